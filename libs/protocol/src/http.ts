@@ -1,0 +1,142 @@
+import { commitSchema, hashSchema, runIdSchema, sourceSchema, statusSchema } from '@andon/run';
+import { z } from 'zod';
+
+export const MAX_TICKET_BYTES = 256 * 1024;
+
+const sizedText = (name: string): z.ZodString =>
+  z
+    .string()
+    .refine((text) => text.trim() !== '', `The ${name} is empty. Say in a sentence or more what you want.`)
+    .refine(
+      (text) => new TextEncoder().encode(text).length <= MAX_TICKET_BYTES,
+      `The ${name} is over 256 kB. Shorten it, and put long logs in a file in the repository.`,
+    );
+export const ticketSchema = sizedText('ticket');
+
+/** A file that the client read. The name appears in error messages. */
+const fileSchema = z.strictObject({ name: z.string().max(4096), text: z.string().max(MAX_TICKET_BYTES) });
+const globs = z.array(z.string().min(1).max(1024)).max(100).default([]);
+
+export const startRequestSchema = z.strictObject({
+  ticket: ticketSchema,
+  source: sourceSchema,
+  /** The repository's `andon.yaml`, if it has one. */
+  projectFile: fileSchema.optional(),
+  /** The name of an installed workflow, or a workflow file. */
+  workflow: z.union([z.string().max(100), fileSchema]).optional(),
+  project: z.string().max(100).optional(),
+  ref: z.string().max(100).optional(),
+  allowProtected: globs,
+  /** `andon-` serves a repository in which a branch named `andon` rules out `andon/…`. */
+  branchPrefix: z.enum(['andon/', 'andon-']).default('andon/'),
+});
+export type StartRequest = z.input<typeof startRequestSchema>;
+
+export const answerRequestSchema = z.strictObject({ text: sizedText('answer') });
+
+export const retryRequestSchema = z.strictObject({
+  /** `andon.yaml` as it is now: null when there is none, absent to keep the run's own. */
+  projectFile: fileSchema.nullable().optional(),
+  allowProtected: globs,
+});
+export type RetryRequest = z.input<typeof retryRequestSchema>;
+
+export const stepViewSchema = z.object({
+  node: z.string(),
+  attempt: z.int(),
+  service: z.string(),
+  /** Null until the step ends. */
+  outcome: z.string().nullable(),
+  /** One or more sentences on how the step went. May be a model's text. */
+  summary: z.string().nullable(),
+  startedAt: z.string().nullable(),
+  durationMs: z.int().nullable(),
+  model: z.string().nullable(),
+  costUsd: z.number(),
+  costEstimated: z.boolean(),
+  tokens: z.object({ input: z.int(), output: z.int(), cacheRead: z.int(), cacheWrite: z.int() }),
+  findings: z.array(z.object({ file: z.string(), line: z.int(), severity: z.string(), note: z.string() })),
+  checks: z.array(z.object({ command: z.string(), exitCode: z.int(), durationMs: z.int() })),
+  /** Things that a reader should know, such as that a UX review saw only the diff. */
+  notes: z.array(z.string()),
+  /** The artifact with the step's transcript or command output, as text. */
+  log: hashSchema.nullable(),
+});
+export type StepView = z.infer<typeof stepViewSchema>;
+
+export const runSummarySchema = z.object({
+  id: runIdSchema,
+  status: statusSchema,
+  title: z.string(),
+  repository: z.string(),
+  reasonCode: z.string().nullable(),
+  costUsd: z.number(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+});
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+export const runViewSchema = runSummarySchema.omit({ reasonCode: true }).extend({
+  ticket: z.string(),
+  ref: z.string().nullable(),
+  project: z.string().nullable(),
+  workflow: z.string(),
+  reason: z.object({ code: z.string(), message: z.string() }).nullable(),
+  /** Which command takes a stopped run further. */
+  resumeWith: z.enum(['answer', 'retry']).nullable(),
+  pausedUntil: z.string().nullable(),
+  source: sourceSchema,
+  baseCommit: commitSchema,
+  /** Set once the gate has accepted. */
+  reviewedCommit: commitSchema.nullable(),
+  /** Set once there is a change. Until the run is ready, the name ends in `-unreviewed`. */
+  branch: z.string().nullable(),
+  /** The newest change, reviewed or not. `diff` is an artifact. */
+  change: z.object({ commit: commitSchema, bundle: hashSchema, diff: hashSchema }).nullable(),
+  attempts: z.int(),
+  costEstimated: z.boolean(),
+  files: z.array(z.string()),
+  pullRequest: z.null(),
+  steps: z.array(stepViewSchema),
+  /** What the step in flight is doing, such as the tool that it called last. */
+  activity: z.string().nullable(),
+  /** The sequence number of the run's last event. */
+  seq: z.int(),
+});
+export type RunView = z.infer<typeof runViewSchema>;
+
+export const eventViewSchema = z.object({
+  stream: z.string(),
+  runId: z.string().nullable(),
+  seq: z.int(),
+  type: z.string(),
+  version: z.int(),
+  at: z.string(),
+  actor: z.string(),
+  data: z.record(z.string(), z.unknown()),
+  previousHash: hashSchema.nullable(),
+  hash: hashSchema,
+});
+export type EventView = z.infer<typeof eventViewSchema>;
+
+export const eventPageSchema = z.object({
+  events: z.array(eventViewSchema),
+  /** Pass it as `after` to get the events that follow. */
+  cursor: z.string(),
+});
+export type EventPage = z.infer<typeof eventPageSchema>;
+
+/** Bases that are already stored for a repository, newest first. */
+export const knownBasesSchema = z.array(sourceSchema.pick({ baseCommit: true, bundles: true }));
+export type KnownBases = z.infer<typeof knownBasesSchema>;
+
+export const statusViewSchema = z.object({
+  services: z.array(z.object({ name: z.string(), replicas: z.int() })),
+  /** Runs that are queued, running or paused. */
+  activeRuns: z.int(),
+});
+export type StatusView = z.infer<typeof statusViewSchema>;
+
+/** The body of every response with a status of 400 or above. */
+export const errorViewSchema = z.object({ code: z.string(), message: z.string() });
+export type ErrorView = z.infer<typeof errorViewSchema>;

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+
+export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/);
+export const commitSchema = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
+export const runIdSchema = z.string().regex(/^run-[0-9a-z]{10}$/);
+
+export const stepServiceSchema = z.enum(['triage', 'planner', 'coder', 'verifier', 'reviewer', 'gate', 'delivery']);
+export type StepService = z.infer<typeof stepServiceSchema>;
+export const SERVICES = ['engine', 'api', ...stepServiceSchema.options] as const;
+export type ServiceName = (typeof SERVICES)[number];
+
+export const statusSchema = z.enum([
+  'queued',
+  'running',
+  'paused',
+  'needs_human',
+  'ready',
+  'delivered',
+  'failed',
+  'cancelled',
+]);
+export type Status = z.infer<typeof statusSchema>;
+
+export const usageSchema = z.object({
+  inputTokens: z.int().nonnegative(),
+  outputTokens: z.int().nonnegative(),
+  cacheReadTokens: z.int().nonnegative(),
+  cacheWriteTokens: z.int().nonnegative(),
+  costMicroUsd: z.int().nonnegative(),
+  /** True when a price, or the size of a call, had to be assumed. */
+  estimated: z.boolean(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const NO_USAGE: Usage = {
+  inputTokens: 0,
+  outputTokens: 0,
+  cacheReadTokens: 0,
+  cacheWriteTokens: 0,
+  costMicroUsd: 0,
+  estimated: false,
+};
+
+/** Where a run starts from. The bundles are artifacts that, applied in order, give the base commit. */
+export const sourceSchema = z.object({
+  /** A folder or a URL without credentials, for people to read. */
+  location: z.string().min(1),
+  /** The same for every run on one repository. It names caches. */
+  key: hashSchema,
+  baseCommit: commitSchema,
+  bundles: z.array(hashSchema).min(1),
+});
+export type Source = z.infer<typeof sourceSchema>;
+
+/** One commit on top of the base. Its bundle needs nothing but the base. */
+export const changeSchema = z.object({ commit: commitSchema, tree: commitSchema, bundle: hashSchema });
+export type Change = z.infer<typeof changeSchema>;
+
+/** Content-addressed storage. A hash is the SHA-256 of the content, in hex. */
+export interface Artifacts {
+  put(content: Uint8Array | AsyncIterable<Uint8Array>): Promise<string>;
+  /** Throws when the artifact is missing or does not match its hash. */
+  read(hash: string): AsyncIterable<Uint8Array>;
+}

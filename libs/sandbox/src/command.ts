@@ -1,0 +1,23 @@
+export interface Command {
+  argv: readonly string[];
+  stdin?: string;
+  /** Relative to the workspace. */
+  cwd?: string;
+  timeoutMs: number;
+  /** Per stream. The start and the end of longer output are kept. */
+  maxOutputBytes?: number;
+  signal?: AbortSignal;
+}
+
+export interface CommandResult {
+  /** Never 0 after a timeout, a signal or an abort. */
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+  omittedBytes: number;
+  timedOut: boolean;
+  durationMs: number;
+}
+
+/** The sandbox itself could not be started, so nothing is known about the command. */
+export class SandboxUnavailableError extends Error {}

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+
+const text = z.string().min(1);
+const count = z.int().positive();
+const amount = z.number().positive();
+const dollarsPerMillion = z.number().nonnegative();
+
+export const limitsSchema = z.strictObject({
+  runCostUsd: amount.default(20).describe('Most that one run may spend, in dollars.'),
+  dayCostUsd: amount.default(200).describe('Most that all runs together may spend in one UTC day, in dollars.'),
+  steps: count.default(60).describe('Most steps in one run.'),
+  stepMinutes: amount.max(1440).default(30).describe('Longest that one step may take.'),
+  unreachableSeconds: amount.default(120).describe('How long a step waits for a service that shows no sign of life.'),
+  pauseMinutes: amount
+    .max(10_080)
+    .default(720)
+    .describe('Longest that a run waits, in all, for rate and usage limits.'),
+  files: count.default(100).describe('Most files in one change.'),
+  changedLines: count.default(5000).describe('Most added and removed lines in one change.'),
+});
+
+const priceSchema = z.strictObject({
+  input: dollarsPerMillion,
+  output: dollarsPerMillion,
+  cacheRead: dollarsPerMillion,
+  cacheWrite: dollarsPerMillion,
+});
+
+const modelsSchema = z.strictObject({
+  'auto-fast': text.default('claude-haiku-5-5'),
+  'auto-standard': text.default('claude-sonnet-5-6'),
+  'auto-best': text.default('claude-opus-5-6'),
+});
+
+export const sandboxSettingsSchema = z.strictObject({
+  mounts: z.array(z.string().startsWith('/')).default([]).describe('Host folders that commands may read.'),
+  env: z.array(text).default([]).describe('Names of host environment variables that commands may see.'),
+});
+
+const projectSchema = z.strictObject({
+  repositories: z.array(z.strictObject({ url: text })).min(1),
+  delivery: z.literal(false).default(false).describe('Andon pushes nothing, so only false is accepted.'),
+  allowProtected: z.array(text).default([]).describe('Globs of protected paths that runs of this project may change.'),
+});
+
+/** The operator's `config.yaml`. */
+export const configSchema = z.strictObject({
+  executor: z.enum(['auto', 'anthropic', 'claude']).default('auto').describe('A signed-in CLI, else the API, on auto.'),
+  models: modelsSchema.prefault({}).describe('The model behind each tier that an agent may name.'),
+  prices: z.record(text, priceSchema).default({}).describe('Dollars per million tokens, by model.'),
+  allowedModels: z.array(text).default([]).describe('When set, no other model may be asked for.'),
+  limits: limitsSchema.prefault({}),
+  sandbox: sandboxSettingsSchema.prefault({}),
+  projects: z.record(z.string().regex(/^[a-z0-9][a-z0-9_-]*$/i), projectSchema).default({}),
+});
+
+export type Config = z.infer<typeof configSchema>;
+export type Limits = z.infer<typeof limitsSchema>;
+export type Price = z.infer<typeof priceSchema>;
+export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>;

@@ -1,0 +1,2 @@
+export * from './config';
+export * from './project-file';

@@ -1,0 +1,30 @@
+import { z } from 'zod';
+
+const text = z.string().trim().min(1);
+const count = z.int().positive();
+
+/** The repository's `andon.yaml`. It can name commands and tighten limits, and nothing more. */
+export const projectFileSchema = z.strictObject({
+  setup: z.array(text).optional().describe('Commands that install dependencies, with network. Detected when absent.'),
+  verify: z.array(text).optional().describe('Commands that must pass, without network. Detected when absent.'),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+    .default({})
+    .describe('Environment variables for every command in the sandbox.'),
+  protectedPaths: z.array(text).default([]).describe('Globs that no agent may change, beside the built-in ones.'),
+  workflow: text.default('standard').describe('The name of an installed workflow.'),
+  limits: z
+    .strictObject({ files: count.optional(), changedLines: count.optional() })
+    .default({})
+    .describe("Applied where they are below the operator's."),
+  guidance: z
+    .strictObject({ file: text, sections: z.array(text).min(1) })
+    .optional()
+    .describe('Sections of a Markdown file in the base commit that every agent is given.'),
+  ui: z
+    .strictObject({ paths: z.array(text).min(1) })
+    .optional()
+    .describe('Globs of the user interface. A change to one gets a UX review.'),
+});
+
+export type ProjectFile = z.infer<typeof projectFileSchema>;

@@ -1,0 +1,4 @@
+export * from './agent';
+export * from './answers';
+export * from './graph';
+export * from './roles';
