@@ -1,0 +1,9 @@
+export type * from './executor';
+export type {
+  Toolbox,
+  ToolboxOptions,
+  ToolCallRecord,
+  ToolDefinition,
+  ToolResult,
+  ToolWorkspace,
+} from './toolbox/tool';

@@ -1,0 +1,44 @@
+import type { Command, CommandResult } from '@andon/sandbox';
+import type { ToolName } from '@andon/workflow';
+
+export interface ToolWorkspace {
+  exec(command: Command): Promise<CommandResult>;
+  history(query: { path?: string; search?: string; commit?: string; limit?: number }): Promise<string>;
+  /** Marks a file as part of the change, even where git would ignore it. */
+  keep(path: string): void;
+}
+
+export interface ToolboxOptions {
+  workspace: ToolWorkspace;
+  tools: readonly ToolName[];
+  /** The reason why this path, from the root of the repository and with links resolved, may not be written. */
+  refuseWrite: (path: string) => string | undefined;
+  hidden: (path: string) => boolean;
+  signal: AbortSignal;
+}
+
+export interface ToolDefinition {
+  name: ToolName;
+  description: string;
+  inputSchema: { type: 'object'; [keyword: string]: unknown };
+}
+
+export interface ToolResult {
+  content: string;
+  isError: boolean;
+}
+
+export interface ToolCallRecord {
+  tool: string;
+  /** True when a right was denied, and false for an ordinary error such as a missing file. */
+  refused: boolean;
+  /** What the call was about, and for a refusal its reason. */
+  detail: string;
+}
+
+export interface Toolbox {
+  definitions: readonly ToolDefinition[];
+  /** Calls run one at a time. `signal` ends this call, as the toolbox's own signal ends all. */
+  call(name: string, input: unknown, signal?: AbortSignal): Promise<ToolResult>;
+  calls: ToolCallRecord[];
+}

@@ -1,0 +1,3 @@
+export type { Request } from './request';
+export type { Script, Turn } from './script';
+export * from './server';

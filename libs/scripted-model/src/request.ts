@@ -1,0 +1,21 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { z } from 'zod';
+
+export const bodySchema = z.looseObject({
+  model: z.string(),
+  stream: z.boolean().optional(),
+  messages: z.array(z.looseObject({ role: z.string(), content: z.unknown() })),
+  tools: z.array(z.looseObject({ name: z.string() })).optional(),
+});
+export type Body = z.infer<typeof bodySchema>;
+
+export interface Request {
+  role: string;
+  runId: string;
+  /** Counted from 1, per run and role. */
+  conversation: number;
+  headers: IncomingHttpHeaders;
+  body: Body;
+  /** The body as it was sent. */
+  text: string;
+}
