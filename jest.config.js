@@ -1,3 +1,7 @@
+import { extendPath } from './infra/bootstrap/path.js';
+
+extendPath(process.env);
+
 export default {
   roots: ['apps', 'libs', 'services', 'tests'],
   testMatch: ['**/*.spec.ts'],

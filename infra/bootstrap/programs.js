@@ -1,0 +1,108 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { PrivateApt } from './apt.js';
+import { addLauncher } from './launchers.js';
+import { withLock } from './lock.js';
+import { programsFolder } from './path.js';
+import { say, SetupError } from './report.js';
+
+const programs = [
+  {
+    command: 'postgres',
+    label: 'PostgreSQL 14 or later',
+    oldest: [14, 0],
+    packageName: (apt) => apt.dependencyOf('postgresql', /postgresql-\d+/),
+    files: (name) => ['initdb', 'postgres'].map((file) => `usr/lib/${name.replace('-', '/')}/bin/${file}`),
+  },
+  {
+    command: 'nats-server',
+    label: 'nats-server 2.9 or later',
+    oldest: [2, 9],
+    packageName: () => 'nats-server',
+    files: () => ['usr/sbin/nats-server', 'usr/bin/nats-server'],
+  },
+  {
+    command: 'bwrap',
+    label: 'bubblewrap',
+    oldest: [0, 0],
+    packageName: () => 'bubblewrap',
+    files: () => ['usr/bin/bwrap'],
+  },
+];
+
+function isUsable({ command, oldest }) {
+  return process.env.PATH.split(delimiter).some((folder) => {
+    const result = spawnSync(join(folder, command), ['--version'], { encoding: 'utf8', timeout: 30_000 });
+    if (result.status !== 0) return false;
+    const [major, minor] = (/\d+\.\d+/.exec(result.stdout)?.[0] ?? '').split('.').map(Number);
+    return major > oldest[0] || (major === oldest[0] && minor >= oldest[1]);
+  });
+}
+
+const missingPrograms = () => programs.filter((program) => !isUsable(program));
+const labels = (list) => list.map((program) => program.label).join(', ');
+
+function install(apt, program, folder) {
+  const name = program.packageName(apt);
+  const libraries = apt.missingLibraries(name);
+  say(`  ${name}${libraries.length > 0 ? `, with ${libraries.join(', ')}` : ''}`);
+
+  const root = join(folder, name);
+  const unfinished = `${root}.unfinished`;
+  rmSync(unfinished, { recursive: true, force: true });
+  apt.unpack([name, ...libraries], unfinished);
+  rmSync(root, { recursive: true, force: true });
+  renameSync(unfinished, root);
+  for (const file of program.files(name)) {
+    if (existsSync(join(root, file))) addLauncher(join(folder, 'bin'), root, file);
+  }
+}
+
+function installAll(missing, folder) {
+  if (missing.length === 0) return;
+  say(`Unpacking packages from this system's apt sources into ${folder} (no service is installed):`);
+  const scratch = mkdtempSync(join(tmpdir(), 'andon-apt-'));
+  chmodSync(scratch, 0o755); // Under root, apt downloads as a user of its own.
+  let complaints = '';
+  try {
+    const apt = new PrivateApt(scratch);
+    complaints = apt.update();
+    for (const program of missing) install(apt, program, folder);
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    const remedy = `Mend the network or the apt sources, or put these on PATH yourself: ${labels(missingPrograms())}.`;
+    throw new SetupError([complaints, error.message, remedy].filter(Boolean).join('\n'));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Unpacks the programs that are missing from PATH, which `extendPath` has extended. */
+export async function installPrograms() {
+  const missing = missingPrograms();
+  if (missing.length === 0) return;
+  if (spawnSync('apt-get', ['--version']).error) {
+    throw new SetupError(
+      `Andon needs ${labels(missing)}, and installs programs only where there is apt (Debian, Ubuntu). ` +
+        "Install them with this system's package manager and put them on PATH.",
+    );
+  }
+
+  const folder = programsFolder();
+  try {
+    mkdirSync(join(folder, 'bin'), { recursive: true });
+  } catch (error) {
+    throw new SetupError(`Cannot create ${folder} (${error.code}). Set HOME to a folder that you may write to.`);
+  }
+  await withLock(folder, () => installAll(missingPrograms(), folder));
+
+  const unusable = missingPrograms();
+  if (unusable.length > 0) {
+    throw new SetupError(
+      `Andon needs ${labels(unusable)}. What this system's packages gave (in ${join(folder, 'bin')}) is too old ` +
+        'or does not run. Put a working copy on PATH.',
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import getPort from 'get-port';
+import { randomBytes } from 'node:crypto';
+import { open, readFile, rename } from 'node:fs/promises';
+import { z } from 'zod';
+
+const accessSchema = z.object({ port: z.int().min(1).max(65_535), password: z.string().regex(/^[0-9a-f]{48}$/) });
+
+/** Kept between starts, so that a client in another process can reconnect to a restarted server. */
+export type Access = z.infer<typeof accessSchema>;
+
+export const loopback = '127.0.0.1';
+export const user = 'andon';
+
+export function freePort(): Promise<number> {
+  return getPort({ host: loopback });
+}
+
+export async function newAccess(): Promise<Access> {
+  return { port: await freePort(), password: randomBytes(24).toString('hex') };
+}
+
+/** Undefined if the file is missing or damaged: the caller can always make new credentials. */
+export async function readAccess(file: string): Promise<Access | undefined> {
+  try {
+    return accessSchema.parse(JSON.parse(await readFile(file, 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export async function writeAccess(file: string, access: Access): Promise<void> {
+  const handle = await open(`${file}.new`, 'w', 0o600);
+  try {
+    await handle.writeFile(JSON.stringify(access));
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+  await rename(`${file}.new`, file);
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort, writeAccess, type Access } from './access';
+import { EmbeddedServerError } from './embedded-server-error';
+import { lastLines, startOwned, type Launch, type OwnedProcess } from './owned-process';
+
+export interface RunningServer {
+  url: string;
+  logFile: string;
+  process: OwnedProcess;
+}
+
+export interface ServerPlan {
+  name: string;
+  access: Access;
+  accessFile: string;
+  readyLine: string;
+  launch(port: number): Launch;
+  url(port: number): string;
+}
+
+// Long enough for PostgreSQL to replay its log after a crash on a slow disk.
+const readyTimeoutMs = 120_000;
+const portTries = 5;
+
+// The server's own log is asked and not the port, on which a stranger might answer.
+async function failureToStart(server: OwnedProcess, readyLine: string): Promise<string | undefined> {
+  const deadlineMs = Date.now() + readyTimeoutMs;
+  while (Date.now() < deadlineMs) {
+    const end = await Promise.race([server.ended, sleep(15)]);
+    if (end) return end.how;
+    if ((await server.readLog()).includes(readyLine)) return undefined;
+  }
+  await server.stop();
+  return `not ready after ${readyTimeoutMs / 1000} s`;
+}
+
+/** Starts a server on the port that it had last time, or on a free one if that is taken. */
+export async function listen(plan: ServerPlan): Promise<RunningServer> {
+  for (let tries = 1, port = plan.access.port; ; tries++) {
+    const launch = plan.launch(port);
+    if (tries === 1 && existsSync(launch.logFile)) await rename(launch.logFile, `${launch.logFile}.previous`);
+    const server = startOwned(launch);
+    const failure = await failureToStart(server, plan.readyLine);
+    if (!failure) return { url: plan.url(port), logFile: launch.logFile, process: server };
+
+    const log = await server.readLog();
+    if (tries === portTries || !/address already in use/i.test(log)) {
+      throw new EmbeddedServerError(
+        `${plan.name} did not start (${failure}). Mend what ${launch.logFile} reports, and start again:\n${lastLines(log)}`,
+      );
+    }
+    port = await freePort();
+    await writeAccess(plan.accessFile, { ...plan.access, port });
+  }
+}

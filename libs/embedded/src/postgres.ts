@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { loopback, newAccess, readAccess, user, writeAccess, type Access } from './access';
+import { listen, type RunningServer } from './listen';
+import { database, PostgresCluster } from './postgres-cluster';
+
+// Given on the command line, so that existing data gets a new release's settings. Durability keeps its defaults.
+const settings = {
+  listen_addresses: loopback,
+  // A socket's path ends at 107 bytes, which a home's path may exceed.
+  unix_socket_directories: '',
+  // Nine services, each with a pool.
+  max_connections: 200,
+  shared_buffers: '32MB',
+  min_wal_size: '32MB',
+  max_wal_size: '256MB',
+  jit: 'off',
+  log_checkpoints: 'off',
+  // A failed statement may hold a password.
+  log_min_error_statement: 'panic',
+};
+
+async function prepare(cluster: PostgresCluster, accessFile: string): Promise<Access> {
+  const created = existsSync(cluster.data);
+  const saved = await readAccess(accessFile);
+  await cluster.forgetLastServer();
+  if (created && saved) return saved;
+
+  const access = saved ?? (await newAccess());
+  await (created ? cluster.setPassword(access.password) : cluster.create(access.password));
+  await writeAccess(accessFile, access);
+  return access;
+}
+
+export async function startPostgres(folder: string, lockFd: number): Promise<RunningServer> {
+  const cluster = await PostgresCluster.at(folder, lockFd);
+  const accessFile = join(folder, 'access.json');
+  const access = await prepare(cluster, accessFile);
+
+  return listen({
+    name: 'PostgreSQL',
+    access,
+    accessFile,
+    readyLine: 'database system is ready to accept connections',
+    url: (port) => `postgres://${user}:${access.password}@${loopback}:${port}/${database}`,
+    launch: (port) => ({
+      program: cluster.program,
+      args: ['-D', cluster.data, ...Object.entries({ ...settings, port }).map(([name, value]) => `--${name}=${value}`)],
+      logFile: join(folder, 'server.log'),
+      lockFd,
+      refusesRoot: true,
+    }),
+  });
+}

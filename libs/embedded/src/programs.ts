@@ -1,0 +1,73 @@
+import { packageRoot } from '@andon/home';
+import { execa } from 'execa';
+import { join } from 'node:path';
+import which from 'which';
+import { EmbeddedServerError } from './embedded-server-error';
+
+type ProgramName = 'postgres' | 'nats-server' | 'git';
+
+export interface Program {
+  path: string;
+  major: number;
+  minor: number;
+  version: string;
+}
+
+export interface ProgramCheck {
+  name: ProgramName;
+  ok: boolean;
+  /** The version, or the cause and the remedy. */
+  detail: string;
+}
+
+const requirements: Record<ProgramName, { major: number; minor: number; remedy: string }> = {
+  postgres: { major: 14, minor: 0, remedy: 'Run `andon doctor --install`, or set ANDON_DATABASE_URL.' },
+  'nats-server': { major: 2, minor: 9, remedy: 'Run `andon doctor --install`, or set ANDON_NATS_URL.' },
+  git: { major: 2, minor: 0, remedy: "Install git with your system's package manager." },
+};
+
+/** The program, or what is wrong with it. */
+async function examine(name: ProgramName, path: string): Promise<Program | string> {
+  const result = await execa(path, ['--version'], { reject: false, timeout: 30_000 });
+  const match = /(\d+)\.(\d+)(\.\d+)?/.exec(result.stdout);
+  if (result.failed || !match) return `${path} does not run: ${result.stderr || 'it gave no version'}.`;
+
+  const program = { path, major: Number(match[1]), minor: Number(match[2]), version: match[0] };
+  const { major, minor } = requirements[name];
+  if (program.major > major || (program.major === major && program.minor >= minor)) return program;
+  return `${path} is version ${program.version}, and Andon needs ${major}.${minor} or later.`;
+}
+
+/** Every usable copy on PATH, newest first. */
+export async function findProgram(name: ProgramName): Promise<[Program, ...Program[]]> {
+  const paths = (await which(name, { all: true, nothrow: true, path: process.env.PATH })) ?? [];
+  const results = await Promise.all(paths.map((path) => examine(name, path)));
+  const [newest, ...older] = results
+    .filter((result) => typeof result !== 'string')
+    .sort((a, b) => b.major - a.major || b.minor - a.minor);
+  if (newest) return [newest, ...older];
+
+  const cause = results.find((result) => typeof result === 'string') ?? `${name} is not on PATH.`;
+  throw new EmbeddedServerError(`${cause} ${requirements[name].remedy}`);
+}
+
+async function checkProgram(name: ProgramName): Promise<ProgramCheck> {
+  try {
+    const [program] = await findProgram(name);
+    return { name, ok: true, detail: program.version };
+  } catch (error) {
+    if (!(error instanceof EmbeddedServerError)) throw error;
+    return { name, ok: false, detail: error.message };
+  }
+}
+
+export function checkPrograms(): Promise<ProgramCheck[]> {
+  return Promise.all((['postgres', 'nats-server', 'git'] as const).map(checkProgram));
+}
+
+/** Unpacks whichever of PostgreSQL, nats-server and bubblewrap are missing. Progress and causes go to stderr. */
+export async function installPrograms(): Promise<void> {
+  const installer = join(packageRoot, 'infra', 'bootstrap', 'install-programs.js');
+  const result = await execa(process.execPath, [installer], { stdio: ['ignore', 2, 2], reject: false });
+  if (result.failed) throw new EmbeddedServerError('The missing programs were not installed. The cause is above.');
+}

@@ -1,0 +1,88 @@
+import { chmod, mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { lockFolder } from './folder-lock';
+import type { RunningServer } from './listen';
+import { startNats } from './nats';
+import { startPostgres } from './postgres';
+
+export interface WhichServers {
+  postgres: boolean;
+  nats: boolean;
+}
+
+export interface ServerExit {
+  server: keyof WhichServers;
+  /** How it ended, and where its log is. */
+  message: string;
+}
+
+export interface ServerOptions {
+  /** Called when a server ends without `stop`. The other one keeps running until `stop`. */
+  onExit?: (exit: ServerExit) => void;
+  /** How long the servers of a previous owner may take to end. */
+  lockWaitSeconds?: number;
+}
+
+type UrlIf<Wanted extends boolean> = Wanted extends true ? string : undefined;
+
+export interface Servers<Which extends WhichServers = { postgres: true; nats: true }> {
+  databaseUrl: UrlIf<Which['postgres']>;
+  natsUrl: UrlIf<Which['nats']>;
+  stop(): Promise<void>;
+}
+
+const starters = { postgres: startPostgres, nats: startNats };
+
+interface StartedServer {
+  url: string;
+  stop(): Promise<void>;
+}
+
+async function startOne(server: keyof WhichServers, parent: string, options: ServerOptions): Promise<StartedServer> {
+  const folder = join(parent, server);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await chmod(folder, 0o700);
+  const lock = await lockFolder(folder, options.lockWaitSeconds ?? 20);
+  const running: RunningServer = await starters[server](folder, lock.fd).catch(async (error: unknown) => {
+    await lock.close();
+    throw error;
+  });
+
+  let stopping = false;
+  void running.process.ended.then(({ how }) => {
+    if (!stopping)
+      options.onExit?.({ server, message: `The ${server} server ended (${how}). See ${running.logFile}.` });
+  });
+  return {
+    url: running.url,
+    async stop(): Promise<void> {
+      stopping = true;
+      await running.process.stop();
+      await lock.close();
+    },
+  };
+}
+
+/** Starts Andon's own servers, with their data in `folder/postgres` and `folder/nats`. They end with this process. */
+export async function startServers<const Which extends WhichServers = { postgres: true; nats: true }>(
+  folder: string,
+  which: Which = { postgres: true, nats: true } as Which,
+  options: ServerOptions = {},
+): Promise<Servers<Which>> {
+  const results = await Promise.allSettled(
+    (['postgres', 'nats'] as const).map(async (server) =>
+      which[server] ? startOne(server, resolve(folder), options) : undefined,
+    ),
+  );
+  const started = results.map((result) => (result.status === 'fulfilled' ? result.value : undefined));
+  const stop = async (): Promise<void> => {
+    await Promise.all(started.map(async (server) => server?.stop()));
+  };
+
+  const failure = results.find((result) => result.status === 'rejected');
+  if (failure) {
+    await stop();
+    throw failure.reason;
+  }
+  return { databaseUrl: started[0]?.url, natsUrl: started[1]?.url, stop } as Servers<Which>;
+}
