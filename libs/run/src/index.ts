@@ -1,1 +1,12 @@
+export type { DaySpend } from './budgets';
+export * from './commands';
+export { ESCALATE } from './conclude';
+export * from './decide';
+export * from './events';
+export { addUsage, evolve, fold } from './evolve';
+export * from './readiness';
+export * from './reason';
+export * from './run-settings';
+export * from './state';
+export * from './step-result';
 export * from './vocabulary';

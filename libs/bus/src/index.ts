@@ -1,0 +1,6 @@
+export * from './bus';
+export * from './log';
+export * from './pulse';
+export * from './service';
+export * from './streams';
+export * from './transport';

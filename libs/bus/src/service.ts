@@ -1,0 +1,35 @@
+import 'reflect-metadata';
+import { Module, type DynamicModule, type ModuleMetadata } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { MicroserviceOptions } from '@nestjs/microservices';
+import { Bus } from './bus';
+import { nestLogger } from './log';
+import { JetStreamTransport } from './transport';
+
+export interface ServiceOptions {
+  databaseUrl: string;
+  natsUrl: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface RunningService {
+  stop(): Promise<void>;
+}
+
+@Module({})
+class ServiceModule {}
+
+export function moduleOf(bus: Bus, parts: ModuleMetadata): DynamicModule {
+  return { module: ServiceModule, ...parts, providers: [{ provide: Bus, useValue: bus }, ...(parts.providers ?? [])] };
+}
+
+/** Starts a Nest application whose controllers listen on the bus. */
+export async function listenOnBus(bus: Bus, parts: ModuleMetadata, slots = 1): Promise<RunningService> {
+  const app = await NestFactory.createMicroservice<MicroserviceOptions>(moduleOf(bus, parts), {
+    strategy: new JetStreamTransport(bus, slots),
+    logger: nestLogger,
+    abortOnError: false,
+  });
+  await app.listen();
+  return { stop: () => app.close() };
+}

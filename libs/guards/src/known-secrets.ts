@@ -1,0 +1,21 @@
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)$/i;
+const URL_PASSWORD = /^\w+:\/\/[^/@]*:([^/@]+)@|[?&]password=([^&]+)/;
+/** Shorter values, such as `true` or `postgres`, turn up in ordinary text. */
+const SHORTEST_SECRET = 12;
+
+/** The credentials in a service's environment and connection URLs, longest first. */
+export function knownSecrets(env: Record<string, string | undefined>, urls: readonly string[]): string[] {
+  const named = Object.entries(env).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) && !value.startsWith('/') ? [value] : [],
+  );
+  const inUrls = [...urls, ...Object.values(env)].flatMap(
+    (url = '') => URL_PASSWORD.exec(url)?.slice(1).filter(Boolean) ?? [],
+  );
+  const secrets = new Set([...named, ...inUrls].map((secret) => secret.trim()));
+  return [...secrets].filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length);
+}
+
+export const clearing =
+  (secrets: readonly string[]) =>
+  (text: string): string =>
+    secrets.reduce((cleared, secret) => cleared.replaceAll(secret, '[secret removed]'), text);

@@ -1,0 +1,55 @@
+import type { GuardRecord } from '@andon/run';
+import picomatch from 'picomatch/posix';
+import { listPaths } from './list-paths';
+
+/** Files that steer Andon, CI, code ownership or git itself. */
+export const ALWAYS_PROTECTED = [
+  'andon.yaml',
+  '.andon/**',
+  '.github/**',
+  '**/CODEOWNERS',
+  '**/.gitattributes',
+  '.gitmodules',
+];
+
+const ENV_FILE = /(^|\/)\.env(rc|[.-][^/]*)?$/i;
+const ENV_TEMPLATE = /[.-](example|sample|template|dist)$/i;
+
+/** `.env` files hold secrets, so no tool shows them. Their templates do not. */
+export const isHidden = (path: string): boolean => ENV_FILE.test(path) && !ENV_TEMPLATE.test(path);
+
+export interface Protection {
+  protectedPaths: readonly string[];
+  allowProtected: readonly string[];
+}
+
+/** People write a folder as `infra`, `infra/`, `/infra` or `./infra/**`, and mean the same. */
+export function matcherOf(globs: readonly string[], options: { nocase: boolean }): (path: string) => boolean {
+  const patterns = globs.map((glob) => glob.replace(/^\.?\//, '').replace(/\/$/, '')).filter(Boolean);
+  const matches = picomatch(
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { ...options, dot: true, nonegate: true, flags: options.nocase ? 'is' : 's' },
+  );
+  return (path) => matches(path);
+}
+
+export function protectionTest({ protectedPaths, allowProtected }: Protection): (path: string) => boolean {
+  // On the file systems of macOS and Windows, `.GitHub` is `.github`.
+  const covered = matcherOf([...ALWAYS_PROTECTED, ...protectedPaths], { nocase: true });
+  const exempt = matcherOf(allowProtected, { nocase: false });
+  return (path) => isHidden(path) || (covered(path) && !exempt(path));
+}
+
+/** `paths` holds both ends of every rename. */
+export function checkProtectedPaths(paths: readonly string[], protection: Protection): GuardRecord {
+  const record = { guard: 'protected_path', examined: { paths: paths.length } };
+  if (paths.length === 0) {
+    return { ...record, refusal: { code: 'empty_diff', message: 'There were no paths to check for protection.' } };
+  }
+  const touched = paths.filter(protectionTest(protection));
+  if (touched.length === 0) return record;
+  const message =
+    `The change touches protected paths: ${listPaths(touched)}. ` +
+    'If that is wanted, `andon retry` takes `--allow-protected GLOB`.';
+  return { ...record, refusal: { code: 'protected_path', message } };
+}

@@ -1,0 +1,61 @@
+import type { RetryNode } from '@andon/workflow';
+import { retriesTakenAt } from './evolve';
+import { spentMicroUsd, type Run } from './state';
+import type { GuardRecord } from './step-result';
+
+/** All runs' spend on this UTC day, and what steps in flight may still add to it. */
+export interface DaySpend {
+  spentMicroUsd: number;
+  reservedMicroUsd: number;
+}
+
+const microUsd = (usd: number): number => Math.round(usd * 1e6);
+const dollars = (micro: number): string => `$${(micro / 1e6).toFixed(2)}`;
+
+export function checkStepBudget(run: Run): GuardRecord {
+  const steps = run.steps.filter((step) => step.outcome !== 'skipped' && !step.escalation).length;
+  const limit = run.settings.limits.steps;
+  const message = `The run has taken ${steps} steps, and limits.steps allows ${limit}.`;
+  return {
+    guard: 'step_budget',
+    examined: { steps, limit },
+    refusal: steps < limit ? undefined : { code: 'step_budget', message },
+  };
+}
+
+export function checkRetryBudget(run: Run, node: RetryNode): GuardRecord {
+  const retries = retriesTakenAt(run, node.id);
+  const message = `The work was sent back again, and the node "${node.id}" has used its ${node.maxRetries} retries.`;
+  return {
+    guard: 'retry_budget',
+    examined: { retries, limit: node.maxRetries },
+    refusal: retries < node.maxRetries ? undefined : { code: 'retries_exhausted', message },
+  };
+}
+
+export interface Allowance {
+  record: GuardRecord;
+  microUsd: number;
+  /** The money is there, but other steps hold it until they end. */
+  held: boolean;
+}
+
+export function checkCostBudget(run: Run, day: DaySpend): Allowance {
+  const { runCostUsd, dayCostUsd } = run.settings.limits;
+  const runLeft = microUsd(runCostUsd) - spentMicroUsd(run);
+  const dayLeft = microUsd(dayCostUsd) - day.spentMicroUsd;
+  const left = Math.min(runLeft, dayLeft);
+  const message =
+    runLeft <= dayLeft
+      ? `The run has spent ${dollars(spentMicroUsd(run))}, and limits.runCostUsd is $${runCostUsd}.`
+      : `Today's runs have spent ${dollars(day.spentMicroUsd)}, and limits.dayCostUsd is $${dayCostUsd}.`;
+  return {
+    record: {
+      guard: 'cost_budget',
+      examined: { runLeftMicroUsd: runLeft, dayLeftMicroUsd: dayLeft },
+      refusal: left > 0 ? undefined : { code: 'cost_budget', message },
+    },
+    microUsd: left,
+    held: dayLeft - day.reservedMicroUsd < left,
+  };
+}

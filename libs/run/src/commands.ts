@@ -1,0 +1,39 @@
+import type { DaySpend } from './budgets';
+import type { RunEvent, RunRequest } from './events';
+import type { RunSettings } from './run-settings';
+import type { StepEnding } from './step-result';
+import type { StepService, Usage } from './vocabulary';
+
+/** The last that a worker said about its spend. */
+export interface SpendReport {
+  usage: Usage;
+  largestCallMicroUsd: number;
+}
+
+export interface Claim {
+  type: 'claim';
+  step: number;
+  service: StepService;
+  worker: string;
+  day: DaySpend;
+  /** Set while another run has met the limit of this run's executor. */
+  providerPausedUntilMs?: number;
+}
+
+export type Command =
+  | { type: 'request'; request: RunRequest }
+  | Claim
+  | { type: 'end'; token: number; service: StepService; ending: StepEnding }
+  | { type: 'lose'; token: number; lastReport?: SpendReport }
+  | { type: 'giveUp'; step: number }
+  | { type: 'resume' }
+  | { type: 'answer'; text: string }
+  | { type: 'retry'; settings: RunSettings }
+  | { type: 'cancel'; lastReport?: SpendReport };
+
+export interface Refusal {
+  code: 'unknown_run' | 'stale' | 'later' | 'wrong_state';
+  message: string;
+}
+
+export type Decision = { events: RunEvent[] } | { refusal: Refusal };

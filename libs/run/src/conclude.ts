@@ -1,0 +1,91 @@
+import { NEEDS_HUMAN, PREPARE, type WorkflowNode } from '@andon/workflow';
+import type { Draft } from './draft';
+import type { Reason, ReasonCode } from './reason';
+import { enter, follow, plainHandover, type Handover } from './route';
+import { nodeOf, type Run, type Step } from './state';
+import type { StepResult } from './step-result';
+
+/** The node id under which the gate service hands a run to a person. No workflow can use it. */
+export const ESCALATE = 'gate:escalate';
+
+/** Stops that say something true about the run even when a judge reports them. */
+const OWN_CAUSES: ReasonCode[] = ['cost_budget', 'diff_too_large', 'acceptance_unverified'];
+
+/** Records how the open step ended, and moves the run on. */
+export function conclude(draft: Draft, step: Step, result: StepResult): void {
+  const fault = faultOf(draft.run, step, result);
+  if (fault) {
+    draft.emit('step.finished', { step: step.step, outcome: 'stopped', usage: result.usage, log: result.log });
+    return draft.emit('run.failed', { message: `The ${step.service} service ${fault}.` });
+  }
+  draft.emit('step.finished', { ...result, step: step.step });
+
+  // Whatever the gate service says, and even if it says nothing, an escalation ends with a person.
+  if (step.escalation) return draft.stop(step.escalation, step.then ?? step.node);
+  if (result.outcome === 'stopped' && result.reason) return halt(draft, step, result.reason);
+  if (step.node === PREPARE) return enter(draft, step.then ?? draft.run.workflow.graph.start);
+
+  const node = nodeOf(draft.run, step.node);
+  if (node?.kind === 'deliver' && result.commit) return draft.emit('run.readied', { commit: result.commit });
+  follow(draft, edgeOf(node, result.outcome) ?? NEEDS_HUMAN, handoverOf(draft.run, step, result));
+}
+
+/** A result that no sound worker sends. */
+function faultOf(run: Run, step: Step, result: StepResult): string | undefined {
+  if (result.change && step.service !== 'coder') return 'reported a change, which only the coder may';
+  if (result.commands && step.node !== PREPARE) return 'reported commands, which only prepare may';
+  if (result.outcome === 'stopped') return result.reason ? undefined : 'stopped without a reason';
+  if (step.escalation) return undefined;
+  if (step.node === PREPARE) {
+    return result.outcome === 'passed' && result.commands?.verify.length ? undefined : 'prepared nothing to verify';
+  }
+  if (step.service === 'delivery' && result.outcome !== 'passed') return `reported "${result.outcome}"`;
+  if (result.outcome !== 'passed') return undefined;
+  if (step.service === 'coder') return result.change?.refused === false ? undefined : 'passed without a change';
+  const judges = step.service !== 'triage' && step.service !== 'planner';
+  return judges && result.commit !== run.change?.commit ? "passed a commit that is not the run's" : undefined;
+}
+
+function halt(draft: Draft, step: Step, reason: Reason): void {
+  const judge = step.service === 'reviewer' || step.service === 'gate';
+  if (!judge || OWN_CAUSES.includes(reason.code)) return draft.stop(reason, step.then ?? step.node);
+
+  const message = `"${step.node}" gave no verdict. ${reason.message}`;
+  if (step.service === 'gate') return draft.stop({ ...reason, code: 'gate_unreachable', message }, step.node);
+  draft.emit('step.requested', {
+    step: draft.run.steps.length + 1,
+    node: ESCALATE,
+    attempt: 1,
+    service: 'gate',
+    then: step.node,
+    escalation: { ...reason, code: 'reviewer_unreachable', message },
+  });
+}
+
+function edgeOf(node: WorkflowNode | undefined, outcome: StepResult['outcome']): string | undefined {
+  const edges: Partial<Record<StepResult['outcome'], string>> =
+    node?.kind === 'agent'
+      ? { passed: node.next, failed: node.onChangesRequested, needs_files: node.onNeedsFiles, needs_plan: node.onPlan }
+      : node?.kind === 'gate'
+        ? { passed: node.onPass, failed: node.onFail, needs_human: node.onNeedsHuman }
+        : node?.kind === 'verify'
+          ? { passed: node.onPass, failed: node.onFail }
+          : {};
+  return edges[outcome];
+}
+
+function handoverOf(run: Run, step: Step, { outcome, report: detail }: StepResult): Handover {
+  const here = (code: ReasonCode, message: string): Handover => ({
+    reason: { code, message, detail },
+    resumeAt: step.node,
+  });
+  if (outcome === 'needs_human') return here('gate_escalated', 'The gate wants a person to decide.');
+  if (outcome === 'needs_files') return here('cannot_build', 'The writer needs files that the plan does not give it.');
+  if (outcome === 'needs_plan') return here('cannot_plan', 'The diagnosis is that the plan is wrong.');
+  if (outcome !== 'failed') return plainHandover(step.node);
+  const sentBack = here(
+    'retries_exhausted',
+    `"${step.node}" sent the work back, and the workflow has no retry for it.`,
+  );
+  return { ...sentBack, resumeAt: run.steps.findLast((earlier) => earlier.service === 'coder')?.node ?? step.node };
+}

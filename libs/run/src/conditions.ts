@@ -1,0 +1,19 @@
+import type { AgentNode } from '@andon/workflow';
+import picomatch from 'picomatch/posix';
+import { currentPlan, type Run } from './state';
+
+const USUAL_UI_PATHS = [
+  '**/*.{html,htm,css,scss,sass,less,jsx,tsx,vue,svelte,astro}',
+  '**/*.{erb,hbs,ejs,pug,njk,jinja,j2,twig,liquid,gohtml,templ,jsp}',
+  '**/*.component.ts',
+];
+
+/** Whether a node's `when` holds. Where the run cannot tell, it holds: a needless review is the safe mistake. */
+export function applies(run: Run, node: AgentNode): boolean {
+  if (node.when === 'user-visible') return currentPlan(run)?.result?.userVisible ?? true;
+  if (node.when === 'ui-changed') {
+    const isUi = picomatch(run.settings.project.ui?.paths ?? USUAL_UI_PATHS, { dot: true });
+    return run.change?.files.some((file) => isUi(file)) ?? true;
+  }
+  return true;
+}

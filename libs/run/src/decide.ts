@@ -1,0 +1,93 @@
+import type { Command, Decision, Refusal } from './commands';
+import { Draft } from './draft';
+import type { RunEvent, RunRequest } from './events';
+import { evolve } from './evolve';
+import { chargeFor, claim, end, lose, stopStep } from './leases';
+import { isLiftedBySettings, nextStepOf, resumptionOf } from './reason';
+import { enter } from './route';
+import { isActive, nodeOf, openStep, stepsSinceLastWrite, type Run } from './state';
+
+const STALE: Refusal = { code: 'stale', message: 'The run has moved on.' };
+
+/** The only source of events. It reads no clock and no store: all that it needs arrives as arguments. */
+export function decide(run: Run | undefined, command: Command, nowMs: number): Decision {
+  // A request that is sent twice starts one run.
+  if (command.type === 'request') return { events: run ? [] : start(command.request, nowMs) };
+  if (!run) return { refusal: { code: 'unknown_run', message: 'There is no such run. `andon runs` lists them.' } };
+  const draft = new Draft(run, nowMs);
+  const refusal = apply(draft, command);
+  return refusal ? { refusal } : { events: draft.events };
+}
+
+function start(request: RunRequest, nowMs: number): RunEvent[] {
+  const requested: RunEvent = { type: 'run.requested', at: new Date(nowMs).toISOString(), data: request };
+  const draft = new Draft(evolve(undefined, requested), nowMs);
+  enter(draft, request.workflow.graph.start);
+  return [requested, ...draft.events];
+}
+
+function apply(draft: Draft, command: Exclude<Command, { type: 'request' }>): Refusal | undefined {
+  const { run } = draft;
+  const step = openStep(run);
+  const waiting = step && !step.lease && run.status !== 'paused' ? step : undefined;
+  switch (command.type) {
+    case 'claim':
+      if (waiting?.step !== command.step || waiting.service !== command.service) return STALE;
+      return claim(draft, waiting, command);
+    case 'end':
+      if (step?.lease?.token !== command.token || step.service !== command.service) return STALE;
+      return void end(draft, step, command.ending);
+    case 'lose':
+      if (step?.lease?.token !== command.token) return STALE;
+      return void lose(draft, step, command.lastReport);
+    case 'giveUp': {
+      if (waiting?.step !== command.step) return STALE;
+      const message = `No ${waiting.service} service answered for ${run.settings.limits.unreachableSeconds} seconds.`;
+      return void stopStep(draft, waiting, { code: 'worker_unreachable', message });
+    }
+    case 'resume':
+      if (!run.pause || Date.parse(run.pause.until) > draft.nowMs) return STALE;
+      return void draft.emit('run.resumed', {});
+    case 'cancel':
+      if (run.status === 'cancelled') return undefined;
+      if (!isActive(run) && !run.stop) return wrongState(`The run has already ended as ${run.status}.`);
+      if (step?.lease) {
+        draft.emit('step.released', {
+          step: step.step,
+          cause: 'cancelled',
+          usage: chargeFor(step, command.lastReport),
+        });
+      }
+      return void draft.emit('run.cancelled', {});
+    case 'answer':
+    case 'retry':
+      return takeFurther(draft, command);
+  }
+}
+
+function takeFurther(draft: Draft, command: Extract<Command, { type: 'answer' | 'retry' }>): Refusal | undefined {
+  const { stop, status, id } = draft.run;
+  if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
+  const { code } = stop.reason;
+  if (command.type !== resumptionOf(code) && !(command.type === 'retry' && isLiftedBySettings(code))) {
+    return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
+  }
+  if (command.type === 'answer') {
+    draft.emit('run.answered', { text: command.text });
+  } else {
+    draft.emit('run.amended', { settings: command.settings });
+    draft.emit('run.retried', {});
+  }
+  enter(draft, staleVerification(draft.run) ?? stop.resumeAt);
+  return undefined;
+}
+
+/** When a person changes the commands, a pass under the old ones no longer lets the commit go on. */
+function staleVerification(run: Run): string | undefined {
+  if (run.commands) return undefined;
+  const steps = stepsSinceLastWrite(run);
+  if (steps.some((step) => step.service === 'coder' || step.outcome === 'failed')) return undefined;
+  return steps.find((step) => nodeOf(run, step.node)?.kind === 'verify')?.node;
+}
+
+const wrongState = (message: string): Refusal => ({ code: 'wrong_state', message });

@@ -1,0 +1,31 @@
+import type { EventData, EventType, RunEvent } from './events';
+import { evolve } from './evolve';
+import type { Reason } from './reason';
+import type { Run } from './state';
+import type { GuardRecord } from './step-result';
+
+/** The events of one decision, and the run as it stands after them. */
+export class Draft {
+  readonly events: RunEvent[] = [];
+
+  constructor(
+    public run: Run,
+    readonly nowMs: number,
+  ) {}
+
+  emit<Type extends EventType>(type: Type, data: EventData<Type>): void {
+    const event = { type, at: new Date(this.nowMs).toISOString(), data } as RunEvent;
+    this.events.push(event);
+    this.run = evolve(this.run, event);
+  }
+
+  /** Records what a guard examined, and gives its refusal if it made one. */
+  record(guard: GuardRecord, step?: number): Reason | undefined {
+    this.emit(guard.refusal ? 'guard.refused' : 'guard.passed', { ...guard, step });
+    return guard.refusal;
+  }
+
+  stop(reason: Reason, resumeAt: string): void {
+    this.emit('run.escalated', { reason, resumeAt });
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { reasonSchema } from './reason';
+import { fixedWorkflowSchema, runSettingsSchema } from './run-settings';
+import { guardRecordSchema, releaseCauseSchema, stepResultSchema, stepTraceSchema } from './step-result';
+import { commitSchema, hashSchema, runIdSchema, sourceSchema, stepServiceSchema } from './vocabulary';
+
+export const EVENT_VERSION = 1;
+
+export const runRequestSchema = z.object({
+  id: runIdSchema,
+  ticket: hashSchema,
+  ref: z.string().nullable(),
+  project: z.string().nullable(),
+  source: sourceSchema,
+  branch: z.string(),
+  workflow: fixedWorkflowSchema,
+  settings: runSettingsSchema,
+});
+export type RunRequest = z.infer<typeof runRequestSchema>;
+
+const step = z.int().positive();
+const visit = { step, node: z.string(), attempt: z.int().positive() };
+
+const dataSchemas = {
+  'run.requested': runRequestSchema,
+  'step.requested': z.object({
+    ...visit,
+    service: stepServiceSchema,
+    /** Where the run goes after `prepare`, or resumes after an escalation. */
+    then: z.string().optional(),
+    /** Set when the gate service is asked to hand the run to a person. */
+    escalation: reasonSchema.optional(),
+  }),
+  'step.skipped': z.object({ ...visit, service: stepServiceSchema, when: z.string(), commit: commitSchema.optional() }),
+  'step.started': z.object({ step, token: z.int(), worker: z.string(), allowanceMicroUsd: z.int() }),
+  'step.released': stepTraceSchema.extend({ step, cause: releaseCauseSchema, detail: hashSchema.optional() }),
+  'step.finished': stepResultSchema.extend({ step }),
+  'guard.passed': guardRecordSchema.extend({ step: step.optional() }),
+  'guard.refused': guardRecordSchema.extend({ step: step.optional() }),
+  'retry.taken': z.object({ node: z.string() }),
+  'run.paused': z.object({ until: z.string(), byProvider: z.boolean() }),
+  'run.resumed': z.object({}),
+  'run.escalated': z.object({ reason: reasonSchema, resumeAt: z.string() }),
+  'run.answered': z.object({ text: hashSchema }),
+  'run.amended': z.object({ settings: runSettingsSchema }),
+  'run.retried': z.object({}),
+  'run.readied': z.object({ commit: commitSchema }),
+  'run.failed': z.object({ message: z.string() }),
+  'run.cancelled': z.object({}),
+};
+
+export type EventType = keyof typeof dataSchemas;
+export type EventData<Type extends EventType> = z.infer<(typeof dataSchemas)[Type]>;
+export type RunEvent = { [Type in EventType]: { type: Type; at: string; data: EventData<Type> } }[EventType];
+export const EVENT_TYPES = Object.keys(dataSchemas) as EventType[];
+
+/** Throws on an event that this version cannot read, because a fold that skipped it would be wrong. */
+export function readEvent(stored: { type: string; version: number; at: string; data: unknown }): RunEvent {
+  const type = EVENT_TYPES.find((known) => known === stored.type);
+  if (!type || stored.version !== EVENT_VERSION) {
+    throw new Error(`The log holds ${stored.type} version ${stored.version}, which needs a newer Andon.`);
+  }
+  return { type, at: stored.at, data: dataSchemas[type].parse(stored.data) } as RunEvent;
+}

@@ -1,0 +1,118 @@
+import type { RunEvent } from './events';
+import type { RunSettings } from './run-settings';
+import { openStep, type Run, type Step } from './state';
+import type { StepTrace } from './step-result';
+import { NO_USAGE, type Usage } from './vocabulary';
+
+export function fold(events: readonly RunEvent[]): Run | undefined {
+  return events.reduce<Run | undefined>(evolve, undefined);
+}
+
+export function evolve(run: Run | undefined, event: RunEvent): Run {
+  if (event.type === 'run.requested') {
+    const times = { createdAt: event.at, updatedAt: event.at };
+    const counters = { seq: 1, token: 0, pausedMs: 0, retriesTaken: {} };
+    return { ...event.data, ...times, ...counters, status: 'queued', steps: [], answers: [] };
+  }
+  if (!run) throw new Error(`A run's log starts with ${event.type}, not with run.requested.`);
+  return { ...run, ...changesOf(run, event), seq: run.seq + 1, updatedAt: event.at };
+}
+
+function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>): Partial<Run> {
+  const { at } = event;
+  const fresh = { waitingSince: at, crashes: 0, usage: NO_USAGE };
+  switch (event.type) {
+    case 'step.requested':
+      return { steps: [...run.steps, { ...event.data, ...fresh }] };
+    case 'step.skipped':
+      return { steps: [...run.steps, { ...event.data, ...fresh, outcome: 'skipped' }] };
+    case 'step.started': {
+      const { token, worker, allowanceMicroUsd } = event.data;
+      const lease = { token, worker, allowanceMicroUsd, since: at };
+      return { status: 'running', token, ...amendOpen(run, (step) => ({ lease, startedAt: step.startedAt ?? at })) };
+    }
+    case 'step.released': {
+      const crashed = event.data.cause === 'crashed' || event.data.cause === 'lost';
+      return endTry(run, event.data, (step) => ({ waitingSince: at, crashes: step.crashes + Number(crashed) }));
+    }
+    case 'step.finished': {
+      const result = event.data;
+      const ending = { result, outcome: result.outcome, commit: result.commit, endedAt: at };
+      const prepared = result.outcome === 'passed' && result.commands && { commands: result.commands };
+      return { ...endTry(run, result, () => ending), ...prepared };
+    }
+    case 'retry.taken': {
+      const { node } = event.data;
+      return { retriesTaken: { ...run.retriesTaken, [node]: retriesTakenAt(run, node) + 1 } };
+    }
+    case 'run.paused':
+      return {
+        status: 'paused',
+        pause: event.data,
+        pausedMs: run.pausedMs + Date.parse(event.data.until) - Date.parse(at),
+      };
+    case 'run.resumed':
+      return { status: 'running', pause: undefined, ...amendOpen(run, () => ({ waitingSince: at })) };
+    case 'run.escalated':
+      return { status: 'needs_human', stop: event.data };
+    case 'run.answered': {
+      const answers = run.stop ? [...run.answers, { text: event.data.text, question: run.stop.reason }] : run.answers;
+      return { status: 'running', stop: undefined, pausedMs: 0, answers };
+    }
+    case 'run.amended': {
+      const { settings } = event.data;
+      const samePreparation = preparationOf(settings) === preparationOf(run.settings);
+      return { settings, commands: samePreparation ? run.commands : undefined };
+    }
+    case 'run.retried':
+      return { status: 'running', stop: undefined, pausedMs: 0 };
+    case 'run.readied':
+      return { status: 'ready', reviewedCommit: event.data.commit };
+    case 'run.failed':
+      return { status: 'failed', failure: event.data.message, ...closeOpen(run, 'stopped', at) };
+    case 'run.cancelled':
+      return { status: 'cancelled', stop: undefined, pause: undefined, ...closeOpen(run, 'cancelled', at) };
+    case 'guard.passed':
+    case 'guard.refused':
+      return {};
+  }
+}
+
+// A node may be named `constructor`.
+export const retriesTakenAt = (run: Run, node: string): number =>
+  Object.hasOwn(run.retriesTaken, node) ? (run.retriesTaken[node] ?? 0) : 0;
+
+const preparationOf = ({ project, sandbox }: RunSettings): string =>
+  JSON.stringify([project.setup, project.verify, Object.entries(project.env).sort(), sandbox]);
+
+function amendOpen(run: Run, changes: (step: Step) => Partial<Step>): Partial<Run> {
+  const step = openStep(run);
+  return step ? { steps: run.steps.with(-1, { ...step, ...changes(step) }) } : {};
+}
+
+const closeOpen = (run: Run, outcome: Step['outcome'], at: string): Partial<Run> =>
+  amendOpen(run, () => ({ outcome, lease: undefined, endedAt: at }));
+
+function endTry(run: Run, trace: StepTrace, changes: (step: Step) => Partial<Step>): Partial<Run> {
+  const { change, usage = NO_USAGE } = trace;
+  return {
+    ...amendOpen(run, (step) => ({
+      ...changes(step),
+      lease: undefined,
+      usage: addUsage(step.usage, usage),
+      log: trace.log ?? step.log,
+    })),
+    ...(change && { newestChange: change, change: change.refused ? run.change : change }),
+  };
+}
+
+export function addUsage(first: Usage, second: Usage): Usage {
+  return {
+    inputTokens: first.inputTokens + second.inputTokens,
+    outputTokens: first.outputTokens + second.outputTokens,
+    cacheReadTokens: first.cacheReadTokens + second.cacheReadTokens,
+    cacheWriteTokens: first.cacheWriteTokens + second.cacheWriteTokens,
+    costMicroUsd: first.costMicroUsd + second.costMicroUsd,
+    estimated: first.estimated || second.estimated,
+  };
+}

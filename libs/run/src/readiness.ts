@@ -1,0 +1,29 @@
+import { isReviewer } from '@andon/workflow';
+import { nodeOf, stepsSinceLastWrite, type Run, type Step } from './state';
+
+/**
+ * What the run's commit still lacks before it may be called ready. Workflow validation already rules these gaps out;
+ * this reads the record itself, so that a fault in routing or in a worker cannot produce a ready run.
+ */
+export function missingEvidence(run: Run): string[] {
+  const commit = run.change?.commit;
+  if (!commit) return ['a change'];
+  const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit && !step.escalation);
+  const lastAt = (node: string): Step | undefined => judged.findLast((step) => step.node === node);
+  const verification = judged.findLast((step) => nodeOf(run, step.node)?.kind === 'verify');
+  const lastWord = judged.findLast((step) => step.service !== 'delivery');
+
+  const unreviewed = run.workflow.graph.nodes
+    .filter((node) => node.kind === 'agent' && isReviewer(node.role))
+    .filter((node) => !['passed', 'skipped'].includes(lastAt(node.id)?.outcome ?? ''));
+  return [
+    ...(verified(verification) ? [] : ['verification']),
+    ...unreviewed.map((node) => `the review "${node.id}"`),
+    ...(lastWord?.service === 'gate' && lastWord.outcome === 'passed' ? [] : ["the gate's acceptance"]),
+  ];
+}
+
+function verified(step: Step | undefined): boolean {
+  const checks = step?.result?.checks ?? [];
+  return step?.outcome === 'passed' && checks.length > 0 && checks.every((check) => check.exitCode === 0);
+}

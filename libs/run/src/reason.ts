@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { hashSchema } from './vocabulary';
+
+export type Resumption = 'answer' | 'retry';
+
+const REDIRECT = 'Tell the writer what to do instead';
+const RAISE = 'Raise the limit in config.yaml';
+
+/** For each reason to stop: the command that takes the run further, and what a person does first. */
+const REMEDIES = {
+  premise_wrong: ['answer', 'If the ticket is right after all, say why'],
+  needs_information: ['answer', 'Give what is missing'],
+  cannot_plan: ['answer', 'Settle the question'],
+  cannot_build: ['answer', 'Settle the question'],
+  gate_escalated: ['answer', 'Read the diff and tell the gate what you decide'],
+  acceptance_unverified: ['answer', 'Try the change yourself and say what you saw'],
+  empty_diff: ['answer', 'Tell the writer what to change'],
+  protected_path: ['answer', REDIRECT],
+  diff_too_large: ['answer', REDIRECT],
+  retries_exhausted: ['answer', 'To grant one more attempt, give it a direction'],
+  step_budget: ['retry', RAISE],
+  cost_budget: ['retry', RAISE],
+  reviewer_unreachable: ['retry', 'Mend the cause'],
+  gate_unreachable: ['retry', 'Mend the cause'],
+  worker_unreachable: ['retry', 'See that `andon status` lists the service'],
+  agent_failed: ['retry', 'Read `andon logs` for the cause'],
+  wrong_model: ['retry', 'Check `models` in config.yaml and any gateway in between'],
+  login_expired: ['retry', 'Sign in again or renew the key'],
+  executor_unavailable: ['retry', 'Mend what `andon doctor` reports'],
+  no_verify_commands: ['retry', 'List the commands that check this project under `verify` in andon.yaml'],
+  setup_failed: ['retry', 'Mend the cause, or list working commands under `setup` in andon.yaml'],
+  sandbox_unavailable: ['retry', 'Mend what `andon doctor` reports'],
+  environment_fault: ['retry', 'Mend the cause'],
+} as const satisfies Record<string, readonly [Resumption, string]>;
+
+export type ReasonCode = keyof typeof REMEDIES;
+
+export const reasonSchema = z.object({
+  code: z.enum(Object.keys(REMEDIES) as ReasonCode[]),
+  /** Written by code. An agent's words and a command's output go in the report `detail`, which can be purged. */
+  message: z.string().min(1),
+  detail: hashSchema.optional(),
+});
+export type Reason = z.infer<typeof reasonSchema>;
+
+export const resumptionOf = (code: ReasonCode): Resumption => REMEDIES[code][0];
+
+/** A guard's refusal that a change of settings lifts, so that `retry` serves it as well as `answer`. */
+export const isLiftedBySettings = (code: ReasonCode): boolean => code === 'protected_path' || code === 'diff_too_large';
+
+export function nextStepOf(code: ReasonCode, runId: string): string {
+  const [resumption, remedy] = REMEDIES[code];
+  return resumption === 'answer'
+    ? `${remedy} with \`andon answer ${runId} "…"\`.`
+    : `${remedy}, then run \`andon retry ${runId}\`.`;
+}

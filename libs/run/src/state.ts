@@ -1,0 +1,82 @@
+import { isWriter, type WorkflowNode } from '@andon/workflow';
+import type { EventData, RunRequest } from './events';
+import type { Reason } from './reason';
+import type { Commands, RecordedChange, StepResult } from './step-result';
+import type { Status, Usage } from './vocabulary';
+
+export interface Lease {
+  token: number;
+  worker: string;
+  allowanceMicroUsd: number;
+  since: string;
+}
+
+export interface Step extends EventData<'step.requested'> {
+  /** Unset while the step is open. */
+  outcome?: StepResult['outcome'] | 'skipped' | 'cancelled';
+  result?: StepResult;
+  /** The commit that the step judged, or was skipped for. */
+  commit?: string;
+  lease?: Lease;
+  waitingSince: string;
+  startedAt?: string;
+  endedAt?: string;
+  crashes: number;
+  /** Over all its tries. */
+  usage: Usage;
+  log?: string;
+}
+
+/** The fold of a run's events. It is plain data, so the engine can send it to a worker. */
+export interface Run extends RunRequest {
+  seq: number;
+  createdAt: string;
+  updatedAt: string;
+  status: Status;
+  steps: Step[];
+  /** The last fencing token handed out. */
+  token: number;
+  retriesTaken: Record<string, number>;
+  answers: { text: string; question: Reason }[];
+  /** Set by `prepare`, and cleared when a person changes what it depends on. */
+  commands?: Commands;
+  /** What the next step works on. */
+  change?: RecordedChange;
+  /** Differs from `change` after a guard's refusal. */
+  newestChange?: RecordedChange;
+  stop?: EventData<'run.escalated'>;
+  pause?: EventData<'run.paused'>;
+  pausedMs: number;
+  failure?: string;
+  reviewedCommit?: string;
+}
+
+export const isActive = (run: Pick<Run, 'status'>): boolean => ['queued', 'running', 'paused'].includes(run.status);
+
+export function openStep(run: Run): Step | undefined {
+  const last = run.steps.at(-1);
+  return last?.outcome ? undefined : last;
+}
+
+export const nodeOf = (run: Run, id: string): WorkflowNode | undefined =>
+  run.workflow.graph.nodes.find((node) => node.id === id);
+
+export function roleOf(run: Run, step: Step): string | undefined {
+  const node = step.escalation ? undefined : nodeOf(run, step.node);
+  return node && 'role' in node ? node.role : undefined;
+}
+
+export const writes = (node: WorkflowNode | undefined): boolean => node?.kind === 'agent' && isWriter(node.role);
+
+export const spentMicroUsd = (run: Run): number => run.steps.reduce((sum, step) => sum + step.usage.costMicroUsd, 0);
+
+/** How many times a writer has been sent to work. */
+export const attemptsOf = (run: Run): number =>
+  Math.max(0, ...run.steps.filter((step) => step.service === 'coder').map((step) => step.attempt));
+
+export const currentPlan = (run: Run): Step | undefined =>
+  run.steps.findLast((step) => roleOf(run, step) === 'SPEC' && step.outcome === 'passed');
+
+export function stepsSinceLastWrite(run: Run): Step[] {
+  return run.steps.slice(run.steps.findLastIndex((step) => step.service === 'coder' && step.outcome === 'passed') + 1);
+}

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { reasonSchema } from './reason';
+import { changeSchema, commitSchema, hashSchema, usageSchema } from './vocabulary';
+
+export const guardRecordSchema = z.object({
+  guard: z.string(),
+  /** How much the guard looked at, such as `{ files: 3 }`. */
+  examined: z.record(z.string(), z.number()),
+  refusal: reasonSchema.optional(),
+});
+export type GuardRecord = z.infer<typeof guardRecordSchema>;
+
+export const checkSchema = z.object({ command: z.string(), exitCode: z.int(), durationMs: z.int() });
+export type Check = z.infer<typeof checkSchema>;
+
+export const commandsSchema = z.object({ setup: z.array(z.string()), verify: z.array(z.string()) });
+export type Commands = z.infer<typeof commandsSchema>;
+
+export const recordedChangeSchema = changeSchema.extend({
+  diff: hashSchema,
+  /** Every path that the change touches, with both ends of a rename. */
+  files: z.array(z.string()),
+  /** A refused change is kept for people to read, and no later step builds on it. */
+  refused: z.boolean(),
+});
+export type RecordedChange = z.infer<typeof recordedChangeSchema>;
+
+/** What a step leaves behind, however it ends. */
+export const stepTraceSchema = z.object({
+  usage: usageSchema.optional(),
+  model: z.string().optional(),
+  log: hashSchema.optional(),
+  change: recordedChangeSchema.optional(),
+});
+export type StepTrace = z.infer<typeof stepTraceSchema>;
+
+export const stepResultSchema = stepTraceSchema.extend({
+  outcome: z.enum(['passed', 'failed', 'needs_files', 'needs_plan', 'needs_human', 'stopped']),
+  /** Why, when the outcome is `stopped`. */
+  reason: reasonSchema.optional(),
+  report: hashSchema.optional(),
+  /** The commit that the step judged. */
+  commit: commitSchema.optional(),
+  checks: z.array(checkSchema).optional(),
+  commands: commandsSchema.optional(),
+  userVisible: z.boolean().optional(),
+  notes: z.array(z.string()).optional(),
+});
+export type StepResult = z.infer<typeof stepResultSchema>;
+
+export const releaseCauseSchema = z.enum(['limited', 'crashed', 'interrupted', 'lost', 'cancelled']);
+export type ReleaseCause = z.infer<typeof releaseCauseSchema>;
+
+/** How a worker hands a step back: done, or to be run again. */
+export const stepEndingSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('finished'), result: stepResultSchema, guards: z.array(guardRecordSchema) }),
+  z.object({
+    kind: z.literal('released'),
+    cause: releaseCauseSchema.extract(['limited', 'crashed', 'interrupted']),
+    trace: stepTraceSchema,
+    detail: hashSchema.optional(),
+    retryAfterMs: z.number().nonnegative().optional(),
+  }),
+]);
+export type StepEnding = z.infer<typeof stepEndingSchema>;
+
+/** The content of a step's `report` artifact. */
+export const reportSchema = z.object({
+  summary: z.string(),
+  findings: z.array(z.object({ file: z.string(), line: z.int(), severity: z.string(), note: z.string() })).default([]),
+  /** The whole of it as later agents read it: an answer, or the output of the checks. */
+  text: z.string(),
+});
+export type Report = z.infer<typeof reportSchema>;

@@ -1,0 +1,83 @@
+import 'reflect-metadata';
+import pg from 'pg';
+import { DataSource, type QueryRunner } from 'typeorm';
+import { CreateLog } from './migrations/create-log';
+
+export interface Sql {
+  rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]>;
+}
+
+const LOCKS = { schema: 1, log: 2, outbox: 3 };
+const LOCK_SPACE = 0x616e64;
+
+const sqlOf = (runner: QueryRunner): Sql => ({
+  rows: async <Row>(query: string, parameters?: unknown[]) =>
+    (await runner.query(query, parameters, true)).records as Row[],
+});
+
+export class Database implements Sql {
+  private constructor(private readonly source: DataSource) {}
+
+  static async connect(databaseUrl: string, poolSize = 2): Promise<Database> {
+    const source = new DataSource({
+      type: 'postgres',
+      driver: pg,
+      url: databaseUrl,
+      poolSize,
+      applicationName: 'andon',
+      connectTimeoutMS: 30_000,
+      installExtensions: false,
+      parseInt8: true,
+      migrations: [CreateLog],
+      // A frozen engine must not hold the log's lock for ever.
+      extra: { idle_in_transaction_session_timeout: 30_000 },
+    });
+    return new Database(await source.initialize());
+  }
+
+  async rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]> {
+    const runner = this.source.createQueryRunner();
+    try {
+      return await sqlOf(runner).rows<Row>(query, parameters);
+    } finally {
+      await runner.release();
+    }
+  }
+
+  /** One transaction that no other holder of the same lock overlaps, in any process. */
+  exclusively<T>(lock: keyof typeof LOCKS, work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.source.transaction(async (manager) => {
+      const sql = sqlOf(manager.queryRunner as QueryRunner);
+      await sql.rows('SELECT pg_advisory_xact_lock($1, $2)', [LOCK_SPACE, LOCKS[lock]]);
+      return work(sql);
+    });
+  }
+
+  migrate(): Promise<unknown> {
+    return this.exclusively('schema', () => this.source.runMigrations({ transaction: 'all' }));
+  }
+
+  close(): Promise<void> {
+    return this.source.destroy();
+  }
+}
+
+export async function withDatabase<T>(databaseUrl: string, work: (database: Database) => Promise<T>): Promise<T> {
+  const database = await Database.connect(databaseUrl);
+  try {
+    return await work(database);
+  } finally {
+    await database.close();
+  }
+}
+
+export async function prepareDatabase(databaseUrl: string): Promise<void> {
+  await withDatabase(databaseUrl, (database) => database.migrate());
+}
+
+export function checkDatabase(databaseUrl: string): Promise<string> {
+  return withDatabase(databaseUrl, async (database) => {
+    const [row] = await database.rows<{ server_version: string }>('SHOW server_version');
+    return String(row?.server_version);
+  });
+}

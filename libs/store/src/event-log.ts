@@ -1,0 +1,75 @@
+import type { EventView } from '@andon/protocol';
+import { EVENT_VERSION, fold, readEvent, type Run, type RunEvent } from '@andon/run';
+import canonicalize from 'canonicalize';
+import { createHash } from 'node:crypto';
+import type { Sql } from './database';
+
+interface EventRow {
+  position: number;
+  body: string;
+  hash: string;
+}
+
+const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+const viewOf = ({ body, hash }: Omit<EventRow, 'position'>): EventView => ({
+  ...(JSON.parse(body) as Omit<EventView, 'hash'>),
+  hash,
+});
+
+// Canonical JSON has no form for half a surrogate pair, which a file name or a setting can hold.
+const wellFormed = (_key: string, value: unknown): unknown =>
+  typeof value === 'string' ? Buffer.from(value).toString() : value;
+
+/** Throws unless the events form an unbroken chain from the first. */
+export async function readStream(sql: Sql, stream: string): Promise<EventView[]> {
+  const rows = await sql.rows<EventRow>('SELECT body, hash FROM events WHERE stream = $1 ORDER BY seq', [stream]);
+  const events = rows.map(viewOf);
+  const broken = events.find((event, index) => event.previousHash !== (events[index - 1]?.hash ?? null));
+  if (broken) throw new Error(`The log of ${stream} is broken at event ${broken.seq}.`);
+  return events;
+}
+
+export const foldStream = (events: readonly EventView[]): Run | undefined => fold(events.map(readEvent));
+
+export const readRun = async (sql: Sql, runId: string): Promise<Run | undefined> =>
+  foldStream(await readStream(sql, runId));
+
+export interface Appendix {
+  runId: string;
+  /** The event that the decision was made after. The primary key refuses the append if another has followed it. */
+  after: EventView | undefined;
+  events: readonly (RunEvent & { actor: string })[];
+}
+
+/** Call it under the `log` lock, which makes the order of positions the order of commits. */
+export async function append(sql: Sql, { runId, after, events }: Appendix): Promise<EventView[]> {
+  const rows: (EventView & { body: string })[] = [];
+  for (const event of events) {
+    const previous = rows.at(-1) ?? after;
+    const link = { seq: (previous?.seq ?? 0) + 1, previousHash: previous?.hash ?? null };
+    const envelope = { ...event, ...link, stream: runId, runId, version: EVENT_VERSION };
+    const body = String(canonicalize(JSON.parse(JSON.stringify(envelope, wellFormed))));
+    rows.push({ ...envelope, body, hash: sha256(body) });
+  }
+  const column = (name: keyof (typeof rows)[number]): unknown[] => rows.map((row) => row[name]);
+  await sql.rows(
+    `INSERT INTO events (stream, seq, type, at, actor, body, hash)
+     SELECT $1, * FROM unnest($2::int[], $3::text[], $4::timestamptz[], $5::text[], $6::text[], $7::text[])`,
+    [runId, column('seq'), column('type'), column('at'), column('actor'), column('body'), column('hash')],
+  );
+  return rows.map(viewOf);
+}
+
+export interface LogPage {
+  events: EventView[];
+  position: number;
+}
+
+export async function readLog(sql: Sql, query: { after: number; limit: number; stream?: string }): Promise<LogPage> {
+  const rows = await sql.rows<EventRow>(
+    `SELECT position, body, hash FROM events
+     WHERE position > $1 AND ($2::text IS NULL OR stream = $2) ORDER BY position LIMIT $3`,
+    [query.after, query.stream ?? null, query.limit],
+  );
+  return { events: rows.map(viewOf), position: rows.at(-1)?.position ?? query.after };
+}
