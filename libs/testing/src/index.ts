@@ -1,1 +1,3 @@
 export * from './servers';
+export * from './artifacts';
+export * from './repository';

@@ -1,0 +1,86 @@
+import type { Change, Source } from '@andon/run';
+import type { Command, CommandResult } from '@andon/sandbox';
+import type { SandboxSettings } from '@andon/settings';
+
+/** Everything that decides what a command finds in a workspace, apart from the change. */
+export interface Environment {
+  source: Source;
+  setup: string[];
+  env: Record<string, string>;
+  sandbox: SandboxSettings;
+  /** For all setup commands together. */
+  timeoutMs: number;
+}
+
+export interface SetupResult {
+  ok: boolean;
+  cached: boolean;
+  /** Those that ran. After a failure, the last one is the one that failed. */
+  commands: { command: string; exitCode: number; durationMs: number; output: string }[];
+}
+
+export interface DiffFile {
+  path: string;
+  previousPath?: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  added: number;
+  removed: number;
+  /** True when the diff's text does not show this file's content. */
+  binary: boolean;
+  /** As git writes it, such as `100755`. A deleted file has the mode it had. */
+  mode: string;
+  linkTarget?: string;
+}
+
+export interface Diff {
+  text: string;
+  files: DiffFile[];
+}
+
+export interface HistoryQuery {
+  path?: string;
+  /** Text that a commit added or removed, or that its message holds. */
+  search?: string;
+  /** Shows this commit's patch. */
+  commit?: string;
+  limit?: number;
+}
+
+export interface Snapshot extends Change {
+  /** Kept paths that the commit lacks because the repository ignores them. */
+  ignored: string[];
+}
+
+export interface OpenRequest {
+  environment: Environment;
+  change?: Change;
+  /**
+   * Given for an agent's workspace. Without it the workspace is for verification, and whatever setup made from files
+   * that the change alters is made again first.
+   */
+  hide?: (path: string) => boolean;
+  signal: AbortSignal;
+}
+
+export interface Workspace {
+  /** Each call gets a fresh sandbox, and calls run one at a time. Writes last until `close`. */
+  exec(command: Command): Promise<CommandResult>;
+  history(query: HistoryQuery): Promise<string>;
+  /** Marks a file as written on purpose, so that it is committed even where generated output is expected. */
+  keep(path: string): void;
+  /** One commit on the base that holds the opened change and this workspace's edits. */
+  snapshot(message: string): Promise<Snapshot>;
+  close(): Promise<void>;
+}
+
+export class SetupFailedError extends Error {
+  constructor(
+    readonly result: SetupResult,
+    message = `The setup command \`${result.commands.at(-1)?.command}\` failed.`,
+  ) {
+    super(message);
+  }
+}
+
+/** Setup works on the base and fails on the change. That is a failed verification, not a fault of the project. */
+export class ChangeBreaksSetupError extends SetupFailedError {}
