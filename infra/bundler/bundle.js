@@ -1,0 +1,46 @@
+import { build } from 'esbuild';
+import { isBuiltin } from 'node:module';
+import { join, relative } from 'node:path';
+import { readJson } from '../bootstrap/checkout.js';
+
+function packages(root) {
+  const { dependencies = {} } = readJson(join(root, 'package.json'));
+  const sourceLookup = Symbol();
+
+  return {
+    name: 'packages',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
+        if (pluginData === sourceLookup) return undefined;
+        if (path.startsWith('@andon/')) {
+          const source = await bundler.resolve(path, { kind, resolveDir, pluginData: sourceLookup });
+          if (source.errors.length > 0) return { errors: source.errors };
+          return { path: join(root, 'build', relative(root, source.path).replace(/\.ts$/, '.js')) };
+        }
+        const name = /^(@[^/]+\/)?[^/]+/.exec(path)[0];
+        if (isBuiltin(path) || name in dependencies) return { external: true };
+        return { errors: [{ text: `An installed Andon would lack ${name}. Add it to package.json's dependencies.` }] };
+      });
+    },
+  };
+}
+
+/** Bundles the output of tsc, because esbuild emits no decorator metadata and Nest's injection depends on it. */
+export async function bundle(root) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [join(root, 'build/apps/cli/src/main.js')],
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    // TypeORM knows a migration by its class's name.
+    keepNames: true,
+    write: false,
+    plugins: [packages(root)],
+  });
+  return outputFiles;
+}
