@@ -1,0 +1,37 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+import { boundaries } from './infra/lint/boundaries.js';
+
+const source = ['{apps,libs,services}/*/src/**/*.ts'];
+const tests = ['**/*.spec.ts', 'tests/**/*.ts'];
+const testSupport = ['libs/testing/**/*.ts'];
+
+const unused = { argsIgnorePattern: '^_', varsIgnorePattern: '^_', ignoreRestSiblings: true };
+
+export default defineConfig(
+  globalIgnores(['build', 'dist', 'coverage', '.nx']),
+  {
+    extends: [js.configs.recommended],
+    languageOptions: { globals: globals.nodeBuiltin },
+    rules: { eqeqeq: ['error', 'always', { null: 'ignore' }], 'no-unused-vars': ['error', unused] },
+  },
+  {
+    files: ['**/*.ts'],
+    extends: [typescript.configs.recommended],
+    rules: { '@typescript-eslint/no-unused-vars': ['error', unused] },
+  },
+  {
+    files: source,
+    ignores: [...tests, ...testSupport],
+    extends: [typescript.configs.recommendedTypeCheckedOnly],
+    languageOptions: { parserOptions: { project: 'tsconfig.json', tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  { files: [...tests, ...testSupport], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  await boundaries({ source, tests }),
+);

@@ -1,0 +1,72 @@
+import nx from '@nx/eslint-plugin';
+import { builtinModules } from 'node:module';
+import { join } from 'node:path';
+import { checkout, projectFolders, readJson } from '../bootstrap/checkout.js';
+
+// What a pure project may import. None of these reads a file, a socket or the clock for its caller.
+const purePackages = ['canonicalize', 'leven', 'picomatch', 'picomatch/*', 'yaml', 'zod'];
+const pureBuiltins = ['assert', 'assert/strict', 'buffer', 'crypto', 'path', 'path/posix', 'url', 'util'];
+
+const depConstraints = [
+  { sourceTag: 'pure', onlyDependOnLibsWithTags: ['pure'], allowedExternalImports: purePackages },
+  { sourceTag: 'lib', onlyDependOnLibsWithTags: ['pure', 'lib'] },
+  { sourceTag: 'service', onlyDependOnLibsWithTags: ['pure', 'lib'] },
+  { sourceTag: 'app', onlyDependOnLibsWithTags: ['pure', 'lib', 'service'] },
+  { sourceTag: 'testing', onlyDependOnLibsWithTags: ['pure', 'lib', 'service'] },
+];
+
+const message = 'A pure project has no I/O, clock or randomness. Take the value as an argument.';
+const impureBuiltins = builtinModules.filter((name) => !pureBuiltins.includes(name));
+const impureGlobals = ['process', 'fetch', 'performance', 'setTimeout', 'setInterval', 'console', 'globalThis'];
+
+const purityRules = {
+  'no-restricted-imports': [
+    'error',
+    { paths: impureBuiltins.flatMap((name) => [name, `node:${name}`]).map((name) => ({ name, message })) },
+  ],
+  'no-restricted-globals': ['error', ...impureGlobals.map((name) => ({ name, message }))],
+  'no-restricted-properties': [
+    'error',
+    { object: 'Date', property: 'now', message },
+    { object: 'Math', property: 'random', message },
+  ],
+  'no-restricted-syntax': [
+    'error',
+    { selector: 'NewExpression[callee.name="Date"][arguments.length=0]', message },
+    { selector: 'CallExpression[callee.name="Date"]', message },
+    { selector: 'ImportExpression', message },
+    { selector: 'ImportDeclaration[source.value=/crypto$/] ImportSpecifier[imported.name=/^random/]', message },
+  ],
+};
+
+/** Nx skips its rule, with exit code 0, unless a project graph is cached. So the graph is made before every run. */
+async function cacheProjectGraph() {
+  process.env.NX_ISOLATE_PLUGINS ??= 'false';
+  const { createProjectGraphAsync } = await import('nx/src/devkit-exports.js');
+  await createProjectGraphAsync({ exitOnError: false });
+}
+
+/** ESLint configuration for who may import whom, by the tags in each project's package.json. Specs may import all. */
+export async function boundaries({ source, tests }) {
+  await cacheProjectGraph();
+  const isPure = (folder) => readJson(join(checkout, folder, 'package.json')).nx?.tags?.includes('pure');
+  const pureSource = projectFolders(checkout)
+    .filter(isPure)
+    .map((folder) => `${folder}/src/**/*.ts`);
+
+  return [
+    {
+      files: source,
+      ignores: tests,
+      plugins: { '@nx': nx },
+      rules: {
+        // The CLI imports a project's types at once and its code only when a command needs it.
+        '@nx/enforce-module-boundaries': [
+          'error',
+          { depConstraints, checkDynamicDependenciesExceptions: ['@andon/**'] },
+        ],
+      },
+    },
+    { files: pureSource, ignores: tests, rules: purityRules },
+  ];
+}
