@@ -33,7 +33,10 @@ const modelsSchema = z.strictObject({
 });
 
 export const sandboxSettingsSchema = z.strictObject({
-  mounts: z.array(z.string().startsWith('/')).default([]).describe('Host folders that commands may read.'),
+  mounts: z
+    .array(z.string().startsWith('/', 'must be an absolute path'))
+    .default([])
+    .describe('Host folders that commands may read.'),
   env: z.array(text).default([]).describe('Names of host environment variables that commands may see.'),
 });
 
@@ -51,7 +54,9 @@ export const configSchema = z.strictObject({
   allowedModels: z.array(text).default([]).describe('When set, no other model may be asked for.'),
   limits: limitsSchema.prefault({}),
   sandbox: sandboxSettingsSchema.prefault({}),
-  projects: z.record(z.string().regex(/^[a-z0-9][a-z0-9_-]*$/i), projectSchema).default({}),
+  projects: z
+    .record(z.string().regex(/^[A-Za-z0-9][\w-]*$/, 'must be a name of letters, digits, - and _'), projectSchema)
+    .default({}),
 });
 
 export type Config = z.infer<typeof configSchema>;

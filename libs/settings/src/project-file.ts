@@ -8,7 +8,10 @@ export const projectFileSchema = z.strictObject({
   setup: z.array(text).optional().describe('Commands that install dependencies, with network. Detected when absent.'),
   verify: z.array(text).optional().describe('Commands that must pass, without network. Detected when absent.'),
   env: z
-    .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+    .record(
+      z.string().regex(/^[A-Za-z_]\w*$/, 'must be a name of letters, digits and _ that starts with no digit'),
+      z.union([z.string(), z.number(), z.boolean()]).transform(String),
+    )
     .default({})
     .describe('Environment variables for every command in the sandbox.'),
   protectedPaths: z.array(text).default([]).describe('Globs that no agent may change, beside the built-in ones.'),
