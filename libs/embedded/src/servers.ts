@@ -1,5 +1,6 @@
 import { chmod, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { EmbeddedServerError } from './embedded-server-error';
 import { lockFolder } from './folder-lock';
 import type { RunningServer } from './listen';
 import { startNats } from './nats';
@@ -39,6 +40,11 @@ interface StartedServer {
 }
 
 async function startOne(server: keyof WhichServers, parent: string, options: ServerOptions): Promise<StartedServer> {
+  if (process.platform !== 'linux') {
+    throw new EmbeddedServerError(
+      "Andon's servers and sandbox need Linux. Use a container, a virtual machine or WSL 2.",
+    );
+  }
   const folder = join(parent, server);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await chmod(folder, 0o700);
