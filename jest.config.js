@@ -1,11 +1,14 @@
+import { availableParallelism } from 'node:os';
 import { extendPath } from './infra/bootstrap/path.js';
 
 extendPath(process.env);
 
 export default {
-  roots: ['apps', 'libs', 'services', 'tests'],
+  roots: ['apps', 'infra', 'libs', 'services', 'tests'],
   testMatch: ['**/*.spec.ts'],
   extensionsToTreatAsEsm: ['.ts'],
+  // Suites mostly wait for servers and sandboxes, so no core is kept back for jest itself.
+  maxWorkers: Math.min(availableParallelism(), 4),
   testTimeout: 120_000,
   transform: {
     '\\.ts$': [

@@ -1,0 +1,4 @@
+// npm's `prepare`. On `npm install --global` from git it runs without the development packages, so it installs them.
+import { setUp } from './set-up.js';
+
+await setUp({ programs: false, clean: ['pack', 'publish'].includes(process.env.npm_command) });

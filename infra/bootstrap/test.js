@@ -1,0 +1,20 @@
+// `npm test`, `npm run test:toolchains` and `npm run test:packaging`. Arguments after the suite's name go to jest.
+import { spawnSync } from 'node:child_process';
+import { checkout } from './checkout.js';
+import { setUp } from './set-up.js';
+
+const suites = {
+  main: ['--testPathIgnorePatterns', '<rootDir>/tests/(toolchains|packaging)/', '/node_modules/'],
+  toolchains: ['--roots', 'tests/toolchains'],
+  packaging: ['--roots', 'tests/packaging'],
+};
+
+const [suite, ...args] = process.argv.slice(2);
+await setUp();
+
+// The suite's options come last, because they take lists and would swallow a path that followed them.
+const jest = spawnSync('npm', ['run', '--silent', 'jest', '--', ...args, ...suites[suite]], {
+  cwd: checkout,
+  stdio: 'inherit',
+});
+process.exitCode = jest.status ?? 1;
