@@ -25,7 +25,10 @@ export const startRequestSchema = z.strictObject({
   /** The name of an installed workflow, or a workflow file. */
   workflow: z.union([z.string().max(100), fileSchema]).optional(),
   project: z.string().max(100).optional(),
-  ref: z.string().max(100).optional(),
+  ref: z
+    .string()
+    .regex(/^[^\p{C}]{1,100}$/u, 'must be one line of at most 100 characters')
+    .optional(),
   allowProtected: globs,
   /** `andon-` serves a repository in which a branch named `andon` rules out `andon/…`. */
   branchPrefix: z.enum(['andon/', 'andon-']).default('andon/'),

@@ -1,2 +1,3 @@
 export * from './bus';
 export * from './http';
+export * from './title';

@@ -83,7 +83,7 @@ export const retriesTakenAt = (run: Run, node: string): number =>
   Object.hasOwn(run.retriesTaken, node) ? (run.retriesTaken[node] ?? 0) : 0;
 
 const preparationOf = ({ project, sandbox }: RunSettings): string =>
-  JSON.stringify([project.setup, project.verify, Object.entries(project.env).sort(), sandbox]);
+  JSON.stringify([project.setup, project.verify, project.guidance, Object.entries(project.env).sort(), sandbox]);
 
 function amendOpen(run: Run, changes: (step: Step) => Partial<Step>): Partial<Run> {
   const step = openStep(run);

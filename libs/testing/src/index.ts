@@ -1,3 +1,5 @@
 export * from './servers';
 export * from './artifacts';
 export * from './repository';
+export * from './shop';
+export * from './site';

@@ -1,0 +1,112 @@
+import { currentPlan, nodeOf, roleOf, stepsSinceLastWrite, type Step } from '@andon/run';
+import { Texts } from '@andon/store';
+import { PREPARE } from '@andon/workflow';
+import { Workspaces, type Diff } from '@andon/workspace';
+import { Injectable } from '@nestjs/common';
+import type { Job } from './job';
+import type { Section } from './prompt';
+
+type Entry = Promise<Section | undefined>;
+
+/** The parts of a run's record that agents are shown. Each service chooses its own. */
+@Injectable()
+export class Dossier {
+  constructor(
+    private readonly texts: Texts,
+    private readonly workspaces: Workspaces,
+  ) {}
+
+  async ticket({ run }: Job): Entry {
+    return { name: 'ticket', introduction: 'The ticket:', content: await this.texts.read(run.ticket) };
+  }
+
+  async answers({ run }: Job): Entry {
+    const exchanges = run.answers.map(async ({ question, text }) => {
+      const detail = question.detail ? (await this.texts.readReport(question.detail)).summary : '';
+      return `The run stopped (${question.code}): ${question.message}\n${detail}\nThe person answered:\n${await this.texts.read(text)}`;
+    });
+    const introduction =
+      'The run has stopped for a person before. Their answers add to the ticket, and the last one is newest:';
+    return joined('answers', introduction, await Promise.all(exchanges));
+  }
+
+  baseChecks({ run }: Job): Entry {
+    const prepare = run.steps.findLast((step) => step.node === PREPARE);
+    const fails = prepare?.result?.checks?.some((check) => check.exitCode !== 0);
+    const introduction = `The project's checks ${fails ? 'ALREADY FAIL' : 'pass'} on the base commit, before any change:`;
+    return this.reports('base-checks', introduction, [prepare]);
+  }
+
+  triage({ run }: Job): Entry {
+    return this.reports('triage', 'What triage found:', [run.steps.findLast((step) => step.service === 'triage')]);
+  }
+
+  plan({ run }: Job): Entry {
+    return this.reports('plan', 'The plan:', [currentPlan(run)]);
+  }
+
+  claim({ run }: Job): Entry {
+    const writer = run.steps.findLast((step) => step.service === 'coder' && step.result?.report);
+    return this.reports('writer', "The writer's own account of its last attempt, which nothing has checked:", [writer]);
+  }
+
+  checks({ run }: Job): Entry {
+    const verification = stepsSinceLastWrite(run).findLast((step) => nodeOf(run, step.node)?.kind === 'verify');
+    return this.reports('checks', "The project's checks on this commit, as Andon ran them:", [verification]);
+  }
+
+  async reviews({ run }: Job): Entry {
+    const reviews = stepsSinceLastWrite(run).filter(
+      (step) => step.service === 'reviewer' && step.outcome !== 'stopped',
+    );
+    const texts = reviews.map(async (step) =>
+      step.outcome === 'skipped' ? `"${step.node}" did not apply to this change.` : this.textOf(step),
+    );
+    return joined('reviews', 'The reviews of this commit:', await Promise.all(texts));
+  }
+
+  /** Why the work came back. */
+  setbacks({ run }: Job): Entry {
+    const steps = stepsSinceLastWrite(run).filter(
+      (step) => step.outcome === 'failed' || step.outcome === 'needs_human' || roleOf(run, step) === 'DIAGNOSE',
+    );
+    return this.reports('sent-back', 'Why the last attempt was sent back:', steps);
+  }
+
+  /** What judges asked of earlier attempts, so that a mended fault stays mended and a judge can see that it was. */
+  earlierFindings({ run }: Job): Entry {
+    const earlier = run.steps.slice(0, run.steps.length - stepsSinceLastWrite(run).length);
+    const judged = earlier.filter((step) => step.outcome === 'failed' && step.service !== 'verifier');
+    return this.reports(
+      'earlier-findings',
+      'What was asked of earlier attempts. It may have been mended since:',
+      judged,
+    );
+  }
+
+  async diffSoFar({ run }: Job): Entry {
+    return run.change && diffSection(await this.workspaces.diff(run.source, run.change));
+  }
+
+  private async reports(name: string, introduction: string, steps: readonly (Step | undefined)[]): Entry {
+    const reported = steps.filter((step): step is Step => step?.result?.report !== undefined);
+    return joined(name, introduction, await Promise.all(reported.map((step) => this.textOf(step))));
+  }
+
+  private async textOf({ node, attempt, outcome, result }: Step): Promise<string> {
+    const report = result?.report ? await this.texts.readReport(result.report) : undefined;
+    return [`Step "${node}", attempt ${attempt}: ${outcome}`, ...(result?.notes ?? []), report?.text].join('\n');
+  }
+}
+
+export function diffSection(diff: Diff): Section {
+  return {
+    name: 'diff',
+    introduction: 'The change, read from git as a diff against the base commit:',
+    content: diff.text,
+  };
+}
+
+function joined(name: string, introduction: string, texts: readonly string[]): Section | undefined {
+  return texts.length > 0 ? { name, introduction, content: texts.join('\n\n') } : undefined;
+}

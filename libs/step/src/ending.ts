@@ -1,0 +1,55 @@
+import { log } from '@andon/bus';
+import { stepEndingSchema, type Reason, type StepEnding, type StepTrace } from '@andon/run';
+import { SandboxUnavailableError } from '@andon/sandbox';
+import type { Texts } from '@andon/store';
+import { SetupFailedError } from '@andon/workspace';
+import { describeCommands } from './command-output';
+import type { Job, Outcome, StepHandler } from './job';
+
+/** Runs the handler and turns whatever happens into something that the engine can record. */
+export async function endingOf(job: Job, handler: StepHandler, texts: Texts): Promise<StepEnding> {
+  try {
+    const outcome = await handler.perform(job).catch((error: unknown) => projectFault(error, job, texts));
+    // An aborted command fails, which says nothing about the commit.
+    job.signal.throwIfAborted();
+    if (outcome.outcome === 'limited') return { ...outcome, kind: 'released', cause: 'limited', trace: job.trace };
+    return stepEndingSchema.parse({ kind: 'finished', result: { ...job.trace, ...outcome }, guards: job.guards });
+  } catch (error) {
+    if (job.signal.aborted) return { kind: 'released', cause: 'interrupted', trace: traceOf(job) };
+    log.error(
+      { runId: job.run.id, node: job.step.node },
+      texts.clear(error instanceof Error ? String(error.stack) : String(error)),
+    );
+    const detail = await texts.putReport({ summary: String(error) }).catch(() => undefined);
+    return { kind: 'released', cause: 'crashed', trace: traceOf(job), detail };
+  }
+}
+
+/** An executor that threw has not given its total, so its last report and the call in flight stand in for it. */
+function traceOf({ trace, progress: { spend } }: Job): StepTrace {
+  if (trace.usage || !spend) return trace;
+  const costMicroUsd = spend.usage.costMicroUsd + spend.largestCallMicroUsd;
+  return { ...trace, usage: { ...spend.usage, costMicroUsd, estimated: true } };
+}
+
+async function projectFault(error: unknown, job: Job, texts: Texts): Promise<Outcome> {
+  let reason: Reason;
+  if (error instanceof SandboxUnavailableError) {
+    reason = { code: 'sandbox_unavailable', message: error.message };
+  } else if (error instanceof SetupFailedError) {
+    const { commands } = error.result;
+    const last = commands.at(-1);
+    job.trace.log = await texts.put(describeCommands(commands));
+    const detail = await texts.putReport({
+      summary: last?.output.trim().split('\n').slice(-20).join('\n').slice(-2000) ?? '',
+    });
+    reason = {
+      code: 'setup_failed',
+      message: `The setup command \`${last?.command}\` ended with exit code ${last?.exitCode}.`,
+      detail,
+    };
+  } else {
+    throw error;
+  }
+  return { outcome: 'stopped', reason };
+}

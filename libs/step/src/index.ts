@@ -1,0 +1,8 @@
+export { Agents, type Question, type Reply } from './agents';
+export * from './command-output';
+export * from './dossier';
+export * from './guidance';
+export * from './job';
+export * from './judged-change';
+export type { Section } from './prompt';
+export * from './step-service';

@@ -1,0 +1,72 @@
+import type { Progress } from '@andon/protocol';
+import {
+  nodeOf,
+  openStep,
+  type GuardRecord,
+  type Reason,
+  type Run,
+  type Step,
+  type StepResult,
+  type StepTrace,
+} from '@andon/run';
+import type { WorkflowNode } from '@andon/workflow';
+import type { Environment } from '@andon/workspace';
+
+/** The provider asks for a wait. The step is run again later, and no attempt is spent. */
+export interface Limited {
+  outcome: 'limited';
+  detail: string;
+  retryAfterMs?: number;
+}
+
+export type Outcome = StepResult | Limited;
+
+/** What one kind of step service does with a step. */
+export interface StepHandler {
+  perform(job: Job): Promise<Outcome>;
+}
+
+export const stopped = (reason: Reason): StepResult => ({ outcome: 'stopped', reason, report: reason.detail });
+
+/** A claimed step, and what it has gathered so far. The worker hands that in however the step ends. */
+export class Job {
+  readonly step: Step;
+  readonly node: WorkflowNode | undefined;
+  readonly guards: GuardRecord[] = [];
+  readonly trace: StepTrace = {};
+  progress: Progress = { activity: 'starting' };
+  private readonly deadlineMs: number;
+
+  constructor(
+    readonly run: Run,
+    readonly signal: AbortSignal,
+    private readonly onProgress: () => void,
+  ) {
+    const step = openStep(run);
+    if (!step) throw new Error(`${run.id} has no open step.`);
+    this.step = step;
+    this.node = nodeOf(run, step.node);
+    this.deadlineMs = Date.now() + run.settings.limits.stepMinutes * 60_000;
+  }
+
+  get remainingMs(): number {
+    return Math.max(1, Math.round(this.deadlineMs - Date.now()));
+  }
+
+  environment(setup = this.run.commands?.setup): Environment {
+    if (!setup) throw new Error(`${this.run.id} has not been prepared.`);
+    const { project, sandbox } = this.run.settings;
+    return { source: this.run.source, setup, env: project.env, sandbox, timeoutMs: this.remainingMs };
+  }
+
+  report(activity: string, spend = this.progress.spend): void {
+    this.progress = { activity, spend };
+    this.onProgress();
+  }
+
+  /** Records what a guard examined, and gives its refusal if it made one. */
+  guard(record: GuardRecord): Reason | undefined {
+    this.guards.push(record);
+    return record.refusal;
+  }
+}

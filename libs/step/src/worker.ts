@@ -1,0 +1,114 @@
+import { Bus, log, Pulse, type Delivery } from '@andon/bus';
+import {
+  HEARTBEAT_MS,
+  subjects,
+  type ClaimMessage,
+  type ClaimReply,
+  type CommandReply,
+  type Heartbeat,
+  type HeartbeatReply,
+  type ResultMessage,
+  type Work,
+} from '@andon/protocol';
+import type { Run, StepEnding, StepService } from '@andon/run';
+import { Texts } from '@andon/store';
+import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import pRetry from 'p-retry';
+import { endingOf } from './ending';
+import { Job, type StepHandler } from './job';
+
+export const SERVICE = Symbol('service');
+export const HANDLER = Symbol('handler');
+
+const CLAIM_AGAIN_MS = 1000;
+const MOST_ACTIVITY_CHARACTERS = 200;
+/** How long a result is offered to an engine that is away. */
+const HAND_IN_MS = 600_000;
+const HAND_IN_WHILE_STOPPING_MS = 3000;
+
+/** Claims steps, keeps their leases alive and hands in their results, for any step service. */
+@Injectable()
+export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly id = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
+  private readonly jobs = new Map<Job, AbortController>();
+  private readonly taking = new Set<Promise<void>>();
+  private readonly pulse = new Pulse('A heartbeat', HEARTBEAT_MS, () => this.beat());
+  private stoppingSinceMs?: number;
+
+  constructor(
+    @Inject(SERVICE) private readonly service: StepService,
+    @Inject(HANDLER) private readonly handler: StepHandler,
+    private readonly bus: Bus,
+    private readonly texts: Texts,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.pulse.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stoppingSinceMs = Date.now();
+    for (const controller of this.jobs.values()) controller.abort();
+    await Promise.allSettled(this.taking);
+    await this.pulse.stop();
+    await this.beat(true).catch((error: unknown) => log.debug(error));
+  }
+
+  take(work: Work, delivery: Delivery): Promise<void> {
+    const taking: Promise<void> = this.claimAndPerform(work, delivery).finally(() => this.taking.delete(taking));
+    this.taking.add(taking);
+    return taking;
+  }
+
+  private async claimAndPerform(work: Work, delivery: Delivery): Promise<void> {
+    if (this.stoppingSinceMs) return delivery.nak();
+    const claim: ClaimMessage = { ...work, worker: this.id };
+    const reply = await this.bus
+      .ask<ClaimReply>(subjects.claims(this.service), claim)
+      .catch((error: unknown) => log.debug(error));
+    if (!reply || ('refusal' in reply && reply.refusal.code === 'later')) return delivery.nak(CLAIM_AGAIN_MS);
+    // From here the lease in PostgreSQL answers for the step, not the message.
+    delivery.ack();
+    if ('run' in reply) await this.perform(reply.run);
+  }
+
+  private async perform(run: Run): Promise<void> {
+    const controller = new AbortController();
+    const job = new Job(run, controller.signal, () => this.pulse.wake());
+    this.jobs.set(job, controller);
+    if (this.stoppingSinceMs) controller.abort();
+    try {
+      await this.handIn(run, await endingOf(job, this.handler, this.texts));
+    } finally {
+      this.jobs.delete(job);
+    }
+  }
+
+  private async handIn(run: Run, ending: StepEnding): Promise<void> {
+    const message: ResultMessage = { runId: run.id, token: run.token, ending };
+    const { refusal } = await pRetry(() => this.bus.ask<CommandReply>(subjects.results(this.service), message), {
+      retries: Infinity,
+      minTimeout: 100,
+      maxTimeout: 1000,
+      maxRetryTime: HAND_IN_MS,
+      shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
+    });
+    if (refusal) log.info({ runId: run.id }, 'A result came too late and was dropped');
+  }
+
+  private async beat(leaving = false): Promise<void> {
+    const steps = [...this.jobs.keys()].map(({ run, progress }) => ({
+      runId: run.id,
+      token: run.token,
+      spend: progress.spend,
+      activity: this.texts.clear(progress.activity).slice(0, MOST_ACTIVITY_CHARACTERS),
+    }));
+    const heartbeat: Heartbeat = { worker: this.id, leaving, steps };
+    const { revoked } = await this.bus.ask<HeartbeatReply>(subjects.heartbeats(this.service), heartbeat);
+    for (const [{ run }, controller] of this.jobs) {
+      if (revoked.some(({ runId, token }) => runId === run.id && token === run.token)) controller.abort();
+    }
+  }
+}

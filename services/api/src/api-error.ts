@@ -1,0 +1,58 @@
+import { log } from '@andon/bus';
+import type { ErrorView } from '@andon/protocol';
+import { describeProblems, type Parsed } from '@andon/settings';
+import { MissingArtifactError } from '@andon/store';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { Response } from 'express';
+import type { ZodType } from 'zod';
+
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function parseRequest<T>(schema: ZodType<T>, input: unknown): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const causes = parsed.error.issues.map(({ code, path, message }) =>
+    code === 'custom' ? message : `${path.join('.') || 'request'}: ${message}`,
+  );
+  throw new ApiError(400, 'bad_request', causes.join('\n'));
+}
+
+export function valid<T>(parsed: Parsed<T>): T {
+  if (parsed.ok) return parsed.value;
+  throw new ApiError(422, 'bad_configuration', describeProblems(parsed.problems));
+}
+
+/** Gives every error the same shape. */
+@Catch()
+export class ErrorFilter implements ExceptionFilter {
+  catch(thrown: unknown, host: ArgumentsHost): void {
+    const response = host.switchToHttp().getResponse<Response>();
+    const { status, code, message } = apiErrorOf(thrown);
+    if (status === 500) log.error({ err: thrown }, 'A request failed');
+    // A body that has begun can only be cut short, which the client notices.
+    if (response.headersSent) return void response.destroy();
+    response
+      .status(status)
+      .type('json')
+      .json({ code, message } satisfies ErrorView);
+  }
+}
+
+function apiErrorOf(thrown: unknown): ApiError {
+  if (thrown instanceof ApiError) return thrown;
+  if (thrown instanceof MissingArtifactError) return new ApiError(404, 'not_found', thrown.message);
+  if (thrown instanceof HttpException) {
+    return new ApiError(thrown.getStatus(), thrown.getStatus() === 404 ? 'not_found' : 'bad_request', thrown.message);
+  }
+  if ((thrown as { status?: number }).status === 413)
+    return new ApiError(413, 'too_large', 'The request is too large.');
+  return new ApiError(500, 'internal', "Andon met a fault of its own. The API service's log has the cause.");
+}

@@ -1,0 +1,51 @@
+import type { KnownBases } from '@andon/protocol';
+import { hashSchema } from '@andon/run';
+import { ArtifactStore, Database, MissingArtifactError } from '@andon/store';
+import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { pipeline } from 'node:stream/promises';
+import { ApiError, parseRequest } from './api-error';
+
+const MAX_UPLOAD_BYTES = 4 * 2 ** 30;
+const BYTES = 'application/octet-stream';
+
+@Controller('api')
+export class ArtifactsController {
+  constructor(
+    private readonly artifacts: ArtifactStore,
+    private readonly database: Database,
+  ) {}
+
+  @Post('artifacts')
+  async upload(@Req() request: Request): Promise<{ hash: string }> {
+    if (request.headers['content-type'] !== BYTES)
+      throw new ApiError(415, 'bad_request', `Send the content as ${BYTES}.`);
+    return { hash: await this.artifacts.put(bounded(request)) };
+  }
+
+  @Get('artifacts/:hash')
+  async download(@Param('hash') hash: string, @Res() response: Response): Promise<void> {
+    if (!(await this.artifacts.has(parseRequest(hashSchema, hash))))
+      throw new MissingArtifactError(`There is no artifact ${hash}.`);
+    await pipeline(this.artifacts.read(hash), response.type(BYTES));
+  }
+
+  @Get('repositories/:key/bases')
+  bases(@Param('key') key: string): Promise<KnownBases> {
+    return this.database.rows(
+      `SELECT base_commit AS "baseCommit", bundles FROM runs WHERE repository_key = $1
+       GROUP BY base_commit, bundles ORDER BY max(created_at) DESC LIMIT 50`,
+      [parseRequest(hashSchema, key)],
+    );
+  }
+}
+
+async function* bounded(content: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  let bytes = 0;
+  for await (const piece of content) {
+    bytes += piece.length;
+    if (bytes > MAX_UPLOAD_BYTES)
+      throw new ApiError(413, 'too_large', 'The repository is over 4 GiB. Run from a shallow clone of it.');
+    yield piece;
+  }
+}

@@ -1,0 +1,70 @@
+import { Bus, moduleOf, nestLogger, type RunningService } from '@andon/bus';
+import { clearing, knownSecrets } from '@andon/guards';
+import { ArtifactStore, Database, Texts } from '@andon/store';
+import { APP_FILTER, APP_GUARD, NestFactory } from '@nestjs/core';
+import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import { ErrorFilter } from './api-error';
+import { ArtifactsController } from './artifacts.controller';
+import { EventsController } from './events.controller';
+import { OPTIONS, type ApiOptions } from './options';
+import { RunViews } from './run-views';
+import { RunsController } from './runs.controller';
+import { SettingsFixer } from './settings-fixer';
+import { countActiveRuns, StatusController } from './status.controller';
+import { TokenGuard } from './token.guard';
+import { Wakeups } from './wakeups';
+
+export type { ApiOptions };
+
+export interface RunningApi extends RunningService {
+  url: string;
+  lastRequestAt(): number;
+  activeRuns(): Promise<number>;
+}
+
+export async function start(options: ApiOptions): Promise<RunningApi> {
+  const { databaseUrl, natsUrl, env, token } = options;
+  const [database, bus] = await Promise.all([Database.connect(databaseUrl, 4), Bus.connect(natsUrl, 'api')]);
+  const artifacts = new ArtifactStore(database);
+  const secrets = knownSecrets({ ...env, ANDON_TOKEN: token }, [databaseUrl, natsUrl]);
+  const module = moduleOf(bus, {
+    controllers: [ArtifactsController, EventsController, RunsController, StatusController],
+    providers: [
+      { provide: OPTIONS, useValue: options },
+      { provide: Database, useValue: database },
+      { provide: ArtifactStore, useValue: artifacts },
+      { provide: Texts, useValue: new Texts(artifacts, clearing(secrets)) },
+      { provide: APP_GUARD, useExisting: TokenGuard },
+      { provide: APP_FILTER, useClass: ErrorFilter },
+      RunViews,
+      SettingsFixer,
+      TokenGuard,
+      Wakeups,
+    ],
+  });
+  const app = await NestFactory.create<NestExpressApplication>(module, new ExpressAdapter(), {
+    logger: nestLogger,
+    abortOnError: false,
+    bodyParser: false,
+    forceCloseConnections: true,
+  });
+  // Room for a ticket, a project file and a workflow at their limits, with every character escaped.
+  app.useBodyParser('json', { limit: '5mb' });
+  app.disable('x-powered-by').disable('etag');
+
+  async function stop(): Promise<void> {
+    await app.close();
+    await Promise.all([bus.close(), database.close()]);
+  }
+  await app.listen(options.port, options.host).catch(async (error: unknown) => {
+    await stop();
+    throw error;
+  });
+  const guard = app.get(TokenGuard);
+  return {
+    url: await app.getUrl(),
+    stop,
+    lastRequestAt: () => guard.lastRequestAt,
+    activeRuns: () => countActiveRuns(database),
+  };
+}

@@ -1,0 +1,10 @@
+import type { ServiceOptions } from '@andon/bus';
+
+export const OPTIONS = Symbol('options');
+
+export interface ApiOptions extends ServiceOptions {
+  /** 0 takes any free port. */
+  port: number;
+  host: string;
+  token: string;
+}

@@ -1,0 +1,135 @@
+import { titleOf, type Progress, type RunSummary, type RunView, type StepView } from '@andon/protocol';
+import {
+  addUsage,
+  attemptsOf,
+  nextStepOf,
+  NO_USAGE,
+  openStep,
+  resumptionOf,
+  spentMicroUsd,
+  type Run,
+  type Status,
+  type Step,
+} from '@andon/run';
+import { Database, readProgress, Texts } from '@andon/store';
+import { Injectable } from '@nestjs/common';
+
+const usd = (microUsd: number): number => microUsd / 1e6;
+
+interface RunRow {
+  id: string;
+  status: Status;
+  reason_code: string | null;
+  ticket: string;
+  repository: string;
+  cost_micro_usd: number;
+  created_at: Date;
+  updated_at: Date;
+}
+
+/** Joins a run's state with the texts that its events name by hash. */
+@Injectable()
+export class RunViews {
+  constructor(
+    private readonly database: Database,
+    private readonly texts: Texts,
+  ) {}
+
+  async list(query: { status?: Status; prefix: string; limit: number }): Promise<RunSummary[]> {
+    const rows = await this.database.rows<RunRow>(
+      `SELECT * FROM runs WHERE ($1::text IS NULL OR status = $1) AND starts_with(id, $2) ORDER BY created_at DESC LIMIT $3`,
+      [query.status ?? null, query.prefix, query.limit],
+    );
+    const summaries = rows.map(async (row) => ({
+      id: row.id,
+      status: row.status,
+      title: titleOf(await this.texts.read(row.ticket)),
+      repository: row.repository,
+      reasonCode: row.reason_code,
+      costUsd: usd(row.cost_micro_usd),
+      createdAt: row.created_at.toISOString(),
+      updatedAt: row.updated_at.toISOString(),
+    }));
+    return Promise.all(summaries);
+  }
+
+  async of(run: Run): Promise<RunView> {
+    const progress = openStep(run)?.lease && (await readProgress(this.database, run.id, run.token));
+    const [ticket, reason, steps] = await Promise.all([
+      this.texts.read(run.ticket),
+      this.reasonOf(run),
+      Promise.all(run.steps.map((step) => this.stepOf(step, step.lease && progress))),
+    ]);
+    const { id, status, ref, project, source, createdAt, updatedAt, seq } = run;
+    const change = run.reviewedCommit ? run.change : run.newestChange;
+    return {
+      id,
+      status,
+      reason,
+      resumeWith: run.stop ? resumptionOf(run.stop.reason.code) : null,
+      pausedUntil: run.pause?.until ?? null,
+      title: titleOf(ticket),
+      ticket,
+      ref,
+      project,
+      workflow: run.workflow.name,
+      repository: source.location,
+      source,
+      baseCommit: source.baseCommit,
+      reviewedCommit: run.reviewedCommit ?? null,
+      // Each unreviewed commit has its own name, because a branch is never moved.
+      branch: change ? run.branch + (run.reviewedCommit ? '' : `-${change.commit.slice(0, 7)}-unreviewed`) : null,
+      change: change ? { commit: change.commit, bundle: change.bundle, diff: change.diff } : null,
+      files: change?.files ?? [],
+      pullRequest: null,
+      attempts: attemptsOf(run),
+      costUsd: usd(spentMicroUsd(run) + (progress?.spend?.usage.costMicroUsd ?? 0)),
+      costEstimated: steps.some((step) => step.costEstimated),
+      steps,
+      activity: progress?.activity ?? null,
+      createdAt,
+      updatedAt,
+      seq,
+    };
+  }
+
+  private async reasonOf({ id, stop, failure }: Run): Promise<RunView['reason']> {
+    if (failure)
+      return {
+        code: 'internal_fault',
+        message: `${failure} This is a fault in Andon. \`andon events ${id}\` has the record.`,
+      };
+    if (!stop) return null;
+    const { code, message, detail } = stop.reason;
+    const report = detail ? await this.texts.readReport(detail) : undefined;
+    return { code, message: [message, report?.summary, nextStepOf(code, id)].filter(Boolean).join('\n') };
+  }
+
+  private async stepOf(step: Step, progress: Progress | undefined): Promise<StepView> {
+    const { result, startedAt, endedAt } = step;
+    const report = result?.report ? await this.texts.readReport(result.report) : undefined;
+    const usage = addUsage(step.usage, progress?.spend?.usage ?? NO_USAGE);
+    return {
+      node: step.node,
+      attempt: step.attempt,
+      service: step.service,
+      outcome: step.outcome ?? null,
+      summary: report?.summary ?? result?.reason?.message ?? null,
+      startedAt: startedAt ?? null,
+      durationMs: startedAt && endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : null,
+      model: result?.model ?? null,
+      costUsd: usd(usage.costMicroUsd),
+      costEstimated: usage.estimated,
+      tokens: {
+        input: usage.inputTokens,
+        output: usage.outputTokens,
+        cacheRead: usage.cacheReadTokens,
+        cacheWrite: usage.cacheWriteTokens,
+      },
+      findings: report?.findings ?? [],
+      checks: result?.checks ?? [],
+      notes: result?.notes ?? [],
+      log: step.log ?? null,
+    };
+  }
+}

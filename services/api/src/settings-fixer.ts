@@ -1,0 +1,75 @@
+import { chooseExecutor } from '@andon/agent/choose';
+import { homeOf } from '@andon/home';
+import { loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
+import type { FixedAgent, RunRequest, RunSettings } from '@andon/run';
+import { checkSandbox } from '@andon/sandbox';
+import type { Config, ProjectFile, TextFile } from '@andon/settings';
+import { Texts } from '@andon/store';
+import type { AgentDefinition } from '@andon/workflow';
+import { Inject, Injectable } from '@nestjs/common';
+import { ApiError, valid } from './api-error';
+import { OPTIONS, type ApiOptions } from './options';
+
+export interface Choices {
+  projectFile: ProjectFile;
+  workflow: string | TextFile;
+  project: string | null;
+  allowProtected: readonly string[];
+}
+
+/** Reads the operator's files as they are now and fixes them for a run. Whatever is wrong is refused here, before any spend. */
+@Injectable()
+export class SettingsFixer {
+  constructor(
+    @Inject(OPTIONS) private readonly options: ApiOptions,
+    private readonly texts: Texts,
+  ) {}
+
+  async fix(choices: Choices): Promise<Pick<RunRequest, 'workflow' | 'settings'>> {
+    const home = homeOf(this.options.env);
+    const config = valid(await loadConfig(home));
+    const { name, graph, agents } = valid(resolveWorkflow(valid(await loadLibrary(home)), choices.workflow));
+    const allowProtected = [...new Set([...exemptionsOf(config, choices.project), ...choices.allowProtected])];
+
+    const [executor, sandbox] = await Promise.all([chooseExecutor(config.executor, this.options.env), checkSandbox()]);
+    if (!sandbox.ok) throw new ApiError(422, 'sandbox_unavailable', sandbox.message);
+    if (!executor.ok) throw new ApiError(422, 'executor_unavailable', executor.message);
+
+    const fixed = Object.entries(agents).map(
+      async ([node, agent]) => [node, await this.fixAgent(agent, config)] as const,
+    );
+    const settings: RunSettings = {
+      executor: executor.name,
+      prices: config.prices,
+      limits: config.limits,
+      sandbox: config.sandbox,
+      project: choices.projectFile,
+      allowProtected,
+      agents: Object.fromEntries(await Promise.all(fixed)),
+    };
+    return { workflow: { name, graph }, settings };
+  }
+
+  private async fixAgent(
+    { name, model: named, effort, tools, brief }: AgentDefinition,
+    config: Config,
+  ): Promise<FixedAgent> {
+    const model = new Map(Object.entries(config.models)).get(named) ?? named;
+    if (config.allowedModels.length > 0 && !config.allowedModels.includes(model)) {
+      const message = `The agent "${name}" asks for ${model}, which is not in allowedModels. Allow it, or change \`models\` in config.yaml.`;
+      throw new ApiError(422, 'bad_configuration', message);
+    }
+    return { name, model, effort, tools, brief: await this.texts.put(brief) };
+  }
+}
+
+function exemptionsOf(config: Config, name: string | null): string[] {
+  if (name === null) return [];
+  const project = new Map(Object.entries(config.projects)).get(name);
+  if (project) return project.allowProtected;
+  throw new ApiError(
+    422,
+    'bad_configuration',
+    `config.yaml has no project named "${name}". Add it under \`projects\`.`,
+  );
+}

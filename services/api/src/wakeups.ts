@@ -1,0 +1,50 @@
+import { Bus } from '@andon/bus';
+import { subjects } from '@andon/protocol';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { EventEmitter, once } from 'node:events';
+
+const ANY_RUN = 'any';
+/** A wake-up can be lost, so a waiting request also looks by itself. */
+const LOOK_AGAIN_MS = 1000;
+
+/** Lets a request wait for the log to grow. The bus only says when to look; PostgreSQL has the answer. */
+@Injectable()
+export class Wakeups implements OnModuleInit, OnModuleDestroy {
+  private readonly emitter = new EventEmitter().setMaxListeners(0);
+  private closing = false;
+
+  constructor(private readonly bus: Bus) {}
+
+  onModuleInit(): void {
+    this.bus.connection.subscribe(subjects.event('*', '>'), {
+      callback: (_error, { subject }) => {
+        this.emitter.emit(`run:${subject.split('.')[2]}`);
+        this.emitter.emit(ANY_RUN);
+      },
+    });
+  }
+
+  onModuleDestroy(): void {
+    this.closing = true;
+    for (const name of this.emitter.eventNames()) if (name !== 'error') this.emitter.emit(name);
+  }
+
+  /** Gives the first reading that is `enough`, or the last one when the time is up. */
+  async until<T>(
+    runId: string | undefined,
+    waitMs: number,
+    read: () => Promise<T>,
+    enough: (value: T) => boolean,
+  ): Promise<T> {
+    const deadlineMs = Date.now() + waitMs;
+    for (;;) {
+      const leftMs = Math.max(0, deadlineMs - Date.now());
+      // Listening starts before the reading, so that nothing falls between them.
+      const signal = AbortSignal.timeout(Math.min(leftMs, LOOK_AGAIN_MS));
+      const woken = once(this.emitter, runId ? `run:${runId}` : ANY_RUN, { signal }).catch(() => undefined);
+      const value = await read();
+      if (enough(value) || leftMs === 0 || this.closing) return value;
+      await woken;
+    }
+  }
+}

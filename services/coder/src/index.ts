@@ -1,0 +1,6 @@
+import type { RunningService, ServiceOptions } from '@andon/bus';
+import { startStepService } from '@andon/step';
+import { CoderStep } from './coder.step';
+
+export const start = (options: ServiceOptions): Promise<RunningService> =>
+  startStepService('coder', CoderStep, options);

@@ -1,0 +1,21 @@
+import { checkEmptyDiff, checkProtectedPaths, touchedPaths } from '@andon/guards';
+import { changeOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
+import { Workspaces } from '@andon/workspace';
+import { Injectable } from '@nestjs/common';
+
+/** Reads the accepted commit back from storage and judges its paths once more, apart from the service that wrote it. */
+@Injectable()
+export class DeliveryStep implements StepHandler {
+  constructor(private readonly workspaces: Workspaces) {}
+
+  async perform(job: Job): Promise<Outcome> {
+    const { source, settings } = job.run;
+    const change = changeOf(job.run);
+    const { files } = await this.workspaces.diff(source, change);
+    const protection = { ...settings.project, allowProtected: settings.allowProtected };
+    const refusal =
+      job.guard(checkEmptyDiff(files, change.tree, [])) ??
+      job.guard(checkProtectedPaths(touchedPaths(files), protection));
+    return refusal ? stopped(refusal) : { outcome: 'passed', commit: change.commit };
+  }
+}

@@ -1,0 +1,8 @@
+import type { RunningService, ServiceOptions } from '@andon/bus';
+import { startStepService } from '@andon/step';
+import { Checks } from './checks';
+import { Preparation } from './preparation';
+import { VerifierStep } from './verifier.step';
+
+export const start = (options: ServiceOptions): Promise<RunningService> =>
+  startStepService('verifier', VerifierStep, options, [Checks, Preparation]);
