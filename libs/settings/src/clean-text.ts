@@ -6,6 +6,7 @@ export const NOT_UTF8 = 'This is not UTF-8 text. Save the file as UTF-8.';
 /** A file's text with no byte-order mark and with `\n` at the end of each line. */
 export function cleanText(file: TextFile): Parsed<string> {
   if (file.text.length > MAX_FILE_BYTES) return refuse(file.name, 0, TOO_LARGE);
-  if (file.text.includes('\0')) return refuse(file.name, 1, NOT_UTF8);
-  return { ok: true, value: file.text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') };
+  const text = file.text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const binaryLine = text.split('\n').findIndex((line) => line.includes('\0')) + 1;
+  return binaryLine > 0 ? refuse(file.name, binaryLine, NOT_UTF8) : { ok: true, value: text };
 }

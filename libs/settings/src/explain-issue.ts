@@ -38,7 +38,9 @@ function complaint(issue: z.core.$ZodIssue, value: unknown, places: Expectation[
   if (value === null) return 'has no value. Give it one, or remove it.';
   switch (issue.code) {
     case 'invalid_value':
-      return `cannot be ${shown(value)}. ${places[0]?.description ?? suggest(textOf(value), issue.values.map(String))}`;
+      if (issue.values.length === 1)
+        return `must be ${String(issue.values[0])}. ${places[0]?.description ?? ''}`.trim();
+      return `cannot be ${shown(value)}. ${suggest(textOf(value), issue.values.map(String))}`;
     case 'invalid_union':
     case 'invalid_type':
       return choices.length > 0

@@ -1,8 +1,9 @@
 export * from './clean-text';
 export * from './config';
-export type { Path } from './expectation';
+export * from './json-schemas';
 export * from './parse-settings';
 export * from './problem';
 export * from './project-file';
 export * from './suggestion';
 export * from './yaml-file';
+export type { Path } from './expectation';

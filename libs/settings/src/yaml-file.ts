@@ -4,7 +4,8 @@ import { cleanText } from './clean-text';
 import { allows, expectedAt, type Expectation, type Path } from './expectation';
 import { explainIssue } from './explain-issue';
 import { refuse, type Parsed, type Problem, type TextFile } from './problem';
-import { MAX_ALIASES, syntaxFaults } from './yaml-syntax';
+import { MAX_ALIASES } from './yaml-misreadings';
+import { syntaxFaults } from './yaml-syntax';
 
 /** A file's content, with the means to blame one of its lines in a later check. */
 export interface Located<T> {
@@ -32,7 +33,7 @@ export function parseYaml<T>(file: TextFile, schema: z.ZodType<T>, options: Yaml
     logLevel: 'error',
   }).filter((candidate) => candidate.errors.length > 0 || !isBlank(candidate.contents));
 
-  const faults = document ? syntaxFaults(document) : [];
+  const faults = document ? syntaxFaults(document, text.value) : [];
   if (faults.length > 0)
     return {
       ok: false,

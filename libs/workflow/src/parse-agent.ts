@@ -10,7 +10,10 @@ export function parseAgent(name: string, file: TextFile): Parsed<AgentDefinition
   const parsed = parseFrontMatter(file, agentHeaderSchema);
   if (!parsed.ok) return parsed;
   const { content: header, problemAt, bodyLines, bodyLine } = parsed.value;
-  const brief = bodyLines.join('\n').trim();
+  const brief = bodyLines
+    .map((line) => line.trimEnd())
+    .join('\n')
+    .trim();
 
   const problems = [
     ...widenedTools(header.agentType, header.tools).map(({ path, message }) => problemAt(path, message)),

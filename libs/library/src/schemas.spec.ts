@@ -1,0 +1,16 @@
+import { packageRoot } from '@andon/home';
+import { jsonSchemas } from '@andon/settings';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+
+it.each(Object.entries(jsonSchemas()))(
+  'schemas/%s is current (regenerate it with: UPDATE_SCHEMAS=1 npm run jest -- libs/library/src/schemas)',
+  async (name, schema) => {
+    const filepath = join(packageRoot, 'schemas', name);
+    if (process.env.UPDATE_SCHEMAS)
+      await writeFile(filepath, await format(JSON.stringify(schema), { ...(await resolveConfig(filepath)), filepath }));
+
+    expect(JSON.parse(await readFile(filepath, 'utf8'))).toEqual(schema);
+  },
+);

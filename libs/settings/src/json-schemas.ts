@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { configSchema } from './config';
+import { projectFileSchema } from './project-file';
+
+/** The schemas that editors use, by their file name in `schemas/`. */
+export function jsonSchemas(): Record<string, object> {
+  const publish = (title: string, schema: z.ZodType): object => ({
+    title,
+    ...z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }),
+  });
+  return {
+    'config.schema.json': publish("Andon's config.yaml: the operator's settings", configSchema),
+    'andon.schema.json': publish("andon.yaml: a repository's settings", projectFileSchema),
+  };
+}
