@@ -1,9 +1,5 @@
+export * from './choose';
+export * from './create-executor';
 export type * from './executor';
-export type {
-  Toolbox,
-  ToolboxOptions,
-  ToolCallRecord,
-  ToolDefinition,
-  ToolResult,
-  ToolWorkspace,
-} from './toolbox/tool';
+export type * from './toolbox/tool';
+export * from './toolbox/toolbox';

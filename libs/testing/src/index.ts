@@ -3,3 +3,4 @@ export * from './artifacts';
 export * from './repository';
 export * from './shop';
 export * from './site';
+export * from './claude';

@@ -1,0 +1,35 @@
+import { z, type ZodType } from 'zod';
+import type { Fault, Outcome } from './executor';
+import { oneLine } from './one-line';
+
+export function checkAnswer<T>(schema: ZodType<T>, value: unknown): Outcome<T> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return { kind: 'ok', answer: parsed.data };
+  return { kind: 'failed', message: `The answer does not fit its schema: ${describeIssues(parsed.error)}` };
+}
+
+export const describeIssues = (error: z.ZodError): string => oneLine(z.prettifyError(error).replaceAll('✖', ''), 600);
+
+/** Without `$schema`, whose draft Claude Code refuses. */
+export function jsonSchemaOf(schema: ZodType): Record<string, unknown> {
+  const keywords = Object.entries(z.toJSONSchema(schema, { io: 'input' }));
+  return Object.fromEntries(keywords.filter(([keyword]) => keyword !== '$schema'));
+}
+
+const UNFINISHED: Record<string, string> = {
+  refusal: 'The model refused to go on. Harmless work can draw a refusal, so try again or choose another model.',
+  max_tokens: 'The reply was cut off at the output limit.',
+  model_context_window_exceeded: "The work does not fit in the model's context. Choose a model with a larger one.",
+  schema_enforcement_failed: "The model's output did not match its schema.",
+};
+
+/** Nothing in a reply that stopped for any other reason may be acted on. */
+export const isFinished = (stopReason: string | null | undefined): boolean =>
+  stopReason === 'end_turn' || stopReason === 'tool_use';
+
+export const unfinished = (stopReason: string | null | undefined): Fault => ({
+  kind: 'failed',
+  message:
+    UNFINISHED[stopReason ?? ''] ??
+    `The reply did not finish: its stop reason is ${oneLine(stopReason ?? 'missing', 60)}.`,
+});

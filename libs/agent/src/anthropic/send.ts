@@ -1,0 +1,74 @@
+import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
+import type { Fault } from '../executor';
+import { faultOfStatus, isTransient, wentSilent } from '../faults';
+import { oneLine } from '../one-line';
+import type { Work } from '../work';
+
+export type Sent = { message: Anthropic.Message } | { fault: Fault; mend?: 'retry' | 'start_over' };
+
+const LOGIN_REMEDY = 'Set a valid ANTHROPIC_API_KEY.';
+const STATUS_OF_STREAM_ERROR: Record<string, number> = { rate_limit_error: 429, invalid_request_error: 400 };
+const DROPPED_CONNECTION = /UND_ERR_SOCKET|ECONNRESET/;
+
+/** One streamed request, charged to the work's meter however it ends. */
+export async function send<T>(
+  client: Anthropic,
+  request: Anthropic.MessageStreamParams,
+  promptTokens: number,
+  { meter, signal }: Work<T>,
+): Promise<Sent> {
+  meter.open(promptTokens);
+  try {
+    const message = await client.messages
+      .stream(request, { signal })
+      .on('streamEvent', (event) => {
+        if (event.type === 'message_start') meter.record(event.message.usage, event.message.model);
+        if (event.type === 'message_delta') meter.record(event.usage);
+        if (event.type === 'content_block_delta') meter.recordDelta(event.delta);
+      })
+      .finalMessage();
+    meter.finish();
+    return { message };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (wasTurnedAway(error)) meter.reject();
+    else meter.abandon();
+    return classify(error, client);
+  }
+}
+
+function wasTurnedAway(error: unknown): boolean {
+  if (error instanceof APIConnectionTimeoutError) return false;
+  if (error instanceof APIConnectionError) return !DROPPED_CONNECTION.test(causeOf(error));
+  return error instanceof APIError;
+}
+
+function classify(error: unknown, client: Anthropic): Sent {
+  const withoutKey = (text: string): string => (client.apiKey ? text.replaceAll(client.apiKey, '[key]') : text);
+  if (error instanceof APIConnectionTimeoutError) {
+    return { fault: wentSilent("The model's service", client.timeout), mend: 'retry' };
+  }
+  if (!(error instanceof APIError) || error instanceof APIConnectionError) {
+    const cause = oneLine(withoutKey(causeOf(error)), 300);
+    const message = `No complete reply came from the model's service (${cause}). Check the network and ANTHROPIC_BASE_URL.`;
+    return { fault: { kind: 'unavailable', message }, mend: 'retry' };
+  }
+  const failure = error as APIError;
+  const status = failure.status ?? STATUS_OF_STREAM_ERROR[failure.type ?? ''] ?? 529;
+  const detail = withoutKey(failure.apiMessage ?? failure.message);
+  const fault = faultOfStatus(status, detail, LOGIN_REMEDY, retryAfterMsOf(failure.headers));
+  if (status === 413 || /prompt is too long/i.test(detail)) return { fault, mend: 'start_over' };
+  return isTransient(status) ? { fault, mend: 'retry' } : { fault };
+}
+
+function causeOf(error: unknown): string {
+  const { cause, code, message } = error as NodeJS.ErrnoException;
+  return cause ? causeOf(cause) : `${code ?? ''} ${message}`;
+}
+
+/** The header holds seconds or a date. */
+function retryAfterMsOf(headers: Headers | undefined): number | undefined {
+  const value = headers?.get('retry-after');
+  if (!value) return undefined;
+  return Number.isFinite(Number(value)) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+}

@@ -1,0 +1,42 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { apiKeyOf } from '../api-key';
+import type { Executor, Outcome } from '../executor';
+import { Work } from '../work';
+import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE } from './installation';
+import { prepareInvocation } from './invocation';
+import { Spending } from './spending';
+import { Supervisor } from './supervisor';
+import { serveTools } from './tool-server';
+
+export const createClaudeExecutor = (env: NodeJS.ProcessEnv): Executor => ({
+  name: 'claude',
+  run: (call) => Work.perform(call, (work) => runClaude(work, env)),
+});
+
+async function runClaude<T>(work: Work<T>, env: NodeJS.ProcessEnv): Promise<Outcome<T>> {
+  const program = await findClaude(env);
+  if (!program) return { kind: 'unavailable', message: `${NO_CLAUDE} ${INSTALL_REMEDY}` };
+  const spending = new Spending(work);
+  const overBudget = spending.approveNextCall();
+  if (overBudget) return overBudget;
+
+  // A key overrides a login, so the CLI gets one only when it says that it has no login.
+  const key = apiKeyOf(env);
+  const apiKey = key && (await loginOf(program, env, work.signal)).state === 'signed_out' ? key : undefined;
+
+  const supervisor = new Supervisor(work, spending);
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'andon-claude-')));
+  try {
+    const server = await serveTools(work.call.toolbox.definitions, (name, input) => supervisor.useTool(name, input));
+    try {
+      const launch = { program, env, apiKey, folder, server, maxOutputTokens: spending.maxOutputTokens };
+      return await supervisor.run(await prepareInvocation(work, launch));
+    } finally {
+      await server.close();
+    }
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,71 @@
+import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor, overBudget } from '../cost/allowance';
+import { estimateTokens } from '../cost/meter';
+import { NO_TOKENS } from '../cost/pricing';
+import type { Fault } from '../executor';
+import type { Work } from '../work';
+import type { ResultMessage } from './messages';
+
+/** For the text that the CLI adds to the prompt, and the answer's schema. */
+const CLI_PROMPT_TOKENS = 2000;
+
+/** The CLI takes one output limit for all its calls, so a single reply may use only a share of a small allowance. */
+const REPLIES_TO_AFFORD = 4;
+
+/** The budget of a CLI that makes its own model calls. Its own flag for this acts only after the money is spent. */
+export class Spending<T> {
+  readonly maxOutputTokens: number;
+  private unsentTokens: number;
+
+  constructor(private readonly work: Work<T>) {
+    const { system, prompt, toolbox, effort } = work.call;
+    this.unsentTokens = CLI_PROMPT_TOKENS + estimateTokens(system + prompt + JSON.stringify(toolbox.definitions));
+    const wanted = outputTokensFor(effort) * REPLIES_TO_AFFORD;
+    const affordable = affordableOutputTokens(wanted, work.leftMicroUsd, (output) => this.costOfNextCall(output));
+    this.maxOutputTokens = Math.max(FEWEST_OUTPUT_TOKENS, Math.floor(affordable / REPLIES_TO_AFFORD));
+  }
+
+  /** Announces the next call, or gives the reason why it may not be made. */
+  approveNextCall(newText = ''): Fault | undefined {
+    const { work } = this;
+    this.unsentTokens += estimateTokens(newText);
+    const largestMicroUsd = this.costOfNextCall(this.maxOutputTokens);
+    if (largestMicroUsd > work.leftMicroUsd)
+      return overBudget(work.meter.usage.costMicroUsd, work.call.allowanceMicroUsd);
+    work.announceModelCall(largestMicroUsd);
+    return undefined;
+  }
+
+  openCall(): void {
+    this.work.meter.open(this.promptTokens);
+  }
+
+  finishCall(): void {
+    this.work.meter.finish();
+    this.unsentTokens = 0;
+  }
+
+  /** The CLI does not print some calls, such as those that compact its context. Only its totals show them. */
+  reconcile({ modelUsage }: ResultMessage): void {
+    const { meter } = this.work;
+    const totals = Object.values(modelUsage);
+    const beyond = (field: keyof (typeof totals)[number], counted: number): number =>
+      Math.max(0, totals.reduce((sum, total) => sum + total[field], 0) - counted);
+    const unseen = {
+      ...NO_TOKENS,
+      input: beyond('inputTokens', meter.usage.inputTokens),
+      output: beyond('outputTokens', meter.usage.outputTokens),
+      cacheRead: beyond('cacheReadInputTokens', meter.usage.cacheReadTokens),
+      cacheWrite: beyond('cacheCreationInputTokens', meter.usage.cacheWriteTokens),
+    };
+    if (Object.values(unseen).some((tokens) => tokens > 0)) meter.charge(unseen, { assumed: true });
+  }
+
+  private get promptTokens(): number {
+    return this.work.meter.contextTokens + this.unsentTokens;
+  }
+
+  // With a subscription the CLI asks for the cache that lasts an hour.
+  private costOfNextCall(outputTokens: number): number {
+    return this.work.meter.largestCallMicroUsd(this.promptTokens, outputTokens, '1h');
+  }
+}

@@ -1,0 +1,85 @@
+import { Meter } from './cost/meter';
+import type { AgentCall, AgentResult, Fault, Outcome } from './executor';
+import { oneLine } from './one-line';
+import { describeCall } from './toolbox/describe-call';
+import type { ToolResult } from './toolbox/tool';
+
+const DEFAULT_MAX_TURNS = 200;
+
+/** What every executor needs during one agent call: its deadline, cost, progress, tools and transcript. */
+export class Work<T> {
+  readonly meter: Meter;
+  readonly maxTurns: number;
+  turns = 0;
+  private largestCallMicroUsd = 0;
+  private readonly entries: string[] = [];
+  private readonly stopping = new AbortController();
+  private stoppedBy: Fault | undefined;
+
+  private constructor(readonly call: AgentCall<T>) {
+    this.meter = new Meter(call.model, call.prices);
+    this.maxTurns = call.maxTurns ?? DEFAULT_MAX_TURNS;
+  }
+
+  /** `task` has to end soon after the work's signal aborts. It may do so by throwing. */
+  static async perform<T>(call: AgentCall<T>, task: (work: Work<T>) => Promise<Outcome<T>>): Promise<AgentResult<T>> {
+    const work = new Work(call);
+    const cancel = (): void => work.stop({ kind: 'failed', message: 'The agent was stopped before it answered.' });
+    const message = `The agent did not finish within ${call.timeoutMs / 1000} seconds. Raise limits.stepMinutes in config.yaml.`;
+    const deadline = setTimeout(() => work.stop({ kind: 'timed_out', message }), call.timeoutMs);
+    call.signal.addEventListener('abort', cancel);
+    if (call.signal.aborted) cancel();
+    try {
+      work.signal.throwIfAborted();
+      return work.conclude(await task(work));
+    } catch (error) {
+      if (work.stoppedBy) return work.conclude(work.stoppedBy);
+      throw error;
+    } finally {
+      clearTimeout(deadline);
+      call.signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  get signal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
+  get leftMicroUsd(): number {
+    return this.call.allowanceMicroUsd - this.meter.usage.costMicroUsd;
+  }
+
+  stop(fault: Fault): void {
+    this.stoppedBy ??= fault;
+    this.stopping.abort();
+  }
+
+  announceModelCall(largestCallMicroUsd: number): void {
+    this.largestCallMicroUsd = largestCallMicroUsd;
+    this.report('thinking');
+  }
+
+  async useTool(name: string, input: unknown, signal = this.signal): Promise<ToolResult> {
+    this.report(oneLine(`${name} ${describeCall(input)}`, 120));
+    const result = await this.call.toolbox.call(name, input, signal);
+    this.note(`tool ${oneLine(name, 60)}`, JSON.stringify(input ?? {}));
+    this.note(result.isError ? 'error' : 'result', result.content);
+    return result;
+  }
+
+  /** The text is indented, so that none of it can pass for a heading. */
+  note(heading: string, text: string): void {
+    if (text.trim()) this.entries.push(`[${heading}]\n${text.trimEnd().replace(/^/gm, '  ')}\n`);
+  }
+
+  private report(activity: string): void {
+    this.call.onProgress({ activity, usage: this.meter.usage, largestCallMicroUsd: this.largestCallMicroUsd });
+  }
+
+  private conclude(outcome: Outcome<T>): AgentResult<T> {
+    this.meter.abandon();
+    if (outcome.kind === 'ok') this.note('answer', JSON.stringify(outcome.answer, null, 2));
+    else this.note(outcome.kind, outcome.message);
+    return { ...outcome, usage: this.meter.usage, turns: this.turns, transcript: this.entries.join('\n') };
+  }
+}
