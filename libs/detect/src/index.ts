@@ -1,0 +1,3 @@
+export * from './detect-commands';
+export * from './render-project-file';
+export type { Repository } from './repository';

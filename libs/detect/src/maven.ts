@@ -1,0 +1,17 @@
+import type { Commands, Manifests } from './repository';
+
+export function detectMaven(manifests: Manifests): Commands | undefined {
+  if (!manifests.has('pom.xml')) return undefined;
+  const wrapped = manifests.has('mvnw') && manifests.has('.mvn/wrapper/maven-wrapper.properties');
+  const mvn = `${wrapped ? 'sh ./mvnw' : 'mvn'} --batch-mode`;
+
+  // Maven fetches plugins, and Surefire its test provider, only at the moment of use, and `dependency:go-offline`
+  // misses them. So setup rehearses the tests, on a copy to leave no classes behind. That they fail is not its concern.
+  const tolerant = '-Dmaven.test.failure.ignore -Dmaven.compiler.failOnError=false';
+  const rehearsal = `copy=$(mktemp -d) && cp -R . "$copy" && cd "$copy" && ${mvn} --no-transfer-progress ${tolerant} test`;
+  return {
+    language: 'Java',
+    setup: [...(wrapped ? [`${mvn} --version`] : []), rehearsal],
+    verify: manifests.files.some((file) => /\.(java|kt|scala|groovy)$/.test(file)) ? [`${mvn} --offline test`] : [],
+  };
+}

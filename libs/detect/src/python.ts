@@ -1,0 +1,96 @@
+import { forTests, isRequirement, requirementFiles, runnerNeeds, testExtras } from './python-requirements';
+import { pythonTests } from './python-tests';
+import { field, keysOf, textsOf, type Commands, type Manifests } from './repository';
+import { shellWord } from './shell-word';
+
+const PYTHON = '.venv/bin/python';
+const CREATE_VENV = 'python3 -m venv .venv';
+const PIP_INSTALL = `${PYTHON} -m pip install`;
+
+interface Project {
+  manifests: Manifests;
+  pyproject: unknown;
+  extras: string[];
+  /** Dependency groups. */
+  groups: string[];
+  needsPytest: boolean;
+}
+
+export async function detectPython(manifests: Manifests): Promise<Commands | undefined> {
+  const requirements = requirementFiles(manifests);
+  const tests = await pythonTests(manifests, requirements);
+  const declared = requirements.length > 0 || manifests.has('pyproject.toml') || manifests.has('setup.py');
+  if (!declared && !tests) return undefined;
+
+  const pyproject = await manifests.toml('pyproject.toml');
+  const project: Project = {
+    manifests,
+    pyproject,
+    extras: await testExtras(manifests, pyproject),
+    groups: forTests(keysOf(field(pyproject, 'dependency-groups'))),
+    needsPytest: tests?.needsPytest ?? false,
+  };
+  const setup = await installerOf(project)(project);
+  return { language: 'Python', setup, verify: tests ? [`${PYTHON} ${tests.run}`] : [], undeclared: !declared };
+}
+
+function installerOf({ manifests, pyproject }: Project): (project: Project) => string[] | Promise<string[]> {
+  if (manifests.has('uv.lock')) return withUv;
+  if (manifests.has('poetry.lock') || field(pyproject, 'tool', 'poetry')) return withPoetry;
+  const uv = keysOf(field(pyproject, 'tool', 'uv'));
+  return ['sources', 'workspace', 'dev-dependencies'].some((key) => uv.includes(key)) ? withUv : withPip;
+}
+
+/** In a virtualenv of its own, so that its dependencies are not mixed with the project's. */
+const installTool = (name: string): string =>
+  `python3 -m venv "$HOME/.${name}" && "$HOME/.${name}/bin/pip" install ${name} && mkdir -p "$HOME/.local/bin" && ln -sf "$HOME/.${name}/bin/${name}" "$HOME/.local/bin/"`;
+
+function withUv({ manifests, pyproject, extras, groups, needsPytest }: Project): string[] {
+  const options = [
+    ...(manifests.has('uv.lock') ? ['--frozen'] : []),
+    ...(field(pyproject, 'tool', 'uv', 'workspace') ? ['--all-packages'] : []),
+    ...extras.map((extra) => `--extra ${extra}`),
+    ...groups.map((group) => `--group ${group}`),
+  ];
+  return [installTool('uv'), ['uv sync', ...options].join(' '), ...(needsPytest ? ['uv pip install pytest'] : [])];
+}
+
+function withPoetry(project: Project): string[] {
+  const groups = field(project.pyproject, 'tool', 'poetry', 'group');
+  const options = [
+    ...project.extras.map((extra) => `--extras ${extra}`),
+    ...forTests(keysOf(groups)).flatMap((group) => (field(groups, group, 'optional') ? [`--with ${group}`] : [])),
+  ];
+  // An active virtualenv is the one choice that no poetry.toml overrides.
+  const install = ['. .venv/bin/activate && poetry install --no-interaction', ...options].join(' ');
+  return [installTool('poetry'), CREATE_VENV, install, ...(project.needsPytest ? [`${PIP_INSTALL} pytest`] : [])];
+}
+
+async function withPip({ manifests, pyproject, extras, groups, needsPytest }: Project): Promise<string[]> {
+  const runner = await runnerNeeds(manifests, pyproject);
+  const allExtras = [...new Set([...extras, ...runner.extras])];
+  const itself = isPackage(manifests, pyproject)
+    ? ['-e', allExtras.length > 0 ? `.[${allExtras.join(',')}]` : '.']
+    : dependenciesOf(pyproject, allExtras);
+  const packages = new Set([...runner.packages, ...(needsPytest ? ['pytest'] : [])]);
+  const rest = [...itself, ...groups.flatMap((group) => ['--group', group]), ...packages];
+  return [
+    CREATE_VENV,
+    ...(groups.length > 0 ? [`${PIP_INSTALL} 'pip>=25.1'`] : []),
+    // Apart, because files that pin hashes or different versions cannot share one command.
+    ...requirementFiles(manifests).map((file) => `${PIP_INSTALL} -r ${shellWord(file)}`),
+    ...(rest.length > 0 ? [`${PIP_INSTALL} ${rest.map(shellWord).join(' ')}`] : []),
+  ];
+}
+
+/** An application often has a `[project]` table and a layout that no build tool accepts. */
+function isPackage(manifests: Manifests, pyproject: unknown): boolean {
+  if (manifests.has('setup.py') || field(pyproject, 'build-system') || field(pyproject, 'tool', 'setuptools'))
+    return true;
+  return field(pyproject, 'project') !== undefined && manifests.files.some((file) => /^src\/.*\.py$/.test(file));
+}
+
+function dependenciesOf(pyproject: unknown, extras: string[]): string[] {
+  const optional = extras.map((extra) => field(pyproject, 'project', 'optional-dependencies', extra));
+  return [field(pyproject, 'project', 'dependencies'), ...optional].flatMap(textsOf).filter(isRequirement);
+}
