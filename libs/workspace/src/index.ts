@@ -1,1 +1,3 @@
 export * from './contract';
+export * from './intake';
+export * from './workspaces';

@@ -1,0 +1,60 @@
+import { execa } from 'execa';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { launch } from './bubblewrap';
+import { SandboxUnavailableError } from './command';
+import { type Mount, WORKSPACE } from './mount';
+import { explainFailure, findBubblewrap } from './remedies';
+import { programMounts } from './system';
+import { createVolume, removeFolder } from './volume';
+
+export type SandboxCheck = { ok: true; version: string; overlay: boolean } | { ok: false; message: string };
+
+export interface CheckOptions {
+  hostEnv?: NodeJS.ProcessEnv;
+  /** Whether overlays work depends on the file system, so name the folder that will hold them. */
+  folder?: string;
+  platform?: NodeJS.Platform;
+}
+
+/** Starts a real sandbox, since only that shows what the kernel and its security modules allow. */
+export async function checkSandbox(options: CheckOptions = {}): Promise<SandboxCheck> {
+  const { hostEnv = process.env, folder = tmpdir(), platform } = options;
+  try {
+    const bwrap = findBubblewrap(hostEnv, platform);
+    const overlay = await canOverlay(bwrap, folder);
+    if (!overlay) await probe(bwrap, [], 'true');
+    const { stdout } = await execa(bwrap, ['--version']);
+    return { ok: true, version: stdout.replace(/^bubblewrap /, ''), overlay };
+  } catch (error) {
+    if (error instanceof SandboxUnavailableError) return { ok: false, message: error.message };
+    throw error;
+  }
+}
+
+async function canOverlay(bwrap: string, parent: string): Promise<boolean> {
+  const folder = await mkdtemp(join(parent, 'andon-probe-'));
+  try {
+    const layer = join(folder, 'layer');
+    await mkdir(join(layer, 'old'), { recursive: true });
+    await writeFile(join(layer, 'old/file'), '');
+    const { mount } = await createVolume({ at: WORKSPACE, layers: [layer], folder, overlay: true });
+    // Replacing a folder needs extended attributes, which some file systems lack although the mount succeeds.
+    await probe(bwrap, [mount], 'rm -r old && mkdir old && test ! -e old/file');
+    return true;
+  } catch (error) {
+    if (error instanceof SandboxUnavailableError) return false;
+    throw error;
+  } finally {
+    await removeFolder(folder);
+  }
+}
+
+async function probe(bwrap: string, mounts: Mount[], script: string): Promise<void> {
+  const result = await launch(
+    { bwrap, mounts: [...programMounts(), ...mounts], env: {}, network: false },
+    { argv: ['/bin/sh', '-c', script], timeoutMs: 60_000 },
+  );
+  if (result.exitCode !== 0) throw new SandboxUnavailableError(explainFailure(result.stderr));
+}

@@ -1,0 +1,40 @@
+export const WORKSPACE = '/workspace';
+/** Fixed, because virtualenvs and package caches record their own path. */
+export const SANDBOX_HOME = '/sandbox/home';
+
+/** What a command finds at the path `at`. A later mount covers an earlier one. */
+export type Mount =
+  | { kind: 'read' | 'write'; at: string; from: string }
+  | { kind: 'overlay'; at: string; layers: readonly string[]; upper: string; work: string }
+  | { kind: 'link'; at: string; target: string }
+  | { kind: 'text'; at: string; text: string }
+  | { kind: 'empty'; at: string };
+
+export function readOnly(path: string): Mount {
+  return { kind: 'read', at: path, from: path };
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** `pipe` arranges for bubblewrap to read a text, and gives the descriptor. */
+export function mountArguments(mount: Mount, pipe: (text: string) => number): string[] {
+  switch (mount.kind) {
+    case 'read':
+      return ['--ro-bind', mount.from, mount.at];
+    case 'write':
+      return ['--bind', mount.from, mount.at];
+    case 'overlay':
+      return [
+        ...mount.layers.flatMap((layer) => ['--overlay-src', layer]),
+        ...['--overlay', mount.upper, mount.work, mount.at],
+      ];
+    case 'link':
+      return ['--symlink', mount.target, mount.at];
+    case 'text':
+      return ['--ro-bind-data', String(pipe(mount.text)), mount.at];
+    case 'empty':
+      return ['--tmpfs', mount.at];
+  }
+}

@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from 'node:fs';
+import which from 'which';
+import { SandboxUnavailableError } from './command';
+
+export function findBubblewrap(hostEnv: NodeJS.ProcessEnv, platform: NodeJS.Platform = process.platform): string {
+  if (platform !== 'linux') {
+    const route = platform === 'win32' ? 'WSL 2' : 'a Linux container or virtual machine';
+    throw new SandboxUnavailableError(`The sandbox needs Linux. Run Andon inside ${route}.`);
+  }
+  const bwrap = which.sync('bwrap', { path: hostEnv.PATH || '/usr/bin', nothrow: true });
+  if (bwrap) return bwrap;
+  throw new SandboxUnavailableError(
+    'The sandbox needs bubblewrap, and `bwrap` is not on PATH. Install it: `sudo apt-get install bubblewrap`.',
+  );
+}
+
+function kernelSetting(name: string): string | undefined {
+  const file = `/proc/sys/${name.replaceAll('.', '/')}`;
+  return existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
+}
+
+/** Turns bubblewrap's complaint into a message with the cause and the remedy. */
+export function explainFailure(complaint: string, setting = kernelSetting): string {
+  return `The sandbox could not start (${complaint.trim() || 'bwrap gave no reason'}). ${remedy(complaint, setting)}`;
+}
+
+function remedy(complaint: string, setting: typeof kernelSetting): string {
+  if (/find source path/.test(complaint)) return 'Check that every folder in `sandbox.mounts` exists and is readable.';
+  if (!/namespace|uid map|RTM_NEW|not permitted|permission denied/i.test(complaint)) {
+    return 'Check that the disk has room and that bubblewrap is release 0.4 or later.';
+  }
+  if (setting('user.max_user_namespaces') === '0') {
+    return 'User namespaces are off. Turn them on: `sudo sysctl user.max_user_namespaces=15000`.';
+  }
+  if (setting('kernel.unprivileged_userns_clone') === '0') {
+    return 'User namespaces are off. Turn them on: `sudo sysctl kernel.unprivileged_userns_clone=1`.';
+  }
+  if (setting('kernel.apparmor_restrict_unprivileged_userns') === '1') {
+    return (
+      'AppArmor restricts user namespaces. Give bwrap an AppArmor profile with the rule `userns,`, ' +
+      'or lift the restriction: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.'
+    );
+  }
+  return (
+    'This system does not let Andon create user namespaces. In Docker, add `--security-opt seccomp=unconfined ' +
+    '--security-opt apparmor=unconfined --security-opt systempaths=unconfined`.'
+  );
+}

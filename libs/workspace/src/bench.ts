@@ -1,0 +1,118 @@
+import {
+  type Command,
+  type CommandResult,
+  createVolume,
+  type Mount,
+  removeFolder,
+  SANDBOX_HOME,
+  type Volume,
+  WORKSPACE,
+} from '@andon/sandbox';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { joinNul, NO_SETTINGS } from './git';
+import type { Revision } from './mirror';
+import type { Ground, Prepared } from './setup/prepared';
+import { filesOf } from './tree';
+import { viewOf } from './view';
+
+const OWN_TIMEOUT_MS = 10 * 60_000;
+const OWN_MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+export interface BenchRequest {
+  ground: Ground;
+  prepared: Prepared | undefined;
+  /** The change, or the base itself. */
+  head: Revision;
+  hide: ((path: string) => boolean) | undefined;
+  signal: AbortSignal;
+}
+
+/** One step's writable files over the cached layers, and the means to run commands on them. */
+export class Bench {
+  private readonly closing = new AbortController();
+
+  private constructor(
+    private readonly request: BenchRequest,
+    /** A host folder that no command can see. */
+    readonly folder: string,
+    readonly workspace: Volume,
+    private readonly home: Volume,
+  ) {}
+
+  static async create(request: BenchRequest): Promise<Bench> {
+    const { ground, prepared, head, hide } = request;
+    const { cache, base, overlay } = ground;
+    const hiddenIn = async ({ tree }: Revision): Promise<string[]> =>
+      hide ? filesOf(await tree()).filter((path) => hide(path)) : [];
+    const hidden = await hiddenIn(base);
+    const baseView = await viewOf(cache, base, hidden);
+    const headView = head === base ? undefined : await viewOf(cache, head, await hiddenIn(head), baseView);
+    const layers = [ground.checkout, prepared?.layers.workspace, baseView.layer, headView?.layer].filter(
+      (layer) => layer !== undefined,
+    );
+
+    const folder = await cache.scratch();
+    try {
+      await mkdir(join(folder, 'tmp'));
+      const homeLayers = prepared ? [prepared.layers.home] : [];
+      const workspace = await createVolume({ at: WORKSPACE, layers, folder: join(folder, 'workspace'), overlay });
+      const home = await createVolume({ at: SANDBOX_HOME, layers: homeLayers, folder: join(folder, 'home'), overlay });
+      const bench = new Bench(request, folder, workspace, home);
+      const unwanted = [...hidden, ...(prepared?.looseFiles.filter((path) => hide?.(path)) ?? [])];
+      const script = [
+        ...(unwanted.length > 0 ? ['xargs -0 rm -f --'] : []),
+        // Writes only what the change alters, which thereby gets a fresh time.
+        ...(headView ? [`git read-tree --reset -u ${baseView.commit} ${headView.commit}`] : []),
+      ];
+      if (script.length > 0) await bench.own(script.join(' && '), { stdin: joinNul(unwanted) });
+      return bench;
+    } catch (error) {
+      await removeFolder(folder);
+      throw error;
+    }
+  }
+
+  exec(command: Command, defaults: Record<string, string> = {}): Promise<CommandResult> {
+    const { sandbox, environment } = this.request.ground;
+    const mounts: Mount[] = [
+      this.workspace.mount,
+      this.home.mount,
+      { kind: 'write', at: '/tmp', from: join(this.folder, 'tmp') },
+    ];
+    const signal = AbortSignal.any([
+      this.request.signal,
+      this.closing.signal,
+      ...(command.signal ? [command.signal] : []),
+    ]);
+    return sandbox.run({ ...command, signal }, { mounts, env: { ...defaults, ...environment.env } });
+  }
+
+  /** Runs a script of Andon's own, which has to succeed, and gives its output. */
+  async own(
+    script: string,
+    options: { stdin?: string; mounts?: Mount[]; env?: Record<string, string>; home?: boolean } = {},
+  ): Promise<string> {
+    const { stdin, mounts = [], env, home } = options;
+    const { ground, signal } = this.request;
+    const result = await ground.sandbox.runOwn(
+      { argv: ['sh', '-c', script], stdin, timeoutMs: OWN_TIMEOUT_MS, maxOutputBytes: OWN_MAX_OUTPUT_BYTES, signal },
+      {
+        mounts: [this.workspace.mount, ...(home ? [this.home.mount] : []), ...mounts],
+        env: { ...NO_SETTINGS, ...env },
+      },
+    );
+    signal.throwIfAborted();
+    if (result.exitCode === 0 && result.omittedBytes === 0) return result.stdout;
+    throw new Error(`\`${script}\` failed in the workspace with exit code ${result.exitCode}: ${result.stderr.trim()}`);
+  }
+
+  /** Ends the command that is running, and refuses later ones. */
+  stop(): void {
+    this.closing.abort();
+  }
+
+  remove(): Promise<void> {
+    return removeFolder(this.folder);
+  }
+}

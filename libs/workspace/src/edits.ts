@@ -1,0 +1,59 @@
+import { lstat, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Bench, BenchRequest } from './bench';
+import { generatedIn } from './generated';
+import { differs, type Found, type Scan, scan } from './scan';
+import { isFile, prefixesOf, type Tree } from './tree';
+
+/** Finds the files that a step wrote, from the file system and never from the `.git` that its commands could alter. */
+export class Edits {
+  private constructor(
+    private readonly bench: Bench,
+    private readonly request: BenchRequest,
+    private readonly before: Scan,
+  ) {}
+
+  static async watch(bench: Bench, request: BenchRequest): Promise<Edits> {
+    const { overlay } = request.ground;
+    // An overlay's own folder is nearly empty. In a copy, dependencies would be most of the work.
+    const skip = overlay ? undefined : generatedIn(await request.head.tree(), outputsOf(request));
+    return new Edits(bench, request, await scan(bench.workspace.written, skip));
+  }
+
+  /** Files and links that are new or written to, apart from generated ones that are not kept. */
+  async written(tree: Tree, kept: ReadonlySet<string>): Promise<string[]> {
+    const isGenerated = generatedIn(tree, outputsOf(this.request));
+    const towardsKept = new Set([...kept].flatMap(prefixesOf));
+    const after = await scan(this.bench.workspace.written, (path) => !towardsKept.has(path) && isGenerated(path));
+    const alteredBySetup = new Set(this.request.prepared?.traces.flatMap(({ altered }) => altered));
+    const paths: string[] = [];
+    for (const [path, found] of after) {
+      if (!found.stat.isFile() && !found.stat.isSymbolicLink()) continue;
+      if (!kept.has(path) && !differs(this.before.get(path), found)) continue;
+      if (
+        !kept.has(path) &&
+        alteredBySetup.has(path) &&
+        isFile(tree, path) &&
+        (await this.isAsSetupLeftIt(path, found))
+      )
+        continue;
+      if (!found.location.subarray(-Buffer.byteLength(path)).equals(Buffer.from(path))) {
+        throw new Error(`The name of ${path} is not valid UTF-8, so Andon cannot commit it.`);
+      }
+      paths.push(path);
+    }
+    return paths;
+  }
+
+  /** Running the installer again rewrites a lockfile with what setup wrote, which is no edit. */
+  private async isAsSetupLeftIt(path: string, { location, stat }: Found): Promise<boolean> {
+    const file = join(this.request.prepared?.layers.workspace ?? '', path);
+    const left = await lstat(file, { bigint: true }).catch(() => undefined);
+    if (!stat.isFile() || left?.mode !== stat.mode || left.size !== stat.size) return false;
+    return (await readFile(file)).equals(await readFile(location));
+  }
+}
+
+function outputsOf({ prepared }: BenchRequest): Set<string> {
+  return new Set(prepared?.traces.flatMap(({ outputs }) => outputs));
+}

@@ -1,0 +1,94 @@
+import { posix } from 'node:path';
+import type { HistoryQuery } from './contract';
+import { type Git, GitError, splitNul } from './git';
+import type { Revision } from './mirror';
+
+const DEFAULT_LIMIT = 20;
+const MAX_LIMIT = 200;
+const MAX_OUTPUT_BYTES = 100_000;
+const TIMEOUT_MS = 60_000;
+const LOG = ['-c', 'core.quotePath=false', 'log', '--date=short', '--no-renames'];
+const BRIEF = '--format=%h %ad %an%n    %s';
+const NOTHING = 'No commit matches.';
+
+/** Reads history outside the sandbox, whose own `.git` has none, and keeps hidden files out of what it gives. */
+export async function readHistory(
+  head: Revision,
+  query: HistoryQuery,
+  hide: (path: string) => boolean,
+): Promise<string> {
+  const path = posix.normalize((query.path || '.').replace(/^\/workspace(\/|$)/, './'));
+  if (/^(\/|\.\.(\/|$))/.test(path)) return `${query.path} is outside the repository.`;
+  if (Object.values(query).some((value) => String(value).includes('\0'))) return 'The query holds a NUL character.';
+  const scope = /^\.\/?$/.test(path) ? [] : [`:(literal)${path}`];
+  const limit = `--max-count=${Math.min(Math.max(Math.trunc(query.limit || DEFAULT_LIMIT), 1), MAX_LIMIT)}`;
+  const { git, commit } = head;
+  try {
+    if (query.commit) return await showCommit(head, query.commit, scope, hide);
+    if (!query.search) return (await read(git, [limit, BRIEF, commit, '--', ...scope])) || NOTHING;
+    const pickaxe = [limit, `-S${query.search}`, commit];
+    const [changes, messages] = await Promise.all([
+      visibleScope(git, pickaxe, scope, hide).then((paths) =>
+        read(git, [BRIEF, '--name-only', ...pickaxe, '--', ...paths]),
+      ),
+      read(git, [limit, BRIEF, '--fixed-strings', '-i', `--grep=${query.search}`, commit, '--', ...scope]),
+    ]);
+    return (
+      `Commits that add or remove the text:\n${changes || NOTHING}\n\n` +
+      `Commits whose message holds it:\n${messages || NOTHING}`
+    );
+  } catch (error) {
+    if (error instanceof GitError) return `The history could not be read (${error.reason}). Narrow the query.`;
+    throw error;
+  }
+}
+
+async function showCommit(
+  head: Revision,
+  name: string,
+  scope: string[],
+  hide: (path: string) => boolean,
+): Promise<string> {
+  // Anything richer could name a blob, as in `HEAD:.env`.
+  const isPlain = /^(HEAD|[0-9a-f]{4,64})([~^]\d*)*$/i.test(name);
+  const commit = isPlain ? await head.git.commitOf(name.replace(/^HEAD/i, head.commit)) : undefined;
+  if (!commit) return `There is no commit ${name} in this history. Give a commit's hash.`;
+  const selection = ['--no-walk', '--first-parent', '-m', commit];
+  const paths = await visibleScope(head.git, selection, scope, hide);
+  const [message, patch] = await Promise.all([
+    read(head.git, ['--no-walk', commit]),
+    read(head.git, ['--format=', '--patch', ...selection, '--', ...paths]),
+  ]);
+  return `${message}\n\n${patch}`;
+}
+
+/** Excludes hidden files until none is selected. Even the fact that a search matches one would give it away. */
+async function visibleScope(
+  git: Git,
+  selection: string[],
+  scope: string[],
+  hide: (path: string) => boolean,
+): Promise<string[]> {
+  const paths = [...scope];
+  for (;;) {
+    const args = [...LOG, '--format=', '--name-only', '-z', ...selection, '--', ...paths];
+    const hidden = splitNul(await git.text(args, { timeoutMs: TIMEOUT_MS })).filter(hide);
+    if (hidden.length === 0) return paths;
+    const exclusions = [...new Set(hidden)].map((path) => `:(exclude,literal)${path}`);
+    if (exclusions.some((exclusion) => paths.includes(exclusion))) {
+      throw new GitError(['log'], 'a hidden file cannot be left out', undefined);
+    }
+    paths.push(...exclusions);
+  }
+}
+
+async function read(git: Git, args: string[]): Promise<string> {
+  let output = Buffer.alloc(0);
+  for await (const chunk of git.stream([...LOG, ...args], { timeoutMs: TIMEOUT_MS })) {
+    output = Buffer.concat([output, chunk]);
+    if (output.length > MAX_OUTPUT_BYTES) {
+      return `${output.toString('utf8', 0, MAX_OUTPUT_BYTES)}\n[The rest is left out. Narrow the query with a path.]`;
+    }
+  }
+  return output.toString().trimEnd();
+}

@@ -1,0 +1,3 @@
+export * from './create-branch';
+export * from './intake-error';
+export * from './repository';

@@ -1,0 +1,2 @@
+/** Bad input. The message names the cause and the remedy. */
+export class IntakeError extends Error {}

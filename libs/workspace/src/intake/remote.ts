@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { digest } from '../digest';
+import { Git, GitError } from '../git';
+import { createGitDirectory } from '../git-directory';
+import { IntakeError } from './intake-error';
+import { resolveBase } from './local';
+import type { Origin } from './origin';
+
+const FETCH = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', '--no-tags', '--update-shallow'];
+
+export function isUrl(location: string): boolean {
+  return /^[a-z][a-z0-9+.-]*:\/\//i.test(location) || (/^[\w.@-]+:(?!:)/.test(location) && !existsSync(location));
+}
+
+/** An SSH user name is part of the address. Over HTTP the name may itself be a token. */
+function withoutLogin(text: string): string {
+  return text.replace(/(ssh:\/\/[^/:@\s]*):[^/\s]*@/gi, '$1@').replace(/(?<!ssh):\/\/[^/\s]*@/gi, '://');
+}
+
+export async function openRemote(url: string, base: string | undefined, cacheDir: string): Promise<Origin> {
+  const location = withoutLogin(url);
+  const folder = resolve(cacheDir, 'remotes', digest(location));
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  // The URL may hold a token, so it is kept out of files and command lines.
+  const index = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  const git = Git.user(folder, {
+    GIT_DIR: folder,
+    GIT_CONFIG_COUNT: `${index + 1}`,
+    [`GIT_CONFIG_KEY_${index}`]: 'remote.andon.url',
+    [`GIT_CONFIG_VALUE_${index}`]: url,
+  });
+  const release = await lock(folder);
+  try {
+    const baseCommit = await fetchBase(git, { folder, location, base });
+    const branchNamedAndon = !!(await git.commitOf('refs/heads/andon'));
+    return { git, location, local: false, checkedOut: false, baseCommit, hasUncommittedWork: false, branchNamedAndon };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new IntakeError(
+      `Cannot clone ${location}: ${withoutLogin(error.reason).split('\n')[0]}\n` +
+        'Check the URL, and that `git clone` can reach it without asking for a password.',
+    );
+  } finally {
+    await release();
+  }
+}
+
+async function lock(folder: string): Promise<() => Promise<void>> {
+  const { default: lockfile } = await import('proper-lockfile');
+  const release = await lockfile.lock(folder, {
+    retries: { retries: 18_000, factor: 1, minTimeout: 100 },
+    // After a suspend another process may take the lock. Git's own locks then still keep the clone whole.
+    onCompromised: () => undefined,
+  });
+  // A fetch that was killed leaves git's locks behind.
+  const leftovers = (await readdir(folder, { recursive: true })).filter((path) => path.endsWith('.lock'));
+  await Promise.all(leftovers.map((path) => rm(join(folder, path), { force: true })));
+  return () => release().catch(() => undefined);
+}
+
+async function fetchBase(git: Git, target: { folder: string; location: string; base?: string }): Promise<string> {
+  const { folder, location, base = 'HEAD' } = target;
+  const refs = (await git.text(['ls-remote', 'andon'])).split('\n').map((line) => line.split('\t'));
+  const like = refs[0]?.[0];
+  if (!like) throw new IntakeError(`${location} has no commits. Andon works from a commit, so push one first.`);
+  await createGitDirectory(folder, { like, config: '[core]\nbare = true\n' });
+  await git.text([...FETCH, '--prune', 'andon', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']);
+
+  const names = [base, `refs/${base}`, `refs/tags/${base}`, `refs/heads/${base}`];
+  const advertised = names.map((name) => refs.find((ref) => ref[1] === name)?.[0]).find(Boolean);
+  if (base === 'HEAD' && !advertised) throw new IntakeError(`${location} has no default branch. Name one with --base.`);
+  // The clone's own HEAD means nothing, so `HEAD~1` starts from the remote's.
+  const wanted = advertised ?? base.replace(/^(HEAD|@)(?=[~^]|$)/, refs.find((ref) => ref[1] === 'HEAD')?.[0] ?? '');
+  let commit = await resolveBase(git, wanted);
+  if (!commit && /^[0-9a-f]{40,64}$/.test(wanted)) {
+    // It may be on no branch, as a pull request's head is. If the remote refuses it, it is unknown.
+    await git.text([...FETCH, 'andon', `+${wanted}:refs/bases/${wanted}`]).catch(() => undefined);
+    commit = await resolveBase(git, wanted);
+  }
+  if (!commit) throw new IntakeError(`${location} has no branch, tag or commit "${base}". Check --base.`);
+  return commit;
+}

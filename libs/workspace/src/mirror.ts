@@ -1,0 +1,98 @@
+import type { Artifacts, Change, Source } from '@andon/run';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type BundleHeader, importBundle } from './bundle';
+import type { Cache } from './cache';
+import { digest } from './digest';
+import { Git } from './git';
+import { createGitDirectory } from './git-directory';
+import { listTree, parseTree, type Tree } from './tree';
+
+/** A commit with everything that it needs, on this host. */
+export interface Revision {
+  commit: string;
+  git: Git;
+  /** The object folders that hold it and its history. */
+  objects: string[];
+  shallow: string[];
+  tree(): Promise<Tree>;
+}
+
+/**
+ * Turns bundles into git directories. Each bundle is unpacked once, into a folder of its own, and a revision borrows
+ * from just those it names. So no run can see another's commits, and there are no refs to lock.
+ */
+export class Mirror {
+  constructor(
+    private readonly cache: Cache,
+    private readonly artifacts: Artifacts,
+  ) {}
+
+  async base({ baseCommit: commit, bundles }: Source): Promise<Revision> {
+    const objects: string[] = [];
+    const shallow: string[] = [];
+    for (const bundle of bundles) {
+      const pack = await this.cache.entry('packs', bundle, async (folder) => {
+        await createGitDirectory(folder, { like: commit, alternates: objects });
+        const header = await importBundle(Git.own(folder), this.artifacts, bundle);
+        await writeFile(join(folder, 'header.json'), JSON.stringify(header));
+        // A thin pack has been completed by now, and the folders it borrowed from may be pruned before it.
+        await writeFile(join(folder, 'objects/info/alternates'), '');
+      });
+      objects.push(join(pack, 'objects'));
+      shallow.push(...(JSON.parse(await readFile(join(pack, 'header.json'), 'utf8')) as BundleHeader).shallow);
+    }
+    const folder = await this.cache.entry('bases', digest(commit, objects), async (draft) => {
+      await createGitDirectory(draft, { like: commit, alternates: objects, shallow });
+      const git = Git.own(draft);
+      if (!(await git.commitOf(commit))) throw new Error(`The stored bundles do not hold the base commit ${commit}.`);
+      await writeFile(join(draft, 'tree'), await listTree(git, commit));
+    });
+    return revisionAt(folder, { commit, objects, shallow });
+  }
+
+  async change(base: Revision, { commit, tree, bundle }: Change): Promise<Revision> {
+    const folder = await this.cache.entry(
+      'changes',
+      digest(commit, tree, bundle, base.commit, base.objects),
+      async (draft) => {
+        await createGitDirectory(draft, { like: commit, alternates: base.objects, shallow: base.shallow });
+        const git = Git.own(draft);
+        const header = await importBundle(git, this.artifacts, bundle);
+        const found =
+          header.commit === commit && (await git.text(['log', '-1', '--ignore-missing', '--format=%T %P', commit]));
+        if (!found) throw new Error(`The bundle ${bundle} does not hold the commit ${commit}.`);
+        if (found !== `${tree} ${base.commit}`) {
+          throw new Error(`The commit ${commit} is not the tree ${tree} on top of the base ${base.commit}.`);
+        }
+        await writeFile(join(draft, 'tree'), await listTree(git, commit));
+      },
+    );
+    return revisionAt(folder, { commit, objects: [...base.objects, join(folder, 'objects')], shallow: base.shallow });
+  }
+
+  /** The revision's files, as git checks them out. */
+  async checkout({ commit, git }: Revision): Promise<string> {
+    const entry = await this.cache.entry('checkouts', commit, async (folder) => {
+      await mkdir(join(folder, 'files'));
+      const env = { GIT_WORK_TREE: join(folder, 'files'), GIT_INDEX_FILE: join(folder, 'index') };
+      await git.text(['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', commit], { env });
+    });
+    return join(entry, 'files');
+  }
+}
+
+function revisionAt(folder: string, facts: Pick<Revision, 'commit' | 'objects' | 'shallow'>): Revision {
+  let tree: Promise<Tree> | undefined;
+  return {
+    ...facts,
+    git: Git.own(folder),
+    tree: () => (tree ??= readFile(join(folder, 'tree'), 'utf8').then(parseTree)),
+  };
+}
+
+/** Puts more object folders in git's reach. */
+export function borrowing(git: Git, objects: readonly string[]): Git {
+  const quoted = objects.map((path) => `"${path.replace(/["\\]/g, '\\$&')}"`);
+  return git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(':') });
+}

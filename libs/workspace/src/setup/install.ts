@@ -1,0 +1,118 @@
+import {
+  type Command,
+  type CommandResult,
+  createVolume,
+  type Mount,
+  removeFolder,
+  type Sandbox,
+  SANDBOX_HOME,
+  WORKSPACE,
+} from '@andon/sandbox';
+import { execa } from 'execa';
+import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { type Environment, SetupFailedError, type SetupResult } from '../contract';
+import type { Scan } from '../scan';
+import type { SetupRecord, Trace } from './record';
+import { runSetupCommand } from './shell';
+import { GIT_LOG, Tracer } from './tracer';
+import { warmingCommands } from './warm';
+
+export interface Installation {
+  environment: Environment;
+  sandbox: Sandbox;
+  /** The base's checkout and its `.git`. */
+  layers: string[];
+  signal: AbortSignal;
+}
+
+export function layersIn(folder: string): { workspace: string; home: string } {
+  return { workspace: join(folder, 'workspace/files'), home: join(folder, 'home/files') };
+}
+
+/** Runs setup on the base, with network, and leaves in `folder` two layers with what it added. */
+export async function install(
+  folder: string,
+  { environment, sandbox, layers, signal }: Installation,
+): Promise<SetupRecord> {
+  const bounds = { deadlineMs: performance.now() + environment.timeoutMs, signal };
+  // A copy, because reading through an overlay leaves no access time.
+  const workspace = await createVolume({ at: WORKSPACE, layers, folder: join(folder, 'workspace'), overlay: false });
+  const home = await createVolume({ at: SANDBOX_HOME, layers: [], folder: join(folder, 'home'), overlay: false });
+  const temporary = join(folder, 'tmp');
+  await mkdir(temporary);
+  for (const [path, text] of Object.entries(sandbox.homeFiles)) {
+    await mkdir(dirname(join(home.written, path)), { recursive: true });
+    await writeFile(join(home.written, path), text);
+  }
+  const mounts: Mount[] = [workspace.mount, home.mount, { kind: 'write', at: '/tmp', from: temporary }];
+  const env = { ...environment.env, GIT_TRACE: `/tmp/${GIT_LOG}` };
+  const exec = (command: Command): Promise<CommandResult> => sandbox.run(command, { mounts, env, network: true });
+
+  const tracer = await Tracer.start({ workspace: workspace.written, home: home.written, temporary });
+  // With a stale index, a `git describe --dirty` in setup would read every file.
+  await sandbox.runOwn(
+    { argv: ['git', 'update-index', '-q', '--refresh'], timeoutMs: environment.timeoutMs, signal },
+    { mounts },
+  );
+  const commands: SetupResult['commands'] = [];
+  const traces: Trace[] = [];
+  for (const command of environment.setup) {
+    const { result, trace } = await tracer.trace(() => runSetupCommand(exec, command, bounds));
+    const output = sandbox.networkSecrets.reduce((text, secret) => text.replaceAll(secret, '***'), result.output);
+    commands.push({ ...result, output });
+    traces.push(trace);
+    if (result.exitCode !== 0) throw new SetupFailedError({ ok: false, cached: false, commands });
+  }
+
+  const { tracked, last } = tracer.scans;
+  for (const argv of await warmingCommands(last, traces)) {
+    await exec({ argv, timeoutMs: Math.max(1, bounds.deadlineMs - performance.now()), signal });
+  }
+  signal.throwIfAborted();
+  await Promise.all([temporary, join(workspace.written, '.git')].map(removeFolder));
+  await removeBase(tracked, last, new Set(traces.flatMap(({ altered }) => altered)));
+  await refuseSecrets(folder, sandbox.networkSecrets, commands);
+  const isLoose = (path: string): boolean => !tracked.has(path) && !/(^|\/)(node_modules|site-packages)\//.test(path);
+  const looseFiles = [...last].flatMap(([path, { stat }]) => (isLoose(path) && !stat.isDirectory() ? path : []));
+  return { commands, traces, looseFiles };
+}
+
+/** Leaves only what setup added or altered, so that the layer fits over later commits too. */
+async function removeBase(tracked: Scan, last: Scan, altered: ReadonlySet<string>): Promise<void> {
+  for (const [path, before] of [...tracked].toReversed()) {
+    const after = last.get(path);
+    if (!after || path === '.') continue;
+    if (before.stat.isDirectory() && after.stat.isDirectory()) {
+      await rmdir(after.location).catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== 'ENOTEMPTY') throw error;
+      });
+    } else if (!altered.has(path) || before.stat.isDirectory()) {
+      await rm(after.location, { recursive: true });
+    }
+  }
+}
+
+async function refuseSecrets(
+  folder: string,
+  secrets: readonly string[],
+  commands: SetupResult['commands'],
+): Promise<void> {
+  if (secrets.length === 0) return;
+  const search = await execa('grep', ['-rlF', '-D', 'skip', '-f', '-', folder], {
+    input: secrets.join('\n'),
+    reject: false,
+  });
+  if (search.exitCode === 1) return;
+  const [file] = search.stdout.split('\n');
+  const output = file
+    ? `Setup wrote the proxy's login to ${relative(folder, file).replace('/files/', '/')}, where agents could read it. Remove that file at the end of setup.`
+    : `Setup's files could not be searched for the proxy's login: ${search.stderr}`;
+  const check = {
+    command: "search for the proxy's login",
+    exitCode: 1,
+    durationMs: Math.round(search.durationMs),
+    output,
+  };
+  throw new SetupFailedError({ ok: false, cached: false, commands: [...commands, check] }, output);
+}

@@ -1,0 +1,29 @@
+import type { Command, CommandResult } from '@andon/sandbox';
+import type { SetupResult } from '../contract';
+
+const MAX_OUTPUT_BYTES = 64 * 1024;
+
+export interface Bounds {
+  /** On the clock of `performance.now`. */
+  deadlineMs: number;
+  signal: AbortSignal;
+}
+
+/** Runs one setup command in a shell, with both streams in the order they were written. */
+export async function runSetupCommand(
+  exec: (command: Command) => Promise<CommandResult>,
+  command: string,
+  { deadlineMs, signal }: Bounds,
+): Promise<SetupResult['commands'][number]> {
+  const { exitCode, durationMs, stdout, stderr, timedOut } = await exec({
+    argv: ['sh', '-c', `exec 2>&1\n${command}`],
+    timeoutMs: Math.max(1, deadlineMs - performance.now()),
+    maxOutputBytes: MAX_OUTPUT_BYTES,
+    signal,
+  });
+  signal.throwIfAborted();
+  const notice = timedOut
+    ? '\nSetup ran out of time and was stopped. Raise `limits.stepMinutes` if it needs more.'
+    : '';
+  return { command, exitCode, durationMs, output: stdout + stderr + notice };
+}
