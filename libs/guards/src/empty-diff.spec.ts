@@ -1,0 +1,20 @@
+import { checkEmptyDiff } from './empty-diff';
+
+const files = [{ path: 'a', added: 1, removed: 0 }];
+
+describe('the empty-diff guard', () => {
+  it('refuses a diff without files', () => {
+    expect(checkEmptyDiff([], 'new', [])).toMatchObject({ examined: { files: 0 }, refusal: { code: 'empty_diff' } });
+  });
+
+  it('refuses any tree that was handed in before', () => {
+    expect(checkEmptyDiff(files, 'first', ['first', 'second']).refusal?.code).toBe('empty_diff');
+  });
+
+  it('passes a new tree', () => {
+    expect(checkEmptyDiff(files, 'new', ['first'])).toEqual({
+      guard: 'empty_diff',
+      examined: { files: 1, earlierChanges: 1 },
+    });
+  });
+});

@@ -1,0 +1,129 @@
+import { configSchema, projectFileSchema } from '@andon/settings';
+import type { Graph } from '@andon/workflow';
+import {
+  decide,
+  evolve,
+  NO_USAGE,
+  openStep,
+  type Command,
+  type Run,
+  type RunEvent,
+  type RunSettings,
+  type StepResult,
+} from '../src';
+
+export const STANDARD: Graph = {
+  start: 'triage',
+  nodes: [
+    { id: 'triage', kind: 'agent', role: 'TRIAGE', next: 'plan' },
+    { id: 'plan', kind: 'agent', role: 'SPEC', next: 'code' },
+    { id: 'code', kind: 'agent', role: 'IMPLEMENT', next: 'verify', onNeedsFiles: 'replan' },
+    { id: 'verify', kind: 'verify', onPass: 'security', onFail: 'retry' },
+    { id: 'security', kind: 'agent', role: 'SECURITY', next: 'ux', onChangesRequested: 'retry' },
+    { id: 'ux', kind: 'agent', role: 'UX', when: 'ui-changed', next: 'gate', onChangesRequested: 'retry' },
+    { id: 'gate', kind: 'gate', role: 'FOREMAN', onPass: 'deliver', onFail: 'retry', onNeedsHuman: 'needs_human' },
+    { id: 'retry', kind: 'retry', maxRetries: 3, next: 'code', exhausted: 'needs_human' },
+    { id: 'replan', kind: 'retry', maxRetries: 1, next: 'plan', exhausted: 'needs_human' },
+    { id: 'deliver', kind: 'deliver' },
+  ],
+};
+
+export const hash = (seed: number | string) => String(seed).padStart(64, '0');
+export const sha = (seed: number | string) => String(seed).padStart(40, '0');
+export const costing = (costMicroUsd: number) => ({ ...NO_USAGE, costMicroUsd });
+export const changeNumber = (n: number, files = ['src/a.js'], refused = false) => ({
+  commit: sha(n),
+  tree: sha(`e${n}`),
+  bundle: hash(n),
+  diff: hash(n),
+  files,
+  refused,
+});
+export const PASSING_CHECK = { command: 'npm test', exitCode: 0, durationMs: 1 };
+export const START_MS = Date.UTC(2027, 0, 1);
+
+export function settingsWith(limits: object = {}, project: object = {}): RunSettings {
+  const config = configSchema.parse({ limits });
+  return {
+    executor: 'anthropic',
+    prices: {},
+    limits: config.limits,
+    sandbox: config.sandbox,
+    project: projectFileSchema.parse(project),
+    allowProtected: [],
+    agents: {},
+  };
+}
+
+/** A run that a test moves with commands, as the engine and sound workers would. */
+export class DrivenRun {
+  run!: Run;
+  events: RunEvent[] = [];
+  nowMs = START_MS;
+
+  constructor(settings = settingsWith(), graph = STANDARD) {
+    const source = { location: '/shop', key: hash('a'), baseCommit: sha('b'), bundles: [hash('c')] };
+    const names = { id: 'run-0000000001', ticket: hash('d'), ref: null, project: null, branch: 'andon/run-0000000001' };
+    this.send({ type: 'request', request: { ...names, source, workflow: { name: 'test', graph }, settings } });
+  }
+
+  get step() {
+    return openStep(this.run);
+  }
+
+  /** Gives the refusal, or else the types of the new events. */
+  send(command: Command) {
+    const decision = decide(this.run, command, this.nowMs);
+    if ('refusal' in decision) return decision.refusal;
+    this.events.push(...decision.events);
+    this.run = decision.events.reduce(evolve, this.run);
+    return decision.events.map((event) => event.type);
+  }
+
+  claim(more: Partial<Extract<Command, { type: 'claim' }>> = {}) {
+    const { step, service } = this.run.steps.at(-1)!;
+    return this.send({
+      type: 'claim',
+      step,
+      service,
+      worker: 'w',
+      day: { spentMicroUsd: 0, reservedMicroUsd: 0 },
+      ...more,
+    });
+  }
+
+  end(ending: Extract<Command, { type: 'end' }>['ending']) {
+    if (!this.step?.lease) this.claim();
+    return this.send({ type: 'end', token: this.run.token, service: this.run.steps.at(-1)!.service, ending });
+  }
+
+  /** Ends the open step as a sound worker would pass it, with `result` on top. */
+  finish(result: Partial<StepResult> = {}) {
+    const { node, service, step } = this.step!;
+    const sound: Partial<StepResult> =
+      node === 'prepare'
+        ? { commands: { setup: [], verify: ['npm test'] } }
+        : service === 'coder'
+          ? { change: changeNumber(step) }
+          : { commit: this.run.change?.commit, checks: service === 'verifier' ? [PASSING_CHECK] : undefined };
+    return this.end({
+      kind: 'finished',
+      guards: [],
+      result: { outcome: 'passed', report: hash(step), ...sound, ...result },
+    });
+  }
+
+  /** Passes steps until the open one is `node`, or the run ends. */
+  passTo(node?: string) {
+    while (this.step && this.step.node !== node) this.finish();
+    return this;
+  }
+
+  get trail() {
+    return this.run.steps.map((step) => `${step.node}#${step.attempt} ${step.outcome ?? 'open'}`);
+  }
+
+  get stop() {
+    return [this.run.status, this.run.stop?.reason.code, this.run.stop?.resumeAt];
+  }
+}

@@ -1,0 +1,147 @@
+import { startTestServers } from '@andon/testing';
+import { createHash, randomBytes } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import {
+  append,
+  artifactRoleUrl,
+  ArtifactStore,
+  Database,
+  prepareDatabase,
+  readLog,
+  readRun,
+  readStream,
+  Texts,
+  withDatabase,
+} from '.';
+
+const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
+const failure = (message: string) =>
+  ({ type: 'run.failed', at: '2027-01-01T00:00:00.000Z', actor: 'engine', data: { message } }) as const;
+
+let servers: Awaited<ReturnType<typeof startTestServers>>;
+let database: Database;
+
+beforeAll(async () => {
+  servers = await startTestServers();
+  await Promise.all([prepareDatabase(servers.databaseUrl), prepareDatabase(servers.databaseUrl)]);
+  database = await Database.connect(servers.databaseUrl);
+});
+
+afterAll(async () => {
+  await database.close();
+  await servers.stop();
+});
+
+describe('the event log', () => {
+  it('chains each event to the one before, over the bytes that are stored', async () => {
+    const [first] = await append(database, { runId: 'chain', after: undefined, events: [failure('a')] });
+    await append(database, { runId: 'chain', after: first, events: [failure('b'), failure('c')] });
+
+    const rows = await database.rows<{ body: string }>(`SELECT body FROM events WHERE stream = 'chain' ORDER BY seq`);
+    const hashes = rows.map((row) => sha256(row.body));
+    expect((await readStream(database, 'chain')).map((event) => [event.seq, event.previousHash, event.hash])).toEqual([
+      [1, null, hashes[0]],
+      [2, hashes[0], hashes[1]],
+      [3, hashes[1], hashes[2]],
+    ]);
+    expect(rows[0]?.body).toBe(
+      '{"actor":"engine","at":"2027-01-01T00:00:00.000Z","data":{"message":"a"},"previousHash":null,"runId":"chain","seq":1,"stream":"chain","type":"run.failed","version":1}',
+    );
+  });
+
+  it('refuses an append after an event that is no longer the last', async () => {
+    const [first] = await append(database, { runId: 'race', after: undefined, events: [failure('a'), failure('b')] });
+    await expect(append(database, { runId: 'race', after: first, events: [failure('c')] })).rejects.toThrow(
+      'duplicate key',
+    );
+  });
+
+  it.each([`UPDATE events SET actor = 'x'`, 'DELETE FROM events', 'TRUNCATE events'])(
+    'refuses its owner: %s',
+    async (statement) => {
+      await expect(database.rows(statement)).rejects.toThrow('append-only');
+    },
+  );
+
+  it('stores NUL and half a surrogate pair', async () => {
+    await append(database, { runId: 'odd', after: undefined, events: [failure("\u0000'\ud83d")] });
+    expect((await readStream(database, 'odd'))[0]?.data).toEqual({ message: "\u0000'\ufffd" });
+  });
+
+  it('will not read a stream with a broken link', async () => {
+    const [first] = await append(database, { runId: 'broken', after: undefined, events: [failure('a')] });
+    await append(database, { runId: 'broken', after: { ...first!, hash: sha256('other') }, events: [failure('b')] });
+    await expect(readStream(database, 'broken')).rejects.toThrow('broken at event 2');
+  });
+
+  it('will not fold an event that it does not know', async () => {
+    await append(database, {
+      runId: 'newer',
+      after: undefined,
+      events: [{ ...failure('a'), type: 'run.teleported' as never }],
+    });
+    await expect(readRun(database, 'newer')).rejects.toThrow('needs a newer Andon');
+  });
+
+  it('pages through a stream without a gap', async () => {
+    await append(database, { runId: 'paged', after: undefined, events: ['a', 'b', 'c'].map(failure) });
+    const first = await readLog(database, { after: 0, limit: 2, stream: 'paged' });
+    const second = await readLog(database, { after: first.position, limit: 2, stream: 'paged' });
+    expect([first, second].map((page) => page.events.map((event) => event.seq))).toEqual([[1, 2], [3]]);
+  });
+});
+
+describe('artifacts', () => {
+  it.each([0, 5, 2 ** 20, 2.5 * 2 ** 20])('gives back %i bytes under their hash, however they arrive', async (size) => {
+    const artifacts = new ArtifactStore(database);
+    const content = randomBytes(size);
+    const pieces = Readable.from([content.subarray(0, 3), content.subarray(3)]);
+    expect([await artifacts.put(pieces), await artifacts.put(content)]).toEqual([sha256(content), sha256(content)]);
+    expect(sha256(await buffer(artifacts.read(sha256(content))))).toBe(sha256(content));
+  });
+
+  it('throws for one that is missing, or filed under the wrong hash', async () => {
+    const artifacts = new ArtifactStore(database);
+    await expect(buffer(artifacts.read(sha256('absent')))).rejects.toThrow('There is no artifact');
+    await database.rows('INSERT INTO artifacts VALUES ($1, 4, $2)', [
+      sha256('true'),
+      [await artifacts.put(Buffer.from('fake'))],
+    ]);
+    await expect(buffer(artifacts.read(sha256('true')))).rejects.toThrow('does not match');
+  });
+
+  it('clears text and reports before they are stored', async () => {
+    const texts = new Texts(new ArtifactStore(database), (text) => text.replaceAll('se"cret', '*'));
+    expect(await texts.read(await texts.put('a se"cret'))).toBe('a *');
+    expect(await texts.readReport(await texts.putReport({ summary: 'a se"cret' }))).toEqual({
+      summary: 'a *',
+      text: 'a *',
+      findings: [],
+    });
+  });
+});
+
+describe('the role of step services', () => {
+  it('can add and read artifacts, and nothing else', async () => {
+    const url = await artifactRoleUrl(servers.databaseUrl);
+    expect([await artifactRoleUrl(servers.databaseUrl), await artifactRoleUrl(url)]).toEqual([url, url]);
+
+    await withDatabase(url, async (restricted) => {
+      const artifacts = new ArtifactStore(restricted);
+      expect(String(await buffer(artifacts.read(await artifacts.put(Buffer.from('mine')))))).toBe('mine');
+      for (const statement of [
+        'SELECT FROM events',
+        'SELECT FROM step_role',
+        'DELETE FROM outbox',
+        'DELETE FROM artifacts',
+        'UPDATE artifact_chunks SET hash = hash',
+      ]) {
+        await expect(restricted.rows(statement)).rejects.toThrow('permission denied');
+      }
+      await expect(append(restricted, { runId: 'forged', after: undefined, events: [failure('a')] })).rejects.toThrow(
+        'permission denied',
+      );
+    });
+  });
+});
