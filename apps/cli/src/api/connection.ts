@@ -1,0 +1,82 @@
+import { type Home, homeOf } from '@andon/home';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EXIT, Refusal } from '../refusal';
+import { type EnsureOptions, ensureStack } from '../stack/ensure';
+import { fileOf } from '../stack/files';
+import type { Lock } from '../stack/lock';
+import { apiUrlOf, runningStack } from '../stack/record';
+import { readToken } from '../stack/token';
+import { note } from '../terminal/output';
+import { Api, ApiOutage } from './client';
+import { remoteApi } from './remote';
+
+const MAX_OUTAGE_MS = 120_000;
+const MAX_RESTARTS = 3;
+/** Restarts further apart than this are no crash loop. */
+const RESTART_WINDOW_MS = 10 * 60_000;
+/** How long `andon up` may take to follow `andon down`. */
+const COMEBACK_MS = 10_000;
+
+async function localApi(home: Home, env: NodeJS.ProcessEnv, options: EnsureOptions): Promise<[Api, Lock?]> {
+  const alone = runningStack(home) ? undefined : apiUrlOf(home, undefined);
+  if (alone) return [new Api(alone, readToken(home))];
+
+  const { stack, hold } = await ensureStack(home, env, options);
+  const url = apiUrlOf(home, stack);
+  if (url) return [new Api(url, readToken(home)), hold];
+  hold.release();
+  throw new ApiOutage('api_unreachable', 'The stack runs without the API. Start it with `andon service api`.');
+}
+
+/** A command's way to the services: a remote API, or this home's stack, which is started if need be. */
+export class Connection {
+  private restartedAt: number[] = [];
+
+  private constructor(
+    private readonly env: NodeJS.ProcessEnv,
+    public api: Api,
+    private readonly hold?: Lock,
+  ) {}
+
+  static async open(env: NodeJS.ProcessEnv, options: EnsureOptions = {}): Promise<Connection> {
+    const remote = remoteApi(env);
+    return remote ? new Connection(env, remote) : new Connection(env, ...(await localApi(homeOf(env), env, options)));
+  }
+
+  /** Repeats a request that changes nothing through an outage. From here on the stack may restart under us. */
+  async patiently<T>(ask: (api: Api) => Promise<T>): Promise<T> {
+    this.hold?.release();
+    let lostAt: number | undefined;
+    for (;;) {
+      try {
+        if (lostAt && !this.env.ANDON_URL) await this.recover(lostAt);
+        return await ask(this.api);
+      } catch (error) {
+        if (!(error instanceof ApiOutage) || Date.now() - (lostAt ?? Date.now()) > MAX_OUTAGE_MS) throw error;
+        if (!lostAt) note("Andon's services are not answering. Waiting for them.");
+        lostAt ??= Date.now();
+        await sleep(500);
+      }
+    }
+  }
+
+  private async recover(lostAt: number): Promise<void> {
+    const home = homeOf(this.env);
+    const beforeStart = async (): Promise<void> => {
+      // What a person stopped stays stopped.
+      if (existsSync(fileOf(home, 'stopped'))) {
+        if (Date.now() - lostAt < COMEBACK_MS) throw new ApiOutage('stack_stopped', 'The stack was stopped.');
+        throw new Refusal('stack_stopped', 'The stack was stopped. Runs go on when it next starts.', EXIT.failed);
+      }
+      this.restartedAt = [...this.restartedAt.filter((at) => at > Date.now() - RESTART_WINDOW_MS), Date.now()];
+      if (this.restartedAt.length > MAX_RESTARTS) {
+        throw new Refusal('stack_failed', `The stack keeps ending. See ${fileOf(home, 'log')}.`, EXIT.failed);
+      }
+    };
+    if (!existsSync(home.root)) throw new Refusal('home_unusable', `${home.root} has been removed.`, EXIT.failed);
+    const [api, hold] = await localApi(home, this.env, { keep: true, beforeStart });
+    hold?.release();
+    this.api = api;
+  }
+}

@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { findRun } from '../runs/find-run';
+import { reportRecorded } from '../runs/recorded';
+import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+
+export const answer: Command = command('answer', "Answer a run's question, so that it goes on", {
+  more: "The step that asked runs again with your text. After a guard's refusal or exhausted retries, the writer gets one more attempt.",
+  examples: ['andon answer run-4f7c2e9a1b "It happens only with more than 50 rows"'],
+})
+  .usage('[options] <run> [text]')
+  .argument(...RUN_ARGUMENT)
+  .argument('[text...]', 'your answer, in quotes')
+  .option('--file <path>', 'read the answer from a file, or from standard input with -', filled)
+  .option(...JSON_OPTION)
+  .action(async (name: string, words: string[], { file, json }: JsonOption & { file?: string }) => {
+    const text = await (await import('../runs/given-text')).readAnswer(words, file);
+    const { connection, run } = await findRun(name);
+    reportRecorded(await connection.api.answer(run.id, text), json);
+  });

@@ -1,0 +1,43 @@
+import { Command, InvalidArgumentError } from 'commander';
+
+/** A command whose help ends with examples. Actions import what is slow to load, so that `andon` starts quickly. */
+export function command(name: string, summary: string, help: { more?: string; examples: string[] }): Command {
+  const examples = help.examples.map((example) => `  $ ${example}`).join('\n');
+  return new Command(name)
+    .summary(summary)
+    .description([`${summary}.`, help.more].filter(Boolean).join(' '))
+    .addHelpText('after', `\nExample${help.examples.length > 1 ? 's' : ''}:\n${examples}`);
+}
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+export const JSON_OPTION = ['--json', 'print the result as JSON'] as const;
+export const RUN_ARGUMENT = ['<run>', "the run's id, or enough of its start to be unique"] as const;
+export const ALLOW_PROTECTED_OPTION = [
+  '--allow-protected <glob>',
+  'let the run change these protected paths (repeatable)',
+  (glob: string, earlier: string[] = []): string[] => [...earlier, filled(glob)],
+] as const;
+export const RUN_EXIT_CODES =
+  'Exit codes: 0 ready, 1 failed, 2 bad usage or configuration, 3 needs a person, 4 cancelled.';
+
+/** An empty value is most often a shell variable that was not set. */
+export function filled(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('Give a value, or leave the option out.');
+  return value;
+}
+
+export const wholeNumber =
+  (least: number, most: number) =>
+  (value: string): number => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+
+export const PORT_OPTION = [
+  '--port <number>',
+  "the API's port on 127.0.0.1 (default: a free one)",
+  wholeNumber(0, 65_535),
+] as const;

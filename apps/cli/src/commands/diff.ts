@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { text } from 'node:stream/consumers';
+import { findRun } from '../runs/find-run';
+import { note, pour, printJson } from '../terminal/output';
+import { printPatch } from '../terminal/patch';
+import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+
+// The stored diff is made for reading. These mark where it left bytes out.
+const BYTES_LEFT_OUT = /^Binary files |[\uFFFD␀]/m;
+const SECRET_LEFT_OUT = '[secret removed]';
+
+export const diff: Command = command('diff', "Print a run's change against its base commit", {
+  more: 'Sent to a file or a pipe, it is a patch for `git apply`.',
+  examples: ['andon diff run-4f7c2e9a1b', 'andon diff run-4f7c2e9a1b > fix.patch'],
+})
+  .argument(...RUN_ARGUMENT)
+  .option(...JSON_OPTION)
+  .action(async (name: string, { json }: JsonOption) => {
+    const { connection, run } = await findRun(name);
+    const { id, baseCommit, change, files } = run;
+    const patch = change ? await text(connection.api.read(change.diff)) : '';
+    const reviewed = change !== null && change.commit === run.reviewedCommit;
+    if (json) return printJson({ id, baseCommit, commit: change?.commit ?? null, reviewed, files, diff: patch });
+    if (!change) return note(`${id} has made no change. \`andon show ${id}\` says how far it got.`);
+
+    const cleared = patch.includes(SECRET_LEFT_OUT);
+    if (process.stdout.isTTY || cleared || !BYTES_LEFT_OUT.test(patch)) await printPatch(patch);
+    else await pour(await (await import('../runs/exact-patch')).exactPatch(connection.api, run, change));
+    if (cleared) note(`A secret is left out of this patch. \`andon checkout ${id}\` gives the exact commit.`);
+    if (!reviewed) note(`This change has not been accepted: ${id} is ${run.status}.`);
+  });

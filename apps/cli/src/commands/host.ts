@@ -1,0 +1,46 @@
+import { homeOf } from '@andon/home';
+import { Command } from 'commander';
+import { once } from 'node:events';
+import { closeSync } from 'node:fs';
+import { asRefusal, EXIT, Refusal } from '../refusal';
+import { CHANGE_LOCK_FD, type LaunchReport } from '../stack/launch';
+import { untilSignalled } from '../stack/shutdown';
+import { note } from '../terminal/output';
+
+const START_TIMEOUT_MS = 120_000;
+
+// The command that started the stack may have been interrupted, and then nobody listens.
+const report = (message: LaunchReport): Promise<unknown> =>
+  new Promise((sent) => process.send?.(message, undefined, undefined, sent));
+
+const log = (text: string): void => note(JSON.stringify({ time: Date.now(), name: 'stack', msg: text }));
+
+/** The process of a stack in the background. Only `launchStack` starts it. */
+export const host: Command = new Command('host').argument('<plan>').action(async (planJson: string) => {
+  if (!process.send) throw new Refusal('bad_usage', 'This command is internal. Use `andon up --detach`.');
+  const signalled = untilSignalled();
+  const orphaned = process.connected ? once(process, 'disconnect') : Promise.resolve();
+  const deadline = setTimeout(() => {
+    log('It did not start in time.');
+    process.exit(EXIT.failed);
+  }, START_TIMEOUT_MS);
+
+  const [{ hostStack }, { planSchema }] = await Promise.all([import('../stack/host'), import('../stack/record')]);
+  const plan = planSchema.parse(JSON.parse(planJson));
+  const stack = await hostStack(homeOf(process.env), process.env, plan).catch(async (error: unknown) => {
+    const { code, message, exitCode } = asRefusal(error);
+    await report({ code, message, exitCode });
+    throw error;
+  });
+  clearTimeout(deadline);
+  closeSync(CHANGE_LOCK_FD);
+  log(`Started, as process ${process.pid}.`);
+  await report({ stack: stack.record });
+
+  try {
+    const demoEnded = plan.mode === 'demo' ? [orphaned.then(() => 'the demo ended')] : [];
+    log(`Stopping: ${await Promise.race([signalled, stack.ended, ...demoEnded])}.`);
+  } finally {
+    await stack.stop();
+  }
+});

@@ -1,0 +1,47 @@
+import type { StepView } from '@andon/protocol';
+import type { Command } from 'commander';
+import { text } from 'node:stream/consumers';
+import type { Api } from '../api/client';
+import { Refusal } from '../refusal';
+import { findRun } from '../runs/find-run';
+import { linesOf } from '../terminal/lines';
+import { colors, note, pour, printJson } from '../terminal/output';
+import { stepLine } from '../terminal/steps';
+import { indented } from '../terminal/text';
+import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+
+// Test runners colour their output. Spelt out like other controls, the colours would bury it.
+const COLOURS = /\p{Cc}\[[\d;]*m/gu;
+
+async function printLog(api: Api, step: StepView): Promise<void> {
+  await pour(`${colors.bold(stepLine(step, colors, 0))}\n`);
+  if (!step.log) return;
+  for await (const line of linesOf(api.read(step.log))) await pour(`${indented(line.replace(COLOURS, ''), 4)}\n`);
+  await pour('\n');
+}
+
+export const logs: Command = command('logs', "Print a run's transcripts and command output", {
+  more: "A step's log appears when the step ends.",
+  examples: ['andon logs run-4f7c2e9a1b', 'andon logs run-4f7c2e9a1b --step verify'],
+})
+  .argument(...RUN_ARGUMENT)
+  .option('--step <node>', 'only the steps of this node')
+  .option(...JSON_OPTION)
+  .action(async (name: string, options: JsonOption & { step?: string }) => {
+    const { connection, run } = await findRun(name);
+    const steps = run.steps.filter(({ node }) => options.step === undefined || node === options.step);
+    if (options.step !== undefined && steps.length === 0) {
+      const nodes = [...new Set(run.steps.map(({ node }) => node))].join(', ');
+      throw new Refusal('bad_usage', `${run.id} has no step "${options.step}". Choose from ${nodes}.`);
+    }
+
+    if (options.json) {
+      const entries = [];
+      for (const { node, attempt, outcome, log } of steps) {
+        entries.push({ node, attempt, outcome, log: log && (await text(connection.api.read(log))) });
+      }
+      return printJson({ id: run.id, steps: entries });
+    }
+    for (const step of steps) await printLog(connection.api, step);
+    if (!steps.some(({ log }) => log)) note('No step has left a log yet.');
+  });

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { EXIT } from '../refusal';
+import { conclude } from '../runs/conclude';
+import { follow, howToFollow, leave } from '../runs/follow';
+import type { RunOptions } from '../runs/submit';
+import { note, print, printJson } from '../terminal/output';
+import { clip, oneLine } from '../terminal/text';
+import { ALLOW_PROTECTED_OPTION, command, filled, JSON_OPTION, type JsonOption, RUN_EXIT_CODES } from './define';
+
+export const run: Command = command('run', 'Take a ticket to a reviewed branch', {
+  more: `The run starts from a commit, and leaves your checkout as it is apart from one new branch. ${RUN_EXIT_CODES}`,
+  examples: [
+    'andon run "The export button drops the last row"',
+    'andon run --file ticket.md --repo ../shop --ref SHOP-142 --detach',
+  ],
+})
+  .usage('[options] [ticket]')
+  .argument('[ticket...]', 'what is wrong or wanted, in quotes')
+  .option('--file <path>', 'read the ticket from a file, or from standard input with -', filled)
+  .option('--repo <dir|url>', 'the repository (default: the current folder)', filled)
+  .option('--project <name>', 'a project of config.yaml', filled)
+  .option('--base <ref>', "the commit to start from (default: HEAD, or a remote's default branch)", filled)
+  .option('--workflow <name|file>', 'an installed workflow, or a workflow file', filled)
+  .option('--ref <key>', "the ticket's name in your tracker", filled)
+  .option(...ALLOW_PROTECTED_OPTION)
+  .option('--detach', "print the run's id and return")
+  .option(...JSON_OPTION)
+  .action(async (words: string[], options: RunOptions & JsonOption & { detach?: boolean }) => {
+    const nothingStarted = (): never => {
+      note('\nNo run was started.');
+      process.exit(EXIT.interrupted);
+    };
+    let onInterrupt: () => void = nothingStarted;
+    process.on('SIGINT', () => onInterrupt());
+
+    const { connection, request } = await (await import('../runs/submit')).prepareRun(words, options);
+
+    // The request may already have started a run, and only the answer gives its id.
+    let interrupted = false;
+    onInterrupt = (): void => void (interrupted = true);
+    const started = await connection.api.start(request);
+    onInterrupt = (): void => leave(started.id);
+    if (interrupted) onInterrupt();
+
+    if (!options.detach) {
+      note(`${started.id}: ${clip(oneLine(started.title), 100)}`);
+      return conclude(connection, await follow(connection, started), options.json);
+    }
+    if (options.json) printJson(started);
+    else print(started.id);
+    note(howToFollow(started.id));
+  });

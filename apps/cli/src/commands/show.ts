@@ -1,0 +1,72 @@
+import type { RunView, StepView } from '@andon/protocol';
+import type { Command } from 'commander';
+import { findRun } from '../runs/find-run';
+import { colors, print, printJson } from '../terminal/output';
+import { statusWord, stepLine } from '../terminal/steps';
+import { nextCommand, totals } from '../terminal/summary';
+import { table } from '../terminal/table';
+import { clip, indented, oneLine } from '../terminal/text';
+import { ago, duration } from '../terminal/units';
+import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+
+const MAX_TICKET_SHOWN = 2000;
+
+function facts(run: RunView): string[] {
+  const known = {
+    Repository: run.source.location,
+    Project: run.project,
+    Ref: run.ref,
+    Workflow: run.workflow,
+    Started: ago(run.createdAt),
+    'Paused until': run.pausedUntil && new Date(run.pausedUntil).toLocaleString(),
+    Base: run.baseCommit,
+    Reviewed: run.reviewedCommit,
+    Branch: run.branch,
+  };
+  return table(Object.entries(known).flatMap(([name, value]) => (value ? [[colors.dim(name), oneLine(value)]] : [])));
+}
+
+function stepDetail(step: StepView): string[] {
+  const details = [
+    step.summary ?? '',
+    ...step.checks.map(
+      ({ command, exitCode, durationMs }) => `$ ${command}  (exit ${exitCode}, ${duration(durationMs)})`,
+    ),
+    ...step.findings.map(
+      ({ severity, file, line, note }) => `${severity}: ${file}${line > 0 ? `:${line}` : ''}: ${note}`,
+    ),
+    ...step.notes,
+  ];
+  const model = step.model ? `  ${colors.dim(oneLine(step.model))}` : '';
+  return [stepLine(step, colors, 0) + model, ...details.filter(Boolean).map((detail) => indented(detail, 4))];
+}
+
+const section = (heading: string, lines: string[]): string[] =>
+  lines.length > 0 ? ['', colors.bold(heading), ...lines] : [];
+
+function describe(run: RunView): string[] {
+  const next = nextCommand(run);
+  return [
+    `${colors.bold(run.id)}  ${statusWord(run.status, colors)}  ${totals(run)}`,
+    ...facts(run),
+    ...section('Ticket', [indented(clip(run.ticket, MAX_TICKET_SHOWN))]),
+    ...section('Steps', run.steps.flatMap(stepDetail)),
+    ...section(
+      'Files',
+      run.files.map((file) => `  ${oneLine(file)}`),
+    ),
+    ...section(`Stopped: ${oneLine(run.reason?.code ?? '')}`, run.reason ? [indented(run.reason.message)] : []),
+    ...(next ? ['', `Next: ${colors.bold(next)}`] : []),
+  ];
+}
+
+export const show: Command = command('show', "Show a run's steps, findings and cost", {
+  examples: ['andon show run-4f7c2e9a1b', 'andon show 4f7 --json'],
+})
+  .argument(...RUN_ARGUMENT)
+  .option(...JSON_OPTION)
+  .action(async (name: string, { json }: JsonOption) => {
+    const { run } = await findRun(name);
+    if (json) printJson(run);
+    else print(describe(run).join('\n'));
+  });

@@ -1,0 +1,74 @@
+import { type Home, homeOf } from '@andon/home';
+import type { Command } from 'commander';
+import { Refusal } from '../refusal';
+import { fileOf, writePrivate } from '../stack/files';
+import { launchStack } from '../stack/launch';
+import type { StackPlan, StackRecord } from '../stack/record';
+import { untilSignalled } from '../stack/shutdown';
+import { readToken } from '../stack/token';
+import { note, print, printJson } from '../terminal/output';
+import { command, JSON_OPTION, type JsonOption, PORT_OPTION } from './define';
+
+interface Options extends JsonOption {
+  port?: number;
+  without?: string[];
+  detach?: boolean;
+}
+
+async function planOf({ port = 0, without = [], detach }: Options): Promise<StackPlan> {
+  const { serviceNamed, SERVICES } = await import('../stack/service-name');
+  const left = without.flatMap((names) => names.split(',')).map(serviceNamed);
+  if (port !== 0 && left.includes('api')) {
+    throw new Refusal('bad_usage', 'Without the API there is no port. Give --port to `andon service api` instead.');
+  }
+  return { mode: detach ? 'detached' : 'foreground', port, without: SERVICES.filter((name) => left.includes(name)) };
+}
+
+function announce(home: Home, { url, pid, plan }: StackRecord, { json }: Options): void {
+  if (json) return printJson({ url, token: readToken(home), pid, without: plan.without });
+  const without = plan.without.length > 0 ? `, without ${plan.without.join(', ')}` : '';
+  const stop = plan.mode === 'foreground' ? 'Ctrl-C or `andon down`' : '`andon down`';
+  print(`Andon is up${url ? ` at ${url}` : ''}${without}. Stop it with ${stop}.`);
+}
+
+export const up: Command = command('up', 'Host all services on this machine', {
+  more: 'Other commands start them when needed. A stack that `up` started stays until it is stopped.',
+  examples: ['andon up --detach', 'andon up --port 8080 --without coder reviewer'],
+})
+  .option(...PORT_OPTION)
+  .option('--without <service...>', 'leave these out, to run them with `andon service`')
+  .option('--detach', 'run in the background')
+  .option(...JSON_OPTION)
+  .action(async (options: Options) => {
+    const { env } = process;
+    const home = homeOf(env);
+    const plan = await planOf(options);
+    const [{ withChangeLock }, { adoptOrStop }, { readConfig }] = await Promise.all([
+      import('../stack/ensure'),
+      import('../stack/make-room'),
+      import('../runs/preflight'),
+    ]);
+    await readConfig(home);
+
+    if (options.detach) {
+      const stack = await withChangeLock(
+        home,
+        async (lock) => (await adoptOrStop(home, env, plan)) ?? launchStack(home, env, plan, lock),
+      );
+      return announce(home, stack, options);
+    }
+
+    const stack = await withChangeLock(home, async () => {
+      await adoptOrStop(home, env, plan);
+      return (await import('../stack/host')).hostStack(home, env, plan);
+    });
+    try {
+      const signalled = untilSignalled();
+      announce(home, stack.record, options);
+      const reason = await Promise.race([signalled, stack.ended]);
+      if (reason === 'SIGINT') writePrivate(fileOf(home, 'stopped'), '');
+      note(`Stopping (${reason}). Unfinished runs go on when the stack next starts.`);
+    } finally {
+      await stack.stop();
+    }
+  });

@@ -1,0 +1,31 @@
+import type { Config } from '@andon/settings';
+import { Refusal } from '../refusal';
+
+export interface Finding {
+  name: string;
+  ok: boolean;
+  /** What was found, or the cause and the remedy. */
+  detail: string;
+}
+
+export async function sandboxFinding(): Promise<Finding> {
+  const result = await (await import('@andon/sandbox')).checkSandbox();
+  if (!result.ok) return { name: 'sandbox', ok: false, detail: result.message };
+  const layers = result.overlay ? '' : ', without overlays, so each step copies its workspace';
+  return { name: 'sandbox', ok: true, detail: `bubblewrap ${result.version}${layers}` };
+}
+
+export async function executorFinding(config: Config, env: NodeJS.ProcessEnv): Promise<Finding> {
+  const choice = await (await import('@andon/agent/choose')).chooseExecutor(config.executor, env);
+  const detail = choice.ok ? `${choice.name} (its credentials are first tried by a run)` : choice.message;
+  return { name: 'executor', ok: choice.ok, detail };
+}
+
+export const programFindings = async (): Promise<Finding[]> => (await import('@andon/embedded')).checkPrograms();
+
+/** Refuses a machine on which Andon's own servers or the sandbox cannot run. */
+export async function requireMachine(): Promise<void> {
+  const findings = (await Promise.all([programFindings(), sandboxFinding()])).flat();
+  const problems = findings.filter(({ ok }) => !ok).map(({ detail }) => detail);
+  if (problems.length > 0) throw new Refusal('machine_unfit', problems.join('\n'));
+}

@@ -1,0 +1,71 @@
+import { version } from '@andon/home';
+import { Command, CommanderError } from 'commander';
+import { answer } from './commands/answer';
+import { cancel } from './commands/cancel';
+import { check } from './commands/check';
+import { checkout } from './commands/checkout';
+import { demo } from './commands/demo';
+import { diff } from './commands/diff';
+import { doctor } from './commands/doctor';
+import { down } from './commands/down';
+import { events } from './commands/events';
+import { host } from './commands/host';
+import { init } from './commands/init';
+import { logs } from './commands/logs';
+import { retry } from './commands/retry';
+import { run } from './commands/run';
+import { runs } from './commands/runs';
+import { service } from './commands/service';
+import { show } from './commands/show';
+import { status } from './commands/status';
+import { up } from './commands/up';
+import { wait } from './commands/wait';
+import { asRefusal, EXIT, Refusal } from './refusal';
+import { note, print } from './terminal/output';
+import { inertJson } from './terminal/text';
+
+const GROUPS = {
+  'Start:': [demo, init, run],
+  'Look at runs:': [runs, show, diff, logs, wait, checkout, events],
+  'Steer a run:': [answer, retry, cancel],
+  'Operate:': [up, down, status, service, doctor, check],
+};
+
+function createProgram(): Command {
+  const program = new Command('andon')
+    .description('Turns a ticket into a reviewed branch, and stops for a person when a control cannot do its job.')
+    .version(version)
+    .addHelpText('after', '\nExamples:\n  $ andon demo\n  $ andon run "The export button drops the last row"')
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+  }
+  return program.addCommand(host.copyInheritedSettings(program), { hidden: true });
+}
+
+function usageRefusal(error: CommanderError, program: Command): Refusal {
+  const name = program.commands.find((command) => command.name() === program.args[0])?.name();
+  const cause = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n(', ' (');
+  return new Refusal('bad_usage', `${cause.replace(/\.$/, '')}. See \`andon ${name ? `${name} ` : ''}--help\`.`);
+}
+
+/** Runs one command. Whatever goes wrong becomes one message and an exit code. */
+export async function runProgram(args: string[]): Promise<void> {
+  const program = createProgram();
+  try {
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && /^commander\.(help|version)/.test(error.code)) {
+      process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+      return;
+    }
+    const { code, message, exitCode } =
+      error instanceof CommanderError ? usageRefusal(error, program) : asRefusal(error);
+    note(message);
+    if (code === 'internal' && process.env.ANDON_LOG_LEVEL === 'debug') note(String((error as Error).stack));
+    if (args.includes('--json')) print(inertJson({ error: { code, message } }));
+    process.exitCode = exitCode;
+  }
+}

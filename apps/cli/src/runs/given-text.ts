@@ -1,0 +1,37 @@
+import { answerRequestSchema, ticketSchema } from '@andon/protocol';
+import { existsSync, statSync } from 'node:fs';
+import type { z } from 'zod';
+import { Refusal } from '../refusal';
+import { shellWord } from '../terminal/text';
+import { readTextFile } from './text-file';
+
+async function readGiven(what: string, schema: z.ZodString, words: string[], file?: string): Promise<string> {
+  const refuse = (message: string): Refusal => new Refusal(`bad_${what}`, message);
+  if (file !== undefined && words.length > 0) throw refuse(`The ${what} is given twice. Use an argument or --file.`);
+  if (words.length > 1) throw refuse(`The ${what} came as ${words.length} arguments. Put it in quotes.`);
+
+  const text = file === undefined ? words[0] : await readTextFile(file, what);
+  if (text === undefined) throw refuse(`There is no ${what}. Give it in quotes, or with --file.`);
+  const problem = schema.safeParse(text).error?.issues[0];
+  if (problem) throw refuse(problem.message);
+  return text;
+}
+
+export async function readTicket(words: string[], file: string | undefined): Promise<string> {
+  const text = await readGiven('ticket', ticketSchema, words, file);
+  // Taken as the ticket, the name of a file or a link would spend money on nothing.
+  if (file === undefined && (text === '-' || (existsSync(text) && statSync(text).isFile()))) {
+    throw new Refusal(
+      'bad_ticket',
+      `The ticket is only a file's name. To read that file, use --file ${shellWord(text)}.`,
+    );
+  }
+  if (/^https?:\/\/\S+$/i.test(text.trim())) {
+    const remedy = "Give the issue's text, in quotes or with --file, and its name with --ref.";
+    throw new Refusal('bad_ticket', `This version of Andon cannot read a ticket from a URL. ${remedy}`);
+  }
+  return text;
+}
+
+export const readAnswer = (words: string[], file: string | undefined): Promise<string> =>
+  readGiven('answer', answerRequestSchema.shape.text, words, file);

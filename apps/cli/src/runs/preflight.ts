@@ -1,0 +1,28 @@
+import type { Home } from '@andon/home';
+import { loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
+import type { StartRequest } from '@andon/protocol';
+import { type Config, describeProblems, type Parsed, parseProjectFile } from '@andon/settings';
+import { Refusal } from '../refusal';
+
+export function valid<T>(parsed: Parsed<T>): T {
+  if (parsed.ok) return parsed.value;
+  throw new Refusal('bad_settings', describeProblems(parsed.problems));
+}
+
+export const readConfig = async (home: Home): Promise<Config> => valid(await loadConfig(home));
+
+/** Finds what the API would refuse, so that no stack is started only to say no. */
+export async function preflight(
+  home: Home,
+  env: NodeJS.ProcessEnv,
+  { projectFile, workflow }: Pick<StartRequest, 'projectFile' | 'workflow'>,
+): Promise<void> {
+  const config = await readConfig(home);
+  const project = valid(parseProjectFile(projectFile ?? { name: 'andon.yaml', text: '' }));
+  valid(resolveWorkflow(valid(await loadLibrary(home)), workflow ?? project.workflow));
+
+  const { executorFinding, sandboxFinding } = await import('../doctor/findings');
+  const [executor, sandbox] = await Promise.all([executorFinding(config, env), sandboxFinding()]);
+  if (!executor.ok) throw new Refusal('executor_unavailable', executor.detail);
+  if (!sandbox.ok) throw new Refusal('sandbox_unavailable', sandbox.detail);
+}

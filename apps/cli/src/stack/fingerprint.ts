@@ -1,0 +1,32 @@
+import { type Home, packageRoot, version } from '@andon/home';
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { readIfPresent } from './files';
+
+/** A digest of each thing that a stack takes in as it starts, under a name that a message can give. */
+export type Fingerprint = Record<string, string>;
+
+const CREDENTIALS = /^(ANTHROPIC_.*|CLAUDE_CODE_OAUTH_TOKEN|CLAUDE_CONFIG_DIR)$/;
+const SETTINGS =
+  /^(ANDON_(DATABASE_URL|NATS_URL|LOG_LEVEL)|PATH|HOME|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_.*)$/i;
+
+const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+export function fingerprintOf(home: Home, env: NodeJS.ProcessEnv): Fingerprint {
+  const config = readIfPresent(home.configFile) ?? '';
+  // config.yaml names the variables that the sandbox may see. Taking its words works on a broken file too.
+  const named = new Set(config.match(/\w+/g));
+  const variables = Object.entries(env).filter(
+    ([name, value]) => value && (CREDENTIALS.test(name) || SETTINGS.test(name) || named.has(name)),
+  );
+  // The entry names every chunk by its content, so it tells two builds of one version apart.
+  const build = readIfPresent(join(packageRoot, 'dist', 'main.js'));
+  return {
+    "Andon's version": digest(`${version} ${packageRoot} ${build}`),
+    'config.yaml': digest(config),
+    ...Object.fromEntries(variables.map(([name, value]) => [name, digest(value ?? '')])),
+  };
+}
+
+export const changesBetween = (old: Fingerprint, now: Fingerprint): string[] =>
+  Object.keys({ ...old, ...now }).filter((name) => old[name] !== now[name]);

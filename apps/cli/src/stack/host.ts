@@ -1,0 +1,75 @@
+import { EmbeddedServerError, startServers } from '@andon/embedded';
+import { type Home, version } from '@andon/home';
+import { SERVICES } from '@andon/run';
+import { prepareDatabase } from '@andon/store';
+import { rmSync } from 'node:fs';
+import { EXIT, Refusal } from '../refusal';
+import { fileOf } from './files';
+import { fingerprintOf } from './fingerprint';
+import { untilUnneeded } from './idle';
+import { outsideServer } from './outside-servers';
+import { ownIdentity } from './process-identity';
+import { recordStack, runningStack, type StackPlan, type StackRecord } from './record';
+import { startServices } from './services';
+import { boundShutdown } from './shutdown';
+import { ensureToken } from './token';
+import { checkLogLevel, idleMsOf } from './tuning';
+
+export interface HostedStack {
+  record: StackRecord;
+  /** Resolves with the reason when the stack has no more use, and rejects when a server of its own ends. */
+  ended: Promise<string>;
+  stop(): Promise<void>;
+}
+
+/** Starts the servers and services in this process. Call it under the change lock. */
+export async function hostStack(home: Home, env: NodeJS.ProcessEnv, plan: StackPlan): Promise<HostedStack> {
+  checkLogLevel(env);
+  const idleMs = idleMsOf(env);
+  const fingerprint = fingerprintOf(home, env);
+  const [database, bus] = await Promise.all([outsideServer('database', env), outsideServer('bus', env)]);
+
+  let fail: (error: Refusal) => void;
+  const serverEnded = new Promise<never>((_, reject) => (fail = reject));
+  serverEnded.catch(() => undefined); // Nothing awaits it until the stack is up.
+  const servers = await startServers(
+    fileOf(home, 'servers'),
+    { postgres: !database, nats: !bus },
+    { onExit: ({ message }) => fail(new Refusal('server_ended', message, EXIT.failed)) },
+  ).catch((error: unknown) => {
+    throw error instanceof EmbeddedServerError ? new Refusal('server_unavailable', error.message) : error;
+  });
+
+  try {
+    const databaseUrl = database?.url ?? servers.databaseUrl;
+    const natsUrl = bus?.url ?? servers.natsUrl;
+    if (!databaseUrl || !natsUrl) throw new Error('An embedded server gave no address.');
+    await prepareDatabase(databaseUrl);
+    const names = SERVICES.filter((name) => !plan.without.includes(name));
+    const services = await startServices(names, {
+      databaseUrl,
+      natsUrl,
+      env,
+      port: plan.port,
+      token: ensureToken(home),
+    });
+
+    const url = services.api?.url ?? null;
+    const startedAt = new Date().toISOString();
+    const record = { ...ownIdentity(), plan, url, databaseUrl, natsUrl, version, startedAt, fingerprint };
+    rmSync(fileOf(home, 'stopped'), { force: true });
+    recordStack(home, record);
+    return {
+      record,
+      ended: Promise.race([serverEnded, untilUnneeded(home, services.api, idleMs)]),
+      async stop(): Promise<void> {
+        boundShutdown();
+        if (runningStack(home)?.pid === process.pid) rmSync(fileOf(home, 'record'));
+        await services.stop().finally(() => servers.stop());
+      },
+    };
+  } catch (error) {
+    await servers.stop();
+    throw error;
+  }
+}
