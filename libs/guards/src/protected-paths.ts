@@ -1,5 +1,5 @@
 import type { GuardRecord } from '@andon/run';
-import picomatch from 'picomatch/posix';
+import picomatch from 'picomatch';
 import { listPaths } from './list-paths';
 
 /** Files that steer Andon, CI, code ownership or git itself. */

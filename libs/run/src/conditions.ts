@@ -1,5 +1,5 @@
 import type { AgentNode } from '@andon/workflow';
-import picomatch from 'picomatch/posix';
+import picomatch from 'picomatch';
 import { currentPlan, type Run } from './state';
 
 const USUAL_UI_PATHS = [
