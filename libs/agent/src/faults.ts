@@ -2,8 +2,11 @@ import type { Fault } from './executor';
 import { oneLine } from './one-line';
 
 /** An alias may be answered by one of its dated snapshots. A snapshot may be answered only by itself. */
+export const isSameModel = (asked: string, answered: string): boolean =>
+  answered === asked || answered.replace(/[-@]\d{8}$/, '') === asked.replace(/-latest$/, '');
+
 export function checkModel(asked: string, answered: string): Fault | undefined {
-  if (answered === asked || answered.replace(/[-@]\d{8}$/, '') === asked.replace(/-latest$/, '')) return undefined;
+  if (isSameModel(asked, answered)) return undefined;
   return {
     kind: 'wrong_model',
     message:

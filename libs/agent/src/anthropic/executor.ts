@@ -36,7 +36,6 @@ async function converse<T>(dialogue: Dialogue<T>, work: Work<T>): Promise<Outcom
   while (work.turns < work.maxTurns) {
     const reply = await dialogue.next();
     if ('kind' in reply) return reply;
-    work.turns += 1;
     const wrongModel = checkModel(work.call.model, reply.model);
     if (wrongModel) return wrongModel;
 

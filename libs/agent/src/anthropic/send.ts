@@ -15,8 +15,9 @@ export async function send<T>(
   client: Anthropic,
   request: Anthropic.MessageStreamParams,
   promptTokens: number,
-  { meter, signal }: Work<T>,
+  work: Work<T>,
 ): Promise<Sent> {
+  const { meter, signal } = work;
   meter.open(promptTokens);
   try {
     const message = await client.messages
@@ -28,6 +29,7 @@ export async function send<T>(
       })
       .finalMessage();
     meter.finish();
+    work.turns += 1;
     return { message };
   } catch (error) {
     signal.throwIfAborted();

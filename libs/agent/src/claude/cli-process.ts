@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Invocation } from './invocation';
-import { endProcessTree } from './process-tree';
+import { endProcessTree, endWithThisProcess } from './process-tree';
 
 const KEPT_STDERR_CHARACTERS = 2000;
 /** How long output may trail the exit. The wait has to be bounded, since a grandchild can hold the pipes open. */
@@ -11,11 +11,13 @@ const DRAIN_MS = 1000;
 export interface CliProcess {
   /** Resolves with an account of the exit, once the output has been read. */
   ended: Promise<string>;
-  end(): Promise<void>;
+  end(graceMs: number): Promise<void>;
 }
 
-export function startCli({ program, args, cwd, env, stdin }: Invocation, onLine: (line: string) => void): CliProcess {
+export function startCli(invocation: Invocation, onLine: (line: string) => void): CliProcess {
+  const { program, args, folder, cwd, env, stdin } = invocation;
   const child = spawn(program, args, { cwd, env, detached: true });
+  const stopWatching = child.pid === undefined ? undefined : endWithThisProcess(child.pid, folder);
   let stderr = '';
   child.stderr
     .setEncoding('utf8')
@@ -34,8 +36,9 @@ export function startCli({ program, args, cwd, env, stdin }: Invocation, onLine:
       await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
       return stderr.trim() ? `${how}: ${stderr}` : how;
     }),
-    async end() {
-      if (child.pid !== undefined) await endProcessTree(child.pid, cwd, exited);
+    async end(graceMs) {
+      if (child.pid !== undefined) await endProcessTree(child.pid, cwd, exited, graceMs);
+      stopWatching?.();
       for (const stream of child.stdio) stream?.destroy();
     },
   };

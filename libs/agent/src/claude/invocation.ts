@@ -8,6 +8,8 @@ import { SERVER_NAME, TOOL_PREFIX, type ToolServer } from './tool-server';
 export interface Invocation {
   program: string;
   args: string[];
+  /** Holds the working directory and the files that the arguments name. */
+  folder: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
   stdin: string;
@@ -65,5 +67,5 @@ export async function prepareInvocation<T>({ call, maxTurns }: Work<T>, launch: 
     ENABLE_TOOL_SEARCH: 'false',
   };
   // A prompt that starts with a slash would be taken for a command.
-  return { program: launch.program, args, cwd, env, stdin: `Your task:\n\n${call.prompt}` };
+  return { program: launch.program, args, folder, cwd, env, stdin: `Your task:\n\n${call.prompt}` };
 }

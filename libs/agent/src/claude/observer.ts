@@ -17,6 +17,7 @@ export class Observer<T> {
   readonly seen: Observed = { isInitChecked: false, hasModelReplied: false };
   /** Why the model's latest reply stopped. */
   stopReason: string | undefined;
+  hasResult = false;
   private replyId: string | undefined;
 
   constructor(
@@ -37,6 +38,7 @@ export class Observer<T> {
         seen.limitResetsAtMs = (message.rate_limit_info.resetsAt ?? 0) * 1000;
         return undefined;
       case 'result':
+        this.hasResult = true;
         if (seen.error) work.meter.reject();
         work.meter.abandon();
         spending.reconcile(message);
@@ -97,6 +99,7 @@ export class Observer<T> {
     usage,
   }: Pick<AssistantMessage['message'], 'id' | 'model' | 'usage'>): Fault | undefined {
     const { meter, call } = this.work;
+    this.seen.hasModelReplied = true;
     this.replyId = id;
     this.stopReason = undefined;
     meter.reject();

@@ -16,6 +16,9 @@ import { TOOL_PREFIX } from './tool-server';
 /** Longer than the CLI's own watch over its stream, so that it gets to retry first. */
 const IDLE_TIMEOUT_MS = 10 * 60_000;
 
+/** For a CLI that has printed its result to put its own files in order. */
+const GRACE_MS = 1000;
+
 const CUT_OFF: ToolResult = { isError: true, content: 'Your reply did not finish, so this call was not run.' };
 
 /** Runs the CLI until the first of: its result, a fault, a deadline, its exit. */
@@ -51,7 +54,8 @@ export class Supervisor<T> {
 
     await once(this.over.signal, 'abort');
     clearTimeout(this.idle);
-    await cli.end();
+    // Asked to stop in mid-work, the CLI drops its tool call and turns to the model again. So it is not asked.
+    await cli.end(this.observer.hasResult ? GRACE_MS : 0);
     // No tool may still be writing when the caller looks at the workspace.
     await Promise.allSettled(this.toolCalls);
     if (this.ending && 'outcome' in this.ending) return this.ending.outcome;

@@ -1,6 +1,7 @@
 import { NO_USAGE, type Usage } from '@andon/run';
 import type { Price } from '@andon/settings';
 import { z } from 'zod';
+import { isSameModel } from '../faults';
 import { NO_TOKENS, pricingOf, type Tokens } from './pricing';
 
 const count = z.int().nonnegative().nullish();
@@ -61,7 +62,8 @@ export class Meter {
   record(usage: ReportedUsage, model?: string): void {
     if (!this.call) return;
     const before = this.call.reported;
-    this.call.model = model ?? this.call.model;
+    // A snapshot of the model asked for has that model's price.
+    if (model !== undefined && !isSameModel(this.model, model)) this.call.model = model;
     this.call.reported = {
       input: usage.input_tokens ?? before.input,
       output: usage.output_tokens ?? before.output,

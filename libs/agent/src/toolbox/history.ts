@@ -12,9 +12,9 @@ export const history = defineTool(
     search: argument().optional().describe('Only commits that added or removed this text, or whose message holds it.'),
     commit: z
       .string()
-      .regex(/^[0-9a-f]{4,64}$/i, 'must be a commit hash')
+      .regex(/^(HEAD|[0-9a-f]{4,64})([~^]\d*)*$/, 'must be a commit hash or HEAD')
       .optional()
-      .describe('The hash of a commit, to see its message and patch.'),
+      .describe('The hash of a commit, or HEAD, to see its message and patch.'),
     limit: z.int().positive().max(100).optional().describe('The most commits to list.'),
     offset: z.int().nonnegative().optional().describe('How many lines to skip, to get the rest of a long result.'),
   },

@@ -48,7 +48,7 @@ export async function findFiles(pattern: string, includeIgnored: boolean, contex
   const pathspecs = expandBraces(pattern).flatMap((alternative) => {
     const relative = checkSpelling(alternative, context) || '**';
     const glob = !alternative.includes('/') && /[*?]/.test(relative) ? `**/${relative}` : relative;
-    return [`:(glob)${glob}`, `:(glob)${glob}/**`];
+    return [`:(literal)${relative}`, `:(glob)${glob}`, `:(glob)${glob}/**`];
   });
   const options = ['-z', '-t', '--cached', '--others', '--deleted', ...(includeIgnored ? [] : ['--exclude-standard'])];
   const { stdout } = await runScript(context, 'git ls-files "$@"', [...options, '--', ...pathspecs]);

@@ -58,7 +58,7 @@ async function withoutLinks(files: string[], context: ToolContext): Promise<stri
 /** The anchors ^ and $ see past a byte-order mark and a carriage return. */
 function expressionOf(pattern: string, literal = false): string {
   const expression = literal ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : pattern;
-  return `(*ANYCRLF)${expression.replace(/^\^/, '^(?:\\xEF\\xBB\\xBF)?')}`;
+  return `(*ANYCRLF)(?m)${expression.replace(/^\^/, '^(?:\\xEF\\xBB\\xBF)?')}`;
 }
 
 function showMatch([, file = '', line, raw = '']: RegExpExecArray): string {

@@ -1,0 +1,243 @@
+import { SandboxUnavailableError } from '@andon/sandbox';
+import { startScriptedModel } from '@andon/scripted-model';
+import { claudeEnvironment } from '@andon/testing';
+import { READ_TOOLS, toolNameSchema } from '@andon/workflow';
+import { agentCall, approval, approve, MODEL, REPLY_MICRO_USD } from '../test/call';
+import { openWorkspace, toolboxOn } from '../test/workspace';
+import { createExecutor } from './create-executor';
+
+const read = { tool: 'read_file', input: { path: 'src/sum.js' } };
+const shell = (command) => ({ tool: 'run_command', input: { command } });
+const EVERY_TOOL = { tools: toolNameSchema.options };
+
+let model, workspace;
+beforeAll(async () => {
+  model = await startScriptedModel();
+  workspace = await openWorkspace({ 'src/sum.js': 'export const sum = "planted text";\n' });
+});
+afterAll(() => Promise.all([model.close(), workspace.close()]));
+
+const exists = async (path) => (await workspace.exec({ argv: ['test', '-e', path], timeoutMs: 10_000 })).exitCode === 0;
+
+describe.each([
+  ['anthropic', () => ({ ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'dummy-key' })],
+  ['claude', () => claudeEnvironment(model.url)],
+])('the %s executor', (name, environment) => {
+  function run(turns, fields = {}, ...laterConversations) {
+    model.play({ SECURITY: [turns, ...laterConversations] });
+    return createExecutor(name, environment()).run(agentCall(toolboxOn(workspace, { tools: READ_TOOLS }), fields));
+  }
+
+  it('runs tools, and gives the answer with its cost and transcript', async () => {
+    const result = await run([read, approve]);
+
+    expect(result).toMatchObject({ kind: 'ok', answer: approval, turns: 2 });
+    expect(result.usage).toEqual({
+      inputTokens: 2000,
+      outputTokens: 200,
+      cacheReadTokens: 0,
+      cacheWriteTokens: 0,
+      costMicroUsd: 2 * REPLY_MICRO_USD,
+      estimated: false,
+    });
+    expect(model.requests[1].text).toContain('planted text');
+    expect(result.transcript).toMatch(/\[tool read_file\].*src\/sum\.js.*planted text.*\[answer\].*Only arithmetic/s);
+  });
+
+  it("sends the brief, prompt, model, effort and run, and only the role's tools", async () => {
+    await run([approve], { effort: 'high' });
+
+    const [{ headers, body, text }] = model.requests;
+    expect(headers).toMatchObject({ 'x-andon-run': 'run-0123456789', 'x-andon-role': 'SECURITY' });
+    expect(body).toMatchObject({ model: MODEL, stream: true, output_config: { effort: 'high' } });
+    expect(JSON.stringify(body.system)).toContain('You review changes.');
+    expect(text).toContain('Review the sum.');
+    expect(text).toContain('changes_requested');
+    const offered = body.tools.map((tool) => tool.name.replace('mcp__andon__', ''));
+    expect(offered.filter((tool) => tool !== 'StructuredOutput').sort()).toEqual([...READ_TOOLS].sort());
+  });
+
+  it('delivers a prompt and a brief of 200 kB each, whole', async () => {
+    const [prompt, system] = ['prompt é '.repeat(22_000), 'brief é '.repeat(25_000)].map((text) => `${text}end`);
+
+    expect((await run([approve], { prompt, system })).kind).toBe('ok');
+    expect(model.requests[0].text.includes(prompt) && model.requests[0].text.includes(system)).toBe(true);
+  });
+
+  it('delivers a tool result of the largest size, whole', async () => {
+    const toolbox = toolboxOn(workspace, EVERY_TOOL);
+    await run([shell('yes 1 | head -n 14000'), approve], { toolbox });
+    expect(model.requests[1].text.includes('1\\n'.repeat(14_000))).toBe(true);
+  });
+
+  it('refuses and records a tool that the role does not hold, and goes on', async () => {
+    const toolbox = toolboxOn(workspace, { tools: READ_TOOLS });
+    const result = await run([{ tool: 'write_file', input: { path: 'new.js', content: 'x' } }, approve], { toolbox });
+
+    expect(result.kind).toBe('ok');
+    expect(toolbox.calls).toEqual([{ tool: 'write_file', refused: true, detail: expect.stringContaining('new.js') }]);
+    expect(result.transcript).toContain('Refused');
+    expect(model.requests[1].text).toContain('"is_error":true');
+    expect(await exists('new.js')).toBe(false);
+  });
+
+  it('reports the next call before it is made, each tool, and the cost so far', async () => {
+    const reports = [];
+    const onProgress = (progress) => reports.push({ ...progress, requests: model.requests.length });
+    await run([read, approve], { onProgress });
+
+    const covering = (requests) =>
+      reports.find((report) => report.requests === requests && report.activity === 'thinking');
+    expect(covering(0).largestCallMicroUsd).toBeGreaterThan(model.requests[0].body.max_tokens * 10);
+    expect(reports).toContainEqual(
+      expect.objectContaining({
+        activity: 'read_file src/sum.js',
+        usage: expect.objectContaining({ costMicroUsd: REPLY_MICRO_USD }),
+      }),
+    );
+    expect(reports.findLast((report) => report.requests === 1).activity).toBe('thinking');
+  });
+
+  it('prices cache reads and writes', async () => {
+    const { usage } = await run([
+      { ...approve, usage: { cache_read_input_tokens: 5000, cache_creation_input_tokens: 400 } },
+    ]);
+    expect(usage).toMatchObject({ cacheReadTokens: 5000, cacheWriteTokens: 400, costMicroUsd: REPLY_MICRO_USD + 2000 });
+  });
+
+  it.each([
+    ['prose', { text: 'Looks fine to me.' }, /without a structured answer/],
+    ['nothing', { text: '' }, /without a structured answer/],
+    ['an answer of another shape', { answer: { verdict: 'fine' } }, /schema/],
+    ['an approval with a blank summary', { answer: { ...approval, summary: ' \n' } }, /summary/],
+    ['an approval that was refused', { ...approve, stop: 'refusal' }, /refused/],
+    ['an approval that was cut off', { ...approve, stop: 'max_tokens' }, /cut off/],
+    ['an approval that overran the context', { ...approve, stop: 'model_context_window_exceeded' }, /context/],
+    ['an approval that the service disowns', { ...approve, stop: 'schema_enforcement_failed' }, /schema/],
+    ['an approval with an unknown stop reason', { ...approve, stop: 'something_new' }, /something_new/],
+  ])('never takes %s for an answer', async (_, turn, message) => {
+    const result = await run([turn]);
+
+    expect(result).toMatchObject({ kind: 'failed', message: expect.stringMatching(message) });
+    expect(result.usage.costMicroUsd).toBeGreaterThanOrEqual(REPLY_MICRO_USD);
+    expect(model.requests.length).toBeLessThanOrEqual(3);
+  });
+
+  it('asks once more for an answer that does not fit', async () => {
+    expect(await run([{ answer: { verdict: 'fine' } }, approve])).toMatchObject({ kind: 'ok', turns: 2 });
+  });
+
+  it.each([{ stop: 'max_tokens' }, { stop: 'refusal' }, { model: 'claude-haiku-5-5' }])(
+    'runs no tool of a reply with %j',
+    async (fault) => {
+      await run([{ ...shell('touch unwanted'), ...fault }, approve], { toolbox: toolboxOn(workspace, EVERY_TOOL) });
+      expect(await exists('unwanted')).toBe(false);
+    },
+  );
+
+  it('notices that another model answered, and accepts a snapshot of the one asked for', async () => {
+    expect(await run([read, { ...approve, model: 'claude-haiku-5-5' }])).toMatchObject({
+      kind: 'wrong_model',
+      message: expect.stringContaining('claude-haiku-5-5'),
+    });
+    expect(await run([{ ...approve, model: `${MODEL}-20261001` }])).toMatchObject({
+      kind: 'ok',
+      usage: { costMicroUsd: REPLY_MICRO_USD, estimated: false },
+    });
+  });
+
+  it('reports a limit at once, with the cost so far', async () => {
+    const result = await run([read, { status: 429, headers: { 'retry-after': '3600' } }]);
+
+    expect(result).toMatchObject({ kind: 'limited', usage: { costMicroUsd: REPLY_MICRO_USD } });
+    expect(model.requests).toHaveLength(2);
+  });
+
+  it.each([
+    [400, 'failed'],
+    [401, 'login_expired'],
+    [404, 'unavailable'],
+    [529, 'unavailable'],
+  ])('reads a lasting HTTP %d as %s, after a bounded number of free tries', async (status, kind) => {
+    const result = await run([{ status, message: 'planted cause' }]);
+
+    expect(result).toMatchObject({ kind, usage: { costMicroUsd: 0 } });
+    expect(model.requests.length).toBeLessThanOrEqual(4);
+  });
+
+  it('rides out a passing overload', async () => {
+    expect(await run([{ status: 529 }], {}, [approve])).toMatchObject({
+      kind: 'ok',
+      usage: { costMicroUsd: REPLY_MICRO_USD },
+    });
+  });
+
+  it.each(['error', 'close'])('charges a stream that breaks with %s, and tries again', async (breaks) => {
+    const { kind, usage } = await run([{ ...approve, breaks }], {}, [approve]);
+
+    expect([kind, usage.inputTokens, usage.estimated]).toEqual(['ok', 2000, true]);
+    expect(usage.costMicroUsd).toBeGreaterThan(REPLY_MICRO_USD + 2000);
+  });
+
+  it('ends at its deadline, and charges the call that never returned', async () => {
+    const result = await run([{ hang: true }], { timeoutMs: 4000 });
+
+    expect(result).toMatchObject({ kind: 'timed_out', usage: { estimated: true } });
+    expect(result.usage.costMicroUsd).toBeGreaterThan(0);
+  });
+
+  it('gives up on a stream that goes silent', async () => {
+    const idleTimeoutMs = name === 'claude' ? 4000 : 300;
+    const result = await run([{ ...approve, breaks: 'silence' }], { idleTimeoutMs });
+
+    expect(result).toMatchObject({ kind: 'timed_out', message: expect.stringContaining('silent') });
+    expect(result.usage.inputTokens).toBeGreaterThanOrEqual(1000);
+  });
+
+  it('does not take a slow tool for silence', async () => {
+    const fields = { toolbox: toolboxOn(workspace, EVERY_TOOL), idleTimeoutMs: 4000 };
+    expect((await run([shell('sleep 4.5'), approve], fields)).kind).toBe('ok');
+  });
+
+  it('ends a running command when it is cancelled', async () => {
+    const cancel = new AbortController();
+    const onProgress = ({ activity }) => activity.startsWith('run_command') && setTimeout(() => cancel.abort(), 300);
+    const fields = { toolbox: toolboxOn(workspace, EVERY_TOOL), signal: cancel.signal, onProgress };
+    const result = await run([shell('sleep 30; touch late'), approve], fields);
+
+    expect(result).toMatchObject({ kind: 'failed', usage: { costMicroUsd: REPLY_MICRO_USD } });
+    expect([await exists('late'), model.requests.length]).toEqual([false, 1]);
+  });
+
+  it.each([
+    ['over_budget', { allowanceMicroUsd: 0 }],
+    ['over_budget', { allowanceMicroUsd: 5000 }],
+    ['failed', { signal: AbortSignal.abort() }],
+  ])('makes no call and reports %s with %j', async (kind, fields) => {
+    expect(await run([approve], fields)).toMatchObject({ kind, turns: 0, usage: { costMicroUsd: 0 } });
+    expect(model.requests).toEqual([]);
+  });
+
+  it('stops before a call that could pass the allowance', async () => {
+    const allowanceMicroUsd = 60_000;
+    const { kind, usage } = await run([read], { allowanceMicroUsd });
+
+    expect([kind, usage.costMicroUsd]).toEqual(['over_budget', model.requests.length * REPLY_MICRO_USD]);
+    expect(model.requests.length).toBeGreaterThan(5);
+    for (const [before, { body }] of model.requests.entries()) {
+      expect(before * REPLY_MICRO_USD + 2000 + body.max_tokens * 10).toBeLessThanOrEqual(allowanceMicroUsd);
+    }
+  });
+
+  it('stops after its last turn', async () => {
+    expect(await run([read], { maxTurns: 3 })).toMatchObject({ kind: 'failed', turns: 3 });
+    expect(model.requests).toHaveLength(3);
+  });
+
+  it('rejects when the sandbox fails, and does not let the model answer without it', async () => {
+    const broken = { ...workspace, exec: () => Promise.reject(new SandboxUnavailableError('No namespaces.')) };
+
+    await expect(run([read, approve], { toolbox: toolboxOn(broken) })).rejects.toThrow(SandboxUnavailableError);
+    expect(model.requests).toHaveLength(1);
+  });
+});
