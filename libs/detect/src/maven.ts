@@ -8,7 +8,9 @@ export function detectMaven(manifests: Manifests): Commands | undefined {
   // Maven fetches plugins, and Surefire its test provider, only at the moment of use, and `dependency:go-offline`
   // misses them. So setup rehearses the tests, on a copy to leave no classes behind. That they fail is not its concern.
   const tolerant = '-Dmaven.test.failure.ignore -Dmaven.compiler.failOnError=false';
-  const rehearsal = `copy=$(mktemp -d) && cp -R . "$copy" && cd "$copy" && ${mvn} --no-transfer-progress ${tolerant} test`;
+  const onCopy = `copy=$(mktemp -d) && cp -R . "$copy" && cd "$copy" && ${mvn} --no-transfer-progress ${tolerant} test`;
+  // Setup runs again for a change to any file that it read, and a second rehearsal would only double the tests' time.
+  const rehearsal = `test -e ~/.m2/rehearsed || (${onCopy} && touch ~/.m2/rehearsed)`;
   return {
     language: 'Java',
     setup: [...(wrapped ? [`${mvn} --version`] : []), rehearsal],

@@ -10,7 +10,7 @@ const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'optionalDependenc
 const PNPM_BY_LOCKFILE: Record<string, string> = { '5.3': '6', '5.4': '7', '6.0': '8', '6.1': '8' };
 
 // From npm and not through corepack, which newer Node releases lack. ~/.local/bin comes before the host's programs.
-const installTool = (spec: string): string => `npm install --global --prefix "$HOME/.local" ${spec}`;
+const installTool = (spec: string): string => `npm install --global --prefix ~/.local ${spec}`;
 
 /** `packageManager` decides, then the lockfile. */
 export async function nodeManager(

@@ -38,11 +38,10 @@ function chooseScripts(manifests: Manifests, manifest: unknown, scripts: Scripts
 
   // Fixes would be made in a copy that is thrown away, and the commit would pass without them.
   const lint = scripts.checks('lint') && !scripts.work('lint').some((work) => /--(fix|write)\b/.test(work));
-  const wanted = [scripts.buildsOnInstall() && 'prepare', build && 'build', types, lint && 'lint', test];
-  return withoutRepeats(
-    wanted.filter((name) => typeof name === 'string'),
-    scripts,
-  );
+  const checks = withoutRepeats([types, lint && 'lint', test], scripts);
+  // A later check that builds for itself does not help an earlier one that needs the output.
+  const opening = withoutRepeats([scripts.buildsOnInstall() && 'prepare', build && 'build', checks[0]], scripts);
+  return [...opening, ...checks.slice(1)];
 }
 
 /** Whether the package's entry points or its tests name a folder that only a build makes. */
@@ -57,9 +56,9 @@ function usesOutput(manifests: Manifests, manifest: unknown, testWork: string[])
 }
 
 /** Drops each script whose work another of them does anyway. */
-function withoutRepeats(names: string[], scripts: Scripts): string[] {
-  const kept = new Set(names);
-  for (const name of names) {
+function withoutRepeats(names: (string | false | undefined)[], scripts: Scripts): string[] {
+  const kept = new Set(names.filter((name) => typeof name === 'string'));
+  for (const name of kept) {
     const others = new Set([...kept].filter((other) => other !== name).flatMap((other) => scripts.work(other)));
     if (scripts.work(name).every((work) => others.has(work))) kept.delete(name);
   }

@@ -36,7 +36,7 @@ export async function testExtras(manifests: Manifests, pyproject: unknown): Prom
 export async function runnerNeeds(
   manifests: Manifests,
   pyproject: unknown,
-): Promise<{ extras: string[]; packages: string[] }> {
+): Promise<{ extras: string[]; packages: string[]; files: string[] }> {
   const testenv = iniSection(await manifests.text('tox.ini'), 'testenv');
   const tox = field(pyproject, 'tool', 'tox', 'env_run_base');
   const hatch = field(pyproject, 'tool', 'hatch', 'envs');
@@ -59,6 +59,9 @@ export async function runnerNeeds(
   return {
     extras: extras.filter((extra) => /^\w[\w.-]*$/.test(extra)),
     packages: packages.filter((line) => isRequirement(line) && !/[:{]/.test(line)),
+    files: packages
+      .map((line) => /^-r *(?:\{tox_?(?:inidir|root)\}\/)?(\w.*)/.exec(line)?.[1] ?? '')
+      .filter((path) => manifests.has(path)),
   };
 }
 

@@ -6,6 +6,8 @@ import { shellWord } from './shell-word';
 const PYTHON = '.venv/bin/python';
 const CREATE_VENV = 'python3 -m venv .venv';
 const PIP_INSTALL = `${PYTHON} -m pip install`;
+// Tools are called by path, because the project may install another release that comes first on PATH.
+const TOOLS = '~/.local/bin';
 
 interface Project {
   manifests: Manifests;
@@ -43,7 +45,7 @@ function installerOf({ manifests, pyproject }: Project): (project: Project) => s
 
 /** In a virtualenv of its own, so that its dependencies are not mixed with the project's. */
 const installTool = (name: string): string =>
-  `python3 -m venv "$HOME/.${name}" && "$HOME/.${name}/bin/pip" install ${name} && mkdir -p "$HOME/.local/bin" && ln -sf "$HOME/.${name}/bin/${name}" "$HOME/.local/bin/"`;
+  `python3 -m venv ~/.${name} && ~/.${name}/bin/pip install ${name} && mkdir -p ${TOOLS} && ln -sf ~/.${name}/bin/${name} ${TOOLS}`;
 
 function withUv({ manifests, pyproject, extras, groups, needsPytest }: Project): string[] {
   const options = [
@@ -52,7 +54,11 @@ function withUv({ manifests, pyproject, extras, groups, needsPytest }: Project):
     ...extras.map((extra) => `--extra ${extra}`),
     ...groups.map((group) => `--group ${group}`),
   ];
-  return [installTool('uv'), ['uv sync', ...options].join(' '), ...(needsPytest ? ['uv pip install pytest'] : [])];
+  return [
+    installTool('uv'),
+    [`${TOOLS}/uv sync`, ...options].join(' '),
+    ...(needsPytest ? [`${TOOLS}/uv pip install pytest`] : []),
+  ];
 }
 
 function withPoetry(project: Project): string[] {
@@ -62,7 +68,7 @@ function withPoetry(project: Project): string[] {
     ...forTests(keysOf(groups)).flatMap((group) => (field(groups, group, 'optional') ? [`--with ${group}`] : [])),
   ];
   // An active virtualenv is the one choice that no poetry.toml overrides.
-  const install = ['. .venv/bin/activate && poetry install --no-interaction', ...options].join(' ');
+  const install = [`. .venv/bin/activate && ${TOOLS}/poetry install --no-interaction`, ...options].join(' ');
   return [installTool('poetry'), CREATE_VENV, install, ...(project.needsPytest ? [`${PIP_INSTALL} pytest`] : [])];
 }
 
@@ -78,7 +84,9 @@ async function withPip({ manifests, pyproject, extras, groups, needsPytest }: Pr
     CREATE_VENV,
     ...(groups.length > 0 ? [`${PIP_INSTALL} 'pip>=25.1'`] : []),
     // Apart, because files that pin hashes or different versions cannot share one command.
-    ...requirementFiles(manifests).map((file) => `${PIP_INSTALL} -r ${shellWord(file)}`),
+    ...[...new Set([...requirementFiles(manifests), ...runner.files])].map(
+      (file) => `${PIP_INSTALL} -r ${shellWord(file)}`,
+    ),
     ...(rest.length > 0 ? [`${PIP_INSTALL} ${rest.map(shellWord).join(' ')}`] : []),
   ];
 }
