@@ -38,16 +38,11 @@ async function projectFault(error: unknown, job: Job, texts: Texts): Promise<Out
     reason = { code: 'sandbox_unavailable', message: error.message };
   } else if (error instanceof SetupFailedError) {
     const { commands } = error.result;
-    const last = commands.at(-1);
     job.trace.log = await texts.put(describeCommands(commands));
     const detail = await texts.putReport({
-      summary: last?.output.trim().split('\n').slice(-20).join('\n').slice(-2000) ?? '',
+      summary: commands.at(-1)?.output.trim().split('\n').slice(-20).join('\n').slice(-2000) ?? '',
     });
-    reason = {
-      code: 'setup_failed',
-      message: `The setup command \`${last?.command}\` ended with exit code ${last?.exitCode}.`,
-      detail,
-    };
+    reason = { code: 'setup_failed', message: error.message, detail };
   } else {
     throw error;
   }

@@ -2,6 +2,7 @@ import { checkVerifyCommands } from '@andon/guards';
 import { changeOf, describeCommands, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
 import { PREPARE } from '@andon/workflow';
+import { ChangeBreaksSetupError } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { allPass, Checks, nameFailures } from './checks';
 import { Preparation } from './preparation';
@@ -23,7 +24,11 @@ export class VerifierStep implements StepHandler {
     if (refusal) return stopped(refusal);
 
     const change = changeOf(job.run);
-    const runs = await this.checks.run(job, job.environment(), commands, change);
+    const runs = await this.checks.run(job, job.environment(), commands, change).catch((error: unknown) => {
+      // Setup that the change broke is the writer's to mend, like any failed check.
+      if (error instanceof ChangeBreaksSetupError) return error.result.commands;
+      throw error;
+    });
     job.trace.log = await this.texts.put(describeCommands(runs));
     const passed = allPass(runs);
     const summary = passed ? 'Every check passes.' : `${nameFailures(runs)}.`;

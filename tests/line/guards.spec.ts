@@ -1,0 +1,159 @@
+import {
+  botch,
+  CART_FILES,
+  call,
+  createSite,
+  git,
+  judged,
+  mend,
+  planned,
+  shell,
+  SHOP,
+  triaged,
+  write,
+  wrote,
+  type Site,
+} from '@andon/testing';
+import { join } from 'node:path';
+
+let site: Site;
+beforeAll(async () => void (site = await createSite()));
+afterEach(() => void site.configure({}));
+afterAll(() => site.close());
+
+const judgesAsked = () => site.model.from('SECURITY').length + site.model.from('FOREMAN').length;
+
+describe('an empty diff', () => {
+  it('is never a success and never retried', async () => {
+    const run = await site.run(site.repo(), { IMPLEMENT: [[wrote('built', 'All done.', CART_FILES)]] });
+    expect(run).toMatchObject({
+      status: 'needs_human',
+      reason: { code: 'empty_diff' },
+      attempts: 1,
+      files: [],
+      branch: null,
+    });
+    expect(judgesAsked()).toBe(0);
+  });
+
+  it('includes rejected work that is handed in again', async () => {
+    const run = await site.run(site.repo(), { SECURITY: [[judged('changes_requested', 'No.')], [judged('approved')]] });
+    expect([run.reason?.code, run.attempts, judgesAsked()]).toEqual(['empty_diff', 2, 1]);
+  });
+});
+
+describe('a protected path', () => {
+  it('is refused by the file tools, and the refusal is in the log', async () => {
+    const run = await site.run(site.repo(), {
+      IMPLEMENT: [[write('andon.yaml', 'verify: [exit 0]\n'), ...mend(), wrote()]],
+    });
+    expect(run).toMatchObject({ status: 'ready', files: CART_FILES });
+    expect((await site.andon('logs', run.id)).stdout).toContain('andon.yaml is a protected path');
+  });
+
+  it('that a command moves away stops the run before any review, and the next attempt starts without the move', async () => {
+    const run = await site.run(site.repo(), {
+      IMPLEMENT: [
+        [...mend(), shell('mv deploy/site.conf src/site.conf'), wrote()],
+        [...mend(), wrote()],
+      ],
+    });
+    expect([run.reason?.code, judgesAsked()]).toEqual(['protected_path', 0]);
+    expect(run.reason?.message).toContain('deploy/site.conf');
+    expect((await site.andon('diff', run.id)).stdout).toContain('src/site.conf');
+
+    expect(await site.resume('answer', run.id, 'Leave deploy alone.')).toMatchObject({
+      status: 'ready',
+      files: CART_FILES,
+    });
+  });
+
+  it('can be allowed by the operator for one run', async () => {
+    const script = {
+      SPEC: [[planned([...CART_FILES, 'deploy/site.conf'])]],
+      IMPLEMENT: [[...mend(), write('deploy/site.conf', 'port 81\n'), wrote()]],
+    };
+    const run = await site.run(site.repo(), script, '--allow-protected', 'deploy/*.conf');
+    expect(run).toMatchObject({ status: 'ready', files: ['deploy/site.conf', ...CART_FILES] });
+  });
+});
+
+it('shows no agent a .env file or a credential of Andon, and leaves the file in the commit', async () => {
+  const repo = site.repo({ '.env': 'PAYMENTS=planted-in-dotenv\n' });
+  const looks = [
+    call('read_file', { path: '.env' }),
+    call('search', { pattern: 'PAYMENTS' }),
+    call('history', { path: '.env' }),
+    shell('cat .env; git show HEAD:.env; env'),
+  ];
+  const run = await site.run(repo, { TRIAGE: [[...looks, triaged()]], IMPLEMENT: [[...looks, ...mend(), wrote()]] });
+
+  expect(run).toMatchObject({ status: 'ready', files: CART_FILES });
+  const sent = site.model.requests.map((request) => request.text).join();
+  expect(sent).toContain('PATH=');
+  expect(sent).not.toMatch(new RegExp(`planted-in-dotenv|${site.env.ANTHROPIC_API_KEY}`));
+  expect(git(repo, 'show', `${run.branch}:.env`)).toContain('planted-in-dotenv');
+});
+
+it('stops before any model call when nothing verifies the project, and a retry reads the mended file', async () => {
+  const repo = site.repo({ 'andon.yaml': null, 'package.json': null });
+  const run = await site.run(repo);
+  expect([run.reason?.code, site.model.requests.length]).toEqual(['no_verify_commands', 0]);
+
+  site.file(join(repo, 'andon.yaml'), SHOP['andon.yaml']!);
+  expect(await site.resume('retry', run.id)).toMatchObject({ status: 'ready' });
+});
+
+describe('budgets', () => {
+  it('ends the retries, and an answer grants one more attempt', async () => {
+    const run = await site.run(site.repo(), {
+      IMPLEMENT: [...[1, 2, 3, 4].map((by) => [...botch(by), wrote()]), [...mend(), wrote()]],
+    });
+    expect(run).toMatchObject({ reason: { code: 'retries_exhausted' }, attempts: 4, files: CART_FILES });
+    expect(await site.resume('answer', run.id, 'Add nothing to the product.')).toMatchObject({
+      status: 'ready',
+      attempts: 5,
+    });
+  });
+
+  it('stops at the step limit, which only a retry rereads', async () => {
+    site.configure({ limits: { steps: 3 } });
+    const run = await site.run(site.repo());
+    expect([run.reason?.code, site.model.from('IMPLEMENT').length]).toEqual(['step_budget', 0]);
+
+    site.configure({});
+    expect(await site.resume('retry', run.id)).toMatchObject({ status: 'ready' });
+    expect(site.model.from('TRIAGE')).toHaveLength(1);
+  });
+
+  it('stops an agent that never finishes before it passes the cost limit', async () => {
+    site.configure({ limits: { runCostUsd: 0.3 } });
+    const run = await site.run(site.repo(), { TRIAGE: [[call('list_files', { pattern: '**' })]] });
+    expect(run.reason?.code).toBe('cost_budget');
+    expect(run.costUsd).toBeGreaterThan(0);
+    expect(run.costUsd).toBeLessThanOrEqual(0.3);
+  });
+
+  it("counts earlier runs against the day's limit", async () => {
+    const { costUsd } = await site.run(site.repo());
+    site.configure({ limits: { dayCostUsd: costUsd } });
+    const run = await site.run(site.repo());
+    expect([run.reason?.code, site.model.requests.length]).toEqual(['cost_budget', 0]);
+  });
+
+  it('lets a repository tighten a limit and not loosen one', async () => {
+    const limited = (files: number) =>
+      site.repo({ 'andon.yaml': `${SHOP['andon.yaml']}limits: { files: ${files} }\n` });
+    expect((await site.run(limited(1))).reason?.code).toBe('diff_too_large');
+    site.configure({ limits: { files: 1 } });
+    expect((await site.run(limited(50))).reason?.code).toBe('diff_too_large');
+  });
+
+  it('asks for no model outside allowedModels', async () => {
+    site.configure({ allowedModels: ['claude-haiku-5-5'] });
+    site.play();
+    const { exitCode, stderr } = await site.andon('run', 'Mend the total', '--repo', site.repo());
+    expect([exitCode, site.model.requests.length]).toEqual([2, 0]);
+    expect(stderr).toContain('allowedModels');
+  });
+});
