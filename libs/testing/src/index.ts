@@ -4,3 +4,4 @@ export * from './repository';
 export * from './shop';
 export * from './site';
 export * from './claude';
+export * from './workspace-fixture';

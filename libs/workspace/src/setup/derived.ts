@@ -10,6 +10,8 @@ const HOME_DOWNLOADS = [
   ...['.composer', '.cargo/registry', '.cargo/git', 'go/pkg'],
 ];
 const WORKSPACE_DOWNLOADS = /(^|\/)(\.yarn\/cache|\.pnpm-store|vendor\/bundle)$/;
+const LOCKFILE =
+  /^(?!.*node_modules\/)(.*\/)?((yarn|Cargo|uv|poetry|Gemfile)\.lock|package-lock\.json|pnpm-lock\.yaml)$/;
 
 export interface Area {
   /** Its path in the sandbox. */
@@ -42,6 +44,7 @@ function outsideDownloads({ at, found, created }: Area): string[] {
   const paths = [...found.keys()];
   const downloads = new Set([
     ...(at === SANDBOX_HOME ? HOME_DOWNLOADS : paths.filter((path) => WORKSPACE_DOWNLOADS.test(path))),
+    ...paths.filter((path) => LOCKFILE.test(path)),
     ...paths.filter((path) => path.endsWith('/pyvenv.cfg')).map((path) => posix.dirname(path)),
   ]);
   const above = new Set([...downloads].flatMap(prefixesOf));

@@ -13,6 +13,8 @@ export interface Trace {
   outputs: string[];
   /** Absolute sandbox paths to remove before it runs again: all that it made, apart from downloads. */
   derived: string[];
+  /** It wrote nothing that lasts but package managers' copies of a registry. */
+  onlyDownloads: boolean;
 }
 
 export interface SetupRecord {
@@ -24,7 +26,9 @@ export interface SetupRecord {
 
 /** The first command whose result may differ on a tree with these changes, or -1. */
 export function firstStale(traces: readonly Trace[], { altered, addedOrRemoved }: TreeChanges): number {
-  return traces.findIndex((trace) => {
+  // What such a command read cannot matter, unless it left something in /tmp for a later one.
+  const last = traces.findLastIndex(({ onlyDownloads }) => !onlyDownloads);
+  return traces.slice(0, last + 1).findIndex((trace) => {
     if (trace.inputs === 'all') return altered.length + addedOrRemoved.length > 0;
     const inputs = new Set(trace.inputs);
     const outputs = new Set(trace.outputs);

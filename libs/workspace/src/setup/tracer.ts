@@ -9,6 +9,7 @@ import type { Trace } from './record';
 
 /** Git appends each command that it runs to this file, which shows a script that takes source from `.git`. */
 export const GIT_LOG = 'git.log';
+const REGISTRY_CACHE = /^(\.m2|\.npm|go\/pkg|\.config\/go|\.cargo\/(registry|git))\/|^\.cargo\/\.[a-z-]+$/;
 const READS_OBJECTS = /: git (archive|show|cat-file|checkout-index|worktree|upload-pack|grep)\s/;
 
 /**
@@ -53,8 +54,14 @@ export class Tracer {
       { at: WORKSPACE, found: workspace, created: inWorkspace },
       { at: SANDBOX_HOME, found: home, created: created(home, this.home) },
     ]);
+    const written = (now: Scan, before: Scan): string[] =>
+      [...now].flatMap(([path, found]) => (!found.stat.isDirectory() && differs(before.get(path), found) ? path : []));
+    const onlyDownloads =
+      inWorkspace.length === 0 &&
+      written(workspace, this.workspace).length === 0 &&
+      written(home, this.home).every((path) => REGISTRY_CACHE.test(path) && !path.endsWith('-local.xml'));
     [this.workspace, this.home] = [workspace, home];
-    const trace = { altered, outputs: topmost(inWorkspace), derived };
+    const trace = { altered, outputs: topmost(inWorkspace), derived, onlyDownloads };
     return { result, trace: { ...trace, inputs: this.reliable && !usedGit ? inputs : 'all' } };
   }
 

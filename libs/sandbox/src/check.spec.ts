@@ -1,0 +1,43 @@
+import { hostEnvFor, temporaryFolder, writeFiles } from '@andon/testing';
+import { checkSandbox } from './check';
+import { explainFailure } from './remedies';
+
+it('reports the version of a working sandbox', async () => {
+  expect(await checkSandbox()).toMatchObject({ ok: true, version: expect.stringMatching(/^\d+\.\d+/) });
+});
+
+it('works without overlays where bubblewrap has none', async () => {
+  expect(await checkSandbox({ hostEnv: hostEnvFor('copy') })).toMatchObject({ ok: true, overlay: false });
+});
+
+it('says how to install a missing bubblewrap', async () => {
+  const check = await checkSandbox({ hostEnv: { PATH: temporaryFolder() } });
+  expect(check).toEqual({ ok: false, message: expect.stringContaining('apt-get install bubblewrap') });
+});
+
+it.each([
+  ['fails', 'echo "bwrap: No permissions to create new namespace" >&2; exit 1', 'No permissions'],
+  ['succeeds without starting anything', 'exit 0', 'gave no reason'],
+])('refuses a bubblewrap that %s', async (_, script, cause) => {
+  const PATH = temporaryFolder();
+  writeFiles(PATH, { bwrap: `#!/bin/sh\n${script}\n` });
+  expect(await checkSandbox({ hostEnv: { PATH } })).toEqual({ ok: false, message: expect.stringContaining(cause) });
+});
+
+it.each([
+  ['darwin', 'container'],
+  ['win32', 'WSL'],
+] as const)('names the route on %s', async (platform, route) => {
+  expect(await checkSandbox({ platform })).toEqual({ ok: false, message: expect.stringContaining(route) });
+});
+
+it.each([
+  ['user.max_user_namespaces', '0'],
+  ['kernel.unprivileged_userns_clone', '0'],
+  ['kernel.apparmor_restrict_unprivileged_userns', '1'],
+])('names %s when it is what forbids namespaces', (name, value) => {
+  const message = explainFailure('bwrap: setting up uid map: Permission denied', (asked) =>
+    asked === name ? value : undefined,
+  );
+  expect(message).toContain(`sysctl ${name}=`);
+});
