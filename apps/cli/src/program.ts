@@ -37,11 +37,13 @@ function createProgram(): Command {
     .version(version)
     .addHelpText('after', '\nExamples:\n  $ andon demo\n  $ andon run "The export button drops the last row"')
     .configureOutput({ outputError: () => undefined })
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .exitOverride();
   for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
     for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
   }
+  program.helpCommand('help', 'Show the help of a command');
   return program.addCommand(host.copyInheritedSettings(program), { hidden: true });
 }
 

@@ -87,10 +87,9 @@ export class Api {
   }
 
   private get<T>(schema: z.ZodType<T>, path: string, query: Query): Promise<T> {
-    const given = Object.entries(query).flatMap(([name, value]) =>
-      value === undefined ? [] : [[name, String(value)]],
-    );
-    return this.parse(schema, this.call('GET', `${path}?${new URLSearchParams(Object.fromEntries(given))}`, {}));
+    const search = new URLSearchParams();
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+    return this.parse(schema, this.call('GET', `${path}?${search.toString()}`, {}));
   }
 
   private post(path: string, request: object): Promise<http.RunView> {

@@ -63,7 +63,7 @@ export class Connection {
 
   private async recover(lostAt: number): Promise<void> {
     const home = homeOf(this.env);
-    const beforeStart = async (): Promise<void> => {
+    const beforeStart = (): void => {
       // What a person stopped stays stopped.
       if (existsSync(fileOf(home, 'stopped'))) {
         if (Date.now() - lostAt < COMEBACK_MS) throw new ApiOutage('stack_stopped', 'The stack was stopped.');

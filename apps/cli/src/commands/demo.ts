@@ -16,10 +16,18 @@ import { command, JSON_OPTION, type JsonOption } from './define';
 
 const WATCHABLE_TURN_MS = 450;
 
+// Even a free model is booked at a millionth of a dollar a call, which would show as a charge.
+const unpriced = (run: RunView): RunView => ({
+  ...run,
+  costUsd: 0,
+  steps: run.steps.map((step) => ({ ...step, costUsd: 0 })),
+});
+
 async function play(
   { api, repository, cacheDir }: Stage,
   signal: AbortSignal,
 ): Promise<{ run: RunView; diff: string }> {
+  signal.throwIfAborted();
   const started = await withIntake(async ({ openRepository }) => {
     const opened = await openRepository({ location: repository, cacheDir });
     return api.start({
@@ -30,7 +38,7 @@ async function play(
   });
   const run = await watch(started, (question) => {
     signal.throwIfAborted();
-    return question(api);
+    return question(api).then(unpriced);
   });
   if (run.status !== 'ready' || !run.change) {
     const cause = run.reason?.message.replace(/\S[^.]*`andon (answer|retry) [^]*$/, '') ?? `It is ${run.status}.`;
@@ -52,8 +60,9 @@ export const demo: Command = command('demo', 'Watch an example ticket go through
     requireLinux();
     const { requireMachine } = await import('../doctor/findings');
     await requireMachine();
-    note("This demo is scripted and free: the model's replies are written in advance, and no credentials are used.");
-    note(`The services, the sandbox and the tests are real. The ticket:\n\n${indented(TICKET)}\n`);
+    note("This demo is scripted and free: the model's replies are written in advance,");
+    note('and no credentials are used. The services, the sandbox and the tests are real.');
+    note(`\nThe ticket:\n${indented(TICKET)}\n\nStarting the services in a temporary home.`);
 
     const stop = new AbortController();
     void untilSignalled().then(() => stop.abort(new Refusal('interrupted', 'The demo was stopped.', EXIT.interrupted)));
@@ -69,8 +78,8 @@ export const demo: Command = command('demo', 'Watch an example ticket go through
     await printPatch(diff);
     print(
       '',
-      `The run is ${colors.green('ready')} after ${counted(run.attempts, 'attempt')}: the first fix broke a test, and went back to the writer.`,
-      'The model was scripted, so it cost nothing. The example has been removed.',
+      `The run is ${colors.green('ready')} after ${counted(run.attempts, 'attempt')}: the first fix broke a test and was sent back.`,
+      'It was scripted and cost nothing. The example has been removed.',
       `Next, in a repository of yours: ${colors.bold('andon run "what is wrong"')}`,
     );
   });

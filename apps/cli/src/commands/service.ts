@@ -26,7 +26,7 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, port
   ]);
   const { databaseUrl, natsUrl, lost } = await attach(home, env);
   const givenToken = env.ANDON_TOKEN?.trim();
-  const token = name === 'api' ? givenToken || (await withChangeLock(home, async () => ensureToken(home))) : '';
+  const token = name === 'api' ? givenToken || (await withChangeLock(home, () => ensureToken(home))) : '';
 
   const { startServices } = await import('../stack/services');
   const hosted = await startServices([name], { databaseUrl, natsUrl, env, port, token });

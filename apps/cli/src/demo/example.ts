@@ -1,6 +1,6 @@
 export const TICKET = `The CSV export drops the last orders
 
-With 120 orders, the exported file has 100 rows. Orders 101 to 120 are missing, and there is no error.
+With 120 orders, the exported file has 100 rows, and there is no error.
 `;
 
 export const FAULTY_PAGE_COUNT = 'Math.floor(store.count() / PAGE_SIZE)';

@@ -4,13 +4,12 @@ import type { Connection } from '../api/connection';
 import { EXIT, Refusal } from '../refusal';
 import { note } from '../terminal/output';
 import { Progress } from '../terminal/progress';
+import { isActive } from './active';
 
 /** Activity and cost change without an event, so they are asked for this often. */
 const REFRESH_MS = 500;
 
 type Question = (api: Api) => Promise<RunView>;
-
-export const isActive = ({ status }: RunView): boolean => ['queued', 'running', 'paused'].includes(status);
 
 export const howToFollow = (id: string): string => `  Follow it:  andon wait ${id}\n  Cancel it:  andon cancel ${id}`;
 

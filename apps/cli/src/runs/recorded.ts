@@ -1,7 +1,7 @@
 import type { RunView } from '@andon/protocol';
 import { colors, print, printJson } from '../terminal/output';
 import { nextCommand, summary } from '../terminal/summary';
-import { isActive } from './follow';
+import { isActive } from './active';
 
 /** How `answer` and `retry` end. A run may stop again at once, and then the reason is shown. */
 export function reportRecorded(run: RunView, json: boolean | undefined): void {

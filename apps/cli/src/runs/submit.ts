@@ -43,14 +43,14 @@ async function workflowOf(choice: string | undefined): Promise<StartRequest['wor
   return { name: choice, text: await readTextFile(choice, 'workflow') };
 }
 
-function checkLengths({ ref, allowProtected }: RunOptions): void {
+function checkOptions({ ref, allowProtected }: RunOptions): void {
   const { shape } = startRequestSchema;
   const problems = {
     '--ref': shape.ref.safeParse(ref),
     '--allow-protected': shape.allowProtected.safeParse(allowProtected),
   };
   for (const [option, { error }] of Object.entries(problems)) {
-    if (error) throw new Refusal('bad_usage', `${option} is too long (${error.issues[0]?.message}). Shorten it.`);
+    if (error) throw new Refusal('bad_usage', `${option} cannot be used: ${error.issues[0]?.message}.`);
   }
 }
 
@@ -62,7 +62,7 @@ export async function prepareRun(
   const { env } = process;
   const home = homeOf(env);
   const { project, base, ref, allowProtected } = options;
-  checkLengths(options);
+  checkOptions(options);
   const ticket = await readTicket(words, options.file);
   const workflow = await workflowOf(options.workflow);
   const location = await locationOf(home, options);

@@ -16,11 +16,11 @@ export interface EnsureOptions {
   /** Takes a running stack as it is. Two followers with different settings would else restart it in turns. */
   keep?: boolean;
   /** Runs only when a stack is about to start, and throws to prevent that. */
-  beforeStart?: () => Promise<void>;
+  beforeStart?: () => void | Promise<void>;
 }
 
 /** Runs `change` while no other command can start or stop this home's stack. */
-export async function withChangeLock<T>(home: Home, change: (lock: Lock) => Promise<T>): Promise<T> {
+export async function withChangeLock<T>(home: Home, change: (lock: Lock) => T | Promise<T>): Promise<T> {
   requireLinux();
   prepareHome(home);
   const lock = await takeLock(fileOf(home, 'changeLock'), 'exclusive');

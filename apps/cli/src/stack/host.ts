@@ -1,7 +1,6 @@
 import { EmbeddedServerError, startServers } from '@andon/embedded';
 import { type Home, version } from '@andon/home';
 import { SERVICES } from '@andon/run';
-import { prepareDatabase } from '@andon/store';
 import { rmSync } from 'node:fs';
 import { EXIT, Refusal } from '../refusal';
 import { fileOf } from './files';
@@ -10,7 +9,7 @@ import { untilUnneeded } from './idle';
 import { outsideServer } from './outside-servers';
 import { ownIdentity } from './process-identity';
 import { recordStack, runningStack, type StackPlan, type StackRecord } from './record';
-import { startServices } from './services';
+import { loadServices, startServices } from './services';
 import { boundShutdown } from './shutdown';
 import { ensureToken } from './token';
 import { checkLogLevel, idleMsOf } from './tuning';
@@ -29,6 +28,10 @@ export async function hostStack(home: Home, env: NodeJS.ProcessEnv, plan: StackP
   const fingerprint = fingerprintOf(home, env);
   const [database, bus] = await Promise.all([outsideServer('database', env), outsideServer('bus', env)]);
 
+  // The code loads while the servers start. If it cannot, starting the services says so.
+  const names = SERVICES.filter((name) => !plan.without.includes(name));
+  loadServices(names).catch(() => undefined);
+
   let fail: (error: Refusal) => void;
   const serverEnded = new Promise<never>((_, reject) => (fail = reject));
   serverEnded.catch(() => undefined); // Nothing awaits it until the stack is up.
@@ -44,8 +47,7 @@ export async function hostStack(home: Home, env: NodeJS.ProcessEnv, plan: StackP
     const databaseUrl = database?.url ?? servers.databaseUrl;
     const natsUrl = bus?.url ?? servers.natsUrl;
     if (!databaseUrl || !natsUrl) throw new Error('An embedded server gave no address.');
-    await prepareDatabase(databaseUrl);
-    const names = SERVICES.filter((name) => !plan.without.includes(name));
+    await (await import('@andon/store')).prepareDatabase(databaseUrl);
     const services = await startServices(names, {
       databaseUrl,
       natsUrl,

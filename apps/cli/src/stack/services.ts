@@ -1,6 +1,5 @@
 import type { RunningService, ServiceOptions } from '@andon/bus';
 import type { ServiceName } from '@andon/run';
-import { artifactRoleUrl } from '@andon/store';
 import { codeOf, Refusal } from '../refusal';
 import type { Activity } from './idle';
 
@@ -39,8 +38,14 @@ async function startApi(options: HostOptions): Promise<NonNullable<Hosted['api']
 
 /** A step service gets the restricted database role, and nothing that would let it act as the engine or a user. */
 async function stepOptions({ databaseUrl, natsUrl, env }: ServiceOptions): Promise<ServiceOptions> {
+  const { artifactRoleUrl } = await import('@andon/store');
   const kept = Object.entries(env).filter(([name]) => name !== 'ANDON_DATABASE_URL' && name !== 'ANDON_TOKEN');
   return { databaseUrl: await artifactRoleUrl(databaseUrl), natsUrl, env: Object.fromEntries(kept) };
+}
+
+/** Loads the services' code one by one, so that other work gets its turn in between. */
+export async function loadServices(names: ServiceName[]): Promise<void> {
+  for (const name of names) await (name === 'api' ? import('@andon/api') : LOADERS[name]());
 }
 
 /** Starts services in this process. If one cannot start, none stays running. */

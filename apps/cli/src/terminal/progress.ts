@@ -1,4 +1,5 @@
 import type { RunView } from '@andon/protocol';
+import { isActive } from '../runs/active';
 import { colorsOf, isTerminal } from './output';
 import { stepLine, stepName } from './steps';
 import { clip, oneLine } from './text';
@@ -7,6 +8,7 @@ import { dollars, duration } from './units';
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
 const PLAIN_WIDTH = 200;
+const USUAL_HANDOVER_MS = 2000;
 
 /** Shows a run as it moves: a line for each step that ends and, on a terminal, a last line that is redrawn. */
 export class Progress {
@@ -26,12 +28,11 @@ export class Progress {
     this.stepsShown += ended.length;
     for (const step of ended) this.line(stepLine(step, colorsOf(this.stream), this.width()));
 
+    if (this.timer) return this.redraw();
     const now = this.now();
-    if (this.timer) this.redraw();
-    else if (now && `${now.step} ${now.doing}` !== this.lastPlain) {
-      this.lastPlain = `${now.step} ${now.doing}`;
-      this.line(clip(`  ${now.text}`, PLAIN_WIDTH));
-    }
+    if (!now?.doing || `${now.step} ${now.doing}` === this.lastPlain) return;
+    this.lastPlain = `${now.step} ${now.doing}`;
+    this.line(clip(`  ${now.text}`, PLAIN_WIDTH));
   }
 
   end(): void {
@@ -50,9 +51,12 @@ export class Progress {
   private now(): { step: string; doing: string; text: string } | undefined {
     const { run } = this;
     const open = run?.steps.find(({ outcome }) => outcome === null);
-    if (!run || !open || !['queued', 'running', 'paused'].includes(run.status)) return undefined;
+    if (!run || !open || !isActive(run)) return undefined;
 
-    let doing = open.startedAt ? oneLine(run.activity ?? '') : `waiting for the ${open.service} service`;
+    let doing = open.startedAt ? oneLine(run.activity ?? '') : '';
+    if (!open.startedAt && Date.now() - Date.parse(run.updatedAt) > USUAL_HANDOVER_MS) {
+      doing = `waiting for the ${open.service} service`;
+    }
     if (run.pausedUntil) doing = `paused by a limit until ${new Date(run.pausedUntil).toLocaleString()}`;
     const step = stepName(open);
     const time = open.startedAt ? duration(Date.now() - Date.parse(open.startedAt)) : '';

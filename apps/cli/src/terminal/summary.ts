@@ -1,4 +1,5 @@
 import type { RunView } from '@andon/protocol';
+import { isActive } from '../runs/active';
 import { colors } from './output';
 import { clip, indented, oneLine } from './text';
 import { counted, dollars, duration } from './units';
@@ -19,7 +20,7 @@ function files({ files }: RunView): string {
 /** The one command that takes the run further. */
 export function nextCommand(run: RunView): string | undefined {
   if (run.resumeWith) return `andon ${run.resumeWith} ${run.id}${run.resumeWith === 'answer' ? ' "…"' : ''}`;
-  if (['queued', 'running', 'paused'].includes(run.status)) return `andon wait ${run.id}`;
+  if (isActive(run)) return `andon wait ${run.id}`;
   if (run.status === 'failed') return `andon logs ${run.id}`;
   return run.change ? `andon diff ${run.id}` : undefined;
 }
