@@ -67,7 +67,8 @@ export async function runProgram(args: string[]): Promise<void> {
       error instanceof CommanderError ? usageRefusal(error, program) : asRefusal(error);
     note(message);
     if (code === 'internal' && process.env.ANDON_LOG_LEVEL === 'debug') note(String((error as Error).stack));
-    if (args.includes('--json')) print(inertJson({ error: { code, message } }));
+    // A stream of events must hold nothing else.
+    if (args.includes('--json') && args[0] !== 'events') print(inertJson({ error: { code, message } }));
     process.exitCode = exitCode;
   }
 }
