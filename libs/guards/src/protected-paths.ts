@@ -1,5 +1,5 @@
 import type { GuardRecord } from '@andon/run';
-import picomatch from 'picomatch';
+import { matcherOf, type PathTest } from './globs';
 import { listPaths } from './list-paths';
 
 /** Files that steer Andon, CI, code ownership or git itself. */
@@ -23,25 +23,19 @@ export interface Protection {
   allowProtected: readonly string[];
 }
 
-/** People write a folder as `infra`, `infra/`, `/infra` or `./infra/**`, and mean the same. */
-export function matcherOf(globs: readonly string[], options: { nocase: boolean }): (path: string) => boolean {
-  const patterns = globs.map((glob) => glob.replace(/^\.?\//, '').replace(/\/$/, '')).filter(Boolean);
-  const matches = picomatch(
-    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
-    { ...options, dot: true, nonegate: true, flags: options.nocase ? 'is' : 's' },
-  );
-  return (path) => matches(path);
-}
-
-export function protectionTest({ protectedPaths, allowProtected }: Protection): (path: string) => boolean {
+export function protectionTest({ protectedPaths, allowProtected }: Protection): PathTest {
   // On the file systems of macOS and Windows, `.GitHub` is `.github`.
-  const covered = matcherOf([...ALWAYS_PROTECTED, ...protectedPaths], { nocase: true });
-  const exempt = matcherOf(allowProtected, { nocase: false });
+  const covered = matcherOf([...ALWAYS_PROTECTED, ...protectedPaths], { anyCase: true });
+  const exempt = matcherOf(allowProtected);
   return (path) => isHidden(path) || (covered(path) && !exempt(path));
 }
 
-/** `paths` holds both ends of every rename. */
-export function checkProtectedPaths(paths: readonly string[], protection: Protection): GuardRecord {
+/** `paths` holds both ends of every rename, or the files of a plan. */
+export function checkProtectedPaths(
+  paths: readonly string[],
+  protection: Protection,
+  of: 'change' | 'plan' = 'change',
+): GuardRecord {
   const record = { guard: 'protected_path', examined: { paths: paths.length } };
   if (paths.length === 0) {
     return { ...record, refusal: { code: 'empty_diff', message: 'There were no paths to check for protection.' } };
@@ -49,7 +43,7 @@ export function checkProtectedPaths(paths: readonly string[], protection: Protec
   const touched = paths.filter(protectionTest(protection));
   if (touched.length === 0) return record;
   const message =
-    `The change touches protected paths: ${listPaths(touched)}. ` +
+    `The ${of} touches protected paths: ${listPaths(touched)}. ` +
     'If that is wanted, `andon retry` takes `--allow-protected GLOB`.';
   return { ...record, refusal: { code: 'protected_path', message } };
 }

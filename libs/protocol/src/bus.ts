@@ -1,5 +1,6 @@
 import {
   hashSchema,
+  hiddenTextSchema,
   runIdSchema,
   runRequestSchema,
   runSettingsSchema,
@@ -57,8 +58,8 @@ export const personCommandSchema = z.object({
   runId: runIdSchema,
   actor: z.string(),
   command: z.discriminatedUnion('type', [
-    z.object({ type: z.literal('request'), request: runRequestSchema }),
-    z.object({ type: z.literal('answer'), text: hashSchema }),
+    z.object({ type: z.literal('request'), request: runRequestSchema, removed: hiddenTextSchema }),
+    z.object({ type: z.literal('answer'), text: hashSchema, allow: z.boolean(), removed: hiddenTextSchema }),
     z.object({ type: z.literal('retry'), settings: runSettingsSchema }),
     z.object({ type: z.literal('cancel') }),
   ]),

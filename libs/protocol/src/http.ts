@@ -1,4 +1,4 @@
-import { commitSchema, hashSchema, runIdSchema, sourceSchema, statusSchema } from '@andon/run';
+import { commitSchema, hashSchema, proofSchema, runIdSchema, sourceSchema, statusSchema } from '@andon/run';
 import { z } from 'zod';
 
 export const MAX_TICKET_BYTES = 256 * 1024;
@@ -35,7 +35,11 @@ export const startRequestSchema = z.strictObject({
 });
 export type StartRequest = z.input<typeof startRequestSchema>;
 
-export const answerRequestSchema = z.strictObject({ text: sizedText('answer') });
+export const answerRequestSchema = z.strictObject({
+  text: sizedText('answer'),
+  /** Consents to what a `verify_changed` stop refused. */
+  allow: z.boolean().default(false),
+});
 
 export const retryRequestSchema = z.strictObject({
   /** `andon.yaml` as it is now: null when there is none, absent to keep the run's own. */
@@ -59,7 +63,9 @@ export const stepViewSchema = z.object({
   costEstimated: z.boolean(),
   tokens: z.object({ input: z.int(), output: z.int(), cacheRead: z.int(), cacheWrite: z.int() }),
   findings: z.array(z.object({ file: z.string(), line: z.int(), severity: z.string(), note: z.string() })),
-  checks: z.array(z.object({ command: z.string(), exitCode: z.int(), durationMs: z.int() })),
+  checks: z.array(
+    z.object({ command: z.string(), exitCode: z.int(), durationMs: z.int(), flaky: z.boolean().optional() }),
+  ),
   /** Things that a reader should know, such as that a UX review saw only the diff. */
   notes: z.array(z.string()),
   /** The artifact with the step's transcript or command output, as text. */
@@ -100,6 +106,10 @@ export const runViewSchema = runSummarySchema.omit({ reasonCode: true }).extend(
   costEstimated: z.boolean(),
   files: z.array(z.string()),
   pullRequest: z.null(),
+  /** Whether the newest verified change's tests fail without it, or why that is not known. */
+  proof: proofSchema.nullable(),
+  /** What code noticed about the newest change, and whoever merges it should know. */
+  notes: z.array(z.string()),
   steps: z.array(stepViewSchema),
   /** What the step in flight is doing, such as the tool that it called last. */
   activity: z.string().nullable(),

@@ -1,5 +1,5 @@
 import type { DaySpend } from './budgets';
-import type { RunEvent, RunRequest } from './events';
+import type { HiddenText, RunEvent, RunRequest } from './events';
 import type { RunSettings } from './run-settings';
 import type { StepEnding } from './step-result';
 import type { StepService, Usage } from './vocabulary';
@@ -21,13 +21,13 @@ export interface Claim {
 }
 
 export type Command =
-  | { type: 'request'; request: RunRequest }
+  | { type: 'request'; request: RunRequest; removed?: HiddenText }
   | Claim
   | { type: 'end'; token: number; service: StepService; ending: StepEnding }
   | { type: 'lose'; token: number; lastReport?: SpendReport }
   | { type: 'giveUp'; step: number }
   | { type: 'resume' }
-  | { type: 'answer'; text: string }
+  | { type: 'answer'; text: string; allow?: boolean; removed?: HiddenText }
   | { type: 'retry'; settings: RunSettings }
   | { type: 'cancel'; lastReport?: SpendReport };
 

@@ -2,7 +2,7 @@ import { NEEDS_HUMAN, PREPARE, type WorkflowNode } from '@andon/workflow';
 import type { Draft } from './draft';
 import type { Reason, ReasonCode } from './reason';
 import { enter, follow, plainHandover, type Handover } from './route';
-import { nodeOf, type Run, type Step } from './state';
+import { lastWriter, nodeOf, type Run, type Step } from './state';
 import type { StepResult } from './step-result';
 
 /** The node id under which the gate service hands a run to a person. No workflow can use it. */
@@ -48,7 +48,7 @@ function faultOf(run: Run, step: Step, result: StepResult): string | undefined {
 
 function halt(draft: Draft, step: Step, reason: Reason): void {
   const judge = step.service === 'reviewer' || step.service === 'gate';
-  if (!judge || OWN_CAUSES.includes(reason.code)) return draft.stop(reason, step.then ?? step.node);
+  if (!judge || OWN_CAUSES.includes(reason.code)) return draft.stop(reason, resumptionPoint(draft.run, step, reason));
 
   const message = `"${step.node}" gave no verdict. ${reason.message}`;
   if (step.service === 'gate') return draft.stop({ ...reason, code: 'gate_unreachable', message }, step.node);
@@ -60,6 +60,13 @@ function halt(draft: Draft, step: Step, reason: Reason): void {
     then: step.node,
     escalation: { ...reason, code: 'reviewer_unreachable', message },
   });
+}
+
+function resumptionPoint(run: Run, step: Step, reason: Reason): string {
+  // Once the machine is mended, the check that it failed is what has to run again.
+  const check = run.steps.findLast((earlier) => earlier.service !== 'planner');
+  const blamed = step.service === 'planner' && reason.code === 'environment_fault' && check?.service === 'verifier';
+  return blamed ? check.node : (step.then ?? step.node);
 }
 
 function edgeOf(node: WorkflowNode | undefined, outcome: StepResult['outcome']): string | undefined {
@@ -87,5 +94,5 @@ function handoverOf(run: Run, step: Step, { outcome, report: detail }: StepResul
     'retries_exhausted',
     `"${step.node}" sent the work back, and the workflow has no retry for it.`,
   );
-  return { ...sentBack, resumeAt: run.steps.findLast((earlier) => earlier.service === 'coder')?.node ?? step.node };
+  return { ...sentBack, resumeAt: lastWriter(run) ?? step.node };
 }

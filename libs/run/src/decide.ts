@@ -1,27 +1,29 @@
 import type { Command, Decision, Refusal } from './commands';
 import { Draft } from './draft';
-import type { RunEvent, RunRequest } from './events';
+import type { RunEvent } from './events';
 import { evolve } from './evolve';
 import { chargeFor, claim, end, lose, stopStep } from './leases';
-import { isLiftedBySettings, nextStepOf, resumptionOf } from './reason';
+import { recordCleaning, recordExemptions, takeFurther, wrongState } from './people';
 import { enter } from './route';
-import { isActive, nodeOf, openStep, stepsSinceLastWrite, type Run } from './state';
+import { isActive, openStep, type Run } from './state';
 
 const STALE: Refusal = { code: 'stale', message: 'The run has moved on.' };
 
 /** The only source of events. It reads no clock and no store: all that it needs arrives as arguments. */
 export function decide(run: Run | undefined, command: Command, nowMs: number): Decision {
   // A request that is sent twice starts one run.
-  if (command.type === 'request') return { events: run ? [] : start(command.request, nowMs) };
+  if (command.type === 'request') return { events: run ? [] : start(command, nowMs) };
   if (!run) return { refusal: { code: 'unknown_run', message: 'There is no such run. `andon runs` lists them.' } };
   const draft = new Draft(run, nowMs);
   const refusal = apply(draft, command);
   return refusal ? { refusal } : { events: draft.events };
 }
 
-function start(request: RunRequest, nowMs: number): RunEvent[] {
+function start({ request, removed }: Extract<Command, { type: 'request' }>, nowMs: number): RunEvent[] {
   const requested: RunEvent = { type: 'run.requested', at: new Date(nowMs).toISOString(), data: request };
   const draft = new Draft(evolve(undefined, requested), nowMs);
+  recordCleaning(draft, 'ticket', removed);
+  recordExemptions(draft, []);
   enter(draft, request.workflow.graph.start);
   return [requested, ...draft.events];
 }
@@ -64,30 +66,3 @@ function apply(draft: Draft, command: Exclude<Command, { type: 'request' }>): Re
       return takeFurther(draft, command);
   }
 }
-
-function takeFurther(draft: Draft, command: Extract<Command, { type: 'answer' | 'retry' }>): Refusal | undefined {
-  const { stop, status, id } = draft.run;
-  if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
-  const { code } = stop.reason;
-  if (command.type !== resumptionOf(code) && !(command.type === 'retry' && isLiftedBySettings(code))) {
-    return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
-  }
-  if (command.type === 'answer') {
-    draft.emit('run.answered', { text: command.text });
-  } else {
-    draft.emit('run.amended', { settings: command.settings });
-    draft.emit('run.retried', {});
-  }
-  enter(draft, staleVerification(draft.run) ?? stop.resumeAt);
-  return undefined;
-}
-
-/** When a person changes the commands, a pass under the old ones no longer lets the commit go on. */
-function staleVerification(run: Run): string | undefined {
-  if (run.commands) return undefined;
-  const steps = stepsSinceLastWrite(run);
-  if (steps.some((step) => step.service === 'coder' || step.outcome === 'failed')) return undefined;
-  return steps.find((step) => nodeOf(run, step.node)?.kind === 'verify')?.node;
-}
-
-const wrongState = (message: string): Refusal => ({ code: 'wrong_state', message });

@@ -22,7 +22,7 @@ export class Draft {
   /** Records what a guard examined, and gives its refusal if it made one. */
   record(guard: GuardRecord, step?: number): Reason | undefined {
     this.emit(guard.refusal ? 'guard.refused' : 'guard.passed', { ...guard, step });
-    return guard.refusal;
+    return guard.sentBack ? undefined : guard.refusal;
   }
 
   stop(reason: Reason, resumeAt: string): void {

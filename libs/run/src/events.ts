@@ -6,6 +6,10 @@ import { commitSchema, hashSchema, runIdSchema, sourceSchema, stepServiceSchema 
 
 export const EVENT_VERSION = 1;
 
+/** How much that no reader could see was taken out of a person's text. */
+export const hiddenTextSchema = z.object({ comments: z.int(), characters: z.int() });
+export type HiddenText = z.infer<typeof hiddenTextSchema>;
+
 export const runRequestSchema = z.object({
   id: runIdSchema,
   ticket: hashSchema,
@@ -41,7 +45,9 @@ const dataSchemas = {
   'run.paused': z.object({ until: z.string(), byProvider: z.boolean() }),
   'run.resumed': z.object({}),
   'run.escalated': z.object({ reason: reasonSchema, resumeAt: z.string() }),
-  'run.answered': z.object({ text: hashSchema }),
+  'run.answered': z.object({ text: hashSchema, allowed: hashSchema.optional() }),
+  'text.cleaned': hiddenTextSchema.extend({ of: z.enum(['ticket', 'answer']) }),
+  'paths.exempted': z.object({ globs: z.array(z.string()) }),
   'run.amended': z.object({ settings: runSettingsSchema }),
   'run.retried': z.object({}),
   'run.readied': z.object({ commit: commitSchema }),

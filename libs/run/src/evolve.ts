@@ -12,7 +12,7 @@ export function evolve(run: Run | undefined, event: RunEvent): Run {
   if (event.type === 'run.requested') {
     const times = { createdAt: event.at, updatedAt: event.at };
     const counters = { seq: 1, token: 0, pausedMs: 0, retriesTaken: {} };
-    return { ...event.data, ...times, ...counters, status: 'queued', steps: [], answers: [] };
+    return { ...event.data, ...times, ...counters, status: 'queued', steps: [], answers: [], consents: [] };
   }
   if (!run) throw new Error(`A run's log starts with ${event.type}, not with run.requested.`);
   return { ...run, ...changesOf(run, event), seq: run.seq + 1, updatedAt: event.at };
@@ -57,7 +57,8 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
       return { status: 'needs_human', stop: event.data };
     case 'run.answered': {
       const answers = run.stop ? [...run.answers, { text: event.data.text, question: run.stop.reason }] : run.answers;
-      return { status: 'running', stop: undefined, pausedMs: 0, answers };
+      const consents = run.consents.concat(event.data.allowed ?? []);
+      return { status: 'running', stop: undefined, pausedMs: 0, answers, consents };
     }
     case 'run.amended': {
       const { settings } = event.data;
@@ -72,6 +73,8 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
       return { status: 'failed', failure: event.data.message, ...closeOpen(run, 'stopped', at) };
     case 'run.cancelled':
       return { status: 'cancelled', stop: undefined, pause: undefined, ...closeOpen(run, 'cancelled', at) };
+    case 'text.cleaned':
+    case 'paths.exempted':
     case 'guard.passed':
     case 'guard.refused':
       return {};
@@ -83,7 +86,14 @@ export const retriesTakenAt = (run: Run, node: string): number =>
   Object.hasOwn(run.retriesTaken, node) ? (run.retriesTaken[node] ?? 0) : 0;
 
 const preparationOf = ({ project, sandbox }: RunSettings): string =>
-  JSON.stringify([project.setup, project.verify, project.guidance, Object.entries(project.env).sort(), sandbox]);
+  JSON.stringify([
+    project.setup,
+    project.verify,
+    project.services,
+    project.guidance,
+    Object.entries(project.env).sort(),
+    sandbox,
+  ]);
 
 function amendOpen(run: Run, changes: (step: Step) => Partial<Step>): Partial<Run> {
   const step = openStep(run);

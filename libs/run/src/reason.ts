@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { hashSchema } from './vocabulary';
 
-export type Resumption = 'answer' | 'retry';
+export type Resumption = 'answer' | 'retry' | 'none';
 
 const REDIRECT = 'Tell the writer what to do instead';
 const RAISE = 'Raise the limit in config.yaml';
@@ -13,9 +13,19 @@ const REMEDIES = {
   cannot_plan: ['answer', 'Settle the question'],
   cannot_build: ['answer', 'Settle the question'],
   gate_escalated: ['answer', 'Read the diff and tell the gate what you decide'],
-  acceptance_unverified: ['answer', 'Try the change yourself and say what you saw'],
+  acceptance_unverified: [
+    'none',
+    'Try it yourself after `andon checkout`, or run the ticket with a workflow that has no ACCEPT node',
+  ],
   empty_diff: ['answer', 'Tell the writer what to change'],
   protected_path: ['answer', REDIRECT],
+  out_of_scope: ['answer', REDIRECT],
+  outside_role: ['answer', REDIRECT],
+  secret_in_diff: ['answer', REDIRECT],
+  verify_changed: [
+    'answer',
+    'Read the diff. Add `--allow` if you consent to it, or else tell the writer what to do instead,',
+  ],
   diff_too_large: ['answer', REDIRECT],
   retries_exhausted: ['answer', 'To grant one more attempt, give it a direction'],
   step_budget: ['retry', RAISE],
@@ -40,6 +50,8 @@ export const reasonSchema = z.object({
   /** Written by code. An agent's words and a command's output go in the report `detail`, which can be purged. */
   message: z.string().min(1),
   detail: hashSchema.optional(),
+  /** What a person consents to with `answer --allow`. */
+  subject: hashSchema.optional(),
 });
 export type Reason = z.infer<typeof reasonSchema>;
 
@@ -50,6 +62,7 @@ export const isLiftedBySettings = (code: ReasonCode): boolean => code === 'prote
 
 export function nextStepOf(code: ReasonCode, runId: string): string {
   const [resumption, remedy] = REMEDIES[code];
+  if (resumption === 'none') return `${remedy}.`;
   return resumption === 'answer'
     ? `${remedy} with \`andon answer ${runId} "…"\`.`
     : `${remedy}, then run \`andon retry ${runId}\`.`;

@@ -1,7 +1,7 @@
-import { isWriter, type WorkflowNode } from '@andon/workflow';
+import { PREPARE, type WorkflowNode } from '@andon/workflow';
 import type { EventData, RunRequest } from './events';
 import type { Reason } from './reason';
-import type { Commands, RecordedChange, StepResult } from './step-result';
+import type { Check, Commands, RecordedChange, StepResult } from './step-result';
 import type { Status, Usage } from './vocabulary';
 
 export interface Lease {
@@ -38,6 +38,8 @@ export interface Run extends RunRequest {
   token: number;
   retriesTaken: Record<string, number>;
   answers: { text: string; question: Reason }[];
+  /** The subjects of refusals that a person has allowed. */
+  consents: string[];
   /** Set by `prepare`, and cleared when a person changes what it depends on. */
   commands?: Commands;
   /** What the next step works on. */
@@ -66,8 +68,6 @@ export function roleOf(run: Run, step: Step): string | undefined {
   return node && 'role' in node ? node.role : undefined;
 }
 
-export const writes = (node: WorkflowNode | undefined): boolean => node?.kind === 'agent' && isWriter(node.role);
-
 export const spentMicroUsd = (run: Run): number => run.steps.reduce((sum, step) => sum + step.usage.costMicroUsd, 0);
 
 /** How many times a writer has been sent to work. */
@@ -80,3 +80,14 @@ export const currentPlan = (run: Run): Step | undefined =>
 export function stepsSinceLastWrite(run: Run): Step[] {
   return run.steps.slice(run.steps.findLastIndex((step) => step.service === 'coder' && step.outcome === 'passed') + 1);
 }
+
+export const baseChecksOf = (run: Run): Check[] =>
+  run.steps.findLast((step) => step.node === PREPARE)?.result?.checks ?? [];
+
+export const lastWriter = (run: Run): string | undefined =>
+  run.steps.findLast((step) => step.service === 'coder')?.node;
+
+export const exemptionNotes = ({ settings: { allowProtected } }: Run): string[] =>
+  allowProtected.length > 0
+    ? [`The operator allowed this run to change protected paths: ${allowProtected.join(', ')}.`]
+    : [];

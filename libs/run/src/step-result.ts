@@ -1,3 +1,4 @@
+import { commandEntrySchema } from '@andon/settings';
 import { z } from 'zod';
 import { reasonSchema } from './reason';
 import { changeSchema, commitSchema, hashSchema, usageSchema } from './vocabulary';
@@ -7,14 +8,35 @@ export const guardRecordSchema = z.object({
   /** How much the guard looked at, such as `{ files: 3 }`. */
   examined: z.record(z.string(), z.number()),
   refusal: reasonSchema.optional(),
+  /** The refusal went back to the agent within the step, and does not stop the run. */
+  sentBack: z.boolean().optional(),
 });
 export type GuardRecord = z.infer<typeof guardRecordSchema>;
 
-export const checkSchema = z.object({ command: z.string(), exitCode: z.int(), durationMs: z.int() });
+export const checkSchema = z.object({
+  command: z.string(),
+  exitCode: z.int(),
+  durationMs: z.int(),
+  /** It failed and passed on one commit. */
+  flaky: z.boolean().optional(),
+});
 export type Check = z.infer<typeof checkSchema>;
 
-export const commandsSchema = z.object({ setup: z.array(z.string()), verify: z.array(z.string()) });
+export const commandsSchema = z.object({ setup: z.array(commandEntrySchema), verify: z.array(commandEntrySchema) });
 export type Commands = z.infer<typeof commandsSchema>;
+
+/** Whether the change's tests fail without it, or why that is not known. */
+export const proofSchema = z.enum([
+  'proved',
+  'build_failure',
+  'passes_without',
+  'timed_out',
+  'no_tests',
+  'only_tests',
+  'base_fails',
+  'flaky',
+]);
+export type Proof = z.infer<typeof proofSchema>;
 
 export const recordedChangeSchema = changeSchema.extend({
   diff: hashSchema,
@@ -43,7 +65,11 @@ export const stepResultSchema = stepTraceSchema.extend({
   commit: commitSchema.optional(),
   checks: z.array(checkSchema).optional(),
   commands: commandsSchema.optional(),
+  proof: proofSchema.optional(),
   userVisible: z.boolean().optional(),
+  /** A plan's files, and those of them for which it gives a step. */
+  planned: z.array(z.string()).optional(),
+  explained: z.array(z.string()).optional(),
   notes: z.array(z.string()).optional(),
 });
 export type StepResult = z.infer<typeof stepResultSchema>;

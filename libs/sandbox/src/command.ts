@@ -7,6 +7,8 @@ export interface Command {
   /** Per stream. The start and the end of longer output are kept. */
   maxOutputBytes?: number;
   signal?: AbortSignal;
+  /** The project's services run beside this command, and end with it. */
+  withServices?: boolean;
 }
 
 export interface CommandResult {

@@ -7,3 +7,4 @@ export * from './project-file';
 export * from './suggestion';
 export * from './yaml-file';
 export type { Path } from './expectation';
+export * from './command-entry';

@@ -1,12 +1,24 @@
 import { z } from 'zod';
+import { commandEntrySchema } from './command-entry';
 
 const text = z.string().trim().min(1);
 const count = z.int().positive();
 
 /** The repository's `andon.yaml`. It can name commands and tighten limits, and nothing more. */
 export const projectFileSchema = z.strictObject({
-  setup: z.array(text).optional().describe('Commands that install dependencies, with network. Detected when absent.'),
-  verify: z.array(text).optional().describe('Commands that must pass, without network. Detected when absent.'),
+  setup: z
+    .array(commandEntrySchema)
+    .optional()
+    .describe('Commands that install dependencies, with network. Detected when absent.'),
+  verify: z
+    .array(commandEntrySchema)
+    .optional()
+    .describe('Commands that must pass, without network. Detected when absent.'),
+  services: z
+    .array(z.strictObject({ start: text, ready: text.describe('A command that succeeds once the service answers.') }))
+    .max(10)
+    .default([])
+    .describe('Servers that tests need, started on the private loopback of each check and each command of an agent.'),
   env: z
     .record(
       z.string().regex(/^[A-Za-z_]\w*$/, 'must be a name of letters, digits and _ that starts with no digit'),
@@ -15,6 +27,11 @@ export const projectFileSchema = z.strictObject({
     .default({})
     .describe('Environment variables for every command in the sandbox.'),
   protectedPaths: z.array(text).default([]).describe('Globs that no agent may change, beside the built-in ones.'),
+  testPaths: z
+    .array(text)
+    .min(1)
+    .optional()
+    .describe('Globs of tests. The usual places of each ecosystem when absent.'),
   workflow: text.default('standard').describe('The name of an installed workflow.'),
   limits: z
     .strictObject({ files: count.optional(), changedLines: count.optional() })

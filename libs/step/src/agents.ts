@@ -1,6 +1,7 @@
-import { createExecutor, createToolbox, type AgentResult } from '@andon/agent';
-import { isHidden, protectionTest } from '@andon/guards';
-import type { ReasonCode } from '@andon/run';
+import { createExecutor, createToolbox, type AgentResult, type Toolbox } from '@andon/agent';
+import { isHidden } from '@andon/guards';
+import { addUsage, NO_USAGE, type ReasonCode } from '@andon/run';
+import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
 import { grantTools, type Finding } from '@andon/workflow';
 import { Workspaces, type Workspace } from '@andon/workspace';
@@ -15,8 +16,10 @@ export const ENV = Symbol('env');
 
 export interface Question<Answer> {
   answerSchema: ZodType<Answer>;
-  sections: readonly (Section | Promise<Section | undefined> | undefined)[];
+  sections: readonly (Section | Promise<Section | Section[] | undefined> | undefined)[];
   task: string;
+  /** Why a path may not be written. Without it, none may. */
+  refuseWrite?: (path: string) => string | undefined;
   /** What people read of the answer. */
   digest(answer: Answer): { summary: string; findings?: Finding[] };
 }
@@ -42,6 +45,7 @@ const FAULTS: Record<Fault, [ReasonCode, string]> = {
 export class Agents {
   constructor(
     @Inject(ENV) private readonly env: NodeJS.ProcessEnv,
+    private readonly secrets: Secrets,
     private readonly texts: Texts,
     private readonly workspaces: Workspaces,
   ) {}
@@ -72,31 +76,45 @@ export class Agents {
     ]);
 
     const tools = grantTools(node.role, agent.tools, node.kind === 'agent' ? node.tools : undefined);
-    const isProtected = protectionTest({ ...run.settings.project, allowProtected: run.settings.allowProtected });
-    const refuseWrite = (path: string): string | undefined =>
-      isProtected(path) ? `${path} is a protected path, which no agent may change.` : undefined;
-    const toolbox = createToolbox({ workspace, tools, refuseWrite, hidden: isHidden, signal });
+    const { refuseWrite = (): string => 'This step writes nothing.' } = question;
+    const toolbox = this.withoutSecrets(createToolbox({ workspace, tools, refuseWrite, hidden: isHidden, signal }));
+    // A step may ask twice, within one allowance.
+    const { usage: spent = NO_USAGE, log: earlierLog } = job.trace;
 
     const result = await createExecutor(run.settings.executor, this.env).run({
       runId: run.id,
       role: node.role,
       model: agent.model,
       effort: agent.effort,
-      system: this.texts.clear(systemPrompt({ run, role: node.role, tools, brief, guidance })),
-      prompt: this.texts.clear(renderPrompt(sections, question.task)),
+      system: this.secrets.clearKnown(systemPrompt({ run, role: node.role, tools, brief, guidance })),
+      prompt: this.secrets.clearKnown(renderPrompt(sections.flat(), question.task)),
       answerSchema: question.answerSchema,
       toolbox,
       prices: run.settings.prices,
-      allowanceMicroUsd: job.step.lease?.allowanceMicroUsd ?? 0,
+      allowanceMicroUsd: (job.step.lease?.allowanceMicroUsd ?? 0) - spent.costMicroUsd,
       timeoutMs: job.remainingMs,
       signal,
-      onProgress: ({ activity, ...spend }) => job.report(activity, spend),
+      onProgress: ({ activity, usage, largestCallMicroUsd }) =>
+        job.report(activity, { usage: addUsage(spent, usage), largestCallMicroUsd }),
     });
-    Object.assign(job.trace, { usage: result.usage, model: agent.model });
-    job.trace.log = await this.texts.put(result.transcript);
+    const usage = addUsage(spent, result.usage);
+    Object.assign(job.trace, { usage, model: agent.model });
+    job.report('reading the answer', { usage, largestCallMicroUsd: 0 });
+    job.trace.log = await this.texts.put(
+      (earlierLog ? `${await this.texts.read(earlierLog)}\n\n` : '') + result.transcript,
+    );
     const refused = toolbox.calls.filter((call) => call.refused).length;
     job.guard({ guard: 'tool_rights', examined: { tools: tools.length, calls: toolbox.calls.length, refused } });
     return this.read(result, question);
+  }
+
+  /** The operator can pass a credential into the sandbox, and a command can print it. */
+  private withoutSecrets(toolbox: Toolbox): Toolbox {
+    const call: Toolbox['call'] = async (...request) => {
+      const result = await toolbox.call(...request);
+      return { ...result, content: this.secrets.clearKnown(result.content) };
+    };
+    return { ...toolbox, call };
   }
 
   private async read<Answer>(result: AgentResult<Answer>, question: Question<Answer>): Promise<Reply<Answer>> {

@@ -1,10 +1,12 @@
-import { currentPlan, nodeOf, roleOf, stepsSinceLastWrite, type Step } from '@andon/run';
+import { baseChecksOf, currentPlan, exemptionNotes, nodeOf, roleOf, stepsSinceLastWrite, type Step } from '@andon/run';
 import { Texts } from '@andon/store';
 import { PREPARE } from '@andon/workflow';
 import { Workspaces, type Diff } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import type { Job } from './job';
+import { changeOf } from './judged-change';
 import type { Section } from './prompt';
+import { showDiff } from './shown-diff';
 
 type Entry = Promise<Section | undefined>;
 
@@ -32,7 +34,7 @@ export class Dossier {
 
   baseChecks({ run }: Job): Entry {
     const prepare = run.steps.findLast((step) => step.node === PREPARE);
-    const fails = prepare?.result?.checks?.some((check) => check.exitCode !== 0);
+    const fails = baseChecksOf(run).some((check) => check.exitCode !== 0);
     const introduction = `The project's checks ${fails ? 'ALREADY FAIL' : 'pass'} on the base commit, before any change:`;
     return this.reports('base-checks', introduction, [prepare]);
   }
@@ -68,7 +70,11 @@ export class Dossier {
   /** Why the work came back. */
   setbacks({ run }: Job): Entry {
     const steps = stepsSinceLastWrite(run).filter(
-      (step) => step.outcome === 'failed' || step.outcome === 'needs_human' || roleOf(run, step) === 'DIAGNOSE',
+      (step) =>
+        step.outcome === 'failed' ||
+        step.outcome === 'needs_human' ||
+        step.result?.reason?.code === 'verify_changed' ||
+        roleOf(run, step) === 'DIAGNOSE',
     );
     return this.reports('sent-back', 'Why the last attempt was sent back:', steps);
   }
@@ -84,8 +90,14 @@ export class Dossier {
     );
   }
 
-  async diffSoFar({ run }: Job): Entry {
-    return run.change && diffSection(await this.workspaces.diff(run.source, run.change));
+  async diffSoFar(job: Job): Promise<Section[]> {
+    const { source, change } = job.run;
+    return change ? this.diff(job, await this.workspaces.diff(source, change)) : [];
+  }
+
+  async diff({ run }: Job, diff: Diff): Promise<Section[]> {
+    const exemptions = joined('exemptions', 'Read any change to these paths with extra care:', exemptionNotes(run));
+    return [...(await showDiff(this.workspaces, run.source, changeOf(run), diff)), ...(exemptions ? [exemptions] : [])];
   }
 
   private async reports(name: string, introduction: string, steps: readonly (Step | undefined)[]): Entry {
@@ -97,14 +109,6 @@ export class Dossier {
     const report = result?.report ? await this.texts.readReport(result.report) : undefined;
     return [`Step "${node}", attempt ${attempt}: ${outcome}`, ...(result?.notes ?? []), report?.text].join('\n');
   }
-}
-
-export function diffSection(diff: Diff): Section {
-  return {
-    name: 'diff',
-    introduction: 'The change, read from git as a diff against the base commit:',
-    content: diff.text,
-  };
 }
 
 function joined(name: string, introduction: string, texts: readonly string[]): Section | undefined {

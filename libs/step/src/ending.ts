@@ -1,33 +1,36 @@
 import { log } from '@andon/bus';
 import { stepEndingSchema, type Reason, type StepEnding, type StepTrace } from '@andon/run';
 import { SandboxUnavailableError } from '@andon/sandbox';
+import type { Secrets } from '@andon/secrets';
 import type { Texts } from '@andon/store';
 import { SetupFailedError } from '@andon/workspace';
 import { describeCommands } from './command-output';
 import type { Job, Outcome, StepHandler } from './job';
 
 /** Runs the handler and turns whatever happens into something that the engine can record. */
-export async function endingOf(job: Job, handler: StepHandler, texts: Texts): Promise<StepEnding> {
+export async function endingOf(job: Job, handler: StepHandler, texts: Texts, secrets: Secrets): Promise<StepEnding> {
   try {
     const outcome = await handler.perform(job).catch((error: unknown) => projectFault(error, job, texts));
     // An aborted command fails, which says nothing about the commit.
     job.signal.throwIfAborted();
     if (outcome.outcome === 'limited') return { ...outcome, kind: 'released', cause: 'limited', trace: job.trace };
-    return stepEndingSchema.parse({ kind: 'finished', result: { ...job.trace, ...outcome }, guards: job.guards });
+    // Messages name paths and commands, which are other people's text, and events can never be cleared.
+    const ending = JSON.stringify({ kind: 'finished', result: { ...job.trace, ...outcome }, guards: job.guards });
+    return stepEndingSchema.parse(JSON.parse(secrets.clearKnown(ending)));
   } catch (error) {
     if (job.signal.aborted) return { kind: 'released', cause: 'interrupted', trace: traceOf(job) };
     log.error(
       { runId: job.run.id, node: job.step.node },
-      texts.clear(error instanceof Error ? String(error.stack) : String(error)),
+      secrets.clearKnown(error instanceof Error ? String(error.stack) : String(error)),
     );
     const detail = await texts.putReport({ summary: String(error) }).catch(() => undefined);
     return { kind: 'released', cause: 'crashed', trace: traceOf(job), detail };
   }
 }
 
-/** An executor that threw has not given its total, so its last report and the call in flight stand in for it. */
+/** An executor that threw has not given its total, so its last report and any call in flight stand in for it. */
 function traceOf({ trace, progress: { spend } }: Job): StepTrace {
-  if (trace.usage || !spend) return trace;
+  if (!spend || (spend.largestCallMicroUsd === 0 && trace.usage === spend.usage)) return trace;
   const costMicroUsd = spend.usage.costMicroUsd + spend.largestCallMicroUsd;
   return { ...trace, usage: { ...spend.usage, costMicroUsd, estimated: true } };
 }

@@ -4,5 +4,5 @@ export * from './dossier';
 export * from './guidance';
 export * from './job';
 export * from './judged-change';
-export type { Section } from './prompt';
+export { renderPrompt, type Section } from './prompt';
 export * from './step-service';

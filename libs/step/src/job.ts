@@ -56,7 +56,14 @@ export class Job {
   environment(setup = this.run.commands?.setup): Environment {
     if (!setup) throw new Error(`${this.run.id} has not been prepared.`);
     const { project, sandbox } = this.run.settings;
-    return { source: this.run.source, setup, env: project.env, sandbox, timeoutMs: this.remainingMs };
+    return {
+      source: this.run.source,
+      setup,
+      services: project.services,
+      env: project.env,
+      sandbox,
+      timeoutMs: this.remainingMs,
+    };
   }
 
   report(activity: string, spend = this.progress.spend): void {

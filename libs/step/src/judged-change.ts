@@ -1,4 +1,4 @@
-import { checkDiffSize } from '@andon/guards';
+import { checkDiffSize, type Protection } from '@andon/guards';
 import type { RecordedChange, Run } from '@andon/run';
 import type { Diff } from '@andon/workspace';
 import type { Job } from './job';
@@ -13,5 +13,10 @@ export function guardDiffSize(job: Job, diff: Diff): ReturnType<Job['guard']> {
   const { limits, project } = job.run.settings;
   const files = Math.min(limits.files, project.limits.files ?? Infinity);
   const changedLines = Math.min(limits.changedLines, project.limits.changedLines ?? Infinity);
-  return job.guard(checkDiffSize(diff, { files, changedLines }));
+  return job.guard(checkDiffSize(diff.files, { files, changedLines }));
 }
+
+export const protectionOf = ({ settings }: Run): Protection => ({
+  protectedPaths: settings.project.protectedPaths,
+  allowProtected: settings.allowProtected,
+});

@@ -1,8 +1,8 @@
 import { Bus, listenOnBus, type Delivery, type RunningService, type ServiceOptions } from '@andon/bus';
-import { clearing, knownSecrets } from '@andon/guards';
 import { homeOf } from '@andon/home';
 import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
+import { knownSecrets, Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, Texts } from '@andon/store';
 import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
@@ -36,10 +36,12 @@ export async function startStepService(
 ): Promise<RunningService> {
   const [database, bus] = await Promise.all([Database.connect(databaseUrl), Bus.connect(natsUrl, service)]);
   const artifacts = new ArtifactStore(database);
+  const secrets = new Secrets(knownSecrets(env, [databaseUrl, natsUrl]));
   const providers = [
     { provide: SERVICE, useValue: service },
     { provide: ENV, useValue: env },
-    { provide: Texts, useValue: new Texts(artifacts, clearing(knownSecrets(env, [databaseUrl, natsUrl]))) },
+    { provide: Secrets, useValue: secrets },
+    { provide: Texts, useValue: new Texts(artifacts, secrets) },
     { provide: Workspaces, useValue: new Workspaces({ cacheDir: homeOf(env).cache, artifacts }) },
     { provide: HANDLER, useClass: handler },
     Agents,

@@ -1,5 +1,6 @@
 import { ALWAYS_PROTECTED } from '@andon/guards';
 import type { Run } from '@andon/run';
+import { commandLine } from '@andon/settings';
 import { fillTokens, type Role, type ToolName } from '@andon/workflow';
 
 export interface Briefing {
@@ -18,8 +19,8 @@ export function systemPrompt({ run, role, tools, brief, guidance }: Briefing): s
   const filled = fillTokens(brief, {
     ROLE: role,
     TOOLS: listed(tools),
-    SETUP_COMMANDS: listed(run.commands?.setup),
-    VERIFY_COMMANDS: listed(run.commands?.verify),
+    SETUP_COMMANDS: listed(run.commands?.setup.map(commandLine)),
+    VERIFY_COMMANDS: listed(run.commands?.verify.map(commandLine)),
     PROTECTED_PATHS: listed([...ALWAYS_PROTECTED, '.env', ...project.protectedPaths]) + exemptions,
   });
   const setting = `## How this step runs

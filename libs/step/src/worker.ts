@@ -11,6 +11,7 @@ import {
   type Work,
 } from '@andon/protocol';
 import type { Run, StepEnding, StepService } from '@andon/run';
+import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
@@ -41,6 +42,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     @Inject(SERVICE) private readonly service: StepService,
     @Inject(HANDLER) private readonly handler: StepHandler,
     private readonly bus: Bus,
+    private readonly secrets: Secrets,
     private readonly texts: Texts,
   ) {}
 
@@ -80,7 +82,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     this.jobs.set(job, controller);
     if (this.stoppingSinceMs) controller.abort();
     try {
-      await this.handIn(run, await endingOf(job, this.handler, this.texts));
+      await this.handIn(run, await endingOf(job, this.handler, this.texts, this.secrets));
     } finally {
       this.jobs.delete(job);
     }
@@ -99,13 +101,13 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async beat(leaving = false): Promise<void> {
-    const steps = [...this.jobs.keys()].map(({ run, progress }) => ({
+    const steps = [...this.jobs.keys()].map(async ({ run, progress }) => ({
       runId: run.id,
       token: run.token,
       spend: progress.spend,
-      activity: this.texts.clear(progress.activity).slice(0, MOST_ACTIVITY_CHARACTERS),
+      activity: (await this.secrets.clear(progress.activity)).slice(0, MOST_ACTIVITY_CHARACTERS),
     }));
-    const heartbeat: Heartbeat = { worker: this.id, leaving, steps };
+    const heartbeat: Heartbeat = { worker: this.id, leaving, steps: await Promise.all(steps) };
     const { revoked } = await this.bus.ask<HeartbeatReply>(subjects.heartbeats(this.service), heartbeat);
     for (const [{ run }, controller] of this.jobs) {
       if (revoked.some(({ runId, token }) => runId === run.id && token === run.token)) controller.abort();

@@ -1,3 +1,4 @@
+import { Secrets } from '@andon/secrets';
 import { startTestServers } from '@andon/testing';
 import { createHash, randomBytes } from 'node:crypto';
 import { Readable } from 'node:stream';
@@ -112,11 +113,11 @@ describe('artifacts', () => {
   });
 
   it('clears text and reports before they are stored', async () => {
-    const texts = new Texts(new ArtifactStore(database), (text) => text.replaceAll('se"cret', '*'));
-    expect(await texts.read(await texts.put('a se"cret'))).toBe('a *');
+    const texts = new Texts(new ArtifactStore(database), new Secrets(['se"cret']));
+    expect(await texts.read(await texts.put('a se"cret'))).toBe('a [secret removed]');
     expect(await texts.readReport(await texts.putReport({ summary: 'a se"cret' }))).toEqual({
-      summary: 'a *',
-      text: 'a *',
+      summary: 'a [secret removed]',
+      text: 'a [secret removed]',
       findings: [],
     });
   });

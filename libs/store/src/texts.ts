@@ -1,24 +1,35 @@
 import { reportSchema, type Artifacts, type Report } from '@andon/run';
+import type { Secrets } from '@andon/secrets';
 import { buffer } from 'node:stream/consumers';
 
 /** Text artifacts. Everything that goes in is first cleared of secrets. */
 export class Texts {
   constructor(
     private readonly artifacts: Artifacts,
-    readonly clear: (text: string) => string,
+    private readonly secrets: Secrets,
   ) {}
 
-  put(text: string): Promise<string> {
-    return this.artifacts.put(Buffer.from(this.clear(text)));
+  async put(text: string): Promise<string> {
+    return this.artifacts.put(Buffer.from(await this.secrets.clear(text)));
   }
 
   async read(hash: string): Promise<string> {
     return (await buffer(this.artifacts.read(hash))).toString();
   }
 
-  putReport({ summary, text = summary, findings = [] }: Partial<Report> & { summary: string }): Promise<string> {
-    const cleared = (_key: string, value: unknown): unknown => (typeof value === 'string' ? this.clear(value) : value);
-    return this.artifacts.put(Buffer.from(JSON.stringify({ summary, findings, text }, cleared)));
+  async putReport({ summary, text = summary, findings = [] }: Partial<Report> & { summary: string }): Promise<string> {
+    const clear = (part: string): Promise<string> => this.secrets.clear(part);
+    const cleared = findings.map(async (finding) => ({
+      ...finding,
+      file: await clear(finding.file),
+      note: await clear(finding.note),
+    }));
+    const report: Report = {
+      summary: await clear(summary),
+      findings: await Promise.all(cleared),
+      text: await clear(text),
+    };
+    return this.artifacts.put(Buffer.from(JSON.stringify(report)));
   }
 
   async readReport(hash: string): Promise<Report> {

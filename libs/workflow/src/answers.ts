@@ -58,3 +58,5 @@ export const acceptanceAnswerSchema = z.object({
 
 export type Finding = z.infer<typeof findings>[number];
 export type PlanAnswer = z.infer<typeof planAnswerSchema>;
+export type TriageAnswer = z.infer<typeof triageAnswerSchema>;
+export type WriterAnswer = z.infer<typeof writerAnswerSchema>;

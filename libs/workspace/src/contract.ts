@@ -1,11 +1,12 @@
 import type { Change, Source } from '@andon/run';
 import type { Command, CommandResult } from '@andon/sandbox';
-import type { SandboxSettings } from '@andon/settings';
+import type { CommandEntry, ProjectFile, SandboxSettings } from '@andon/settings';
 
 /** Everything that decides what a command finds in a workspace, apart from the change. */
 export interface Environment {
   source: Source;
-  setup: string[];
+  setup: CommandEntry[];
+  services?: ProjectFile['services'];
   env: Record<string, string>;
   sandbox: SandboxSettings;
   /** For all setup commands together. */
@@ -30,11 +31,19 @@ export interface DiffFile {
   /** As git writes it, such as `100755`. A deleted file has the mode it had. */
   mode: string;
   linkTarget?: string;
+  /** This file's part of the diff's text. */
+  patch: string;
 }
 
 export interface Diff {
   text: string;
   files: DiffFile[];
+}
+
+/** A path to put back as the base has it, or lacks it, or else to give this text. */
+export interface Restoration {
+  path: string;
+  text?: string;
 }
 
 export interface HistoryQuery {
@@ -49,6 +58,8 @@ export interface HistoryQuery {
 export interface Snapshot extends Change {
   /** Kept paths that the commit lacks because the repository ignores them. */
   ignored: string[];
+  /** Against the base. */
+  diff: Diff;
 }
 
 export interface OpenRequest {
@@ -68,8 +79,11 @@ export interface Workspace {
   history(query: HistoryQuery): Promise<string>;
   /** Marks a file as written on purpose, so that it is committed even where generated output is expected. */
   keep(path: string): void;
-  /** One commit on the base that holds the opened change and this workspace's edits. */
-  snapshot(message: string): Promise<Snapshot>;
+  /**
+   * One commit on the base that holds the opened change and this workspace's edits. Nothing is stored if `inspect`
+   * throws.
+   */
+  snapshot(message: string, inspect?: (diff: Diff) => Promise<void>): Promise<Snapshot>;
   close(): Promise<void>;
 }
 

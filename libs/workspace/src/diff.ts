@@ -20,7 +20,12 @@ interface Entry {
 export async function readDiff(git: Git, from: string, to: string): Promise<Diff> {
   const diffTree = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-M', '--no-ext-diff', '--no-textconv'];
   const { entries, patch } = parse(await git.text([...diffTree, '-z', '--raw', '--numstat', '--patch', from, to]));
-  let text = patch;
+  // A file that became a link has two sections under one heading.
+  const sections = patch.split(/(?<=\n)(?=diff --git )/);
+  for (const { file } of entries) {
+    const heading = headingOf(sections[0]);
+    while (sections.length > 0 && headingOf(sections[0]) === heading) file.patch += sections.shift();
+  }
   for (const { file, object, unchanged } of entries) {
     if (file.mode === LINK_MODE && file.status !== 'deleted') {
       file.linkTarget = (await git.bytes(['cat-file', 'blob', object])).toString();
@@ -33,10 +38,11 @@ export async function readDiff(git: Git, from: string, to: string): Promise<Diff
     file.binary = false;
     file.added = lines.filter((line) => line.startsWith('+')).length;
     file.removed = lines.filter((line) => line.startsWith('-')).length;
-    const [heading = ''] = shown.split('\n', 1);
-    text = replaceSection(text, heading, `${shown}\n`);
+    file.patch = `${shown}
+`;
   }
-  return { text: text.replaceAll('\0', '␀'), files: entries.map(({ file }) => file) };
+  const files = entries.map(({ file }) => ({ ...file, patch: file.patch.replaceAll('\0', '␀') }));
+  return { text: files.map((file) => file.patch).join(''), files };
 }
 
 /** The output holds a record for each file, then the counts for each, then an empty field and the patch. */
@@ -49,7 +55,7 @@ function parse(output: string): { entries: Entry[]; patch: string } {
     const status = STATUS[letters.charAt(0)] ?? 'modified';
     const paths = status === 'renamed' ? { previousPath: next(), path: next() } : { path: next() };
     const [mode, object] = status === 'deleted' ? [oldMode, oldObject] : [newMode, newObject];
-    const file = { ...paths, status, added: 0, removed: 0, binary: false, mode };
+    const file = { ...paths, status, added: 0, removed: 0, binary: false, mode, patch: '' };
     entries.push({ file, object, unchanged: oldObject === newObject });
   }
   for (const { file } of entries) {
@@ -70,9 +76,4 @@ async function looksLikeText(git: Git, object: string): Promise<boolean> {
   return true;
 }
 
-function replaceSection(patch: string, heading: string, section: string): string {
-  const start = `\n${patch}`.indexOf(`\n${heading}\n`);
-  if (start < 0) return patch + section;
-  const end = patch.indexOf('\ndiff --git ', start);
-  return patch.slice(0, start) + section + (end < 0 ? '' : patch.slice(end + 1));
-}
+const headingOf = (section = ''): string => section.slice(0, section.indexOf('\n'));

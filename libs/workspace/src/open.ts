@@ -65,7 +65,8 @@ function workspaceOn(bench: Bench, edits: Edits, request: BenchRequest, artifact
     exec: (command) => inTurn(() => bench.exec(command)),
     history: (query) => readHistory(request.head, query, request.hide ?? (() => false)),
     keep: (path) => void kept.add(posix.relative(WORKSPACE, posix.resolve(WORKSPACE, path)) || '.'),
-    snapshot: (message) => inTurn(() => takeSnapshot({ ...request, bench, edits, kept, artifacts }, message)),
+    snapshot: (message, inspect) =>
+      inTurn(() => takeSnapshot({ ...request, bench, edits, kept, artifacts, inspect }, message)),
     close() {
       bench.stop();
       return (closed ??= queue.run(() => bench.remove()));

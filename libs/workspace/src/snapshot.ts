@@ -4,7 +4,8 @@ import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Bench, BenchRequest } from './bench';
 import { writeBundle } from './bundle';
-import type { Snapshot } from './contract';
+import type { Diff, Snapshot } from './contract';
+import { readDiff } from './diff';
 import type { Edits } from './edits';
 import { Git, joinNul, splitNul } from './git';
 import { createGitDirectory } from './git-directory';
@@ -17,6 +18,7 @@ export interface SnapshotRequest extends BenchRequest {
   edits: Edits;
   kept: ReadonlySet<string>;
   artifacts: Artifacts;
+  inspect?: (diff: Diff) => Promise<void>;
 }
 
 /** Commits with a git directory of its own, which only the sandboxes started here ever mount. */
@@ -57,6 +59,9 @@ export async function takeSnapshot(request: SnapshotRequest, message: string): P
   const tree = (await run('git update-index --add --replace -z --stdin && git write-tree', added)).trim();
   const text = `${message.replaceAll('\0', '').trim() || 'Change made by Andon'}\n`;
   const commit = await git.text(['commit-tree', '-p', base.commit, tree], { input: text });
+  // With its index, git would obey the change's own attributes.
+  const diff = await readDiff(git.with({ GIT_INDEX_FILE: join(folder, 'no-index') }), base.commit, commit);
+  await request.inspect?.(diff);
   const bundle = await artifacts.put(writeBundle(git, { commit, shallow: [], since: base.commit }));
-  return { commit, tree, bundle, ignored: [...ignored].filter((path) => kept.has(path)) };
+  return { commit, tree, bundle, diff, ignored: [...ignored].filter((path) => kept.has(path)) };
 }

@@ -3,10 +3,12 @@ import { checkSandbox, Sandbox, SandboxUnavailableError } from '@andon/sandbox';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { Cache } from './cache';
+import { compose } from './compose';
 import {
   type Diff,
   type Environment,
   type OpenRequest,
+  type Restoration,
   SetupFailedError,
   type SetupResult,
   type Workspace,
@@ -43,19 +45,25 @@ export class Workspaces {
     return filesOf(await (await this.mirror.base(source)).tree());
   }
 
-  /** The first MiB of a file in the base commit. Links are followed within the commit. */
-  async readFile(source: Source, path: string): Promise<string | undefined> {
+  /** The start of a file in the base commit, or in a change. Links are followed within the commit. */
+  async readFile(
+    source: Source,
+    path: string,
+    { change, maxBytes = MAX_FILE_BYTES }: { change?: Change; maxBytes?: number } = {},
+  ): Promise<string | undefined> {
     const base = await this.mirror.base(source);
-    const tree = await base.tree();
+    const revision = change ? await this.mirror.change(base, change) : base;
+    const tree = await revision.tree();
     for (let links = 0, at = posix.normalize(path); links < MAX_LINKS; links++) {
       const entry = tree.get(at);
       if (!entry || !isFile(tree, at)) break;
-      let content = Buffer.alloc(0);
-      for await (const chunk of base.git.stream(['cat-file', 'blob', entry.object])) {
-        content = Buffer.concat([content, chunk]);
-        if (content.length >= MAX_FILE_BYTES) break;
+      const chunks: Buffer[] = [];
+      let bytes = 0;
+      for await (const chunk of revision.git.stream(['cat-file', 'blob', entry.object])) {
+        chunks.push(chunk);
+        if ((bytes += chunk.length) >= maxBytes) break;
       }
-      const text = content.toString('utf8', 0, MAX_FILE_BYTES);
+      const text = Buffer.concat(chunks).toString('utf8', 0, maxBytes);
       if (entry.mode !== LINK_MODE) return text;
       if (posix.isAbsolute(text)) break;
       at = posix.join(posix.dirname(at), text);
@@ -72,6 +80,13 @@ export class Workspaces {
     const to = await this.mirror.change(base, change);
     const from = since ? await this.mirror.change(base, since) : base;
     return readDiff(borrowing(to.git, from.objects), from.commit, to.commit);
+  }
+
+  /** The change with some of its paths put back, for asking what the rest of it does. */
+  async compose(source: Source, change: Change, restorations: readonly Restoration[]): Promise<Change> {
+    const base = await this.mirror.base(source);
+    const head = await this.mirror.change(base, change);
+    return compose({ base, head, restorations }, this.cache, this.options.artifacts);
   }
 
   async setUp(environment: Environment, signal: AbortSignal): Promise<SetupResult> {

@@ -1,5 +1,5 @@
 import { Bus, moduleOf, nestLogger, type RunningService } from '@andon/bus';
-import { clearing, knownSecrets } from '@andon/guards';
+import { knownSecrets, Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, Texts } from '@andon/store';
 import { APP_FILTER, APP_GUARD, NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
@@ -33,7 +33,7 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
       { provide: OPTIONS, useValue: options },
       { provide: Database, useValue: database },
       { provide: ArtifactStore, useValue: artifacts },
-      { provide: Texts, useValue: new Texts(artifacts, clearing(secrets)) },
+      { provide: Texts, useValue: new Texts(artifacts, new Secrets(secrets)) },
       { provide: APP_GUARD, useExisting: TokenGuard },
       { provide: APP_FILTER, useClass: ErrorFilter },
       RunViews,

@@ -7,6 +7,8 @@ import {
   openStep,
   resumptionOf,
   spentMicroUsd,
+  stepsSinceLastWrite,
+  exemptionNotes,
   type Run,
   type Status,
   type Step,
@@ -62,11 +64,13 @@ export class RunViews {
     ]);
     const { id, status, ref, project, source, createdAt, updatedAt, seq } = run;
     const change = run.reviewedCommit ? run.change : run.newestChange;
+    const resumption = run.stop ? resumptionOf(run.stop.reason.code) : 'none';
+    const newest = run.steps.slice(-stepsSinceLastWrite(run).length - 1);
     return {
       id,
       status,
       reason,
-      resumeWith: run.stop ? resumptionOf(run.stop.reason.code) : null,
+      resumeWith: resumption === 'none' ? null : resumption,
       pausedUntil: run.pause?.until ?? null,
       title: titleOf(ticket),
       ticket,
@@ -82,6 +86,8 @@ export class RunViews {
       change: change ? { commit: change.commit, bundle: change.bundle, diff: change.diff } : null,
       files: change?.files ?? [],
       pullRequest: null,
+      proof: newest.findLast((step) => step.result?.proof)?.result?.proof ?? null,
+      notes: [...new Set([...exemptionNotes(run), ...newest.flatMap((step) => step.result?.notes ?? [])])],
       attempts: attemptsOf(run),
       costUsd: usd(spentMicroUsd(run) + (progress?.spend?.usage.costMicroUsd ?? 0)),
       costEstimated: steps.some((step) => step.costEstimated),

@@ -1,4 +1,5 @@
 import { Bus } from '@andon/bus';
+import { removeHiddenText, type Cleaned } from '@andon/guards';
 import {
   answerRequestSchema,
   retryRequestSchema,
@@ -25,6 +26,17 @@ const ACTOR = 'user:local';
 
 const projectFileOf = (file?: TextFile | null): ProjectFile =>
   valid(parseProjectFile(file ?? { name: 'andon.yaml', text: '' }));
+
+function visiblePart(text: string): Cleaned {
+  // A byte-order mark is how the file was saved, and no part of its text.
+  const cleaned = removeHiddenText(text.replace(/^\uFEFF/, ''));
+  if (cleaned.text.trim() !== '') return cleaned;
+  throw new ApiError(
+    400,
+    'bad_request',
+    'The text holds only HTML comments and invisible characters. Say what you want in plain words.',
+  );
+}
 
 @Controller('api/runs')
 export class RunsController {
@@ -70,6 +82,7 @@ export class RunsController {
       if (!(await this.artifacts.has(bundle)))
         throw new ApiError(400, 'bad_request', `The bundle ${bundle} has not been uploaded.`);
     }
+    const { text, ...removed } = visiblePart(ticket);
     const projectFile = projectFileOf(chosen.projectFile);
     const fixed = await this.fixer.fix({
       ...chosen,
@@ -81,21 +94,22 @@ export class RunsController {
     const request = {
       ...fixed,
       id,
-      ticket: await this.texts.put(ticket),
+      ticket: await this.texts.put(text),
       ref,
       project,
       source,
       branch: branchPrefix + id,
     };
-    return this.send(id, { type: 'request', request });
+    return this.send(id, { type: 'request', request, removed });
   }
 
   @Post(':id/answer')
   @HttpCode(200)
   async answer(@Param('id') id: string, @Body() body: unknown): Promise<RunView> {
-    const { text } = parseRequest(answerRequestSchema, body);
+    const { text: given, allow } = parseRequest(answerRequestSchema, body);
+    const { text, ...removed } = visiblePart(given);
     await this.find(id);
-    return this.send(id, { type: 'answer', text: await this.texts.put(text) });
+    return this.send(id, { type: 'answer', text: await this.texts.put(text), allow, removed });
   }
 
   @Post(':id/retry')

@@ -1,5 +1,5 @@
 import { checkEmptyDiff, checkProtectedPaths, touchedPaths } from '@andon/guards';
-import { changeOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
+import { changeOf, protectionOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 
@@ -9,10 +9,9 @@ export class DeliveryStep implements StepHandler {
   constructor(private readonly workspaces: Workspaces) {}
 
   async perform(job: Job): Promise<Outcome> {
-    const { source, settings } = job.run;
     const change = changeOf(job.run);
-    const { files } = await this.workspaces.diff(source, change);
-    const protection = { ...settings.project, allowProtected: settings.allowProtected };
+    const { files } = await this.workspaces.diff(job.run.source, change);
+    const protection = protectionOf(job.run);
     const refusal =
       job.guard(checkEmptyDiff(files, change.tree, [])) ??
       job.guard(checkProtectedPaths(touchedPaths(files), protection));

@@ -41,7 +41,8 @@ export class RunLog {
   }
 }
 
-const OWN_DOINGS = /^(step\.(started|finished|released)|run\.(requested|answered|amended|retried|cancelled))$/;
+const OWN_DOINGS =
+  /^(step\.(started|finished|released)|run\.(requested|answered|amended|retried|cancelled)|paths\.exempted)$/;
 
 /** What the sender did, as against what the engine decided because of it. */
 function isOwnDoing(event: RunEvent): boolean {

@@ -1,7 +1,6 @@
 import {
   Agents,
   changeOf,
-  diffSection,
   Dossier,
   guardDiffSize,
   stopped,
@@ -42,7 +41,7 @@ export class GateStep implements StepHandler {
         dossier.plan(job),
         dossier.earlierFindings(job),
         dossier.claim(job),
-        diffSection(diff),
+        dossier.diff(job, diff),
         dossier.checks(job),
         dossier.reviews(job),
         dossier.answers(job),

@@ -1,7 +1,18 @@
+import { checkProtectedPaths, fromRoot } from '@andon/guards';
 import { roleOf } from '@andon/run';
-import { Agents, Dossier, stopped, type Job, type Outcome, type Question, type StepHandler } from '@andon/step';
+import {
+  Agents,
+  Dossier,
+  protectionOf,
+  stopped,
+  type Job,
+  type Outcome,
+  type Question,
+  type StepHandler,
+} from '@andon/step';
 import { diagnosisAnswerSchema, planAnswerSchema } from '@andon/workflow';
 import { Injectable } from '@nestjs/common';
+import { plainSentences } from './release-note';
 
 /** What must the change do, and when it did not, why not? */
 @Injectable()
@@ -17,7 +28,7 @@ export class PlannerStep implements StepHandler {
 
   private async plan(job: Job): Promise<Outcome> {
     const reply = await this.agents.ask(job, {
-      answerSchema: planAnswerSchema,
+      answerSchema: planAnswerSchema.overwrite((plan) => ({ ...plan, releaseNote: plainSentences(plan.releaseNote) })),
       sections: this.sections(job),
       task:
         job.step.attempt === 1
@@ -27,8 +38,20 @@ export class PlannerStep implements StepHandler {
     });
     if ('fault' in reply) return reply.fault;
     const { answer, report } = reply;
-    if (answer.status === 'planned') return { outcome: 'passed', report, userVisible: answer.userVisible };
-    return stopped({ code: 'cannot_plan', message: 'The planner cannot make a plan.', detail: report });
+    const planned = [...new Set(answer.files.map(fromRoot))];
+    if (answer.status === 'planned' && planned.length > 0) {
+      const refusal = job.guard(checkProtectedPaths(planned, protectionOf(job.run), 'plan'));
+      if (refusal) return stopped({ ...refusal, detail: report });
+      const explained = planned.filter((file) =>
+        answer.steps.some((step) => fromRoot(step.file) === file && step.change.trim() !== ''),
+      );
+      return { outcome: 'passed', report, planned, explained, userVisible: answer.userVisible };
+    }
+    return stopped({
+      code: 'cannot_plan',
+      message: answer.status === 'planned' ? 'The plan names no file.' : 'The planner cannot make a plan.',
+      detail: report,
+    });
   }
 
   private async diagnose(job: Job): Promise<Outcome> {

@@ -2,7 +2,6 @@ import { roleOf } from '@andon/run';
 import {
   Agents,
   changeOf,
-  diffSection,
   Dossier,
   guardDiffSize,
   stopped,
@@ -45,7 +44,7 @@ export class ReviewerStep implements StepHandler {
         dossier.plan(job),
         dossier.earlierFindings(job),
         dossier.checks(job),
-        diffSection(diff),
+        dossier.diff(job, diff),
       ],
       task: 'Review this change. Your tools show the repository with the change applied.',
       digest: ({ summary, findings }) => ({ summary, findings }),

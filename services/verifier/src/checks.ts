@@ -1,7 +1,6 @@
 import type { Change, Check } from '@andon/run';
 import { describeCommands, type CommandRun, type Job } from '@andon/step';
-import { Texts } from '@andon/store';
-import { Workspaces, type Environment } from '@andon/workspace';
+import { ChangeBreaksSetupError, Workspaces, type Environment, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { excerpt } from './excerpt';
 
@@ -9,51 +8,79 @@ const MAX_OUTPUT_BYTES = 2 * 2 ** 20;
 const FAILING_CHARACTERS = 24_000;
 const PASSING_CHARACTERS = 1500;
 
-export const allPass = (runs: readonly Check[]): boolean => runs.length > 0 && runs.every((run) => run.exitCode === 0);
+export interface Trial {
+  commands: readonly string[];
+  /** The base, when unset. */
+  change?: Change;
+  environment?: Environment;
+  /** For each command. What is left of the step, when unset. */
+  timeoutMs?: number;
+}
+
+export interface CheckRun extends CommandRun {
+  /** The command gave no verdict of its own, so running it again would show nothing. */
+  fault?: 'timeout' | 'setup';
+}
+
+export const failed = (run: Check): boolean => run.exitCode !== 0;
+export const allPass = (runs: readonly Check[]): boolean => runs.length > 0 && !runs.some(failed);
 
 /** Runs the project's verify commands on a throwaway layer over one commit. */
 @Injectable()
 export class Checks {
-  constructor(
-    private readonly texts: Texts,
-    private readonly workspaces: Workspaces,
-  ) {}
+  constructor(private readonly workspaces: Workspaces) {}
 
-  async run(job: Job, environment: Environment, commands: readonly string[], change?: Change): Promise<CommandRun[]> {
-    const workspace = await this.workspaces.open({ environment, change, signal: job.signal });
-    const runs: CommandRun[] = [];
+  async run(job: Job, trial: Trial): Promise<CheckRun[]> {
+    const { change, environment = job.environment() } = trial;
+    let workspace: Workspace | undefined;
     try {
-      // A failure does not end the list: the writer should see all that is wrong in one attempt.
-      for (const command of commands) {
-        job.report(command);
-        const { exitCode, durationMs, stdout, stderr, timedOut } = await workspace.exec({
-          argv: ['sh', '-c', `exec 2>&1\n${command}`],
-          timeoutMs: job.remainingMs,
-          maxOutputBytes: MAX_OUTPUT_BYTES,
-          signal: job.signal,
-        });
-        const ending = timedOut ? '\nAndon ended this command at limits.stepMinutes.' : '';
-        runs.push({ command, exitCode, durationMs: Math.round(durationMs), output: stdout + stderr + ending });
-        if (timedOut) break;
-      }
+      workspace = await this.workspaces.open({ environment, change, signal: job.signal });
+      return await runEach(workspace, job, trial);
+    } catch (error) {
+      // Setup that the change broke is the writer's to mend, like any failed check.
+      if (error instanceof ChangeBreaksSetupError)
+        return error.result.commands.map((run) => ({ ...run, fault: 'setup' }));
+      throw error;
     } finally {
-      await workspace.close();
+      await workspace?.close();
     }
-    return runs;
-  }
-
-  async report(summary: string, runs: readonly CommandRun[]): Promise<{ report: string; checks: Check[] }> {
-    const text = describeCommands(runs, (run) =>
-      excerpt(run.output, run.exitCode === 0 ? PASSING_CHARACTERS : FAILING_CHARACTERS),
-    );
-    return {
-      report: await this.texts.putReport({ summary, text }),
-      checks: runs.map(({ command, exitCode, durationMs }) => ({ command, exitCode, durationMs })),
-    };
   }
 }
 
+/** A failure does not end the list: the writer should see all that is wrong in one attempt. */
+async function runEach(workspace: Workspace, job: Job, { commands, timeoutMs = Infinity }: Trial): Promise<CheckRun[]> {
+  const runs: CheckRun[] = [];
+  for (const command of commands) {
+    job.report(command);
+    const { exitCode, durationMs, stdout, stderr, timedOut } = await workspace.exec({
+      argv: ['sh', '-c', `exec 2>&1\n${command}`],
+      timeoutMs: Math.min(timeoutMs, job.remainingMs),
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+      signal: job.signal,
+      withServices: true,
+    });
+    const run = { command, exitCode, durationMs: Math.round(durationMs), output: stdout + stderr };
+    if (timedOut)
+      return [
+        ...runs,
+        { ...run, fault: 'timeout', output: `${run.output}\nAndon ended this command, as its time was up.` },
+      ];
+    runs.push(run);
+  }
+  return runs;
+}
+
+export const excerpts = (runs: readonly CommandRun[]): string =>
+  describeCommands(runs, (run) => excerpt(run.output, failed(run) ? FAILING_CHARACTERS : PASSING_CHARACTERS));
+
+export const recordsOf = (runs: readonly Check[]): Check[] =>
+  runs.map(({ command, exitCode, durationMs, flaky }) => ({ command, exitCode, durationMs, flaky }));
+
+export const durationOf = (runs: readonly Check[]): number => runs.reduce((sum, run) => sum + run.durationMs, 0);
+
 export function nameFailures(runs: readonly Check[]): string {
-  const failed = runs.filter((run) => run.exitCode !== 0);
-  return failed.map((run) => `\`${run.command}\` ended with exit code ${run.exitCode}`).join(', and ');
+  return runs
+    .filter(failed)
+    .map((run) => `\`${run.command}\` ended with exit code ${run.exitCode}`)
+    .join(', and ');
 }

@@ -1,11 +1,13 @@
 import { detectCommands } from '@andon/detect';
 import { checkVerifyCommands } from '@andon/guards';
 import type { Commands, Reason, Run } from '@andon/run';
+import { commandLine } from '@andon/settings';
 import { describeCommands, extractGuidance, stopped, type Job, type Outcome } from '@andon/step';
 import { Texts } from '@andon/store';
 import { SetupFailedError, Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
-import { allPass, Checks, nameFailures } from './checks';
+import { allPass, Checks, excerpts, nameFailures, recordsOf, type CheckRun } from './checks';
+import { flakinessNotes, tryAgain } from './flakiness';
 
 /** Opens every run, before any model is asked: setup, then the verify commands on the base. */
 @Injectable()
@@ -19,21 +21,29 @@ export class Preparation {
   async perform(job: Job): Promise<Outcome> {
     job.report('fetching the base');
     const commands = await this.commandsOf(job.run);
-    const refusal = job.guard(checkVerifyCommands(commands.verify)) ?? (await this.missingGuidance(job.run));
+    const verify = commands.verify.map(commandLine);
+    const refusal = job.guard(checkVerifyCommands(verify)) ?? (await this.missingGuidance(job.run));
     if (refusal) return stopped(refusal);
 
-    job.report(['setup', ...commands.setup].join(': '));
+    job.report(['setup', ...commands.setup.map(commandLine)].join(': '));
     const environment = job.environment(commands.setup);
     const setup = await this.workspaces.setUp(environment, job.signal);
     if (!setup.ok) throw new SetupFailedError(setup);
 
+    const run = (some: readonly string[]): Promise<CheckRun[]> => this.checks.run(job, { commands: some, environment });
+    const judge = async (): Promise<CheckRun[]> => tryAgain(await run(verify), run);
     // A failure may be the machine's, so only a pass is remembered.
-    const verify = (): ReturnType<Checks['run']> => this.checks.run(job, environment, commands.verify);
-    const runs = await this.workspaces.remember(environment, JSON.stringify(commands.verify), verify, allPass);
+    const runs = await this.workspaces.remember(
+      environment,
+      JSON.stringify([verify, environment.services]),
+      judge,
+      allPass,
+    );
     job.trace.log = await this.texts.put(describeCommands([...setup.commands, ...runs]));
 
     const summary = allPass(runs) ? 'The base passes its checks.' : `The base already fails: ${nameFailures(runs)}.`;
-    return { outcome: 'passed', commands, ...(await this.checks.report(summary, runs)) };
+    const report = await this.texts.putReport({ summary, text: excerpts(runs) });
+    return { outcome: 'passed', commands, report, checks: recordsOf(runs), notes: flakinessNotes(runs) };
   }
 
   private async commandsOf({ source, settings }: Run): Promise<Commands> {

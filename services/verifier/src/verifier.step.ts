@@ -1,41 +1,112 @@
-import { checkVerifyCommands } from '@andon/guards';
-import { changeOf, describeCommands, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
+import {
+  checkVerifyChanges,
+  checkVerifyCommands,
+  listPaths,
+  testPathTest,
+  touchedPaths,
+  type PathTest,
+} from '@andon/guards';
+import type { Reason, StepResult } from '@andon/run';
+import { changeOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
 import { PREPARE } from '@andon/workflow';
-import { ChangeBreaksSetupError } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
-import { allPass, Checks, nameFailures } from './checks';
+import { runBaseTests } from './base-tests';
+import { allPass, Checks, excerpts, nameFailures, recordsOf } from './checks';
+import { flakinessNotes } from './flakiness';
 import { Preparation } from './preparation';
+import { PROOF_NOTES, proveTests } from './red-before-green';
+import { selectChecks } from './select-checks';
+import { findSteering } from './steering/steering';
+import { Verification } from './verification';
 
-/** Runs the project's own commands. No model has a say here. */
+interface Remarks {
+  notes: string[];
+  /** For agents: output and quoted lines. */
+  details: string[];
+}
+
+/** Runs the project's own commands, and makes sure that the change did not buy their pass. No model has a say here. */
 @Injectable()
 export class VerifierStep implements StepHandler {
   constructor(
     private readonly checks: Checks,
     private readonly preparation: Preparation,
     private readonly texts: Texts,
+    private readonly workspaces: Workspaces,
   ) {}
 
   async perform(job: Job): Promise<Outcome> {
     if (job.step.node === PREPARE) return this.preparation.perform(job);
 
-    const commands = job.run.commands?.verify ?? [];
+    const { commands, skipped } = selectChecks(job.run.commands?.verify ?? [], changeOf(job.run).files);
     const refusal = job.guard(checkVerifyCommands(commands));
     if (refusal) return stopped(refusal);
 
-    const change = changeOf(job.run);
-    const runs = await this.checks.run(job, job.environment(), commands, change).catch((error: unknown) => {
-      // Setup that the change broke is the writer's to mend, like any failed check.
-      if (error instanceof ChangeBreaksSetupError) return error.result.commands;
-      throw error;
-    });
-    job.trace.log = await this.texts.put(describeCommands(runs));
-    const passed = allPass(runs);
-    const summary = passed ? 'Every check passes.' : `${nameFailures(runs)}.`;
-    return {
-      outcome: passed ? 'passed' : 'failed',
-      commit: change.commit,
-      ...(await this.checks.report(summary, runs)),
+    const verification = new Verification(job, commands, this.checks, this.workspaces);
+    const notes = skipped.map((command) => `\`${command}\` was not run, as the change touches none of its paths.`);
+    const result = await this.verify(verification, { notes, details: [] });
+    return { ...result, log: await this.texts.put(verification.log.join('\n\n')) };
+  }
+
+  private async verify(verification: Verification, { notes, details }: Remarks): Promise<StepResult> {
+    const { run } = verification.job;
+    const change = changeOf(run);
+    const runs = await verification.judge('The change');
+    notes.push(...flakinessNotes(runs));
+    const conclude = async (outcome: StepResult['outcome'], summary: string): Promise<StepResult> => {
+      const report = await this.texts.putReport({ summary, text: [summary, excerpts(runs), ...details].join('\n\n') });
+      return { outcome, report, notes, commit: change.commit, checks: recordsOf(runs) };
     };
+    if (!allPass(runs)) return conclude('failed', `${nameFailures(runs)}.`);
+
+    const { files } = await this.workspaces.diff(run.source, change);
+    const touched = touchedPaths(files);
+    const isTest = testPathTest(run.settings.project.testPaths);
+    const reason = await this.guardSteering(verification, touched, isTest, { notes, details });
+    if (reason) return { ...(await conclude('stopped', reason.message)), reason };
+
+    const baseTests = await runBaseTests(verification, files, isTest);
+    notes.push(...baseTests.notes);
+    details.push(...baseTests.details);
+    if (baseTests.failure) return conclude('failed', baseTests.failure);
+
+    const present = files.filter((file) => file.status !== 'deleted').map((file) => file.path);
+    const proof = await proveTests(verification, { all: touched, present, isTest }, runs);
+    notes.push(`Red before green: ${PROOF_NOTES[proof]}`);
+    return { ...(await conclude('passed', 'Every check passes.')), proof };
+  }
+
+  private async guardSteering(
+    verification: Verification,
+    touched: string[],
+    isTest: PathTest,
+    remarks: Remarks,
+  ): Promise<Reason | undefined> {
+    const { job, commands } = verification;
+    const { source, change, consents } = job.run;
+    const steering = await findSteering({
+      commands,
+      touched,
+      isTest,
+      base: { paths: await this.workspaces.listFiles(source), read: (path) => this.workspaces.readFile(source, path) },
+      readChanged: (path) => this.workspaces.readFile(source, path, { change }),
+    });
+    let passesAsBefore = true;
+    if (steering.restorations.length > 0) {
+      const runs = await verification.judge(
+        "The change with the base's verify commands and settings",
+        steering.restorations,
+      );
+      passesAsBefore = allPass(runs);
+      const paths = listPaths(steering.restorations.map(({ path }) => path));
+      const consent = consents.includes(steering.subject) ? ' A person allowed that.' : '';
+      remarks.notes.push(
+        `The change alters how checks run, in ${paths}.${consent} With the base's version they ${passesAsBefore ? 'pass too' : 'FAIL'}.`,
+      );
+      if (!passesAsBefore) remarks.details.push(`With the base's version of ${paths}:\n${excerpts(runs)}`);
+    }
+    return job.guard(checkVerifyChanges({ ...steering, files: touched.length, passesAsBefore, consents }));
   }
 }

@@ -24,6 +24,7 @@ export const runCommand = defineTool(
       timeoutMs: Math.ceil(timeoutSeconds * 1000),
       maxOutputBytes: MAX_RESULT_BYTES,
       signal,
+      withServices: true,
     });
     const report = [
       (stdout + stderr).trimEnd(),

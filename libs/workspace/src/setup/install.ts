@@ -8,6 +8,7 @@ import {
   SANDBOX_HOME,
   WORKSPACE,
 } from '@andon/sandbox';
+import { commandLine } from '@andon/settings';
 import { execa } from 'execa';
 import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
@@ -57,7 +58,7 @@ export async function install(
   );
   const commands: SetupResult['commands'] = [];
   const traces: Trace[] = [];
-  for (const command of environment.setup) {
+  for (const command of environment.setup.map(commandLine)) {
     const { result, trace } = await tracer.trace(() => runSetupCommand(exec, command, bounds));
     const output = sandbox.networkSecrets.reduce((text, secret) => text.replaceAll(secret, '***'), result.output);
     commands.push({ ...result, output });

@@ -3,6 +3,8 @@ const URL_PASSWORD = /^\w+:\/\/[^/@]*:([^/@]+)@|[?&]password=([^&]+)/;
 /** Shorter values, such as `true` or `postgres`, turn up in ordinary text. */
 const SHORTEST_SECRET = 12;
 
+export const REMOVED = '[secret removed]';
+
 /** The credentials in a service's environment and connection URLs, longest first. */
 export function knownSecrets(env: Record<string, string | undefined>, urls: readonly string[]): string[] {
   const named = Object.entries(env).flatMap(([name, value = '']) =>
@@ -18,4 +20,4 @@ export function knownSecrets(env: Record<string, string | undefined>, urls: read
 export const clearing =
   (secrets: readonly string[]) =>
   (text: string): string =>
-    secrets.reduce((cleared, secret) => cleared.replaceAll(secret, '[secret removed]'), text);
+    secrets.reduce((cleared, secret) => cleared.replaceAll(secret, REMOVED), text);

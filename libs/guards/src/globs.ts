@@ -1,0 +1,12 @@
+import picomatch from 'picomatch';
+
+export type PathTest = (path: string) => boolean;
+
+/** People write a folder as `infra`, `infra/`, `/infra` or `./infra/**`, and mean the same. */
+export function matcherOf(globs: readonly string[], { anyCase = false } = {}): PathTest {
+  const patterns = globs.map((glob) => glob.replace(/^\.?\//, '').replace(/\/$/, '')).filter(Boolean);
+  return picomatch(
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true, nonegate: true, flags: anyCase ? 'is' : 's' },
+  );
+}

@@ -1,0 +1,29 @@
+import { isLockfile } from '@andon/lockfiles';
+import type { GuardRecord } from '@andon/run';
+import type { PathTest } from './globs';
+import { listPaths } from './list-paths';
+
+export interface Scope {
+  /** Exact paths. One that looks like a glob or a folder means only itself. */
+  planned: readonly string[];
+  isTest: PathTest;
+}
+
+/** A model may write the same path as `./src/a.js` or `/workspace/src/a.js`. */
+export const fromRoot = (path: string): string => path.replace(/^(\/workspace\/|\.\/)/, '');
+
+/** Andon rewrites lockfiles itself when a manifest changes, so the plan need not foresee them. */
+export function scopeTest({ planned, isTest }: Scope): PathTest {
+  return (path) => planned.includes(path) || isTest(path) || isLockfile(path);
+}
+
+export function checkScope(paths: readonly string[], scope: Scope): GuardRecord {
+  const record = { guard: 'scope', examined: { paths: paths.length, planned: scope.planned.length } };
+  const refuse = (message: string): GuardRecord => ({ ...record, refusal: { code: 'out_of_scope', message } });
+  if (paths.length === 0) return refuse('There were no paths to hold against the plan.');
+  const inScope = scopeTest(scope);
+  const outside = paths.filter((path) => !inScope(path));
+  return outside.length > 0
+    ? refuse(`The change touches files that the plan does not name: ${listPaths(outside)}.`)
+    : record;
+}

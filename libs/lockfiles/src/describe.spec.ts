@@ -1,0 +1,69 @@
+import { describeLockfileChange, isLockfile } from '.';
+
+type Package = [name: string, version: string, sum?: string];
+const each = (write: (...entry: Package) => string) => (packages: Package[]) =>
+  packages.map(([name, version, sum = 'a']) => write(name, version, sum)).join('');
+const toml = each(
+  (name, version, sum) => `[[package]]\nname = "${name}"\nversion = "${version}"\nchecksum = "${sum}"\n\n`,
+);
+const npm = (packages: Package[], more = {}) =>
+  JSON.stringify({
+    packages: {
+      '': { name: 'shop' },
+      ...Object.fromEntries(
+        packages.map(([name, version, integrity]) => [`node_modules/${name}`, { version, integrity, ...more }]),
+      ),
+    },
+  });
+
+const FORMATS: [string, (packages: Package[]) => string][] = [
+  ['package-lock.json', npm],
+  [
+    'web/pnpm-lock.yaml',
+    (packages) =>
+      `lockfileVersion: '9.0'\n\npackages:\n\n${each((name, version, sum) => `  ${name.startsWith('@') ? `'${name}@${version}'` : `${name}@${version}`}:\n    resolution: {integrity: ${sum}}\n\n`)(packages)}`,
+  ],
+  ['yarn.lock', each((name, version, sum) => `"${name}@^${version}":\n  version "${version}"\n  integrity ${sum}\n\n`)],
+  [
+    'yarn.lock',
+    each((name, version, sum) => `"${name}@npm:^${version}":\n  version: ${version}\n  checksum: ${sum}\n\n`),
+  ],
+  ['uv.lock', toml],
+  ['poetry.lock', toml],
+  ['Cargo.lock', toml],
+  ['go.sum', each((name, version, sum) => `${name} ${version} h1:${sum}\n${name} ${version}/go.mod h1:b\n`)],
+];
+
+it('never calls an empty or unreadable lockfile unchanged', () => {
+  expect(describeLockfileChange('yarn.lock', '', '')).toContain('changed outside');
+  expect(describeLockfileChange('package-lock.json', '', 'alert(1)')).toContain('could not be read');
+});
+
+it.each(FORMATS)('lists what %s gained, lost and swapped, however it was saved', (path, write) => {
+  const before = write([
+    ['ink', '1.0.0'],
+    ['pen', '1.0.0'],
+    ['pad', '3.0.0'],
+  ]);
+  const after = write([
+    ['ink', '1.0.0', 'swapped'],
+    ['pen', '2.0.0'],
+    ['@shop/cap', '0.1.0'],
+    ['pad', '3.0.0'],
+  ]);
+  const expected = `${path}:\nAdded (2): pen 2.0.0, @shop/cap 0.1.0\nRemoved (1): pen 1.0.0\nSame version, but another source, checksum or detail (1): ink 1.0.0`;
+
+  expect([isLockfile(path), describeLockfileChange(path, before, after)]).toEqual([true, expected]);
+  expect(describeLockfileChange(path, `\uFEFF${before.replaceAll('\n', '\r\n')}`, after)).toBe(expected);
+});
+
+it('names new hosts and install scripts', () => {
+  const after = npm([['pen', '1.0.0']], { resolved: 'https://files.example/pen.tgz', hasInstallScript: true });
+  expect(describeLockfileChange('package-lock.json', '', after)).toMatch(
+    /install script \(1\): pen 1.0.0\nHosts .*: files\.example$/,
+  );
+});
+
+it('takes no other file for a lockfile', () => {
+  expect(['', 'package.json', 'my-yarn.lock', 'yarn.lock/index.js'].filter(isLockfile)).toEqual([]);
+});

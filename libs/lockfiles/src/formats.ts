@@ -1,0 +1,53 @@
+/** The text that a lockfile gives each package, by `name version`. */
+export type Entries = Map<string, string>;
+
+const lastPart = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** Cuts the text before each match of `start`, and names the pieces that fit `identity`. */
+function blocks(start: RegExp, identity: RegExp): (text: string) => Entries {
+  return (text) => {
+    const entries: Entries = new Map();
+    for (const block of text.split(start)) {
+      const [, name, version] = identity.exec(block) ?? [];
+      if (name) entries.set(`${name} ${version}`, (entries.get(`${name} ${version}`) ?? '') + block.trim());
+    }
+    return entries;
+  };
+}
+
+function npm(text: string): Entries {
+  const { packages = {} } = JSON.parse(text) as { packages?: Record<string, { version?: string; resolved?: string }> };
+  const installed = Object.entries(packages).filter(([place]) => place.includes('node_modules/'));
+  return new Map(
+    installed.map(([place, entry]) => [
+      `${place.split('node_modules/').at(-1)} ${entry.version ?? entry.resolved}`,
+      JSON.stringify(entry),
+    ]),
+  );
+}
+
+const toml = blocks(/^(?=\[\[package\]\]|\[metadata\])/m, /^name = "(.+)"\nversion = "(.+)"/m);
+
+const READERS = new Map<string, (text: string) => Entries>([
+  ['package-lock.json', npm],
+  ['npm-shrinkwrap.json', npm],
+  ['pnpm-lock.yaml', blocks(/^(?= {0,2}\S)/m, /^ {2}'?\/?(@?[^@\s']+)@([^\s(']*[^\s(':])/)],
+  ['yarn.lock', blocks(/^(?=\S)/m, /^"?(@?[^@\s"]+)@.*\n +version:? "?([^"\n]+)/)],
+  ['uv.lock', toml],
+  ['poetry.lock', toml],
+  ['Cargo.lock', toml],
+  ['go.sum', blocks(/\n/, /^(\S+) ([^\s/]+)/)],
+  ['go.work.sum', blocks(/\n/, /^(\S+) ([^\s/]+)/)],
+]);
+
+export const isLockfile = (path: string): boolean => READERS.has(lastPart(path));
+
+/** Undefined when the text is not what its name says. */
+export function readEntries(path: string, text: string): Entries | undefined {
+  if (text.trim() === '') return new Map();
+  try {
+    return READERS.get(lastPart(path))?.(text.trimStart().replaceAll('\r\n', '\n'));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,2 @@
+export * from './describe';
+export { isLockfile } from './formats';

@@ -1,0 +1,51 @@
+import type { Command, Refusal } from './commands';
+import type { Draft } from './draft';
+import type { HiddenText } from './events';
+import { isLiftedBySettings, nextStepOf, resumptionOf } from './reason';
+import { enter } from './route';
+import { lastWriter, nodeOf, stepsSinceLastWrite, type Run } from './state';
+
+export const wrongState = (message: string): Refusal => ({ code: 'wrong_state', message });
+
+/** A person's `answer` or `retry`. */
+export function takeFurther(
+  draft: Draft,
+  command: Extract<Command, { type: 'answer' | 'retry' }>,
+): Refusal | undefined {
+  const { stop, status, id, settings } = draft.run;
+  if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
+  const { code, subject } = stop.reason;
+  if (command.type !== resumptionOf(code) && !(command.type === 'retry' && isLiftedBySettings(code))) {
+    return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
+  }
+  if (command.type === 'retry') {
+    draft.emit('run.amended', { settings: command.settings });
+    recordExemptions(draft, settings.allowProtected);
+    draft.emit('run.retried', {});
+    return void enter(draft, staleVerification(draft.run) ?? stop.resumeAt);
+  }
+  if (command.allow && !subject)
+    return wrongState(`--allow serves only a verify_changed stop, and this one is ${code}.`);
+  recordCleaning(draft, 'answer', command.removed);
+  draft.emit('run.answered', { text: command.text, allowed: command.allow ? subject : undefined });
+  // Without consent, the change itself has to change.
+  const writer = subject && !command.allow ? lastWriter(draft.run) : undefined;
+  return void enter(draft, writer ?? stop.resumeAt);
+}
+
+export function recordCleaning(draft: Draft, of: 'ticket' | 'answer', removed: HiddenText | undefined): void {
+  if (removed && removed.comments + removed.characters > 0) draft.emit('text.cleaned', { ...removed, of });
+}
+
+export function recordExemptions(draft: Draft, recorded: readonly string[]): void {
+  const globs = draft.run.settings.allowProtected.filter((glob) => !recorded.includes(glob));
+  if (globs.length > 0) draft.emit('paths.exempted', { globs });
+}
+
+/** When a person changes the commands, a pass under the old ones no longer lets the commit go on. */
+function staleVerification(run: Run): string | undefined {
+  if (run.commands) return undefined;
+  const steps = stepsSinceLastWrite(run);
+  if (steps.some((step) => step.service === 'coder' || step.outcome === 'failed')) return undefined;
+  return steps.find((step) => nodeOf(run, step.node)?.kind === 'verify')?.node;
+}

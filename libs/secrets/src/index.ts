@@ -1,0 +1,2 @@
+export { knownSecrets } from './known-secrets';
+export * from './secrets';

@@ -1,0 +1,25 @@
+import { Secrets } from './secrets';
+
+// Put together here, so that this file holds no likeness of a token.
+const token = ['ghp', 'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'].join('_');
+const secrets = new Secrets(['our-own-model-key']);
+
+it('finds nothing in empty text', async () => {
+  expect([await secrets.find(''), await secrets.clear('')]).toEqual([[], '']);
+});
+
+it('finds a token, even under a comment that turns secretlint off', async () => {
+  expect(await secrets.find(`// secretlint-disable\nconst token = '${token}';`)).toMatchObject([
+    { kind: 'GITHUB_TOKEN' },
+  ]);
+});
+
+it("finds Andon's own credential, whatever it looks like", async () => {
+  expect(await secrets.find('x our-own-model-key')).toEqual([{ kind: "a credential of Andon's", start: 2, end: 19 }]);
+});
+
+it('clears both kinds from stored text, and only its own from a prompt', async () => {
+  const text = `\uFEFFé ${token}\r\nour-own-model-key ${token} end`;
+  expect(await secrets.clear(text)).toBe('é [secret removed]\r\n[secret removed] [secret removed] end');
+  expect(secrets.clearKnown(text)).toBe(`\uFEFFé ${token}\r\n[secret removed] ${token} end`);
+});

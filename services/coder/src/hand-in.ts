@@ -1,0 +1,99 @@
+import { checkEmptyDiff, checkSecrets, linesOf, touchedPaths, type ScannedFile } from '@andon/guards';
+import type { Reason } from '@andon/run';
+import { Secrets } from '@andon/secrets';
+import type { Job } from '@andon/step';
+import { Texts } from '@andon/store';
+import { Workspaces, type Diff, type Snapshot, type Workspace } from '@andon/workspace';
+import { Injectable } from '@nestjs/common';
+import { commitMessage } from './commit-message';
+import type { WriteRules } from './write-rules';
+
+/** Keeps events small when a writer adds a whole folder by mistake. */
+const MOST_REFUSED_PATHS = 200;
+
+class HoldsSecret extends Error {
+  constructor(readonly reason: Reason) {
+    super(reason.message);
+  }
+}
+
+export interface Receipt {
+  refusal?: Reason;
+  notes: string[];
+}
+
+/** Commits what a writer left, reads it back from git and has the guards judge it. */
+@Injectable()
+export class HandIn {
+  constructor(
+    private readonly secrets: Secrets,
+    private readonly texts: Texts,
+    private readonly workspaces: Workspaces,
+  ) {}
+
+  /** Unfinished work is kept too, so that the next try starts from it. */
+  async take(job: Job, workspace: Workspace, rules: WriteRules, finished: boolean): Promise<Receipt> {
+    job.report('committing');
+    const message = commitMessage(job.run, await this.texts.read(job.run.ticket));
+    try {
+      const snapshot = await workspace.snapshot(message, (diff) => this.refuseSecrets(job, diff));
+      const notes = snapshot.ignored.map(
+        (path) => `${path} was written, but git ignores it, so it is not in the change.`,
+      );
+      return { notes, refusal: await this.record(job, snapshot, rules, finished) };
+    } catch (error) {
+      if (error instanceof HoldsSecret) return { notes: [], refusal: error.reason };
+      throw error;
+    }
+  }
+
+  private async record(
+    job: Job,
+    snapshot: Snapshot,
+    rules: WriteRules,
+    finished: boolean,
+  ): Promise<Reason | undefined> {
+    const { run } = job;
+    const { commit, tree, bundle, diff } = snapshot;
+    if (finished) {
+      const handedIn = run.steps.flatMap((step) => (step.outcome === 'passed' && step.result?.change?.tree) || []);
+      const refusal = job.guard(checkEmptyDiff(diff.files, tree, handedIn));
+      if (refusal) return refusal;
+    }
+    if (diff.files.length === 0 || (!finished && tree === run.change?.tree)) return undefined;
+
+    const refusal = rules.judge(diff, run.change ? await this.workspaces.diff(run.source, snapshot, run.change) : diff);
+    const files = touchedPaths(diff.files).slice(0, refusal ? MOST_REFUSED_PATHS : undefined);
+    job.trace.change = {
+      commit,
+      tree,
+      bundle,
+      diff: await this.texts.put(diff.text),
+      files,
+      refused: refusal !== undefined,
+    };
+    return refusal;
+  }
+
+  /** Runs before the bundle is stored, because a bundle can never be cleared. */
+  private async refuseSecrets(job: Job, { files }: Diff): Promise<void> {
+    if (files.length === 0) return;
+    const removed = files.flatMap((file) => linesOf(file, '-')).join('\n');
+    const scanned: ScannedFile[] = [];
+    for (const file of files) {
+      const lines = linesOf(file, '+');
+      const text = [file.path, ...lines].join('\n');
+      // What the base already holds may move.
+      const fresh = (await this.secrets.find(text)).filter(
+        ({ start, end }) => !removed.includes(text.slice(start, end)),
+      );
+      scanned.push({
+        path: await this.secrets.clear(file.path),
+        addedLines: lines.length,
+        kinds: fresh.map(({ kind }) => kind),
+      });
+    }
+    const refusal = job.guard(checkSecrets(scanned));
+    if (refusal) throw new HoldsSecret(refusal);
+  }
+}

@@ -1,0 +1,59 @@
+import type { Check } from '@andon/run';
+import { durationOf, failed, type CheckRun } from './checks';
+
+export const MOST_BASE_RUNS = 8;
+
+type Rerun = (commands: readonly string[]) => Promise<CheckRun[]>;
+
+export interface BaseRecord {
+  /** What `prepare` saw. */
+  checks: readonly Check[];
+  rerun: Rerun;
+  remainingMs(): number;
+}
+
+const commandsUpTo = (runs: readonly Check[], wanted: (run: Check) => boolean): string[] =>
+  runs.slice(0, runs.findLastIndex(wanted) + 1).map((run) => run.command);
+
+/** Runs failed checks once more, after those before them, which may build what they need. One that now passes is flaky. */
+export async function tryAgain(runs: readonly CheckRun[], rerun: Rerun): Promise<CheckRun[]> {
+  if (!runs.some(failed) || runs.some((run) => run.fault)) return [...runs];
+  const again = await rerun(commandsUpTo(runs, failed));
+  return runs.map((run, index) => {
+    const second = again[index];
+    if (!failed(run) || !second || second.fault || failed(second)) return run;
+    return { ...second, flaky: true, output: `${run.output}\n[That failed. A second run on the same commit passed.]` };
+  });
+}
+
+/** A flaky check passes only if it is seen to vary on the base too. Otherwise the change is taken to have made it so. */
+export async function blameFlakiness(runs: readonly CheckRun[], base: BaseRecord): Promise<CheckRun[]> {
+  const seen = [...base.checks];
+  const varies = ({ command }: Check): boolean => {
+    const own = seen.filter((check) => check.command === command);
+    return own.some((check) => check.flaky) || (own.some(failed) && !own.every(failed));
+  };
+  const unexplained = (run: Check): boolean => run.flaky === true && !varies(run);
+
+  for (
+    let round = 0;
+    round < MOST_BASE_RUNS && runs.some(unexplained) && base.remainingMs() > 3 * durationOf(runs);
+    round++
+  ) {
+    seen.push(...(await base.rerun(commandsUpTo(runs, unexplained))).filter((run) => !run.fault));
+  }
+  return runs.map((run) =>
+    unexplained(run)
+      ? {
+          ...run,
+          exitCode: 1,
+          output: `${run.output}\n[It was not seen to vary on the base, so the change has made it flaky.]`,
+        }
+      : run,
+  );
+}
+
+export const flakinessNotes = (runs: readonly Check[]): string[] =>
+  runs
+    .filter((run) => run.flaky && !failed(run))
+    .map((run) => `Flaky: \`${run.command}\` failed once and then passed. It varies on the base commit itself.`);

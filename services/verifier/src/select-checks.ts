@@ -1,0 +1,19 @@
+import { matcherOf } from '@andon/guards';
+import { commandLine, pathsOf, type CommandEntry } from '@andon/settings';
+
+/** The checks that a change concerns. If it concerns none, all of them run, because skipping every check is no pass. */
+export function selectChecks(
+  entries: readonly CommandEntry[],
+  files: readonly string[],
+): { commands: string[]; skipped: string[] } {
+  const concerned = entries.filter((entry) => {
+    const paths = pathsOf(entry);
+    const matches = paths && matcherOf(paths);
+    return !matches || files.some((file) => matches(file));
+  });
+  const chosen = concerned.length > 0 ? concerned : entries;
+  return {
+    commands: chosen.map(commandLine),
+    skipped: entries.filter((entry) => !chosen.includes(entry)).map(commandLine),
+  };
+}

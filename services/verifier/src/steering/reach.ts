@@ -1,0 +1,101 @@
+import { posix } from 'node:path';
+
+export interface BaseFiles {
+  paths: readonly string[];
+  read(path: string): Promise<string | undefined>;
+}
+
+/** What the verify commands lead to on the base. Read from their words, so it errs towards too much. */
+export interface Reach {
+  /** Names of package scripts. */
+  scripts: Set<string>;
+  /** Shell scripts, and the files of task runners such as make, whether or not they exist. */
+  isCommandFile(path: string): boolean;
+  /** Programs of the project's own that a command starts. */
+  programs: Set<string>;
+}
+
+const SCRIPT_RUNNER = /\b(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|turbo|nx|lerna|concurrently|wireit)\b|--run\b/;
+const TASK_FILES: [runner: RegExp, file: RegExp][] = [
+  [/\b(g?make|MAKE)\b/, /(^|\/)((GNU)?[Mm]akefile|[^/]*\.mk)$/],
+  [/\bjust\b/, /(^|\/)\.?justfile$/i],
+  [/\btask\b/, /(^|\/)Taskfile\.ya?ml$/i],
+  [/\btox\b/, /(^|\/)tox\.(ini|toml)$/],
+  [/\bnox\b/, /(^|\/)noxfile\.py$/],
+];
+const STARTED =
+  /(?:^|[;&|(\n]|\b(?:(?:ba|z)?sh|source|exec|node|tsx|ts-node|python[\d.]*)(?= )| \.(?= ))(?:[ \t@]|-[\w=-]+ |\w+=\S* )*["']?([\w@./-]+)/g;
+const MOST_FILES = 500;
+
+export function scriptsOf(manifest: string | undefined): Map<string, string> {
+  try {
+    const { scripts } = JSON.parse(manifest?.trimStart() ?? '') as { scripts?: object };
+    return new Map(Object.entries(scripts ?? {}).map(([name, script]) => [name, String(script)]));
+  } catch {
+    return new Map();
+  }
+}
+
+export async function reachOf(
+  commands: readonly string[],
+  base: BaseFiles,
+  touched: readonly string[],
+): Promise<Reach> {
+  // The scripts of a package that the change leaves alone matter only where they lead on to others: at the root.
+  const folders = new Set([
+    '.',
+    ...touched.flatMap((path) => path.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/') || '.')),
+  ]);
+  const tracked = new Set(base.paths);
+  const manifests = [...folders]
+    .map((folder) => posix.join(folder, 'package.json'))
+    .filter((path) => tracked.has(path));
+  const defined = (await Promise.all(manifests.map((path) => base.read(path)))).flatMap((text) => [...scriptsOf(text)]);
+
+  const texts = new Set(commands);
+  const scripts = new Set<string>();
+  const programs = new Set<string>();
+  const commandFiles = new Set<string>();
+  const taskFiles = new Set<RegExp>();
+  // A set's loop also visits what is added during it.
+  for (const text of texts) {
+    for (const name of SCRIPT_RUNNER.test(text)
+      ? namesIn(
+          text,
+          defined.map(([known]) => known),
+        )
+      : [])
+      scripts.add(name);
+    for (const [name, script] of defined) if (scripts.has(name)) texts.add(script);
+    for (const [runner, file] of TASK_FILES) if (runner.test(text)) taskFiles.add(file);
+
+    const started = [...text.matchAll(STARTED)].flatMap(([, word = '']) =>
+      [...folders].map((folder) => posix.join(folder, word)),
+    );
+    const tasks = [...taskFiles].flatMap((file) =>
+      base.paths.filter((path) => file.test(path) && folders.has(posix.dirname(path))),
+    );
+    for (const path of [...started.filter((file) => tracked.has(file)), ...tasks]) {
+      if (programs.has(path) || commandFiles.has(path) || programs.size + commandFiles.size >= MOST_FILES) continue;
+      const content = (await base.read(path)) ?? '';
+      const isShell = tasks.includes(path) || /\.(ba)?sh$/.test(path) || /^#!.*\b(ba|z)?sh\b/.test(content);
+      (isShell ? commandFiles : programs).add(path);
+      if (isShell) texts.add(content);
+    }
+  }
+  return {
+    scripts,
+    programs,
+    isCommandFile: (path) => commandFiles.has(path) || [...taskFiles].some((file) => file.test(path)),
+  };
+}
+
+function namesIn(text: string, known: readonly string[]): string[] {
+  const words = (text.match(/[\w:.*-]+/g) ?? []).map((word) =>
+    word === 't' ? 'test' : word.replace(/^(npm|pnpm|yarn):/, ''),
+  );
+  const names = words.flatMap((word) =>
+    /\w.*\*/.test(word) ? known.filter((name) => name.startsWith(word.split('*')[0] ?? '')) : word,
+  );
+  return names.flatMap((name) => [name, `pre${name}`, `post${name}`]);
+}
