@@ -1,6 +1,7 @@
+import { changed } from '../test/changed-file';
 import { checkEmptyDiff } from './empty-diff';
 
-const files = [{ path: 'a', added: 1, removed: 0 }];
+const files = [changed('a')];
 
 describe('the empty-diff guard', () => {
   it('refuses a diff without files', () => {

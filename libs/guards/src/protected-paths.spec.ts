@@ -1,3 +1,4 @@
+import { changed } from '../test/changed-file';
 import { touchedPaths } from './changed-file';
 import { checkProtectedPaths, isHidden } from './protected-paths';
 
@@ -46,7 +47,7 @@ describe('the protected-path guard', () => {
   });
 
   it('judges both ends of a rename', () => {
-    const paths = touchedPaths([{ path: 'src/main.tf', previousPath: 'infra/main.tf', added: 0, removed: 0 }]);
+    const paths = touchedPaths([changed('src/main.tf', [], { previousPath: 'infra/main.tf' })]);
     expect(check(paths, ['infra/**']).refusal?.message).toContain('infra/main.tf');
   });
 

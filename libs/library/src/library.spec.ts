@@ -95,7 +95,9 @@ describe('the library', () => {
   });
 
   it.each(['', 'careless', 'constructor'])('lists the installed workflows when asked for %j', async (name) => {
-    expect(said(await resolve(name))).toContain(`No workflow named "${name}" is installed. Use one of: standard.`);
+    expect(said(await resolve(name))).toContain(
+      `No workflow named "${name}" is installed. Use one of: careful, standard, test-first.`,
+    );
   });
 
   it.each([

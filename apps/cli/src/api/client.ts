@@ -46,8 +46,8 @@ export class Api {
     return this.post('runs', request);
   }
 
-  answer(id: string, text: string): Promise<http.RunView> {
-    return this.post(`runs/${id}/answer`, { text });
+  answer(id: string, text: string, allow: boolean): Promise<http.RunView> {
+    return this.post(`runs/${id}/answer`, { text, allow });
   }
 
   retry(id: string, request: http.RetryRequest): Promise<http.RunView> {

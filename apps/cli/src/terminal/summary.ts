@@ -41,5 +41,5 @@ export function summary(run: RunView, branchCreated: boolean): string[] {
   if (branchCreated) lines.push(`  Branch  ${oneLine(run.branch ?? '')}`);
   if (run.reviewedCommit) lines.push(`  Files   ${files(run)}`);
   else if (run.change) lines.push(`  The unreviewed work so far is kept: \`andon diff ${run.id}\` shows it.`);
-  return lines;
+  return [...lines, ...run.notes.map((note) => `  Note    ${oneLine(note)}`)];
 }

@@ -1,0 +1,26 @@
+import { readRed } from './red-before-green';
+
+const failure = (output: string, fault?: 'timeout' | 'setup') => ({
+  command: 'test',
+  exitCode: 1,
+  durationMs: 1,
+  output,
+  fault,
+});
+
+it.each([
+  ['passes_without', []],
+  ['passes_without', [{ ...failure(''), exitCode: 0 }]],
+  ['proved', [failure('AssertionError: 3 !== 6')]],
+  ['proved', [failure('error TS2304'), failure('--- FAIL: TestTotal')]],
+  ['build_failure', [failure("Error: Cannot find module '../src/tax'")]],
+  ['build_failure', [failure('TypeError: tax is not a function')]],
+  ['build_failure', [failure("ImportError: cannot import name 'tax'")]],
+  ['build_failure', [failure('FAIL shop [build failed]')]],
+  ['build_failure', [failure('error: could not compile `shop`')]],
+  ['build_failure', [failure('[ERROR] COMPILATION ERROR')]],
+  ['build_failure', [failure('no such file', 'setup')]],
+  ['timed_out', [failure('', 'timeout')]],
+])('reads %s from %j', (proof, runs) => {
+  expect(readRed(runs)).toBe(proof);
+});
