@@ -65,9 +65,9 @@ describe('the library', () => {
 
   it('tells each built-in agent that cannot write that nobody will grant permission', async () => {
     const readers = [...(await loadLibrary(home)).value.agents.values()].filter(
-      ({ agentType }) => agentType !== 'IMPLEMENT',
+      ({ agentType }) => agentType !== 'IMPLEMENT' && agentType !== 'TESTS',
     );
-    expect(readers).toHaveLength(6);
+    expect(readers).toHaveLength(8);
     for (const { brief } of readers) expect(brief.replace(/\s+/g, ' ')).toMatch(/nobody is there to grant permission/i);
   });
 

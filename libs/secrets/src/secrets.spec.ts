@@ -23,3 +23,14 @@ it('clears both kinds from stored text, and only its own from a prompt', async (
   expect(await secrets.clear(text)).toBe('é [secret removed]\r\n[secret removed] [secret removed] end');
   expect(secrets.clearKnown(text)).toBe(`\uFEFFé ${token}\r\n[secret removed] ${token} end`);
 });
+
+it("leaves a test database's login on loopback alone, and no other", async () => {
+  const found = (host: string) => secrets.find(['postgres://shop:s3cr3tPassw0rd', `${host}:5432/shop`].join('@'));
+  expect([await found('localhost'), await found('127.0.0.1')]).toEqual([[], []]);
+  expect(await found('localhost.shop.test')).not.toEqual([]);
+});
+
+it('keeps nothing in memory about the texts it has read', async () => {
+  await secrets.find('text');
+  expect(performance.getEntriesByType('mark')).toEqual([]);
+});

@@ -1,4 +1,5 @@
 import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { clearing, REMOVED } from './known-secrets';
 
@@ -9,9 +10,15 @@ export interface Sighting {
   end: number;
 }
 
+// The profiler is always on and keeps every mark, so a service would grow and slow down with each text.
+secretLintProfiler.mark = (): void => undefined;
+
+/** Tests log in to a database on their own machine with a password that opens nothing else. */
+const LOOPBACK_LOGIN = /^[\w+:]+:\/\/[^\s/@]*@(localhost|127\.0\.0\.1)(?![\w.@-])/;
+
 // Without the rule that obeys `secretlint-disable`, since the text under inspection could hold that comment.
 const config = {
-  rules: rules.filter((rule) => rule.meta.type === 'scanner').map((rule) => ({ id: rule.meta.id, rule })),
+  rules: rules.filter((rule) => !rule.meta.id.endsWith('filter-comments')).map((rule) => ({ id: rule.meta.id, rule })),
 };
 
 /** Andon's own credentials, and whatever secretlint recognises as someone else's. */
@@ -33,7 +40,8 @@ export class Secrets {
         start: text.indexOf(secret),
         end: text.indexOf(secret) + secret.length,
       }));
-    return [...own, ...messages.map(({ messageId, range: [start, end] }) => ({ kind: messageId, start, end }))];
+    const others = messages.map(({ messageId, range: [start, end] }) => ({ kind: messageId, start, end }));
+    return [...own, ...others.filter(({ start, end }) => !LOOPBACK_LOGIN.test(text.slice(start, end)))];
   }
 
   /** For whatever is stored. */

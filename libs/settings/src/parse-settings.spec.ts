@@ -12,7 +12,13 @@ describe('a file that sets nothing', () => {
     'gives the defaults: %j',
     (text) => {
       expect(config(text).value).toMatchObject({ executor: 'auto', limits: { runCostUsd: 20, steps: 60, files: 100 } });
-      expect(project(text).value).toEqual({ env: {}, protectedPaths: [], workflow: 'standard', limits: {} });
+      expect(project(text).value).toEqual({
+        env: {},
+        protectedPaths: [],
+        services: [],
+        workflow: 'standard',
+        limits: {},
+      });
     },
   );
 

@@ -23,8 +23,9 @@ const TASK_FILES: [runner: RegExp, file: RegExp][] = [
   [/\btox\b/, /(^|\/)tox\.(ini|toml)$/],
   [/\bnox\b/, /(^|\/)noxfile\.py$/],
 ];
-const STARTED =
-  /(?:^|[;&|(\n]|\b(?:(?:ba|z)?sh|source|exec|node|tsx|ts-node|python[\d.]*)(?= )| \.(?= ))(?:[ \t@]|-[\w=-]+ |\w+=\S* )*["']?([\w@./-]+)/g;
+/** Words that stand before the file that a command runs: interpreters, wrappers, options and variables. */
+const LEADING =
+  /^((ba|z)?sh|source|\.|exec|then|do|else|(cross-)?env|npx|c8|nyc|node|tsx|ts-node|python[\d.]*|uv|poetry|run|-.*|\w+=.*)$/;
 const MOST_FILES = 500;
 
 export function scriptsOf(manifest: string | undefined): Map<string, string> {
@@ -69,9 +70,7 @@ export async function reachOf(
     for (const [name, script] of defined) if (scripts.has(name)) texts.add(script);
     for (const [runner, file] of TASK_FILES) if (runner.test(text)) taskFiles.add(file);
 
-    const started = [...text.matchAll(STARTED)].flatMap(([, word = '']) =>
-      [...folders].map((folder) => posix.join(folder, word)),
-    );
+    const started = startedBy(text).flatMap((word) => [...folders].map((folder) => posix.join(folder, word)));
     const tasks = [...taskFiles].flatMap((file) =>
       base.paths.filter((path) => file.test(path) && folders.has(posix.dirname(path))),
     );
@@ -98,4 +97,9 @@ function namesIn(text: string, known: readonly string[]): string[] {
     /\w.*\*/.test(word) ? known.filter((name) => name.startsWith(word.split('*')[0] ?? '')) : word,
   );
   return names.flatMap((name) => [name, `pre${name}`, `post${name}`]);
+}
+
+function startedBy(text: string): string[] {
+  const commands = text.split(/[;&|(\n]/).map((command) => command.match(/[^\s"'@)]+/g) ?? []);
+  return commands.flatMap((words) => words.find((word) => !LEADING.test(word)) ?? []);
 }
