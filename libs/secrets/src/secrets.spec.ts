@@ -32,5 +32,5 @@ it("leaves a test database's login on loopback alone, and no other", async () =>
 
 it('keeps nothing in memory about the texts it has read', async () => {
   await secrets.find('text');
-  expect(performance.getEntriesByType('mark')).toEqual([]);
+  expect(performance.getEntriesByType('mark').filter(({ name }) => !name.startsWith('jest/'))).toEqual([]);
 });
