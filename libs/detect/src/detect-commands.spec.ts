@@ -58,7 +58,7 @@ describe('Node', () => {
     [undefined, { 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, 'pnpm@8', 'pnpm install --frozen-lockfile'],
     ['pnpm@9.1.0+sha512.ab', { 'yarn.lock': '' }, 'pnpm@9.1.0', 'pnpm install --no-frozen-lockfile'],
     ['pnpm@$(reboot)', { 'pnpm-lock.yaml': '' }, 'pnpm@10', 'pnpm install --frozen-lockfile'],
-    [undefined, { 'yarn.lock': '# yarn lockfile v1' }, 'yarn@1', 'yarn install --frozen-lockfile'],
+    [undefined, { 'yarn.lock': '# yarn lockfile v1' }, 'yarn@1', 'yarn install --ignore-engines --frozen-lockfile'],
     [undefined, { 'yarn.lock': BERRY_LOCK }, '@yarnpkg/cli-dist@3', 'yarn install --immutable'],
     ['yarn@4.4.1', {}, '@yarnpkg/cli-dist@4.4.1', 'yarn install --no-immutable'],
   ])('with packageManager %s and %j installs %s', async (packageManager, files, tool, install) => {

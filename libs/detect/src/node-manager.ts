@@ -59,10 +59,14 @@ async function yarn(manifests: Manifests, declared?: string): Promise<NodeManage
   const isBerry = declared
     ? !/^[01]\b/.test(declared)
     : format !== undefined || (!locked && manifests.has('.yarnrc.yml'));
+  // Yarn 1 alone refuses to install when any dependency, even a release tool, wants another version of Node.
   if (!isBerry)
     return {
       name: 'yarn',
-      setup: [installTool(`yarn@${declared ?? '1'}`), `yarn install${locked ? ' --frozen-lockfile' : ''}`],
+      setup: [
+        installTool(`yarn@${declared ?? '1'}`),
+        `yarn install --ignore-engines${locked ? ' --frozen-lockfile' : ''}`,
+      ],
     };
 
   // Any release hands over to one that the repository holds, and not every release is on npm.
