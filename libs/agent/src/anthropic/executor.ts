@@ -5,6 +5,7 @@ import { apiKeyOf, NO_API_KEY } from '../api-key';
 import type { Executor, Outcome } from '../executor';
 import { checkModel, outOfTurns } from '../faults';
 import { Work } from '../work';
+import { connectionOf } from './connection';
 import { Dialogue } from './dialogue';
 
 const IDLE_TIMEOUT_MS = 5 * 60_000;
@@ -17,6 +18,7 @@ export const createAnthropicExecutor = (env: NodeJS.ProcessEnv): Executor => ({
       const apiKey = apiKeyOf(env);
       if (!apiKey) return { kind: 'unavailable', message: NO_API_KEY };
       const idleTimeoutMs = call.idleTimeoutMs ?? IDLE_TIMEOUT_MS;
+      const connection = connectionOf(env);
       const client = new Anthropic({
         apiKey,
         baseURL: env.ANTHROPIC_BASE_URL?.trim() || null,
@@ -25,8 +27,9 @@ export const createAnthropicExecutor = (env: NodeJS.ProcessEnv): Executor => ({
         streamIdleTimeout: idleTimeoutMs,
         // The SDK's own retries would skip the budget check and sleep through any retry-after.
         maxRetries: 0,
+        ...connection.options,
       });
-      return converse(new Dialogue(client, work), work);
+      return converse(new Dialogue(client, work), work).finally(() => connection.close());
     }),
 });
 
