@@ -89,7 +89,7 @@ describe("the base's own tests", () => {
 
   it.each([
     ['skips', write('test/one.test.js', old.replace('test(', 'test.skip(')), '1 new skip'],
-    ['deletes', call('delete_file', { path: 'test/one.test.js' }), '1 deleted test file'],
+    ['deletes', call('delete_file', { path: 'test/one.test.js' }), '1 deleted test'],
     ['empties', write('test/one.test.js', old.replace(/ {2}assert\..*\n/, '')), '1 removed assertion'],
   ])('fail a change that %s the test it breaks', async (_, edit, listed) => {
     const run = await site.run(site.repo(), { IMPLEMENT: [[...breaking, edit, wrote()], [wrote('cannot_build')]] });
