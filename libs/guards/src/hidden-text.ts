@@ -4,8 +4,13 @@ export interface Cleaned {
   characters: number;
 }
 
-// Code is matched first, since a comment inside it is shown to the reader. One that never ends hides the rest.
-const CODE_OR_COMMENT = /^(`{3,})[^`\n]*\n[^]*?(?:^\1|$(?![^]))|(?<![\\`])`[^`\n]+`(?!`)|<!--[^]*?(?:-->|$(?![^]))/gm;
+// Only a line that holds nothing but a fence at least as long closes a block.
+const CODE_BLOCK = /(?<![^\n]) {0,3}((`|~)\2{2,})(?!\2)(?=[^`\n]*\n)[^]*?(?:\n {0,3}\1\2*[ \t\r]*\n|$)/;
+const CODE_SPAN = /(?<![\\`])`[^`\n]+`(?!`)/;
+// One that never ends hides the rest.
+const COMMENT = /<!--[^]*?(?:-->|$)/;
+// Code is matched too, since a comment inside it is shown to the reader.
+const CODE_OR_COMMENT = new RegExp([CODE_BLOCK, CODE_SPAN, COMMENT].map(({ source }) => source).join('|'), 'g');
 // Emoji and several scripts need one joiner or selector after a visible character. A run of them carries a message.
 const NEEDED_OR_INVISIBLE =
   /(\p{Extended_Pictographic}\p{Emoji_Modifier}?\uFE0F?\u200D?|[\p{sc=Arabic}\p{M}](?<!\p{DI})[\u200C\u200D]|[\t\n\r])|[\p{DI}\p{Cc}]/gu;
@@ -19,7 +24,7 @@ export function removeHiddenText(ticket: string): Cleaned {
     return needed ?? '';
   });
   const text = visible.replace(CODE_OR_COMMENT, (match) => {
-    if (match.startsWith('`')) return match;
+    if (!match.startsWith('<')) return match;
     comments++;
     // The space keeps the two sides from joining into a new comment.
     return ' ';

@@ -1,8 +1,8 @@
+export { matcherOf, type PathTest } from '@andon/run';
 export * from './changed-file';
 export * from './citations';
 export * from './diff-size';
 export * from './empty-diff';
-export * from './globs';
 export * from './hidden-text';
 export * from './links';
 export * from './list-paths';

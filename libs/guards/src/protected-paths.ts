@@ -1,5 +1,4 @@
-import type { GuardRecord } from '@andon/run';
-import { matcherOf, type PathTest } from './globs';
+import { matcherOf, type GuardRecord, type PathTest } from '@andon/run';
 import { listPaths } from './list-paths';
 
 /** Files that steer Andon, CI, code ownership or git itself. */

@@ -1,5 +1,4 @@
-import type { GuardRecord } from '@andon/run';
-import type { PathTest } from './globs';
+import type { GuardRecord, PathTest } from '@andon/run';
 import { listPaths } from './list-paths';
 
 /** For a TESTS step. `paths` are those of the step's own diff. */

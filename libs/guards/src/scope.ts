@@ -1,6 +1,5 @@
 import { isLockfile } from '@andon/lockfiles';
-import type { GuardRecord } from '@andon/run';
-import type { PathTest } from './globs';
+import type { GuardRecord, PathTest } from '@andon/run';
 import { listPaths } from './list-paths';
 
 export interface Scope {

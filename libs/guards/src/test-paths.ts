@@ -1,4 +1,4 @@
-import { matcherOf, type PathTest } from './globs';
+import { matcherOf, type PathTest } from '@andon/run';
 
 /** Where the five ecosystems keep tests and their fixtures. */
 export const USUAL_TEST_PATHS = [

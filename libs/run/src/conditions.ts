@@ -1,5 +1,5 @@
 import type { AgentNode } from '@andon/workflow';
-import picomatch from 'picomatch';
+import { matcherOf } from './globs';
 import { currentPlan, type Run } from './state';
 
 const USUAL_UI_PATHS = [
@@ -12,7 +12,7 @@ const USUAL_UI_PATHS = [
 export function applies(run: Run, node: AgentNode): boolean {
   if (node.when === 'user-visible') return currentPlan(run)?.result?.userVisible ?? true;
   if (node.when === 'ui-changed') {
-    const isUi = picomatch(run.settings.project.ui?.paths ?? USUAL_UI_PATHS, { dot: true });
+    const isUi = matcherOf(run.settings.project.ui?.paths ?? USUAL_UI_PATHS);
     return run.change?.files.some((file) => isUi(file)) ?? true;
   }
   return true;

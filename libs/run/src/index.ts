@@ -4,6 +4,7 @@ export { ESCALATE } from './conclude';
 export * from './decide';
 export * from './events';
 export { addUsage, evolve, fold } from './evolve';
+export * from './globs';
 export * from './readiness';
 export * from './reason';
 export * from './run-settings';
