@@ -32,12 +32,50 @@ const modelsSchema = z.strictObject({
   'auto-best': text.default('claude-opus-5-6'),
 });
 
+const registrySchema = z.strictObject({
+  url: z
+    .string()
+    .regex(/^(sparse\+)?https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/, 'must be an http or https URL without a login or query')
+    .refine((url) => URL.canParse(url.replace('sparse+', '')), 'must be a valid URL')
+    .describe('The token is sent only to URLs that start with this.'),
+  // Services know a secret by its variable's name, and keep it out of everything that they store.
+  tokenEnv: z
+    .string()
+    .regex(
+      /^\w*(KEY|TOKEN|SECRET|PASSWORD)$/,
+      "must be a variable's name that ends in TOKEN, KEY, SECRET or PASSWORD, which marks it as a secret",
+    )
+    .optional()
+    .describe('The host variable that holds the token.'),
+  username: text.optional().describe('For a registry that wants Basic authentication, with the token as password.'),
+});
+
+const commandLimitsSchema = z.strictObject({
+  diskMb: count.default(20_480).describe('Most that one step may hold in its workspace, home, /tmp and /dev/shm.'),
+  memoryMb: count.default(8192).describe('Most memory for one command, with its services.'),
+  processes: count.default(4096).describe('Most processes and threads at once in one command.'),
+  serviceSeconds: count.max(3600).default(60).describe('Longest wait for one service to become ready.'),
+});
+
 export const sandboxSettingsSchema = z.strictObject({
   mounts: z
     .array(z.string().startsWith('/', 'must be an absolute path'))
     .default([])
     .describe('Host folders that commands may read.'),
   env: z.array(text).default([]).describe('Names of host environment variables that commands may see.'),
+  setupHosts: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-fA-F:]+\])(:\d{1,5})?$/,
+          'must be a host such as example.com, example.com:8443 or *.example.com',
+        ),
+    )
+    .default([])
+    .describe('Hosts that setup may always reach, even local ones and even for a changed tree.'),
+  registries: z.array(registrySchema).default([]).describe('Private registries, whose tokens setup never sees.'),
+  limits: commandLimitsSchema.prefault({}),
 });
 
 const projectSchema = z.strictObject({
@@ -62,4 +100,7 @@ export const configSchema = z.strictObject({
 export type Config = z.infer<typeof configSchema>;
 export type Limits = z.infer<typeof limitsSchema>;
 export type Price = z.infer<typeof priceSchema>;
-export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>;
+/** As written, so that a caller may leave out what has a default. */
+export type SandboxSettings = z.input<typeof sandboxSettingsSchema>;
+export type Registry = z.infer<typeof registrySchema>;
+export type CommandLimits = z.infer<typeof commandLimitsSchema>;

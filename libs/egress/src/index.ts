@@ -1,0 +1,6 @@
+export { isLoopback, type Place, placeOf } from './place';
+export type { NetworkPolicy } from './policy';
+export * from './proxy';
+export { authorizationFor, type Credential } from './tokens';
+export type { Upstream } from './upstream';
+export { DEFAULT_HOSTS } from './default-hosts';
