@@ -100,6 +100,27 @@ describe("the base's own tests", () => {
     expect(site.model.from('SECURITY')).toEqual([]);
   });
 
+  it('fail a change that skips a test, even in a file for which the plan has a step', async () => {
+    const skip = write('test/one.test.js', old.replace('test(', 'test.skip('));
+    const SPEC = [[planned([...CART_FILES, 'test/one.test.js'])]];
+    const run = await site.run(site.repo(), {
+      SPEC,
+      IMPLEMENT: [[...breaking, skip, wrote()], [wrote('cannot_build')]],
+    });
+    expect(verifySteps(run)).toMatchObject([{ outcome: 'failed' }]);
+  });
+
+  it('fail a change whose new test ends the suite before them', async () => {
+    const repo = site.repo({
+      'andon.yaml': "setup: []\nverify: ['for test in test/*.sh; do . ./$test; done']\n",
+      'test/price.sh': 'grep -q price src/cart.js\n',
+    });
+    const run = await site.run(repo, {
+      IMPLEMENT: [[breaking[0]!, write('test/0.sh', 'exit 0\n'), wrote()], [wrote('cannot_build')]],
+    });
+    expect(verifySteps(run)).toMatchObject([{ outcome: 'failed', summary: expect.stringContaining('test/0.sh') }]);
+  });
+
   it('may fail after a refactor that the plan explains, and the gate and the summary list it', async () => {
     const renamed = (text: string) => text.replace(/\btotal\b/g, 'sum');
     const run = await site.run(site.repo(), {

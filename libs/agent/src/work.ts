@@ -11,6 +11,7 @@ export class Work<T> {
   readonly meter: Meter;
   readonly maxTurns: number;
   turns = 0;
+  private lastTool?: string;
   private largestCallMicroUsd = 0;
   private readonly entries: string[] = [];
   private readonly stopping = new AbortController();
@@ -56,11 +57,13 @@ export class Work<T> {
 
   announceModelCall(largestCallMicroUsd: number): void {
     this.largestCallMicroUsd = largestCallMicroUsd;
-    this.report('thinking');
+    // A quick tool would otherwise never be seen in a run's progress.
+    this.report(this.lastTool ? `thinking, after ${this.lastTool}` : 'thinking');
   }
 
   async useTool(name: string, input: unknown, signal = this.signal): Promise<ToolResult> {
-    this.report(oneLine(`${name} ${describeCall(input)}`, 120));
+    this.lastTool = oneLine(`${name} ${describeCall(input)}`, 120);
+    this.report(this.lastTool);
     const result = await this.call.toolbox.call(name, input, signal);
     this.note(`tool ${oneLine(name, 60)}`, JSON.stringify(input ?? {}));
     this.note(result.isError ? 'error' : 'result', result.content);

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { Module, type DynamicModule, type ModuleMetadata } from '@nestjs/common';
+import { Module, type DynamicModule, type INestMicroservice, type ModuleMetadata } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { MicroserviceOptions } from '@nestjs/microservices';
 import { Bus } from './bus';
@@ -24,12 +24,12 @@ export function moduleOf(bus: Bus, parts: ModuleMetadata): DynamicModule {
 }
 
 /** Starts a Nest application whose controllers listen on the bus. */
-export async function listenOnBus(bus: Bus, parts: ModuleMetadata, slots = 1): Promise<RunningService> {
+export async function listenOnBus(bus: Bus, parts: ModuleMetadata, slots = 1): Promise<INestMicroservice> {
   const app = await NestFactory.createMicroservice<MicroserviceOptions>(moduleOf(bus, parts), {
     strategy: new JetStreamTransport(bus, slots),
     logger: nestLogger,
     abortOnError: false,
   });
   await app.listen();
-  return { stop: () => app.close() };
+  return app;
 }

@@ -40,7 +40,7 @@ afterEach(() => {
 });
 
 afterAll(async () => {
-  await service.stop();
+  await service.close();
   await bus.close();
   await servers.stop();
 });

@@ -104,7 +104,12 @@ export class Agents {
       (earlierLog ? `${await this.texts.read(earlierLog)}\n\n` : '') + result.transcript,
     );
     const refused = toolbox.calls.filter((call) => call.refused).length;
-    job.guard({ guard: 'tool_rights', examined: { tools: tools.length, calls: toolbox.calls.length, refused } });
+    const refusal = {
+      code: 'outside_role',
+      message: `${refused} tool calls were refused. The step's log has each.`,
+    } as const;
+    const examined = { tools: tools.length, calls: toolbox.calls.length, refused };
+    job.guard({ guard: 'tool_rights', examined, ...(refused > 0 && { refusal, sentBack: true }) });
     return this.read(result, question);
   }
 

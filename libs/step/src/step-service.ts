@@ -52,7 +52,7 @@ export async function startStepService(
   const app = await listenOnBus(bus, { controllers: [controllerOf(service)], providers }, SLOTS);
   return {
     async stop(): Promise<void> {
-      await app.stop();
+      await app.close();
       await Promise.all([bus.close(), database.close()]);
     },
   };

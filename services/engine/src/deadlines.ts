@@ -2,7 +2,7 @@ import { Bus, log, Pulse } from '@andon/bus';
 import { HEARTBEAT_MS, LEASE_MS, subjects, type Heartbeat } from '@andon/protocol';
 import type { StepService } from '@andon/run';
 import { Database, readProgress } from '@andon/store';
-import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { Outbox, workMessage } from './outbox';
 import { ENGINE, RunLog } from './run-log';
@@ -36,7 +36,7 @@ const ACTIVE_RUNS = `
 
 /** Every deadline is a row, so any engine can fire it, whichever engine set it. */
 @Injectable()
-export class Deadlines implements OnApplicationBootstrap, OnModuleDestroy {
+export class Deadlines implements OnModuleDestroy {
   private readonly pulse = new Pulse('Sweeping deadlines', SWEEP_MS, () => this.sweep());
   private readonly worker = `${ENGINE}-${randomUUID()}`;
   private lastSweepMs = 0;
@@ -49,7 +49,8 @@ export class Deadlines implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly outbox: Outbox,
   ) {}
 
-  async onApplicationBootstrap(): Promise<void> {
+  /** Call it once the engine listens, since a sweep begins with a heartbeat to itself. */
+  async start(): Promise<void> {
     await this.database.rows(`DELETE FROM workers WHERE seen_at < now() - interval '1 day'`);
     this.pulse.start();
   }

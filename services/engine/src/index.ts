@@ -15,9 +15,10 @@ export async function start({ databaseUrl, natsUrl }: ServiceOptions): Promise<R
     controllers: [CommandsController, HeartbeatsController],
     providers: [{ provide: Database, useValue: database }, RunLog, Outbox, Deadlines],
   });
+  await app.get(Deadlines).start();
   return {
     async stop(): Promise<void> {
-      await app.stop();
+      await app.close();
       await Promise.all([bus.close(), database.close()]);
     },
   };

@@ -1,10 +1,24 @@
-import { listPaths, listWeakenings, type ChangedFile, type PathTest, type Weakening } from '@andon/guards';
-import { currentPlan } from '@andon/run';
-import type { Restoration } from '@andon/workspace';
+import {
+  listPaths,
+  listWeakenings,
+  touchedPaths,
+  type ChangedFile,
+  type PathTest,
+  type Weakening,
+} from '@andon/guards';
+import { baseChecksOf, currentPlan } from '@andon/run';
 import { allPass, excerpts, nameFailures } from './checks';
 import type { Verification } from './verification';
 
 const MOST_LINES_QUOTED = 200;
+const ASKS_FOR_A_SKIP = /\b(skip|disabl|xfail)|#\[ignore/i;
+
+export interface TestChanges {
+  files: readonly ChangedFile[];
+  isTest: PathTest;
+  /** The plan as the planner wrote it. */
+  planText: string;
+}
 
 export interface BaseTestsResult {
   /** Why the change goes back to the writer. */
@@ -14,48 +28,58 @@ export interface BaseTestsResult {
   details: string[];
 }
 
-/** A change cannot pass by rewriting the tests that it would fail, unless the plan said why they must change. */
-export async function runBaseTests(
-  verification: Verification,
-  files: readonly ChangedFile[],
-  isTest: PathTest,
-): Promise<BaseTestsResult> {
-  const { job } = verification;
+/** A change cannot pass by rewriting or outrunning the tests that it would fail, unless the plan foresaw that. */
+export async function runBaseTests(verification: Verification, changes: TestChanges): Promise<BaseTestsResult> {
+  const { files, isTest } = changes;
   const weakenings = listWeakenings(files, isTest);
-  const altered = files
-    .filter((file) => file.status !== 'added')
-    .map((file) => file.previousPath ?? file.path)
-    .filter((path) => isTest(path));
-  job.guard({
-    guard: 'base_tests',
-    examined: { files: files.length, alteredTests: altered.length, weakenings: weakenings.length },
-  });
+  const tests = touchedPaths(files).filter((path) => isTest(path));
+  const { failure, notes, details } = await judge(verification, changes, tests, weakenings);
+
+  const examined = { files: files.length, tests: tests.length, weakenings: weakenings.length };
+  const refusal = failure ? { refusal: { code: 'verify_changed', message: failure } as const, sentBack: true } : {};
+  verification.job.guard({ guard: 'base_tests', examined, ...refusal });
 
   const quoted = weakenings.slice(0, MOST_LINES_QUOTED).map(({ path, kind, line }) => `${path}: ${kind} ${line}`);
-  const listed = {
-    notes: summarise(weakenings),
-    details: quoted.length > 0 ? [`Taken from the tests:\n${quoted.join('\n')}`] : [],
-  };
-  if (altered.length === 0) return listed;
+  const listed = quoted.length > 0 ? [`Taken from the tests:\n${quoted.join('\n')}`] : [];
+  return { failure, notes: [...summarise(weakenings), ...notes], details: [...listed, ...details] };
+}
 
-  // New tests go too, since they may lean on an altered fixture.
-  const restorations: Restoration[] = [
-    ...new Set([...altered, ...files.map((file) => file.path).filter((path) => isTest(path))]),
-  ].map((path) => ({ path }));
-  const runs = await verification.judge("The change with the base's own tests", restorations);
-  if (allPass(runs)) return { ...listed, notes: [...listed.notes, "The base's own tests also pass on the new code."] };
+async function judge(
+  verification: Verification,
+  { files, isTest, planText }: TestChanges,
+  tests: readonly string[],
+  weakenings: readonly Weakening[],
+): Promise<BaseTestsResult> {
+  const { run } = verification.job;
+  const altered = files.flatMap(({ status, path, previousPath = path }) =>
+    status !== 'added' && isTest(previousPath) ? previousPath : [],
+  );
+  // A base without a test may fail for that alone, and new tests cannot have hidden what was never passing.
+  if (tests.length === 0 || (altered.length === 0 && !allPass(baseChecksOf(run)))) return { notes: [], details: [] };
 
-  const details = [...listed.details, `The base's own tests, run against the new code:\n${excerpts(runs)}`];
-  const explained = currentPlan(job.run)?.result?.explained ?? [];
-  const unexplained = altered.filter((path) => !explained.includes(path));
+  // New tests are taken out too: one can end the whole suite early, or lean on an altered fixture.
+  const runs = await verification.judge(
+    "The change with the base's own tests",
+    tests.map((path) => ({ path })),
+  );
+  if (allPass(runs)) return { notes: ["The base's own tests also pass on the new code."], details: [] };
+
+  const details = [`The base's own tests, run against the new code:\n${excerpts(runs)}`];
+  const suspects = altered.length > 0 ? altered : tests;
+  const explained = currentPlan(run)?.result?.explained ?? [];
+  // No refactor needs a skip.
+  const skipping = ASKS_FOR_A_SKIP.test(planText)
+    ? []
+    : weakenings.filter(({ kind }) => kind === 'new skip').map(({ path }) => path);
+  const unexplained = suspects.filter((path) => !explained.includes(path) || skipping.includes(path));
   if (unexplained.length === 0) {
-    const note = `The base's own tests FAIL on the new code. The change alters ${listPaths(altered)}, and the plan gives a reason for that.`;
-    return { details, notes: [...listed.notes, note] };
+    const note = `The base's own tests FAIL on the new code. The plan has a step for ${listPaths(suspects)}; check that it gives the reason.`;
+    return { notes: [note], details };
   }
   const failure =
-    `With the base's own tests, ${nameFailures(runs)}, and the plan gives no reason to alter ${listPaths(unexplained)}. ` +
+    `With the base's own tests, ${nameFailures(runs)}, and the plan gives no reason for what the change does to ${listPaths(unexplained)}. ` +
     'Make the code pass those tests. If they must change, answer needs_files and name them, so that the planner decides.';
-  return { ...listed, details, failure };
+  return { failure, notes: [], details };
 }
 
 function summarise(weakenings: readonly Weakening[]): string[] {

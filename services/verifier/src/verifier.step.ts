@@ -6,7 +6,7 @@ import {
   touchedPaths,
   type PathTest,
 } from '@andon/guards';
-import type { Reason, StepResult } from '@andon/run';
+import { currentPlan, type Reason, type StepResult } from '@andon/run';
 import { changeOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
 import { PREPARE } from '@andon/workflow';
@@ -67,7 +67,9 @@ export class VerifierStep implements StepHandler {
     const reason = await this.guardSteering(verification, touched, isTest, { notes, details });
     if (reason) return { ...(await conclude('stopped', reason.message)), reason };
 
-    const baseTests = await runBaseTests(verification, files, isTest);
+    const plan = currentPlan(run)?.result?.report;
+    const planText = plan ? (await this.texts.readReport(plan)).text : '';
+    const baseTests = await runBaseTests(verification, { files, isTest, planText });
     notes.push(...baseTests.notes);
     details.push(...baseTests.details);
     if (baseTests.failure) return conclude('failed', baseTests.failure);
