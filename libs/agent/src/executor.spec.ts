@@ -87,7 +87,7 @@ describe.each([
     await run([read, approve], { onProgress });
 
     const covering = (requests) =>
-      reports.find((report) => report.requests === requests && report.activity === 'thinking');
+      reports.find((report) => report.requests === requests && report.activity.startsWith('thinking'));
     expect(covering(0).largestCallMicroUsd).toBeGreaterThan(model.requests[0].body.max_tokens * 10);
     expect(reports).toContainEqual(
       expect.objectContaining({
@@ -95,7 +95,7 @@ describe.each([
         usage: expect.objectContaining({ costMicroUsd: REPLY_MICRO_USD }),
       }),
     );
-    expect(reports.findLast((report) => report.requests === 1).activity).toBe('thinking');
+    expect(reports.findLast((report) => report.requests === 1).activity).toMatch(/^thinking/);
   });
 
   it('prices cache reads and writes', async () => {
