@@ -1,9 +1,12 @@
 import { version } from '@andon/home';
 import { Command, CommanderError } from 'commander';
+import { AGENT_EXIT } from './agent/exit-codes';
+import { agent } from './commands/agent';
 import { answer } from './commands/answer';
 import { cancel } from './commands/cancel';
 import { check } from './commands/check';
 import { checkout } from './commands/checkout';
+import { controls } from './commands/controls';
 import { demo } from './commands/demo';
 import { diff } from './commands/diff';
 import { doctor } from './commands/doctor';
@@ -25,10 +28,10 @@ import { note, print } from './terminal/output';
 import { inertJson } from './terminal/text';
 
 const GROUPS = {
-  'Start:': [demo, init, run],
+  'Start:': [demo, init, run, agent],
   'Look at runs:': [runs, show, diff, logs, wait, checkout, events],
   'Steer a run:': [answer, retry, cancel],
-  'Operate:': [up, down, status, service, doctor, check],
+  'Operate:': [up, down, status, service, doctor, check, controls],
 };
 
 function createProgram(): Command {
@@ -50,7 +53,8 @@ function createProgram(): Command {
 function usageRefusal(error: CommanderError, program: Command): Refusal {
   const name = program.commands.find((command) => command.name() === program.args[0])?.name();
   const cause = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n(', ' (');
-  return new Refusal('bad_usage', `${cause.replace(/\.$/, '')}. See \`andon ${name ? `${name} ` : ''}--help\`.`);
+  const message = `${cause.replace(/\.$/, '')}. See \`andon ${name ? `${name} ` : ''}--help\`.`;
+  return new Refusal('bad_usage', message, name === 'agent' ? AGENT_EXIT.usage : EXIT.usage);
 }
 
 /** Runs one command. Whatever goes wrong becomes one message and an exit code. */

@@ -1,0 +1,103 @@
+import { chooseExecutor } from '@andon/agent/choose';
+import type { RunView } from '@andon/protocol';
+import { type Artifacts, NO_USAGE, type Usage } from '@andon/run';
+import { knownSecrets, Secrets } from '@andon/secrets';
+import { Agents, extractGuidance, Job } from '@andon/step';
+import { Texts } from '@andon/store';
+import { isWriter } from '@andon/workflow';
+import { type Workspace, Workspaces } from '@andon/workspace';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import type { Api } from '../api/client';
+import { Refusal } from '../refusal';
+import { exactPatch } from '../runs/exact-patch';
+import { withIntake } from '../runs/repository';
+import { prepareHome } from '../stack/files';
+import { AGENT_EXIT, badArguments } from './exit-codes';
+import { refusalOfFault, refusalOfWorkspace } from './faults';
+import { folderArtifacts } from './folder-artifacts';
+import { loneRun } from './lone-run';
+import { questionOf } from './question';
+import type { AgentRequest } from './request';
+
+export interface Call extends AgentRequest {
+  /** Where a writer's work goes, in place of a file in the home. */
+  patchFile?: string;
+  signal: AbortSignal;
+  onActivity(activity: string): void;
+}
+
+export interface Ending {
+  reply: { answer: unknown } | { refusal: Refusal };
+  usage: Usage;
+  /** Unset if nothing was written. Unfinished work is saved too. */
+  patch?: { file: string; files: string[] };
+}
+
+async function savePatch(
+  call: Call,
+  { run }: Job,
+  workspace: Workspace,
+  artifacts: Artifacts,
+): Promise<Ending['patch']> {
+  const { commit, bundle, diff } = await workspace.snapshot('');
+  if (diff.files.length === 0) return undefined;
+  const file = resolve(call.patchFile ?? join(call.home.root, 'patches', `${run.id.replace('run', 'agent')}.patch`));
+  const patch = await exactPatch(artifacts as Api, { source: run.source } as RunView, { commit, bundle, diff: '' });
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, patch);
+  return { file, files: diff.files.map(({ path }) => path) };
+}
+
+async function requireGuidance({ run }: Job, workspaces: Workspaces): Promise<void> {
+  const { guidance } = run.settings.project;
+  if (!guidance) return;
+  const extracted = extractGuidance((await workspaces.readFile(run.source, guidance.file)) ?? '', guidance.sections);
+  if ('text' in extracted) return;
+  const missing = extracted.missing.join('", "');
+  throw badArguments(`andon.yaml names guidance that is not committed: "${missing}" in ${guidance.file}. Mend either.`);
+}
+
+async function callWith(call: Call, artifacts: Artifacts, secrets: Secrets): Promise<Ending> {
+  const { env } = process;
+  const executor = await chooseExecutor(call.config.executor, env);
+  if (!executor.ok) throw new Refusal('executor_unavailable', executor.message, AGENT_EXIT.cannotStart);
+
+  const texts = new Texts(artifacts, secrets);
+  const workspaces = new Workspaces({ cacheDir: call.home.cache, artifacts });
+  const source = await withIntake(() => call.repository.store([], artifacts));
+  const run = await loneRun(call, { executor: executor.name, source, texts, workspaces });
+  const preparation = new Job(run, call.signal, () => undefined);
+  await requireGuidance(preparation, workspaces);
+
+  const role = call.agent.agentType;
+  const agents = new Agents(env, secrets, texts, workspaces);
+  return agents.inWorkspace(preparation, async (workspace) => {
+    // The agent's time starts once setup has ended.
+    const limits = { ...run.settings.limits, stepMinutes: call.timeoutMs / 60_000 };
+    const job: Job = new Job({ ...run, settings: { ...run.settings, limits } }, call.signal, () =>
+      call.onActivity(secrets.clearKnown(job.progress.activity)),
+    );
+    const reply = await agents.askIn(workspace, job, questionOf(run, role, call.prompt));
+    call.signal.throwIfAborted();
+    return {
+      reply: 'fault' in reply ? { refusal: await refusalOfFault(reply.fault, texts) } : { answer: reply.answer },
+      usage: job.trace.usage ?? NO_USAGE,
+      patch: isWriter(role) ? await savePatch(call, job, workspace, artifacts) : undefined,
+    };
+  });
+}
+
+/** Asks one agent as a step would, in this process and on a throwaway layer over the commit. */
+export async function callAgent(call: Call): Promise<Ending> {
+  prepareHome(call.home);
+  const folder = await mkdtemp(join(call.home.root, 'agent-'));
+  const secrets = new Secrets(knownSecrets(process.env, []));
+  try {
+    return await callWith(call, folderArtifacts(folder), secrets);
+  } catch (error) {
+    throw call.signal.aborted ? call.signal.reason : refusalOfWorkspace(error, secrets.clearKnown);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,46 @@
+import type { ExecutorName } from '@andon/agent';
+import { detectCommands } from '@andon/detect';
+import { type Commands, evolve, type Run, type RunRequest, type Source } from '@andon/run';
+import type { Texts } from '@andon/store';
+import { grantTools } from '@andon/workflow';
+import type { Workspaces } from '@andon/workspace';
+import { randomBytes } from 'node:crypto';
+import { graphOf, NODE } from './choose-agent';
+import type { AgentRequest } from './request';
+
+interface Parts {
+  executor: ExecutorName;
+  source: Source;
+  texts: Texts;
+  workspaces: Workspaces;
+}
+
+async function commandsOf({ agent, project }: AgentRequest, { source, workspaces }: Parts): Promise<Commands> {
+  const files = await workspaces.listFiles(source);
+  const detected = await detectCommands({ files, read: (path) => workspaces.readFile(source, path) });
+  // Without a shell, nothing that setup installs could be run.
+  const hasShell = grantTools(agent.agentType, agent.tools).includes('run_command');
+  return { setup: hasShell ? (project.setup ?? detected.setup) : [], verify: project.verify ?? detected.verify };
+}
+
+/** A run that is never recorded, with one step that is already claimed. It lets the services' own code ask the agent. */
+export async function loneRun(request: AgentRequest, parts: Parts): Promise<Run> {
+  const { config, project, prompt } = request;
+  const { name, agentType: role, model, effort, tools, brief } = request.agent;
+  const { executor, source, texts } = parts;
+  const { prices, limits, sandbox } = config;
+  const id = `run-${randomBytes(5).toString('hex')}`;
+  const agents = { [NODE]: { name, model, effort, tools, brief: await texts.put(brief) } };
+  const data: RunRequest = {
+    ...{ id, source, ticket: await texts.put(prompt), ref: null, project: null, branch: `andon/${id}` },
+    workflow: { name: NODE, graph: graphOf(role) },
+    settings: { executor, prices, limits, sandbox, project, allowProtected: [], agents },
+  };
+  const at = new Date().toISOString();
+  const allowanceMicroUsd = Math.round(Math.min(limits.runCostUsd, limits.dayCostUsd) * 1e6);
+
+  let run = evolve(undefined, { type: 'run.requested', at, data });
+  run = evolve(run, { type: 'step.requested', at, data: { step: 1, node: NODE, attempt: 1, service: 'coder' } });
+  run = evolve(run, { type: 'step.started', at, data: { step: 1, token: 1, worker: 'cli', allowanceMicroUsd } });
+  return { ...run, commands: await commandsOf(request, parts) };
+}

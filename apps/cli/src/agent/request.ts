@@ -1,0 +1,81 @@
+import { removeHiddenText } from '@andon/guards';
+import { type Home, homeOf } from '@andon/home';
+import { loadLibrary } from '@andon/library';
+import { type Config, parseProjectFile, type ProjectFile } from '@andon/settings';
+import { type AgentDefinition, isWriter } from '@andon/workflow';
+import type { Repository } from '@andon/workspace/intake';
+import { accessSync, constants, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { messageOf } from '../refusal';
+import { readConfig, valid } from '../runs/preflight';
+import { projectFileOf, withIntake } from '../runs/repository';
+import { readTextFile } from '../runs/text-file';
+import { note } from '../terminal/output';
+import { chooseAgent, roleNamed } from './choose-agent';
+import { badArguments } from './exit-codes';
+
+export interface AgentOptions {
+  repo?: string;
+  base?: string;
+  agent?: string;
+  model?: string;
+  /** In seconds. */
+  timeout?: number;
+  patch?: string;
+}
+
+export interface AgentRequest {
+  home: Home;
+  config: Config;
+  agent: AgentDefinition;
+  prompt: string;
+  timeoutMs: number;
+  repository: Repository;
+  project: ProjectFile;
+}
+
+async function readPrompt(role: string): Promise<string> {
+  const remedy = `Give it on standard input, as in \`andon agent ${role} < prompt.md\`.`;
+  if (process.stdin.isTTY) throw badArguments(`There is no prompt. ${remedy}`);
+  const { text, comments, characters } = removeHiddenText(await readTextFile('-', 'prompt'));
+  if (text.trim() === '') throw badArguments(`The prompt is empty. ${remedy}`);
+  if (comments + characters > 0) note('Note: HTML comments or invisible characters were removed from the prompt.');
+  return text;
+}
+
+/** Found out before anything is spent. */
+function checkPatchFile(file: string): void {
+  try {
+    if (statSync(file, { throwIfNoEntry: false })) throw new Error('it already exists');
+    accessSync(dirname(resolve(file)), constants.W_OK);
+  } catch (error) {
+    throw badArguments(`The patch cannot be saved as ${file} (${messageOf(error)}). Give --patch another file.`);
+  }
+}
+
+/** Reads and checks all that the caller gave. */
+export async function readRequest(roleName: string, options: AgentOptions): Promise<AgentRequest> {
+  const role = roleNamed(roleName);
+  if (options.patch !== undefined) {
+    if (!isWriter(role)) throw badArguments(`${role} writes nothing, so there is no patch. Leave --patch out.`);
+    checkPatchFile(options.patch);
+  }
+  const home = homeOf(process.env);
+  const config = await readConfig(home);
+  const agent = chooseAgent(valid(await loadLibrary(home)), config, role, options);
+  const prompt = await readPrompt(role);
+  const timeoutMs = (options.timeout ?? config.limits.stepMinutes * 60) * 1000;
+
+  return withIntake(async ({ openRepository }) => {
+    const repository = await openRepository({
+      location: options.repo ?? '.',
+      base: options.base,
+      cacheDir: home.cache,
+    });
+    const project = valid(parseProjectFile((await projectFileOf(repository)) ?? { name: 'andon.yaml', text: '' }));
+    if (repository.hasUncommittedWork) {
+      note(`Note: the agent sees commit ${repository.baseCommit.slice(0, 12)}, and no uncommitted work.`);
+    }
+    return { home, config, timeoutMs, agent, prompt, repository, project };
+  });
+}

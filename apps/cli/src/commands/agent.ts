@@ -1,0 +1,70 @@
+import type { Command } from 'commander';
+import { AGENT_EXIT } from '../agent/exit-codes';
+import type { AgentOptions } from '../agent/request';
+import { EXIT, Refusal } from '../refusal';
+import { requireLinux } from '../stack/platform';
+import { untilSignalled } from '../stack/shutdown';
+import { note, printJson } from '../terminal/output';
+import { shellWord } from '../terminal/text';
+import { counted, dollars } from '../terminal/units';
+import { command, filled, type JsonOption, wholeNumber } from './define';
+
+const SECONDS_A_DAY = 86_400;
+/** Reported around every model call. */
+const QUIET_ACTIVITIES = ['thinking', 'reading the answer'];
+
+/** Here 2 means a timeout, so what other commands refuse with 2 gets 5. */
+function asBadArguments(error: unknown): never {
+  const isUsage = error instanceof Refusal && error.exitCode === EXIT.usage;
+  throw isUsage ? new Refusal(error.code, error.message, AGENT_EXIT.usage) : error;
+}
+
+async function ask(roleName: string, options: AgentOptions & JsonOption): Promise<Refusal | undefined> {
+  requireLinux();
+  const request = await (await import('../agent/request')).readRequest(roleName, options);
+  const stop = new AbortController();
+  void untilSignalled().then(() => stop.abort(new Refusal('interrupted', 'The agent was stopped.', EXIT.interrupted)));
+  const { callAgent } = await import('../agent/call');
+  const { reply, usage, patch } = await callAgent({
+    ...request,
+    patchFile: options.patch,
+    signal: stop.signal,
+    onActivity: (activity) => void (QUIET_ACTIVITIES.includes(activity) || note(`  ${activity}`)),
+  });
+
+  const { name, agentType: role, model } = request.agent;
+  const costUsd = usage.costMicroUsd / 1e6;
+  note(`${name} (${model}) cost ${dollars(costUsd, usage.estimated)}.`);
+  if (patch) {
+    const files = counted(patch.files.length, 'file');
+    note(`It changed ${files}, which nothing has checked. Read the patch, then: git apply ${shellWord(patch.file)}`);
+  }
+  if ('refusal' in reply) return reply.refusal;
+  const details = { role, agent: name, model, costUsd, costEstimated: usage.estimated, patch: patch ?? null };
+  printJson(options.json ? { answer: reply.answer, ...details } : reply.answer);
+  return undefined;
+}
+
+export const agent: Command = command('agent', 'Ask one agent, with the prompt on standard input', {
+  more:
+    "It prints the answer as JSON. The agent has its role's tools, in the sandbox, on a commit of the repository. " +
+    "A writer's work is saved as a patch, and your checkout stays as it is. Exit codes: 0 answered, 1 the agent failed, " +
+    '2 timed out, 3 could not start, 4 another model answered, 5 bad arguments, 6 rate or usage limit.',
+  examples: ['git diff main | andon agent SECURITY', 'andon agent IMPLEMENT --patch fix.patch < ticket.md'],
+})
+  .argument('<role>', 'such as TRIAGE, SPEC, IMPLEMENT, SECURITY or FOREMAN')
+  .option('--repo <dir|url>', 'the repository (default: the current folder)', filled)
+  .option('--base <ref>', "the commit that the agent sees (default: HEAD, or a remote's default branch)", filled)
+  .option('--agent <name>', "an installed agent of that role (default: the role's own)", filled)
+  .option('--model <name>', "a model, or a tier such as auto-fast (default: the agent's)", filled)
+  .option(
+    '--timeout <seconds>',
+    'the time that the agent has (default: limits.stepMinutes)',
+    wholeNumber(1, SECONDS_A_DAY),
+  )
+  .option('--patch <file>', "a new file for a writer's work (default: one in Andon's home)", filled)
+  .option('--json', 'print the model, the cost and the patch beside the answer')
+  .action(async (role: string, options: AgentOptions & JsonOption) => {
+    const refusal = await ask(role, options).catch(asBadArguments);
+    if (refusal) throw refusal;
+  });

@@ -1,0 +1,20 @@
+import type { Control } from '../control';
+import { BUDGETS } from './budgets';
+import { DIFFS } from './diffs';
+import { INSTALLATION } from './installation';
+import { PROMPTS } from './prompts';
+import { SANDBOX } from './sandbox';
+import { TOOLS } from './tools';
+import { VERDICTS } from './verdicts';
+import { VERIFICATION } from './verification';
+
+export const CONTROLS: readonly Control[] = [
+  ...VERDICTS,
+  ...TOOLS,
+  ...DIFFS,
+  ...VERIFICATION,
+  ...PROMPTS,
+  ...SANDBOX,
+  ...BUDGETS,
+  ...INSTALLATION,
+];

@@ -1,0 +1,78 @@
+import { type Home, homeOf } from '@andon/home';
+import { execa } from 'execa';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { Api } from '../api/client';
+import { withChangeLock } from '../stack/ensure';
+import { launchStack } from '../stack/launch';
+import { runningStack } from '../stack/record';
+import { stopStack } from '../stack/stop';
+import { readToken } from '../stack/token';
+
+export interface Staging {
+  /** Goes into the temporary folder's name. */
+  name: string;
+  /** Of a scripted model. */
+  modelUrl: string;
+  config: object;
+  env?: Record<string, string>;
+}
+
+export interface Stage {
+  api: Api;
+  /** The temporary folder, which is also the stack's HOME. */
+  root: string;
+  home: Home;
+  databaseUrl: string;
+  /** Replaces config.yaml, which each run reads as it starts. */
+  configure(config: object): void;
+  /** Commits the files in a new folder below the root, and gives that folder. */
+  repository(name: string, files: Record<string, string>): Promise<string>;
+  git(folder: string, ...args: string[]): Promise<string>;
+}
+
+export function writeFileDeep(file: string, content: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, content);
+}
+
+/** Gives `play` a stack of its own in a temporary home, and removes both afterwards, however `play` ends. */
+export async function onStage<T>(staging: Staging, play: (stage: Stage) => Promise<T>): Promise<T> {
+  const root = mkdtempSync(join(tmpdir(), `andon-${staging.name}-`));
+  // Nothing of the user's environment but the PATH, so that no credential or server of theirs can be used.
+  const env = {
+    ...staging.env,
+    PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+    HOME: root,
+    ANDON_HOME: join(root, 'home'),
+    ANTHROPIC_BASE_URL: staging.modelUrl,
+    ANTHROPIC_API_KEY: 'scripted',
+  };
+  const home = homeOf(env);
+
+  const configure: Stage['configure'] = (config) =>
+    writeFileDeep(home.configFile, JSON.stringify({ ...config, executor: 'anthropic' }));
+  const git: Stage['git'] = async (cwd, ...args) =>
+    (await execa('git', args, { cwd, env: { ...env, GIT_CONFIG_NOSYSTEM: '1' }, extendEnv: false })).stdout;
+  const repository: Stage['repository'] = async (name, files) => {
+    const folder = join(root, name);
+    for (const [path, content] of Object.entries(files)) writeFileDeep(join(folder, path), content);
+    await git(folder, 'init', '--quiet');
+    await git(folder, 'add', '--all');
+    await git(folder, '-c', 'user.name=Shop', '-c', 'user.email=shop@example.com', 'commit', '--message=Open the shop');
+    return folder;
+  };
+
+  try {
+    configure(staging.config);
+    const plan = { mode: 'demo' as const, port: 0, without: [] };
+    const { url, databaseUrl } = await withChangeLock(home, (lock) => launchStack(home, env, plan, lock));
+    const api = new Api(url ?? '', readToken(home));
+    return await play({ api, root, home, databaseUrl, configure, repository, git });
+  } finally {
+    const stack = runningStack(home);
+    if (stack) await stopStack(home, stack);
+    rmSync(root, { recursive: true, force: true });
+  }
+}
