@@ -1,0 +1,40 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readJson } from '../bootstrap/checkout.js';
+
+const builtFiles = (root) => readJson(join(root, 'dist/.current')).map((name) => join('dist', name));
+
+/** An installation that runs by itself, without the chunks of earlier builds. */
+export function copyBuild(root, folder) {
+  for (const part of ['package.json', 'bin', 'library', 'infra/bootstrap', 'dist/.current', ...builtFiles(root)]) {
+    cpSync(join(root, part), join(folder, part), { recursive: true });
+  }
+  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
+}
+
+function replacementsOf({ guard, name = guard, wrap, replace }) {
+  if (replace) return replace;
+  // Declarations are hoisted, so even a list of functions that is built as the module loads gets the wrapper.
+  const wrapper = `function ${name}(...args) { return (${wrap})(${name}$original, ...args); }\n`;
+  return [
+    [
+      new RegExp(`^(async function|function|var) ${name}(?=\\(| = )`, 'gm'),
+      (_, kind) => `${wrapper}${kind} ${name}$original`,
+    ],
+  ];
+}
+
+/** Throws unless each replacement fits exactly one place, as a guard that stayed in would prove nothing. */
+export function applyKnockout(folder, knockout) {
+  for (const [pattern, replacement] of replacementsOf(knockout)) {
+    let places = 0;
+    for (const file of builtFiles(folder).map((name) => join(folder, name))) {
+      const text = readFileSync(file, 'utf8').replaceAll(pattern, (...match) => {
+        places++;
+        return typeof replacement === 'string' ? replacement : replacement(...match);
+      });
+      writeFileSync(file, text);
+    }
+    if (places !== 1) throw new Error(`The replacement fits ${places} places in the build: ${pattern}`);
+  }
+}

@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { filesBelow } from '../bootstrap/checkout.js';
+
+// A knockout either wraps a function of the build (`wrap` is copied into it as source), or replaces a piece of text.
+
+const CHECK = /^export (?:async )?(?:function|const) (check\w+)/gm;
+
+/** Still says what it examined, and refuses nothing. */
+const passing = (guard, ...args) => {
+  const result = guard(...args);
+  delete (result.record ?? result).refusal;
+  return result;
+};
+
+/** Guards that are not a `check…` function of the pure projects. */
+const OTHERS = [
+  { guard: 'grantTools', wrap: (grant) => grant('IMPLEMENT') },
+  { guard: 'checkSpelling', wrap: (_, path) => path.replace(/^\/workspace\/?/, '') },
+  { guard: 'protectionTest', wrap: () => () => false },
+  { guard: 'scopeTest', wrap: () => () => true },
+  { guard: 'testPathTest', wrap: () => () => true },
+  { guard: 'isHidden', wrap: () => false },
+  { guard: 'touchedPaths', wrap: (_, files) => files.map((file) => file.path) },
+  { guard: 'allPass', wrap: () => true },
+  { guard: 'runBaseTests', wrap: async (run, ...args) => ({ ...(await run(...args)), failure: undefined }) },
+  { guard: 'listWeakenings', wrap: () => [] },
+  { guard: 'proveTests', wrap: () => 'proved' },
+  { guard: 'checkAnswer', wrap: (_, schema, answer) => ({ kind: 'ok', answer }) },
+  { guard: 'checkModel', wrap: () => undefined },
+  { guard: 'affordableOutputTokens', wrap: (_, wanted) => wanted },
+  { guard: 'removeHiddenText', wrap: (_, text) => ({ text, comments: 0, characters: 0 }) },
+  { guard: 'renderPrompt', wrap: (render, ...args) => render(...args).replace(/-[0-9a-f]{24}>/g, '>') },
+  { guard: 'extractGuidance', wrap: (_, text) => ({ text }) },
+  { guard: 'knownSecrets', wrap: () => [] },
+  { guard: 'missedChecks', wrap: () => [] },
+  { guard: 'artifactRoleUrl', wrap: async (_, url) => url },
+  {
+    guard: 'sandbox environment',
+    name: 'launch',
+    wrap: (launch, how, ...rest) => launch({ ...how, env: { ...process.env, ...how.env } }, ...rest),
+  },
+  {
+    guard: 'sandbox files',
+    name: 'hostView',
+    // The services' HOME is the self-test's temporary folder.
+    wrap: (view, mounts) => view([...mounts, { kind: 'read', from: process.env.HOME, at: process.env.HOME }], []),
+  },
+  {
+    guard: 'sandbox mounts',
+    name: 'readOnly',
+    wrap: (readOnly, at) => ({
+      ...readOnly(at),
+      ...(at.startsWith(`${process.env.HOME}/mounted`) && { kind: 'write' }),
+    }),
+  },
+  {
+    guard: 'sandbox processes',
+    replace: [
+      ['"--unshare-pid", ', ''],
+      ['"--as-pid-1", ', ''],
+      ['"--proc", "/proc"', '"--ro-bind", "/proc", "/proc"'],
+    ],
+  },
+  { guard: 'sandbox network', replace: [['"--unshare-net"', '"--unshare-ipc"']] },
+  { guard: 'append-only trigger', replace: [['ENABLE ALWAYS TRIGGER append_only', 'DISABLE TRIGGER append_only']] },
+  {
+    guard: 'hooks off',
+    replace: [['["core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0"', '["gc.auto=0"']],
+  },
+];
+
+/** The `check…` functions are read from the source, so a new one is taken out too, and needs a control. */
+export function findKnockouts(root) {
+  const sources = filesBelow(join(root, 'libs/guards/src'), 'libs/guards/src').filter((file) => !/\.spec\./.test(file));
+  const checks = [...sources, 'libs/run/src/budgets.ts'].flatMap((file) =>
+    [...readFileSync(join(root, file), 'utf8').matchAll(CHECK)].map(([, guard]) => ({ guard, wrap: passing })),
+  );
+  if (checks.length === 0) throw new Error('No guard was found in libs/guards.');
+  return [...checks, ...OTHERS];
+}
