@@ -26,7 +26,7 @@ describe('a repository with nothing that could fail', () => {
     ["Django's empty tests.py", { 'requirements.txt': '', 'manage.py': 'django', 'app/tests.py': 'import TestCase' }],
     ['a Go module and no source', { 'go.mod': '' }],
     ['a pom and no source', { 'pom.xml': '' }],
-    ['manifests only below the root', { 'web/package.json': '{"scripts": {"test": "jest"}}' }],
+    ['a manifest only in an example', { 'examples/web/package.json': '{"scripts": {"test": "jest"}}' }],
   ])('gets no verify command with %s', async (_name, files) => {
     expect((await detect(files)).verify).toEqual([]);
   });

@@ -1,32 +1,67 @@
-import { detectGo } from './go';
-import { detectMaven } from './maven';
-import { detectNode } from './node';
-import { detectPython } from './python';
-import { Manifests, type Repository } from './repository';
-import { detectRust } from './rust';
+import type { CommandEntry } from '@andon/settings';
+import { findConcerns } from './concerns';
+import { findProjects, isVerified, type Project } from './projects';
+import { Manifests, type Member, type Repository } from './repository';
+import { TooMany } from './too-many';
 
 export interface Detected {
   languages: string[];
-  setup: string[];
+  setup: CommandEntry[];
   /** Empty when nothing was found that could fail. */
-  verify: string[];
+  verify: CommandEntry[];
+  /** Says so when the repository is past a limit, and nothing was detected for that reason. */
+  tooMany?: string;
 }
 
-const DETECTORS = [detectNode, detectPython, detectGo, detectRust, detectMaven];
-
-/** The commands of every ecosystem that has a manifest at the root of the repository. */
+/** The commands of every project in the repository. */
 export async function detectCommands(repository: Repository): Promise<Detected> {
-  const manifests = new Manifests(repository);
-  const results = await Promise.all(DETECTORS.map(async (detect) => detect(manifests)));
-  const candidates = results.filter((result) => result !== undefined);
+  let candidates: Project[];
+  try {
+    candidates = await findProjects(new Manifests(repository));
+  } catch (error) {
+    if (error instanceof TooMany) return { languages: [], setup: [], verify: [], tooMany: error.message };
+    throw error;
+  }
   const found = candidates.filter(({ undeclared }) => !undeclared || candidates.length === 1);
-
   // A manifest that only brings a formatter or builds the docs is not worth the risk of a failed setup. Where nothing
   // is verified, the user will name the verify commands, and those need their dependencies.
-  const verified = found.filter(({ verify }) => verify.length > 0);
+  const verified = found.filter(isVerified);
+  const installed =
+    verified.length > 0 ? found.filter((project) => isVerified(project) || serves(project, verified)) : found;
   return {
-    languages: found.map(({ language }) => language),
-    setup: (verified.length > 0 ? verified : found).flatMap(({ setup }) => setup),
-    verify: verified.flatMap(({ verify }) => verify),
+    languages: [...new Set(found.map(({ language }) => language))],
+    setup: [
+      ...new Set(installed.flatMap(({ tools = [] }) => tools)),
+      ...installed.flatMap(({ folder, setup }) => setup.map((run) => entryOf(run, folder))),
+    ],
+    verify: await checksOf(repository, verified),
   };
+}
+
+/** Node finds packages in the folders above, so the root may hold the test runner of every project. */
+function serves(root: Project, projects: Project[]): boolean {
+  const isNode = ({ language }: Project): boolean => language.endsWith('Script');
+  return isNode(root) && projects.some(isNode);
+}
+
+async function checksOf(repository: Repository, projects: Project[]): Promise<CommandEntry[]> {
+  const withMembers = (project: Project): Member[] => [project, ...(project.members ?? [])];
+  const concerns = await findConcerns(repository, projects.flatMap(withMembers));
+  const usesOf = ({ folder }: Member): string[] => concerns.get(folder)?.uses ?? [];
+  // A project uses more than any that it uses, so it comes after them and finds what they build.
+  const rank = (project: Project): number => usesOf(project).length + (project.folder === '.' ? 1 : 0);
+  const ordered = projects.toSorted((a, b) => rank(a) - rank(b)).flatMap(withMembers);
+  return ordered.flatMap(({ folder, verify, builds = [] }) => {
+    const isUsed = ordered.some(
+      (other) => other.folder !== folder && other.verify.length > 0 && usesOf(other).includes(folder),
+    );
+    // A change to a project that uses this one needs it built, too.
+    return verify.map((run) =>
+      entryOf(run, folder, isUsed && builds.includes(run) ? undefined : concerns.get(folder)?.paths),
+    );
+  });
+}
+
+function entryOf(run: string, cwd: string, paths?: string[]): CommandEntry {
+  return cwd === '.' ? run : { run, cwd, ...(paths && { paths }) };
 }

@@ -1,4 +1,5 @@
 import type { Commands, Manifests } from './repository';
+import { shellWord } from './shell-word';
 
 export function detectMaven(manifests: Manifests): Commands | undefined {
   if (!manifests.has('pom.xml')) return undefined;
@@ -8,9 +9,14 @@ export function detectMaven(manifests: Manifests): Commands | undefined {
   // Maven fetches plugins, and Surefire its test provider, only at the moment of use, and `dependency:go-offline`
   // misses them. So setup rehearses the tests, on a copy to leave no classes behind. That they fail is not its concern.
   const tolerant = '-Dmaven.test.failure.ignore -Dmaven.compiler.failOnError=false';
-  const onCopy = `copy=$(mktemp -d) && cp -R . "$copy" && cd "$copy" && ${mvn} --no-transfer-progress ${tolerant} test`;
+  // The whole repository is copied, since a parent POM or test data may lie outside the project's folder.
+  const { folder } = manifests;
+  const root = folder.replace(/[^/]+/g, (name) => (name === '.' ? name : '..'));
+  const [inCopy, mark] =
+    folder === '.' ? ['', ''] : [`/${shellWord(folder)}`, shellWord(`-${encodeURIComponent(folder)}`)];
+  const onCopy = `copy=$(mktemp -d) && cp -R ${root === '.' ? root : `${root}/.`} "$copy" && cd "$copy"${inCopy} && ${mvn} --no-transfer-progress ${tolerant} test`;
   // Setup runs again for a change to any file that it read, and a second rehearsal would only double the tests' time.
-  const rehearsal = `test -e ~/.m2/rehearsed || (${onCopy} && touch ~/.m2/rehearsed)`;
+  const rehearsal = `test -e ~/.m2/rehearsed${mark} || (${onCopy} && touch ~/.m2/rehearsed${mark})`;
   return {
     language: 'Java',
     setup: [...(wrapped ? [`${mvn} --version`] : []), rehearsal],

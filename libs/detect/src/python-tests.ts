@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Manifests } from './repository';
+import { shellWord } from './shell-word';
 
 const SETTINGS_FILES = ['pyproject.toml', 'setup.cfg', 'setup.py', 'tox.ini', 'noxfile.py'];
 const MAX_FILES_READ = 20;
@@ -26,7 +27,8 @@ export async function pythonTests(manifests: Manifests, requirementFiles: string
     return { run: '-m unittest', needsPytest: false };
   // pytest runs unittest's cases too, and fails when it finds no test.
   const options = usual.length > 0 || namesItsOwn ? '' : " -o 'python_files=test*.py'";
-  return { run: `-m pytest${options}`, needsPytest: true };
+  const ignored = manifests.apart.map((folder) => ` --ignore=${shellWord(folder)}`).join('');
+  return { run: `-m pytest${options}${ignored}`, needsPytest: true };
 }
 
 /** unittest looks only in packages, and before Python 3.12 it reports success when it finds nothing. */

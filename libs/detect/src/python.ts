@@ -5,9 +5,12 @@ import { shellWord } from './shell-word';
 
 const PYTHON = '.venv/bin/python';
 const CREATE_VENV = 'python3 -m venv .venv';
+const ACTIVATE = '. .venv/bin/activate';
 const PIP_INSTALL = `${PYTHON} -m pip install`;
 // Tools are called by path, because the project may install another release that comes first on PATH.
 const TOOLS = '~/.local/bin';
+
+type Install = Pick<Commands, 'tools' | 'setup'>;
 
 interface Project {
   manifests: Manifests;
@@ -32,11 +35,28 @@ export async function detectPython(manifests: Manifests): Promise<Commands | und
     groups: forTests(keysOf(field(pyproject, 'dependency-groups'))),
     needsPytest: tests?.needsPytest ?? false,
   };
-  const setup = await installerOf(project)(project);
-  return { language: 'Python', setup, verify: tests ? [`${PYTHON} ${tests.run}`] : [], undeclared: !declared };
+  // Only the root's virtualenv is on PATH, and tests may start the programs that their project installs.
+  const python = manifests.folder === '.' ? PYTHON : `${ACTIVATE} && python`;
+  return {
+    language: 'Python',
+    ...(await installerOf(project)(project)),
+    verify: tests ? [`${python} ${tests.run}`] : [],
+    undeclared: !declared,
+  };
 }
 
-function installerOf({ manifests, pyproject }: Project): (project: Project) => string[] | Promise<string[]> {
+/** A uv workspace installs and tests its members. A requirements file alone makes no project inside another. */
+export async function pythonCovers(outer: Manifests, inner: Manifests): Promise<boolean> {
+  const pyproject = await outer.toml('pyproject.toml');
+  if (field(pyproject, 'tool', 'uv', 'workspace')) return true;
+  const isProject =
+    requirementFiles(outer).length > 0 ||
+    isPackage(outer, pyproject) ||
+    (field(pyproject, 'project') ?? field(pyproject, 'tool', 'poetry')) !== undefined;
+  return isProject && !inner.has('pyproject.toml') && !inner.has('setup.py');
+}
+
+function installerOf({ manifests, pyproject }: Project): (project: Project) => Install | Promise<Install> {
   if (manifests.has('uv.lock')) return withUv;
   if (manifests.has('poetry.lock') || field(pyproject, 'tool', 'poetry')) return withPoetry;
   const uv = keysOf(field(pyproject, 'tool', 'uv'));
@@ -47,32 +67,34 @@ function installerOf({ manifests, pyproject }: Project): (project: Project) => s
 const installTool = (name: string): string =>
   `python3 -m venv ~/.${name} && ~/.${name}/bin/pip install ${name} && mkdir -p ${TOOLS} && ln -sf ~/.${name}/bin/${name} ${TOOLS}`;
 
-function withUv({ manifests, pyproject, extras, groups, needsPytest }: Project): string[] {
+function withUv({ manifests, pyproject, extras, groups, needsPytest }: Project): Install {
   const options = [
     ...(manifests.has('uv.lock') ? ['--frozen'] : []),
     ...(field(pyproject, 'tool', 'uv', 'workspace') ? ['--all-packages'] : []),
     ...extras.map((extra) => `--extra ${extra}`),
     ...groups.map((group) => `--group ${group}`),
   ];
-  return [
-    installTool('uv'),
-    [`${TOOLS}/uv sync`, ...options].join(' '),
-    ...(needsPytest ? [`${TOOLS}/uv pip install pytest`] : []),
-  ];
+  return {
+    tools: [installTool('uv')],
+    setup: [[`${TOOLS}/uv sync`, ...options].join(' '), ...(needsPytest ? [`${TOOLS}/uv pip install pytest`] : [])],
+  };
 }
 
-function withPoetry(project: Project): string[] {
+function withPoetry(project: Project): Install {
   const groups = field(project.pyproject, 'tool', 'poetry', 'group');
   const options = [
     ...project.extras.map((extra) => `--extras ${extra}`),
     ...forTests(keysOf(groups)).flatMap((group) => (field(groups, group, 'optional') ? [`--with ${group}`] : [])),
   ];
   // An active virtualenv is the one choice that no poetry.toml overrides.
-  const install = [`. .venv/bin/activate && ${TOOLS}/poetry install --no-interaction`, ...options].join(' ');
-  return [installTool('poetry'), CREATE_VENV, install, ...(project.needsPytest ? [`${PIP_INSTALL} pytest`] : [])];
+  const install = [`${ACTIVATE} && ${TOOLS}/poetry install --no-interaction`, ...options].join(' ');
+  return {
+    tools: [installTool('poetry')],
+    setup: [CREATE_VENV, install, ...(project.needsPytest ? [`${PIP_INSTALL} pytest`] : [])],
+  };
 }
 
-async function withPip({ manifests, pyproject, extras, groups, needsPytest }: Project): Promise<string[]> {
+async function withPip({ manifests, pyproject, extras, groups, needsPytest }: Project): Promise<Install> {
   const runner = await runnerNeeds(manifests, pyproject);
   const allExtras = [...new Set([...extras, ...runner.extras])];
   const itself = isPackage(manifests, pyproject)
@@ -80,7 +102,7 @@ async function withPip({ manifests, pyproject, extras, groups, needsPytest }: Pr
     : dependenciesOf(pyproject, allExtras);
   const packages = new Set([...runner.packages, ...(needsPytest ? ['pytest'] : [])]);
   const rest = [...itself, ...groups.flatMap((group) => ['--group', group]), ...packages];
-  return [
+  const setup = [
     CREATE_VENV,
     ...(groups.length > 0 ? [`${PIP_INSTALL} 'pip>=25.1'`] : []),
     // Apart, because files that pin hashes or different versions cannot share one command.
@@ -89,6 +111,7 @@ async function withPip({ manifests, pyproject, extras, groups, needsPytest }: Pr
     ),
     ...(rest.length > 0 ? [`${PIP_INSTALL} ${rest.map(shellWord).join(' ')}`] : []),
   ];
+  return { setup };
 }
 
 /** An application often has a `[project]` table and a layout that no build tool accepts. */

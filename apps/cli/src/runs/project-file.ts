@@ -1,8 +1,12 @@
-import { detectCommands, renderProjectFile } from '@andon/detect';
+import { detectCommands, renderProjectFile, type Detected } from '@andon/detect';
+import { misnamed } from '@andon/library';
 import { execa } from 'execa';
+import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { codeOf, messageOf, Refusal } from '../refusal';
+
+const MAX_FILES_SEARCHED = 20_000;
 
 async function rootOf(folder: string): Promise<string> {
   const git = await execa('git', ['-C', folder, 'rev-parse', '--show-toplevel'], {
@@ -18,18 +22,22 @@ async function rootOf(folder: string): Promise<string> {
 }
 
 /** Detects from the working tree, so that it serves a repository without commits too. */
-export async function writeProjectFile(
-  folder: string,
-  force: boolean,
-): Promise<{ file: string; setup: string[]; verify: string[] }> {
+export async function writeProjectFile(folder: string, force: boolean): Promise<Detected & { file: string }> {
   const root = await rootOf(folder);
+  const file = join(root, 'andon.yaml');
+  // Beside an andon.yaml, nothing would point out that the other file is ignored.
+  if (!existsSync(file) && (await misnamed(file)))
+    throw new Refusal(
+      'bad_settings',
+      `${join(root, 'andon.yml')} would be ignored, and its limits with it. Rename it to andon.yaml.`,
+    );
   const { stdout } = await execa('git', ['-C', root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   const detected = await detectCommands({
     files: stdout.split('\0').filter(Boolean),
     read: (path) => readFile(join(root, path), 'utf8').catch(() => undefined),
+    maxFilesSearched: MAX_FILES_SEARCHED,
   });
 
-  const file = join(root, 'andon.yaml');
   try {
     // Removed first, so that a link in its place is replaced and not written through.
     if (force) await rm(file, { force: true });
@@ -39,5 +47,5 @@ export async function writeProjectFile(
       ? new Refusal('exists', `${file} already exists. \`andon check\` validates it, and --force replaces it.`)
       : new Refusal('bad_repository', `${file} cannot be written (${messageOf(error)}). Check its permissions.`);
   }
-  return { file, setup: detected.setup, verify: detected.verify };
+  return { file, ...detected };
 }
