@@ -196,6 +196,14 @@ describe('toolchains', () => {
     expect(stdout).toBe('bin\ncredentials.toml\n');
   });
 
+  it('follows a link that leads through another', async () => {
+    const top = temporaryFolder();
+    writeFiles(top, { 'go-1/bin/go': tool('go'), 'links/bin/placeholder': '' });
+    symlinkSync('go-1', join(top, 'current'));
+    symlinkSync(join(top, 'current/bin/go'), join(top, 'links/bin/go'));
+    expect((await create({ PATH: `${top}/links/bin:${process.env.PATH}` }).run('go')).stdout).toBe('go\n');
+  });
+
   it('has another fingerprint once a tool is upgraded', () => {
     const hostEnv = host();
     const before = create(hostEnv).sandbox.fingerprint;

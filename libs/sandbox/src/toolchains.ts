@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin, type Mount, readOnly } from './mount';
@@ -64,10 +64,18 @@ export function findToolchains(hostEnv: NodeJS.ProcessEnv, granted: readonly str
     const real = realpathSync(program);
     found.versions.push(stamp(real));
     const npmPackage = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(real)?.[0];
-    if (npmPackage) return expose(npmPackage);
     const prefix = installationOf(dirname(real));
-    if (prefix && !shared.includes(prefix)) addPrefix(prefix);
+    if (npmPackage) expose(npmPackage);
+    else if (prefix && !shared.includes(prefix)) addPrefix(prefix);
     else expose(real);
+    // Links often lead through a name such as /opt/node/current, which has to exist too.
+    for (let hop = program; lstatSync(hop).isSymbolicLink();) {
+      hop = resolve(realpathSync(dirname(hop)), readlinkSync(hop));
+      if (!existsSync(hop)) break;
+      if (hop !== real && !isVisible(hop) && !isWithin(hop, '/etc/alternatives')) {
+        found.mounts.push({ kind: 'link', at: hop, target: real });
+      }
+    }
   }
 
   for (const folder of searchPath(hostEnv)) {

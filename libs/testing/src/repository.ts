@@ -27,13 +27,17 @@ if (typeof afterAll === 'function') afterAll(removeTemporaryFolders);
 
 /** Runs git with a fixed identity and none of the host's settings, and gives its trimmed output. */
 export function git(folder: string, ...args: string[]): string {
-  return execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
-    cwd: folder,
-    env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' },
-    encoding: 'utf8',
-    stdio: 'pipe',
-    maxBuffer: Infinity,
-  }).trim();
+  return execFileSync(
+    'git',
+    ['-c', 'gc.auto=0', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args],
+    {
+      cwd: folder,
+      env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' },
+      encoding: 'utf8',
+      stdio: 'pipe',
+      maxBuffer: Infinity,
+    },
+  ).trim();
 }
 
 export function writeFiles(folder: string, files: Files): void {

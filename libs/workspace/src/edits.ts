@@ -16,13 +16,13 @@ export class Edits {
   static async watch(bench: Bench, request: BenchRequest): Promise<Edits> {
     const { overlay } = request.ground;
     // An overlay's own folder is nearly empty. In a copy, dependencies would be most of the work.
-    const skip = overlay ? undefined : generatedIn(await request.head.tree(), outputsOf(request));
+    const skip = overlay ? undefined : await generatedFor(request);
     return new Edits(bench, request, await scan(bench.workspace.written, skip));
   }
 
   /** Files and links that are new or written to, apart from generated ones that are not kept. */
   async written(tree: Tree, kept: ReadonlySet<string>): Promise<string[]> {
-    const isGenerated = generatedIn(tree, outputsOf(this.request));
+    const isGenerated = await generatedFor(this.request);
     const towardsKept = new Set([...kept].flatMap(prefixesOf));
     const after = await scan(this.bench.workspace.written, (path) => !towardsKept.has(path) && isGenerated(path));
     const alteredBySetup = new Set(this.request.prepared?.traces.flatMap(({ altered }) => altered));
@@ -54,6 +54,7 @@ export class Edits {
   }
 }
 
-function outputsOf({ prepared }: BenchRequest): Set<string> {
-  return new Set(prepared?.traces.flatMap(({ outputs }) => outputs));
+async function generatedFor({ ground, head, prepared }: BenchRequest): Promise<(path: string) => boolean> {
+  const setupOutputs = new Set(prepared?.traces.flatMap(({ outputs }) => outputs));
+  return generatedIn(await ground.base.tree(), await head.tree(), setupOutputs);
 }

@@ -14,17 +14,14 @@ const AT_PACKAGE_TOP = new RegExp(
     'coverage\\.(xml|out|json|txt)|cover\\.out|lcov\\.info|junit\\.xml|Cargo\\.lock)$',
 );
 
-/** Tells output of setup, builds and tests from source. Wherever the commit already tracks files, it is source. */
-export function generatedIn(tree: Tree, setupOutputs: ReadonlySet<string>): (path: string) => boolean {
-  const packages = new Set(['.', ...[...tree.keys()].filter(isManifest).map((path) => posix.dirname(path))]);
-  return (path) =>
-    prefixesOf(path).some((prefix) => {
-      if (tree.has(prefix)) return false;
-      const name = posix.basename(prefix);
-      return (
-        setupOutputs.has(prefix) ||
-        ANYWHERE.test(name) ||
-        (AT_PACKAGE_TOP.test(name) && packages.has(posix.dirname(prefix)))
-      );
-    });
+/** Tells output of setup, builds and tests from source. A folder in which the base tracks files holds source. */
+export function generatedIn(base: Tree, head: Tree, setupOutputs: ReadonlySet<string>): (path: string) => boolean {
+  const packages = new Set(['.', ...[...head.keys()].filter(isManifest).map((path) => posix.dirname(path))]);
+  const isOutput = (path: string): boolean => {
+    const name = posix.basename(path);
+    return (
+      setupOutputs.has(path) || ANYWHERE.test(name) || (AT_PACKAGE_TOP.test(name) && packages.has(posix.dirname(path)))
+    );
+  };
+  return (path) => !head.has(path) && prefixesOf(path).some((prefix) => !base.has(prefix) && isOutput(prefix));
 }

@@ -15,7 +15,7 @@ export interface Revision {
   /** The object folders that hold it and its history. */
   objects: string[];
   shallow: string[];
-  tree(): Promise<Tree>;
+  tree: () => Promise<Tree>;
 }
 
 /**

@@ -36,18 +36,26 @@ async function refreshSetup(bench: Bench, request: BenchRequest): Promise<void> 
   const control = await Bench.create(onBase);
   const rehearsal = await rebuildOn(control, onBase, prepared, from).finally(() => control.remove());
   if (rehearsal.ok) {
-    throw new ChangeBreaksSetupError(
-      result,
+    const message =
       `The setup command \`${result.commands.at(-1)?.command}\` passes on the base and fails on the change. ` +
-        'It runs without network there, so a change cannot add a dependency.',
-    );
+      'It runs without network there, so a change cannot add a dependency.';
+    throw new ChangeBreaksSetupError(noted(result, message), message);
   }
-  throw new SetupFailedError(
-    rehearsal,
-    `The change alters files that \`${prepared.commands[from]?.command}\` reads, so setup has to run again from there, ` +
-      `without network, and \`${rehearsal.commands.at(-1)?.command}\` cannot. In andon.yaml, put downloads in setup ` +
-      'commands of their own, before those that build, or move the build to `verify`.',
-  );
+  const remedy =
+    prepared.traces[from]?.inputs === 'all'
+      ? 'Andon could not see which files that is: take source from the tree and not from git, and keep ANDON_HOME on ' +
+        'a file system that records access times, such as ext4 with relatime.'
+      : 'In andon.yaml, put downloads in setup commands of their own, before those that build, or move the build to `verify`.';
+  const message =
+    `\`${prepared.commands[from]?.command}\` may read files that the change alters, so setup has to run again from ` +
+    `there without network, and \`${rehearsal.commands.at(-1)?.command}\` cannot. ${remedy}`;
+  throw new SetupFailedError(noted(rehearsal, message), message);
+}
+
+/** The log then explains itself wherever it is shown. */
+function noted(result: SetupResult, note: string): SetupResult {
+  const last = result.commands.slice(-1).map((command) => ({ ...command, output: `${command.output}\n${note}` }));
+  return { ...result, commands: [...result.commands.slice(0, -1), ...last] };
 }
 
 async function rebuildOn(bench: Bench, request: BenchRequest, record: SetupRecord, from: number): Promise<SetupResult> {

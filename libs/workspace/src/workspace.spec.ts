@@ -150,7 +150,11 @@ describe.each(LAYERINGS)('a workspace by %s', (layering) => {
     const change = await workspace.snapshot('Keep');
     expect(await changed(change)).toEqual(['added build/a', 'added build/b', 'added l', 'modified tracked.log']);
     expect(change.ignored).toEqual(['a.log']);
-    expect((await edit('true', change)).tree).toBe(change.tree);
+    expect((await edit('echo output >build/d', change)).tree).toBe(change.tree);
+    expect(await changed(await edit('rm l; echo 1 >build/a; rm build/b', change))).toEqual([
+      'added build/a',
+      'modified tracked.log',
+    ]);
   });
 
   it('verifies the commit and not what a reviewer wrote', async () => {

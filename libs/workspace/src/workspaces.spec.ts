@@ -71,7 +71,7 @@ describe('the diff', () => {
       environment.source,
       await edit('mv old* né; echo six >>né; rm gone; echo c >kept'),
     );
-    const plain = { binary: false, mode: '100644' };
+    const plain = { binary: false, mode: '100644', patch: expect.stringMatching(/^diff --git /) };
     expect(diff.files).toEqual([
       { ...plain, path: 'gone', status: 'deleted', added: 0, removed: 1 },
       { ...plain, path: 'kept', status: 'modified', added: 1, removed: 2 },

@@ -7,7 +7,7 @@ import type { Origin } from './origin';
 const SUBMODULE_MODE = '160000';
 const LFS_POINTER = '^oid sha256:[0-9a-f]{64}$';
 
-/** A bundle holds neither submodules nor LFS content. Tests would fail for that reason, and agents would be paid to guess why. */
+/** A bundle holds neither submodules nor LFS content, and agents would be paid to guess why the tests fail. */
 export async function refuseUnsupported({ git, baseCommit, location }: Origin): Promise<void> {
   const entries = [...parseTree(await listTree(git, baseCommit))];
   const submodule = entries.find(([, { mode }]) => mode === SUBMODULE_MODE)?.[0];

@@ -15,7 +15,7 @@ const GO_DEPENDENCIES =
   "go list -e -deps -test -f '{{if and (not .ForTest) (or .Standard (and .Module (not .Module.Main)))}}" +
   "{{.ImportPath}}{{end}}' ./... | xargs -r go build";
 
-/** Commands that fill caches for the steps that have no network. If one fails, only a later step is slower or says why. */
+/** Commands that fill caches for steps without network. If one fails, a later step is slower or says why. */
 export async function warmingCommands(workspace: Scan, traces: readonly Trace[]): Promise<string[][]> {
   const commands: string[][] = workspace.has('go.mod') ? [['sh', '-c', GO_DEPENDENCIES]] : [];
   const paths = [...workspace.keys()];
