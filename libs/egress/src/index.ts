@@ -1,4 +1,4 @@
-export { isLoopback, type Place, placeOf } from './place';
+export { isLoopback, matches, type Place, placeOf } from './place';
 export type { NetworkPolicy } from './policy';
 export * from './proxy';
 export { authorizationFor, type Credential } from './tokens';

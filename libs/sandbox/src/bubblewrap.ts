@@ -4,16 +4,19 @@ import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { BoundedOutput } from './bounded-output';
 import { type Command, type CommandResult, SandboxUnavailableError } from './command';
+import { stoppedNotice, suspicionNotice } from './limits/limit';
+import { type Bounds, Watchdog } from './limits/watchdog';
 import { type Mount, mountArguments, WORKSPACE } from './mount';
 import { explainFailure } from './remedies';
+import { PROGRESS_FD, STOP_SECONDS } from './services';
 
 export const SANDBOX_UID = 1000;
 const DEFAULT_MAX_OUTPUT_BYTES = 1024 * 1024;
 const KILLED = 137;
-const [STATUS_FD, OPTIONS_FD] = [3, 4];
+const [STATUS_FD, OPTIONS_FD] = [3, PROGRESS_FD + 1];
 
 const ISOLATION = [
-  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
+  ...['--unshare-user', '--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
   ...['--uid', `${SANDBOX_UID}`, '--gid', `${SANDBOX_UID}`, '--cap-drop', 'ALL', '--hostname', 'sandbox'],
   ...['--new-session', '--die-with-parent', '--as-pid-1', '--json-status-fd', `${STATUS_FD}`],
   ...['--proc', '/proc', '--dev', '/dev', '--dir', WORKSPACE, '--chdir', '/'],
@@ -21,23 +24,32 @@ const ISOLATION = [
 
 // This shell is process 1. The kernel ends every other process in the namespace before it reports the shell's exit,
 // so nothing is still writing once bubblewrap returns.
-const INIT = ['/bin/sh', '-c', 'cd "$1" || exit 127; shift; (exec "$@"); exit $?', 'sh'];
+const INIT = 'cd "$1" || exit 127; shift; (exec "$@"); exit $?';
 
 export interface Launch {
   bwrap: string;
   mounts: readonly Mount[];
   env: Record<string, string>;
-  network: boolean;
+  /** Absent for Andon's own commands. */
+  bounds?: Bounds;
+  /** Set when the command starts services first. Its own time runs from when they are ready. */
+  servicesMs?: number;
+  /** Programs that prepare for the command, and then run it. */
+  wrappers?: readonly string[];
 }
 
-export async function launch({ bwrap, mounts, env, network }: Launch, command: Command): Promise<CommandResult> {
+export async function launch(request: Launch, command: Command): Promise<CommandResult> {
+  const { bwrap, mounts, env, bounds, servicesMs, wrappers = [] } = request;
   const refusal = refusalOf(command);
   if (refusal) return { ...refusal, stdout: '', omittedBytes: 0, timedOut: false, durationMs: 0 };
   const texts: string[] = [];
+  const argumentsOf = (mount: Mount): string[] => mountArguments(mount, (text) => OPTIONS_FD + texts.push(text));
   const options = [
+    ...mounts.filter(({ at }) => at === '/').flatMap(argumentsOf),
     ...ISOLATION,
-    ...(network ? [] : ['--unshare-net']),
-    ...mounts.flatMap((mount) => mountArguments(mount, (text) => OPTIONS_FD + texts.push(text))),
+    ...mounts.filter(({ at }) => at !== '/').flatMap(argumentsOf),
+    // A tmpfs without a size, which a command could fill with half of the host's memory.
+    ...['--remount-ro', '/dev'],
     ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
   ];
   // Options travel NUL-separated, so a NUL in a project's variable would start an option of its own.
@@ -50,7 +62,10 @@ export async function launch({ bwrap, mounts, env, network }: Launch, command: C
   // LD_PRELOAD would act on the host.
   const inputs = [options.map((option) => `${option}\0`).join(''), ...texts];
   const cwd = posix.resolve(WORKSPACE, command.cwd ?? '.');
-  const child = spawn(bwrap, ['--args', `${OPTIONS_FD}`, ...INIT, cwd, ...command.argv], {
+  const watchdog = bounds && new Watchdog(bounds);
+  const script = `${watchdog?.rlimits ?? ''} ${servicesMs ? '' : `exec ${PROGRESS_FD}>&-;`} ${INIT}`;
+  const argv = ['/bin/sh', '-c', script, 'sh', cwd, ...wrappers, ...command.argv];
+  const child = spawn(bwrap, ['--args', `${OPTIONS_FD}`, ...argv], {
     env: {},
     cwd: '/',
     detached: true,
@@ -59,16 +74,14 @@ export async function launch({ bwrap, mounts, env, network }: Launch, command: C
   const pipes = child.stdio as unknown as Duplex[];
   // A command need not read its input.
   for (const pipe of pipes) pipe.on('error', () => undefined);
-  child.stdin.end(command.stdin);
-  inputs.forEach((input, index) => pipes[OPTIONS_FD + index]?.end(input).resume());
   const stdout = new BoundedOutput(command.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES);
   const stderr = new BoundedOutput(command.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES);
   child.stdout.on('data', (chunk: Buffer) => stdout.add(chunk));
   child.stderr.on('data', (chunk: Buffer) => stderr.add(chunk));
 
   let status = '';
-  let stopped: 'timeout' | 'abort' | undefined;
-  const stop = (cause: 'timeout' | 'abort'): void => {
+  let stopped: 'timeout' | 'abort' | 'limit' | undefined;
+  const stop = (cause: typeof stopped): void => {
     stopped ??= cause;
     killInit(status);
   };
@@ -77,23 +90,50 @@ export async function launch({ bwrap, mounts, env, network }: Launch, command: C
     if (stopped) killInit(status);
   });
   const abort = (): void => stop('abort');
-  const timer = setTimeout(stop, Math.min(command.timeoutMs, 2 ** 31 - 1), 'timeout');
+  const allow = (ms: number): NodeJS.Timeout => setTimeout(stop, Math.min(ms, 2 ** 31 - 1), 'timeout');
+  let timer = allow(servicesMs ?? command.timeoutMs);
+  const laterPhasesMs = [command.timeoutMs, 4000 * STOP_SECONDS];
+  pipes[PROGRESS_FD]?.on('data', (marks: Buffer) => {
+    for (const ms of laterPhasesMs.splice(0, marks.length)) {
+      clearTimeout(timer);
+      timer = allow(ms);
+    }
+  });
   command.signal?.addEventListener('abort', abort);
   try {
+    if (child.pid)
+      watchdog?.watch(
+        child.pid,
+        () => initPid(status),
+        () => stop('limit'),
+      );
+    child.stdin.end(command.stdin);
+    inputs.forEach((input, index) => pipes[OPTIONS_FD + index]?.end(input).resume());
     await once(child, 'close');
   } catch (error) {
+    child.kill('SIGKILL');
+    await watchdog?.finish(null);
     throw new SandboxUnavailableError(explainFailure((error as Error).message));
   } finally {
     clearTimeout(timer);
     command.signal?.removeEventListener('abort', abort);
   }
 
+  const limit = await watchdog?.finish(child.exitCode);
   // Bubblewrap reports an exit code only for a command that it started.
-  if (!stopped && !status.includes('"exit-code"')) throw new SandboxUnavailableError(explainFailure(stderr.text()));
+  if (!stopped && !limit && !status.includes('"exit-code"')) {
+    throw new SandboxUnavailableError(explainFailure(stderr.text()));
+  }
+  const exitCode = stopped || limit ? KILLED : (child.exitCode ?? KILLED);
+  const [out, err] = [stdout.text(), stderr.text()];
+  let notice = '';
+  if (bounds && limit) notice = stoppedNotice(limit, bounds.limits);
+  else if (bounds && exitCode !== 0) notice = suspicionNotice(out.slice(-4096) + err.slice(-4096), bounds.limits);
   return {
-    exitCode: stopped ? KILLED : (child.exitCode ?? KILLED),
-    stdout: stdout.text(),
-    stderr: stderr.text(),
+    exitCode,
+    stdout: out,
+    stderr: err + notice,
+    ...(limit && { limit }),
     omittedBytes: stdout.omittedBytes + stderr.omittedBytes,
     timedOut: stopped === 'timeout',
     durationMs: Math.round(performance.now() - startedAt),
@@ -109,11 +149,16 @@ function refusalOf({ argv, cwd = '', signal }: Command): { exitCode: number; std
   return undefined;
 }
 
-function killInit(status: string): void {
+function initPid(status: string): number | undefined {
   const pid = /"child-pid": (\d+)\D/.exec(status)?.[1];
-  if (!pid || status.includes('"exit-code"')) return;
+  return pid && !status.includes('"exit-code"') ? Number(pid) : undefined;
+}
+
+function killInit(status: string): void {
+  const pid = initPid(status);
+  if (!pid) return;
   try {
-    process.kill(Number(pid), 'SIGKILL');
+    process.kill(pid, 'SIGKILL');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
   }

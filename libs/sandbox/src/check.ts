@@ -53,7 +53,7 @@ async function canOverlay(bwrap: string, parent: string): Promise<boolean> {
 
 async function probe(bwrap: string, mounts: Mount[], script: string): Promise<void> {
   const result = await launch(
-    { bwrap, mounts: [...programMounts(), ...mounts], env: {}, network: false },
+    { bwrap, mounts: [...programMounts(), ...mounts], env: {} },
     { argv: ['/bin/sh', '-c', script], timeoutMs: 60_000 },
   );
   if (result.exitCode !== 0) throw new SandboxUnavailableError(explainFailure(result.stderr));

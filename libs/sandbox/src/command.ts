@@ -1,3 +1,5 @@
+import type { Limit } from './limits/limit';
+
 export interface Command {
   argv: readonly string[];
   stdin?: string;
@@ -18,6 +20,8 @@ export interface CommandResult {
   stderr: string;
   omittedBytes: number;
   timedOut: boolean;
+  /** The limit that ended the command. `stderr` then names it, and the setting that raises it. */
+  limit?: Limit;
   durationMs: number;
 }
 

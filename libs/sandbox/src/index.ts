@@ -1,6 +1,11 @@
+export type { NetworkPolicy } from '@andon/egress';
 export * from './check';
 export * from './command';
+export { delegatedCgroup } from './limits/cgroup';
 export { isWithin, type Mount, SANDBOX_HOME, WORKSPACE } from './mount';
-export { WHEELS } from './network';
+export { WHEELS } from './offline';
 export * from './sandbox';
+export type { Service } from './services';
+export type { SetupNetwork } from './setup-network/passage';
+export { registryUrl, tokenProblem } from './setup-network/registries';
 export * from './volume';

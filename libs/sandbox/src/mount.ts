@@ -8,7 +8,8 @@ export type Mount =
   | { kind: 'overlay'; at: string; layers: readonly string[]; upper: string; work: string }
   | { kind: 'link'; at: string; target: string }
   | { kind: 'text'; at: string; text: string }
-  | { kind: 'empty'; at: string };
+  | { kind: 'empty'; at: string }
+  | { kind: 'memory'; at: string; maxBytes?: number };
 
 export function readOnly(path: string): Mount {
   return { kind: 'read', at: path, from: path };
@@ -36,5 +37,7 @@ export function mountArguments(mount: Mount, pipe: (text: string) => number): st
       return ['--ro-bind-data', String(pipe(mount.text)), mount.at];
     case 'empty':
       return ['--tmpfs', mount.at];
+    case 'memory':
+      return [...(mount.maxBytes ? ['--size', `${mount.maxBytes}`] : []), '--tmpfs', mount.at];
   }
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as toml from 'smol-toml';
 import { SandboxUnavailableError } from './command';
 import { SANDBOX_HOME } from './mount';
+import { PROXY_PORT } from './setup-network/bridge';
 import { hostHome } from './toolchains';
 
 type Table = Record<string, unknown>;
@@ -20,6 +21,8 @@ export interface PackageSettings {
   /** Settings files for the sandbox's home, by relative path. They hold addresses and no credential. */
   homeFiles: Record<string, string>;
   env: Record<string, string>;
+  /** The addresses in those files and variables. */
+  registries: URL[];
   /** Proxy and certificate settings that the host keeps in files, as the variables that mean the same. */
   networkDefaults: Record<string, unknown>;
 }
@@ -38,6 +41,7 @@ export function readPackageSettings(hostEnv: NodeJS.ProcessEnv, prefixes: readon
   const cargo = merge([join(cargoHome, 'config'), join(cargoHome, 'config.toml')], toml.parse);
   const uv = merge(['/etc/uv/uv.toml', join(config, 'uv/uv.toml')], toml.parse);
   const mavenFiles = [join(home, '.m2/settings.xml'), ...prefixes.map((at) => join(at, 'conf/settings.xml'))];
+  const maven = mavenSettings(mavenFiles);
 
   const files = {
     '.npmrc': lines({ ...pick(npm, NPM_KEYS), prefix: `${SANDBOX_HOME}/.local` }),
@@ -50,15 +54,18 @@ export function readPackageSettings(hostEnv: NodeJS.ProcessEnv, prefixes: readon
       source: pickInEach(cargo.source, /^(registry|replace-with)$/),
       registries: pickInEach(cargo.registries, /^index$/),
     }),
-    '.m2/settings.xml': mavenSettings(mavenFiles),
+    '.m2/settings.xml': `<settings>${maven.mirrors}<proxies>${['http', 'https'].map(mavenProxy).join('')}</proxies></settings>\n`,
   };
+  const [homeFiles, env] = [cleaned(files), cleaned(pick(hostEnv, VARIABLES))];
+  const urls = Object.values({ ...homeFiles, ...env }).flatMap((text) => text.match(/https?:\/\/[^\s"'<>,|]+/g) ?? []);
   return {
-    homeFiles: cleaned(files),
-    env: cleaned(pick(hostEnv, VARIABLES)),
+    homeFiles,
+    env,
+    registries: urls.flatMap((url) => URL.parse(url) ?? []),
     networkDefaults: {
-      https_proxy: npm['https-proxy'] || pip.proxy,
-      http_proxy: npm.proxy || pip.proxy,
-      no_proxy: npm.noproxy,
+      https_proxy: npm['https-proxy'] || npm.proxy || pip.proxy || maven.proxy,
+      http_proxy: npm.proxy || pip.proxy || maven.proxy,
+      no_proxy: npm.noproxy || maven.noProxy,
       NODE_EXTRA_CA_CERTS: npm.cafile,
       PIP_CERT: pip.cert,
       CARGO_HTTP_CAINFO: (cargo.http as Table | undefined)?.cainfo,
@@ -89,10 +96,25 @@ function parsePip(text: string): Table {
   return Object.fromEntries(entries.map(([key, value]) => [key.replaceAll('_', '-'), value]));
 }
 
-function mavenSettings(files: string[]): string {
+function mavenSettings(files: string[]): { mirrors: string; proxy?: string; noProxy?: string } {
   const { xml } = merge(files.filter(existsSync).slice(0, 1), (text) => ({ xml: text }));
-  const live = (typeof xml === 'string' ? xml : '').replace(/<!--.*?-->|<(username|password)>.*?<\/\1>/gs, '');
-  return `<settings>${live.match(/<(mirrors|proxies)>.*?<\/\1>/gs)?.join('') ?? ''}</settings>\n`;
+  const live = (typeof xml === 'string' ? xml : '').replace(/<!--.*?-->/gs, '');
+  const mirrors = /<mirrors>.*?<\/mirrors>/s.exec(live)?.[0].replace(/<(username|password)>.*?<\/\1>/gs, '') ?? '';
+  const proxy = live.match(/<proxy>.*?<\/proxy>/gs)?.find((entry) => !/<active>\s*false/.test(entry));
+  if (!proxy) return { mirrors };
+  const field = (name: string): string => new RegExp(`<${name}>([^<]*)`).exec(proxy)?.[1]?.trim() ?? '';
+  const login = ['username', 'password'].map((name) => encodeURIComponent(field(name))).join(':');
+  return {
+    mirrors,
+    proxy: `http://${login}@${field('host')}:${field('port') || 8080}`,
+    noProxy: field('nonProxyHosts'),
+  };
+}
+
+/** Maven reads no proxy from the environment. */
+function mavenProxy(protocol: string): string {
+  const fields = `<protocol>${protocol}</protocol><host>127.0.0.1</host><port>${PROXY_PORT}</port>`;
+  return `<proxy><id>andon-${protocol}</id>${fields}</proxy>`;
 }
 
 function pick(table: Table, keys: RegExp): Table {

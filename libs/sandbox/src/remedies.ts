@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import which from 'which';
 import { SandboxUnavailableError } from './command';
@@ -12,6 +13,14 @@ export function findBubblewrap(hostEnv: NodeJS.ProcessEnv, platform: NodeJS.Plat
   throw new SandboxUnavailableError(
     'The sandbox needs bubblewrap, and `bwrap` is not on PATH. Install it: `sudo apt-get install bubblewrap`.',
   );
+}
+
+const sizing = new Map<string, boolean>();
+
+/** Releases before 0.7 cannot, and the watchdog alone then bounds a tmpfs. */
+export function canSizeTmpfs(bwrap: string): boolean {
+  if (!sizing.has(bwrap)) sizing.set(bwrap, /--size\b/.test(spawnSync(bwrap, ['--help'], { encoding: 'utf8' }).stdout));
+  return sizing.get(bwrap) === true;
 }
 
 function kernelSetting(name: string): string | undefined {

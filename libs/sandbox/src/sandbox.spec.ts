@@ -127,7 +127,7 @@ describe('isolation', () => {
     }
   });
 
-  it("reaches a server on the host's loopback only when it is given the network", async () => {
+  it("does not reach a server on the host's loopback", async () => {
     const server = createServer((_, response) => response.end('reached')).listen(0, '127.0.0.1');
     await once(server, 'listening');
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -135,7 +135,6 @@ describe('isolation', () => {
     try {
       const { run } = create();
       expect((await run(script)).stdout).toBe('ECONNREFUSED\n');
-      expect((await run(script, {}, { network: true })).stdout).toBe('reached\n');
     } finally {
       server.close().closeAllConnections();
     }
@@ -226,20 +225,23 @@ describe("the host's package settings", () => {
         <mirrors><mirror><url>${url('maven')}</url></mirror></mirrors></settings>`,
     });
     const { sandbox, run } = create({ HOME, UV_INDEX_URL: url('uv') });
-    const seen = JSON.stringify(sandbox.homeFiles) + (await run('env', {}, { network: true })).stdout;
+    const seen =
+      JSON.stringify(sandbox.homeFiles) +
+      (await sandbox.withNetwork({ tree: 'base' }, (network) => run('env', {}, { network }))).stdout;
     for (const name of ['npm', 'scope', 'pip', 'extra', 'go', 'cargo', 'maven', 'uv']) {
       expect(seen).toContain(`https://${name}.example/`);
     }
     expect(seen).not.toContain(SECRET);
   });
 
-  it('give the proxy and certificates to a command with network alone', async () => {
+  it('give the certificates to a command with network alone', async () => {
     const HOME = temporaryFolder();
     writeFiles(HOME, { 'ca.pem': 'certificate', '.npmrc': `cafile=${HOME}/ca.pem` });
-    const { run } = create({ HOME, HTTPS_PROXY: 'http://proxy.example' });
-    const script = 'echo $https_proxy; cat $NODE_EXTRA_CA_CERTS';
-    expect((await run(script, {}, { network: true })).stdout).toBe('http://proxy.example\ncertificate');
-    expect((await run(script)).stdout).toBe('\n');
+    const { sandbox, run } = create({ HOME });
+    const script = 'cat $NODE_EXTRA_CA_CERTS';
+    const online = await sandbox.withNetwork({ tree: 'base' }, (network) => run(script, {}, { network }));
+    expect(online.stdout).toBe('certificate');
+    expect((await run(script)).stdout).toBe('');
   });
 
   it('are refused by name, and not quoted, when they cannot be parsed', () => {

@@ -1,14 +1,22 @@
+import type { NetworkPolicy } from '@andon/egress';
 import { homeOf } from '@andon/home';
-import type { SandboxSettings } from '@andon/settings';
+import { type CommandLimits, type SandboxSettings, sandboxSettingsSchema } from '@andon/settings';
 import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { launch } from './bubblewrap';
 import type { Command, CommandResult } from './command';
 import { hostView, SETTINGS_FILES } from './host-view';
+import { delegatedCgroup } from './limits/cgroup';
+import { DiskMeter } from './limits/disk-meter';
+import { MB } from './limits/limit';
+import type { Bounds } from './limits/watchdog';
 import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE } from './mount';
-import { type Network, networkOf, OFFLINE_ENV } from './network';
+import { OFFLINE_ENV } from './offline';
 import { readPackageSettings } from './package-settings';
-import { findBubblewrap } from './remedies';
+import { canSizeTmpfs, findBubblewrap } from './remedies';
+import { type Service, serviceArguments, STOP_SECONDS } from './services';
+import { type HostNetwork, Passage, type SetupNetwork } from './setup-network/passage';
+import { placeholdersFor, secretsOf } from './setup-network/registries';
 import { etcMounts, programMounts, SYSTEM_PRIVATE } from './system';
 import { findToolchains, hostHome } from './toolchains';
 
@@ -43,8 +51,10 @@ export interface Surroundings {
   /** The workspace, the home and whatever else this command needs beside the toolchains. */
   mounts: readonly Mount[];
   env?: Record<string, string>;
-  /** The host's network, with its proxy and certificate settings. For setup alone. */
-  network?: boolean;
+  /** From `withNetwork`, and for setup alone. */
+  network?: SetupNetwork | true;
+  /** Ready before the command starts, and ended with it. */
+  services?: readonly Service[];
 }
 
 /** The host's toolchains as they are now, and the means to run commands with them and nothing else of the host. */
@@ -57,9 +67,16 @@ export class Sandbox {
   private readonly view: Mount[];
   private readonly toolPath: string;
   private readonly env: Record<string, string>;
-  private readonly network: Network;
+  private readonly network: HostNetwork;
+  private readonly limits: CommandLimits;
+  private readonly cgroup = delegatedCgroup();
+  /** By the folders that they measure, since a step's files outlast each command. */
+  private readonly meters = new Map<string, DiskMeter>();
 
-  constructor({ hostEnv, settings, privatePaths = [] }: SandboxOptions) {
+  constructor({ hostEnv, settings: written, privatePaths = [] }: SandboxOptions) {
+    const settings = sandboxSettingsSchema.parse(written);
+    const { registries, setupHosts } = settings;
+    this.limits = settings.limits;
     this.bwrap = findBubblewrap(hostEnv);
     const granted = settings.mounts.map((folder) => resolve(folder));
     const tools = findToolchains(hostEnv, granted);
@@ -72,41 +89,90 @@ export class Sandbox {
     this.view = hostView([...programMounts(), ...toolMounts, ...granted.map(readOnly)], secrets);
     this.toolPath = tools.path.join(':');
     this.homeFiles = packages.homeFiles;
-    this.network = networkOf(hostEnv, packages.networkDefaults);
+    this.network = {
+      hostEnv,
+      registries,
+      setupHosts,
+      defaults: packages.networkDefaults,
+      hostRegistries: packages.registries,
+    };
     const passed = settings.env.flatMap((name) => (hostEnv[name] === undefined ? [] : [[name, hostEnv[name]]]));
-    this.env = { ...tools.env, ...packages.env, ...(Object.fromEntries(passed) as Record<string, string>) };
+    this.env = {
+      ...tools.env,
+      ...packages.env,
+      ...(Object.fromEntries(passed) as Record<string, string>),
+      ...placeholdersFor(registries),
+    };
     this.fingerprint = createHash('sha256')
       .update(JSON.stringify([[...new Set(tools.versions)], this.env, this.homeFiles, granted]))
       .digest('hex');
   }
 
-  /** Text that a command with network was given, and that must not outlive it. */
+  /** The registries' tokens. No command is given one, but a registry could repeat it in an answer. */
   get networkSecrets(): readonly string[] {
-    return this.network.secrets;
+    return secretsOf(this.network.registries, this.network.hostEnv);
   }
 
-  run(command: Command, { mounts, env, network = false }: Surroundings): Promise<CommandResult> {
+  /** Runs a proxy for as long as `work` lasts. Commands that are given `network` reach it, and nothing else. */
+  async withNetwork<T>(policy: NetworkPolicy, work: (network: SetupNetwork) => Promise<T>): Promise<T> {
+    const passage = await Passage.open(policy, this.network);
+    try {
+      return await work(passage);
+    } finally {
+      await passage.close();
+    }
+  }
+
+  async run(command: Command, { mounts, env, network, services = [] }: Surroundings): Promise<CommandResult> {
+    if (network === true)
+      return this.withNetwork({ tree: 'base' }, (network) => this.run(command, { mounts, env, network }));
+    if (network && !(network instanceof Passage)) throw new Error('A network has to come from `withNetwork`.');
     const PATH = [...PROJECT_PATH, this.toolPath].join(':');
+    const variables = { ...FIXED_ENV, PATH, ...(network ? {} : OFFLINE_ENV), ...this.env, ...env };
+    const { serviceSeconds } = this.limits;
+    const hasServices = services.length > 0;
+    const all = this.arrange([...etcMounts(), ...(network?.mounts ?? []), ...mounts]);
     return launch(
       {
         bwrap: this.bwrap,
-        network,
-        mounts: this.arrange([...etcMounts(network), ...(network ? this.network.mounts : []), ...mounts]),
-        env: { ...FIXED_ENV, PATH, ...(network ? this.network.env : OFFLINE_ENV), ...this.env, ...env },
+        mounts: all,
+        env: network ? network.over(variables) : variables,
+        bounds: this.boundsFor(all),
+        wrappers: [...(network?.argv ?? []), ...(hasServices ? serviceArguments(services, serviceSeconds) : [])],
+        // A service may be started twice.
+        servicesMs: hasServices ? 1000 * (2 * services.length * serviceSeconds + STOP_SECONDS) : undefined,
       },
       command,
     );
   }
 
   /** For Andon's own commands: no program, variable or home that a project or an agent could have prepared. */
-  runOwn(command: Command, { mounts, env }: Omit<Surroundings, 'network'>): Promise<CommandResult> {
+  runOwn(command: Command, { mounts, env }: Pick<Surroundings, 'mounts' | 'env'>): Promise<CommandResult> {
     const ownEnv = { PATH: this.toolPath, LC_ALL: 'C', ...env };
-    return launch({ bwrap: this.bwrap, network: false, mounts: this.arrange(mounts), env: ownEnv }, command);
+    return launch({ bwrap: this.bwrap, mounts: this.arrange(mounts), env: ownEnv }, command);
   }
 
-  /** /tmp comes first, since a toolchain may lie below it. */
+  /** /tmp comes early, since a toolchain may lie below it. Tools such as rustup write beside their installation. */
   private arrange(mounts: readonly Mount[]): Mount[] {
-    const temporary = mounts.find((mount) => mount.at === '/tmp') ?? { kind: 'empty', at: '/tmp' };
-    return [temporary, ...this.view, ...mounts.filter((mount) => mount !== temporary)];
+    const temporary = mounts.find((mount) => mount.at === '/tmp') ?? this.inMemory('/tmp');
+    const view = this.view.map((mount) => (mount.kind === 'empty' ? this.inMemory(mount.at) : mount));
+    const others = mounts.filter((mount) => mount !== temporary);
+    return [this.inMemory('/'), this.inMemory('/dev/shm'), temporary, ...view, ...others];
+  }
+
+  private inMemory(at: string): Mount {
+    const { diskMb, memoryMb } = this.limits;
+    return { kind: 'memory', at, maxBytes: canSizeTmpfs(this.bwrap) ? Math.min(diskMb, memoryMb) * MB : undefined };
+  }
+
+  private boundsFor(mounts: readonly Mount[]): Bounds {
+    const folders = mounts.flatMap((mount) => {
+      if (mount.kind === 'overlay') return mount.upper;
+      return mount.kind === 'write' ? mount.from : [];
+    });
+    const disk = this.meters.get(folders.join()) ?? new DiskMeter(this.bwrap, folders);
+    this.meters.set(folders.join(), disk);
+    const memoryFolders = mounts.filter(({ kind }) => kind === 'memory').map(({ at }) => at);
+    return { limits: this.limits, disk, memoryFolders, cgroup: this.cgroup };
   }
 }

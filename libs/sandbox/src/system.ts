@@ -22,16 +22,12 @@ export function programMounts(): Mount[] {
   );
 }
 
-export function etcMounts(network: boolean): Mount[] {
-  const names = [
-    ...readdirSync('/etc').filter((name) => ETC.test(name)),
-    ...ETC_NESTED,
-    ...(network ? ['resolv.conf', 'hosts'] : []),
-  ];
+export function etcMounts(): Mount[] {
+  const names = [...readdirSync('/etc').filter((name) => ETC.test(name)), ...ETC_NESTED];
   const written = {
     passwd: `sandbox:x:${SANDBOX_UID}:${SANDBOX_UID}::${SANDBOX_HOME}:/bin/sh\n`,
     group: `sandbox:x:${SANDBOX_UID}:\n`,
-    ...(network ? {} : { hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n' }),
+    hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n',
   };
   return [
     ...names.map((name) => `/etc/${name}`).flatMap((path) => (existsSync(path) ? readOnly(path) : [])),

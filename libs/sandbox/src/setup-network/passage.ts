@@ -1,0 +1,122 @@
+import { EgressProxy, type NetworkPolicy, placeOf, type Upstream } from '@andon/egress';
+import type { Registry } from '@andon/settings';
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { Mount } from '../mount';
+import { BRIDGE, bridgeArguments, NETWORK_FOLDER, PROXY_PORT, SOCKET_NAME } from './bridge';
+import { BUNDLE_VARIABLES, JAVA_STORE_PASSWORD, javaTrustStore, trustedCertificates } from './certificates';
+import { credentialsFor, registryUrl } from './registries';
+
+const PROXY_SETTINGS = ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'];
+const PROXY_VARIABLES = [
+  'http_proxy',
+  'https_proxy',
+  'HTTP_PROXY',
+  'HTTPS_PROXY',
+  'YARN_HTTP_PROXY',
+  'YARN_HTTPS_PROXY',
+];
+/** A socket's whole path may have 107 bytes. */
+const MAX_PARENT_BYTES = 70;
+
+/** What setup's commands did on the network so far. */
+export interface SetupNetwork {
+  readonly hostsUsed: string[];
+  /** Each names the host and the setting that would allow it, or why an allowed host could not be reached. */
+  readonly refusals: string[];
+}
+
+export interface HostNetwork {
+  hostEnv: NodeJS.ProcessEnv;
+  /** Proxy and certificate settings that the host keeps in files, as the variables that mean the same. */
+  defaults: Record<string, unknown>;
+  /** From the host's package-manager settings. */
+  hostRegistries: readonly URL[];
+  registries: readonly Registry[];
+  setupHosts: readonly string[];
+}
+
+/** A running proxy, and what a command needs to use it. */
+export class Passage implements SetupNetwork {
+  readonly hostsUsed: string[];
+  readonly refusals: string[];
+  readonly mounts: Mount[];
+  private readonly env: Record<string, string> = { NODE_USE_ENV_PROXY: '1' };
+  private readonly javaOptions = ['-Dhttp.nonProxyHosts=', '-Daether.connector.http.useSystemProperties=true'];
+
+  private constructor(
+    private readonly proxy: EgressProxy,
+    private readonly folder: string,
+    /** Goes before the command's own. */
+    readonly argv: readonly string[],
+  ) {
+    ({ hostsUsed: this.hostsUsed, refusals: this.refusals } = proxy);
+    this.mounts = [{ kind: 'read', from: folder, at: NETWORK_FOLDER }];
+    for (const name of PROXY_VARIABLES) this.env[name] = `http://127.0.0.1:${PROXY_PORT}`;
+    for (const scheme of ['http', 'https']) {
+      this.javaOptions.push(`-D${scheme}.proxyHost=127.0.0.1`, `-D${scheme}.proxyPort=${PROXY_PORT}`);
+    }
+  }
+
+  static async open(policy: NetworkPolicy, host: HostNetwork): Promise<Passage> {
+    const { setupHosts } = host;
+    const credentials = credentialsFor(host.registries, host.hostEnv);
+    const registries = [...host.hostRegistries, ...host.registries.map(({ url }) => registryUrl(url))];
+    const upstream: Upstream = settingsOf(host, PROXY_SETTINGS);
+    const certificates = Object.entries(settingsOf(host, [...BUNDLE_VARIABLES, 'SSL_CERT_DIR'])).filter(
+      ([, path]) => isAbsolute(path) && existsSync(path),
+    );
+    const trusted = (): string[] => trustedCertificates(certificates.map(([, path]) => path));
+    const named = [...registries, ...setupHosts.flatMap((pattern) => URL.parse(`http://${pattern}`) ?? [])];
+
+    const parent = Buffer.byteLength(tmpdir()) > MAX_PARENT_BYTES ? '/tmp' : tmpdir();
+    const folder = await mkdtemp(join(parent, 'andon-network-'));
+    let proxy: EgressProxy | undefined;
+    try {
+      const options = { policy, registries, setupHosts, upstream, credentials, trusted };
+      proxy = await EgressProxy.listen(join(folder, SOCKET_NAME), options);
+      const passage = new Passage(proxy, folder, bridgeArguments(named.map(placeOf)));
+      await writeFile(join(folder, 'bridge.cjs'), BRIDGE);
+      for (const [name, from] of certificates) passage.show(name, from);
+      if (proxy.authority) await passage.trust([...trusted(), proxy.authority]);
+      return passage;
+    } catch (error) {
+      await Promise.all([proxy?.close(), rm(folder, { recursive: true })]);
+      throw error;
+    }
+  }
+
+  /** The command's variables, with those that lead it to the proxy. */
+  over(env: Record<string, string>): Record<string, string> {
+    const java = (name: string): string => [env[name] ?? '', ...this.javaOptions].join(' ').trim();
+    return { ...env, ...this.env, MAVEN_OPTS: java('MAVEN_OPTS'), GRADLE_OPTS: java('GRADLE_OPTS') };
+  }
+
+  async close(): Promise<void> {
+    await this.proxy.close();
+    await rm(this.folder, { recursive: true });
+  }
+
+  private show(name: string, from: string): void {
+    this.env[name] = `/sandbox/certificates/${name}`;
+    this.mounts.push({ kind: 'read', from, at: this.env[name] });
+  }
+
+  private async trust(certificates: readonly string[]): Promise<void> {
+    await writeFile(join(this.folder, 'trusted.pem'), `${certificates.join('\n')}\n`);
+    await writeFile(join(this.folder, 'trusted.jks'), javaTrustStore(certificates));
+    for (const name of BUNDLE_VARIABLES) this.env[name] = `${NETWORK_FOLDER}/trusted.pem`;
+    const store = '-Djavax.net.ssl.trustStore';
+    this.javaOptions.push(`${store}=${NETWORK_FOLDER}/trusted.jks`, `${store}Password=${JAVA_STORE_PASSWORD}`);
+  }
+}
+
+function settingsOf({ hostEnv, defaults }: HostNetwork, names: readonly string[]): Record<string, string> {
+  const entries = names.map((name) => [name, hostEnv[name] || hostEnv[name.toUpperCase()] || defaults[name]]);
+  return Object.fromEntries(entries.filter(([, value]) => typeof value === 'string' && value)) as Record<
+    string,
+    string
+  >;
+}

@@ -1,0 +1,16 @@
+import type { SandboxSettings } from '@andon/settings';
+import { temporaryFolder } from '@andon/testing';
+import { type Command, Sandbox, type Surroundings } from '../src';
+
+/** A sandbox whose workspace and /tmp last from one command to the next, as in a step. */
+export function createStep(settings: SandboxSettings = {}, hostEnv: NodeJS.ProcessEnv = {}) {
+  const [workspace, temporary] = [temporaryFolder(), temporaryFolder()];
+  const sandbox = new Sandbox({ hostEnv: { PATH: process.env.PATH, HOME: temporaryFolder(), ...hostEnv }, settings });
+  const mounts = [
+    { kind: 'write', from: workspace, at: '/workspace' },
+    { kind: 'write', from: temporary, at: '/tmp' },
+  ] as const;
+  const run = (script: string, surroundings: Partial<Surroundings> = {}, command: Partial<Command> = {}) =>
+    sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 60_000, ...command }, { mounts, ...surroundings });
+  return { sandbox, workspace, run };
+}
