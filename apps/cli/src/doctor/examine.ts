@@ -26,6 +26,7 @@ async function settingsFindings(home: Home, env: NodeJS.ProcessEnv): Promise<Fin
     config.ok
       ? await executorFinding(config.value, env)
       : { name: 'executor', ok: false, detail: 'Not checked, because the configuration chooses it. Mend that first.' },
+    ...(config.ok ? (await import('./registries')).registryFindings(config.value, env, process.cwd()) : []),
   ];
 }
 

@@ -9,10 +9,14 @@ export interface Finding {
 }
 
 export async function sandboxFinding(): Promise<Finding> {
-  const result = await (await import('@andon/sandbox')).checkSandbox();
+  const { checkSandbox, delegatedCgroup } = await import('@andon/sandbox');
+  const result = await checkSandbox();
   if (!result.ok) return { name: 'sandbox', ok: false, detail: result.message };
   const layers = result.overlay ? '' : ', without overlays, so each step copies its workspace';
-  return { name: 'sandbox', ok: true, detail: `bubblewrap ${result.version}${layers}` };
+  const cgroup = delegatedCgroup();
+  const means = cgroup ? `the cgroup ${cgroup}` : 'rlimits and a watchdog (no cgroup is delegated to Andon)';
+  const detail = `bubblewrap ${result.version}${layers}; memory and processes are bounded by ${means}`;
+  return { name: 'sandbox', ok: true, detail };
 }
 
 export async function executorFinding(config: Config, env: NodeJS.ProcessEnv): Promise<Finding> {
