@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 export const READ_TOOLS = ['read_file', 'list_files', 'search', 'history'] as const;
 export const WRITE_TOOLS = ['write_file', 'edit_file', 'delete_file'] as const;
-export const toolNameSchema = z.enum([...READ_TOOLS, ...WRITE_TOOLS, 'run_command']);
+export const toolNameSchema = z.enum([...READ_TOOLS, ...WRITE_TOOLS, 'run_command', 'update_dependencies']);
 export type ToolName = z.infer<typeof toolNameSchema>;
 
 export const WRITER_ROLES = ['IMPLEMENT', 'TESTS', 'DOCS', 'INFRA'] as const;

@@ -5,6 +5,7 @@ import {
   type Mount,
   removeFolder,
   SANDBOX_HOME,
+  type SetupNetwork,
   type Volume,
   WORKSPACE,
 } from '@andon/sandbox';
@@ -12,6 +13,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { joinNul, NO_SETTINGS } from './git';
 import type { Revision } from './mirror';
+import { scan } from './scan';
 import type { Ground, Prepared } from './setup/prepared';
 import { filesOf } from './tree';
 import { viewOf } from './view';
@@ -73,7 +75,8 @@ export class Bench {
     }
   }
 
-  exec(command: Command, defaults: Record<string, string> = {}): Promise<CommandResult> {
+  /** `network` is for a bench on which no agent's command has run, and that holds none of its code. */
+  exec(command: Command, defaults: Record<string, string> = {}, network?: SetupNetwork): Promise<CommandResult> {
     const { sandbox, environment } = this.request.ground;
     const mounts: Mount[] = [
       this.workspace.mount,
@@ -85,7 +88,8 @@ export class Bench {
       this.closing.signal,
       ...(command.signal ? [command.signal] : []),
     ]);
-    return sandbox.run({ ...command, signal }, { mounts, env: { ...defaults, ...environment.env } });
+    const services = command.withServices ? environment.services : undefined;
+    return sandbox.run({ ...command, signal }, { mounts, env: { ...defaults, ...environment.env }, network, services });
   }
 
   /** Runs a script of Andon's own, which has to succeed, and gives its output. */
@@ -105,6 +109,15 @@ export class Bench {
     signal.throwIfAborted();
     if (result.exitCode === 0 && result.omittedBytes === 0) return result.stdout;
     throw new Error(`\`${script}\` failed in the workspace with exit code ${result.exitCode}: ${result.stderr.trim()}`);
+  }
+
+  /** For after setup has run here, which may have written such a file. */
+  async removeHidden(): Promise<void> {
+    const { hide } = this.request;
+    if (!hide) return;
+    const found = await scan(this.workspace.written, (path) => /(^|\/)(node_modules|site-packages)$/.test(path));
+    const hidden = [...found].flatMap(([path, { stat }]) => (stat.isFile() && hide(path) ? path : []));
+    await this.own('xargs -0r rm -f --', { stdin: joinNul(hidden) });
   }
 
   /** Ends the command that is running, and refuses later ones. */

@@ -60,7 +60,25 @@ export interface Snapshot extends Change {
   ignored: string[];
   /** Against the base. */
   diff: Diff;
+  /** Why the lockfiles could not be made to match the manifests, with the tool's output. */
+  lockFailure?: string;
 }
+
+export interface DependencyRequest {
+  /** Locked packages to move to the newest release that the manifests allow. */
+  upgrade?: readonly string[];
+  /** Why a manifest or lockfile may not change. */
+  refuseWrite?: (path: string) => string | undefined;
+  signal?: AbortSignal;
+}
+
+/** Only `installed` and `setup_failed` alter the workspace. */
+export type DependencyUpdate =
+  | { outcome: 'unchanged' }
+  | { outcome: 'refused'; reason: string }
+  | { outcome: 'lock_failed'; log: string }
+  | { outcome: 'installed'; lockfiles: string[] }
+  | { outcome: 'setup_failed'; lockfiles: string[]; log: string };
 
 export interface OpenRequest {
   environment: Environment;
@@ -81,9 +99,11 @@ export interface Workspace {
   keep(path: string): void;
   /**
    * One commit on the base that holds the opened change and this workspace's edits. Nothing is stored if `inspect`
-   * throws.
+   * throws. Unless `lock` is false, the lockfiles of changed manifests are written anew.
    */
-  snapshot(message: string, inspect?: (diff: Diff) => Promise<void>): Promise<Snapshot>;
+  snapshot(message: string, inspect?: (diff: Diff) => Promise<void>, options?: { lock?: boolean }): Promise<Snapshot>;
+  /** Locks the manifests as they are now, and puts the edits so far over a setup that has their dependencies. */
+  updateDependencies(request?: DependencyRequest): Promise<DependencyUpdate>;
   close(): Promise<void>;
 }
 

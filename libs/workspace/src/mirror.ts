@@ -6,7 +6,7 @@ import type { Cache } from './cache';
 import { digest } from './digest';
 import { Git } from './git';
 import { createGitDirectory } from './git-directory';
-import { listTree, parseTree, type Tree } from './tree';
+import { isFile, listTree, parseTree, type Tree } from './tree';
 
 /** A commit with everything that it needs, on this host. */
 export interface Revision {
@@ -89,6 +89,13 @@ function revisionAt(folder: string, facts: Pick<Revision, 'commit' | 'objects' |
     git: Git.own(folder),
     tree: () => (tree ??= readFile(join(folder, 'tree'), 'utf8').then(parseTree)),
   };
+}
+
+/** Undefined where the commit has no such file. */
+export async function textOf({ git, tree }: Revision, path: string): Promise<string | undefined> {
+  const files = await tree();
+  if (!isFile(files, path)) return undefined;
+  return (await git.bytes(['cat-file', 'blob', `${files.get(path)?.object}`])).toString();
 }
 
 /** Puts more object folders in git's reach. */

@@ -10,6 +10,7 @@ import type { WriteRules } from './write-rules';
 
 /** Keeps events small when a writer adds a whole folder by mistake. */
 const MOST_REFUSED_PATHS = 200;
+const LOCK_NOTE_CHARACTERS = 1500;
 
 class HoldsSecret extends Error {
   constructor(readonly reason: Reason) {
@@ -36,15 +37,22 @@ export class HandIn {
     job.report('committing');
     const message = commitMessage(job.run, await this.texts.read(job.run.ticket));
     try {
-      const snapshot = await workspace.snapshot(message, (diff) => this.refuseSecrets(job, diff));
+      const snapshot = await workspace.snapshot(message, (diff) => this.refuseSecrets(job, diff), { lock: finished });
       const notes = snapshot.ignored.map(
         (path) => `${path} was written, but git ignores it, so it is not in the change.`,
       );
+      if (snapshot.lockFailure) notes.push(await this.lockNote(snapshot.lockFailure));
       return { notes, refusal: await this.record(job, snapshot, rules, finished) };
     } catch (error) {
       if (error instanceof HoldsSecret) return { notes: [], refusal: error.reason };
       throw error;
     }
+  }
+
+  /** Verification then fails with the whole output. A note is part of an event, so it has to be short. */
+  private async lockNote(failure: string): Promise<string> {
+    const text = await this.secrets.clear(failure);
+    return `The lockfile could not be updated. ${text.slice(0, LOCK_NOTE_CHARACTERS)}`;
   }
 
   private async record(

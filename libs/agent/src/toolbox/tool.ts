@@ -1,11 +1,13 @@
 import type { Command, CommandResult } from '@andon/sandbox';
 import type { ToolName } from '@andon/workflow';
+import type { DependencyRequest, DependencyUpdate } from '@andon/workspace';
 
 export interface ToolWorkspace {
   exec(command: Command): Promise<CommandResult>;
   history(query: { path?: string; search?: string; commit?: string; limit?: number }): Promise<string>;
   /** Marks a file as part of the change, even where git would ignore it. */
   keep(path: string): void;
+  updateDependencies(request: DependencyRequest): Promise<DependencyUpdate>;
 }
 
 export interface ToolboxOptions {

@@ -10,6 +10,7 @@ import { readFile } from './read-file';
 import { runCommand } from './run-command';
 import { search } from './search';
 import type { Toolbox, ToolboxOptions, ToolCallRecord, ToolResult } from './tool';
+import { updateDependencies } from './update-dependencies';
 import { deleteFile, editFile, writeFile } from './write-tools';
 
 const TOOLS: Record<ToolName, Tool> = {
@@ -21,6 +22,7 @@ const TOOLS: Record<ToolName, Tool> = {
   edit_file: editFile,
   delete_file: deleteFile,
   run_command: runCommand,
+  update_dependencies: updateDependencies,
 };
 
 /** The only way from an agent to its workspace, whatever the executor. A fault of the workspace rejects the call. */

@@ -6,16 +6,19 @@ import {
   removeFolder,
   type Sandbox,
   SANDBOX_HOME,
+  type SetupNetwork,
   WORKSPACE,
 } from '@andon/sandbox';
-import { commandLine } from '@andon/settings';
+import { commandLine, pathsOf } from '@andon/settings';
 import { execa } from 'execa';
 import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { type Environment, SetupFailedError, type SetupResult } from '../contract';
+import { writeLayer } from '../layer';
 import type { Scan } from '../scan';
+import type { DependencyChange } from './prepared';
 import type { SetupRecord, Trace } from './record';
-import { runSetupCommand } from './shell';
+import { runSetupCommand, withRefusals } from './shell';
 import { GIT_LOG, Tracer } from './tracer';
 import { warmingCommands } from './warm';
 
@@ -24,6 +27,7 @@ export interface Installation {
   sandbox: Sandbox;
   /** The base's checkout and its `.git`. */
   layers: string[];
+  change: DependencyChange | undefined;
   signal: AbortSignal;
 }
 
@@ -31,14 +35,29 @@ export function layersIn(folder: string): { workspace: string; home: string } {
   return { workspace: join(folder, 'workspace/files'), home: join(folder, 'home/files') };
 }
 
-/** Runs setup on the base, with network, and leaves in `folder` two layers with what it added. */
-export async function install(
+/**
+ * Runs setup with network, and leaves in `folder` two layers with what it added. On the base, a failure throws. With a
+ * change's dependencies it may only mean that the base's source does not build on them, so the rest still downloads.
+ */
+export function install(folder: string, installation: Installation): Promise<SetupRecord> {
+  const { sandbox, change } = installation;
+  return sandbox.withNetwork(change ? { tree: 'changed', hosts: change.hosts } : { tree: 'base' }, (network) =>
+    installWith(network, folder, installation),
+  );
+}
+
+async function installWith(
+  network: SetupNetwork,
   folder: string,
-  { environment, sandbox, layers, signal }: Installation,
+  { environment, sandbox, layers: baseLayers, change, signal }: Installation,
 ): Promise<SetupRecord> {
+  const incoming = join(folder, 'incoming');
+  const deleted = change ? await writeLayer(incoming, change.files) : [];
+  const layers = change ? [...baseLayers, incoming] : baseLayers;
   const bounds = { deadlineMs: performance.now() + environment.timeoutMs, signal };
   // A copy, because reading through an overlay leaves no access time.
   const workspace = await createVolume({ at: WORKSPACE, layers, folder: join(folder, 'workspace'), overlay: false });
+  for (const path of deleted) await rm(join(workspace.written, path));
   const home = await createVolume({ at: SANDBOX_HOME, layers: [], folder: join(folder, 'home'), overlay: false });
   const temporary = join(folder, 'tmp');
   await mkdir(temporary);
@@ -48,7 +67,7 @@ export async function install(
   }
   const mounts: Mount[] = [workspace.mount, home.mount, { kind: 'write', at: '/tmp', from: temporary }];
   const env = { ...environment.env, GIT_TRACE: `/tmp/${GIT_LOG}` };
-  const exec = (command: Command): Promise<CommandResult> => sandbox.run(command, { mounts, env, network: true });
+  const exec = (command: Command): Promise<CommandResult> => sandbox.run(command, { mounts, env, network });
 
   const tracer = await Tracer.start({ workspace: workspace.written, home: home.written, temporary });
   // With a stale index, a `git describe --dirty` in setup would read every file.
@@ -58,12 +77,12 @@ export async function install(
   );
   const commands: SetupResult['commands'] = [];
   const traces: Trace[] = [];
-  for (const command of environment.setup.map(commandLine)) {
-    const { result, trace } = await tracer.trace(() => runSetupCommand(exec, command, bounds));
+  for (const entry of environment.setup) {
+    const { result, trace } = await tracer.trace(() => runSetupCommand(exec, commandLine(entry), bounds));
     const output = sandbox.networkSecrets.reduce((text, secret) => text.replaceAll(secret, '***'), result.output);
-    commands.push({ ...result, output });
-    traces.push(trace);
-    if (result.exitCode !== 0) throw new SetupFailedError({ ok: false, cached: false, commands });
+    commands.push(withRefusals({ ...result, output }, network));
+    traces.push({ ...trace, paths: pathsOf(entry) });
+    if (result.exitCode !== 0 && !change) throw new SetupFailedError({ ok: false, cached: false, commands });
   }
 
   const { tracked, last } = tracer.scans;
@@ -71,12 +90,12 @@ export async function install(
     await exec({ argv, timeoutMs: Math.max(1, bounds.deadlineMs - performance.now()), signal });
   }
   signal.throwIfAborted();
-  await Promise.all([temporary, join(workspace.written, '.git')].map(removeFolder));
+  await Promise.all([temporary, incoming, join(workspace.written, '.git')].map(removeFolder));
   await removeBase(tracked, last, new Set(traces.flatMap(({ altered }) => altered)));
   await refuseSecrets(folder, sandbox.networkSecrets, commands);
   const isLoose = (path: string): boolean => !tracked.has(path) && !/(^|\/)(node_modules|site-packages)\//.test(path);
   const looseFiles = [...last].flatMap(([path, { stat }]) => (isLoose(path) && !stat.isDirectory() ? path : []));
-  return { commands, traces, looseFiles };
+  return { commands, traces, looseFiles, hostsUsed: [...network.hostsUsed] };
 }
 
 /** Leaves only what setup added or altered, so that the layer fits over later commits too. */

@@ -1,12 +1,15 @@
-import type { Sandbox } from '@andon/sandbox';
-import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { matcherOf } from '@andon/run';
+import { removeFolder, type Sandbox } from '@andon/sandbox';
+import { pathsOf } from '@andon/settings';
+import { readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Cache } from '../cache';
 import type { Environment } from '../contract';
+import type { DependencyTree } from '../dependencies/dependency-tree';
 import { digest } from '../digest';
 import { isManifest } from '../manifests';
 import type { Revision } from '../mirror';
-import { compareTrees, type Tree, type TreeEntry } from '../tree';
+import { compareTrees, isFile, type Tree, type TreeEntry } from '../tree';
 import { viewOf } from '../view';
 import { install, layersIn } from './install';
 import { firstStale, type SetupRecord } from './record';
@@ -26,19 +29,41 @@ export interface Ground {
 export interface Prepared extends SetupRecord {
   cached: boolean;
   layers: { workspace: string; home: string };
+  /** The files that it was made on. */
+  tree: Tree;
+  /**
+   * Set when a command failed. That may have been an outage, so the result is cached only if it proved enough, and is
+   * otherwise removed. To be called when its layers are out of use.
+   */
+  settle?: (provedEnough: boolean) => Promise<void>;
+}
+
+export interface DependencyChange extends DependencyTree {
+  /** Those that the base's setup used. */
+  hosts: readonly string[];
 }
 
 export function environmentKey({ source, setup, env }: Environment, sandbox: Sandbox): string {
   return digest(source.key, setup, Object.entries(env).sort(), sandbox.fingerprint);
 }
 
-/** Setup's result for this base. One made on another commit serves when nothing that setup looked at differs. */
-export async function prepare(ground: Ground, signal: AbortSignal): Promise<Prepared | undefined> {
+/**
+ * Setup's result for this base, or for the base with a change's dependencies. One made on another commit serves when
+ * nothing that setup looked at differs.
+ */
+export async function prepare(
+  ground: Ground,
+  signal: AbortSignal,
+  change?: DependencyChange,
+): Promise<Prepared | undefined> {
   const { cache, environment, sandbox, base, checkout } = ground;
   if (environment.setup.length === 0) return undefined;
-  const tree = await base.tree();
-  const manifests = [...tree].filter(([path]) => isManifest(path));
-  const family = digest(environmentKey(environment, sandbox), manifests);
+  const tree = change?.tree ?? (await base.tree());
+  const isNamed = matcherOf(environment.setup.flatMap((entry) => pathsOf(entry) ?? []));
+  const before = await base.tree();
+  const manifests = [...before].filter(([path]) => isFile(before, path) && (isManifest(path) || isNamed(path)));
+  // An agent chose a change's packages, so what they installed never serves a base, even one that merged the change.
+  const family = digest(environmentKey(environment, sandbox), manifests, change?.key);
   const name = `${family}-${base.commit}`;
 
   const find = async (): Promise<Prepared | undefined> => {
@@ -47,12 +72,21 @@ export async function prepare(ground: Ground, signal: AbortSignal): Promise<Prep
   };
   const build = async (): Promise<Prepared> => {
     const layers = [checkout, (await viewOf(cache, base, [])).layer];
-    const folder = await cache.add('setups', name, async (draft) => {
-      const record = await install(draft, { environment, sandbox, layers, signal });
-      await writeFile(join(draft, 'record.json'), JSON.stringify(record));
-      await writeFile(join(draft, 'tree.json'), JSON.stringify([...tree]));
-    });
-    return load(folder, false);
+    const folder = await cache.scratch();
+    const store = (): Promise<string> => cache.add('setups', name, (draft) => rename(folder, draft));
+    try {
+      const record = await install(folder, { environment, sandbox, layers, change, signal });
+      await writeFile(join(folder, 'record.json'), JSON.stringify(record));
+      await writeFile(join(folder, 'tree.json'), JSON.stringify([...tree]));
+      if (record.commands.every(({ exitCode }) => exitCode === 0)) return await load(await store(), false);
+      const settle = async (provedEnough: boolean): Promise<void> => {
+        await (provedEnough ? store() : removeFolder(folder));
+      };
+      return { ...(await load(folder, false)), settle };
+    } catch (error) {
+      await removeFolder(folder);
+      throw error;
+    }
   };
   return (await find()) ?? cache.exclusively(family, async () => (await find()) ?? build(), signal);
 }
@@ -63,8 +97,7 @@ async function findRelative(cache: Cache, family: string, tree: Tree): Promise<P
   const used = await Promise.all(names.map(async (name) => ({ name, atMs: (await stat(join(shelf, name))).mtimeMs })));
   for (const { name } of used.sort((a, b) => b.atMs - a.atMs).slice(0, MAX_CANDIDATES)) {
     const candidate = await load(join(shelf, name), true);
-    const madeOn = JSON.parse(await readFile(join(shelf, name, 'tree.json'), 'utf8')) as [string, TreeEntry][];
-    const fits = firstStale(candidate.traces, compareTrees(new Map(madeOn), tree)) < 0;
+    const fits = firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;
     if (fits && (await cache.find('setups', name))) return candidate;
   }
   return undefined;
@@ -72,5 +105,6 @@ async function findRelative(cache: Cache, family: string, tree: Tree): Promise<P
 
 async function load(folder: string, cached: boolean): Promise<Prepared> {
   const record = JSON.parse(await readFile(join(folder, 'record.json'), 'utf8')) as SetupRecord;
-  return { ...record, cached, layers: layersIn(folder) };
+  const madeOn = JSON.parse(await readFile(join(folder, 'tree.json'), 'utf8')) as [string, TreeEntry][];
+  return { ...record, tree: new Map(madeOn), cached, layers: layersIn(folder) };
 }

@@ -1,3 +1,4 @@
+import { matcherOf } from '@andon/run';
 import { posix } from 'node:path';
 import type { SetupResult } from '../contract';
 import { isManifest } from '../manifests';
@@ -7,6 +8,8 @@ import { prefixesOf, type TreeChanges } from '../tree';
 export interface Trace {
   /** Tracked files that it read, and tracked folders that it listed. `all` when that could not be observed. */
   inputs: string[] | 'all';
+  /** Globs of further files that its entry says it depends on. */
+  paths?: string[];
   /** Tracked files that it wrote to. */
   altered: string[];
   /** The topmost of the files and folders that it created. */
@@ -22,6 +25,7 @@ export interface SetupRecord {
   traces: Trace[];
   /** Files that setup left outside dependency folders, any of which an agent may have to be kept from. */
   looseFiles: string[];
+  hostsUsed: string[];
 }
 
 /** The first command whose result may differ on a tree with these changes, or -1. */
@@ -30,6 +34,8 @@ export function firstStale(traces: readonly Trace[], { altered, addedOrRemoved }
   const last = traces.findLastIndex(({ onlyDownloads }) => !onlyDownloads);
   return traces.slice(0, last + 1).findIndex((trace) => {
     if (trace.inputs === 'all') return altered.length + addedOrRemoved.length > 0;
+    const isNamed = matcherOf(trace.paths ?? []);
+    if ([...altered, ...addedOrRemoved].some((path) => isNamed(path))) return true;
     const inputs = new Set(trace.inputs);
     const outputs = new Set(trace.outputs);
     return (

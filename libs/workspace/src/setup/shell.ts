@@ -1,4 +1,4 @@
-import type { Command, CommandResult } from '@andon/sandbox';
+import type { Command, CommandResult, SetupNetwork } from '@andon/sandbox';
 import type { SetupResult } from '../contract';
 
 const MAX_OUTPUT_BYTES = 64 * 1024;
@@ -26,4 +26,12 @@ export async function runSetupCommand(
     ? '\nSetup ran out of time and was stopped. Raise `limits.stepMinutes` if it needs more.'
     : '';
   return { command, exitCode, durationMs, output: stdout + stderr + notice };
+}
+
+/** A tool reports a refused host in its own words, if at all, and never names the setting. */
+export function withRefusals(
+  result: SetupResult['commands'][number],
+  { refusals }: SetupNetwork,
+): SetupResult['commands'][number] {
+  return result.exitCode === 0 ? result : { ...result, output: [result.output, ...new Set(refusals)].join('\n') };
 }

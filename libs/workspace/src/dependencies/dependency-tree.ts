@@ -1,0 +1,74 @@
+import { isLockfile } from '@andon/lockfiles';
+import { posix } from 'node:path';
+import { digest } from '../digest';
+import { type Revision, textOf } from '../mirror';
+import { compareTrees, FOLDER_MODE, isFile, LINK_MODE, prefixesOf, type Tree } from '../tree';
+import { kindOf } from './declarations';
+
+/** Manifests there are samples, and may be broken on purpose. */
+export const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|node_modules)\//;
+/** Cargo and Python's build back ends refuse a package without these. */
+const LANDMARK = /(^|\/)((lib|main)\.rs|__init__\.py|(README|LICEN[CS]E)[^/]*)$/;
+
+/**
+ * The base with a change's dependencies and none of its code. This is all of a change that a command with network
+ * ever sees, apart from Go's source, which `go` reads and does not run.
+ */
+export interface DependencyTree {
+  /** What differs from the base. A file without text is deleted. */
+  files: Map<string, string | undefined>;
+  tree: Tree;
+  /** The same for two changes that ask for the same packages, however their manifests are laid out. */
+  key: string;
+  /** Manifests that stay as the base has them, because the change's cannot be read. */
+  problems: string[];
+}
+
+export async function dependencyTreeOf(base: Revision, head: Revision): Promise<DependencyTree> {
+  const [before, after] = [await base.tree(), await head.tree()];
+  const { altered, addedOrRemoved } = compareTrees(before, after);
+  const touched = [...altered, ...addedOrRemoved].filter((path) => isPlain(path, before, after)).sort();
+  const files = new Map<string, string | undefined>();
+  const problems: string[] = [];
+  const tree = new Map(before);
+  const put = (path: string, text: string | undefined, isWhole: boolean): void => {
+    files.set(path, text);
+    if (text === undefined) return void tree.delete(path);
+    for (const folder of prefixesOf(path).slice(0, -1)) tree.set(folder, { mode: FOLDER_MODE, object: '' });
+    tree.set(path, (isWhole && after.get(path)) || { mode: '100644', object: digest(text) });
+  };
+
+  for (const path of touched.filter((path) => !SAMPLES.test(path) && (kindOf(path) ?? isLockfile(path)))) {
+    const [old, text] = [await textOf(base, path), await textOf(head, path)];
+    try {
+      const merge = kindOf(path)?.merge;
+      const merged = merge && text !== undefined ? merge(old, text) : text;
+      if (merged !== old) put(path, merged, merged === text);
+    } catch (error) {
+      problems.push(`${path} cannot be read: ${(error as Error).message}`);
+    }
+  }
+
+  const added = touched.filter((path) => !before.has(path) && !files.has(path));
+  for (const [manifest, text = ''] of [...files].filter(([path]) => /(Cargo|pyproject)\.toml$/.test(path))) {
+    const folder = manifest.slice(0, manifest.lastIndexOf('/') + 1);
+    const isTarget = (path: string): boolean =>
+      path.endsWith('.rs') &&
+      [`"${posix.basename(path, '.rs')}"`, `"${path.slice(folder.length)}"`].some((name) => text.includes(name));
+    const isNeeded = (path: string): boolean => isTarget(path) || (!before.has(manifest) && LANDMARK.test(path));
+    for (const path of added) if (path.startsWith(folder) && isNeeded(path)) put(path, '', false);
+  }
+  const essences = [...files].map(([path, text]) => [path, text && (kindOf(path)?.essence?.(text) ?? text)]);
+  return { files, tree, problems, key: digest(essences) };
+}
+
+/** A regular file wherever it exists, below nothing but folders, so that writing it follows no link. */
+export function isPlain(path: string, ...trees: Tree[]): boolean {
+  return trees.every(
+    (tree) =>
+      ![FOLDER_MODE, LINK_MODE].includes(tree.get(path)?.mode ?? '') &&
+      !prefixesOf(path)
+        .slice(0, -1)
+        .some((folder) => isFile(tree, folder)),
+  );
+}

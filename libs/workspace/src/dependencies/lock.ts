@@ -1,0 +1,124 @@
+import { isLockfile } from '@andon/lockfiles';
+import type { SetupNetwork } from '@andon/sandbox';
+import { commandLine } from '@andon/settings';
+import { join, posix } from 'node:path';
+import { Bench, type BenchRequest } from '../bench';
+import type { SetupResult } from '../contract';
+import { joinNul } from '../git';
+import { type FileTexts, writeLayer } from '../layer';
+import { type Revision, textOf } from '../mirror';
+import { runSetupCommand, withRefusals } from '../setup/shell';
+import { compareTrees, prefixesOf } from '../tree';
+import { kindOf } from './declarations';
+import { type DependencyTree, isPlain } from './dependency-tree';
+import { type LockJob, lockfileOf } from './lock-jobs';
+import { entryPattern } from './lockers';
+
+const INCOMING = '/sandbox/incoming';
+const LOCK_ENV = { YARN_ENABLE_SCRIPTS: '0', NO_COLOR: '1' };
+/** Finds a tool that setup put in a virtualenv of its own, or calls through corepack. */
+const PREAMBLE = [
+  'for folder in ~/.[!.]*/bin ~/*/bin; do PATH="$PATH:$folder"; done',
+  ...['pnpm', 'yarn'].map((tool) => `command -v ${tool} >/dev/null || ${tool}() { corepack ${tool} "$@"; }`),
+].join('\n');
+
+/** `prepared` is the base's, which has the tools. */
+export interface LockRequest extends BenchRequest {
+  dependencies: DependencyTree;
+  jobs: readonly LockJob[];
+  /** Its lockfiles are the ones to start from, so that a writer's own edits to them are lost. */
+  start: Revision;
+  isFinal: boolean;
+}
+
+export interface Locked extends SetupResult {
+  /** Those that differ from the head's. */
+  files: Map<string, string>;
+}
+
+/** Runs lock commands, with network, on a throwaway copy of the base that has the change's dependencies. */
+export async function lock(request: LockRequest): Promise<Locked> {
+  const { ground, prepared, head, jobs } = request;
+  const bench = await Bench.create({ ...request, head: ground.base });
+  try {
+    const inputs = await inputsOf(request);
+    const from = join(bench.folder, 'incoming');
+    const deleted = await writeLayer(from, inputs);
+    await bench.own(`xargs -0r rm -f -- && cp -RT --remove-destination ${INCOMING} .`, {
+      stdin: joinNul(deleted),
+      mounts: [{ kind: 'read', from, at: INCOMING }],
+    });
+
+    const commands: SetupResult['commands'] = [];
+    const files = new Map<string, string>();
+    for (const job of jobs) {
+      const policy = { tree: 'changed', hosts: prepared?.hostsUsed ?? [] } as const;
+      const result = await ground.sandbox.withNetwork(policy, (network) => run(job, request, bench, network));
+      commands.push(result);
+      if (result.exitCode !== 0) return { ok: false, cached: false, commands, files: new Map() };
+      for (const name of [job.locker.lockfile, job.locker.rewrites ?? []].flat()) {
+        const FILE = posix.join(job.folder, name);
+        const text = await bench.own('[ ! -e "$FILE" ] || cat -- "$FILE"', { env: { FILE } });
+        if (text !== ((await textOf(head, FILE)) ?? '')) files.set(FILE, text);
+      }
+    }
+    return { ok: true, cached: false, commands, files };
+  } finally {
+    await bench.remove();
+  }
+}
+
+async function run(
+  job: LockJob,
+  { ground, head, isFinal, signal }: LockRequest,
+  bench: Bench,
+  network: SetupNetwork,
+): Promise<SetupResult['commands'][number]> {
+  const { locker, folder, upgrade } = job;
+  const manifestIn = async (revision: Revision): Promise<string> =>
+    (locker.rewrites && (await textOf(revision, posix.join(folder, locker.rewrites)))) ?? '';
+  const tree = await head.tree();
+  const words = locker.lock({
+    ...{ upgrade, isFinal, text: (await textOf(head, lockfileOf(job))) ?? '' },
+    manifest: { before: await manifestIn(ground.base), after: await manifestIn(head) },
+    hasGoWorkspace: ['.', ...prefixesOf(folder)].some((above) => tree.has(posix.join(above, 'go.work'))),
+  });
+  const command = commandLine({ run: `${locker.tool} ${words}`, cwd: folder });
+  const result = await runSetupCommand((request) => bench.exec(request, LOCK_ENV, network), `${PREAMBLE}\n${command}`, {
+    deadlineMs: performance.now() + ground.environment.timeoutMs,
+    signal,
+  });
+  const missing =
+    result.exitCode === 127 ? `\nAdd a command that installs ${locker.tool} to \`setup\` in andon.yaml.` : '';
+  return withRefusals({ ...result, command, output: result.output + missing }, network);
+}
+
+async function inputsOf({
+  ground: { base },
+  prepared,
+  head,
+  start,
+  dependencies,
+  jobs,
+}: LockRequest): Promise<FileTexts> {
+  const [before, after] = [await base.tree(), await head.tree()];
+  const files: FileTexts = new Map();
+  for (const path of prepared?.traces.flatMap(({ altered }) => altered) ?? []) {
+    if ((kindOf(path) ?? isLockfile(path)) && isPlain(path, before)) files.set(path, await textOf(base, path));
+  }
+  if (jobs.some(({ locker }) => locker.tool === 'go')) {
+    const { altered, addedOrRemoved } = compareTrees(before, after);
+    const source = [...altered, ...addedOrRemoved].filter(
+      (path) => path.endsWith('.go') && isPlain(path, before, after),
+    );
+    for (const path of source) files.set(path, await textOf(head, path));
+  }
+  for (const [path, text] of dependencies.files) files.set(path, text);
+  for (const job of jobs) {
+    const text = (await textOf(start, lockfileOf(job))) ?? (await textOf(head, lockfileOf(job)));
+    const forgotten = job.locker.forgets ? job.upgrade.map((name) => entryPattern(job.locker, name)) : [];
+    const kept = text?.split(/^(?=\S)/m).filter((entry) => !forgotten.some((pattern) => pattern.test(entry)));
+    files.set(lockfileOf(job), kept?.join(''));
+  }
+  return files;
+}

@@ -1,0 +1,84 @@
+import { type Mount, WORKSPACE } from '@andon/sandbox';
+import { join } from 'node:path';
+import { Git, joinNul, splitNul } from './git';
+import { createGitDirectory } from './git-directory';
+import type { Revision } from './mirror';
+import type { Stage } from './stage';
+import { isFile, listTree, parseTree, type Tree } from './tree';
+
+const GIT_DIR = '/sandbox/git';
+
+/** A commit of what a writer has done so far, which is stored nowhere yet. */
+export interface Draft extends Revision {
+  treeId: string;
+  /** Files that were written, and that the commit lacks because the repository ignores them. */
+  ignored: string[];
+  /** The paths that were written on purpose, also with their links followed. */
+  kept: ReadonlySet<string>;
+  /** Another draft, in which these files have these texts. */
+  with(files: ReadonlyMap<string, string>): Promise<Draft>;
+}
+
+export interface DraftRequest {
+  /** An empty host folder, which has to last as long as the draft. */
+  folder: string;
+  kept: ReadonlySet<string>;
+  message: string;
+}
+
+/** Commits with a git directory of its own, which only the sandboxes started here ever mount. */
+export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Draft> {
+  const { bench, edits, head, hide } = stage;
+  const { base } = stage.ground;
+  const { folder } = request;
+  await createGitDirectory(folder, { like: base.commit, alternates: head.objects, shallow: base.shallow });
+  const mounts: Mount[] = [
+    { kind: 'write', from: folder, at: GIT_DIR },
+    ...head.objects.map((at): Mount => ({ kind: 'read', from: at, at })),
+  ];
+  const run = (script: string, input: readonly string[] = []): Promise<string> =>
+    bench.own(script, { stdin: joinNul(input), mounts, env: { GIT_DIR, GIT_WORK_TREE: WORKSPACE } });
+
+  // The first command also follows the links in kept paths, so that a file is kept where it really is.
+  const keptAs = [...request.kept];
+  const found = await run(
+    `xargs -0r realpath -mz --relative-to=. -- && git read-tree ${head.commit} && git diff-files -z --name-only --diff-filter=D`,
+    keptAs,
+  ).then(splitNul);
+  const kept = new Set([...keptAs, ...found.slice(0, keptAs.length)]);
+  const deleted = found.slice(keptAs.length).filter((path) => !hide?.(path));
+
+  const tracked = await head.tree();
+  const written = await edits.written(tracked, kept);
+  const untracked = written.filter((path) => !isFile(tracked, path)).map((path) => `./${path}`);
+  const matches =
+    untracked.length > 0 ? await run('git check-ignore --no-index -z --stdin || [ $? = 1 ]', untracked) : '';
+  const ignored = new Set(splitNul(matches).map((path) => path.slice('./'.length)));
+
+  const git = Git.own(folder);
+  const setEntries = (entries: string[]): Promise<string> =>
+    git.text(['update-index', '-z', '--index-info'], { input: joinNul(entries) });
+  if (deleted.length > 0) await setEntries(deleted.map((path) => `0 ${'0'.repeat(base.commit.length)}\t${path}`));
+  const added = written.filter((path) => !ignored.has(path));
+  const text = `${request.message.replaceAll('\0', '').trim() || 'Change made by Andon'}\n`;
+
+  async function draftOf(treeId: string): Promise<Draft> {
+    const commit = await git.text(['commit-tree', '-p', base.commit, treeId], { input: text });
+    const tree: Tree = parseTree(await listTree(git, commit));
+    return {
+      ...{ commit, treeId, git, kept, ignored: [...ignored], shallow: base.shallow },
+      objects: [...head.objects, join(folder, 'objects')],
+      tree: () => Promise.resolve(tree),
+      async with(files) {
+        const entries: string[] = [];
+        for (const [path, input] of files) {
+          const object = await git.text(['hash-object', '-w', '--stdin'], { input });
+          entries.push(`${tree.get(path)?.mode ?? '100644'} ${object}\t${path}`);
+        }
+        await setEntries(entries);
+        return draftOf(await git.text(['write-tree']));
+      },
+    };
+  }
+  return draftOf((await run('git update-index --add --replace -z --stdin && git write-tree', added)).trim());
+}

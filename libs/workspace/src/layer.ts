@@ -1,0 +1,19 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+
+/** By path. A file without text is deleted. */
+export type FileTexts = Map<string, string | undefined>;
+
+/** Writes the files into a new folder, and gives the paths of the deleted ones. */
+export async function writeLayer(folder: string, files: FileTexts): Promise<string[]> {
+  await mkdir(folder);
+  const deleted: string[] = [];
+  for (const [path, text] of files) {
+    if (text === undefined) deleted.push(path);
+    else {
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      await writeFile(join(folder, path), text);
+    }
+  }
+  return deleted;
+}
