@@ -39,7 +39,7 @@ class BundleRunner {
     return { status: DryRunStatus.Complete, tests, mutantCoverage: shared.mutantCoverage };
   }
 
-  async mutantRun({ activeMutant, mutantActivation, reloadEnvironment, testFilter, hitLimit, sandboxFileName }) {
+  async mutantRun({ activeMutant, mutantActivation, testFilter, hitLimit, sandboxFileName }) {
     const killed = (failureMessage, killedBy, nrOfTests) => ({
       status: MutantRunStatus.Killed,
       failureMessage,
@@ -50,10 +50,10 @@ class BundleRunner {
     Object.assign(shared, { hitLimit, hitCount: 0 });
     const atLoad = mutantActivation === 'static';
     shared.activeMutant = atLoad ? activeMutant.id : undefined;
+    let loaded;
     try {
-      if (reloadEnvironment || atLoad || !this.tests) this.tests = this.load();
+      loaded = atLoad ? this.load() : (this.unmutated ??= this.load());
     } catch (error) {
-      this.tests = undefined;
       if (atLoad) return killed(String(error), [], 0);
       throw error;
     }
@@ -61,7 +61,7 @@ class BundleRunner {
 
     const ownSpec = relative('.', sandboxFileName).replace(/\.ts$/, '.spec.ts');
     const wanted = testFilter && new Set(testFilter);
-    const tests = this.tests
+    const tests = loaded
       .filter((test) => wanted?.has(test.id) ?? true)
       .sort((first, second) => Number(second.file === ownSpec) - Number(first.file === ownSpec));
     for (const [index, test] of tests.entries()) {

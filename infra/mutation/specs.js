@@ -23,6 +23,8 @@ export async function bundleSpecs(libraries) {
       contents: files.map((file) => `describe('${file}', () => require('./${file}'));`).join('\n'),
       resolveDir: '.',
     },
+    // Otherwise esbuild stays in the folder in which it was imported, which is the checkout.
+    absWorkingDir: process.cwd(),
     bundle: true,
     write: false,
     platform: 'node',

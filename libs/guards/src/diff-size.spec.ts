@@ -6,7 +6,10 @@ const file = (added = 1, removed = 0, patch = 'x', path = 'a') => changed(path, 
 
 describe('the diff-size guard', () => {
   it.each([[[]], [[file(), file(1, 0, '')]]])('refuses %j as empty', (files) => {
-    expect(checkDiffSize(files, limits).refusal?.code).toBe('empty_diff');
+    expect(checkDiffSize(files, limits).refusal).toEqual({
+      code: 'empty_diff',
+      message: 'There was no diff to measure.',
+    });
   });
 
   it('passes a diff at every limit', () => {

@@ -7,7 +7,10 @@ const check = (paths: string[], protectedPaths: string[] = [], allowProtected: s
 
 describe('the protected-path guard', () => {
   it('refuses when it is given nothing to examine', () => {
-    expect(check([])).toMatchObject({ examined: { paths: 0 }, refusal: { code: 'empty_diff' } });
+    expect(check([])).toMatchObject({
+      examined: { paths: 0 },
+      refusal: { code: 'empty_diff', message: expect.stringContaining('no paths') },
+    });
   });
 
   it('passes ordinary paths and says how many it examined', () => {
@@ -55,6 +58,12 @@ describe('the protected-path guard', () => {
     expect(check(['.github/ci.yml'], [], ['.github/ci.yml']).refusal).toBeUndefined();
     expect(check(['.github/CI.yml'], [], ['.github/ci.yml']).refusal?.code).toBe('protected_path');
     expect(check(['.env'], [], ['**']).refusal?.code).toBe('protected_path');
+  });
+
+  it('says what touches the path, and how to allow it', () => {
+    const none = { protectedPaths: [], allowProtected: [] };
+    expect(check(['andon.yaml']).refusal?.message).toMatch(/^The change touches .* `--allow-protected GLOB`/);
+    expect(checkProtectedPaths(['andon.yaml'], none, 'plan').refusal?.message).toMatch(/^The plan touches/);
   });
 
   it('keeps its message short', () => {

@@ -2,7 +2,10 @@ import { checkVerifyCommands } from './verify-commands';
 
 describe('the verify-commands guard', () => {
   it.each([[[]], [[' \n']]])('refuses %j', (commands) => {
-    expect(checkVerifyCommands(commands).refusal?.code).toBe('no_verify_commands');
+    expect(checkVerifyCommands(commands).refusal).toEqual({
+      code: 'no_verify_commands',
+      message: expect.stringContaining('No command'),
+    });
   });
 
   it('passes a command', () => {

@@ -1,4 +1,4 @@
-import { changeNumber, DrivenRun, hash, settingsWith, sha } from '../test/driven-run';
+import { changeNumber, costing, DrivenRun, hash, settingsWith, sha } from '../test/driven-run';
 
 const fault = {
   outcome: 'stopped',
@@ -10,11 +10,16 @@ describe('a judge without a verdict', () => {
   it('sends a review to the gate service, which can only hand it to a person', () => {
     const driven = new DrivenRun().passTo('security');
     driven.finish(fault);
-    expect(driven.step).toMatchObject({ service: 'gate', escalation: { code: 'reviewer_unreachable' } });
+    expect(driven.step).toMatchObject({
+      step: 7,
+      node: 'gate:escalate',
+      service: 'gate',
+      escalation: { code: 'reviewer_unreachable' },
+    });
 
     driven.claim();
     expect(driven.step?.lease?.allowanceMicroUsd).toBe(0);
-    driven.finish({ outcome: 'passed' });
+    driven.finish({ outcome: 'passed', commit: undefined });
     expect(driven.stop).toEqual(['needs_human', 'reviewer_unreachable', 'security']);
     expect(driven.run.stop?.reason.message).toBe('"security" gave no verdict. No answer.');
   });
@@ -57,6 +62,13 @@ describe("a guard's refusal", () => {
     expect(driven.stop).toEqual(['needs_human', 'protected_path', 'code']);
   });
 
+  it('is recorded and stops nothing when it was sent back to the agent', () => {
+    const driven = new DrivenRun().passTo('triage');
+    const guards = [{ guard: 'citations', examined: { citations: 1 }, refusal, sentBack: true }];
+    driven.end({ kind: 'finished', guards, result: { outcome: 'passed' } });
+    expect([driven.dataOf('guard.refused'), driven.step?.node]).toEqual([[{ ...guards[0], step: 2 }], 'plan']);
+  });
+
   it('keeps the refused change for people and builds nothing on it', () => {
     const driven = new DrivenRun().passTo('verify');
     driven.finish({ outcome: 'failed' });
@@ -84,6 +96,22 @@ describe('a result that no sound worker sends fails the run', () => {
     driven.finish(result as never);
     expect([driven.run.status, driven.run.failure, driven.run.change]).toEqual(['failed', `The ${message}.`, before]);
   });
+});
+
+it('charges for a result that fails the run, and keeps nothing else of it but the log', () => {
+  const driven = new DrivenRun().passTo('verify');
+  driven.finish({ commit: sha(77), usage: costing(9), log: hash(9) });
+  expect(driven.run.steps.at(-1)?.result).toEqual({ step: 5, outcome: 'stopped', usage: costing(9), log: hash(9) });
+});
+
+it.each([
+  ['triage', { commit: sha(77) }, 'plan'],
+  ['plan', { commit: sha(77) }, 'code'],
+  ['plan', { reason: fault.reason }, 'code'],
+])('goes on when %s passes with the needless %j', (node, result, next) => {
+  const driven = new DrivenRun().passTo(node);
+  driven.finish(result);
+  expect(driven.step?.node).toBe(next);
 });
 
 describe('a person', () => {

@@ -1,8 +1,8 @@
-import { NEEDS_HUMAN, PREPARE, type WorkflowNode } from '@andon/workflow';
+import { NEEDS_HUMAN, PREPARE, type EdgeName } from '@andon/workflow';
 import type { Draft } from './draft';
 import type { Reason, ReasonCode } from './reason';
 import { enter, follow, plainHandover, type Handover } from './route';
-import { lastWriter, nodeOf, type Run, type Step } from './state';
+import { lastWriter, nodeOf, roleOf, type Run, type Step } from './state';
 import type { StepResult } from './step-result';
 
 /** The node id under which the gate service hands a run to a person. No workflow can use it. */
@@ -25,9 +25,8 @@ export function conclude(draft: Draft, step: Step, result: StepResult): void {
   if (result.outcome === 'stopped' && result.reason) return halt(draft, step, result.reason);
   if (step.node === PREPARE) return enter(draft, step.then ?? draft.run.workflow.graph.start);
 
-  const node = nodeOf(draft.run, step.node);
-  if (node?.kind === 'deliver' && result.commit) return draft.emit('run.readied', { commit: result.commit });
-  follow(draft, edgeOf(node, result.outcome) ?? NEEDS_HUMAN, handoverOf(draft.run, step, result));
+  if (step.service === 'delivery' && result.commit) return draft.emit('run.readied', { commit: result.commit });
+  follow(draft, edgeOf(draft.run, step, result.outcome) ?? NEEDS_HUMAN, handoverOf(draft.run, step, result));
 }
 
 /** A result that no sound worker sends. */
@@ -64,20 +63,20 @@ function halt(draft: Draft, step: Step, reason: Reason): void {
 
 function resumptionPoint(run: Run, step: Step, reason: Reason): string {
   // Once the machine is mended, the check that it failed is what has to run again.
-  const check = run.steps.findLast((earlier) => earlier.service !== 'planner');
-  const blamed = step.service === 'planner' && reason.code === 'environment_fault' && check?.service === 'verifier';
-  return blamed ? check.node : (step.then ?? step.node);
+  const before = run.steps.findLast(({ node }) => node !== step.node && node !== PREPARE);
+  const diagnosed = roleOf(run, step) === 'DIAGNOSE' && reason.code === 'environment_fault';
+  return diagnosed && before?.service === 'verifier' ? before.node : (step.then ?? step.node);
 }
 
-function edgeOf(node: WorkflowNode | undefined, outcome: StepResult['outcome']): string | undefined {
-  const edges: Partial<Record<StepResult['outcome'], string>> =
-    node?.kind === 'agent'
-      ? { passed: node.next, failed: node.onChangesRequested, needs_files: node.onNeedsFiles, needs_plan: node.onPlan }
-      : node?.kind === 'gate'
-        ? { passed: node.onPass, failed: node.onFail, needs_human: node.onNeedsHuman }
-        : node?.kind === 'verify'
-          ? { passed: node.onPass, failed: node.onFail }
-          : {};
+function edgeOf(run: Run, step: Step, outcome: StepResult['outcome']): string | undefined {
+  const node: { id?: string } & Partial<Record<EdgeName, string>> = { ...nodeOf(run, step.node) };
+  const edges: Partial<Record<StepResult['outcome'], string>> = {
+    passed: node.next ?? node.onPass,
+    failed: node.onChangesRequested ?? node.onFail,
+    needs_files: node.onNeedsFiles,
+    needs_plan: node.onPlan,
+    needs_human: node.onNeedsHuman,
+  };
   return edges[outcome];
 }
 

@@ -10,7 +10,8 @@ const USUAL_UI_PATHS = [
 
 /** Whether a node's `when` holds. Where the run cannot tell, it holds: a needless review is the safe mistake. */
 export function applies(run: Run, node: AgentNode): boolean {
-  if (node.when === 'user-visible') return currentPlan(run)?.result?.userVisible ?? true;
+  const { userVisible = true } = { ...currentPlan(run)?.result };
+  if (node.when === 'user-visible') return userVisible;
   if (node.when === 'ui-changed') {
     const isUi = matcherOf(run.settings.project.ui?.paths ?? USUAL_UI_PATHS);
     return run.change?.files.some((file) => isUi(file)) ?? true;

@@ -23,7 +23,7 @@ function start({ request, removed }: Extract<Command, { type: 'request' }>, nowM
   const requested: RunEvent = { type: 'run.requested', at: new Date(nowMs).toISOString(), data: request };
   const draft = new Draft(evolve(undefined, requested), nowMs);
   recordCleaning(draft, 'ticket', removed);
-  recordExemptions(draft, []);
+  recordExemptions(draft);
   enter(draft, request.workflow.graph.start);
   return [requested, ...draft.events];
 }

@@ -73,11 +73,12 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
       return { status: 'failed', failure: event.data.message, ...closeOpen(run, 'stopped', at) };
     case 'run.cancelled':
       return { status: 'cancelled', stop: undefined, pause: undefined, ...closeOpen(run, 'cancelled', at) };
-    case 'text.cleaned':
-    case 'paths.exempted':
-    case 'guard.passed':
-    case 'guard.refused':
+    // Stryker disable next-line ConditionalExpression,BlockStatement: spreading nothing is the same as spreading {}.
+    default: {
+      // A new type of event does not compile until someone has decided what it changes.
+      const _onlyRecorded: 'text.cleaned' | 'paths.exempted' | 'guard.passed' | 'guard.refused' = event.type;
       return {};
+    }
   }
 }
 

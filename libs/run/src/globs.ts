@@ -6,7 +6,7 @@ export type PathTest = (path: string) => boolean;
 export function matcherOf(globs: readonly string[], { anyCase = false } = {}): PathTest {
   const patterns = globs
     .filter(Boolean)
-    .map((glob) => glob.replace(/^\.?(\/|$)|\/$/g, '') || '**')
+    .map((glob) => glob.replace(/^\.?\/|\/$/g, '') || '**')
     // In `app/(admin)/[...slug]`, the brackets are part of the folders' names.
     .flatMap((pattern) => [pattern, pattern.replace(/[()[\]]/g, '\\$&')]);
   return picomatch(

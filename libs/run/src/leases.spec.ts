@@ -1,18 +1,20 @@
-import { changeNumber, costing, DrivenRun, hash, settingsWith, sha } from '../test/driven-run';
+import { changeNumber, costing, DrivenRun, hash, settingsWith, sha, standardWith } from '../test/driven-run';
 import { attemptsOf, decide, spentMicroUsd } from '.';
 
-const STALE = { code: 'stale' };
+const STALE = { code: 'stale', message: 'The run has moved on.' };
 const passed = { kind: 'finished', guards: [], result: { outcome: 'passed' } } as never;
 const limited = (retryAfterMs?: number) => ({ kind: 'released', cause: 'limited', trace: {}, retryAfterMs }) as const;
 
 describe('claims', () => {
   it('refuses a command for a run that does not exist', () => {
-    expect(decide(undefined, { type: 'cancel' }, 0)).toMatchObject({ refusal: { code: 'unknown_run' } });
+    expect(decide(undefined, { type: 'cancel' }, 0)).toMatchObject({
+      refusal: { code: 'unknown_run', message: expect.stringContaining('andon runs') },
+    });
   });
 
   it('starts one run for a request that arrives twice', () => {
     const driven = new DrivenRun();
-    expect(driven.send({ type: 'request', request: driven.events[0]!.data as never })).toEqual([]);
+    expect(driven.send({ type: 'request', request: driven.events[0]!.data as never })).toStrictEqual([]);
   });
 
   it('gives a step to one worker of the service that owns it', () => {
@@ -22,6 +24,17 @@ describe('claims', () => {
     expect(driven.claim()).toEqual(['guard.passed', 'step.started']);
     expect(driven.claim()).toMatchObject(STALE);
     expect(driven.send({ type: 'giveUp', step: 2 })).toMatchObject(STALE);
+  });
+
+  it('loses no lease where there is none', () => {
+    for (const driven of [new DrivenRun(), new DrivenRun().passTo()])
+      expect(driven.send({ type: 'lose', token: driven.run.token })).toEqual(STALE);
+  });
+
+  it('hands the run to a person when no worker comes', () => {
+    const driven = new DrivenRun();
+    driven.send({ type: 'giveUp', step: 1 });
+    expect(driven.stop).toEqual(['needs_human', 'worker_unreachable', 'triage']);
   });
 
   it('drops a result with an old token, from another service, or sent twice', () => {
@@ -57,6 +70,7 @@ describe('money', () => {
     const driven = new DrivenRun().passTo('triage');
     expect(driven.claim({ day: { spentMicroUsd: 100e6, reservedMicroUsd: 80e6 + 1 } })).toMatchObject({
       code: 'later',
+      message: expect.stringContaining('Other steps hold'),
     });
     driven.claim({ day: { spentMicroUsd: 200e6, reservedMicroUsd: 5 } });
     expect(driven.run.stop?.reason.message).toBe("Today's runs have spent $200.00, and limits.dayCostUsd is $200.");
@@ -94,6 +108,7 @@ describe('crashes', () => {
     driven.end({ kind: 'released', cause: 'crashed', trace: {}, detail: hash(3) });
     expect(driven.stop).toEqual(['needs_human', 'worker_unreachable', 'code']);
     expect([driven.run.stop?.reason.detail, attemptsOf(driven.run)]).toEqual([hash(3), 1]);
+    expect(driven.run.stop?.reason.message).toBe('The coder service crashed or vanished on each of 3 tries.');
   });
 
   it('cancels with no worker alive, and drops what one sends later', () => {
@@ -104,6 +119,15 @@ describe('crashes', () => {
       STALE,
     );
     expect([driven.send({ type: 'cancel' }), driven.trail.at(-1)]).toEqual([[], 'triage#1 cancelled']);
+    expect(driven.dataOf('step.released')).toMatchObject([{ cause: 'cancelled' }]);
+  });
+
+  it.each([
+    ['for a worker', 1],
+    ['for a person before its first step', 0],
+  ])('cancels a run that waits %s, and releases nothing', (_, maxRetries) => {
+    const driven = new DrivenRun(settingsWith(), standardWith({ replan: { maxRetries } }, 'replan'));
+    expect(driven.send({ type: 'cancel' })).toEqual(['run.cancelled']);
   });
 });
 
@@ -112,6 +136,7 @@ describe("a provider's limit", () => {
     const driven = new DrivenRun().passTo('code');
     driven.end({ ...limited(5000), trace: { change: changeNumber(8), usage: costing(7) } });
     expect([driven.run.status, driven.run.change?.commit, spentMicroUsd(driven.run)]).toEqual(['paused', sha(8), 7]);
+    expect(driven.run.pause?.byProvider).toBe(true);
 
     driven.nowMs += 4999;
     expect([driven.claim(), driven.send({ type: 'resume' })]).toMatchObject([STALE, STALE]);
@@ -145,5 +170,14 @@ describe("a provider's limit", () => {
     }
     expect(minutes).toEqual([1, 1, 2, 4]);
     expect(driven.stop).toEqual(['needs_human', 'executor_unavailable', 'plan']);
+    expect(driven.run.stop?.reason.message).toContain('limits.pauseMinutes (8)');
+
+    driven.send({ type: 'retry', settings: driven.run.settings });
+    expect([driven.run.status, driven.run.stop, driven.run.pausedMs]).toEqual(['running', undefined, 0]);
+  });
+
+  it("starts a step at the very moment that another run's pause ends", () => {
+    const driven = new DrivenRun().passTo('triage');
+    expect(driven.claim({ providerPausedUntilMs: driven.nowMs })).toContain('step.started');
   });
 });

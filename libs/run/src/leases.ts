@@ -59,6 +59,7 @@ export function lose(draft: Draft, step: Step, lastReport: SpendReport | undefin
 
 /** A worker that is cut off may have been in the middle of its largest call. */
 export function chargeFor(step: Step, lastReport: SpendReport | undefined): Usage {
+  // Stryker disable next-line OptionalChaining: only a step with a lease is ever charged.
   const allowance = step.lease?.allowanceMicroUsd ?? 0;
   if (allowance === 0) return NO_USAGE;
   const usage = lastReport?.usage ?? NO_USAGE;

@@ -3,7 +3,10 @@ import type { Draft } from './draft';
 import type { HiddenText } from './events';
 import { isLiftedBySettings, nextStepOf, resumptionOf } from './reason';
 import { enter } from './route';
-import { lastWriter, nodeOf, stepsSinceLastWrite, type Run } from './state';
+import type { RunSettings } from './run-settings';
+import { isVerification, lastWriter, roleOf, stepsSinceLastWrite, type Run, type Step } from './state';
+
+const SENT_BACK: Step['outcome'][] = ['failed', 'needs_plan', 'needs_human'];
 
 export const wrongState = (message: string): Refusal => ({ code: 'wrong_state', message });
 
@@ -15,12 +18,12 @@ export function takeFurther(
   const { stop, status, id, settings } = draft.run;
   if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
   const { code, subject } = stop.reason;
-  if (command.type !== resumptionOf(code) && !(command.type === 'retry' && isLiftedBySettings(code))) {
+  if (command.type !== resumptionOf(code) && !isLiftedBySettings(code)) {
     return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
   }
   if (command.type === 'retry') {
     draft.emit('run.amended', { settings: command.settings });
-    recordExemptions(draft, settings.allowProtected);
+    recordExemptions(draft, settings);
     draft.emit('run.retried', {});
     return void enter(draft, staleVerification(draft.run) ?? stop.resumeAt);
   }
@@ -28,8 +31,9 @@ export function takeFurther(
     return wrongState(`--allow serves only a verify_changed stop, and this one is ${code}.`);
   recordCleaning(draft, 'answer', command.removed);
   draft.emit('run.answered', { text: command.text, allowed: command.allow ? subject : undefined });
-  // Without consent, the change itself has to change.
-  const writer = subject && !command.allow ? lastWriter(draft.run) : undefined;
+  // Without consent or new settings, the change itself has to change, whichever step refused it.
+  const ofChange = (subject ?? isLiftedBySettings(code)) && roleOf(draft.run, { node: stop.resumeAt }) !== 'SPEC';
+  const writer = ofChange && !command.allow ? lastWriter(draft.run) : undefined;
   return void enter(draft, writer ?? stop.resumeAt);
 }
 
@@ -37,8 +41,8 @@ export function recordCleaning(draft: Draft, of: 'ticket' | 'answer', removed: H
   if (removed && removed.comments + removed.characters > 0) draft.emit('text.cleaned', { ...removed, of });
 }
 
-export function recordExemptions(draft: Draft, recorded: readonly string[]): void {
-  const globs = draft.run.settings.allowProtected.filter((glob) => !recorded.includes(glob));
+export function recordExemptions(draft: Draft, before?: RunSettings): void {
+  const globs = draft.run.settings.allowProtected.filter((glob) => !before?.allowProtected.includes(glob));
   if (globs.length > 0) draft.emit('paths.exempted', { globs });
 }
 
@@ -46,6 +50,9 @@ export function recordExemptions(draft: Draft, recorded: readonly string[]): voi
 function staleVerification(run: Run): string | undefined {
   if (run.commands) return undefined;
   const steps = stepsSinceLastWrite(run);
-  if (steps.some((step) => step.service === 'coder' || step.outcome === 'failed')) return undefined;
-  return steps.find((step) => nodeOf(run, step.node)?.kind === 'verify')?.node;
+  // Work that was sent back is not judged again. A check that ran again after its failure has withdrawn it.
+  const lastOutcomes = [...new Map(steps.map((step) => [step.node, step.outcome])).values()];
+  if (lastOutcomes.some((outcome) => SENT_BACK.includes(outcome))) return undefined;
+  if (steps.some((step) => step.service === 'coder')) return undefined;
+  return steps.find(isVerification)?.node;
 }

@@ -1,5 +1,7 @@
 import { isReviewer } from '@andon/workflow';
-import { nodeOf, stepsSinceLastWrite, type Run, type Step } from './state';
+import { isVerification, stepsSinceLastWrite, type Run, type Step } from './state';
+
+const APPROVALS: Step['outcome'][] = ['passed', 'skipped'];
 
 /**
  * What the run's commit still lacks before it may be called ready. Workflow validation already rules these gaps out;
@@ -8,14 +10,14 @@ import { nodeOf, stepsSinceLastWrite, type Run, type Step } from './state';
 export function missingEvidence(run: Run): string[] {
   const commit = run.change?.commit;
   if (!commit) return ['a change'];
-  const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit && !step.escalation);
+  const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit);
   const lastAt = (node: string): Step | undefined => judged.findLast((step) => step.node === node);
-  const verification = judged.findLast((step) => nodeOf(run, step.node)?.kind === 'verify');
+  const verification = judged.findLast(isVerification);
   const lastWord = judged.findLast((step) => step.service !== 'delivery');
 
   const unreviewed = run.workflow.graph.nodes
-    .filter((node) => node.kind === 'agent' && isReviewer(node.role))
-    .filter((node) => !['passed', 'skipped'].includes(lastAt(node.id)?.outcome ?? ''));
+    .filter((node) => 'role' in node && isReviewer(node.role))
+    .filter((node) => !APPROVALS.includes(lastAt(node.id)?.outcome));
   return [
     ...(verified(verification) ? [] : ['verification']),
     ...unreviewed.map((node) => `the review "${node.id}"`),
@@ -24,6 +26,7 @@ export function missingEvidence(run: Run): string[] {
 }
 
 function verified(step: Step | undefined): boolean {
-  const checks = step?.result?.checks ?? [];
-  return step?.outcome === 'passed' && checks.length > 0 && checks.every((check) => check.exitCode === 0);
+  // Stryker disable next-line ArrayDeclaration: a list of anything but passed checks is refused like an empty one.
+  const { outcome, checks = [] } = { ...step?.result };
+  return outcome === 'passed' && checks.length > 0 && checks.every((check) => check.exitCode === 0);
 }

@@ -1,11 +1,8 @@
 import type { Graph } from '@andon/workflow';
-import { changeNumber, DrivenRun, hash, settingsWith, sha, STANDARD } from '../test/driven-run';
+import { changeNumber, DrivenRun, hash, settingsWith, sha, STANDARD, standardWith } from '../test/driven-run';
 import { attemptsOf, fold } from '.';
 
-const edited = (id: string, changes: object): Graph => ({
-  ...STANDARD,
-  nodes: STANDARD.nodes.map((node) => (node.id === id ? { ...node, ...changes } : node)),
-});
+const edited = (id: string, changes: object) => standardWith({ [id]: changes });
 
 describe('a run through the standard workflow', () => {
   it('prepares first, skips the UX review of a change outside the interface, and ends ready', () => {
@@ -34,6 +31,9 @@ describe('a run through the standard workflow', () => {
   it.each([
     ['a stylesheet, by default', {}, 'web/.theme/site.css', 'ux'],
     ["the project's own interface paths", { ui: { paths: ['cli/**'] } }, 'cli/help.go', 'ux'],
+    ['a template, by default', {}, 'views/cart.hbs', 'ux'],
+    ['a component, by default', {}, 'app/cart.component.ts', 'ux'],
+    ['an interface path that is written as a folder', { ui: { paths: ['./cli/'] } }, 'cli/help.go', 'ux'],
     ['a stylesheet outside those paths', { ui: { paths: ['cli/**'] } }, 'docs/site.css', 'gate'],
   ])('decides on the UX review for %s', (_, project, file, next) => {
     const driven = new DrivenRun(settingsWith({}, project)).passTo('code');
@@ -51,6 +51,10 @@ describe('a run through the standard workflow', () => {
     driven.finish({ userVisible });
     driven.passTo('security').finish();
     expect(driven.step?.node).toBe(next);
+  });
+
+  it('never skips a review whose condition is unset', () => {
+    expect(new DrivenRun(settingsWith(), edited('ux', { when: undefined })).passTo().trail).toContain('ux#1 passed');
   });
 
   it.each(['verify', 'security', 'gate'])(
@@ -113,15 +117,49 @@ describe('a run through the standard workflow', () => {
 
 describe('an edge that leads to a person', () => {
   it.each([
-    ['gate', {}, 'needs_human', 'gate_escalated', 'gate'],
-    ['verify', { onFail: 'needs_human' }, 'failed', 'retries_exhausted', 'code'],
-    ['code', { onNeedsFiles: undefined }, 'needs_files', 'cannot_build', 'code'],
-    ['plan', {}, 'needs_plan', 'cannot_plan', 'plan'],
-    ['triage', { next: 'needs_human' }, 'passed', 'needs_information', 'triage'],
-  ] as const)('from %s %j on %s gives %s', (node, changes, outcome, code, resumeAt) => {
+    ['gate', {}, 'needs_human', 'gate_escalated', 'gate', 'wants a person'],
+    ['verify', { onFail: 'needs_human' }, 'failed', 'retries_exhausted', 'code', '"verify" sent the work back'],
+    ['code', { onNeedsFiles: undefined }, 'needs_files', 'cannot_build', 'code', 'needs files'],
+    ['plan', {}, 'needs_plan', 'cannot_plan', 'plan', 'the plan is wrong'],
+    ['triage', { next: 'needs_human' }, 'passed', 'needs_information', 'triage', 'to a person after "triage"'],
+  ] as const)('from %s %j on %s gives %s', (node, changes, outcome, code, resumeAt, cause) => {
     const driven = new DrivenRun(settingsWith(), edited(node, changes)).passTo(node);
     driven.finish({ outcome });
     expect(driven.stop).toEqual(['needs_human', code, resumeAt]);
+    expect(driven.run.stop?.reason.message).toContain(cause);
+  });
+
+  it('resumes at the writer when a retry node leads nowhere else', () => {
+    const driven = new DrivenRun(settingsWith(), edited('retry', { maxRetries: 0, next: 'needs_human' }));
+    driven.passTo('verify').finish({ outcome: 'failed' });
+    expect(driven.stop).toEqual(['needs_human', 'retries_exhausted', 'code']);
+  });
+
+  it('resumes at the step itself when nothing was written yet', () => {
+    const driven = new DrivenRun().passTo('plan');
+    driven.finish({ outcome: 'failed' });
+    expect(driven.stop).toEqual(['needs_human', 'retries_exhausted', 'plan']);
+  });
+});
+
+describe('a workflow that validation would refuse', () => {
+  it('fails the run at an edge that leads to no node', () => {
+    const { run } = new DrivenRun(settingsWith(), edited('plan', { next: 'nowhere' })).passTo();
+    expect([run.status, run.failure]).toEqual(['failed', 'The workflow has no node "nowhere".']);
+  });
+
+  it.each(['ui-changed', 'user-visible'])('gets its %s review when there is nothing to decide that by', (when) => {
+    const driven = new DrivenRun(settingsWith(), standardWith({ ux: { when } }, 'ux'));
+    driven.finish();
+    expect(driven.step?.node).toBe('ux');
+  });
+
+  it('skips a review that the plan rules out before anything is written', () => {
+    const graph = standardWith({ plan: { next: 'ux' }, ux: { when: 'user-visible' } });
+    const driven = new DrivenRun(settingsWith(), graph).passTo('plan');
+    driven.finish({ userVisible: false });
+    driven.finish({ commit: sha(1) });
+    expect(driven.trail.slice(-2)).toEqual(['ux#1 skipped', 'gate#1 stopped']);
   });
 });
 
@@ -134,6 +172,20 @@ describe('a run that reaches delivery without its evidence fails', () => {
   ])('without %s', (missing, node, changes) => {
     const { run } = new DrivenRun(settingsWith(), edited(node, changes)).passTo();
     expect([run.status, run.failure]).toEqual(['failed', `The run reached delivery without ${missing}.`]);
+  });
+
+  it('without any of it', () => {
+    const { run } = new DrivenRun(settingsWith(), edited('code', { next: 'deliver' })).passTo();
+    expect(run.failure).toBe(
+      `The run reached delivery without verification, the review "security", the review "ux", the gate's acceptance.`,
+    );
+  });
+
+  it('when its verification was of no commit', () => {
+    const graph = edited('verify', { onFail: 'security' });
+    const driven = new DrivenRun(settingsWith(), graph).passTo('verify');
+    driven.finish({ outcome: 'failed', commit: undefined });
+    expect(driven.passTo().run.failure).toBe('The run reached delivery without verification.');
   });
 
   it.each([

@@ -20,7 +20,7 @@ export function follow(draft: Draft, target: string, handover: Handover): void {
   if (node.kind === 'retry') return passRetry(draft, node, handover);
   if (!draft.run.commands) return request(draft, PREPARE, 'verifier', target);
 
-  if (node.kind === 'agent' && !applies(draft.run, node)) {
+  if ('when' in node && !applies(draft.run, node)) {
     const skipped = { ...nextVisit(draft.run, node.id), service: serviceOf(node), when: String(node.when) };
     draft.emit('step.skipped', { ...skipped, commit: draft.run.change?.commit });
     return follow(draft, node.next, plainHandover(node.id));
@@ -58,7 +58,7 @@ function request(draft: Draft, node: string, service: StepService, then?: string
 /** A step that an outage or a budget stopped is repeated under the same attempt number. */
 export function nextVisit(run: Run, node: string): { step: number; node: string; attempt: number } {
   const previous = run.steps.findLast((step) => step.node === node);
-  const unjudged = previous?.outcome === 'stopped' && !previous.result?.report;
+  const unjudged = previous?.result?.outcome === 'stopped' && !previous.result.report;
   return { step: run.steps.length + 1, node, attempt: (previous?.attempt ?? 0) + (unjudged ? 0 : 1) };
 }
 

@@ -63,10 +63,12 @@ export function openStep(run: Run): Step | undefined {
 export const nodeOf = (run: Run, id: string): WorkflowNode | undefined =>
   run.workflow.graph.nodes.find((node) => node.id === id);
 
-export function roleOf(run: Run, step: Step): string | undefined {
-  const node = step.escalation ? undefined : nodeOf(run, step.node);
-  return node && 'role' in node ? node.role : undefined;
+export function roleOf(run: Run, step: Pick<Step, 'node'>): string | undefined {
+  const node: { id: string; role?: string } | undefined = nodeOf(run, step.node);
+  return node?.role;
 }
+
+export const isVerification = (step: Step): boolean => step.service === 'verifier' && step.node !== PREPARE;
 
 export const spentMicroUsd = (run: Run): number => run.steps.reduce((sum, step) => sum + step.usage.costMicroUsd, 0);
 

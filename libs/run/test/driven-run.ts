@@ -6,6 +6,8 @@ import {
   NO_USAGE,
   openStep,
   type Command,
+  type HiddenText,
+  type ReasonCode,
   type Run,
   type RunEvent,
   type RunSettings,
@@ -27,6 +29,19 @@ export const STANDARD: Graph = {
     { id: 'deliver', kind: 'deliver' },
   ],
 };
+
+/** The standard workflow with some nodes' fields changed, and some nodes added. */
+export function standardWith(changes: Record<string, object>, start = STANDARD.start): Graph {
+  const nodes = Object.fromEntries(STANDARD.nodes.map((node) => [node.id, node]));
+  return { start, nodes: Object.keys({ ...nodes, ...changes }).map((id) => ({ ...nodes[id], id, ...changes[id] })) };
+}
+
+const diagnose = { kind: 'agent', role: 'DIAGNOSE', next: 'retry', onPlan: 'replan' };
+export const DIAGNOSING = standardWith({
+  verify: { onFail: 'diagnose' },
+  gate: { onFail: 'diagnose', onNeedsHuman: 'diagnose' },
+  diagnose,
+});
 
 export const hash = (seed: number | string) => String(seed).padStart(64, '0');
 export const sha = (seed: number | string) => String(seed).padStart(40, '0');
@@ -61,10 +76,10 @@ export class DrivenRun {
   events: RunEvent[] = [];
   nowMs = START_MS;
 
-  constructor(settings = settingsWith(), graph = STANDARD) {
+  constructor(settings = settingsWith(), graph = STANDARD, removed?: HiddenText) {
     const source = { location: '/shop', key: hash('a'), baseCommit: sha('b'), bundles: [hash('c')] };
     const names = { id: 'run-0000000001', ticket: hash('d'), ref: null, project: null, branch: 'andon/run-0000000001' };
-    this.send({ type: 'request', request: { ...names, source, workflow: { name: 'test', graph }, settings } });
+    this.send({ type: 'request', request: { ...names, source, workflow: { name: 'test', graph }, settings }, removed });
   }
 
   get step() {
@@ -115,8 +130,21 @@ export class DrivenRun {
 
   /** Passes steps until the open one is `node`, or the run ends. */
   passTo(node?: string) {
-    while (this.step && this.step.node !== node) this.finish();
+    for (let turn = 0; this.step && this.step.node !== node; turn++) {
+      if (turn > 100) throw new Error('The run does not move on.');
+      this.finish();
+    }
     return this;
+  }
+
+  halt(code: ReasonCode, more: object = {}) {
+    const reason = { code, message: 'Stopped.', ...more };
+    this.end({ kind: 'finished', guards: [], result: { outcome: 'stopped', reason } });
+    return this;
+  }
+
+  dataOf(type: RunEvent['type']) {
+    return this.events.filter((event) => event.type === type).map((event) => event.data);
   }
 
   get trail() {

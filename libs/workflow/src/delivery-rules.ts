@@ -9,9 +9,9 @@ import { routesFrom, showRoute } from './route';
 
 type NodeTest = (node: WorkflowNode) => boolean;
 
-const writes = (node: WorkflowNode): node is AgentNode => node.kind === 'agent' && isWriter(node.role);
-const reviews = (node: WorkflowNode): node is AgentNode => node.kind === 'agent' && isReviewer(node.role);
-const plans = (node: WorkflowNode): node is AgentNode => node.kind === 'agent' && node.role === 'SPEC';
+const writes = (node: WorkflowNode): node is AgentNode => 'role' in node && isWriter(node.role);
+const reviews = (node: WorkflowNode): node is AgentNode => 'role' in node && isReviewer(node.role);
+const plans = (node: WorkflowNode): node is AgentNode => 'role' in node && node.role === 'SPEC';
 
 /** Routes on which none of the `avoided` nodes succeeds. One may still be left by a failing edge. */
 function routesAvoiding(graph: Graph, start: string, avoided: NodeTest): Map<string, string[]> {

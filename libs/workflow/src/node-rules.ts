@@ -18,6 +18,7 @@ const OWNED_FIELDS = [
 /** Each agent node has the fields of its role, and no others. */
 export function misfitFields(graph: Graph): Violation[] {
   return graph.nodes.flatMap((node, index) =>
+    // Stryker disable next-line ConditionalExpression: the schema gives other kinds of node none of these fields.
     node.kind === 'agent'
       ? misfitsOf(node).map(({ path, message }) => ({ path: ['nodes', index, ...path], message }))
       : [],

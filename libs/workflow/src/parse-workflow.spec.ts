@@ -1,28 +1,20 @@
 import { describeProblems } from '@andon/settings';
-import fc from 'fast-check';
-import { edgesOf, isReviewer, isWriter, parseWorkflow } from './index';
+import { BASE, parse, textOf } from '../test/base-workflow';
+import { violationsOf } from './parse-workflow';
 
 const FIRST_NODE_LINE = 4;
-const BASE = {
-  plan: { kind: 'agent', role: 'SPEC', next: 'code' },
-  code: { kind: 'agent', role: 'IMPLEMENT', next: 'verify' },
-  verify: { kind: 'verify', onPass: 'security', onFail: 'retry' },
-  security: { kind: 'agent', role: 'SECURITY', next: 'gate', onChangesRequested: 'retry' },
-  gate: { kind: 'gate', role: 'FOREMAN', onPass: 'deliver', onFail: 'retry', onNeedsHuman: 'needs_human' },
-  retry: { kind: 'retry', maxRetries: 3, next: 'code', exhausted: 'needs_human' },
-  deliver: { kind: 'deliver' },
-};
 
-const textOf = (nodes, start) =>
-  `---\nstart: ${start}\nnodes:\n${nodes.map((node) => `  - ${JSON.stringify(node)}\n`).join('')}---\nNotes.\n`;
-const parse = (text) => parseWorkflow({ name: 'flow.md', text });
 const said = (parsed) => (parsed.ok ? 'accepted' : describeProblems(parsed.problems));
 
 /** The base workflow with some nodes' fields changed, and nodes added or, by null, removed. */
 function edited({ start = 'plan', ...changes }) {
   const keys = Object.keys({ ...BASE, ...changes }).filter((key) => changes[key] !== null);
   const nodes = keys.map((key) => ({ id: key, ...BASE[key], ...changes[key] }));
-  return { text: textOf(nodes, start), lineOf: (key) => (key === 'start' ? 2 : FIRST_NODE_LINE + keys.indexOf(key)) };
+  return {
+    graph: { start, nodes },
+    text: textOf(nodes, start),
+    lineOf: (key) => (key === 'start' ? 2 : FIRST_NODE_LINE + keys.indexOf(key)),
+  };
 }
 
 describe('the file', () => {
@@ -161,6 +153,27 @@ it.each([
   });
 });
 
+it.each([
+  [{ start: 'nowhere' }, ['start'], 'is not a node'],
+  [{ odd: { ...writer('plan'), id: 'code' } }, ['nodes', 7, 'id'], 'Duplicate'],
+  [{ code: { when: 'ui-changed' } }, ['nodes', 1, 'when'], 'Remove when'],
+  [{ security: { onChangesRequested: undefined } }, ['nodes', 3], 'has no onChangesRequested'],
+  [{ security: { tools: ['search', 'write_file'] } }, ['nodes', 3, 'tools', 1], 'from: read_file, list_files'],
+  [{ gate: { onPass: 'needs_human' }, deliver: null }, ['nodes'], 'No node is of kind deliver'],
+  [{ gate: { onFail: 'deliver' } }, ['nodes', 4, 'onFail'], "only a gate's onPass may"],
+  [{ verify: { onPass: 'deliver' } }, ['nodes', 2, 'onPass'], "only a gate's onPass may"],
+  [{ plan: { next: 'verify' } }, ['start'], 'plan → verify → security → gate → deliver delivers with no write'],
+  [
+    { start: 'early', early: { ...BASE.gate, onPass: 'plan' } },
+    ['nodes', 7],
+    'reaches "early" before there is a change',
+  ],
+  [{ code: { next: 'security' } }, ['nodes', 1], 'code → security → gate → deliver misses verification'],
+  [{ start: 'code', plan: null, security: { when: 'user-visible' } }, ['nodes', 2, 'when'], 'read from the plan'],
+])('blames %j on the field %j', (changes, path, cause) => {
+  expect(violationsOf(edited(changes).graph)).toContainEqual({ path, message: expect.stringContaining(cause) });
+});
+
 it('refuses a workflow that can never deliver', () => {
   expect(said(parse(edited({ gate: { onPass: 'needs_human' }, deliver: null }).text))).toContain(
     'No node is of kind deliver',
@@ -173,53 +186,4 @@ it('decides a graph that has more paths than could ever be walked', () => {
     { ...writer(n < 89 ? `w${n + 1}` : 'code'), onNeedsFiles: n < 88 ? `w${n + 2}` : 'code' },
   ]);
   expect(said(parse(edited({ plan: { next: 'w0' }, ...Object.fromEntries(forks) }).text))).toBe('accepted');
-});
-
-/** Plays every run that a graph allows, step by step, and says how one of them goes wrong. */
-function misbehaviour({ start, nodes }) {
-  const reviewers = nodes.filter((node) => isReviewer(node.role)).map((node) => node.id);
-  const play = (id, { retried, passed, sinceRetry }) => {
-    const node = nodes.find((candidate) => candidate.id === id);
-    if (!node) return undefined;
-    if (sinceRetry.includes(id)) return 'loops for ever';
-    if (node.kind === 'deliver')
-      return passed?.at(-1) === 'gate' && ['verify', ...reviewers].every((check) => passed.includes(check))
-        ? undefined
-        : 'delivers unchecked';
-    return edgesOf(node).reduce((found, { target, failing }) => {
-      const counted = node.kind === 'retry' && !failing;
-      if (found || (counted && retried.includes(id))) return found;
-      const evidence = isWriter(node.role) ? [] : passed && [...passed, node.kind === 'agent' ? id : node.kind];
-      return play(target, {
-        retried: counted ? [...retried, id] : retried,
-        passed: failing ? undefined : evidence,
-        sinceRetry: counted ? [] : [...sinceRetry, id],
-      });
-    }, undefined);
-  };
-  return play(start, { retried: [], passed: undefined, sinceRetry: [] });
-}
-
-it('accepts no rewiring under which a run could loop for ever or deliver unchecked work', () => {
-  const nodes = Object.entries({
-    ...BASE,
-    code: { ...BASE.code, next: 'docs', onNeedsFiles: 'replan' },
-    docs: writer('verify'),
-    replan: { ...BASE.retry, next: 'plan' },
-  }).map(([id, node]) => ({ id, ...node }));
-  const edges = nodes.flatMap((node) => edgesOf(node).map(({ name }) => [node.id, name]));
-  const rewiring = fc.tuple(fc.constantFrom(...edges), fc.constantFrom('needs_human', ...nodes.map((node) => node.id)));
-  const seen = { accepted: 0, unsafe: 0 };
-
-  for (const rewirings of fc.sample(fc.array(rewiring, { minLength: 1, maxLength: 3 }), { seed: 11, numRuns: 600 })) {
-    const rewired = structuredClone(nodes);
-    for (const [[id, name], target] of rewirings) rewired.find((node) => node.id === id)[name] = target;
-    const wrong = misbehaviour({ start: 'plan', nodes: rewired });
-    const { ok } = parse(textOf(rewired, 'plan'));
-    expect({ rewirings, wrong: ok ? wrong : undefined }).toEqual({ rewirings, wrong: undefined });
-    seen.accepted += Number(ok);
-    seen.unsafe += Number(wrong !== undefined);
-  }
-  expect(seen.accepted).toBeGreaterThan(30);
-  expect(seen.unsafe).toBeGreaterThan(30);
 });

@@ -35,7 +35,7 @@ export function locateWorkflow(file: TextFile): Parsed<Located<Graph>> {
   return unlessProblems(problems, { content, problemAt });
 }
 
-function violationsOf(graph: Graph): Violation[] {
+export function violationsOf(graph: Graph): Violation[] {
   // Paths mean nothing while an id is ambiguous or an edge is missing.
   const violations = SHAPE_RULES.flatMap((rule) => rule(graph));
   return violations.length > 0 ? violations : PATH_RULES.flatMap((rule) => rule(graph));

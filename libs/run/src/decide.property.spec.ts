@@ -1,0 +1,115 @@
+import { edgesOf, isReviewer, isWriter, parseWorkflow } from '@andon/workflow';
+import fc from 'fast-check';
+import { DrivenRun, settingsWith, sha } from '../test/driven-run';
+import { brokenPromises } from '../test/oracle';
+import { MOST_INTERVENTIONS, play } from '../test/play';
+import { validWorkflow } from '../test/workflows';
+import { EVENT_TYPES, fold, isActive } from '.';
+
+const seed = 4;
+const workflows = fc.sample(validWorkflow, { seed, numRuns: 150 });
+const dice = fc.array(fc.nat(999), { minLength: 1, maxLength: 40, size: 'max' });
+
+const times = (count: number, trouble: string) => Array(count).fill(trouble);
+const OUTAGES = ['absent', 'lost', 'crashed', 'limited', 'held', 'spent'];
+const SOUND = [
+  [...times(3, 'none'), 'setback'],
+  [...times(14, 'none'), ...times(4, 'setback'), ...OUTAGES],
+  ['none', 'setback', ...OUTAGES],
+];
+
+/** Checks each generated run, and gives them all. */
+function forEveryRun(troubles: string[][], numRuns: number, check: (driven: DrivenRun) => void) {
+  const runs: DrivenRun[] = [];
+  const property = fc.property(fc.constantFrom(...workflows), dice, fc.constantFrom(...troubles), (...story) => {
+    runs.push(play(...story));
+    check(runs.at(-1));
+  });
+  fc.assert(property, { seed, numRuns });
+  return runs;
+}
+
+describe('the generated workflows', () => {
+  const having = (count: number, test) => workflows.filter(({ nodes }) => nodes.filter(test).length >= count).length;
+
+  it('are all accepted from a file, and nearly all differ', () => {
+    const texts = workflows.map((graph) => `---\n${JSON.stringify(graph)}\n---\n`);
+    expect(texts.filter((text) => !parseWorkflow({ name: 'flow.md', text }).ok)).toEqual([]);
+    expect(new Set(texts).size).toBeGreaterThan(135);
+  });
+
+  it.each([
+    ['three writers', 3, (node) => isWriter(node.role)],
+    ['two reviewers', 2, (node) => isReviewer(node.role)],
+    ['a review of the interface', 1, (node) => node.when === 'ui-changed'],
+    ['a review that the plan decides on', 1, (node) => node.when === 'user-visible'],
+    ['a diagnosis', 1, (node) => node.role === 'DIAGNOSE'],
+    ['two planners', 2, (node) => node.role === 'SPEC'],
+    ['two verifications', 2, (node) => node.kind === 'verify'],
+    ['two gates', 2, (node) => node.kind === 'gate'],
+    ['two retries', 2, (node) => node.kind === 'retry'],
+    ['a fallback for exhausted retries', 1, (node) => node.exhausted && node.exhausted !== 'needs_human'],
+    ['five branches', 5, (node) => new Set(edgesOf(node).map(({ target }) => target)).size > 1],
+  ])('include at least five with %s', (_, count, test) => {
+    expect(having(count, test)).toBeGreaterThanOrEqual(5);
+  });
+});
+
+describe('the oracle', () => {
+  const { events, run } = new DrivenRun().passTo();
+  const forged = (node: string, changes: object) =>
+    events.map((event) =>
+      event.type === 'step.finished' && run.steps[event.data.step - 1].node === node
+        ? { ...event, data: { ...event.data, ...changes } }
+        : event,
+    );
+
+  it.each([
+    ['code', { change: { ...run.change, files: ['web/a.css'] } }, 'reviewed'],
+    ['verify', { checks: [] }, 'verified'],
+    ['security', { commit: sha(1) }, 'reviewed'],
+    ['gate', { outcome: 'failed' }, 'accepted last'],
+  ])('notices a log in which %s says %j', (node, changes, promise) => {
+    expect([brokenPromises(events), brokenPromises(forged(node, changes))]).toEqual([[], [promise]]);
+  });
+
+  it('notices commands that changed after verification', () => {
+    const amended = { type: 'run.amended', data: { settings: settingsWith({}, { verify: ['make'] }) } };
+    expect(brokenPromises([...events, amended])).toEqual(['verified with the present commands']);
+  });
+});
+
+function expectAnEnd({ run }: DrivenRun) {
+  // Between two retries or interventions no node is visited twice. Each may add a preparation and an escalation.
+  const { nodes } = run.workflow.graph;
+  const rounds = nodes.reduce((sum, node) => sum + (node.maxRetries ?? 0), 1 + 2 * MOST_INTERVENTIONS);
+  expect(isActive(run)).toBe(false);
+  expect(run.steps.length).toBeLessThanOrEqual(rounds * (nodes.length + 2));
+  expect(run.stop?.reason.code).not.toBe('step_budget');
+}
+
+it('with sound workers, every run ends without the step budget, none fails, and none is ready unproved', () => {
+  const runs = forEveryRun(SOUND, 1500, (driven) => {
+    expectAnEnd(driven);
+    expect(driven.run.failure).toBeUndefined();
+    expect(brokenPromises(driven.events)).toEqual([]);
+  });
+
+  const types = new Set(runs.flatMap(({ events }) => events.map(({ type }) => type)));
+  const unseen = ['text.cleaned', 'paths.exempted', 'run.failed', 'run.cancelled'];
+  expect(EVENT_TYPES.filter((type) => !types.has(type))).toEqual(unseen);
+  const ready = runs.filter(({ run }) => run.status === 'ready');
+  for (const type of ['retry.taken', 'run.answered', 'run.retried', 'run.paused', 'step.skipped'])
+    expect(ready.filter(({ events }) => events.some((event) => event.type === type)).length).toBeGreaterThan(15);
+  expect(runs.length - ready.length).toBeGreaterThan(100);
+});
+
+it('with workers that lie, every run still ends, none is ready unproved, and its log gives its state', () => {
+  const runs = forEveryRun([[...times(10, 'none'), 'setback', 'lost', 'lie', 'lie']], 500, (driven) => {
+    expectAnEnd(driven);
+    expect(brokenPromises(driven.events)).toEqual([]);
+    expect(JSON.stringify(fold(driven.events))).toBe(JSON.stringify(driven.run));
+  });
+  for (const status of ['ready', 'failed'])
+    expect(runs.filter(({ run }) => run.status === status).length).toBeGreaterThan(50);
+});
