@@ -75,7 +75,7 @@ it('keeps the work of a writer that then fails', async () => {
 
 it.each([
   [1, 'gives no valid answer', { text: 'It is true.' }, /structured answer/],
-  [2, 'runs out of time', { hang: true as const }, /within 2 seconds.*--timeout/],
+  [2, 'runs out of time', { hang: true as const }, /in time. Raise --timeout/],
   [3, 'has its key refused', { status: 401 }, /credentials were refused/],
   [4, 'is answered by another model', { ...triaged(), model: 'claude-haiku-4-5' }, /claude-haiku-4-5 answered/],
   [6, 'meets a rate limit', { status: 429, headers: { 'retry-after': '90' } }, /in 90 seconds/],

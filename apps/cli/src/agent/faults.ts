@@ -23,7 +23,8 @@ export async function refusalOfFault(fault: Outcome, texts: Texts): Promise<Refu
   const cause = await read(detail);
   // A run has one code for both ways in which an agent fails.
   if (message.includes('ran out of time')) {
-    return new Refusal('timed_out', cause.replace('Raise limits', 'Raise --timeout, or limits'), AGENT_EXIT.timedOut);
+    const remedied = cause.replace(/within \S+ seconds\. Raise /, 'in time. Raise --timeout, or ');
+    return new Refusal('timed_out', remedied, AGENT_EXIT.timedOut);
   }
   return new Refusal(code, cause, EXITS[code] ?? AGENT_EXIT.failed);
 }

@@ -16,7 +16,7 @@ export interface SelfTest {
   controls: readonly Control[];
   home: Home;
   signal: AbortSignal;
-  onVerdict(verdict: Verdict): void;
+  onVerdict: (verdict: Verdict) => void;
 }
 
 function judge(control: Control, rig: Rig): Promise<Verdict> {

@@ -29,7 +29,7 @@ export interface Stage {
   configure(config: object): void;
   /** Commits the files in a new folder below the root, and gives that folder. */
   repository(name: string, files: Record<string, string>): Promise<string>;
-  git(folder: string, ...args: string[]): Promise<string>;
+  git: (folder: string, ...args: string[]) => Promise<string>;
 }
 
 export function writeFileDeep(file: string, content: string): void {
