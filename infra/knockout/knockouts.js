@@ -54,14 +54,8 @@ const OTHERS = [
       ...(at.startsWith(`${process.env.HOME}/mounted`) && { kind: 'write' }),
     }),
   },
-  {
-    guard: 'sandbox processes',
-    replace: [
-      ['"--unshare-pid", ', ''],
-      ['"--as-pid-1", ', ''],
-      ['"--proc", "/proc"', '"--ro-bind", "/proc", "/proc"'],
-    ],
-  },
+  // The host's processes are only shown. Without its own process ids, a sandbox could signal them as it ends.
+  { guard: 'sandbox processes', replace: [['"--proc", "/proc"', '"--ro-bind", "/proc", "/proc"']] },
   { guard: 'sandbox network', replace: [['"--unshare-net"', '"--unshare-ipc"']] },
   { guard: 'append-only trigger', replace: [['ENABLE ALWAYS TRIGGER append_only', 'DISABLE TRIGGER append_only']] },
   {

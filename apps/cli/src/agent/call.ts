@@ -31,7 +31,7 @@ export interface Ending {
   reply: { answer: unknown } | { refusal: Refusal };
   usage: Usage;
   /** Unset if nothing was written. Unfinished work is saved too. */
-  patch?: { file: string; files: string[] };
+  patch?: { file: string; files: string[]; lockfilesStale: boolean };
 }
 
 async function savePatch(
@@ -40,13 +40,13 @@ async function savePatch(
   workspace: Workspace,
   artifacts: Artifacts,
 ): Promise<Ending['patch']> {
-  const { commit, bundle, diff } = await workspace.snapshot('');
+  const { commit, bundle, diff, lockFailure } = await workspace.snapshot('');
   if (diff.files.length === 0) return undefined;
   const file = resolve(call.patchFile ?? join(call.home.root, 'patches', `${run.id.replace('run', 'agent')}.patch`));
   const patch = await exactPatch(artifacts as Api, { source: run.source } as RunView, { commit, bundle, diff: '' });
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, patch);
-  return { file, files: diff.files.map(({ path }) => path) };
+  return { file, files: diff.files.map(({ path }) => path), lockfilesStale: lockFailure !== undefined };
 }
 
 async function requireGuidance({ run }: Job, workspaces: Workspaces): Promise<void> {

@@ -39,6 +39,7 @@ async function ask(roleName: string, options: AgentOptions & JsonOption): Promis
     const files = counted(patch.files.length, 'file');
     note(`It changed ${files}, which nothing has checked. Read the patch, then: git apply ${shellWord(patch.file)}`);
   }
+  if (patch?.lockfilesStale) note('The lockfiles could not be updated to match the manifests. Do that yourself.');
   if ('refusal' in reply) return reply.refusal;
   const details = { role, agent: name, model, costUsd, costEstimated: usage.estimated, patch: patch ?? null };
   printJson(options.json ? { answer: reply.answer, ...details } : reply.answer);
