@@ -3,12 +3,13 @@ import { once } from 'node:events';
 import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { BoundedOutput } from './bounded-output';
+import { Clock } from './clock';
 import { type Command, type CommandResult, SandboxUnavailableError } from './command';
-import { stoppedNotice, suspicionNotice } from './limits/limit';
+import { noticeOf } from './limits/limit';
 import { type Bounds, Watchdog } from './limits/watchdog';
 import { type Mount, mountArguments, WORKSPACE } from './mount';
 import { explainFailure } from './remedies';
-import { PROGRESS_FD, STOP_SECONDS } from './services';
+import { PROGRESS_FD, STOPPING_MS } from './services';
 
 export const SANDBOX_UID = 1000;
 const DEFAULT_MAX_OUTPUT_BYTES = 1024 * 1024;
@@ -38,10 +39,8 @@ export interface Launch {
   wrappers?: readonly string[];
 }
 
-export async function launch(request: Launch, command: Command): Promise<CommandResult> {
-  const { bwrap, mounts, env, bounds, servicesMs, wrappers = [] } = request;
-  const refusal = refusalOf(command);
-  if (refusal) return { ...refusal, stdout: '', omittedBytes: 0, timedOut: false, durationMs: 0 };
+/** What bubblewrap reads from its pipes: the options, and then the text of each file that Andon makes up. */
+function inputsOf({ mounts, env }: Launch): string[] {
   const texts: string[] = [];
   const argumentsOf = (mount: Mount): string[] => mountArguments(mount, (text) => OPTIONS_FD + texts.push(text));
   const options = [
@@ -56,11 +55,17 @@ export async function launch(request: Launch, command: Command): Promise<Command
   if (options.some((option) => option.includes('\0'))) {
     throw new SandboxUnavailableError('A variable or mount for the sandbox holds a NUL character. Remove it.');
   }
-
-  const startedAt = performance.now();
   // Variables go through the pipe: on the command line others could read them, and in bubblewrap's own environment
   // LD_PRELOAD would act on the host.
-  const inputs = [options.map((option) => `${option}\0`).join(''), ...texts];
+  return [options.map((option) => `${option}\0`).join(''), ...texts];
+}
+
+export async function launch(request: Launch, command: Command): Promise<CommandResult> {
+  const { bwrap, bounds, servicesMs, wrappers = [] } = request;
+  const refusal = refusalOf(command);
+  if (refusal) return { ...refusal, stdout: '', omittedBytes: 0, timedOut: false, durationMs: 0 };
+  const inputs = inputsOf(request);
+  const startedAt = performance.now();
   const cwd = posix.resolve(WORKSPACE, command.cwd ?? '.');
   const watchdog = bounds && new Watchdog(bounds);
   const script = `${watchdog?.rlimits ?? ''} ${servicesMs ? '' : `exec ${PROGRESS_FD}>&-;`} ${INIT}`;
@@ -90,23 +95,13 @@ export async function launch(request: Launch, command: Command): Promise<Command
     if (stopped) killInit(status);
   });
   const abort = (): void => stop('abort');
-  const allow = (ms: number): NodeJS.Timeout => setTimeout(stop, Math.min(ms, 2 ** 31 - 1), 'timeout');
-  let timer = allow(servicesMs ?? command.timeoutMs);
-  const laterPhasesMs = [command.timeoutMs, 4000 * STOP_SECONDS];
-  pipes[PROGRESS_FD]?.on('data', (marks: Buffer) => {
-    for (const ms of laterPhasesMs.splice(0, marks.length)) {
-      clearTimeout(timer);
-      timer = allow(ms);
-    }
-  });
+  const phasesMs = servicesMs ? [servicesMs, command.timeoutMs, STOPPING_MS] : [command.timeoutMs];
+  const clock = new Clock(phasesMs, () => stop('timeout'));
+  pipes[PROGRESS_FD]?.on('data', (marks: Buffer) => marks.forEach(() => clock.advance()));
   command.signal?.addEventListener('abort', abort);
   try {
-    if (child.pid)
-      watchdog?.watch(
-        child.pid,
-        () => initPid(status),
-        () => stop('limit'),
-      );
+    const watched = { initPid: () => initPid(status), stop: () => stop('limit') };
+    if (child.pid) watchdog?.watch(child.pid, watched);
     child.stdin.end(command.stdin);
     inputs.forEach((input, index) => pipes[OPTIONS_FD + index]?.end(input).resume());
     await once(child, 'close');
@@ -115,7 +110,7 @@ export async function launch(request: Launch, command: Command): Promise<Command
     await watchdog?.finish(null);
     throw new SandboxUnavailableError(explainFailure((error as Error).message));
   } finally {
-    clearTimeout(timer);
+    clock.stop();
     command.signal?.removeEventListener('abort', abort);
   }
 
@@ -126,9 +121,7 @@ export async function launch(request: Launch, command: Command): Promise<Command
   }
   const exitCode = stopped || limit ? KILLED : (child.exitCode ?? KILLED);
   const [out, err] = [stdout.text(), stderr.text()];
-  let notice = '';
-  if (bounds && limit) notice = stoppedNotice(limit, bounds.limits);
-  else if (bounds && exitCode !== 0) notice = suspicionNotice(out.slice(-4096) + err.slice(-4096), bounds.limits);
+  const notice = bounds && exitCode !== 0 ? noticeOf(limit, out.slice(-4096) + err.slice(-4096), bounds.limits) : '';
   return {
     exitCode,
     stdout: out,

@@ -5,6 +5,7 @@ import * as toml from 'smol-toml';
 import { SandboxUnavailableError } from './command';
 import { SANDBOX_HOME } from './mount';
 import { PROXY_PORT } from './setup-network/bridge';
+import { PLACEHOLDER } from './setup-network/registries';
 import { hostHome } from './toolchains';
 
 type Table = Record<string, unknown>;
@@ -51,17 +52,18 @@ export function readPackageSettings(hostEnv: NodeJS.ProcessEnv, prefixes: readon
     '.config/go/env': lines(pick(go, GO_KEYS)),
     '.config/uv/uv.toml': toml.stringify(pick(uv, /^(index|index-url|extra-index-url|native-tls)$/)),
     '.cargo/config.toml': toml.stringify({
+      // Cargo asks a private registry nothing until it has a token. The proxy replaces this one.
+      registry: { 'global-credential-providers': [`cargo:token-from-stdout echo ${PLACEHOLDER}`] },
       source: pickInEach(cargo.source, /^(registry|replace-with)$/),
       registries: pickInEach(cargo.registries, /^index$/),
     }),
     '.m2/settings.xml': `<settings>${maven.mirrors}<proxies>${['http', 'https'].map(mavenProxy).join('')}</proxies></settings>\n`,
   };
   const [homeFiles, env] = [cleaned(files), cleaned(pick(hostEnv, VARIABLES))];
-  const urls = Object.values({ ...homeFiles, ...env }).flatMap((text) => text.match(/https?:\/\/[^\s"'<>,|]+/g) ?? []);
   return {
     homeFiles,
     env,
-    registries: urls.flatMap((url) => URL.parse(url) ?? []),
+    registries: Object.values({ ...homeFiles, ...env }).flatMap(urlsIn),
     networkDefaults: {
       https_proxy: npm['https-proxy'] || npm.proxy || pip.proxy || maven.proxy,
       http_proxy: npm.proxy || pip.proxy || maven.proxy,
@@ -75,6 +77,12 @@ export function readPackageSettings(hostEnv: NodeJS.ProcessEnv, prefixes: readon
 
 export function withoutCredentials(text: string): string {
   return text.replace(/:\/\/[^/\s"'<>]*@/g, '://');
+}
+
+function urlsIn(text: string): URL[] {
+  // Maven ships a mirror that blocks plain http, and whose dummy address is the host's own.
+  const usable = text.replace(/<mirror>.*?<\/mirror>/gs, (mirror) => (/<blocked>\s*true/.test(mirror) ? '' : mirror));
+  return (usable.match(/https?:\/\/[^\s"'<>,|]+/g) ?? []).flatMap((url) => URL.parse(url) ?? []);
 }
 
 function merge(files: (string | undefined)[], parse: (text: string) => Table): Table {

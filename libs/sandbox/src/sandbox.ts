@@ -14,7 +14,7 @@ import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE } from './mount
 import { OFFLINE_ENV } from './offline';
 import { readPackageSettings } from './package-settings';
 import { canSizeTmpfs, findBubblewrap } from './remedies';
-import { type Service, serviceArguments, STOP_SECONDS } from './services';
+import { type Service, serviceArguments, STOPPING_MS } from './services';
 import { type HostNetwork, Passage, type SetupNetwork } from './setup-network/passage';
 import { placeholdersFor, secretsOf } from './setup-network/registries';
 import { etcMounts, programMounts, SYSTEM_PRIVATE } from './system';
@@ -140,7 +140,7 @@ export class Sandbox {
         bounds: this.boundsFor(all),
         wrappers: [...(network?.argv ?? []), ...(hasServices ? serviceArguments(services, serviceSeconds) : [])],
         // A service may be started twice.
-        servicesMs: hasServices ? 1000 * (2 * services.length * serviceSeconds + STOP_SECONDS) : undefined,
+        servicesMs: hasServices ? 2 * services.length * serviceSeconds * 1000 + STOPPING_MS : undefined,
       },
       command,
     );

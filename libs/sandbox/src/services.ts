@@ -6,7 +6,9 @@ export interface Service {
 
 /** The script writes one byte here when the services are ready, and one when the command has ended. */
 export const PROGRESS_FD = 4;
-export const STOP_SECONDS = 5;
+const STOP_SECONDS = 5;
+/** With room for a busy machine. */
+export const STOPPING_MS = 6 * 1000 * STOP_SECONDS;
 
 const SCRIPT = `
 seconds=$1 count=$2 notes=/tmp/.andon-services
@@ -33,9 +35,9 @@ start() {
 stop() {
   echo >&${PROGRESS_FD}
   kill -TERM -1
-  turns=0
+  until=$(($(date +%s) + ${STOP_SECONDS}))
   while kill -0 -1; do
-    [ $((turns += 1)) -gt ${STOP_SECONDS * 50} ] && return
+    [ "$(date +%s)" -gt $until ] && return
     sleep 0.02
   done
   rm -f "$notes/last-pid"

@@ -24,3 +24,7 @@ describe('known secrets', () => {
     expect(clear('abcdefghijklmnop')).toBe('[secret removed]');
   });
 });
+
+it('knows a token that starts with a slash', () => {
+  expect(knownSecrets({ NPM_TOKEN: '/bm90LWEtcGF0aA' }, [])).toEqual(['/bm90LWEtcGF0aA']);
+});

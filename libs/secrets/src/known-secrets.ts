@@ -1,4 +1,6 @@
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)$/i;
+/** Such a variable may name a file instead. A token in base64 can start with a slash too, so no other is taken so. */
+const FILE_SETTING = /(KEY|CREDENTIALS?)=\/[^+=]*$/i;
 const URL_PASSWORD = /^\w+:\/\/[^/@]*:([^/@]+)@|[?&]password=([^&]+)/;
 /** Shorter values, such as `true` or `postgres`, turn up in ordinary text. */
 const SHORTEST_SECRET = 12;
@@ -8,7 +10,7 @@ export const REMOVED = '[secret removed]';
 /** The credentials in a service's environment and connection URLs, longest first. */
 export function knownSecrets(env: Record<string, string | undefined>, urls: readonly string[]): string[] {
   const named = Object.entries(env).flatMap(([name, value = '']) =>
-    SECRET_NAME.test(name) && !value.startsWith('/') ? [value] : [],
+    SECRET_NAME.test(name) && !FILE_SETTING.test(`${name}=${value}`) ? [value] : [],
   );
   const inUrls = [...urls, ...Object.values(env)].flatMap(
     (url = '') => URL_PASSWORD.exec(url)?.slice(1).filter(Boolean) ?? [],

@@ -19,10 +19,9 @@ function describe(limit: Limit, { diskMb, memoryMb, processes }: CommandLimits):
   return `the limit of ${amount}. \`sandbox.limits.${setting}\` in config.yaml raises it`;
 }
 
-export const stoppedNotice = (limit: Limit, limits: CommandLimits): string =>
-  `\n[The command was stopped at ${describe(limit, limits)}.]\n`;
-
-export function suspicionNotice(output: string, limits: CommandLimits): string {
-  const limit = SYMPTOMS.find(([, symptom]) => symptom.test(output))?.[0];
-  return limit ? `\n[The command may have met ${describe(limit, limits)}.]\n` : '';
+/** What to add to the output of a command that failed. */
+export function noticeOf(limit: Limit | undefined, output: string, limits: CommandLimits): string {
+  if (limit) return `\n[The command was stopped at ${describe(limit, limits)}.]\n`;
+  const suspect = SYMPTOMS.find(([, symptom]) => symptom.test(output))?.[0];
+  return suspect ? `\n[The command may have met ${describe(suspect, limits)}.]\n` : '';
 }

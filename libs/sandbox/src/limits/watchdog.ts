@@ -49,7 +49,7 @@ export class Watchdog {
   }
 
   /** Call this before bubblewrap has its options, so that it has started nothing outside the cgroup. */
-  watch(bwrapPid: number, initPid: () => number | undefined, stop: () => void): void {
+  watch(bwrapPid: number, { initPid, stop }: { initPid: () => number | undefined; stop: () => void }): void {
     this.cgroup?.add(bwrapPid);
     // A command that can no longer be watched is stopped as well.
     this.watching = this.patrol(initPid).finally(() => this.ended.signal.aborted || stop());

@@ -59,6 +59,16 @@ describe("setup's network", () => {
     expect((await setUp(`curl -s ${url}`, CHANGED, {}, { PIP_INDEX_URL: `${url}/simple` })).output).toBe('reached');
   });
 
+  it("does not lead to a mirror that Maven's settings block", async () => {
+    const [usable, blocked, HOME] = [await serve(), await serve(), temporaryFolder()];
+    const mirrors = [usable, blocked].map(
+      ({ url }) => `<mirror><url>${url}</url><blocked>${url === blocked.url}</blocked></mirror>`,
+    );
+    writeFiles(HOME, { '.m2/settings.xml': `<settings><mirrors>${mirrors.join('')}</mirrors></settings>` });
+    await setUp(`curl -s ${usable.url} ${blocked.url}`, BASE, {}, { HOME });
+    expect([usable.seen.length, blocked.seen.length]).toEqual([1, 0]);
+  });
+
   it('carries a large download whole', async () => {
     const { url, host } = await serve((_, response) => response.end(Buffer.alloc(30_000_000)));
     const { output } = await setUp(`curl -s ${url} | wc -c; curl -sp ${url} | wc -c`, BASE, { setupHosts: [host] });

@@ -3,7 +3,7 @@ import type { Registry } from '@andon/settings';
 import { SandboxUnavailableError } from '../command';
 
 /** A project's `.npmrc` often names the token's variable, and Yarn and pnpm give up on the file where that is unset. */
-const PLACEHOLDER = 'added-outside-the-sandbox';
+export const PLACEHOLDER = 'added-outside-the-sandbox';
 /** A shorter text would be found in any large tree. */
 const SHORTEST_SECRET = 12;
 
