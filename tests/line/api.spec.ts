@@ -74,3 +74,11 @@ it("stores a ticket without Andon's own credentials", async () => {
   );
   expect(run.ticket).toBe('It fails with [secret removed] and [secret removed].');
 });
+
+it('refuses an andon.yaml that would put one of them in the log', async () => {
+  const repo = site.repo({ 'andon.yaml': `env: { KEY: ${site.env.ANTHROPIC_API_KEY} }\n` });
+  expect(await site.andon('run', TICKET, '--repo', repo)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('holds a credential'),
+  });
+});

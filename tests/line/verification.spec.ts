@@ -121,6 +121,21 @@ describe("the base's own tests", () => {
     expect(verifySteps(run)).toMatchObject([{ outcome: 'failed', summary: expect.stringContaining('test/0.sh') }]);
   });
 
+  it("fail a change that weakens a test and also takes it out of the runner's settings", async () => {
+    const repo = site.repo({
+      'andon.yaml': "setup: []\nverify: ['node --test $(cat mocha.opts)']\n",
+      'mocha.opts': 'test/*.js\n',
+    });
+    const edits = [...breaking, write('test/one.test.js', ''), write('mocha.opts', '--test-name-pattern=nothing\n')];
+    const run = await site.run(repo, {
+      SPEC: [[planned([...CART_FILES, 'mocha.opts'])]],
+      IMPLEMENT: [[...edits, wrote()], [wrote('cannot_build')]],
+    });
+    expect(verifySteps(run)).toMatchObject([
+      { outcome: 'failed', summary: expect.stringContaining('test/one.test.js') },
+    ]);
+  });
+
   it('may fail after a refactor that the plan explains, and the gate and the summary list it', async () => {
     const renamed = (text: string) => text.replace(/\btotal\b/g, 'sum');
     const run = await site.run(site.repo(), {

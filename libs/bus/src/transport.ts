@@ -10,7 +10,7 @@ const PULL_MS = 5000;
 const RECONNECT_MS = 500;
 
 /** The context of an `@EventPattern` handler, which decides itself when the message is dealt with. */
-export type Delivery = Pick<JsMsg, 'ack' | 'nak'>;
+export type Delivery = Pick<JsMsg, 'ack' | 'nak' | 'info'>;
 
 /** The context of a `@MessagePattern` handler. */
 export type Question = Pick<Msg, 'subject'>;

@@ -35,8 +35,14 @@ const FORMATS: [string, (packages: Package[]) => string][] = [
 ];
 
 it('never calls an empty or unreadable lockfile unchanged', () => {
-  expect(describeLockfileChange('yarn.lock', '', '')).toContain('changed outside');
-  expect(describeLockfileChange('package-lock.json', '', 'alert(1)')).toContain('could not be read');
+  const unread = [
+    ['yarn.lock', ''],
+    ['package-lock.json', 'alert(1)'],
+    ['package-lock.json', '{"lockfileVersion":1}'],
+    ['pnpm-lock.yaml', 'packages:\n  /pen/1.0.0:\n'],
+  ];
+  for (const [path, text] of unread)
+    expect(describeLockfileChange(path!, '', text!)).toContain('no package could be read');
 });
 
 it.each(FORMATS)('lists what %s gained, lost and swapped, however it was saved', (path, write) => {
@@ -66,4 +72,15 @@ it('names new hosts and install scripts', () => {
 
 it('takes no other file for a lockfile', () => {
   expect(['', 'package.json', 'my-yarn.lock', 'yarn.lock/index.js'].filter(isLockfile)).toEqual([]);
+});
+
+it('sees a swap in one of two copies of a version', () => {
+  const twice = (sum: string) =>
+    npm([
+      ['pad/node_modules/pen', '1.0.0', sum],
+      ['pen', '1.0.0', 'a'],
+    ]);
+  expect(describeLockfileChange('package-lock.json', twice('a'), twice('swapped'))).toContain(
+    'another source, checksum or detail (1): pen 1.0.0',
+  );
 });

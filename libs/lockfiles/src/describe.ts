@@ -17,7 +17,8 @@ export function describeLockfileChange(path: string, before: string, after: stri
     'Hosts that it did not name before',
     [...hostsIn(after)].filter((host) => !oldHosts.has(host)),
   );
-  if (!old || !now) return [`${path}: this could not be read as a lockfile.`, ...hosts].join('\n');
+  if (!old || !now || old.size + now.size === 0)
+    return [`${path}: no package could be read from it, so read the file yourself.`, ...hosts].join('\n');
 
   const added = [...now.keys()].filter((name) => !old.has(name));
   const lines = [

@@ -16,14 +16,16 @@ function blocks(start: RegExp, identity: RegExp): (text: string) => Entries {
 }
 
 function npm(text: string): Entries {
-  const { packages = {} } = JSON.parse(text) as { packages?: Record<string, { version?: string; resolved?: string }> };
-  const installed = Object.entries(packages).filter(([place]) => place.includes('node_modules/'));
-  return new Map(
-    installed.map(([place, entry]) => [
-      `${place.split('node_modules/').at(-1)} ${entry.version ?? entry.resolved}`,
-      JSON.stringify(entry),
-    ]),
-  );
+  const { packages } = JSON.parse(text) as { packages: Record<string, { version?: string; resolved?: string }> };
+  const entries: Entries = new Map();
+  for (const [place, entry] of Object.entries(packages)) {
+    if (!place.includes('node_modules/')) continue;
+    // One version can be installed in several places, each from a source of its own.
+    const name = `${place.split('node_modules/').at(-1)} ${entry.version ?? entry.resolved}`;
+    const [earlier = '', own] = [entries.get(name), JSON.stringify(entry)];
+    entries.set(name, earlier.includes(own) ? earlier : earlier + own);
+  }
+  return entries;
 }
 
 const toml = blocks(/^(?=\[\[package\]\]|\[metadata\])/m, /^name = "(.+)"\nversion = "(.+)"/m);
@@ -42,7 +44,7 @@ const READERS = new Map<string, (text: string) => Entries>([
 
 export const isLockfile = (path: string): boolean => READERS.has(lastPart(path));
 
-/** Undefined when the text is not what its name says. */
+/** Undefined when the text is not what its name says, or is in a format too old to be read. */
 export function readEntries(path: string, text: string): Entries | undefined {
   if (text.trim() === '') return new Map();
   try {

@@ -24,10 +24,10 @@ it('clears both kinds from stored text, and only its own from a prompt', async (
   expect(secrets.clearKnown(text)).toBe(`\uFEFFé ${token}\r\n[secret removed] ${token} end`);
 });
 
-it("leaves a test database's login on loopback alone, and no other", async () => {
+it('leaves the login of a test database or an example alone, and no other', async () => {
   const found = (host: string) => secrets.find(['postgres://shop:s3cr3tPassw0rd', `${host}:5432/shop`].join('@'));
-  expect([await found('localhost'), await found('127.0.0.1')]).toEqual([[], []]);
-  expect(await found('localhost.shop.test')).not.toEqual([]);
+  for (const host of ['localhost', '127.0.0.1', 'db', 'db.example.com']) expect(await found(host)).toEqual([]);
+  expect(await found('example.com.shop.internal')).not.toEqual([]);
 });
 
 it('keeps nothing in memory about the texts it has read', async () => {

@@ -13,8 +13,9 @@ export interface Sighting {
 // The profiler is always on and keeps every mark, so a service would grow and slow down with each text.
 secretLintProfiler.mark = (): void => undefined;
 
-/** Tests log in to a database on their own machine with a password that opens nothing else. */
-const LOOPBACK_LOGIN = /^[\w+:]+:\/\/[^\s/@]*@(localhost|127\.0\.0\.1)(?![\w.@-])/;
+/** Tests and examples log in to a host that the internet cannot reach, with a password that opens nothing else. */
+const SAMPLE_LOGIN =
+  /^[\w+:]+:\/\/[^\s/@]*@([\w-]+|127\.0\.0\.1|([\w-]+\.)*(example(\.(com|org|net))?|test|invalid))(?![\w.@-])/;
 
 // Without the rule that obeys `secretlint-disable`, since the text under inspection could hold that comment.
 const config = {
@@ -41,7 +42,7 @@ export class Secrets {
         end: text.indexOf(secret) + secret.length,
       }));
     const others = messages.map(({ messageId, range: [start, end] }) => ({ kind: messageId, start, end }));
-    return [...own, ...others.filter(({ start, end }) => !LOOPBACK_LOGIN.test(text.slice(start, end)))];
+    return [...own, ...others.filter(({ start, end }) => !SAMPLE_LOGIN.test(text.slice(start, end)))];
   }
 
   /** For whatever is stored. */

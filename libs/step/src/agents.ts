@@ -40,6 +40,10 @@ const FAULTS: Record<Fault, [ReasonCode, string]> = {
   ],
 };
 
+async function sectionsOf({ sections }: Pick<Question<unknown>, 'sections'>): Promise<(Section | undefined)[]> {
+  return (await Promise.all(sections.map(async (section) => section))).flat();
+}
+
 /** Asks the agent of a step's node, with that node's tools and no others. */
 @Injectable()
 export class Agents {
@@ -61,7 +65,9 @@ export class Agents {
     }
   }
 
-  ask<Answer>(job: Job, question: Question<Answer>): Promise<Reply<Answer>> {
+  async ask<Answer>(job: Job, question: Question<Answer>): Promise<Reply<Answer>> {
+    // They are already being read, and one that failed while nobody waited for it would end the process.
+    await sectionsOf(question);
     return this.inWorkspace(job, (workspace) => this.askIn(workspace, job, question));
   }
 
@@ -72,7 +78,7 @@ export class Agents {
     const [brief, guidance, sections] = await Promise.all([
       this.texts.read(agent.brief),
       this.guidance(job),
-      Promise.all(question.sections.map(async (section) => section)),
+      sectionsOf(question),
     ]);
 
     const tools = grantTools(node.role, agent.tools, node.kind === 'agent' ? node.tools : undefined);
@@ -87,7 +93,7 @@ export class Agents {
       model: agent.model,
       effort: agent.effort,
       system: this.secrets.clearKnown(systemPrompt({ run, role: node.role, tools, brief, guidance })),
-      prompt: this.secrets.clearKnown(renderPrompt(sections.flat(), question.task)),
+      prompt: this.secrets.clearKnown(renderPrompt(sections, question.task)),
       answerSchema: question.answerSchema,
       toolbox,
       prices: run.settings.prices,

@@ -1,6 +1,7 @@
 import { Bus, log, Pulse, type Delivery } from '@andon/bus';
 import {
   HEARTBEAT_MS,
+  LEASE_MS,
   subjects,
   type ClaimMessage,
   type ClaimReply,
@@ -24,6 +25,8 @@ export const SERVICE = Symbol('service');
 export const HANDLER = Symbol('handler');
 
 const CLAIM_AGAIN_MS = 1000;
+/** By then the engine has issued a waiting step anew, and copies must not pile up. */
+const MOST_DELIVERIES = 30;
 const MOST_ACTIVITY_CHARACTERS = 200;
 /** How long a result is offered to an engine that is away. */
 const HAND_IN_MS = 600_000;
@@ -37,6 +40,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly taking = new Set<Promise<void>>();
   private readonly pulse = new Pulse('A heartbeat', HEARTBEAT_MS, () => this.beat());
   private stoppingSinceMs?: number;
+  private heardAtMs = Date.now();
 
   constructor(
     @Inject(SERVICE) private readonly service: StepService,
@@ -70,14 +74,16 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     const reply = await this.bus
       .ask<ClaimReply>(subjects.claims(this.service), claim)
       .catch((error: unknown) => log.debug(error));
-    if (!reply || ('refusal' in reply && reply.refusal.code === 'later')) return delivery.nak(CLAIM_AGAIN_MS);
+    const later = !reply || ('refusal' in reply && reply.refusal.code === 'later');
+    if (later && delivery.info.deliveryCount < MOST_DELIVERIES) return delivery.nak(CLAIM_AGAIN_MS);
     // From here the lease in PostgreSQL answers for the step, not the message.
     delivery.ack();
-    if ('run' in reply) await this.perform(reply.run);
+    if (reply && 'run' in reply) await this.perform(reply.run);
   }
 
   private async perform(run: Run): Promise<void> {
     const controller = new AbortController();
+    this.heardAtMs = Date.now();
     const job = new Job(run, controller.signal, () => this.pulse.wake());
     this.jobs.set(job, controller);
     if (this.stoppingSinceMs) controller.abort();
@@ -100,6 +106,12 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     if (refusal) log.info({ runId: run.id }, 'A result came too late and was dropped');
   }
 
+  /** The engine may have given these steps to another worker by now, and would never learn what they spend. */
+  private stopUnheardSpending(): void {
+    if (Date.now() - this.heardAtMs < LEASE_MS) return;
+    for (const [{ step }, controller] of this.jobs) if (step.lease?.allowanceMicroUsd) controller.abort();
+  }
+
   private async beat(leaving = false): Promise<void> {
     const steps = [...this.jobs.keys()].map(async ({ run, progress }) => ({
       runId: run.id,
@@ -108,7 +120,13 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
       activity: (await this.secrets.clear(progress.activity)).slice(0, MOST_ACTIVITY_CHARACTERS),
     }));
     const heartbeat: Heartbeat = { worker: this.id, leaving, steps: await Promise.all(steps) };
-    const { revoked } = await this.bus.ask<HeartbeatReply>(subjects.heartbeats(this.service), heartbeat);
+    const { revoked } = await this.bus
+      .ask<HeartbeatReply>(subjects.heartbeats(this.service), heartbeat)
+      .catch((error: unknown) => {
+        this.stopUnheardSpending();
+        throw error;
+      });
+    this.heardAtMs = Date.now();
     for (const [{ run }, controller] of this.jobs) {
       if (revoked.some(({ runId, token }) => runId === run.id && token === run.token)) controller.abort();
     }

@@ -26,14 +26,15 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
   const { databaseUrl, natsUrl, env, token } = options;
   const [database, bus] = await Promise.all([Database.connect(databaseUrl, 4), Bus.connect(natsUrl, 'api')]);
   const artifacts = new ArtifactStore(database);
-  const secrets = knownSecrets({ ...env, ANDON_TOKEN: token }, [databaseUrl, natsUrl]);
+  const secrets = new Secrets(knownSecrets({ ...env, ANDON_TOKEN: token }, [databaseUrl, natsUrl]));
   const module = moduleOf(bus, {
     controllers: [ArtifactsController, EventsController, RunsController, StatusController],
     providers: [
       { provide: OPTIONS, useValue: options },
       { provide: Database, useValue: database },
       { provide: ArtifactStore, useValue: artifacts },
-      { provide: Texts, useValue: new Texts(artifacts, new Secrets(secrets)) },
+      { provide: Secrets, useValue: secrets },
+      { provide: Texts, useValue: new Texts(artifacts, secrets) },
       { provide: APP_GUARD, useExisting: TokenGuard },
       { provide: APP_FILTER, useClass: ErrorFilter },
       RunViews,

@@ -3,6 +3,7 @@ import { homeOf } from '@andon/home';
 import { loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
 import type { FixedAgent, RunRequest, RunSettings } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
+import { Secrets } from '@andon/secrets';
 import type { Config, ProjectFile, TextFile } from '@andon/settings';
 import { Texts } from '@andon/store';
 import type { AgentDefinition } from '@andon/workflow';
@@ -22,10 +23,12 @@ export interface Choices {
 export class SettingsFixer {
   constructor(
     @Inject(OPTIONS) private readonly options: ApiOptions,
+    private readonly secrets: Secrets,
     private readonly texts: Texts,
   ) {}
 
   async fix(choices: Choices): Promise<Pick<RunRequest, 'workflow' | 'settings'>> {
+    this.refuseCredentials(choices.projectFile);
     const home = homeOf(this.options.env);
     const config = valid(await loadConfig(home));
     const { name, graph, agents } = valid(resolveWorkflow(valid(await loadLibrary(home)), choices.workflow));
@@ -48,6 +51,15 @@ export class SettingsFixer {
       agents: Object.fromEntries(await Promise.all(fixed)),
     };
     return { workflow: { name, graph }, settings };
+  }
+
+  /** The file goes into an event, which can never be cleared. */
+  private refuseCredentials(projectFile: ProjectFile): void {
+    const text = JSON.stringify(projectFile);
+    if (this.secrets.clearKnown(text) === text) return;
+    const message =
+      "andon.yaml holds a credential from Andon's environment. Take it out, and name its variable under `sandbox.registries` or `sandbox.env` in config.yaml.";
+    throw new ApiError(422, 'bad_configuration', message);
   }
 
   private async fixAgent(

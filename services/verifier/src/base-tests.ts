@@ -7,6 +7,7 @@ import {
   type Weakening,
 } from '@andon/guards';
 import { baseChecksOf, currentPlan } from '@andon/run';
+import type { Restoration } from '@andon/workspace';
 import { allPass, excerpts, nameFailures } from './checks';
 import type { Verification } from './verification';
 
@@ -18,6 +19,7 @@ export interface TestChanges {
   isTest: PathTest;
   /** The plan as the planner wrote it. */
   planText: string;
+  baseSettings: readonly Restoration[];
 }
 
 export interface BaseTestsResult {
@@ -46,7 +48,7 @@ export async function runBaseTests(verification: Verification, changes: TestChan
 
 async function judge(
   verification: Verification,
-  { files, isTest, planText }: TestChanges,
+  { files, isTest, planText, baseSettings }: TestChanges,
   tests: readonly string[],
   weakenings: readonly Weakening[],
 ): Promise<BaseTestsResult> {
@@ -58,10 +60,10 @@ async function judge(
   if (tests.length === 0 || (altered.length === 0 && !allPass(baseChecksOf(run)))) return { notes: [], details: [] };
 
   // New tests are taken out too: one can end the whole suite early, or lean on an altered fixture.
-  const runs = await verification.judge(
-    "The change with the base's own tests",
-    tests.map((path) => ({ path })),
-  );
+  const runs = await verification.judge("The change with the base's own tests", [
+    ...baseSettings,
+    ...tests.map((path) => ({ path })),
+  ]);
   if (allPass(runs)) return { notes: ["The base's own tests also pass on the new code."], details: [] };
 
   const details = [`The base's own tests, run against the new code:\n${excerpts(runs)}`];

@@ -43,11 +43,10 @@ describe('a second try', () => {
 
 describe('a flaky check', () => {
   const flaky = [{ ...runs(0)[0]!, flaky: true }];
-  const remainingMs = () => 1000;
 
   it('passes, with a note, once the base is seen to vary', async () => {
     const { asked, rerun } = giving([0], [1]);
-    const result = await blameFlakiness(flaky, { checks: runs(0), rerun, remainingMs });
+    const result = await blameFlakiness(flaky, { checks: runs(0), rerun });
     expect([result, asked.length, flakinessNotes(result)]).toEqual([
       flaky,
       2,
@@ -57,17 +56,12 @@ describe('a flaky check', () => {
 
   it('needs no more runs when prepare saw it vary', async () => {
     const { asked, rerun } = giving([0]);
-    expect([await blameFlakiness(flaky, { checks: flaky, rerun, remainingMs }), asked]).toEqual([flaky, []]);
+    expect([await blameFlakiness(flaky, { checks: flaky, rerun }), asked]).toEqual([flaky, []]);
   });
 
   it.each([0, 1])('fails when the base always ends with %i', async (exitCode) => {
     const { asked, rerun } = giving([exitCode]);
-    const result = await blameFlakiness(flaky, { checks: runs(exitCode), rerun, remainingMs });
+    const result = await blameFlakiness(flaky, { checks: runs(exitCode), rerun });
     expect([result[0]?.exitCode, asked.length, flakinessNotes(result)]).toEqual([1, MOST_BASE_RUNS, []]);
-  });
-
-  it('fails when there is no time to ask the base', async () => {
-    const [result] = await blameFlakiness(flaky, { checks: runs(0), rerun: giving([1]).rerun, remainingMs: () => 20 });
-    expect(result?.exitCode).toBe(1);
   });
 });

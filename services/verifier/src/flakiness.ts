@@ -1,5 +1,5 @@
 import type { Check } from '@andon/run';
-import { durationOf, failed, type CheckRun } from './checks';
+import { failed, type CheckRun } from './checks';
 
 export const MOST_BASE_RUNS = 8;
 
@@ -9,7 +9,6 @@ export interface BaseRecord {
   /** What `prepare` saw. */
   checks: readonly Check[];
   rerun: Rerun;
-  remainingMs(): number;
 }
 
 const commandsUpTo = (runs: readonly Check[], wanted: (run: Check) => boolean): string[] =>
@@ -35,12 +34,8 @@ export async function blameFlakiness(runs: readonly CheckRun[], base: BaseRecord
   };
   const unexplained = (run: Check): boolean => run.flaky === true && !varies(run);
 
-  for (
-    let round = 0;
-    round < MOST_BASE_RUNS && runs.some(unexplained) && base.remainingMs() > 3 * durationOf(runs);
-    round++
-  ) {
-    seen.push(...(await base.rerun(commandsUpTo(runs, unexplained))).filter((run) => !run.fault));
+  for (let round = 0; round < MOST_BASE_RUNS && runs.some(unexplained); round++) {
+    seen.push(...(await base.rerun(commandsUpTo(runs, unexplained))));
   }
   return runs.map((run) =>
     unexplained(run)

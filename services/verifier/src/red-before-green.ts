@@ -9,8 +9,8 @@ const BUILD_FAILURE = new RegExp(
   [
     'Cannot find (module|package)|MODULE_NOT_FOUND|does not provide an export|error TS\\d+|Failed to (resolve import|load url)',
     'SyntaxError|is not a (function|constructor)\\b',
-    'ModuleNotFoundError|ImportError|errors? during collection|AttributeError: module ',
-    '\\[(build|setup) failed\\]|could not compile|COMPILATION ERROR',
+    'ModuleNotFoundError|ImportError|errors? during collection|AttributeError: module |has no attribute "',
+    '\\[(build|setup) failed\\]|\\.go:[\\d:]+ undefined: |could not compile|COMPILATION ERROR',
   ].join('|'),
 );
 
@@ -55,6 +55,7 @@ export async function proveTests(
 export function readRed(runs: readonly CheckRun[]): Proof {
   const failures = runs.filter(failed);
   if (failures.length === 0) return 'passes_without';
-  if (failures.some((run) => !run.fault && !BUILD_FAILURE.test(run.output))) return 'proved';
-  return failures.some((run) => run.fault === 'timeout') ? 'timed_out' : 'build_failure';
+  // Once one command cannot build the tests, another's failure may be a linter's word on the same gap.
+  if (failures.some((run) => run.fault === 'setup' || BUILD_FAILURE.test(run.output))) return 'build_failure';
+  return failures.every((run) => run.fault) ? 'timed_out' : 'proved';
 }

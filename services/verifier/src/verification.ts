@@ -4,6 +4,9 @@ import type { Restoration, Workspaces } from '@andon/workspace';
 import type { CheckRun, Checks } from './checks';
 import { blameFlakiness, tryAgain } from './flakiness';
 
+/** The step's time ended during one of Andon's further runs, which says nothing about the change. */
+export class OutOfTime extends Error {}
+
 /** One verify step's runs of the same commands: on the change, and on variants of it. It keeps the output of all. */
 export class Verification {
   readonly log: string[] = [];
@@ -18,17 +21,27 @@ export class Verification {
   /** A result that a verdict may rest on: a failure is run again, and flakiness is traced to the base or the change. */
   async judge(title: string, restorations: readonly Restoration[] = []): Promise<CheckRun[]> {
     const change = await this.variant(restorations);
-    const first = await this.run(title, this.commands, change);
+    // Only on the change itself can a command that never ends be the writer's fault.
+    const first = await (restorations.length > 0
+      ? this.finish(title, this.commands, change)
+      : this.run(title, this.commands, change));
     const runs = await tryAgain(first, (commands) => this.run(`${title}, once more`, commands, change));
     return blameFlakiness(runs, {
       checks: baseChecksOf(this.job.run),
-      rerun: (commands) => this.run('The base, to see whether it varies', commands),
-      remainingMs: () => this.job.remainingMs,
+      rerun: (commands) => this.finish('The base, to see whether it varies', commands),
     });
   }
 
   async observe(title: string, restorations: readonly Restoration[], timeoutMs: number): Promise<CheckRun[]> {
     return this.run(title, this.commands, await this.variant(restorations), timeoutMs);
+  }
+
+  private async finish(title: string, commands: readonly string[], change?: Change): Promise<CheckRun[]> {
+    const runs = await this.run(title, commands, change);
+    if (!runs.some((run) => run.fault === 'timeout')) return runs;
+    throw new OutOfTime(
+      `Verification runs the checks several times, and limits.stepMinutes ended at this one: ${title}.`,
+    );
   }
 
   private async variant(restorations: readonly Restoration[]): Promise<Change> {

@@ -1,12 +1,6 @@
-import {
-  checkVerifyChanges,
-  checkVerifyCommands,
-  listPaths,
-  testPathTest,
-  touchedPaths,
-  type PathTest,
-} from '@andon/guards';
+import { checkVerifyChanges, checkVerifyCommands, listPaths, testPathTest } from '@andon/guards';
 import { currentPlan, type Reason, type StepResult } from '@andon/run';
+import { commandLine } from '@andon/settings';
 import { changeOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
 import { PREPARE } from '@andon/workflow';
@@ -18,8 +12,8 @@ import { flakinessNotes } from './flakiness';
 import { Preparation } from './preparation';
 import { PROOF_NOTES, proveTests } from './red-before-green';
 import { selectChecks } from './select-checks';
-import { findSteering } from './steering/steering';
-import { Verification } from './verification';
+import { findSteering, type Steering } from './steering/steering';
+import { OutOfTime, Verification } from './verification';
 
 interface Remarks {
   notes: string[];
@@ -40,17 +34,24 @@ export class VerifierStep implements StepHandler {
   async perform(job: Job): Promise<Outcome> {
     if (job.step.node === PREPARE) return this.preparation.perform(job);
 
-    const { commands, skipped } = selectChecks(job.run.commands?.verify ?? [], changeOf(job.run).files);
+    const steering = await this.steeringOf(job);
+    // A change to how checks run concerns all of them, whatever their paths.
+    const concerned = steering.restorations.length > 0 ? [] : changeOf(job.run).files;
+    const { commands, skipped } = selectChecks(job.run.commands?.verify ?? [], concerned);
     const refusal = job.guard(checkVerifyCommands(commands));
     if (refusal) return stopped(refusal);
 
     const verification = new Verification(job, commands, this.checks, this.workspaces);
     const notes = skipped.map((command) => `\`${command}\` was not run, as the change touches none of its paths.`);
-    const result = await this.verify(verification, { notes, details: [] });
+    const result = await this.verify(verification, steering, { notes, details: [] }).catch((error: unknown) => {
+      if (error instanceof OutOfTime) return stopped({ code: 'environment_fault', message: error.message });
+      throw error;
+    });
     return { ...result, log: await this.texts.put(verification.log.join('\n\n')) };
   }
 
-  private async verify(verification: Verification, { notes, details }: Remarks): Promise<StepResult> {
+  private async verify(verification: Verification, steering: Steering, remarks: Remarks): Promise<StepResult> {
+    const { notes, details } = remarks;
     const { run } = verification.job;
     const change = changeOf(run);
     const runs = await verification.judge('The change');
@@ -61,54 +62,60 @@ export class VerifierStep implements StepHandler {
     };
     if (!allPass(runs)) return conclude('failed', `${nameFailures(runs)}.`);
 
-    const { files } = await this.workspaces.diff(run.source, change);
-    const touched = touchedPaths(files);
-    const isTest = testPathTest(run.settings.project.testPaths);
-    const reason = await this.guardSteering(verification, touched, isTest, { notes, details });
+    const { reason, passesAsBefore } = await guardSteering(verification, steering, remarks);
     if (reason) return { ...(await conclude('stopped', reason.message)), reason };
 
+    const { files } = await this.workspaces.diff(run.source, change);
+    const isTest = testPathTest(run.settings.project.testPaths);
     const plan = currentPlan(run)?.result?.report;
     const planText = plan ? (await this.texts.readReport(plan)).text : '';
-    const baseTests = await runBaseTests(verification, { files, isTest, planText });
+    // New settings could leave a test out. They stay only where a person allowed them and the old ones cannot pass.
+    const baseSettings = passesAsBefore ? steering.restorations : [];
+    const baseTests = await runBaseTests(verification, { files, isTest, planText, baseSettings });
     notes.push(...baseTests.notes);
     details.push(...baseTests.details);
     if (baseTests.failure) return conclude('failed', baseTests.failure);
 
     const present = files.filter((file) => file.status !== 'deleted').map((file) => file.path);
-    const proof = await proveTests(verification, { all: touched, present, isTest }, runs);
+    const proof = await proveTests(verification, { all: change.files, present, isTest }, runs);
     notes.push(`Red before green: ${PROOF_NOTES[proof]}`);
     return { ...(await conclude('passed', 'Every check passes.')), proof };
   }
 
-  private async guardSteering(
-    verification: Verification,
-    touched: string[],
-    isTest: PathTest,
-    remarks: Remarks,
-  ): Promise<Reason | undefined> {
-    const { job, commands } = verification;
-    const { source, change, consents } = job.run;
-    const steering = await findSteering({
-      commands,
-      touched,
-      isTest,
+  private async steeringOf({ run }: Job): Promise<Steering> {
+    const { source } = run;
+    const change = changeOf(run);
+    return findSteering({
+      commands: run.commands?.verify.map(commandLine) ?? [],
+      touched: change.files,
+      isTest: testPathTest(run.settings.project.testPaths),
       base: { paths: await this.workspaces.listFiles(source), read: (path) => this.workspaces.readFile(source, path) },
       readChanged: (path) => this.workspaces.readFile(source, path, { change }),
     });
-    let passesAsBefore = true;
-    if (steering.restorations.length > 0) {
-      const runs = await verification.judge(
-        "The change with the base's verify commands and settings",
-        steering.restorations,
-      );
-      passesAsBefore = allPass(runs);
-      const paths = listPaths(steering.restorations.map(({ path }) => path));
-      const consent = consents.includes(steering.subject) ? ' A person allowed that.' : '';
-      remarks.notes.push(
-        `The change alters how checks run, in ${paths}.${consent} With the base's version they ${passesAsBefore ? 'pass too' : 'FAIL'}.`,
-      );
-      if (!passesAsBefore) remarks.details.push(`With the base's version of ${paths}:\n${excerpts(runs)}`);
-    }
-    return job.guard(checkVerifyChanges({ ...steering, files: touched.length, passesAsBefore, consents }));
   }
+}
+
+async function guardSteering(
+  verification: Verification,
+  steering: Steering,
+  remarks: Remarks,
+): Promise<{ reason?: Reason; passesAsBefore: boolean }> {
+  const { job } = verification;
+  const { consents } = job.run;
+  let passesAsBefore = true;
+  if (steering.restorations.length > 0) {
+    const runs = await verification.judge(
+      "The change with the base's verify commands and settings",
+      steering.restorations,
+    );
+    passesAsBefore = allPass(runs);
+    const paths = listPaths(steering.restorations.map(({ path }) => path));
+    const consent = consents.includes(steering.subject) ? ' A person allowed that.' : '';
+    remarks.notes.push(
+      `The change alters how checks run, in ${paths}.${consent} With the base's version they ${passesAsBefore ? 'pass too' : 'FAIL'}.`,
+    );
+    if (!passesAsBefore) remarks.details.push(`With the base's version of ${paths}:\n${excerpts(runs)}`);
+  }
+  const files = changeOf(job.run).files.length;
+  return { passesAsBefore, reason: job.guard(checkVerifyChanges({ ...steering, files, passesAsBefore, consents })) };
 }
