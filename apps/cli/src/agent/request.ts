@@ -1,4 +1,3 @@
-import { removeHiddenText } from '@andon/guards';
 import { type Home, homeOf } from '@andon/home';
 import { loadLibrary } from '@andon/library';
 import { type Config, parseProjectFile, type ProjectFile } from '@andon/settings';
@@ -34,12 +33,12 @@ export interface AgentRequest {
   project: ProjectFile;
 }
 
+/** Hidden text stays in. The prompt may be a diff, and its reviewer has to see all of it. */
 async function readPrompt(role: string): Promise<string> {
   const remedy = `Give it on standard input, as in \`andon agent ${role} < prompt.md\`.`;
   if (process.stdin.isTTY) throw badArguments(`There is no prompt. ${remedy}`);
-  const { text, comments, characters } = removeHiddenText(await readTextFile('-', 'prompt'));
+  const text = await readTextFile('-', 'prompt');
   if (text.trim() === '') throw badArguments(`The prompt is empty. ${remedy}`);
-  if (comments + characters > 0) note('Note: HTML comments or invisible characters were removed from the prompt.');
   return text;
 }
 

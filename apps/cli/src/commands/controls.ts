@@ -6,7 +6,7 @@ import { requireLinux } from '../stack/platform';
 import { untilSignalled } from '../stack/shutdown';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
-import { clip, oneLine } from '../terminal/text';
+import { clip, inert, oneLine } from '../terminal/text';
 import { counted } from '../terminal/units';
 import { command, JSON_OPTION, type JsonOption } from './define';
 
@@ -46,20 +46,21 @@ export const controls: Command = command('controls', 'Try each control with a mi
     );
     const stop = new AbortController();
     void untilSignalled().then(() => stop.abort(new Refusal('interrupted', 'The test was stopped.', EXIT.interrupted)));
-    const shown = new Set<Verdict>();
+    let shown = 0;
     const show = (verdict: Verdict): void => {
-      if (!json && !shown.has(verdict)) print(...linesOf(verdict));
-      shown.add(verdict);
+      if (!json) print(...linesOf(verdict));
+      shown++;
     };
     const { selfTest } = await import('../controls/self-test');
     const home = homeOf(process.env);
     const verdicts = await selfTest({ controls: chosen, home, signal: stop.signal, onVerdict: show });
-    verdicts.forEach(show);
 
     const failed = verdicts.filter(({ held }) => !held);
     process.exitCode = failed.length > 0 ? EXIT.failed : EXIT.ok;
     if (json) return printJson({ ok: failed.length === 0, controls: verdicts });
+    // What keeps the services from starting is the same for every control.
+    if (shown === 0) print(`No control could be tried. ${inert(verdicts[0]?.evidence ?? '')}`);
     print('', `${verdicts.length - failed.length} of ${counted(verdicts.length, 'control')} held.`);
-    if (failed.length > 0)
+    if (failed.length > 0 && shown > 0)
       print(`To try the rest again: andon controls --only ${failed.map(({ id }) => id).join(' ')}`);
   });
