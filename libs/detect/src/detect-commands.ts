@@ -1,5 +1,6 @@
 import type { CommandEntry } from '@andon/settings';
 import { findConcerns } from './concerns';
+import { isBelow } from './folders';
 import { findProjects, isVerified, type Project } from './projects';
 import { Manifests, type Member, type Repository } from './repository';
 import { TooMany } from './too-many';
@@ -15,14 +16,13 @@ export interface Detected {
 
 /** The commands of every project in the repository. */
 export async function detectCommands(repository: Repository): Promise<Detected> {
-  let candidates: Project[];
+  let found: Project[];
   try {
-    candidates = await findProjects(new Manifests(repository));
+    found = await findProjects(new Manifests(repository));
   } catch (error) {
     if (error instanceof TooMany) return { languages: [], setup: [], verify: [], tooMany: error.message };
     throw error;
   }
-  const found = candidates.filter(({ undeclared }) => !undeclared || candidates.length === 1);
   // A manifest that only brings a formatter or builds the docs is not worth the risk of a failed setup. Where nothing
   // is verified, the user will name the verify commands, and those need their dependencies.
   const verified = found.filter(isVerified);
@@ -38,11 +38,11 @@ export async function detectCommands(repository: Repository): Promise<Detected> 
   };
 }
 
+const ecosystemOf = ({ language }: Project): string => (language.endsWith('Script') ? 'Node' : language);
+
 /** Node finds packages in the folders above, so the root may hold the test runner of every project. */
-function serves(root: Project, projects: Project[]): boolean {
-  const isNode = ({ language }: Project): boolean => language.endsWith('Script');
-  return isNode(root) && projects.some(isNode);
-}
+const serves = (root: Project, projects: Project[]): boolean =>
+  ecosystemOf(root) === 'Node' && projects.some((project) => ecosystemOf(project) === 'Node');
 
 async function checksOf(repository: Repository, projects: Project[]): Promise<CommandEntry[]> {
   const withMembers = (project: Project): Member[] => [project, ...(project.members ?? [])];
@@ -51,14 +51,19 @@ async function checksOf(repository: Repository, projects: Project[]): Promise<Co
   // A project uses more than any that it uses, so it comes after them and finds what they build.
   const rank = (project: Project): number => usesOf(project).length + (project.folder === '.' ? 1 : 0);
   const ordered = projects.toSorted((a, b) => rank(a) - rank(b)).flatMap(withMembers);
-  return ordered.flatMap(({ folder, verify, builds = [] }) => {
+  // These may import the project around them by its name, and through it any other.
+  const nested: Member[] = projects.filter((inner) =>
+    projects.some((outer) => isBelow(outer.folder, inner.folder) && ecosystemOf(outer) === ecosystemOf(inner)),
+  );
+
+  return ordered.flatMap((project) => {
+    const { folder, verify, builds = [] } = project;
+    const paths = nested.includes(project) ? undefined : concerns.get(folder)?.paths;
     const isUsed = ordered.some(
-      (other) => other.folder !== folder && other.verify.length > 0 && usesOf(other).includes(folder),
+      (other) => other !== project && other.verify.length > 0 && usesOf(other).includes(folder),
     );
     // A change to a project that uses this one needs it built, too.
-    return verify.map((run) =>
-      entryOf(run, folder, isUsed && builds.includes(run) ? undefined : concerns.get(folder)?.paths),
-    );
+    return verify.map((run) => entryOf(run, folder, isUsed && builds.includes(run) ? undefined : paths));
   });
 }
 

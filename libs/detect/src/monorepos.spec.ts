@@ -88,6 +88,11 @@ describe('projects in folders', () => {
     );
   });
 
+  it('leave Python tests without a manifest to the root, unless they lie in one of them', async () => {
+    expect(await checks({ ...go('api'), 'test_a.py': '' })).toContain('.venv/bin/python -m pytest --ignore=api');
+    expect(await checks({ ...go('api'), 'api/test_a.py': '' })).toEqual(['api: go test ./...']);
+  });
+
   it('each rehearse Maven once, on a copy of the whole repository', async () => {
     const { setup } = await detect({ ...maven('a/b'), ...maven('c') });
     expect(setup.map(commandLine)).toEqual([
@@ -190,6 +195,10 @@ describe('the paths of a check', () => {
     ['a file that cannot be read', { 'web/link': undefined }],
   ])('hold a project that it reaches by %s', async (_name, more) => {
     expect(await concernedBy('services/api/a.go', { ...FILES, ...more })).toEqual([API, WEB]);
+  });
+
+  it('hold everything for a module inside another, which it imports by name', async () => {
+    expect(await concernedBy('web/a.js', { ...FILES, 'go.mod': '', 'a_test.go': '' })).toContain(API);
   });
 
   it('hold everything when there are too many files to search', async () => {

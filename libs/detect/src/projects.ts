@@ -21,7 +21,7 @@ interface Ecosystem {
   manifests: string[];
   detect(manifests: Manifests): Promise<Commands | undefined> | Commands | undefined;
   /** Whether the outer project decides about a manifest inside it, by listing it as a member or by leaving it out. */
-  covers(outer: Manifests, inner: Manifests): Promise<boolean> | boolean;
+  covers(outer: Manifests, inner: Pick<Manifests, 'has'>): Promise<boolean> | boolean;
 }
 
 // Maven is last, because its setup reads every file, and each later command would run again for any change.
@@ -48,7 +48,12 @@ export const isVerified = ({ verify, members = [] }: Commands): boolean =>
 export async function findProjects(root: Manifests): Promise<Project[]> {
   const projects = (await Promise.all(ECOSYSTEMS.map((ecosystem) => projectsOf(root, ecosystem)))).flat();
   atMost(MAX_PROJECTS, projects.filter(isVerified), 'projects');
-  return projects;
+  const declared = projects.filter(({ undeclared }) => !undeclared);
+  const folders = declared.map(({ folder }) => folder);
+  if (declared.length === projects.length || folders.includes('.')) return declared;
+  // Python tests without a manifest count only where they lie in no other project.
+  const python = await detectPython(root.within('.', [...new Set(folders)]));
+  return python ? [{ ...python, folder: '.' }, ...declared] : declared;
 }
 
 async function projectsOf(root: Manifests, ecosystem: Ecosystem): Promise<Project[]> {
@@ -72,12 +77,12 @@ async function foldersOf(root: Manifests, ecosystem: Ecosystem): Promise<string[
     .filter((folder) => !isSample(folder) && !isSupport(folder));
   const kept = [root];
   for (const folder of candidates.sort()) {
-    const inner = root.within(folder);
+    const inner = { has: (path: string): boolean => root.has(`${folder}/${path}`) };
     const outers = kept.filter((outer) => isBelow(outer.folder, folder));
     const covered = await Promise.all(outers.map(async (outer) => ecosystem.covers(outer, inner)));
     if (covered.includes(true)) continue;
     if (kept.length > MAX_MANIFESTS) atMost(MAX_MANIFESTS, candidates, 'folders with a manifest');
-    kept.push(inner);
+    kept.push(root.within(folder));
   }
   return kept.map(({ folder }) => folder);
 }

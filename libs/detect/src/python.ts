@@ -46,7 +46,7 @@ export async function detectPython(manifests: Manifests): Promise<Commands | und
 }
 
 /** A uv workspace installs and tests its members. A requirements file alone makes no project inside another. */
-export async function pythonCovers(outer: Manifests, inner: Manifests): Promise<boolean> {
+export async function pythonCovers(outer: Manifests, inner: Pick<Manifests, 'has'>): Promise<boolean> {
   const pyproject = await outer.toml('pyproject.toml');
   if (field(pyproject, 'tool', 'uv', 'workspace')) return true;
   const isProject =

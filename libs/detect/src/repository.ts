@@ -37,6 +37,7 @@ export interface Member extends Pick<Commands, 'verify' | 'builds'> {
 export class Manifests {
   readonly files: readonly string[];
   private readonly paths: ReadonlySet<string>;
+  private readonly texts = new Map<string, string | undefined>();
 
   constructor(
     private readonly repository: Repository,
@@ -58,8 +59,9 @@ export class Manifests {
   }
 
   async text(path: string): Promise<string> {
-    const text = this.has(path) ? await this.repository.read(posix.join(this.folder, path)) : undefined;
-    return (text ?? '').replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    if (this.has(path) && !this.texts.has(path))
+      this.texts.set(path, await this.repository.read(posix.join(this.folder, path)));
+    return (this.texts.get(path) ?? '').replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   }
 
   async json(path: string): Promise<unknown> {
