@@ -52,7 +52,7 @@ export interface Surroundings {
   mounts: readonly Mount[];
   env?: Record<string, string>;
   /** From `withNetwork`, and for setup alone. */
-  network?: SetupNetwork | true;
+  network?: SetupNetwork;
   /** Ready before the command starts, and ended with it. */
   services?: readonly Service[];
 }
@@ -124,8 +124,6 @@ export class Sandbox {
   }
 
   async run(command: Command, { mounts, env, network, services = [] }: Surroundings): Promise<CommandResult> {
-    if (network === true)
-      return this.withNetwork({ tree: 'base' }, (network) => this.run(command, { mounts, env, network }));
     if (network && !(network instanceof Passage)) throw new Error('A network has to come from `withNetwork`.');
     const PATH = [...PROJECT_PATH, this.toolPath].join(':');
     const variables = { ...FIXED_ENV, PATH, ...(network ? {} : OFFLINE_ENV), ...this.env, ...env };
