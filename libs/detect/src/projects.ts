@@ -71,8 +71,8 @@ async function projectsOf(root: Manifests, ecosystem: Ecosystem): Promise<Projec
 
 /** Each comes after the folders that hold it. */
 async function foldersOf(root: Manifests, ecosystem: Ecosystem): Promise<string[]> {
-  const named = root.files.filter((file) => ecosystem.manifests.includes(posix.basename(file))).map(posix.dirname);
-  const candidates = [...new Set(named)]
+  const named = root.files.filter((file) => ecosystem.manifests.includes(posix.basename(file)));
+  const candidates = [...new Set(named.map((file) => posix.dirname(file)))]
     .filter((folder) => folder !== '.' && folder.split('/').length <= MAX_DEPTH)
     .filter((folder) => !isSample(folder) && !isSupport(folder));
   const kept = [root];
