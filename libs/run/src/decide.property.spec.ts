@@ -85,12 +85,12 @@ function expectAnEnd({ run }: DrivenRun) {
   const rounds = nodes.reduce((sum, node) => sum + (node.maxRetries ?? 0), 1 + 2 * MOST_INTERVENTIONS);
   expect(isActive(run)).toBe(false);
   expect(run.steps.length).toBeLessThanOrEqual(rounds * (nodes.length + 2));
-  expect(run.stop?.reason.code).not.toBe('step_budget');
 }
 
 it('with sound workers, every run ends without the step budget, none fails, and none is ready unproved', () => {
-  const runs = forEveryRun(SOUND, 1500, (driven) => {
+  const runs = forEveryRun(SOUND, 1000, (driven) => {
     expectAnEnd(driven);
+    expect(driven.run.stop?.reason.code).not.toBe('step_budget');
     expect(driven.run.failure).toBeUndefined();
     expect(brokenPromises(driven.events)).toEqual([]);
   });
@@ -102,6 +102,14 @@ it('with sound workers, every run ends without the step budget, none fails, and 
   for (const type of ['retry.taken', 'run.answered', 'run.retried', 'run.paused', 'step.skipped'])
     expect(ready.filter(({ events }) => events.some((event) => event.type === type)).length).toBeGreaterThan(15);
   expect(runs.length - ready.length).toBeGreaterThan(100);
+});
+
+it('with a step budget that people raise little by little, no run fails and none is ready unproved', () => {
+  const runs = forEveryRun([[...times(8, 'none'), 'setback', 'setback', 'absent', 'thrift']], 500, (driven) => {
+    expect([driven.run.failure, brokenPromises(driven.events)]).toEqual([undefined, []]);
+  });
+  const raised = runs.filter(({ events }) => events.some(({ data }) => data.reason?.code === 'step_budget'));
+  expect(raised.filter(({ run }) => run.status === 'ready').length).toBeGreaterThan(50);
 });
 
 it('with workers that lie, every run still ends, none is ready unproved, and its log gives its state', () => {

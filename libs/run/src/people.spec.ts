@@ -181,6 +181,22 @@ describe('a retry', () => {
     expect(afterPreparation(diagnosing('gate', outcome))).toBe('diagnose');
   });
 
+  it('with new commands has the commit verified again after an escalation', () => {
+    const driven = new DrivenRun().passTo('security').halt('agent_failed');
+    driven.finish({ outcome: 'needs_human' });
+    driven.send(retry(NEW_COMMANDS));
+    expect(driven.step).toMatchObject({ node: 'prepare', then: 'verify' });
+  });
+
+  it('with new commands has the commit verified again before the gate hears an answer', () => {
+    const driven = new DrivenRun(settingsWith({ steps: 7 })).passTo('gate');
+    driven.finish({ outcome: 'needs_human' });
+    driven.send(answer());
+    expect(driven.stop).toEqual(['needs_human', 'step_budget', 'gate']);
+    driven.send(retry(NEW_COMMANDS));
+    expect(driven.step).toMatchObject({ node: 'prepare', then: 'verify' });
+  });
+
   it('with new commands does not undo a diagnosis that the plan is wrong', () => {
     const graph = standardWith({
       verify: { onPass: 'diagnose' },

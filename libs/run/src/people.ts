@@ -25,7 +25,7 @@ export function takeFurther(
     draft.emit('run.amended', { settings: command.settings });
     recordExemptions(draft, settings);
     draft.emit('run.retried', {});
-    return void enter(draft, staleVerification(draft.run) ?? stop.resumeAt);
+    return void enter(draft, staleVerification(draft.run, stop.resumeAt) ?? stop.resumeAt);
   }
   if (command.allow && !subject)
     return wrongState(`--allow serves only a verify_changed stop, and this one is ${code}.`);
@@ -47,11 +47,12 @@ export function recordExemptions(draft: Draft, before?: RunSettings): void {
 }
 
 /** When a person changes the commands, a pass under the old ones no longer lets the commit go on. */
-function staleVerification(run: Run): string | undefined {
+function staleVerification(run: Run, resumeAt: string): string | undefined {
   if (run.commands) return undefined;
   const steps = stepsSinceLastWrite(run);
-  // Work that was sent back is not judged again. A check that ran again after its failure has withdrawn it.
-  const lastOutcomes = [...new Map(steps.map((step) => [step.node, step.outcome])).values()];
+  // Work that was sent back is not judged again, unless that very node has run since or is about to.
+  const verdicts = steps.filter((step) => !step.escalation && step.node !== resumeAt);
+  const lastOutcomes = [...new Map(verdicts.map((step) => [step.node, step.outcome])).values()];
   if (lastOutcomes.some((outcome) => SENT_BACK.includes(outcome))) return undefined;
   if (steps.some((step) => step.service === 'coder')) return undefined;
   return steps.find(isVerification)?.node;

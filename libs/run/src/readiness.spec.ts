@@ -12,6 +12,12 @@ describe('the evidence for a commit', () => {
     expect(missingEvidence({ ...run, change: changeNumber(77) })).toHaveLength(4);
   });
 
+  it('lacks verification once the run is prepared anew', () => {
+    const driven = new DrivenRun().passTo('deliver').halt('sandbox_unavailable');
+    driven.send({ type: 'retry', settings: settingsWith({}, { verify: ['make'] }) });
+    expect(missingEvidence(driven.run)).toEqual(['verification']);
+  });
+
   it('stands when delivery has looked at the commit and is tried again', () => {
     const driven = new DrivenRun().passTo('deliver');
     driven.finish({ outcome: 'stopped', reason: { code: 'sandbox_unavailable', message: 'No.' } });

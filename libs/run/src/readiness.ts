@@ -1,4 +1,4 @@
-import { isReviewer } from '@andon/workflow';
+import { isReviewer, PREPARE } from '@andon/workflow';
 import { isVerification, stepsSinceLastWrite, type Run, type Step } from './state';
 
 const APPROVALS: Step['outcome'][] = ['passed', 'skipped'];
@@ -12,7 +12,9 @@ export function missingEvidence(run: Run): string[] {
   if (!commit) return ['a change'];
   const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit);
   const lastAt = (node: string): Step | undefined => judged.findLast((step) => step.node === node);
-  const verification = judged.findLast(isVerification);
+  // A later preparation means that the commands have changed since.
+  const prepared = run.steps.findLastIndex((step) => step.node === PREPARE);
+  const verification = run.steps.slice(prepared).findLast((step) => isVerification(step) && judged.includes(step));
   const lastWord = judged.findLast((step) => step.service !== 'delivery');
 
   const unreviewed = run.workflow.graph.nodes

@@ -5,7 +5,7 @@ import { changeNumber, costing, DrivenRun, hash, PASSING_CHECK, settingsWith, sh
 type Pick = <Value>(...values: Value[]) => Value;
 
 const UNLIMITED = { steps: 1e9, runCostUsd: 1e9, dayCostUsd: 1e9, pauseMinutes: 10 };
-export const MOST_INTERVENTIONS = 6;
+export const MOST_INTERVENTIONS = 8;
 const MOST_COMMANDS = 5000;
 
 const stopped = (code: ReasonCode, more = {}): Partial<StepResult> => ({
@@ -17,6 +17,7 @@ const stopped = (code: ReasonCode, more = {}): Partial<StepResult> => ({
 function setbacks({ run, step }: DrivenRun): Partial<StepResult>[] {
   const failed = { outcome: 'failed' } as const;
   if (step.node === 'prepare') return [{ ...stopped('setup_failed'), commands: undefined }];
+  if (step.escalation) return [{ outcome: 'needs_human' }];
   const refused = { ...stopped('protected_path'), change: changeNumber(step.step, ['andon.yaml'], true) };
   const red = { ...failed, checks: [{ ...PASSING_CHECK, exitCode: 1 }] };
   const own = {
@@ -61,7 +62,7 @@ function work(driven: DrivenRun, pick: Pick, troubles: string[]): void {
   if (trouble === 'lost') driven.send({ type: 'lose', token });
   else if (trouble === 'crashed' || trouble === 'limited') {
     driven.end({ kind: 'released', cause: trouble, trace: { usage: costing(5), change: pick(undefined, written()) } });
-  } else if (trouble === 'setback') driven.finish(pick(...setbacks(driven)));
+  } else if (trouble === 'setback' || driven.step.escalation) driven.finish(pick(...setbacks(driven)));
   else if (trouble === 'lie') driven.finish(pick(...LIES));
   else driven.finish(service === 'coder' ? { change: written() } : { userVisible: pick(true, false) });
 
@@ -80,9 +81,10 @@ function work(driven: DrivenRun, pick: Pick, troubles: string[]): void {
   expect(driven.send({ type: 'lose', token })).toMatchObject({ code: 'stale' });
 }
 
-function intervene(driven: DrivenRun, pick: Pick): void {
+function intervene(driven: DrivenRun, pick: Pick, limits: object): void {
   const { code, subject } = driven.run.stop.reason;
-  const settings = pick(driven.run.settings, settingsWith(UNLIMITED, { verify: [`make ${driven.run.seq}`] }));
+  const verify = pick(driven.run.settings.project.verify, [`make ${driven.run.seq}`]);
+  const settings = settingsWith(limits, { verify });
   const answer = { type: 'answer', text: hash(1), allow: Boolean(subject) && pick(true, false) } as const;
   const retry = { type: 'retry', settings } as const;
   // People also try the wrong command first.
@@ -90,18 +92,24 @@ function intervene(driven: DrivenRun, pick: Pick): void {
   if (driven.run.stop?.reason.code === code) driven.send(resumptionOf(code) === 'answer' ? answer : retry);
 }
 
-/** Plays a run to its end, with no step budget. The dice are used round and round, so bad luck can last for ever. */
+/**
+ * Plays a run to its end. The dice are used round and round, so bad luck can last for ever. There is no step budget
+ * unless `thrift` is among the troubles.
+ */
 export function play(graph: Graph, dice: number[], troubles: string[]): DrivenRun {
   let thrown = 0;
   const pick: Pick = (...values) => values[dice[thrown++ % dice.length] % values.length];
-  const driven = new DrivenRun(settingsWith(UNLIMITED), graph);
+  const limitsAfter = (steps: number) =>
+    troubles.includes('thrift') ? { ...UNLIMITED, steps: steps + pick(1, 2, 3, 4, 5, 6, 7, 8) } : UNLIMITED;
+  const driven = new DrivenRun(settingsWith(limitsAfter(0)), graph);
   for (let turn = 0, interventions = 0; turn < MOST_COMMANDS; turn++) {
     const { pause, stop } = driven.run;
     if (pause) {
       driven.nowMs = Date.parse(pause.until);
       driven.send({ type: 'resume' });
     } else if (isActive(driven.run)) work(driven, pick, troubles);
-    else if (stop && interventions++ < MOST_INTERVENTIONS) intervene(driven, pick);
+    else if (stop && interventions++ < MOST_INTERVENTIONS)
+      intervene(driven, pick, limitsAfter(driven.run.steps.length));
     else break;
   }
   return driven;
