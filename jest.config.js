@@ -9,6 +9,8 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   // Suites mostly wait for servers and sandboxes, so no core is kept back for jest itself.
   maxWorkers: Math.min(availableParallelism(), 4),
+  // Jest's clean-up overflows its stack on a child process that a failed test left running.
+  testEnvironmentOptions: { globalsCleanup: 'off' },
   testTimeout: 120_000,
   transform: {
     '\\.ts$': [

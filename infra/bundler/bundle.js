@@ -3,6 +3,9 @@ import { isBuiltin } from 'node:module';
 import { join, relative } from 'node:path';
 import { readJson } from '../bootstrap/checkout.js';
 
+// Every command loads these, and as hundreds of small files they would be most of its start-up.
+const INLINED = ['zod', 'execa'];
+
 function packages(root) {
   const { dependencies = {} } = readJson(join(root, 'package.json'));
   const sourceLookup = Symbol();
@@ -10,7 +13,7 @@ function packages(root) {
   return {
     name: 'packages',
     setup(bundler) {
-      bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
+      bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
         if (pluginData === sourceLookup) return undefined;
         if (path.startsWith('@andon/')) {
           const source = await bundler.resolve(path, { kind, resolveDir, pluginData: sourceLookup });
@@ -18,6 +21,8 @@ function packages(root) {
           return { path: join(root, 'build', relative(root, source.path).replace(/\.ts$/, '.js')) };
         }
         const name = /^(@[^/]+\/)?[^/]+/.exec(path)[0];
+        if (!isBuiltin(path) && (INLINED.includes(name) || relative(root, importer).includes('node_modules')))
+          return undefined;
         if (isBuiltin(path) || name in dependencies) return { external: true };
         return { errors: [{ text: `An installed Andon would lack ${name}. Add it to package.json's dependencies.` }] };
       });
@@ -39,6 +44,10 @@ export async function bundle(root) {
     target: 'node20.19',
     // TypeORM knows a migration by its class's name.
     keepNames: true,
+    // Some of what is inlined is CommonJS, which asks for Node's own modules with `require`.
+    banner: {
+      js: "import { createRequire as andonRequire } from 'node:module'; const require = andonRequire(import.meta.url);",
+    },
     write: false,
     plugins: [packages(root)],
   });

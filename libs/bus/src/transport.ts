@@ -33,8 +33,10 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   listen(done: (error?: unknown) => void): void {
     const listening = [...this.messageHandlers].map(async ([subject, handler]) => {
       if (handler.isEventHandler) return void this.pull(subject, await workConsumer(this.bus, subject), handler);
-      const callback = (error: Error | null, message: Msg): void =>
-        error ? this.logger.error(error) : void this.answer(message, handler);
+      const callback = (error: Error | null, message: Msg): void => {
+        if (error) this.logger.error(error);
+        else void this.answer(message, handler);
+      };
       this.subscriptions.push(this.bus.connection.subscribe(subject, { queue: 'andon', callback }));
       await this.bus.connection.flush();
     });
@@ -65,7 +67,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
         if (message) {
           const handling: Promise<unknown> = this.call(handler, message)
             .catch(() => message.term())
-            .catch((error: unknown) => this.logger.warn(error))
+            .catch((error: unknown) => void this.logger.warn(error))
             .finally(() => busy.delete(handling));
           busy.add(handling);
         }

@@ -180,3 +180,8 @@ describe('a hostile file', () => {
     );
   });
 });
+
+it('does not print the login of a URL that it refuses', () => {
+  const message = said(config('sandbox: { registries: [{ url: "https://me:hunter2@packages.example/" }] }'));
+  expect([message.includes('without a login'), message.includes('hunter2')]).toEqual([true, false]);
+});

@@ -39,7 +39,9 @@ export function describeProblems(problems: readonly Problem[]): string {
 }
 
 /** A piece of a person's file, fit to stand in a message. */
-export function quote(text: string): string {
+export function quote(value: string): string {
+  // A URL that is refused for its login must not have that login printed.
+  const text = value.replace(/:\/\/[^\s/]*@/, '://…@');
   return `"${reveal(text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}…` : text)}"`;
 }
 

@@ -20,12 +20,12 @@ export class Preparation {
 
   async perform(job: Job): Promise<Outcome> {
     job.report('fetching the base');
-    const commands = await this.commandsOf(job.run);
+    const { tooMany, ...commands } = await this.commandsOf(job.run);
     const verify = commands.verify.map(commandLine);
     const refusal = job.guard(checkVerifyCommands(verify)) ?? (await this.missingGuidance(job.run));
-    if (refusal) return stopped(refusal);
+    if (refusal) return stopped({ ...refusal, message: [refusal.message, tooMany].filter(Boolean).join(' ') });
 
-    job.report(['setup', ...commands.setup.map(commandLine)].join(': '));
+    job.report(`setup: ${commands.setup.map(commandLine).join(' && ') || 'none'}`);
     const environment = job.environment(commands.setup);
     const setup = await this.workspaces.setUp(environment, job.signal);
     if (!setup.ok) throw new SetupFailedError(setup);
@@ -46,12 +46,12 @@ export class Preparation {
     return { outcome: 'passed', commands, report, checks: recordsOf(runs), notes: flakinessNotes(runs) };
   }
 
-  private async commandsOf({ source, settings }: Run): Promise<Commands> {
+  private async commandsOf({ source, settings }: Run): Promise<Commands & { tooMany?: string }> {
     const { setup, verify } = settings.project;
     if (setup && verify) return { setup, verify };
     const files = await this.workspaces.listFiles(source);
     const detected = await detectCommands({ files, read: (path) => this.workspaces.readFile(source, path) });
-    return { setup: setup ?? detected.setup, verify: verify ?? detected.verify };
+    return { setup: setup ?? detected.setup, verify: verify ?? detected.verify, tooMany: detected.tooMany };
   }
 
   private async missingGuidance({ source, settings }: Run): Promise<Reason | undefined> {
