@@ -7,7 +7,7 @@ import type { SetupResult } from '../contract';
 import { joinNul } from '../git';
 import { type FileTexts, writeLayer } from '../layer';
 import { type Revision, textOf } from '../mirror';
-import { runSetupCommand, withRefusals } from '../setup/shell';
+import { fitToShow, runSetupCommand } from '../setup/shell';
 import { compareTrees, prefixesOf } from '../tree';
 import { kindOf } from './declarations';
 import { type DependencyTree, isPlain } from './dependency-tree';
@@ -59,6 +59,10 @@ export async function lock(request: LockRequest): Promise<Locked> {
       for (const name of [job.locker.lockfile, job.locker.rewrites ?? []].flat()) {
         const FILE = posix.join(job.folder, name);
         const text = await bench.own('[ ! -e "$FILE" ] || cat -- "$FILE"', { env: { FILE } });
+        if (ground.sandbox.networkSecrets.some((secret) => text.includes(secret))) {
+          const output = `A registry put its token in ${FILE}. Have it leave the token out of its download addresses.`;
+          return { ok: false, cached: false, commands: [{ ...result, exitCode: 1, output }], files: new Map() };
+        }
         if (text !== ((await textOf(head, FILE)) ?? '')) files.set(FILE, text);
       }
     }
@@ -90,7 +94,7 @@ async function run(
   });
   const missing =
     result.exitCode === 127 ? `\nAdd a command that installs ${locker.tool} to \`setup\` in andon.yaml.` : '';
-  return withRefusals({ ...result, command, output: result.output + missing }, network);
+  return fitToShow({ ...result, command, output: result.output + missing }, network, ground.sandbox.networkSecrets);
 }
 
 async function inputsOf({

@@ -18,7 +18,7 @@ import { writeLayer } from '../layer';
 import type { Scan } from '../scan';
 import type { DependencyChange } from './prepared';
 import type { SetupRecord, Trace } from './record';
-import { runSetupCommand, withRefusals } from './shell';
+import { fitToShow, runSetupCommand } from './shell';
 import { GIT_LOG, Tracer } from './tracer';
 import { warmingCommands } from './warm';
 
@@ -79,8 +79,7 @@ async function installWith(
   const traces: Trace[] = [];
   for (const entry of environment.setup) {
     const { result, trace } = await tracer.trace(() => runSetupCommand(exec, commandLine(entry), bounds));
-    const output = sandbox.networkSecrets.reduce((text, secret) => text.replaceAll(secret, '***'), result.output);
-    commands.push(withRefusals({ ...result, output }, network));
+    commands.push(fitToShow(result, network, sandbox.networkSecrets));
     traces.push({ ...trace, paths: pathsOf(entry) });
     if (result.exitCode !== 0 && !change) throw new SetupFailedError({ ok: false, cached: false, commands });
   }
@@ -126,10 +125,10 @@ async function refuseSecrets(
   if (search.exitCode === 1) return;
   const [file] = search.stdout.split('\n');
   const output = file
-    ? `Setup wrote the proxy's login to ${relative(folder, file).replace('/files/', '/')}, where agents could read it. Remove that file at the end of setup.`
-    : `Setup's files could not be searched for the proxy's login: ${search.stderr}`;
+    ? `Setup wrote a registry's token to ${relative(folder, file).replace('/files/', '/')}, where agents could read it. Remove that file at the end of setup.`
+    : `Setup's files could not be searched for the registries' tokens: ${search.stderr}`;
   const check = {
-    command: "search for the proxy's login",
+    command: "search for the registries' tokens",
     exitCode: 1,
     durationMs: Math.round(search.durationMs),
     output,

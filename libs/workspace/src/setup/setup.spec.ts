@@ -6,26 +6,32 @@ import {
   isEnvFile,
   LAYERINGS,
   outputOf,
-  workspaceFixture,
+  workspaceFixture as plainFixture,
 } from '@andon/testing';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { ChangeBreaksSetupError, SetupFailedError } from '../index';
 
 let downloads = 0;
-const server = createServer((_, response) => response.end(`download ${++downloads}`));
+const server = createServer(({ url, headers }, response) =>
+  response.end(url === '/repeat' ? headers.authorization : `download ${++downloads}`),
+);
+let host: string;
 let download: string;
 
 beforeAll(async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  download = `node -e "fetch('${url}').then((r) => r.text()).then(console.log)"`;
+  host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  download = `node -e "fetch('http://${host}').then((r) => r.text()).then(console.log)"`;
 });
 beforeEach(() => void (downloads = 0));
 afterAll(() => server.close().closeAllConnections());
+
+const workspaceFixture = (files: Files, options: FixtureOptions = {}) =>
+  plainFixture(files, { sandbox: { mounts: [], env: [], setupHosts: [host] }, ...options });
 
 describe('setup', () => {
   it('has nothing to do without commands', async () => {
@@ -84,14 +90,27 @@ describe('setup', () => {
     expect((await setUp()).cached).toBe(false);
   });
 
-  it("keeps the proxy's login out of its log and out of every layer", async () => {
-    const hostEnv = { ...process.env, https_proxy: 'http://me:planted-secret@proxy.example' };
-    const quiet = await workspaceFixture({ a: '' }, { hostEnv, setup: ['echo $https_proxy'] });
-    expect(await quiet.setUp()).toMatchObject({ ok: true, commands: [{ output: 'http://***@proxy.example\n' }] });
+  it('names a refused host and the setting, and records the hosts that it used', async () => {
+    const setup = [`curl -fsS http://${host}`];
+    const refused = await workspaceFixture({ a: '' }, { setup, sandbox: { mounts: [], env: [] } });
+    expect((await refused.setUp()).commands[0]?.output).toContain(`add "${host}" to \`sandbox.setupHosts\``);
+
+    const { setUp, cacheDir } = await workspaceFixture({ a: '' }, { setup });
+    await setUp();
+    const [entry] = readdirSync(join(cacheDir, 'setups'));
+    expect(JSON.parse(readFileSync(join(cacheDir, 'setups', entry!, 'record.json'), 'utf8')).hostsUsed).toEqual([host]);
+  });
+
+  it('keeps a token that a registry repeats out of its log and out of every layer', async () => {
+    const hostEnv = { ...process.env, TOKEN: 'planted-secret-token' };
+    const sandbox = { mounts: [], env: [], registries: [{ url: `http://${host}/`, tokenEnv: 'TOKEN' }] };
+    const repeat = `curl -fsS http://${host}/repeat`;
+    const quiet = await workspaceFixture({ a: '' }, { hostEnv, sandbox, setup: [repeat] });
+    expect(await quiet.setUp()).toMatchObject({ ok: true, commands: [{ output: 'Bearer ***' }] });
     expect((await quiet.verify('env; grep -r planted . ~')).stdout).not.toContain('planted');
 
-    const careless = await workspaceFixture({ a: '' }, { hostEnv, setup: ['env >~/saved'] });
-    await expect(careless.open()).rejects.toThrow("proxy's login to home/saved");
+    const careless = await workspaceFixture({ a: '' }, { hostEnv, sandbox, setup: [`${repeat} >~/saved`] });
+    await expect(careless.open()).rejects.toThrow("registry's token to home/saved");
     expect(readdirSync(join(careless.cacheDir, 'setups'))).toEqual([]);
   });
 });

@@ -28,10 +28,12 @@ export async function runSetupCommand(
   return { command, exitCode, durationMs, output: stdout + stderr + notice };
 }
 
-/** A tool reports a refused host in its own words, if at all, and never names the setting. */
-export function withRefusals(
+/** For a command that had network. A tool reports a refused host in its own words, and never names the setting. */
+export function fitToShow(
   result: SetupResult['commands'][number],
   { refusals }: SetupNetwork,
+  secrets: readonly string[],
 ): SetupResult['commands'][number] {
-  return result.exitCode === 0 ? result : { ...result, output: [result.output, ...new Set(refusals)].join('\n') };
+  const output = [result.output, ...new Set(result.exitCode === 0 ? [] : refusals)].join('\n');
+  return { ...result, output: secrets.reduce((text, secret) => text.replaceAll(secret, '***'), output) };
 }
