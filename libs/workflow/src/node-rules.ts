@@ -18,14 +18,11 @@ const OWNED_FIELDS = [
 /** Each agent node has the fields of its role, and no others. */
 export function misfitFields(graph: Graph): Violation[] {
   return graph.nodes.flatMap((node, index) =>
-    // Stryker disable next-line ConditionalExpression: the schema gives other kinds of node none of these fields.
-    node.kind === 'agent'
-      ? misfitsOf(node).map(({ path, message }) => ({ path: ['nodes', index, ...path], message }))
-      : [],
+    'role' in node ? misfitsOf(node).map(({ path, message }) => ({ path: ['nodes', index, ...path], message })) : [],
   );
 }
 
-function misfitsOf(node: AgentNode): Violation[] {
+function misfitsOf(node: Pick<AgentNode, 'id' | 'onChangesRequested' | 'tools'> & { role: Role }): Violation[] {
   const violations: Violation[] = OWNED_FIELDS.filter(({ field, fits }) => field in node && !fits(node.role)).map(
     ({ field, owner }) => ({
       path: [field],
