@@ -71,6 +71,7 @@ describe('what a change takes from the tests', () => {
     '{ skip: false }',
     '{skip:false}',
     'state.todos.length',
+    'report.skipped',
     'const expected = 1;',
   ])('does not hold the ordinary line %s', (line) => {
     expect([kindsIn('test/a', `-${line}`), kindsIn('test/a', `+${line}`)]).toEqual([[], []]);

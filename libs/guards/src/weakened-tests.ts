@@ -10,7 +10,7 @@ export interface Weakening {
 const USUAL = {
   // The chain is bounded, because a search from every `it.` to the end of a long one takes quadratic time.
   test: /(?<![\w.])(t\.)?(it|test)['")]*(\.\w+){0,3}\(|def test|func Test|@(Parameterized)?Test\b/,
-  skip: /\.([sS]kip|importorskip|only\b|todo\b|xfail|fixme|failing|expectedFailure)|(?<![\w.])[xf](it|test|describe)\(|\b(skip|todo|only):(?! *false)|@(Disabled|Ignore|skip)|raise SkipTest|go:build/,
+  skip: /\.([sS]kip(If|if|Unless|Test|Now|f)?|importorskip|only|todo|xfail|fixme|failing|expectedFailure)\b|(?<![\w.])[xf](it|test|describe)\(|\b(skip|todo|only):(?! *false)|@(Disabled|Ignore|skip)|raise SkipTest|go:build/,
   assertion:
     /[aA]ssert|\b[eE]xpect[.(]|\.should\b|\brequire\.[A-Z]|\bt\.(Error|Fatal|is|true|false|ok|equal|deepEqual|throws)|\braises\(/,
 };
