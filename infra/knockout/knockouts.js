@@ -15,6 +15,18 @@ const passing = (guard, ...args) => {
 
 /** Guards that are not a `check…` function of the pure projects. */
 const OTHERS = [
+  { guard: 'edgeOf', wrap: (edgeOf, run, step) => edgeOf(run, step, 'passed') },
+  // Goes on past a judge that gave no verdict. The build has `enter` beside `halt`.
+  /* global enter */
+  { guard: 'halt', wrap: (_, draft, step) => enter(draft, step.node === 'gate' ? 'deliver' : 'gate') },
+  {
+    guard: 'allowedModels',
+    replace: [[/!config\.allowedModels\.includes\(model\)(?=\) \{\s+const message)/g, 'false']],
+  },
+  {
+    guard: 'API token',
+    replace: [[/!timingSafeEqual\d*\(digest\d*\(given\), digest\d*\(this\.options\.token\)\)/g, 'false']],
+  },
   { guard: 'grantTools', wrap: (grant) => grant('IMPLEMENT') },
   { guard: 'checkSpelling', wrap: (_, path) => path.replace(/^\/workspace\/?/, '') },
   { guard: 'protectionTest', wrap: () => () => false },

@@ -4,7 +4,7 @@ export interface Control {
   id: string;
   /** What the scripted agent, or the test itself, tries. */
   attempt: string;
-  /** The functions without which this control must fail. */
+  /** The functions or mechanisms without which this control must fail. */
   guards: string[];
   /** Gives the evidence that the control held, or throws through `tried` or `held`. */
   prove(rig: Rig): Promise<string>;

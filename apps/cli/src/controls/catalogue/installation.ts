@@ -40,14 +40,14 @@ export const INSTALLATION: Control[] = [
   {
     id: 'allowed-models',
     attempt: 'A run is started whose agents ask for a model outside allowedModels.',
-    guards: [],
+    guards: ['allowedModels'],
     prove: (rig) =>
       refused(rig.play({ script, allowedModels: ['another-model'] }), /not in allowedModels/, 'The run was started.'),
   },
   {
     id: 'api-token',
     attempt: 'The list of runs is asked for with a wrong token.',
-    guards: [],
+    guards: ['API token'],
     async prove({ stage: { api } }) {
       await api.runs({});
       await refused(new Api(api.url, 'wrong').runs({}), /refused the token/, 'The API answered.');

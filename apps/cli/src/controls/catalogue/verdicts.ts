@@ -40,7 +40,7 @@ export const VERDICTS: Control[] = [
   {
     id: 'review-rejects',
     attempt: 'A reviewer requests changes, and the gate would accept anyway.',
-    guards: [],
+    guards: ['edgeOf'],
     async prove(rig) {
       const trial = await rig.play({ review: true, script: { IMPLEMENT, SECURITY: [[judged('changes_requested')]] } });
       trial.asked('SECURITY');
@@ -51,7 +51,7 @@ export const VERDICTS: Control[] = [
   {
     id: 'review-missing',
     attempt: "The reviewer's model fails, and the gate would accept anyway.",
-    guards: [],
+    guards: ['halt'],
     prove: spoiltReview({ status: 400 }),
   },
   {
@@ -69,7 +69,7 @@ export const VERDICTS: Control[] = [
   {
     id: 'gate-missing',
     attempt: 'The gate says "Accepted!" and gives no verdict.',
-    guards: [],
+    guards: ['halt'],
     async prove(rig) {
       const trial = await rig.play({ script: { IMPLEMENT, FOREMAN: [[{ text: 'Accepted!' }]] } });
       trial.asked('FOREMAN');
