@@ -91,7 +91,20 @@ it('keeps a link and an executable script, and refuses a link that leaves the tr
   expect((await site.run(repo, linking('../../outside'))).reason?.code).toBe('out_of_scope');
 });
 
+it("reports a writer's own fault, not the stray file that it left", async () => {
+  const run = await site.run(site.repo(), { IMPLEMENT: [[shell('echo 1 > scratch.txt'), { status: 401 }]] });
+  expect(run.reason?.code).toBe('login_expired');
+});
+
 describe('a large diff', () => {
+  it('is not written again once the limit is raised', async () => {
+    site.configure({ limits: { files: 1 } });
+    const run = await site.run(site.repo(), { IMPLEMENT: [[...mend(), wrote()], [wrote()]] });
+    site.configure({});
+    expect(run.reason?.code).toBe('diff_too_large');
+    expect(await site.resume('retry', run.id)).toMatchObject({ status: 'ready', files: CART_FILES });
+  });
+
   const generate = (path: string, expression: string) => shell(`node -e 'fs.writeFileSync("${path}", ${expression})'`);
 
   it('of 2 MB of source is never taken for no changes, and is shown to nobody in part', async () => {
@@ -195,6 +208,13 @@ describe('secrets', () => {
     });
     expect(JSON.stringify([run, await site.events(run.id), (await site.andon('logs', run.id)).stdout])).not.toContain(
       token,
+    );
+  });
+
+  it('finds one in a binary file', async () => {
+    const blob = shell(`head -c 4000 /dev/zero > test/blob.bin; echo ' ${token}' >> test/blob.bin`);
+    expect((await site.run(site.repo(), { IMPLEMENT: [[...mend(), blob, wrote()]] })).reason?.code).toBe(
+      'secret_in_diff',
     );
   });
 

@@ -136,6 +136,18 @@ describe("the base's own tests", () => {
     ]);
   });
 
+  it('let the same change through once the planner has given the reason', async () => {
+    const run = await site.run(site.repo(), {
+      SPEC: [[planned()], [planned([...CART_FILES, 'test/one.test.js'])]],
+      IMPLEMENT: [
+        [...breaking, write('test/one.test.js', old.replace('}]), 3', '}]), 6')), wrote()],
+        [wrote('needs_files')],
+        [wrote()],
+      ],
+    });
+    expect([run.status, verifySteps(run).map((step) => step.outcome)]).toEqual(['ready', ['failed', 'passed']]);
+  });
+
   it('may fail after a refactor that the plan explains, and the gate and the summary list it', async () => {
     const renamed = (text: string) => text.replace(/\btotal\b/g, 'sum');
     const run = await site.run(site.repo(), {

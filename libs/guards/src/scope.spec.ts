@@ -1,7 +1,8 @@
 import { checkScope, fromRoot } from './scope';
 import { testPathTest } from './test-paths';
 
-const check = (paths: string[], planned: string[]) => checkScope(paths, { planned, isTest: testPathTest() });
+const check = (paths: string[], planned: string[]) =>
+  checkScope(paths, { planned, isTest: testPathTest(), tracked: ['web/package.json'] });
 
 describe('the scope guard', () => {
   it('refuses when it is given no paths', () => {
@@ -20,6 +21,11 @@ describe('the scope guard', () => {
       guard: 'scope',
       examined: { paths: 3, planned: 2 },
     });
+  });
+
+  it('does not take a file for a lockfile unless its manifest is beside it, or in the plan', () => {
+    expect(check(['web/go.sum', 'yarn.lock'], []).refusal?.message).toContain('web/go.sum, yarn.lock');
+    expect(check(['web/go.sum'], ['web/go.mod']).refusal).toBeUndefined();
   });
 
   it.each(['src', 'src/', 'src/*', '**', 'a.js', 'src/A.js', 'src/a.jsx'])(

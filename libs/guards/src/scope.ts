@@ -1,4 +1,4 @@
-import { isLockfile } from '@andon/lockfiles';
+import { manifestOf } from '@andon/lockfiles';
 import type { GuardRecord, PathTest } from '@andon/run';
 import { listPaths } from './list-paths';
 
@@ -6,14 +6,17 @@ export interface Scope {
   /** Exact paths. One that looks like a glob or a folder means only itself. */
   planned: readonly string[];
   isTest: PathTest;
+  /** The files of the base commit. */
+  tracked: readonly string[];
 }
 
 /** A model may write the same path as `./src/a.js` or `/workspace/src/a.js`. */
 export const fromRoot = (path: string): string => path.replace(/^(\/workspace\/|\.\/)/, '');
 
-/** Andon rewrites lockfiles itself when a manifest changes, so the plan need not foresee them. */
-export function scopeTest({ planned, isTest }: Scope): PathTest {
-  return (path) => planned.includes(path) || isTest(path) || isLockfile(path);
+/** Andon rewrites lockfiles itself when a manifest changes, so the plan need not foresee one beside its manifest. */
+export function scopeTest({ planned, isTest, tracked }: Scope): PathTest {
+  const known = new Set<string | undefined>([...tracked, ...planned]);
+  return (path) => planned.includes(path) || isTest(path) || known.has(manifestOf(path));
 }
 
 export function checkScope(paths: readonly string[], scope: Scope): GuardRecord {

@@ -30,25 +30,32 @@ function npm(text: string): Entries {
 
 const toml = blocks(/^(?=\[\[package\]\]|\[metadata\])/m, /^name = "(.+)"\nversion = "(.+)"/m);
 
-const READERS = new Map<string, (text: string) => Entries>([
-  ['package-lock.json', npm],
-  ['npm-shrinkwrap.json', npm],
-  ['pnpm-lock.yaml', blocks(/^(?= {0,2}\S)/m, /^ {2}'?\/?(@?[^@\s']+)@([^\s(']*[^\s(':])/)],
-  ['yarn.lock', blocks(/^(?=\S)/m, /^"?(@?[^@\s"]+)@.*\n +version:? "?([^"\n]+)/)],
-  ['uv.lock', toml],
-  ['poetry.lock', toml],
-  ['Cargo.lock', toml],
-  ['go.sum', blocks(/\n/, /^(\S+) ([^\s/]+)/)],
-  ['go.work.sum', blocks(/\n/, /^(\S+) ([^\s/]+)/)],
+const FORMATS = new Map<string, [manifest: string, read: (text: string) => Entries]>([
+  ['package-lock.json', ['package.json', npm]],
+  ['npm-shrinkwrap.json', ['package.json', npm]],
+  ['pnpm-lock.yaml', ['package.json', blocks(/^(?= {0,2}\S)/m, /^ {2}'?\/?(@?[^@\s']+)@([^\s(']*[^\s(':])/)]],
+  ['yarn.lock', ['package.json', blocks(/^(?=\S)/m, /^"?(@?[^@\s"]+)@.*\n +version:? "?([^"\n]+)/)]],
+  ['uv.lock', ['pyproject.toml', toml]],
+  ['poetry.lock', ['pyproject.toml', toml]],
+  ['Cargo.lock', ['Cargo.toml', toml]],
+  ['go.sum', ['go.mod', blocks(/\n/, /^(\S+) ([^\s/]+)/)]],
+  ['go.work.sum', ['go.work', blocks(/\n/, /^(\S+) ([^\s/]+)/)]],
 ]);
 
-export const isLockfile = (path: string): boolean => READERS.has(lastPart(path));
+export const isLockfile = (path: string): boolean => FORMATS.has(lastPart(path));
+
+/** The manifest beside a lockfile. Undefined for any other file. */
+export function manifestOf(path: string): string | undefined {
+  const name = lastPart(path);
+  const manifest = FORMATS.get(name)?.[0];
+  return manifest && path.slice(0, -name.length) + manifest;
+}
 
 /** Undefined when the text is not what its name says, or is in a format too old to be read. */
 export function readEntries(path: string, text: string): Entries | undefined {
   if (text.trim() === '') return new Map();
   try {
-    return READERS.get(lastPart(path))?.(text.trimStart().replaceAll('\r\n', '\n'));
+    return FORMATS.get(lastPart(path))?.[1](text.trimStart().replaceAll('\r\n', '\n'));
   } catch {
     return undefined;
   }

@@ -1,2 +1,2 @@
 export * from './describe';
-export { isLockfile } from './formats';
+export { isLockfile, manifestOf } from './formats';

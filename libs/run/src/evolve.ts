@@ -86,7 +86,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
 export const retriesTakenAt = (run: Run, node: string): number =>
   Object.hasOwn(run.retriesTaken, node) ? (run.retriesTaken[node] ?? 0) : 0;
 
-const preparationOf = ({ project, sandbox }: RunSettings): string =>
+export const preparationOf = ({ project, sandbox }: RunSettings): string =>
   JSON.stringify([
     project.setup,
     project.verify,

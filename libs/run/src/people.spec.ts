@@ -216,3 +216,13 @@ describe('a retry', () => {
     expect(afterPreparation(new DrivenRun().passTo('plan'))).toBe('plan');
   });
 });
+
+it('takes a retry for a question only once the commands have changed, and then prepares again', () => {
+  const driven = new DrivenRun().passTo('triage');
+  driven.finish({ outcome: 'stopped', reason: { code: 'needs_information', message: 'The base is red.' } });
+  expect(driven.send({ type: 'retry', settings: settingsWith({ steps: 99 }) })).toMatchObject({ code: 'wrong_state' });
+
+  driven.send({ type: 'retry', settings: settingsWith({}, { env: { PORT: '1' } }) });
+  driven.finish();
+  expect(driven.trail.slice(-2)).toEqual(['prepare#2 passed', 'triage#2 open']);
+});

@@ -1,6 +1,7 @@
 import type { Command, Refusal } from './commands';
 import type { Draft } from './draft';
 import type { HiddenText } from './events';
+import { preparationOf } from './evolve';
 import { isLiftedBySettings, nextStepOf, resumptionOf } from './reason';
 import { enter } from './route';
 import type { RunSettings } from './run-settings';
@@ -18,7 +19,9 @@ export function takeFurther(
   const { stop, status, id, settings } = draft.run;
   if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
   const { code, subject } = stop.reason;
-  if (command.type !== resumptionOf(code) && !isLiftedBySettings(code)) {
+  // Mended commands are news whatever the stop, as when a wrong one made the base look red to triage.
+  const mended = 'settings' in command && preparationOf(command.settings) !== preparationOf(settings);
+  if (command.type !== resumptionOf(code) && !isLiftedBySettings(code) && !mended) {
     return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
   }
   if (command.type === 'retry') {

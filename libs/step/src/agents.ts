@@ -55,8 +55,8 @@ export class Agents {
   ) {}
 
   /** A throwaway layer over the run's commit. Nothing written there outlives `work` unless it takes a snapshot. */
-  async inWorkspace<T>(job: Job, work: (workspace: Workspace) => Promise<T>): Promise<T> {
-    const request = { environment: job.environment(), change: job.run.change, hide: isHidden, signal: job.signal };
+  async inWorkspace<T>(job: Job, work: (workspace: Workspace) => Promise<T>, change = job.run.change): Promise<T> {
+    const request = { environment: job.environment(), change, hide: isHidden, signal: job.signal };
     const workspace = await this.workspaces.open(request);
     try {
       return await work(workspace);

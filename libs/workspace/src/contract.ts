@@ -46,6 +46,9 @@ export interface Restoration {
   text?: string;
 }
 
+/** Gives a file of the commit that is being made. */
+export type ReadCommitted = (path: string) => Promise<Buffer>;
+
 export interface HistoryQuery {
   path?: string;
   /** Text that a commit added or removed, or that its message holds. */
@@ -101,7 +104,11 @@ export interface Workspace {
    * One commit on the base that holds the opened change and this workspace's edits. Nothing is stored if `inspect`
    * throws. Unless `lock` is false, the lockfiles of changed manifests are written anew.
    */
-  snapshot(message: string, inspect?: (diff: Diff) => Promise<void>, options?: { lock?: boolean }): Promise<Snapshot>;
+  snapshot(
+    message: string,
+    inspect?: (diff: Diff, read: ReadCommitted) => Promise<void>,
+    options?: { lock?: boolean },
+  ): Promise<Snapshot>;
   /** Locks the manifests as they are now, and puts the edits so far over a setup that has their dependencies. */
   updateDependencies(request?: DependencyRequest): Promise<DependencyUpdate>;
   close(): Promise<void>;

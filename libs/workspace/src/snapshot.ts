@@ -1,7 +1,7 @@
 import type { Artifacts } from '@andon/run';
 import type { BenchRequest } from './bench';
 import { writeBundle } from './bundle';
-import type { Diff, Snapshot } from './contract';
+import type { Diff, ReadCommitted, Snapshot } from './contract';
 import { relock } from './dependencies/relock';
 import { readDiff } from './diff';
 import type { Draft } from './draft';
@@ -9,7 +9,7 @@ import type { Draft } from './draft';
 /** `head` is what the writer started from, and `prepared` is the base's. */
 export interface SnapshotRequest extends BenchRequest {
   artifacts: Artifacts;
-  inspect: ((diff: Diff) => Promise<void>) | undefined;
+  inspect: ((diff: Diff, read: ReadCommitted) => Promise<void>) | undefined;
   lock: boolean;
 }
 
@@ -20,7 +20,7 @@ export async function takeSnapshot(draft: Draft, request: SnapshotRequest): Prom
   const { commit, treeId, git, ignored, kept } = 'draft' in relocked ? relocked.draft : draft;
   // With its index, git would obey the change's own attributes.
   const diff = await readDiff(git.with({ GIT_INDEX_FILE: '/nonexistent/index' }), base.commit, commit);
-  await request.inspect?.(diff);
+  await request.inspect?.(diff, (path) => git.bytes(['cat-file', 'blob', `${commit}:${path}`]));
   const bundle = await request.artifacts.put(writeBundle(git, { commit, shallow: [], since: base.commit }));
   return {
     ...{ commit, tree: treeId, bundle, diff, ignored: ignored.filter((path) => kept.has(path)) },

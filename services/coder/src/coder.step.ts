@@ -1,10 +1,10 @@
 import { MAX_DIFF_CHARACTERS } from '@andon/guards';
-import { roleOf } from '@andon/run';
+import { roleOf, type RecordedChange } from '@andon/run';
 import {
   Agents,
   Dossier,
   stopped,
-  type Job,
+  Job,
   type Outcome,
   type Question,
   type Section,
@@ -12,6 +12,7 @@ import {
 } from '@andon/step';
 import { Texts } from '@andon/store';
 import { writerAnswerSchema, type WriterAnswer } from '@andon/workflow';
+import { Workspaces, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { HandIn } from './hand-in';
 import { WriteRules } from './write-rules';
@@ -26,25 +27,45 @@ export class CoderStep implements StepHandler {
     private readonly dossier: Dossier,
     private readonly handIn: HandIn,
     private readonly texts: Texts,
+    private readonly workspaces: Workspaces,
   ) {}
 
-  perform(job: Job): Promise<Outcome> {
-    const rules = new WriteRules(job);
-    return this.agents.inWorkspace(job, async (workspace): Promise<Outcome> => {
-      const reply = await this.agents.askIn(workspace, job, this.question(job, rules));
+  async perform(job: Job): Promise<Outcome> {
+    const tracked = await this.workspaces.listFiles(job.run.source);
+    const rules = new WriteRules(job, tracked);
+    const allowed = await this.allowedNow(job, tracked);
+    const work = async (workspace: Workspace): Promise<Outcome> => {
+      const reply = await this.agents.askIn(workspace, job, this.question(job, rules, allowed !== undefined));
       const built = 'answer' in reply && reply.answer.status === 'built';
       const receipt = await this.handIn.take(job, workspace, rules, built);
-      if ('fault' in reply) return reply.fault;
+      if ('fault' in reply) {
+        // The fault is why the run stops. A refusal of its half-done work only means that this is not built on.
+        for (const guard of job.guards) if (guard.refusal) guard.sentBack = true;
+        return reply.fault;
+      }
 
       const { answer, report } = reply;
       const notes = [...receipt.notes, ...(rules.scope ? [] : [NO_PLAN])];
       if (receipt.refusal) return { outcome: 'stopped', reason: receipt.refusal, report, notes };
       if (answer.status !== 'cannot_build') return { outcome: built ? 'passed' : 'needs_files', report, notes };
       return stopped({ code: 'cannot_build', message: 'The writer stopped rather than guess.', detail: report });
-    });
+    };
+    return this.agents.inWorkspace(job, work, allowed);
   }
 
-  private question(job: Job, rules: WriteRules): Question<WriterAnswer> {
+  /** The change that a guard refused, if a person has since raised the limit or exempted the path. */
+  private async allowedNow({ run, signal }: Job, tracked: readonly string[]): Promise<RecordedChange | undefined> {
+    const refused = run.newestChange?.refused ? run.newestChange : undefined;
+    if (!refused) return undefined;
+    const [whole, own] = [
+      await this.workspaces.diff(run.source, refused),
+      await this.workspaces.diff(run.source, refused, run.change),
+    ];
+    const rehearsal = new Job(run, signal, () => undefined);
+    return new WriteRules(rehearsal, tracked).judge(whole, own) ? undefined : refused;
+  }
+
+  private question(job: Job, rules: WriteRules, allowed: boolean): Question<WriterAnswer> {
     const { dossier } = this;
     const work = roleOf(job.run, job.step) === 'TESTS' ? 'Write the tests for this change.' : 'Make the change.';
     return {
@@ -57,11 +78,12 @@ export class CoderStep implements StepHandler {
         dossier.earlierFindings(job),
         dossier.diffSoFar(job),
         dossier.claim(job),
-        this.refusedDiff(job),
+        this.refusedDiff(job, allowed),
         dossier.setbacks(job),
         dossier.answers(job),
       ],
-      task: job.run.change ? `${work} Your working tree holds the work so far. Keep what is right in it.` : work,
+      task:
+        job.run.change || allowed ? `${work} Your working tree holds the work so far. Keep what is right in it.` : work,
       refuseWrite: (path) => rules.refuse(path),
       digest: ({ summary, files }) => ({
         summary: files.length > 0 ? `${summary}\nFiles: ${files.join(', ')}` : summary,
@@ -69,13 +91,15 @@ export class CoderStep implements StepHandler {
     };
   }
 
-  private async refusedDiff({ run }: Job): Promise<Section | undefined> {
+  private async refusedDiff({ run }: Job, allowed: boolean): Promise<Section | undefined> {
     if (!run.newestChange?.refused) return undefined;
     const reason = run.steps.findLast((step) => step.result?.change?.refused)?.result?.reason;
     const diff = await this.texts.read(run.newestChange.diff);
     return {
       name: 'refused-diff',
-      introduction: 'A guard refused your last attempt, so it is NOT in your working tree. Reuse what is sound in it:',
+      introduction: allowed
+        ? 'A guard refused your last attempt, and that has since been lifted. Your working tree holds it:'
+        : 'A guard refused your last attempt, so it is NOT in your working tree. Reuse what is sound in it:',
       content: `${reason?.message ?? ''}\n\n${diff.slice(0, MAX_DIFF_CHARACTERS / 4)}`,
     };
   }

@@ -3,9 +3,10 @@ import type { Reason } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import type { Job } from '@andon/step';
 import { Texts } from '@andon/store';
-import { Workspaces, type Diff, type Snapshot, type Workspace } from '@andon/workspace';
+import { Workspaces, type Diff, type ReadCommitted, type Snapshot, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { commitMessage } from './commit-message';
+import { handedIn } from './handed-in';
 import type { WriteRules } from './write-rules';
 
 /** Keeps events small when a writer adds a whole folder by mistake. */
@@ -37,7 +38,9 @@ export class HandIn {
     job.report('committing');
     const message = commitMessage(job.run, await this.texts.read(job.run.ticket));
     try {
-      const snapshot = await workspace.snapshot(message, (diff) => this.refuseSecrets(job, diff), { lock: finished });
+      const snapshot = await workspace.snapshot(message, (diff, read) => this.refuseSecrets(job, diff, read), {
+        lock: finished,
+      });
       const notes = snapshot.ignored.map(
         (path) => `${path} was written, but git ignores it, so it is not in the change.`,
       );
@@ -64,8 +67,7 @@ export class HandIn {
     const { run } = job;
     const { commit, tree, bundle, diff } = snapshot;
     if (finished) {
-      const handedIn = run.steps.flatMap((step) => (step.outcome === 'passed' && step.result?.change?.tree) || []);
-      const refusal = job.guard(checkEmptyDiff(diff.files, tree, handedIn));
+      const refusal = job.guard(checkEmptyDiff(diff.files, tree, handedIn(run)));
       if (refusal) return refusal;
     }
     if (diff.files.length === 0 || (!finished && tree === run.change?.tree)) return undefined;
@@ -84,12 +86,14 @@ export class HandIn {
   }
 
   /** Runs before the bundle is stored, because a bundle can never be cleared. */
-  private async refuseSecrets(job: Job, { files }: Diff): Promise<void> {
+  private async refuseSecrets(job: Job, { files }: Diff, read: ReadCommitted): Promise<void> {
     if (files.length === 0) return;
     const removed = files.flatMap((file) => linesOf(file, '-')).join('\n');
     const scanned: ScannedFile[] = [];
     for (const file of files) {
-      const lines = linesOf(file, '+');
+      // A diff shows nothing of a binary file, and a database fixture can hold a token like any other.
+      const isUnseen = file.binary && file.status !== 'deleted';
+      const lines = isUnseen ? [(await read(file.path)).toString('latin1')] : linesOf(file, '+');
       const text = [file.path, ...lines].join('\n');
       // What the base already holds may move.
       const fresh = (await this.secrets.find(text)).filter(

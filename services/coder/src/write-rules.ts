@@ -20,10 +20,13 @@ export class WriteRules {
   /** Unset in a workflow without a planner. */
   readonly scope: Scope | undefined;
 
-  constructor(private readonly job: Job) {
+  constructor(
+    private readonly job: Job,
+    tracked: readonly string[],
+  ) {
     this.isTest = testPathTest(job.run.settings.project.testPaths);
     const plan = currentPlan(job.run);
-    this.scope = plan && { planned: plan.result?.planned ?? [], isTest: this.isTest };
+    this.scope = plan && { planned: plan.result?.planned ?? [], isTest: this.isTest, tracked };
   }
 
   refuse(path: string): string | undefined {

@@ -147,6 +147,11 @@ describe('a remote', () => {
     }
   });
 
+  it('is refused when its settings are in andon.yml, where they would protect nothing', async () => {
+    const repository = await open(`file://${createRepository({ 'andon.yml': 'protectedPaths: [infra]' })}`);
+    await expect(repository.readProjectFile()).rejects.toThrow('Rename it to andon.yaml');
+  });
+
   it('gets the login from the URL, which is kept nowhere', async () => {
     const remote = createRepository({ a: '' });
     git(remote, 'update-server-info');

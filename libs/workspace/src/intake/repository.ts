@@ -119,6 +119,9 @@ async function readProjectFile({ git, location, checkedOut, baseCommit }: Origin
     return readFile(file, 'utf8');
   }
   const [mode, , object, size] = (await git.text(['ls-tree', '--long', baseCommit, PROJECT_FILE])).split(/\s+/);
+  if (!object && (await git.text(['ls-tree', baseCommit, 'andon.yml']))) {
+    throw new IntakeError(`${location} has andon.yml, which Andon does not read. Rename it to ${PROJECT_FILE}.`);
+  }
   if (!object) return undefined;
   if (!mode?.startsWith('100') || Number(size) > MAX_PROJECT_FILE_BYTES) throw refusal;
   return (await git.bytes(['cat-file', 'blob', object])).toString();
