@@ -3,4 +3,3 @@ export type { NetworkPolicy } from './policy';
 export * from './proxy';
 export { authorizationFor, type Credential } from './tokens';
 export type { Upstream } from './upstream';
-export { DEFAULT_HOSTS } from './default-hosts';

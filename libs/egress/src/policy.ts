@@ -1,7 +1,6 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { objectionTo } from './addresses';
-import { DEFAULT_HOSTS } from './default-hosts';
 import { authorityOf, bareHost, matches, nameOf, type Place, placeOf } from './place';
 import { type Upstream, upstreamFor } from './upstream';
 
@@ -37,7 +36,7 @@ export async function routeTo(url: URL, rules: Rules): Promise<Route | { refusal
     isIn(registries.map((registry) => authorityOf(placeOf(registry)))) ||
     isIn(setupHosts.filter((pattern) => !pattern.startsWith('*')));
   // This comes before the look-up, which would itself carry the name out.
-  if (policy.tree === 'changed' && !isNamed && !isIn([...DEFAULT_HOSTS, ...setupHosts, ...policy.hosts])) {
+  if (policy.tree === 'changed' && !isNamed && !isIn([...setupHosts, ...policy.hosts])) {
     return refuse("it is not a configured registry, and the base commit's setup did not use it");
   }
 

@@ -1,5 +1,4 @@
 import { objectionTo } from './addresses';
-import { DEFAULT_HOSTS } from './default-hosts';
 import { routeTo, type Rules } from './policy';
 import { authorizationFor } from './tokens';
 import { upstreamFor } from './upstream';
@@ -43,7 +42,6 @@ describe('a route', () => {
 
   it.each<[string, Partial<Rules>]>([
     ['https://new.example/', {}],
-    [`https://${DEFAULT_HOSTS[0]}/`, changed()],
     ['https://Used.example./', changed('used.example')],
     ['https://a.cdn.example/', { ...changed(), setupHosts: ['*.cdn.example'] }],
     ['http://own.example:81/', { ...changed(), setupHosts: ['own.example'], resolve: at('127.0.0.1') }],

@@ -1,6 +1,6 @@
 import { configSchema } from '@andon/settings';
-import { DEFAULT_HOSTS } from '@andon/egress';
 import { temporaryFolder, writeFiles } from '@andon/testing';
+import { execSync } from 'node:child_process';
 import { registryFindings } from './registries';
 
 const URL = 'https://r.example/team/';
@@ -14,7 +14,9 @@ function examine(files: Record<string, string>, sandbox = {}, env = {}) {
 it('says nothing of an empty folder, a default registry or where a project publishes', () => {
   const pom = `<project><distributionManagement><repository><url>${URL}</url></repository></distributionManagement></project>`;
   expect(examine({})).toEqual([]);
-  expect(examine({ '.npmrc': `registry=https://${DEFAULT_HOSTS[0]}/`, 'pom.xml': pom })).toEqual([]);
+  expect(
+    examine({ '.npmrc': `registry=${execSync('npm config get registry', { cwd: '/' })}`, 'pom.xml': pom }),
+  ).toEqual([]);
 });
 
 it.each([

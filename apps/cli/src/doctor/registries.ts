@@ -1,15 +1,23 @@
-import { DEFAULT_HOSTS, matches, placeOf } from '@andon/egress';
+import { matches, placeOf } from '@andon/egress';
 import { registryUrl, tokenProblem } from '@andon/sandbox';
 import type { Config } from '@andon/settings';
+import { execaSync } from 'execa';
 import type { Finding } from './findings';
 import { projectRegistries } from './project-registries';
+
+/** Many projects spell out the registry that npm uses anyway. */
+function usualHosts(): string[] {
+  const { stdout } = execaSync('npm', ['config', 'get', 'registry'], { cwd: '/', reject: false });
+  return URL.canParse(stdout) ? [new URL(stdout).hostname] : [];
+}
 
 /** Compares the registries that the project in `folder` names with those in config.yaml. Silent when there are none. */
 export function registryFindings({ sandbox }: Config, env: NodeJS.ProcessEnv, folder: string): Finding[] {
   const { registries, unreadable } = projectRegistries(folder);
+  const usual = registries.length > 0 ? usualHosts() : [];
   const folderOf = (url: string): string => registryUrl(url).href.replace(/\/?$/, '/');
   const isKnown = (url: string): boolean =>
-    [...DEFAULT_HOSTS, ...sandbox.setupHosts].some((pattern) => matches(pattern, placeOf(registryUrl(url)))) ||
+    [...usual, ...sandbox.setupHosts].some((pattern) => matches(pattern, placeOf(registryUrl(url)))) ||
     sandbox.registries.some((known) => folderOf(url).startsWith(folderOf(known.url.replace(/\/simple\/?$/, ''))));
   const missing = new Map(registries.filter(({ url }) => !isKnown(url)).map(({ url, file }) => [url, file]));
 

@@ -9,18 +9,15 @@ import { type FileTexts, writeLayer } from '../layer';
 import { type Revision, textOf } from '../mirror';
 import { fitToShow, runSetupCommand } from '../setup/shell';
 import { compareTrees, prefixesOf } from '../tree';
+import { allowedHosts } from './allowed-hosts';
 import { kindOf } from './declarations';
 import { type DependencyTree, isPlain } from './dependency-tree';
+import { FIND_TOOLS } from './find-tools';
 import { type LockJob, lockfileOf } from './lock-jobs';
 import { entryPattern } from './lockers';
 
 const INCOMING = '/sandbox/incoming';
 const LOCK_ENV = { YARN_ENABLE_SCRIPTS: '0', NO_COLOR: '1' };
-/** Finds a tool that setup put in a virtualenv of its own, or calls through corepack. */
-const PREAMBLE = [
-  'for folder in ~/.[!.]*/bin ~/*/bin; do PATH="$PATH:$folder"; done',
-  ...['pnpm', 'yarn'].map((tool) => `command -v ${tool} >/dev/null || ${tool}() { corepack ${tool} "$@"; }`),
-].join('\n');
 
 /** `prepared` is the base's, which has the tools. */
 export interface LockRequest extends BenchRequest {
@@ -38,7 +35,7 @@ export interface Locked extends SetupResult {
 
 /** Runs lock commands, with network, on a throwaway copy of the base that has the change's dependencies. */
 export async function lock(request: LockRequest): Promise<Locked> {
-  const { ground, prepared, head, jobs } = request;
+  const { ground, head, jobs } = request;
   const bench = await Bench.create({ ...request, head: ground.base });
   try {
     const inputs = await inputsOf(request);
@@ -51,8 +48,8 @@ export async function lock(request: LockRequest): Promise<Locked> {
 
     const commands: SetupResult['commands'] = [];
     const files = new Map<string, string>();
+    const policy = { tree: 'changed', hosts: await allowedHosts(request, jobs.map(lockfileOf)) } as const;
     for (const job of jobs) {
-      const policy = { tree: 'changed', hosts: prepared?.hostsUsed ?? [] } as const;
       const result = await ground.sandbox.withNetwork(policy, (network) => run(job, request, bench, network));
       commands.push(result);
       if (result.exitCode !== 0) return { ok: false, cached: false, commands, files: new Map() };
@@ -88,10 +85,14 @@ async function run(
     hasGoWorkspace: ['.', ...prefixesOf(folder)].some((above) => tree.has(posix.join(above, 'go.work'))),
   });
   const command = commandLine({ run: `${locker.tool} ${words}`, cwd: folder });
-  const result = await runSetupCommand((request) => bench.exec(request, LOCK_ENV, network), `${PREAMBLE}\n${command}`, {
-    deadlineMs: performance.now() + ground.environment.timeoutMs,
-    signal,
-  });
+  const result = await runSetupCommand(
+    (request) => bench.exec(request, LOCK_ENV, network),
+    `${FIND_TOOLS}\n${command}`,
+    {
+      deadlineMs: performance.now() + ground.environment.timeoutMs,
+      signal,
+    },
+  );
   const missing =
     result.exitCode === 127 ? `\nAdd a command that installs ${locker.tool} to \`setup\` in andon.yaml.` : '';
   return fitToShow({ ...result, command, output: result.output + missing }, network, ground.sandbox.networkSecrets);

@@ -1,5 +1,6 @@
 import { textOf } from '../mirror';
 import { type Ground, prepare, type Prepared } from '../setup/prepared';
+import { allowedHosts } from './allowed-hosts';
 import type { DependencyTree } from './dependency-tree';
 
 const FIRST_INSTALL = 'npm install --no-audit --no-package-lock';
@@ -23,6 +24,8 @@ export async function provide(
   if (!isFirst && ![...dependencies.files.keys()].some((path) => wasRead(path) || !before.has(path))) return onBase;
 
   const setup = [...ground.environment.setup, ...(isFirst ? [FIRST_INSTALL] : [])];
-  const change = { ...dependencies, hosts: onBase?.hostsUsed ?? [] };
+  const hosts = (): Promise<string[]> =>
+    allowedHosts({ ground, prepared: onBase, signal }, [...dependencies.files.keys()]);
+  const change = { ...dependencies, hosts };
   return prepare({ ...ground, environment: { ...ground.environment, setup } }, signal, change);
 }

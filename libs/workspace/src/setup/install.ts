@@ -39,9 +39,9 @@ export function layersIn(folder: string): { workspace: string; home: string } {
  * Runs setup with network, and leaves in `folder` two layers with what it added. On the base, a failure throws. With a
  * change's dependencies it may only mean that the base's source does not build on them, so the rest still downloads.
  */
-export function install(folder: string, installation: Installation): Promise<SetupRecord> {
+export async function install(folder: string, installation: Installation): Promise<SetupRecord> {
   const { sandbox, change } = installation;
-  return sandbox.withNetwork(change ? { tree: 'changed', hosts: change.hosts } : { tree: 'base' }, (network) =>
+  return sandbox.withNetwork(change ? { tree: 'changed', hosts: await change.hosts() } : { tree: 'base' }, (network) =>
     installWith(network, folder, installation),
   );
 }

@@ -39,8 +39,8 @@ export interface Prepared extends SetupRecord {
 }
 
 export interface DependencyChange extends DependencyTree {
-  /** Those that the base's setup used. */
-  hosts: readonly string[];
+  /** Those that its setup may reach. Finding them takes seconds, so a cached setup does not ask. */
+  hosts(): Promise<string[]>;
 }
 
 export function environmentKey({ source, setup, env }: Environment, sandbox: Sandbox): string {
