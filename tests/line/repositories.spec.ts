@@ -94,7 +94,7 @@ it('tells triage that the base already fails', async () => {
 
   expect(run.reason?.code).toBe('needs_information');
   expect(run.steps[0]).toMatchObject({
-    summary: expect.stringContaining('already fails'),
+    summary: expect.stringMatching(/already fails.*gives a discount.*andon logs/s),
     checks: [{ command: 'node --test', exitCode: 1 }],
   });
   expect(site.model.from('TRIAGE')[0]?.text).toMatch(/ALREADY FAIL.*gives a discount/);

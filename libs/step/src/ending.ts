@@ -4,7 +4,7 @@ import { SandboxUnavailableError } from '@andon/sandbox';
 import type { Secrets } from '@andon/secrets';
 import type { Texts } from '@andon/store';
 import { SetupFailedError } from '@andon/workspace';
-import { describeCommands } from './command-output';
+import { causeOf, describeCommands } from './command-output';
 import type { Job, Outcome, StepHandler } from './job';
 
 /** Runs the handler and turns whatever happens into something that the engine can record. */
@@ -43,7 +43,7 @@ async function projectFault(error: unknown, job: Job, texts: Texts): Promise<Out
     const { commands } = error.result;
     job.trace.log = await texts.put(describeCommands(commands));
     const detail = await texts.putReport({
-      summary: commands.at(-1)?.output.trim().split('\n').slice(-20).join('\n').slice(-2000) ?? '',
+      summary: causeOf(commands, job.run.id),
     });
     reason = { code: 'setup_failed', message: error.message, detail };
   } else {

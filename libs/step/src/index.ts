@@ -1,6 +1,7 @@
 export { Agents, type Question, type Reply } from './agents';
 export * from './command-output';
 export * from './dossier';
+export * from './excerpt';
 export * from './guidance';
 export * from './job';
 export * from './judged-change';

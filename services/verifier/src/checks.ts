@@ -1,8 +1,7 @@
 import type { Change, Check } from '@andon/run';
-import { describeCommands, type CommandRun, type Job } from '@andon/step';
+import { describeCommands, excerpt, type CommandRun, type Job } from '@andon/step';
 import { ChangeBreaksSetupError, Workspaces, type Environment, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
-import { excerpt } from './excerpt';
 
 const MAX_OUTPUT_BYTES = 2 * 2 ** 20;
 const FAILING_CHARACTERS = 24_000;

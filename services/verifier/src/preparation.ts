@@ -2,7 +2,7 @@ import { detectCommands } from '@andon/detect';
 import { checkVerifyCommands } from '@andon/guards';
 import type { Commands, Reason, Run } from '@andon/run';
 import { commandLine } from '@andon/settings';
-import { describeCommands, extractGuidance, stopped, type Job, type Outcome } from '@andon/step';
+import { causeOf, describeCommands, extractGuidance, stopped, type Job, type Outcome } from '@andon/step';
 import { Texts } from '@andon/store';
 import { SetupFailedError, Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
@@ -41,7 +41,9 @@ export class Preparation {
     );
     job.trace.log = await this.texts.put(describeCommands([...setup.commands, ...runs]));
 
-    const summary = allPass(runs) ? 'The base passes its checks.' : `The base already fails: ${nameFailures(runs)}.`;
+    const summary = allPass(runs)
+      ? 'The base passes its checks.'
+      : `The base already fails: ${nameFailures(runs)}.\n${causeOf(runs, job.run.id)}`;
     const report = await this.texts.putReport({ summary, text: excerpts(runs) });
     return { outcome: 'passed', commands, report, checks: recordsOf(runs), notes: flakinessNotes(runs) };
   }

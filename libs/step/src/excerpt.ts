@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 
-const FAILURE = /\bnot ok\b|\bFAIL|\bfailed\b|Error\b|\berror[:[]|\bpanic|Traceback|[✕✖✗●]/;
+const FAILURE = /\bnot ok\b|\bFAIL|\bfailed\b|Error\b|\[ERROR\]|\berror[:[]|\bpanic|Traceback|[✕✖✗●]/;
 const LINES_BEFORE = 2;
 const LINES_AFTER = 25;
 const LONGEST_LINE = 500;
