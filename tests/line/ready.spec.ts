@@ -149,3 +149,16 @@ it("gives agents only the base commit's named guidance, and stops when that is m
   expect([run.reason?.code, site.model.requests.length]).toEqual(['environment_fault', 0]);
   expect(run.reason?.message).toContain('no heading "Money"');
 });
+
+it("shows cache reads and writes in a step's cost", async () => {
+  const usage = {
+    input_tokens: 10,
+    output_tokens: 20,
+    cache_read_input_tokens: 3000,
+    cache_creation_input_tokens: 400,
+  };
+  const run = await site.run(site.repo(), { TRIAGE: [[{ ...triaged('premise_wrong'), usage }]] });
+  expect((await site.andon('show', run.id)).stdout).toContain(
+    'Tokens: 10 in, 3000 read from the cache, 400 written to it, 20 out',
+  );
+});

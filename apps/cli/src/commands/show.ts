@@ -26,6 +26,9 @@ function facts(run: RunView): string[] {
   return table(Object.entries(known).flatMap(([name, value]) => (value ? [[colors.dim(name), oneLine(value)]] : [])));
 }
 
+const tokenLine = ({ tokens }: StepView): string =>
+  `Tokens: ${tokens.input} in, ${tokens.cacheRead} read from the cache, ${tokens.cacheWrite} written to it, ${tokens.output} out`;
+
 function stepDetail(step: StepView): string[] {
   const details = [
     step.summary ?? '',
@@ -36,6 +39,7 @@ function stepDetail(step: StepView): string[] {
       ({ severity, file, line, note }) => `${severity}: ${file}${line > 0 ? `:${line}` : ''}: ${note}`,
     ),
     ...step.notes,
+    step.model ? tokenLine(step) : '',
   ];
   const model = step.model ? `  ${colors.dim(oneLine(step.model))}` : '';
   return [stepLine(step, colors, 0) + model, ...details.filter(Boolean).map((detail) => indented(detail, 4))];
