@@ -1,14 +1,13 @@
 import nx from '@nx/eslint-plugin';
-import { builtinModules } from 'node:module';
 import { join } from 'node:path';
 import { checkout, projectFolders, readJson } from '../bootstrap/checkout.js';
 
 // What a pure project may import. None of these reads a file, a socket or the clock for its caller.
-const purePackages = ['canonicalize', 'leven', 'picomatch', 'picomatch/*', 'yaml', 'zod'];
+const purePackages = ['canonicalize', 'leven', 'picomatch', 'yaml', 'zod'];
 const pureBuiltins = ['assert', 'assert/strict', 'buffer', 'crypto', 'path', 'path/posix', 'url', 'util'];
 
 const depConstraints = [
-  { sourceTag: 'pure', onlyDependOnLibsWithTags: ['pure'], allowedExternalImports: purePackages },
+  { sourceTag: 'pure', onlyDependOnLibsWithTags: ['pure'] },
   { sourceTag: 'lib', onlyDependOnLibsWithTags: ['pure', 'lib'] },
   { sourceTag: 'service', onlyDependOnLibsWithTags: ['pure', 'lib'] },
   { sourceTag: 'app', onlyDependOnLibsWithTags: ['pure', 'lib', 'service'] },
@@ -16,13 +15,14 @@ const depConstraints = [
 ];
 
 const message = 'A pure project has no I/O, clock or randomness. Take the value as an argument.';
-const impureBuiltins = builtinModules.filter((name) => !pureBuiltins.includes(name));
+// Nx's own rule for packages passes any that the lockfile marks as bundled, and Andon bundles all of its own.
+const pureImports = [...purePackages, ...pureBuiltins.map((name) => `node:${name}`)];
 const impureGlobals = ['process', 'fetch', 'performance', 'setTimeout', 'setInterval', 'console', 'globalThis'];
 
 const purityRules = {
   'no-restricted-imports': [
     'error',
-    { paths: impureBuiltins.flatMap((name) => [name, `node:${name}`]).map((name) => ({ name, message })) },
+    { patterns: [{ regex: `^(?!\\.|@andon/|(${pureImports.join('|')})$)`, message }] },
   ],
   'no-restricted-globals': ['error', ...impureGlobals.map((name) => ({ name, message }))],
   'no-restricted-properties': [

@@ -11,7 +11,6 @@ const service = 'services/gate/src/sample.ts';
 const app = 'apps/cli/src/sample.ts';
 
 const byTags = /can only depend on libs tagged with/;
-const bannedPackage = /"pure" is not allowed to import/;
 const impure = /A pure project has no I\/O/;
 // Nx looks for a cycle first, and the test library may come to import any library.
 const byTagsOrCycle = /can only depend on libs tagged with|Circular dependency/;
@@ -26,10 +25,10 @@ const refused = [
   [lib, "import '@andon/testing';", byTagsOrCycle],
   [app, "import '@andon/testing';", byTagsOrCycle],
   [pure, "import '@andon/home';", byTags],
-  [pure, "import '@nestjs/common';", bannedPackage],
-  [pure, "import '@nats-io/jetstream';", bannedPackage],
-  [pure, "import 'typeorm';", bannedPackage],
-  [pure, "import 'pg';", bannedPackage],
+  [pure, "import '@nestjs/common';", impure],
+  [pure, "import '@nats-io/jetstream';", impure],
+  [pure, "import 'typeorm';", impure],
+  [pure, "import 'pg';", impure],
   [pure, "import 'node:fs/promises';", impure],
   [pure, "import 'child_process';", impure],
   [pure, "await import('node:fs');", impure],

@@ -1,5 +1,17 @@
 import type { RunView } from '@andon/protocol';
-import { createSite, git, mend, planned, shell, type Site, TICKET, triaged, write, wrote } from '@andon/testing';
+import {
+  CART_FILES,
+  createSite,
+  git,
+  mend,
+  planned,
+  shell,
+  type Site,
+  TICKET,
+  triaged,
+  write,
+  wrote,
+} from '@andon/testing';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { andonWith, inTerminal } from './observe';
@@ -63,7 +75,7 @@ describe('a ready run whose texts hold terminal controls', () => {
   });
 
   it('is found by the start of its id', async () => {
-    expect(await site.json('show', run.id.slice(4, 9))).toMatchObject({ id: run.id, ticket: trap('ticket') });
+    expect(await site.json('show', run.id.slice(4, 9))).toMatchObject({ id: run.id, ticket: 'ticket]0;title[2J2J' });
     expect(await site.json('show', 'run-zzz')).toMatchObject({ exitCode: 2, error: { code: 'unknown_run' } });
   });
 
@@ -92,7 +104,10 @@ describe('a ready run whose texts hold terminal controls', () => {
 it('gives a patch that applies when the change holds binary and Latin-1 files', async () => {
   const repo = site.repo();
   const bytes = shell(String.raw`printf '\0\1\377' >logo.png; printf 'caf\351\n' >menu.txt`);
-  const run = await site.run(repo, { IMPLEMENT: [[...mend(), bytes, wrote()]] });
+  const run = await site.run(repo, {
+    SPEC: [[planned([...CART_FILES, 'logo.png', 'menu.txt'])]],
+    IMPLEMENT: [[...mend(), bytes, wrote()]],
+  });
   expect(run.files).toEqual(expect.arrayContaining(['logo.png', 'menu.txt']));
 
   const patch = join(site.root, 'bytes.patch');
@@ -123,7 +138,12 @@ it('reads a ticket as Windows saves it, says that uncommitted work is left out, 
 it('retries with the andon.yaml on disk and with protected paths allowed', async () => {
   const repo = site.repo({ 'andon.yaml': 'setup: []\nverify: []\n' });
   const script = {
-    IMPLEMENT: [[...mend(), shell('echo >>deploy/site.conf'), wrote()]],
+    SPEC: [[planned()], [planned([...CART_FILES, 'deploy/site.conf'])]],
+    IMPLEMENT: [
+      [...mend(), shell('echo >>deploy/site.conf'), wrote()],
+      [wrote('needs_files')],
+      [shell('echo >>deploy/site.conf'), ...mend(), wrote()],
+    ],
   };
   const { id, reason } = await site.run(repo, script);
   expect(reason?.code).toBe('no_verify_commands');
