@@ -29,7 +29,9 @@ export async function launchStack(
   changeLock: Lock,
 ): Promise<StackRecord> {
   const log = openLog(fileOf(home, 'log'));
-  const child = spawn(process.execPath, [join(packageRoot, 'bin', 'andon.js'), 'host', JSON.stringify(plan)], {
+  // V8 would otherwise let garbage reach several times the live heap, and an idle stack would keep it.
+  const args = ['--heap-growing-percent=30', join(packageRoot, 'bin', 'andon.js'), 'host', JSON.stringify(plan)];
+  const child = spawn(process.execPath, args, {
     cwd: home.root,
     env: { ...env, ANDON_HOME: home.root },
     detached: true,
