@@ -110,10 +110,13 @@ describe("the base's own tests", () => {
     expect(verifySteps(run)).toMatchObject([{ outcome: 'failed' }]);
   });
 
-  it('fail a change whose new test ends the suite before them', async () => {
+  it.each([
+    ['green', 'price'],
+    ['red', 'quantity'],
+  ])('fail a change whose new test ends the suite before them, on a %s base', async (_, wanted) => {
     const repo = site.repo({
       'andon.yaml': "setup: []\nverify: ['for test in test/*.sh; do . ./$test; done']\n",
-      'test/price.sh': 'grep -q price src/cart.js\n',
+      'test/price.sh': `grep -q ${wanted} src/cart.js\n`,
     });
     const run = await site.run(repo, {
       IMPLEMENT: [[breaking[0]!, write('test/0.sh', 'exit 0\n'), wrote()], [wrote('cannot_build')]],

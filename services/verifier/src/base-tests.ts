@@ -6,7 +6,7 @@ import {
   type PathTest,
   type Weakening,
 } from '@andon/guards';
-import { baseChecksOf, currentPlan } from '@andon/run';
+import { currentPlan } from '@andon/run';
 import type { Restoration } from '@andon/workspace';
 import { allPass, excerpts, nameFailures } from './checks';
 import type { Verification } from './verification';
@@ -56,8 +56,7 @@ async function judge(
   const altered = files.flatMap(({ status, path, previousPath = path }) =>
     status !== 'added' && isTest(previousPath) ? previousPath : [],
   );
-  // A base without a test may fail for that alone, and new tests cannot have hidden what was never passing.
-  if (tests.length === 0 || (altered.length === 0 && !allPass(baseChecksOf(run)))) return { notes: [], details: [] };
+  if (tests.length === 0) return { notes: [], details: [] };
 
   // New tests are taken out too: one can end the whole suite early, or lean on an altered fixture.
   const runs = await verification.judge("The change with the base's own tests", [
