@@ -4,8 +4,10 @@ import { checkout } from './checkout.js';
 import { setUp } from './set-up.js';
 
 const suites = {
-  main: ['--testPathIgnorePatterns', '<rootDir>/tests/(toolchains|packaging)/', '/node_modules/'],
+  main: ['--testPathIgnorePatterns', '<rootDir>/tests/(toolchains|packaging|forge|browser)/', '/node_modules/'],
   toolchains: ['--roots', 'tests/toolchains'],
+  forge: ['--roots', 'tests/forge'],
+  browser: ['--roots', 'tests/browser'],
   packaging: ['--roots', 'tests/packaging'],
 };
 

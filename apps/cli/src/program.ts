@@ -23,6 +23,15 @@ import { show } from './commands/show';
 import { status } from './commands/status';
 import { up } from './commands/up';
 import { wait } from './commands/wait';
+import { stats } from './commands/stats';
+import { audit } from './commands/audit';
+import { token } from './commands/token';
+import { credentials } from './commands/credentials';
+import { library } from './commands/library';
+import { evaluate } from './commands/eval';
+import { scores } from './commands/scores';
+import { backup } from './commands/backup';
+import { restore } from './commands/restore';
 import { asRefusal, EXIT, Refusal } from './refusal';
 import { note, print } from './terminal/output';
 import { inertJson } from './terminal/text';
@@ -31,7 +40,9 @@ const GROUPS = {
   'Start:': [demo, init, run, agent],
   'Look at runs:': [runs, show, diff, logs, wait, checkout, events],
   'Steer a run:': [answer, retry, cancel],
-  'Operate:': [up, down, status, service, doctor, check, controls],
+  'Operate:': [up, down, status, service, doctor, check, controls, library, backup, restore],
+  'Access and audit:': [token, credentials, audit],
+  'Measure:': [stats, evaluate, scores],
 };
 
 function createProgram(): Command {

@@ -20,6 +20,9 @@ export const subjects = {
   results: (service: StepService | '*'): string => `andon.results.${service}`,
   event: (runId: string, type: string): string => `andon.events.${runId}.${type}`,
   commands: 'andon.commands',
+  records: 'andon.records',
+  notices: 'andon.notices',
+  credentials: (service: StepService | '*'): string => `andon.credentials.${service}`,
 };
 
 export const HEARTBEAT_MS = 2000;
@@ -69,3 +72,12 @@ export type PersonCommand = z.infer<typeof personCommandSchema>;
 export interface CommandReply {
   refusal?: Refusal;
 }
+
+/** An event outside any run, such as a sign-in. The engine appends it to the stream as it is. */
+export const recordSchema = z.object({
+  stream: z.string().regex(/^(?!run-)[a-z][a-z0-9-]*$/),
+  type: z.string().regex(/^[a-z_]+\.[a-z_]+$/),
+  actor: z.string(),
+  data: z.record(z.string(), z.unknown()),
+});
+export type RecordMessage = z.infer<typeof recordSchema>;

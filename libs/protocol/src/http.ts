@@ -1,4 +1,12 @@
-import { commitSchema, hashSchema, proofSchema, runIdSchema, sourceSchema, statusSchema } from '@andon/run';
+import {
+  commitSchema,
+  evidenceSchema,
+  hashSchema,
+  proofSchema,
+  runIdSchema,
+  sourceSchema,
+  statusSchema,
+} from '@andon/run';
 import { z } from 'zod';
 
 export const MAX_TICKET_BYTES = 256 * 1024;
@@ -68,6 +76,7 @@ export const stepViewSchema = z.object({
   ),
   /** Things that a reader should know, such as that a UX review saw only the diff. */
   notes: z.array(z.string()),
+  evidence: z.array(evidenceSchema),
   /** The artifact with the step's transcript or command output, as text. */
   log: hashSchema.nullable(),
 });

@@ -13,10 +13,7 @@ const REMEDIES = {
   cannot_plan: ['answer', 'Settle the question'],
   cannot_build: ['answer', 'Settle the question'],
   gate_escalated: ['answer', 'Read the diff and tell the gate what you decide'],
-  acceptance_unverified: [
-    'none',
-    'Try it yourself after `andon checkout`, or run the ticket with a workflow that has no ACCEPT node',
-  ],
+  acceptance_unverified: ['answer', 'Tell the reviewer how to check it'],
   empty_diff: ['answer', 'Tell the writer what to change'],
   protected_path: ['answer', REDIRECT],
   out_of_scope: ['answer', REDIRECT],
@@ -62,7 +59,6 @@ export const isLiftedBySettings = (code: ReasonCode): boolean => code === 'prote
 
 export function nextStepOf(code: ReasonCode, runId: string): string {
   const [resumption, remedy] = REMEDIES[code];
-  if (resumption === 'none') return `${remedy}.`;
   return resumption === 'answer'
     ? `${remedy} with \`andon answer ${runId} "…"\`.`
     : `${remedy}, then run \`andon retry ${runId}\`.`;

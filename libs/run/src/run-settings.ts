@@ -1,4 +1,4 @@
-import { configSchema, projectFileSchema } from '@andon/settings';
+import { configSchema, projectFileSchema, projectReviewSettings, reviewSettings } from '@andon/settings';
 import { effortSchema, graphSchema, toolNameSchema } from '@andon/workflow';
 import { z } from 'zod';
 import { hashSchema } from './vocabulary';
@@ -15,6 +15,8 @@ export type FixedAgent = z.infer<typeof fixedAgentSchema>;
 /** Everything but the ticket and the base that a run depends on. Only a person's `retry` replaces it. */
 export const runSettingsSchema = configSchema.pick({ prices: true, limits: true, sandbox: true }).extend({
   executor: z.enum(['anthropic', 'claude']),
+  ...reviewSettings,
+  review: z.object(projectReviewSettings).optional(),
   project: projectFileSchema,
   allowProtected: z.array(z.string()),
   /** By node id. */

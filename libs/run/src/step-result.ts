@@ -47,6 +47,17 @@ export const recordedChangeSchema = changeSchema.extend({
 });
 export type RecordedChange = z.infer<typeof recordedChangeSchema>;
 
+/** A picture or a recording of the running product. */
+export const evidenceSchema = z.object({
+  kind: z.enum(['screenshot', 'recording']),
+  artifact: hashSchema,
+  mediaType: z.string(),
+  /** The page or step that it shows. A picture of the base and one of the change pair up by it. */
+  label: z.string(),
+  of: z.enum(['base', 'change']),
+});
+export type Evidence = z.infer<typeof evidenceSchema>;
+
 /** What a step leaves behind, however it ends. */
 export const stepTraceSchema = z.object({
   usage: usageSchema.optional(),
@@ -70,6 +81,7 @@ export const stepResultSchema = stepTraceSchema.extend({
   /** A plan's files, and those of them for which it gives a step. */
   planned: z.array(z.string()).optional(),
   explained: z.array(z.string()).optional(),
+  evidence: z.array(evidenceSchema).optional(),
   notes: z.array(z.string()).optional(),
 });
 export type StepResult = z.infer<typeof stepResultSchema>;

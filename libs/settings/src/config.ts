@@ -1,4 +1,11 @@
 import { z } from 'zod';
+import { accessSettings } from './sections/access';
+import { auditSettings } from './sections/audit';
+import { executorSettings } from './sections/executors';
+import { fleetSettings } from './sections/fleet';
+import { forgeSettings } from './sections/forges';
+import { reviewSettings } from './sections/reviews';
+import { scoringSettings } from './sections/scoring';
 
 const text = z.string().min(1);
 const count = z.int().positive();
@@ -78,23 +85,20 @@ export const sandboxSettingsSchema = z.strictObject({
   limits: commandLimitsSchema.prefault({}),
 });
 
-const projectSchema = z.strictObject({
-  repositories: z.array(z.strictObject({ url: text })).min(1),
-  delivery: z.literal(false).default(false).describe('Andon pushes nothing, so only false is accepted.'),
-  allowProtected: z.array(text).default([]).describe('Globs of protected paths that runs of this project may change.'),
-});
-
 /** The operator's `config.yaml`. */
 export const configSchema = z.strictObject({
-  executor: z.enum(['auto', 'anthropic', 'claude']).default('auto').describe('A signed-in CLI, else the API, on auto.'),
+  ...executorSettings,
   models: modelsSchema.prefault({}).describe('The model behind each tier that an agent may name.'),
   prices: z.record(text, priceSchema).default({}).describe('Dollars per million tokens, by model.'),
   allowedModels: z.array(text).default([]).describe('When set, no other model may be asked for.'),
   limits: limitsSchema.prefault({}),
   sandbox: sandboxSettingsSchema.prefault({}),
-  projects: z
-    .record(z.string().regex(/^[A-Za-z0-9][\w-]*$/, 'must be a name of letters, digits, - and _'), projectSchema)
-    .default({}),
+  ...forgeSettings,
+  ...reviewSettings,
+  ...accessSettings,
+  ...auditSettings,
+  ...fleetSettings,
+  ...scoringSettings,
 });
 
 export type Config = z.infer<typeof configSchema>;

@@ -1,18 +1,18 @@
-import { createExecutor, createToolbox, type AgentResult, type Toolbox } from '@andon/agent';
+import { createToolbox, type AgentResult, type Toolbox } from '@andon/agent';
 import { isHidden } from '@andon/guards';
 import { addUsage, NO_USAGE, type ReasonCode } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
 import { grantTools, type Finding } from '@andon/workflow';
 import { Workspaces, type Workspace } from '@andon/workspace';
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { ZodType } from 'zod';
+import { Credentials } from './credentials';
 import { extractGuidance } from './guidance';
 import type { Job, Outcome } from './job';
 import { renderPrompt, type Section } from './prompt';
+import { briefOf, executorOf } from './staffing';
 import { systemPrompt } from './system-prompt';
-
-export const ENV = Symbol('env');
 
 export interface Question<Answer> {
   answerSchema: ZodType<Answer>;
@@ -48,7 +48,7 @@ async function sectionsOf({ sections }: Pick<Question<unknown>, 'sections'>): Pr
 @Injectable()
 export class Agents {
   constructor(
-    @Inject(ENV) private readonly env: NodeJS.ProcessEnv,
+    private readonly credentials: Credentials,
     private readonly secrets: Secrets,
     private readonly texts: Texts,
     private readonly workspaces: Workspaces,
@@ -76,7 +76,7 @@ export class Agents {
     const agent = run.settings.agents[job.step.node];
     if (!agent || !node || !('role' in node)) throw new Error(`The node "${job.step.node}" has no agent.`);
     const [brief, guidance, sections] = await Promise.all([
-      this.texts.read(agent.brief),
+      briefOf(agent, this.texts),
       this.guidance(job),
       sectionsOf(question),
     ]);
@@ -87,7 +87,7 @@ export class Agents {
     // A step may ask twice, within one allowance.
     const { usage: spent = NO_USAGE, log: earlierLog } = job.trace;
 
-    const result = await createExecutor(run.settings.executor, this.env).run({
+    const result = await executorOf(run.settings, agent, await this.credentials.environment()).run({
       runId: run.id,
       role: node.role,
       model: agent.model,

@@ -7,3 +7,4 @@ export * from './job';
 export * from './judged-change';
 export { renderPrompt, type Section } from './prompt';
 export * from './step-service';
+export * from './credentials';

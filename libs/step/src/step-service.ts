@@ -7,7 +7,8 @@ import { ArtifactStore, Database, Texts } from '@andon/store';
 import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
-import { Agents, ENV } from './agents';
+import { Agents } from './agents';
+import { Credentials, ENV } from './credentials';
 import { Dossier } from './dossier';
 import type { StepHandler } from './job';
 import { HANDLER, SERVICE, Worker } from './worker';
@@ -33,6 +34,7 @@ export async function startStepService(
   handler: Type<StepHandler>,
   { databaseUrl, natsUrl, env }: ServiceOptions,
   ownProviders: Type[] = [],
+  ownControllers: Type[] = [],
 ): Promise<RunningService> {
   const [database, bus] = await Promise.all([Database.connect(databaseUrl), Bus.connect(natsUrl, service)]);
   const artifacts = new ArtifactStore(database);
@@ -40,16 +42,18 @@ export async function startStepService(
   const providers = [
     { provide: SERVICE, useValue: service },
     { provide: ENV, useValue: env },
+    { provide: ArtifactStore, useValue: artifacts },
     { provide: Secrets, useValue: secrets },
     { provide: Texts, useValue: new Texts(artifacts, secrets) },
     { provide: Workspaces, useValue: new Workspaces({ cacheDir: homeOf(env).cache, artifacts }) },
     { provide: HANDLER, useClass: handler },
     Agents,
+    Credentials,
     Dossier,
     Worker,
     ...ownProviders,
   ];
-  const app = await listenOnBus(bus, { controllers: [controllerOf(service)], providers }, SLOTS);
+  const app = await listenOnBus(bus, { controllers: [controllerOf(service), ...ownControllers], providers }, SLOTS);
   return {
     async stop(): Promise<void> {
       await app.close();

@@ -1,6 +1,10 @@
 import 'reflect-metadata';
 import pg from 'pg';
 import { DataSource, type QueryRunner } from 'typeorm';
+import { CreateAccess } from './migrations/create-access';
+import { CreateAudit } from './migrations/create-audit';
+import { CreateIntake } from './migrations/create-intake';
+import { CreateScores } from './migrations/create-scores';
 import { CreateLog } from './migrations/create-log';
 
 export interface Sql {
@@ -28,7 +32,7 @@ export class Database implements Sql {
       connectTimeoutMS: 30_000,
       installExtensions: false,
       parseInt8: true,
-      migrations: [CreateLog],
+      migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores],
       // A frozen engine must not hold the log's lock for ever.
       extra: { idle_in_transaction_session_timeout: 30_000 },
     });

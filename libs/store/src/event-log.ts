@@ -1,5 +1,5 @@
 import type { EventView } from '@andon/protocol';
-import { EVENT_VERSION, fold, readEvent, type Run, type RunEvent } from '@andon/run';
+import { EVENT_VERSION, fold, readEvent, type Run } from '@andon/run';
 import canonicalize from 'canonicalize';
 import { createHash } from 'node:crypto';
 import type { Sql } from './database';
@@ -29,25 +29,33 @@ export async function readStream(sql: Sql, stream: string): Promise<EventView[]>
   return events;
 }
 
+export async function lastEventOf(sql: Sql, stream: string): Promise<EventView | undefined> {
+  const [row] = await sql.rows<EventRow>('SELECT body, hash FROM events WHERE stream = $1 ORDER BY seq DESC LIMIT 1', [
+    stream,
+  ]);
+  return row && viewOf(row);
+}
+
 export const foldStream = (events: readonly EventView[]): Run | undefined => fold(events.map(readEvent));
 
 export const readRun = async (sql: Sql, runId: string): Promise<Run | undefined> =>
   foldStream(await readStream(sql, runId));
 
 export interface Appendix {
-  runId: string;
+  stream: string;
   /** The event that the decision was made after. The primary key refuses the append if another has followed it. */
   after: EventView | undefined;
-  events: readonly (RunEvent & { actor: string })[];
+  events: readonly Pick<EventView, 'type' | 'at' | 'actor' | 'data'>[];
 }
 
 /** Call it under the `log` lock, which makes the order of positions the order of commits. */
-export async function append(sql: Sql, { runId, after, events }: Appendix): Promise<EventView[]> {
+export async function append(sql: Sql, { stream, after, events }: Appendix): Promise<EventView[]> {
+  const runId = stream.startsWith('run-') ? stream : null;
   const rows: (EventView & { body: string })[] = [];
   for (const event of events) {
     const previous = rows.at(-1) ?? after;
     const link = { seq: (previous?.seq ?? 0) + 1, previousHash: previous?.hash ?? null };
-    const envelope = { ...event, ...link, stream: runId, runId, version: EVENT_VERSION };
+    const envelope = { ...event, ...link, stream, runId, version: EVENT_VERSION };
     const body = String(canonicalize(JSON.parse(JSON.stringify(envelope, wellFormed))));
     rows.push({ ...envelope, body, hash: sha256(body) });
   }
@@ -55,7 +63,7 @@ export async function append(sql: Sql, { runId, after, events }: Appendix): Prom
   await sql.rows(
     `INSERT INTO events (stream, seq, type, at, actor, body, hash)
      SELECT $1, * FROM unnest($2::int[], $3::text[], $4::timestamptz[], $5::text[], $6::text[], $7::text[])`,
-    [runId, column('seq'), column('type'), column('at'), column('actor'), column('body'), column('hash')],
+    [stream, column('seq'), column('type'), column('at'), column('actor'), column('body'), column('hash')],
   );
   return rows.map(viewOf);
 }

@@ -36,8 +36,8 @@ afterAll(async () => {
 
 describe('the event log', () => {
   it('chains each event to the one before, over the bytes that are stored', async () => {
-    const [first] = await append(database, { runId: 'chain', after: undefined, events: [failure('a')] });
-    await append(database, { runId: 'chain', after: first, events: [failure('b'), failure('c')] });
+    const [first] = await append(database, { stream: 'chain', after: undefined, events: [failure('a')] });
+    await append(database, { stream: 'chain', after: first, events: [failure('b'), failure('c')] });
 
     const rows = await database.rows<{ body: string }>(`SELECT body FROM events WHERE stream = 'chain' ORDER BY seq`);
     const hashes = rows.map((row) => sha256(row.body));
@@ -47,13 +47,13 @@ describe('the event log', () => {
       [3, hashes[1], hashes[2]],
     ]);
     expect(rows[0]?.body).toBe(
-      '{"actor":"engine","at":"2027-01-01T00:00:00.000Z","data":{"message":"a"},"previousHash":null,"runId":"chain","seq":1,"stream":"chain","type":"run.failed","version":1}',
+      '{"actor":"engine","at":"2027-01-01T00:00:00.000Z","data":{"message":"a"},"previousHash":null,"runId":null,"seq":1,"stream":"chain","type":"run.failed","version":1}',
     );
   });
 
   it('refuses an append after an event that is no longer the last', async () => {
-    const [first] = await append(database, { runId: 'race', after: undefined, events: [failure('a'), failure('b')] });
-    await expect(append(database, { runId: 'race', after: first, events: [failure('c')] })).rejects.toThrow(
+    const [first] = await append(database, { stream: 'race', after: undefined, events: [failure('a'), failure('b')] });
+    await expect(append(database, { stream: 'race', after: first, events: [failure('c')] })).rejects.toThrow(
       'duplicate key',
     );
   });
@@ -66,19 +66,19 @@ describe('the event log', () => {
   );
 
   it('stores NUL and half a surrogate pair', async () => {
-    await append(database, { runId: 'odd', after: undefined, events: [failure("\u0000'\ud83d")] });
+    await append(database, { stream: 'odd', after: undefined, events: [failure("\u0000'\ud83d")] });
     expect((await readStream(database, 'odd'))[0]?.data).toEqual({ message: "\u0000'\ufffd" });
   });
 
   it('will not read a stream with a broken link', async () => {
-    const [first] = await append(database, { runId: 'broken', after: undefined, events: [failure('a')] });
-    await append(database, { runId: 'broken', after: { ...first!, hash: sha256('other') }, events: [failure('b')] });
+    const [first] = await append(database, { stream: 'broken', after: undefined, events: [failure('a')] });
+    await append(database, { stream: 'broken', after: { ...first!, hash: sha256('other') }, events: [failure('b')] });
     await expect(readStream(database, 'broken')).rejects.toThrow('broken at event 2');
   });
 
   it('will not fold an event that it does not know', async () => {
     await append(database, {
-      runId: 'newer',
+      stream: 'newer',
       after: undefined,
       events: [{ ...failure('a'), type: 'run.teleported' as never }],
     });
@@ -86,7 +86,7 @@ describe('the event log', () => {
   });
 
   it('pages through a stream without a gap', async () => {
-    await append(database, { runId: 'paged', after: undefined, events: ['a', 'b', 'c'].map(failure) });
+    await append(database, { stream: 'paged', after: undefined, events: ['a', 'b', 'c'].map(failure) });
     const first = await readLog(database, { after: 0, limit: 2, stream: 'paged' });
     const second = await readLog(database, { after: first.position, limit: 2, stream: 'paged' });
     expect([first, second].map((page) => page.events.map((event) => event.seq))).toEqual([[1, 2], [3]]);
@@ -140,7 +140,7 @@ describe('the role of step services', () => {
       ]) {
         await expect(restricted.rows(statement)).rejects.toThrow('permission denied');
       }
-      await expect(append(restricted, { runId: 'forged', after: undefined, events: [failure('a')] })).rejects.toThrow(
+      await expect(append(restricted, { stream: 'forged', after: undefined, events: [failure('a')] })).rejects.toThrow(
         'permission denied',
       );
     });

@@ -1,10 +1,12 @@
-import type { KnownBases } from '@andon/protocol';
+import { knownBasesSchema, type KnownBases } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
 import { ArtifactStore, Database, MissingArtifactError } from '@andon/store';
 import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { pipeline } from 'node:stream/promises';
+import { z } from 'zod';
 import { ApiError, parseRequest } from './api-error';
+import { Route } from './route';
 
 const MAX_UPLOAD_BYTES = 4 * 2 ** 30;
 const BYTES = 'application/octet-stream';
@@ -17,6 +19,7 @@ export class ArtifactsController {
   ) {}
 
   @Post('artifacts')
+  @Route({ tier: 'operator', summary: 'Store content', body: 'bytes', reply: z.object({ hash: hashSchema }) })
   async upload(@Req() request: Request): Promise<{ hash: string }> {
     if (request.headers['content-type'] !== BYTES)
       throw new ApiError(415, 'bad_request', `Send the content as ${BYTES}.`);
@@ -24,6 +27,7 @@ export class ArtifactsController {
   }
 
   @Get('artifacts/:hash')
+  @Route({ tier: 'viewer', summary: 'Read content', reply: 'bytes' })
   async download(@Param('hash') hash: string, @Res() response: Response): Promise<void> {
     if (!(await this.artifacts.has(parseRequest(hashSchema, hash))))
       throw new MissingArtifactError(`There is no artifact ${hash}.`);
@@ -31,6 +35,7 @@ export class ArtifactsController {
   }
 
   @Get('repositories/:key/bases')
+  @Route({ tier: 'viewer', summary: 'Base commits that are already stored', reply: knownBasesSchema })
   bases(@Param('key') key: string): Promise<KnownBases> {
     return this.database.rows(
       `SELECT base_commit AS "baseCommit", bundles FROM runs WHERE repository_key = $1

@@ -6,6 +6,16 @@ import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-ex
 import { ErrorFilter } from './api-error';
 import { ArtifactsController } from './artifacts.controller';
 import { EventsController } from './events.controller';
+import { accessFeature } from './access';
+import { auditFeature } from './audit';
+import { consoleFeature } from './console';
+import { evalsFeature } from './evals';
+import { evidenceFeature } from './evidence';
+import { fleetFeature } from './fleet';
+import { intakeFeature } from './intake';
+import { libraryFeature } from './library';
+import { OPENAPI, openApiDocument } from './openapi';
+import { Recorder } from './recorder';
 import { OPTIONS, type ApiOptions } from './options';
 import { RunViews } from './run-views';
 import { RunsController } from './runs.controller';
@@ -16,6 +26,17 @@ import { Wakeups } from './wakeups';
 
 export type { ApiOptions };
 
+const FEATURES = [
+  accessFeature,
+  auditFeature,
+  consoleFeature,
+  evalsFeature,
+  evidenceFeature,
+  fleetFeature,
+  intakeFeature,
+  libraryFeature,
+];
+
 export interface RunningApi extends RunningService {
   url: string;
   lastRequestAt(): number;
@@ -24,11 +45,19 @@ export interface RunningApi extends RunningService {
 
 export async function start(options: ApiOptions): Promise<RunningApi> {
   const { databaseUrl, natsUrl, env, token } = options;
+  const controllers = [
+    ArtifactsController,
+    EventsController,
+    StatusController,
+    RunsController,
+    ...FEATURES.flatMap((feature) => feature.controllers ?? []),
+  ];
+  const document = openApiDocument(controllers);
   const [database, bus] = await Promise.all([Database.connect(databaseUrl, 4), Bus.connect(natsUrl, 'api')]);
   const artifacts = new ArtifactStore(database);
   const secrets = new Secrets(knownSecrets({ ...env, ANDON_TOKEN: token }, [databaseUrl, natsUrl]));
   const module = moduleOf(bus, {
-    controllers: [ArtifactsController, EventsController, RunsController, StatusController],
+    controllers,
     providers: [
       { provide: OPTIONS, useValue: options },
       { provide: Database, useValue: database },
@@ -37,6 +66,9 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
       { provide: Texts, useValue: new Texts(artifacts, secrets) },
       { provide: APP_GUARD, useExisting: TokenGuard },
       { provide: APP_FILTER, useClass: ErrorFilter },
+      { provide: OPENAPI, useValue: document },
+      ...FEATURES.flatMap((feature) => feature.providers ?? []),
+      Recorder,
       RunViews,
       SettingsFixer,
       TokenGuard,
@@ -49,6 +81,7 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
     bodyParser: false,
     forceCloseConnections: true,
   });
+  for (const feature of FEATURES) await feature.mount?.(app);
   // Room for a ticket, a project file and a workflow at their limits, with every character escaped.
   app.useBodyParser('json', { limit: '5mb' });
   app.disable('x-powered-by').disable('etag');

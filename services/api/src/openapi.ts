@@ -1,71 +1,19 @@
 import { version } from '@andon/home';
-import {
-  answerRequestSchema,
-  errorViewSchema,
-  eventPageSchema,
-  knownBasesSchema,
-  retryRequestSchema,
-  runSummarySchema,
-  runViewSchema,
-  startRequestSchema,
-  statusViewSchema,
-} from '@andon/protocol';
-import { hashSchema } from '@andon/run';
-import { z, type ZodObject, type ZodType } from 'zod';
-import { eventsQuerySchema, listQuerySchema, runQuerySchema } from './queries';
+import { errorViewSchema } from '@andon/protocol';
+import { RequestMethod, type Type } from '@nestjs/common';
+import { HTTP_CODE_METADATA, METHOD_METADATA, PATH_METADATA } from '@nestjs/common/constants.js';
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { ROUTE, type Content, type RouteSpec } from './route';
 
-type Content = ZodType | 'bytes';
-
-interface Route {
-  summary: string;
-  open?: true;
-  query?: ZodObject;
-  body?: Content;
-  created?: true;
-  reply: Content;
-}
-
-const ROUTES: Record<string, { get?: Route; post?: Route }> = {
-  '/api/health': {
-    get: { summary: 'Whether the API reaches its database', open: true, reply: z.object({ ok: z.literal(true) }) },
-  },
-  '/api/openapi.json': { get: { summary: 'This document', open: true, reply: z.looseObject({}) } },
-  '/api/status': { get: { summary: 'Live services and active runs', reply: statusViewSchema } },
-  '/api/runs': {
-    get: { summary: 'List runs, newest first', query: listQuerySchema, reply: z.array(runSummarySchema) },
-    post: {
-      summary: 'Start a run from an uploaded base',
-      body: startRequestSchema,
-      created: true,
-      reply: runViewSchema,
-    },
-  },
-  '/api/runs/{id}': { get: { summary: 'One run', query: runQuerySchema, reply: runViewSchema } },
-  '/api/runs/{id}/answer': {
-    post: { summary: "Answer a stopped run's question", body: answerRequestSchema, reply: runViewSchema },
-  },
-  '/api/runs/{id}/retry': {
-    post: { summary: 'Reread the settings and continue', body: retryRequestSchema, reply: runViewSchema },
-  },
-  '/api/runs/{id}/cancel': { post: { summary: 'Cancel a run', reply: runViewSchema } },
-  '/api/events': {
-    get: { summary: 'A page of the log, in the order of commit', query: eventsQuerySchema, reply: eventPageSchema },
-  },
-  '/api/artifacts': {
-    post: { summary: 'Store content', body: 'bytes', created: true, reply: z.object({ hash: hashSchema }) },
-  },
-  '/api/artifacts/{hash}': { get: { summary: 'Read content', reply: 'bytes' } },
-  '/api/repositories/{key}/bases': {
-    get: { summary: 'Base commits that are already stored', reply: knownBasesSchema },
-  },
-};
+export const OPENAPI = Symbol('openapi');
 
 const contentOf = (content: Content, io: 'input' | 'output'): object =>
   content === 'bytes'
     ? { 'application/octet-stream': {} }
     : { 'application/json': { schema: z.toJSONSchema(content, { io }) } };
 
-function operationOf(path: string, { summary, open, query, body, created, reply }: Route): object {
+function operationOf(path: string, { summary, tier, query, body, reply }: RouteSpec, status: number): object {
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: 'path',
@@ -79,25 +27,39 @@ function operationOf(path: string, { summary, open, query, body, created, reply 
   }));
   return {
     summary,
-    security: open ? [] : [{ token: [] }],
+    'x-andon-tier': tier,
+    security: tier === 'open' ? [] : [{ token: [] }],
     parameters: [...inPath, ...inQuery],
     requestBody: body && { content: contentOf(body, 'input') },
     responses: {
-      [created ? 201 : 200]: { description: 'Done', content: contentOf(reply, 'output') },
+      [status]: { description: 'Done', content: contentOf(reply, 'output') },
       default: { description: 'The cause and the remedy', content: contentOf(errorViewSchema, 'output') },
     },
   };
 }
 
-export function openApiDocument(): object {
-  const paths = Object.entries(ROUTES).map(([path, routes]): [string, object] => [
-    path,
-    Object.fromEntries(Object.entries(routes).map(([method, route]) => [method, operationOf(path, route)])),
-  ]);
+const read = <T>(key: string, target: object): T | undefined => Reflect.getMetadata(key, target) as T | undefined;
+
+/** Throws when a handler does not declare its route, so that none is served without a tier. */
+export function openApiDocument(controllers: readonly Type[]): object {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const controller of controllers) {
+    for (const { value } of Object.values(Object.getOwnPropertyDescriptors(controller.prototype))) {
+      const handler = value as (() => unknown) | undefined;
+      const method = handler && read<RequestMethod>(METHOD_METADATA, handler);
+      if (!handler || method === undefined) continue;
+      const spec = read<RouteSpec>(ROUTE, handler);
+      if (!spec) throw new Error(`${controller.name}.${handler.name} declares no tier.`);
+      const parts = [controller, handler].map((target) => read<string>(PATH_METADATA, target) ?? '');
+      const path = posix.resolve('/', posix.join(...parts)).replace(/:(\w+)/g, '{$1}');
+      const status = read<number>(HTTP_CODE_METADATA, handler) ?? (method === RequestMethod.POST ? 201 : 200);
+      (paths[path] ??= {})[RequestMethod[method].toLowerCase()] = operationOf(path, spec, status);
+    }
+  }
   return {
     openapi: '3.1.0',
     info: { title: 'Andon', version },
     components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
-    paths: Object.fromEntries(paths),
+    paths,
   };
 }

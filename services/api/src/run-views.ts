@@ -135,6 +135,7 @@ export class RunViews {
       findings: report?.findings ?? [],
       checks: result?.checks ?? [],
       notes: result?.notes ?? [],
+      evidence: result?.evidence ?? [],
       log: step.log ?? null,
     };
   }

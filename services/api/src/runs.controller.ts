@@ -3,6 +3,8 @@ import { removeHiddenText, type Cleaned } from '@andon/guards';
 import {
   answerRequestSchema,
   retryRequestSchema,
+  runSummarySchema,
+  runViewSchema,
   startRequestSchema,
   subjects,
   type CommandReply,
@@ -15,8 +17,10 @@ import { parseProjectFile, type ProjectFile, type TextFile } from '@andon/settin
 import { ArtifactStore, Database, readRun, Texts } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
 import { ApiError, parseRequest, valid } from './api-error';
 import { listQuerySchema, runQuerySchema } from './queries';
+import { Route } from './route';
 import { RunViews } from './run-views';
 import { SettingsFixer } from './settings-fixer';
 import { Wakeups } from './wakeups';
@@ -51,11 +55,18 @@ export class RunsController {
   ) {}
 
   @Get()
+  @Route({
+    tier: 'viewer',
+    summary: 'List runs, newest first',
+    query: listQuerySchema,
+    reply: z.array(runSummarySchema),
+  })
   list(@Query() query: unknown): Promise<RunSummary[]> {
     return this.views.list(parseRequest(listQuerySchema, query));
   }
 
   @Get(':id')
+  @Route({ tier: 'viewer', summary: 'One run', query: runQuerySchema, reply: runViewSchema })
   async show(@Param('id') id: string, @Query() query: unknown): Promise<RunView> {
     const { after, waitMs } = parseRequest(runQuerySchema, query);
     return this.views.of(
@@ -69,6 +80,12 @@ export class RunsController {
   }
 
   @Post()
+  @Route({
+    tier: 'operator',
+    summary: 'Start a run from an uploaded base',
+    body: startRequestSchema,
+    reply: runViewSchema,
+  })
   async start(@Body() body: unknown): Promise<RunView> {
     const {
       source,
@@ -86,6 +103,7 @@ export class RunsController {
     const projectFile = projectFileOf(chosen.projectFile);
     const fixed = await this.fixer.fix({
       ...chosen,
+      source,
       projectFile,
       project,
       workflow: chosen.workflow ?? projectFile.workflow,
@@ -104,6 +122,12 @@ export class RunsController {
   }
 
   @Post(':id/answer')
+  @Route({
+    tier: 'operator',
+    summary: "Answer a stopped run's question",
+    body: answerRequestSchema,
+    reply: runViewSchema,
+  })
   @HttpCode(200)
   async answer(@Param('id') id: string, @Body() body: unknown): Promise<RunView> {
     const { text: given, allow } = parseRequest(answerRequestSchema, body);
@@ -113,6 +137,12 @@ export class RunsController {
   }
 
   @Post(':id/retry')
+  @Route({
+    tier: 'operator',
+    summary: 'Reread the settings and continue',
+    body: retryRequestSchema,
+    reply: runViewSchema,
+  })
   @HttpCode(200)
   async retry(@Param('id') id: string, @Body() body: unknown): Promise<RunView> {
     const { projectFile, allowProtected } = parseRequest(retryRequestSchema, body ?? {});
@@ -121,6 +151,7 @@ export class RunsController {
       projectFile: projectFile === undefined ? run.settings.project : projectFileOf(projectFile),
       // The graph stays, because the run's steps name its nodes. Its agents are read again.
       workflow: { name: run.workflow.name, text: `---\n${JSON.stringify(run.workflow.graph)}\n---\n` },
+      source: run.source,
       project: run.project,
       allowProtected: [...run.settings.allowProtected, ...allowProtected],
     });
@@ -128,6 +159,7 @@ export class RunsController {
   }
 
   @Post(':id/cancel')
+  @Route({ tier: 'operator', summary: 'Cancel a run', reply: runViewSchema })
   @HttpCode(200)
   async cancel(@Param('id') id: string): Promise<RunView> {
     await this.find(id);

@@ -1,17 +1,20 @@
 import { chooseExecutor } from '@andon/agent/choose';
 import { homeOf } from '@andon/home';
 import { loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
-import type { FixedAgent, RunRequest, RunSettings } from '@andon/run';
+import type { FixedAgent, RunRequest, RunSettings, Source } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
 import { Secrets } from '@andon/secrets';
-import type { Config, ProjectFile, TextFile } from '@andon/settings';
+import { projectReviewSettings, reviewSettings, type Config, type ProjectFile, type TextFile } from '@andon/settings';
 import { Texts } from '@andon/store';
 import type { AgentDefinition } from '@andon/workflow';
 import { Inject, Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { StoredCredentials } from './access/stored-credentials';
 import { ApiError, valid } from './api-error';
 import { OPTIONS, type ApiOptions } from './options';
 
 export interface Choices {
+  source: Source;
   projectFile: ProjectFile;
   workflow: string | TextFile;
   project: string | null;
@@ -23,6 +26,7 @@ export interface Choices {
 export class SettingsFixer {
   constructor(
     @Inject(OPTIONS) private readonly options: ApiOptions,
+    private readonly credentials: StoredCredentials,
     private readonly secrets: Secrets,
     private readonly texts: Texts,
   ) {}
@@ -34,7 +38,10 @@ export class SettingsFixer {
     const { name, graph, agents } = valid(resolveWorkflow(valid(await loadLibrary(home)), choices.workflow));
     const allowProtected = [...new Set([...exemptionsOf(config, choices.project), ...choices.allowProtected])];
 
-    const [executor, sandbox] = await Promise.all([chooseExecutor(config.executor, this.options.env), checkSandbox()]);
+    const [executor, sandbox] = await Promise.all([
+      chooseExecutor(config.executor, await this.credentials.environment()),
+      checkSandbox(),
+    ]);
     if (!sandbox.ok) throw new ApiError(422, 'sandbox_unavailable', sandbox.message);
     if (!executor.ok) throw new ApiError(422, 'executor_unavailable', executor.message);
 
@@ -46,6 +53,11 @@ export class SettingsFixer {
       prices: config.prices,
       limits: config.limits,
       sandbox: config.sandbox,
+      ...z.object(reviewSettings).parse(config),
+      review: z
+        .object(projectReviewSettings)
+        .optional()
+        .parse(config.projects[choices.project ?? '']),
       project: choices.projectFile,
       allowProtected,
       agents: Object.fromEntries(await Promise.all(fixed)),

@@ -2,6 +2,7 @@ import type { Question } from '@andon/bus';
 import {
   claimSchema,
   personCommandSchema,
+  recordSchema,
   resultSchema,
   subjects,
   type ClaimReply,
@@ -30,6 +31,12 @@ export class CommandsController {
       return { ...command, lastReport: (await readProgress(sql, runId, run.token))?.spend };
     });
     return replyOf(execution);
+  }
+
+  @MessagePattern<string>(subjects.records)
+  async record(@Payload() message: unknown): Promise<CommandReply> {
+    await this.runs.record(recordSchema.parse(message));
+    return {};
   }
 
   @MessagePattern<string>(subjects.claims('*'))

@@ -51,9 +51,9 @@ export class Outbox implements OnModuleInit, OnModuleDestroy {
     return this.pulse.stop();
   }
 
-  async add(sql: Sql, run: Run, events: readonly EventView[]): Promise<void> {
+  async add(sql: Sql, run: Run | undefined, events: readonly EventView[]): Promise<void> {
     const messages = events.map(cloudEventMessage);
-    const step = openStep(run);
+    const step = run && openStep(run);
     if (step && !step.lease && !run.pause)
       messages.push(workMessage(step.service, { runId: run.id, step: step.step }, run.seq));
     await sql.rows(

@@ -1,6 +1,6 @@
-import { LEASE_MS } from '@andon/protocol';
+import { LEASE_MS, type RecordMessage } from '@andon/protocol';
 import { decide, evolve, openStep, type Command, type Refusal, type Run, type RunEvent } from '@andon/run';
-import { append, Database, foldStream, project, readStream, type Sql } from '@andon/store';
+import { append, Database, foldStream, lastEventOf, project, readStream, type Sql } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { Outbox } from './outbox';
 
@@ -30,7 +30,7 @@ export class RunLog {
       const run = decision.events.reduce<Run | undefined>(evolve, before) as Run;
       if (decision.events.length === 0) return { run };
       const events = decision.events.map((event) => ({ ...event, actor: isOwnDoing(event) ? actor : ENGINE }));
-      const appended = await append(sql, { runId, after: stored.at(-1), events });
+      const appended = await append(sql, { stream: runId, after: stored.at(-1), events });
       await project(sql, run, events);
       await moveLease(sql, before, run);
       await this.outbox.add(sql, run, appended);
@@ -38,6 +38,18 @@ export class RunLog {
     });
     this.outbox.flush();
     return execution;
+  }
+
+  async record({ stream, ...event }: RecordMessage): Promise<void> {
+    await this.database.exclusively('log', async (sql) => {
+      const events = [{ ...event, at: new Date().toISOString() }];
+      await this.outbox.add(
+        sql,
+        undefined,
+        await append(sql, { stream, after: await lastEventOf(sql, stream), events }),
+      );
+    });
+    this.outbox.flush();
   }
 }
 

@@ -2,7 +2,7 @@ import { chooseExecutor } from '@andon/agent/choose';
 import type { RunView } from '@andon/protocol';
 import { type Artifacts, NO_USAGE, type Usage } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
-import { Agents, extractGuidance, Job } from '@andon/step';
+import { Agents, Credentials, extractGuidance, Job } from '@andon/step';
 import { Texts } from '@andon/store';
 import { isWriter } from '@andon/workflow';
 import { type Workspace, Workspaces } from '@andon/workspace';
@@ -71,7 +71,7 @@ async function callWith(call: Call, artifacts: Artifacts, secrets: Secrets): Pro
   await requireGuidance(preparation, workspaces);
 
   const role = call.agent.agentType;
-  const agents = new Agents(env, secrets, texts, workspaces);
+  const agents = new Agents(new Credentials(env), secrets, texts, workspaces);
   return agents.inWorkspace(preparation, async (workspace) => {
     // The agent's time starts once setup has ended.
     const limits = { ...run.settings.limits, stepMinutes: call.timeoutMs / 60_000 };

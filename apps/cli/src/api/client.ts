@@ -86,18 +86,31 @@ export class Api {
     }
   }
 
-  private get<T>(schema: z.ZodType<T>, path: string, query: Query): Promise<T> {
+  get<T>(schema: z.ZodType<T>, path: string, query: Query): Promise<T> {
     const search = new URLSearchParams();
     for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
     return this.parse(schema, this.call('GET', `${path}?${search.toString()}`, {}));
   }
 
   private post(path: string, request: object): Promise<http.RunView> {
-    const call = { body: [Buffer.from(JSON.stringify(request))], headers: { 'content-type': 'application/json' } };
-    return this.parse(http.runViewSchema, this.call('POST', path, call));
+    return this.send(http.runViewSchema, 'POST', path, request);
   }
 
-  private async call(method: Call['method'], path: string, call: Partial<Call>): Promise<IncomingMessage> {
+  send<T>(
+    schema: z.ZodType<T>,
+    method: Call['method'],
+    path: string,
+    request: object,
+    silenceMs = SILENCE_MS,
+  ): Promise<T> {
+    const body = [Buffer.from(JSON.stringify(request))];
+    return this.parse(
+      schema,
+      this.call(method, path, { body, silenceMs, headers: { 'content-type': 'application/json' } }),
+    );
+  }
+
+  async call(method: Call['method'], path: string, call: Partial<Call>): Promise<IncomingMessage> {
     const headers = { ...call.headers, authorization: `Bearer ${this.token}` };
     const url = new URL(`${this.url}/api/${path}`);
     const response = await send(url, { silenceMs: SILENCE_MS, ...call, method, headers }).catch((error: unknown) => {

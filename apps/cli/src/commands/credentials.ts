@@ -1,0 +1,3 @@
+import { command } from './define';
+
+export const credentials = command('credentials', 'Store and remove credentials', { examples: ['andon credentials'] });

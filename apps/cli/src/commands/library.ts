@@ -1,0 +1,3 @@
+import { command } from './define';
+
+export const library = command('library', 'List, explain and import libraries', { examples: ['andon library'] });

@@ -1,0 +1,19 @@
+import { Bus } from '@andon/bus';
+import { subjects, type RecordMessage } from '@andon/protocol';
+import { Injectable } from '@nestjs/common';
+import { ApiError } from './api-error';
+
+export const engineUnreachable = (error: Error): never => {
+  const message = `The engine did not confirm this (${error.message}). \`andon status\` shows whether it runs.`;
+  throw new ApiError(503, 'engine_unreachable', message);
+};
+
+/** Has the engine append an event outside any run. It resolves once the event is committed. */
+@Injectable()
+export class Recorder {
+  constructor(private readonly bus: Bus) {}
+
+  async record(event: RecordMessage): Promise<void> {
+    await this.bus.ask(subjects.records, event).catch(engineUnreachable);
+  }
+}
