@@ -20,6 +20,8 @@ export interface Question<Answer> {
   task: string;
   /** Why a path may not be written. Without it, none may. */
   refuseWrite?: (path: string) => string | undefined;
+  /** Bounds of this question, beside the step's own. */
+  limits?: { turns: number; timeoutMs: number };
   /** What people read of the answer. */
   digest(answer: Answer): { summary: string; findings?: Finding[] };
 }
@@ -98,7 +100,8 @@ export class Agents {
       toolbox,
       prices: run.settings.prices,
       allowanceMicroUsd: (job.step.lease?.allowanceMicroUsd ?? 0) - spent.costMicroUsd,
-      timeoutMs: job.remainingMs,
+      timeoutMs: Math.min(job.remainingMs, question.limits?.timeoutMs ?? Infinity),
+      maxTurns: question.limits?.turns,
       signal,
       onProgress: ({ activity, usage, largestCallMicroUsd }) =>
         job.report(activity, { usage: addUsage(spent, usage), largestCallMicroUsd }),

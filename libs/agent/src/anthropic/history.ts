@@ -2,9 +2,25 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { estimateTokens } from '../cost/meter';
 import { oneLine } from '../one-line';
 import { describeCall } from '../toolbox/describe-call';
+import { imageTokensOf } from '../toolbox/image-tokens';
 import type { ToolResult } from '../toolbox/tool';
 
 const MAX_LOG_CHARACTERS = 30_000;
+
+type Answered = ToolResult & { use: Anthropic.ToolUseBlock };
+
+function blockOf({ use, content, isError, images = [] }: Answered): Anthropic.ToolResultBlockParam {
+  const pictures = images.map(({ mediaType, base64 }): Anthropic.ImageBlockParam => ({
+    type: 'image',
+    source: { type: 'base64', media_type: mediaType, data: base64 },
+  }));
+  return {
+    type: 'tool_result',
+    tool_use_id: use.id,
+    content: pictures.length > 0 ? [{ type: 'text', text: content }, ...pictures] : content,
+    is_error: isError,
+  };
+}
 
 /**
  * The messages of one agent call. They are only ever appended to, because an edit would void the prompt cache and the
@@ -36,22 +52,20 @@ export class History {
 
   addUserText(text: string): void {
     // A round trip through bytes replaces half a surrogate pair, which the service refuses.
-    this.addUserContent([{ type: 'text', text: Buffer.from(text).toString() }]);
+    const content = [{ type: 'text', text: Buffer.from(text).toString() } as const];
+    this.messages.push({ role: 'user', content });
+    this.unsentTokens += estimateTokens(JSON.stringify(content));
   }
 
-  addResults(results: (ToolResult & { use: Anthropic.ToolUseBlock })[]): void {
+  addResults(results: Answered[]): void {
     for (const { use, content, isError } of results) {
       this.log.push(`${use.name} ${describeCall(use.input)} -> ${isError ? 'error: ' : ''}${oneLine(content, 100)}`);
       this.latestResult = content;
     }
-    this.addUserContent(
-      results.map(({ use, content, isError }) => ({
-        type: 'tool_result',
-        tool_use_id: use.id,
-        content,
-        is_error: isError,
-      })),
-    );
+    this.messages.push({ role: 'user', content: results.map(blockOf) });
+    for (const result of results) {
+      this.unsentTokens += estimateTokens(JSON.stringify(blockOf({ ...result, images: [] }))) + imageTokensOf(result);
+    }
   }
 
   startOver(): void {
@@ -67,10 +81,5 @@ export class History {
         JSON.stringify({ log, latestResult: this.latestResult }),
       ].join('\n'),
     );
-  }
-
-  private addUserContent(content: Anthropic.ContentBlockParam[]): void {
-    this.messages.push({ role: 'user', content });
-    this.unsentTokens += estimateTokens(JSON.stringify(content));
   }
 }

@@ -34,8 +34,9 @@ export async function serveTools(
     const mcp = new Server({ name: SERVER_NAME, version: '1' }, { capabilities: { tools: {} } });
     mcp.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...definitions] }));
     mcp.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
-      const { content, isError } = await useTool(params.name, params.arguments);
-      return { content: [{ type: 'text', text: content }], isError };
+      const { content, isError, images = [] } = await useTool(params.name, params.arguments);
+      const pictures = images.map(({ mediaType, base64 }) => ({ type: 'image', mimeType: mediaType, data: base64 }));
+      return { content: [{ type: 'text', text: content }, ...pictures], isError };
     });
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     response.on('close', () => void mcp.close());

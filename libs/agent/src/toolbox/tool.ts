@@ -25,9 +25,16 @@ export interface ToolDefinition {
   inputSchema: { type: 'object'; [keyword: string]: unknown };
 }
 
+export interface ToolImage {
+  mediaType: 'image/png' | 'image/jpeg';
+  base64: string;
+}
+
 export interface ToolResult {
   content: string;
   isError: boolean;
+  /** Shown to the model after the text. An error has none. */
+  images?: ToolImage[];
 }
 
 export interface ToolCallRecord {
