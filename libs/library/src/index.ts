@@ -4,3 +4,4 @@ export { loadConfig, misnamed } from './load-config';
 export { loadLibrary } from './load-library';
 export { resolveWorkflow, type ResolvedWorkflow } from './resolve-workflow';
 export { readUserFile } from './user-file';
+export type { ScorerDefinition } from './scorer';

@@ -2,11 +2,13 @@ import { refuse, type Located, type Parsed, type Problem } from '@andon/settings
 import { locateWorkflow, parseAgent, type AgentDefinition, type Graph } from '@andon/workflow';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { parseScorer, type ScorerDefinition } from './scorer';
 import { isAbsent, loadUserFile, unreadable } from './user-file';
 
 export interface Library {
   workflows: ReadonlyMap<string, Located<Graph>>;
   agents: ReadonlyMap<string, AgentDefinition>;
+  scorers: ReadonlyMap<string, ScorerDefinition>;
 }
 
 export interface LibraryFolder extends Library {
@@ -49,7 +51,14 @@ export async function readLibraryFolder(root: string): Promise<LibraryFolder> {
     const agent = take(await loadUserFile(path, (file) => parseAgent(basename(folder), file)));
     if (agent) agents.set(agent.name, agent);
   }
-  return { workflows, agents, files, problems };
+  const scorers = new Map<string, ScorerDefinition>();
+  for (const folder of take(await entriesOf(join(root, 'scorers'))) ?? []) {
+    const path = join(folder, 'scorer.md');
+    files.push(path);
+    const scorer = take(await loadUserFile(path, (file) => parseScorer(basename(folder), file)));
+    if (scorer) scorers.set(scorer.name, scorer);
+  }
+  return { workflows, agents, scorers, files, problems };
 }
 
 /** The definitions of all the libraries. A later one replaces an earlier one of the same name. */
@@ -57,6 +66,7 @@ export function overlay(...libraries: Library[]): Library {
   return {
     workflows: new Map(libraries.flatMap((library) => [...library.workflows])),
     agents: new Map(libraries.flatMap((library) => [...library.agents])),
+    scorers: new Map(libraries.flatMap((library) => [...library.scorers])),
   };
 }
 

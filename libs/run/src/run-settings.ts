@@ -1,5 +1,5 @@
 import { configSchema, projectFileSchema, projectReviewSettings, reviewSettings } from '@andon/settings';
-import { effortSchema, graphSchema, toolNameSchema } from '@andon/workflow';
+import { effortSchema, graphSchema, roleSchema, toolNameSchema } from '@andon/workflow';
 import { z } from 'zod';
 import { hashSchema } from './vocabulary';
 
@@ -9,8 +9,25 @@ const fixedAgentSchema = z.object({
   effort: effortSchema.optional(),
   tools: z.array(toolNameSchema).optional(),
   brief: hashSchema,
+  /** Set when it is not the run's. */
+  executor: z.string().optional(),
+  library: z.string().optional(),
+  /** Why this agent has the node. */
+  reason: z.string().optional(),
+  skills: z.array(z.object({ name: z.string(), library: z.string(), text: hashSchema })).optional(),
 });
 export type FixedAgent = z.infer<typeof fixedAgentSchema>;
+
+const traitSchema = z.object({ name: z.string(), evidence: z.string() });
+
+/** What was found in the repository, and what followed from it. */
+export const matchSchema = z.object({
+  languages: z.array(traitSchema),
+  frameworks: z.array(traitSchema),
+  libraries: z.array(z.object({ name: z.string(), applies: z.boolean(), reason: z.string() })),
+  workflow: z.object({ name: z.string(), library: z.string().nullable(), reason: z.string() }),
+});
+export type Match = z.infer<typeof matchSchema>;
 
 /** Everything but the ticket and the base that a run depends on. Only a person's `retry` replaces it. */
 export const runSettingsSchema = configSchema.pick({ prices: true, limits: true, sandbox: true }).extend({
@@ -21,6 +38,11 @@ export const runSettingsSchema = configSchema.pick({ prices: true, limits: true,
   allowProtected: z.array(z.string()),
   /** By node id. */
   agents: z.record(z.string(), fixedAgentSchema),
+  match: matchSchema.optional(),
+  /** Kept, so that a retry measures the same thing. */
+  overrides: z
+    .object({ model: z.string().optional(), effort: effortSchema.optional(), roles: z.array(roleSchema).optional() })
+    .optional(),
 });
 export type RunSettings = z.infer<typeof runSettingsSchema>;
 

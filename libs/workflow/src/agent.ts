@@ -14,3 +14,5 @@ export const agentHeaderSchema = z.strictObject({
 });
 
 export type AgentDefinition = z.infer<typeof agentHeaderSchema> & { name: string; brief: string };
+export * from './front-matter';
+export * from './model-names';

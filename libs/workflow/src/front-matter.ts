@@ -1,4 +1,13 @@
-import { cleanText, parseYaml, refuse, type Located, type Parsed, type TextFile } from '@andon/settings';
+import {
+  cleanText,
+  NOT_UTF8,
+  parseYaml,
+  refuse,
+  type Located,
+  type Parsed,
+  type Problem,
+  type TextFile,
+} from '@andon/settings';
 import type { z } from 'zod';
 
 export interface MarkdownFile<T> extends Located<T> {
@@ -28,4 +37,21 @@ export function parseFrontMatter<T>(file: TextFile, schema: z.ZodType<T>): Parse
   const header = parseYaml({ name: file.name, text: `${yaml.join('\n')}\n` }, schema);
   if (!header.ok) return header;
   return { ok: true, value: { ...header.value, bodyLines: lines.slice(closing + 1), bodyLine: closing + 2 } };
+}
+
+/** What follows the front matter, the same however its lines were ended. */
+export const bodyOf = ({ bodyLines }: MarkdownFile<unknown>): string =>
+  bodyLines
+    .map((line) => line.trimEnd())
+    .join('\n')
+    .trim();
+
+/** A body that is empty, or was saved in another encoding. `what` is its name in the message. */
+export function bodyProblems(file: TextFile, markdown: MarkdownFile<unknown>, what: string): Problem[] {
+  const { bodyLines, bodyLine } = markdown;
+  if (bodyOf(markdown) === '')
+    return [{ file: file.name, line: bodyLine - 1, message: `The ${what} is empty. Write it below this line.` }];
+  return bodyLines.flatMap((text, index) =>
+    text.includes('\uFFFD') ? [{ file: file.name, line: bodyLine + index, message: NOT_UTF8 }] : [],
+  );
 }

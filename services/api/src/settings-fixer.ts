@@ -1,6 +1,7 @@
 import { chooseExecutor } from '@andon/agent/choose';
 import { homeOf } from '@andon/home';
 import { loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
+import type { Overrides } from '@andon/protocol';
 import type { FixedAgent, RunRequest, RunSettings, Source } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
 import { Secrets } from '@andon/secrets';
@@ -16,9 +17,11 @@ import { OPTIONS, type ApiOptions } from './options';
 export interface Choices {
   source: Source;
   projectFile: ProjectFile;
-  workflow: string | TextFile;
+  /** Unset when the run names none. */
+  workflow?: string | TextFile;
   project: string | null;
   allowProtected: readonly string[];
+  overrides?: Overrides;
 }
 
 /** Reads the operator's files as they are now and fixes them for a run. Whatever is wrong is refused here, before any spend. */
@@ -35,7 +38,9 @@ export class SettingsFixer {
     this.refuseCredentials(choices.projectFile);
     const home = homeOf(this.options.env);
     const config = valid(await loadConfig(home));
-    const { name, graph, agents } = valid(resolveWorkflow(valid(await loadLibrary(home)), choices.workflow));
+    const { name, graph, agents } = valid(
+      resolveWorkflow(valid(await loadLibrary(home)), choices.workflow ?? choices.projectFile.workflow),
+    );
     const allowProtected = [...new Set([...exemptionsOf(config, choices.project), ...choices.allowProtected])];
 
     const [executor, sandbox] = await Promise.all([
@@ -46,7 +51,7 @@ export class SettingsFixer {
     if (!executor.ok) throw new ApiError(422, 'executor_unavailable', executor.message);
 
     const fixed = Object.entries(agents).map(
-      async ([node, agent]) => [node, await this.fixAgent(agent, config)] as const,
+      async ([node, agent]) => [node, await this.fixAgent(overridden(agent, choices.overrides), config)] as const,
     );
     const settings: RunSettings = {
       executor: executor.name,
@@ -60,6 +65,7 @@ export class SettingsFixer {
         .parse(config.projects[choices.project ?? '']),
       project: choices.projectFile,
       allowProtected,
+      overrides: choices.overrides,
       agents: Object.fromEntries(await Promise.all(fixed)),
     };
     return { workflow: { name, graph }, settings };
@@ -85,6 +91,11 @@ export class SettingsFixer {
     }
     return { name, model, effort, tools, brief: await this.texts.put(brief) };
   }
+}
+
+function overridden(agent: AgentDefinition, { model, effort, roles }: Overrides = {}): AgentDefinition {
+  if (roles && !roles.includes(agent.agentType)) return agent;
+  return { ...agent, model: model ?? agent.model, effort: effort ?? agent.effort };
 }
 
 function exemptionsOf(config: Config, name: string | null): string[] {

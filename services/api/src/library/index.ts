@@ -1,3 +1,4 @@
 import type { Feature } from '../feature';
+import { Libraries } from './libraries';
 
-export const libraryFeature: Feature = {};
+export const libraryFeature: Feature = { providers: [Libraries] };
