@@ -6,5 +6,8 @@ export interface ApiOptions extends ServiceOptions {
   /** 0 takes any free port. */
   port: number;
   host: string;
+  /** The installation's token. Whoever holds it is the local admin. */
   token: string;
+  /** False when the API runs apart from the step services, whose sandbox and model credentials it then cannot check. */
+  hostsSteps?: boolean;
 }
