@@ -1,6 +1,7 @@
 import { reportSchema, type Artifacts, type Report } from '@andon/run';
 import type { Secrets } from '@andon/secrets';
 import { buffer } from 'node:stream/consumers';
+import { PurgedArtifactError } from './artifact-store';
 
 /** Text artifacts. Everything that goes in is first cleared of secrets. */
 export class Texts {
@@ -13,6 +14,7 @@ export class Texts {
     return this.artifacts.put(Buffer.from(await this.secrets.clear(text)));
   }
 
+  /** Throws when the content was purged, so that nothing judges or copies a notice in its place. */
   async read(hash: string): Promise<string> {
     return (await buffer(this.artifacts.read(hash))).toString();
   }
@@ -35,4 +37,21 @@ export class Texts {
   async readReport(hash: string): Promise<Report> {
     return reportSchema.parse(JSON.parse(await this.read(hash)));
   }
+
+  /** For a person's eyes only: purged content gives a notice. */
+  show(hash: string): Promise<string> {
+    return this.read(hash).catch(noticeOf);
+  }
+
+  showReport(hash: string): Promise<Report> {
+    return this.readReport(hash).catch((error: unknown) => {
+      const notice = noticeOf(error);
+      return { summary: notice, text: notice, findings: [] };
+    });
+  }
+}
+
+function noticeOf(error: unknown): string {
+  if (error instanceof PurgedArtifactError) return error.notice;
+  throw error;
 }

@@ -1,6 +1,6 @@
 import { knownBasesSchema, type KnownBases } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
-import { ArtifactStore, Database, MissingArtifactError } from '@andon/store';
+import { ArtifactStore, Database } from '@andon/store';
 import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { pipeline } from 'node:stream/promises';
@@ -29,8 +29,8 @@ export class ArtifactsController {
   @Get('artifacts/:hash')
   @Route({ tier: 'viewer', summary: 'Read content', reply: 'bytes' })
   async download(@Param('hash') hash: string, @Res() response: Response): Promise<void> {
-    if (!(await this.artifacts.has(parseRequest(hashSchema, hash))))
-      throw new MissingArtifactError(`There is no artifact ${hash}.`);
+    // Once the body has begun, it can no longer say that the artifact is missing or purged.
+    await this.artifacts.chunksOf(parseRequest(hashSchema, hash));
     await pipeline(this.artifacts.read(hash), response.type(BYTES));
   }
 
@@ -39,6 +39,7 @@ export class ArtifactsController {
   bases(@Param('key') key: string): Promise<KnownBases> {
     return this.database.rows(
       `SELECT base_commit AS "baseCommit", bundles FROM runs WHERE repository_key = $1
+         AND NOT EXISTS (SELECT FROM artifacts WHERE hash = ANY (bundles) AND purged_at IS NOT NULL)
        GROUP BY base_commit, bundles ORDER BY max(created_at) DESC LIMIT 50`,
       [parseRequest(hashSchema, key)],
     );
