@@ -1,12 +1,19 @@
+import { inboxOf } from '@andon/protocol';
 import { jetstream, type JetStreamClient } from '@nats-io/jetstream';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
+import { connectionOptionsOf } from './address';
+import { log } from './log';
 
 const REQUEST_TIMEOUT_MS = 10_000;
+/** With two missed answers allowed, a server that froze is left for another within half a minute. */
+const PING_MS = 10_000;
 
 export type Reply = { value: unknown } | { error: string };
 
 /** One service's connection to NATS. */
 export class Bus {
+  /** This process's connections, until their services close them. */
+  static readonly open = new Set<Bus>();
   readonly jetStream: JetStreamClient;
 
   private constructor(readonly connection: NatsConnection) {
@@ -14,29 +21,40 @@ export class Bus {
   }
 
   static async connect(natsUrl: string, name: string): Promise<Bus> {
-    const url = new URL(natsUrl);
-    const [user, pass] = [url.username, url.password].map(decodeURIComponent);
     const connection = await connect({
+      ...connectionOptionsOf(natsUrl),
       name,
-      servers: url.host,
-      ...(pass ? { user, pass } : { token: user || undefined }),
-      tls: url.protocol === 'tls:' ? {} : undefined,
+      inboxPrefix: inboxOf(name),
       maxReconnectAttempts: -1,
       reconnectTimeWait: 500,
+      pingInterval: PING_MS,
     });
-    return new Bus(connection);
+    const bus = new Bus(connection);
+    Bus.open.add(bus);
+    void logTrouble(connection, name);
+    return bus;
   }
 
-  /** Asks the engine. Throws when nobody answers in time or the handler fails. */
-  async ask<Answer>(subject: string, message: unknown): Promise<Answer> {
-    const response = await this.connection.request(subject, JSON.stringify(message), { timeout: REQUEST_TIMEOUT_MS });
+  /** Asks another service. Throws when nobody answers in time or the handler fails. */
+  async ask<Answer>(subject: string, message: unknown, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Answer> {
+    const response = await this.connection.request(subject, JSON.stringify(message), { timeout: timeoutMs });
     const reply = response.json<Reply>();
     if ('error' in reply) throw new Error(`${subject} failed: ${reply.error}`);
     return reply.value as Answer;
   }
 
   close(): Promise<void> {
+    Bus.open.delete(this);
     return this.connection.close();
+  }
+}
+
+/** The server refuses a publication in silence, as far as its sender can tell. Only this shows it. */
+async function logTrouble(connection: NatsConnection, service: string): Promise<void> {
+  for await (const status of connection.status()) {
+    if (status.type === 'error') log.error({ service }, `NATS refused: ${status.error.message}`);
+    if (status.type === 'disconnect') log.warn({ service, server: status.server }, 'Lost the connection to NATS');
+    if (status.type === 'reconnect') log.info({ service, server: status.server }, 'Connected to NATS again');
   }
 }
 

@@ -1,3 +1,4 @@
+export * from './address';
 export * from './bus';
 export * from './log';
 export * from './pulse';

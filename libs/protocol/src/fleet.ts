@@ -27,3 +27,6 @@ export type FleetStatus = z.infer<typeof fleetStatusSchema>;
 /** The reply of `GET /api/ready`. A check that failed holds its cause. */
 export const readinessSchema = z.object({ ok: z.boolean(), checks: z.record(z.string(), z.string()) });
 export type Readiness = z.infer<typeof readinessSchema>;
+
+/** Where a service's replies arrive. No other NATS user may listen there. */
+export const inboxOf = (service: string): string => `_INBOX_${service}`;

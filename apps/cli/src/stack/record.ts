@@ -11,6 +11,7 @@ export const planSchema = z.object({
   mode: z.enum(['on-demand', 'detached', 'foreground', 'demo']),
   /** Zero takes a free port. */
   port: z.int(),
+  host: z.string().optional(),
   without: z.array(z.enum(SERVICES)),
 });
 export type StackPlan = z.infer<typeof planSchema>;

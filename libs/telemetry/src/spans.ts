@@ -1,0 +1,31 @@
+import type { ServiceName } from '@andon/run';
+
+/** A span that has ended. It lies directly under the root of its run's trace, unless it is that root. */
+export interface RunSpan {
+  service: ServiceName;
+  runId: string;
+  name: string;
+  startMs: number;
+  endMs: number;
+  attributes: Record<string, string | number | undefined>;
+  root?: boolean;
+  failed?: boolean;
+}
+
+export interface SpanSink {
+  add(span: RunSpan): void;
+  /** Sends what is left. */
+  stop(): Promise<void>;
+}
+
+export let sink: SpanSink | undefined;
+
+/** Exports this process's spans, if the environment names an OTLP receiver. Gives the function that ends it. */
+export async function startTracing(onError: (message: string) => void): Promise<() => Promise<void>> {
+  const { OTEL_EXPORTER_OTLP_ENDPOINT: any, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: traces } = process.env;
+  if ((any || traces) && process.env.OTEL_SDK_DISABLED !== 'true') sink = new (await import('./otlp')).OtlpSink(onError);
+  return async () => {
+    await sink?.stop();
+    sink = undefined;
+  };
+}
