@@ -59,7 +59,9 @@ test('names what is missing on a system without apt', async () => {
   const script = "await (await import('./infra/bootstrap/programs.js')).installPrograms()";
   const options = { cwd: checkout, env: { PATH: root }, reject: false };
   const { stderr } = await execa(process.execPath, ['--input-type=module', '-e', script], options);
-  expect(stderr).toMatch(/needs PostgreSQL 14 or later, nats-server 2.9 or later, bubblewrap, and .*package manager/);
+  expect(stderr).toMatch(
+    /needs PostgreSQL 14 or later, pg_dump 14 or later, nats-server 2.9 or later, bubblewrap, and .*package manager/,
+  );
 });
 
 describe('npm start in a checkout that is set up', () => {

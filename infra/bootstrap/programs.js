@@ -17,6 +17,14 @@ const programs = [
     files: (name) => ['initdb', 'postgres'].map((file) => `usr/lib/${name.replace('-', '/')}/bin/${file}`),
   },
   {
+    command: 'pg_dump',
+    label: 'pg_dump 14 or later',
+    oldest: [14, 0],
+    packageName: (apt) => apt.dependencyOf('postgresql-client', /postgresql-client-\d+/),
+    files: (name) =>
+      ['pg_dump', 'pg_restore'].map((file) => `usr/lib/postgresql/${name.split('-').at(-1)}/bin/${file}`),
+  },
+  {
     command: 'nats-server',
     label: 'nats-server 2.9 or later',
     oldest: [2, 9],

@@ -1,3 +1,4 @@
+export * from './detect-app';
 export * from './detect-commands';
 export * from './render-project-file';
 export type { Repository } from './repository';

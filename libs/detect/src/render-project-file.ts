@@ -17,8 +17,8 @@ const OPTIONAL_SETTINGS = `# Variables for every command. Never put a secret her
 # Sections of a Markdown file that every agent is given.
 # guidance: { file: CONTRIBUTING.md, sections: [Code style] }
 
-# A change to one of these paths gets a UX review.
-# ui: { paths: ['web/**'] }
+# A change to one of these paths gets a UX review, in the app that this command starts.
+# ui: { paths: ['web/**'], start: npm run dev, port: 5173 }
 `;
 
 const ABOUT_PATHS = `# A command with \`paths\` is skipped when a change touches none of them. They hold its project, the projects that it

@@ -81,7 +81,7 @@ export async function launch(request: Launch, command: Command): Promise<Command
   for (const pipe of pipes) pipe.on('error', () => undefined);
   const stdout = new BoundedOutput(command.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES);
   const stderr = new BoundedOutput(command.maxOutputBytes ?? DEFAULT_MAX_OUTPUT_BYTES);
-  child.stdout.on('data', (chunk: Buffer) => stdout.add(chunk));
+  if (!command.attach) child.stdout.on('data', (chunk: Buffer) => stdout.add(chunk));
   child.stderr.on('data', (chunk: Buffer) => stderr.add(chunk));
 
   let status = '';
@@ -102,7 +102,8 @@ export async function launch(request: Launch, command: Command): Promise<Command
   try {
     const watched = { initPid: () => initPid(status), stop: () => stop('limit') };
     if (child.pid) watchdog?.watch(child.pid, watched);
-    child.stdin.end(command.stdin);
+    if (command.attach) command.attach(child.stdin, child.stdout);
+    else child.stdin.end(command.stdin);
     inputs.forEach((input, index) => pipes[OPTIONS_FD + index]?.end(input).resume());
     await once(child, 'close');
   } catch (error) {

@@ -1,4 +1,6 @@
+import type { Readable, Writable } from 'node:stream';
 import type { Limit } from './limits/limit';
+import type { Mount } from './mount';
 
 export interface Command {
   argv: readonly string[];
@@ -11,6 +13,10 @@ export interface Command {
   signal?: AbortSignal;
   /** The project's services run beside this command, and end with it. */
   withServices?: boolean;
+  /** What this command alone finds beside the workspace. */
+  mounts?: readonly Mount[];
+  /** For a command that is talked to as it runs. It takes the place of `stdin` and of the result's `stdout`. */
+  attach?(input: Writable, output: Readable): void;
 }
 
 export interface CommandResult {

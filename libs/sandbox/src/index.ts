@@ -2,7 +2,7 @@ export type { NetworkPolicy } from '@andon/egress';
 export * from './check';
 export * from './command';
 export { delegatedCgroup } from './limits/cgroup';
-export { isWithin, type Mount, SANDBOX_HOME, WORKSPACE } from './mount';
+export { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE } from './mount';
 export { WHEELS } from './offline';
 export * from './sandbox';
 export type { Service } from './services';

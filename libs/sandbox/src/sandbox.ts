@@ -129,7 +129,7 @@ export class Sandbox {
     const variables = { ...FIXED_ENV, PATH, ...(network ? {} : OFFLINE_ENV), ...this.env, ...env };
     const { serviceSeconds } = this.limits;
     const hasServices = services.length > 0;
-    const all = this.arrange([...etcMounts(), ...(network?.mounts ?? []), ...mounts]);
+    const all = this.arrange([...etcMounts(), ...(network?.mounts ?? []), ...mounts, ...(command.mounts ?? [])]);
     return launch(
       {
         bwrap: this.bwrap,

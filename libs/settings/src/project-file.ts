@@ -42,9 +42,22 @@ export const projectFileSchema = z.strictObject({
     .optional()
     .describe('Sections of a Markdown file in the base commit that every agent is given.'),
   ui: z
-    .strictObject({ paths: z.array(text).min(1) })
+    .strictObject({
+      paths: z
+        .array(text)
+        .min(1)
+        .optional()
+        .describe('Globs of the user interface. A change to one gets a UX review. Detected when absent.'),
+      start: z
+        .union([text, z.literal(false)])
+        .optional()
+        .describe(
+          'The command that serves the app. Detected when absent. With false, UX reviews read only the source.',
+        ),
+      port: count.max(65_535).optional().describe('Where the app listens. Found out when absent.'),
+    })
     .optional()
-    .describe('Globs of the user interface. A change to one gets a UX review.'),
+    .describe('The user interface, for reviewers that use the running product.'),
 });
 
 export type ProjectFile = z.infer<typeof projectFileSchema>;

@@ -1,6 +1,6 @@
-import { createToolbox, type AgentResult, type Toolbox } from '@andon/agent';
+import { createToolbox, type AgentResult, type ProductTool, type Toolbox } from '@andon/agent';
 import { isHidden } from '@andon/guards';
-import { addUsage, NO_USAGE, type ReasonCode } from '@andon/run';
+import { addUsage, NO_USAGE, type Change, type ReasonCode } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
 import { grantTools, type Finding } from '@andon/workflow';
@@ -20,6 +20,8 @@ export interface Question<Answer> {
   task: string;
   /** Why a path may not be written. Without it, none may. */
   refuseWrite?: (path: string) => string | undefined;
+  /** A running product's tools. `lost` aborts when it can no longer be used, which ends the agent. */
+  product?: { tools: readonly ProductTool[]; lost: AbortSignal };
   /** Bounds of this question, beside the step's own. */
   limits?: { turns: number; timeoutMs: number };
   /** What people read of the answer. */
@@ -46,6 +48,14 @@ async function sectionsOf({ sections }: Pick<Question<unknown>, 'sections'>): Pr
   return (await Promise.all(sections.map(async (section) => section))).flat();
 }
 
+async function closing<T>(workspace: Workspace, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  try {
+    return await work(workspace);
+  } finally {
+    await workspace.close();
+  }
+}
+
 /** Asks the agent of a step's node, with that node's tools and no others. */
 @Injectable()
 export class Agents {
@@ -59,12 +69,13 @@ export class Agents {
   /** A throwaway layer over the run's commit. Nothing written there outlives `work` unless it takes a snapshot. */
   async inWorkspace<T>(job: Job, work: (workspace: Workspace) => Promise<T>, change = job.run.change): Promise<T> {
     const request = { environment: job.environment(), change, hide: isHidden, signal: job.signal };
-    const workspace = await this.workspaces.open(request);
-    try {
-      return await work(workspace);
-    } finally {
-      await workspace.close();
-    }
+    return closing(await this.workspaces.open(request), work);
+  }
+
+  /** A throwaway layer for starting the product, apart from what the agent reads. Without `change`, it is the base. */
+  async withProduct<T>(job: Job, change: Change | undefined, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const request = { environment: job.environment(), change, hide: isHidden, rebuilt: true, signal: job.signal };
+    return closing(await this.workspaces.open(request), work);
   }
 
   async ask<Answer>(job: Job, question: Question<Answer>): Promise<Reply<Answer>> {
@@ -74,7 +85,9 @@ export class Agents {
   }
 
   async askIn<Answer>(workspace: Workspace, job: Job, question: Question<Answer>): Promise<Reply<Answer>> {
-    const { run, node, signal } = job;
+    const { run, node } = job;
+    const { product } = question;
+    const signal = product ? AbortSignal.any([job.signal, product.lost]) : job.signal;
     const agent = run.settings.agents[job.step.node];
     if (!agent || !node || !('role' in node)) throw new Error(`The node "${job.step.node}" has no agent.`);
     const [brief, guidance, sections] = await Promise.all([
@@ -83,9 +96,12 @@ export class Agents {
       sectionsOf(question),
     ]);
 
-    const tools = grantTools(node.role, agent.tools, node.kind === 'agent' ? node.tools : undefined);
+    const granted = grantTools(node.role, agent.tools, node.kind === 'agent' ? node.tools : undefined);
     const { refuseWrite = (): string => 'This step writes nothing.' } = question;
-    const toolbox = this.withoutSecrets(createToolbox({ workspace, tools, refuseWrite, hidden: isHidden, signal }));
+    const toolbox = this.withoutSecrets(
+      createToolbox({ workspace, tools: granted, productTools: product?.tools, refuseWrite, hidden: isHidden, signal }),
+    );
+    const tools = toolbox.definitions.map(({ name }) => name);
     // A step may ask twice, within one allowance.
     const { usage: spent = NO_USAGE, log: earlierLog } = job.trace;
 

@@ -2,7 +2,39 @@ import { z } from 'zod';
 
 export const READ_TOOLS = ['read_file', 'list_files', 'search', 'history'] as const;
 export const WRITE_TOOLS = ['write_file', 'edit_file', 'delete_file'] as const;
-export const toolNameSchema = z.enum([...READ_TOOLS, ...WRITE_TOOLS, 'run_command', 'update_dependencies']);
+const WRITER_TOOLS = [...READ_TOOLS, ...WRITE_TOOLS, 'run_command', 'update_dependencies'] as const;
+
+/** Playwright MCP's, but for the last two. None runs an agent's script, so a page is used as a person would use it. */
+export const BROWSER_TOOLS = [
+  'browser_navigate',
+  'browser_navigate_back',
+  'browser_snapshot',
+  'browser_find',
+  'browser_click',
+  'browser_hover',
+  'browser_drag',
+  'browser_type',
+  'browser_fill_form',
+  'browser_select_option',
+  'browser_press_key',
+  'browser_file_upload',
+  'browser_handle_dialog',
+  'browser_wait_for',
+  'browser_resize',
+  'browser_emulate_media',
+  'browser_tabs',
+  'browser_take_screenshot',
+  'browser_console_messages',
+  'browser_network_requests',
+  'browser_check_accessibility',
+  'read_app_log',
+] as const;
+export const DRIVER_TOOLS = ['write_steps', 'run_driver', 'read_screenshot'] as const;
+/** A step is given these only together with a running product. */
+export const PRODUCT_TOOLS = [...BROWSER_TOOLS, ...DRIVER_TOOLS] as const;
+export type ProductToolName = (typeof PRODUCT_TOOLS)[number];
+
+export const toolNameSchema = z.enum([...WRITER_TOOLS, ...PRODUCT_TOOLS]);
 export type ToolName = z.infer<typeof toolNameSchema>;
 
 export const WRITER_ROLES = ['IMPLEMENT', 'TESTS', 'DOCS', 'INFRA'] as const;
@@ -15,7 +47,8 @@ export const isReviewer = (role: Role): boolean => REVIEWER_ROLES.some((reviewer
 
 /** The most that a role can hold. */
 export function toolsOfRole(role: Role): readonly ToolName[] {
-  if (isWriter(role)) return toolNameSchema.options;
+  if (isWriter(role)) return WRITER_TOOLS;
+  if (role === 'UX' || role === 'ACCEPT') return [...READ_TOOLS, ...PRODUCT_TOOLS];
   return role === 'TRIAGE' ? [...READ_TOOLS, 'run_command'] : READ_TOOLS;
 }
 

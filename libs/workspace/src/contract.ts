@@ -91,6 +91,8 @@ export interface OpenRequest {
    * that the change alters is made again first.
    */
   hide?: (path: string) => boolean;
+  /** Makes that again despite `hide`, so that a product which is started here is the change's and not the base's. */
+  rebuilt?: boolean;
   signal: AbortSignal;
 }
 

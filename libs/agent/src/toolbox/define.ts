@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { describeIssues } from '../answer';
+import { describeIssues, jsonSchemaOf } from '../answer';
 import { ToolFailure } from './failure';
-import type { ToolboxOptions } from './tool';
+import type { ProductTool, ToolboxOptions } from './tool';
 
 /** About 10,000 tokens. Notes on what was cut come on top. */
 export const MAX_RESULT_BYTES = 30_000;
 
-export type ToolContext = Omit<ToolboxOptions, 'tools'>;
+export type ToolContext = Omit<ToolboxOptions, 'tools' | 'productTools'>;
 
 export interface Tool {
   description: string;
@@ -15,23 +15,40 @@ export interface Tool {
   run(input: unknown, context: ToolContext): Promise<string>;
 }
 
+type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape, z.core.$strict>>;
+
 export function defineTool<Shape extends z.ZodRawShape>(
   description: string,
   shape: Shape,
-  run: (input: z.output<z.ZodObject<Shape, z.core.$strict>>, context: ToolContext) => Promise<string>,
+  run: (input: Input<Shape>, context: ToolContext) => Promise<string>,
 ): Tool {
-  // Strict, since a misspelt option that is ignored gives a result that means something else.
-  const input = z.strictObject(shape);
   return {
     description,
-    input,
-    async run(given, context) {
-      const parsed = input.safeParse(given ?? {});
-      if (parsed.success) return run(parsed.data, context);
-      const fields = Object.keys(shape).join(', ');
-      throw new ToolFailure(`The input is not valid: ${describeIssues(parsed.error)}. This tool takes: ${fields}.`);
-    },
+    input: z.strictObject(shape),
+    run: async (given, context) => run(checkInput(shape, given), context),
   };
+}
+
+export function defineProductTool<Shape extends z.ZodRawShape>(
+  name: ProductTool['name'],
+  description: string,
+  shape: Shape,
+  run: (input: Input<Shape>, signal: AbortSignal) => ReturnType<ProductTool['run']>,
+): ProductTool {
+  return {
+    name,
+    description,
+    inputSchema: { ...jsonSchemaOf(z.strictObject(shape)), type: 'object' },
+    run: async (given, signal) => run(checkInput(shape, given), signal),
+  };
+}
+
+/** Strict, since a misspelt option that is ignored gives a result that means something else. */
+function checkInput<Shape extends z.ZodRawShape>(shape: Shape, given: unknown): Input<Shape> {
+  const parsed = z.strictObject(shape).safeParse(given ?? {});
+  if (parsed.success) return parsed.data;
+  const fields = Object.keys(shape).join(', ');
+  throw new ToolFailure(`The input is not valid: ${describeIssues(parsed.error)}. This tool takes: ${fields}.`);
 }
 
 /** Text that becomes an argument of a program. */

@@ -10,9 +10,17 @@ export interface ToolWorkspace {
   updateDependencies(request: DependencyRequest): Promise<DependencyUpdate>;
 }
 
+/** A tool that acts on a running product, and so exists only while a step has one. */
+export interface ProductTool extends ToolDefinition {
+  /** Throws a `ToolFailure` for whatever the model can mend. */
+  run(input: unknown, signal: AbortSignal): Promise<Omit<ToolResult, 'isError'>>;
+}
+
 export interface ToolboxOptions {
   workspace: ToolWorkspace;
+  /** What the agent may hold. Of a product's tools it gets those that are also in `productTools`. */
   tools: readonly ToolName[];
+  productTools?: readonly ProductTool[];
   /** The reason why this path, from the root of the repository and with links resolved, may not be written. */
   refuseWrite: (path: string) => string | undefined;
   hidden: (path: string) => boolean;

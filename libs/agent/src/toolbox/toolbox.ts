@@ -1,7 +1,7 @@
-import type { ToolName } from '@andon/workflow';
+import type { ProductToolName, ToolName } from '@andon/workflow';
 import { jsonSchemaOf } from '../answer';
 import { oneLine } from '../one-line';
-import type { Tool } from './define';
+import type { Tool, ToolContext } from './define';
 import { describeCall } from './describe-call';
 import { ToolFailure, ToolRefusal } from './failure';
 import { history } from './history';
@@ -9,11 +9,14 @@ import { listFiles } from './list-files';
 import { readFile } from './read-file';
 import { runCommand } from './run-command';
 import { search } from './search';
-import type { Toolbox, ToolboxOptions, ToolCallRecord, ToolResult } from './tool';
+import type { ProductTool, Toolbox, ToolboxOptions, ToolCallRecord, ToolResult } from './tool';
 import { updateDependencies } from './update-dependencies';
 import { deleteFile, editFile, writeFile } from './write-tools';
 
-const TOOLS: Record<ToolName, Tool> = {
+export { defineProductTool, MAX_RESULT_BYTES } from './define';
+export { ToolFailure, ToolRefusal };
+
+const TOOLS: Record<Exclude<ToolName, ProductToolName>, Tool> = {
   read_file: readFile,
   list_files: listFiles,
   search,
@@ -25,27 +28,41 @@ const TOOLS: Record<ToolName, Tool> = {
   update_dependencies: updateDependencies,
 };
 
+type Output = Omit<ToolResult, 'isError'>;
+
+function workspaceTools(context: ToolContext): ProductTool[] {
+  return Object.entries(TOOLS).map(([name, tool]) => ({
+    name: name as ToolName,
+    description: tool.description,
+    inputSchema: { ...jsonSchemaOf(tool.input), type: 'object' },
+    run: async (input, signal) => ({ content: await tool.run(input, { ...context, signal }) }),
+  }));
+}
+
 /** The only way from an agent to its workspace, whatever the executor. A fault of the workspace rejects the call. */
-export function createToolbox({ tools, ...context }: ToolboxOptions): Toolbox {
-  const held = [...new Set(tools)];
+export function createToolbox({ tools, productTools = [], ...context }: ToolboxOptions): Toolbox {
+  const existing = [...workspaceTools(context), ...productTools];
+  const held = [...new Set(tools)].flatMap((name) => existing.find((tool) => tool.name === name) ?? []);
   const calls: ToolCallRecord[] = [];
   let queue: Promise<unknown> = Promise.resolve();
 
-  async function attempt(name: string, input: unknown, signal: AbortSignal): Promise<string> {
-    const tool = held.find((candidate) => candidate === name);
+  async function attempt(name: string, input: unknown, signal: AbortSignal): Promise<Output> {
+    const tool = held.find((candidate) => candidate.name === name);
     if (!tool) {
-      const instead = held.length > 0 ? `Your tools are: ${held.join(', ')}.` : 'You hold no tools.';
+      const names = held.map((other) => other.name).join(', ');
+      const instead = names ? `Your tools are: ${names}.` : 'You hold no tools.';
       throw new ToolRefusal(`You do not hold the tool ${oneLine(name, 60)}, and nobody can grant it. ${instead}`);
     }
     if (signal.aborted) throw new ToolFailure('The step has ended, so this call was not run.');
-    return TOOLS[tool].run(input, { ...context, signal });
+    return tool.run(input, signal);
   }
 
   async function perform(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult> {
     const record = { tool: oneLine(name, 60), refused: false, detail: describeCall(input) };
     calls.push(record);
     try {
-      return resultOf(await attempt(name, input, signal), false);
+      const output = await attempt(name, input, signal);
+      return { ...output, ...resultOf(output.content, false) };
     } catch (error) {
       if (!(error instanceof ToolFailure)) throw error;
       if (!(error instanceof ToolRefusal)) return resultOf(error.message, true);
@@ -57,11 +74,7 @@ export function createToolbox({ tools, ...context }: ToolboxOptions): Toolbox {
 
   return {
     calls,
-    definitions: held.map((name) => ({
-      name,
-      description: TOOLS[name].description,
-      inputSchema: { ...jsonSchemaOf(TOOLS[name].input), type: 'object' },
-    })),
+    definitions: held.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
     call(name, input, signal) {
       const result = queue.then(() =>
         perform(name, input, AbortSignal.any([context.signal, signal ?? context.signal])),
