@@ -1,0 +1,1 @@
+description: Small whole tickets, judged by hidden tests.
