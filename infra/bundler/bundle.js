@@ -1,10 +1,14 @@
 import { build } from 'esbuild';
+import { existsSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join, relative } from 'node:path';
 import { readJson } from '../bootstrap/checkout.js';
 
 // Every command loads these, and as hundreds of small files they would be most of its start-up.
 const INLINED = ['zod', 'execa'];
+
+// The second runs inside the sandbox, beside the browser that it drives.
+const ENTRIES = { main: 'build/apps/cli/src/main.js', 'browser-runner': 'build/libs/browser/src/runner/main.js' };
 
 function packages(root) {
   const { dependencies = {} } = readJson(join(root, 'package.json'));
@@ -34,7 +38,9 @@ function packages(root) {
 export async function bundle(root) {
   const { outputFiles } = await build({
     absWorkingDir: root,
-    entryPoints: [join(root, 'build/apps/cli/src/main.js')],
+    entryPoints: Object.entries(ENTRIES)
+      .map(([out, file]) => ({ in: join(root, file), out }))
+      .filter((entry) => existsSync(entry.in)),
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
