@@ -2,9 +2,9 @@ import type { Usage } from '@andon/run';
 import type { Price } from '@andon/settings';
 import type { Effort, Role } from '@andon/workflow';
 import type { ZodType } from 'zod';
-import type { Toolbox } from './toolbox/tool';
+import type { Toolbox, ToolWorkspace } from './toolbox/tool';
 
-export type ExecutorName = 'anthropic' | 'claude';
+export type ExecutorName = string;
 
 export interface Progress {
   /** Such as "read_file src/a.js". One short line without control characters. */
@@ -24,6 +24,8 @@ export interface AgentCall<T> {
   prompt: string;
   answerSchema: ZodType<T>;
   toolbox: Toolbox;
+  /** Only for a CLI that runs whole in the sandbox, with its own tools. */
+  workspace?: Pick<ToolWorkspace, 'exec'>;
   prices: Record<string, Price>;
   allowanceMicroUsd: number;
   timeoutMs: number;

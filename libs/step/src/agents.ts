@@ -114,6 +114,7 @@ export class Agents {
       prompt: this.secrets.clearKnown(renderPrompt(sections, question.task)),
       answerSchema: question.answerSchema,
       toolbox,
+      workspace,
       prices: run.settings.prices,
       allowanceMicroUsd: (job.step.lease?.allowanceMicroUsd ?? 0) - spent.costMicroUsd,
       timeoutMs: Math.min(job.remainingMs, question.limits?.timeoutMs ?? Infinity),
