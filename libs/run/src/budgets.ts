@@ -33,6 +33,17 @@ export function checkRetryBudget(run: Run, node: RetryNode): GuardRecord {
   };
 }
 
+const MAX_REPAIRS = 2;
+
+export function checkRepairBudget(ordinal: number): GuardRecord {
+  const message = `This pull request has had its ${MAX_REPAIRS} repairs, and more is asked of it.`;
+  return {
+    guard: 'repair_budget',
+    examined: { repairs: ordinal - 1, limit: MAX_REPAIRS },
+    refusal: ordinal <= MAX_REPAIRS ? undefined : { code: 'repairs_exhausted', message },
+  };
+}
+
 export interface Allowance {
   record: GuardRecord;
   microUsd: number;

@@ -1,6 +1,6 @@
 import type { DaySpend } from './budgets';
-import type { HiddenText, RunEvent, RunRequest } from './events';
-import type { RunSettings } from './run-settings';
+import type { RunEvent } from './events';
+import type { OutsideCommand } from './outside-commands';
 import type { StepEnding } from './step-result';
 import type { StepService, Usage } from './vocabulary';
 
@@ -21,14 +21,12 @@ export interface Claim {
 }
 
 export type Command =
-  | { type: 'request'; request: RunRequest; removed?: HiddenText }
+  | Exclude<OutsideCommand, { type: 'cancel' }>
   | Claim
   | { type: 'end'; token: number; service: StepService; ending: StepEnding }
   | { type: 'lose'; token: number; lastReport?: SpendReport }
   | { type: 'giveUp'; step: number }
   | { type: 'resume' }
-  | { type: 'answer'; text: string; allow?: boolean; removed?: HiddenText }
-  | { type: 'retry'; settings: RunSettings }
   | { type: 'cancel'; lastReport?: SpendReport };
 
 export interface Refusal {

@@ -1,4 +1,5 @@
 import { NEEDS_HUMAN, PREPARE, type EdgeName } from '@andon/workflow';
+import { concludeDelivery, deliveryFault } from './delivery';
 import type { Draft } from './draft';
 import type { Reason, ReasonCode } from './reason';
 import { enter, follow, plainHandover, type Handover } from './route';
@@ -25,7 +26,7 @@ export function conclude(draft: Draft, step: Step, result: StepResult): void {
   if (result.outcome === 'stopped' && result.reason) return halt(draft, step, result.reason);
   if (step.node === PREPARE) return enter(draft, step.then ?? draft.run.workflow.graph.start);
 
-  if (step.service === 'delivery' && result.commit) return draft.emit('run.readied', { commit: result.commit });
+  if (step.service === 'delivery') return concludeDelivery(draft, step, result);
   follow(draft, edgeOf(draft.run, step, result.outcome) ?? NEEDS_HUMAN, handoverOf(draft.run, step, result));
 }
 
@@ -33,12 +34,14 @@ export function conclude(draft: Draft, step: Step, result: StepResult): void {
 function faultOf(run: Run, step: Step, result: StepResult): string | undefined {
   if (result.change && step.service !== 'coder') return 'reported a change, which only the coder may';
   if (result.commands && step.node !== PREPARE) return 'reported commands, which only prepare may';
+  const merges = step.service === 'delivery' && result.outcome === 'merged';
+  if ((result.merge ?? result.outcome === 'merged') && !merges) return 'reported a merge that it may not make';
   if (result.outcome === 'stopped') return result.reason ? undefined : 'stopped without a reason';
   if (step.escalation) return undefined;
   if (step.node === PREPARE) {
     return result.outcome === 'passed' && result.commands?.verify.length ? undefined : 'prepared nothing to verify';
   }
-  if (step.service === 'delivery' && result.outcome !== 'passed') return `reported "${result.outcome}"`;
+  if (step.service === 'delivery') return deliveryFault(run, result);
   if (result.outcome !== 'passed') return undefined;
   if (step.service === 'coder') return result.change?.refused === false ? undefined : 'passed without a change';
   const judges = step.service !== 'triage' && step.service !== 'planner';

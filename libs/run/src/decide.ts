@@ -1,3 +1,4 @@
+import { checkRepairBudget } from './budgets';
 import type { Command, Decision, Refusal } from './commands';
 import { Draft } from './draft';
 import type { RunEvent } from './events';
@@ -24,7 +25,10 @@ function start({ request, removed }: Extract<Command, { type: 'request' }>, nowM
   const draft = new Draft(evolve(undefined, requested), nowMs);
   recordCleaning(draft, 'ticket', removed);
   recordExemptions(draft);
-  enter(draft, request.workflow.graph.start);
+  const { start: first } = request.workflow.graph;
+  const refusal = request.repair && draft.record(checkRepairBudget(request.repair.ordinal));
+  if (refusal) draft.stop(refusal, first);
+  else enter(draft, first);
   return [requested, ...draft.events];
 }
 
@@ -63,6 +67,14 @@ function apply(draft: Draft, command: Exclude<Command, { type: 'request' }>): Re
       return void draft.emit('run.cancelled', {});
     case 'answer':
     case 'retry':
-      return takeFurther(draft, command);
+      return (command.halt ?? run.halt) === run.halt ? takeFurther(draft, command) : STALE;
+    case 'observe':
+      if (!run.pullRequest) return wrongState('The run has no pull request.');
+      if (run.observations.some(({ key }) => key === command.observation.key)) return undefined;
+      return void draft.emit('pull_request.observed', command.observation);
+    case 'notice':
+      if (run.notices.some(({ to, halt }) => to === command.notice.to && halt === command.notice.halt))
+        return undefined;
+      return void draft.emit('notice.posted', command.notice);
   }
 }

@@ -1,7 +1,22 @@
 import { z } from 'zod';
+import {
+  noticeSchema,
+  observationSchema,
+  originSchema,
+  pullRequestSchema,
+  repairSchema,
+  targetSchema,
+} from './forge-facts';
 import { reasonSchema } from './reason';
 import { fixedWorkflowSchema, runSettingsSchema } from './run-settings';
-import { guardRecordSchema, releaseCauseSchema, stepResultSchema, stepTraceSchema } from './step-result';
+import {
+  guardRecordSchema,
+  mergeSchema,
+  recordedChangeSchema,
+  releaseCauseSchema,
+  stepResultSchema,
+  stepTraceSchema,
+} from './step-result';
 import { commitSchema, hashSchema, runIdSchema, sourceSchema, stepServiceSchema } from './vocabulary';
 
 export const EVENT_VERSION = 1;
@@ -19,13 +34,25 @@ export const runRequestSchema = z.object({
   branch: z.string(),
   workflow: fixedWorkflowSchema,
   settings: runSettingsSchema,
+  /** The change that a workflow with `startsFrom: change` begins with. */
+  given: recordedChangeSchema.optional(),
+  target: targetSchema.optional(),
+  origin: originSchema.optional(),
+  /** Runs with the same key serve one ticket, one at a time. `trigger` names what started this one. */
+  ticketKey: z.string().optional(),
+  trigger: z.string().optional(),
+  repair: repairSchema.optional(),
+  /** A measurement, which is never delivered and counts in no statistics. */
+  evaluation: z.boolean().optional(),
+  /** The ticket is one that Andon filed about itself. */
+  aboutFault: z.boolean().optional(),
 });
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
 const step = z.int().positive();
 const visit = { step, node: z.string(), attempt: z.int().positive() };
 
-const dataSchemas = {
+export const dataSchemas = {
   'run.requested': runRequestSchema,
   'step.requested': z.object({
     ...visit,
@@ -48,9 +75,13 @@ const dataSchemas = {
   'run.answered': z.object({ text: hashSchema, allowed: hashSchema.optional() }),
   'text.cleaned': hiddenTextSchema.extend({ of: z.enum(['ticket', 'answer']) }),
   'paths.exempted': z.object({ globs: z.array(z.string()) }),
-  'run.amended': z.object({ settings: runSettingsSchema }),
+  'run.amended': z.object({ settings: runSettingsSchema, target: targetSchema.optional() }),
   'run.retried': z.object({}),
   'run.readied': z.object({ commit: commitSchema }),
+  'run.delivered': z.object({ commit: commitSchema, pullRequest: pullRequestSchema }),
+  'base.merged': mergeSchema,
+  'pull_request.observed': observationSchema,
+  'notice.posted': noticeSchema,
   'run.failed': z.object({ message: z.string() }),
   'run.cancelled': z.object({}),
 };

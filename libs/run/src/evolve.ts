@@ -12,7 +12,10 @@ export function evolve(run: Run | undefined, event: RunEvent): Run {
   if (event.type === 'run.requested') {
     const times = { createdAt: event.at, updatedAt: event.at };
     const counters = { seq: 1, token: 0, pausedMs: 0, retriesTaken: {} };
-    return { ...event.data, ...times, ...counters, status: 'queued', steps: [], answers: [], consents: [] };
+    const { given, repair } = event.data;
+    const inherited = { change: given, newestChange: given, consents: repair?.consents ?? [] };
+    const lists = { steps: [], answers: [], observations: [], notices: [] };
+    return { ...event.data, ...times, ...counters, ...inherited, ...lists, status: 'queued' };
   }
   if (!run) throw new Error(`A run's log starts with ${event.type}, not with run.requested.`);
   return { ...run, ...changesOf(run, event), seq: run.seq + 1, updatedAt: event.at };
@@ -20,6 +23,7 @@ export function evolve(run: Run | undefined, event: RunEvent): Run {
 
 function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>): Partial<Run> {
   const { at } = event;
+  const halt = run.seq + 1;
   const fresh = { waitingSince: at, crashes: 0, usage: NO_USAGE };
   switch (event.type) {
     case 'step.requested':
@@ -54,23 +58,31 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     case 'run.resumed':
       return { status: 'running', pause: undefined, ...amendOpen(run, () => ({ waitingSince: at })) };
     case 'run.escalated':
-      return { status: 'needs_human', stop: event.data };
+      return { status: 'needs_human', stop: event.data, halt };
     case 'run.answered': {
       const answers = run.stop ? [...run.answers, { text: event.data.text, question: run.stop.reason }] : run.answers;
       const consents = run.consents.concat(event.data.allowed ?? []);
       return { status: 'running', stop: undefined, pausedMs: 0, answers, consents };
     }
     case 'run.amended': {
-      const { settings } = event.data;
+      const { settings, target } = event.data;
       const samePreparation = preparationOf(settings) === preparationOf(run.settings);
-      return { settings, commands: samePreparation ? run.commands : undefined };
+      return { settings, target, commands: samePreparation ? run.commands : undefined };
     }
     case 'run.retried':
       return { status: 'running', stop: undefined, pausedMs: 0 };
     case 'run.readied':
-      return { status: 'ready', reviewedCommit: event.data.commit };
+      return { status: 'ready', reviewedCommit: event.data.commit, halt };
+    case 'run.delivered':
+      return { status: 'delivered', pullRequest: event.data.pullRequest };
+    case 'base.merged':
+      return { ...event.data, newestChange: event.data.change, commands: undefined };
+    case 'pull_request.observed':
+      return { observations: [...run.observations, event.data] };
+    case 'notice.posted':
+      return { notices: [...run.notices, event.data] };
     case 'run.failed':
-      return { status: 'failed', failure: event.data.message, ...closeOpen(run, 'stopped', at) };
+      return { status: 'failed', failure: event.data.message, halt, ...closeOpen(run, 'stopped', at) };
     case 'run.cancelled':
       return { status: 'cancelled', stop: undefined, pause: undefined, ...closeOpen(run, 'cancelled', at) };
     // Stryker disable next-line ConditionalExpression,BlockStatement: spreading nothing is the same as spreading {}.

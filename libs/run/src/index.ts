@@ -11,3 +11,7 @@ export * from './run-settings';
 export * from './state';
 export * from './step-result';
 export * from './vocabulary';
+export * from './authorship';
+export * from './faults';
+export * from './forge-facts';
+export * from './outside-commands';

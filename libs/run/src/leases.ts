@@ -49,7 +49,8 @@ export function end(draft: Draft, step: Step, ending: StepEnding): void {
   if (cause === 'crashed') return boundCrashes(draft, step, detail);
   // Without a time from the provider, each wait is as long as all earlier ones together.
   const guessMs = Math.min(Math.max(draft.run.pausedMs, FIRST_PAUSE_MS), LONGEST_GUESSED_PAUSE_MS);
-  if (cause === 'limited') pause(draft, step, ending.retryAfterMs ?? guessMs, true, detail);
+  // A forge's limit holds up this run alone.
+  if (cause === 'limited') pause(draft, step, ending.retryAfterMs ?? guessMs, step.service !== 'delivery', detail);
 }
 
 export function lose(draft: Draft, step: Step, lastReport: SpendReport | undefined): void {
@@ -82,6 +83,10 @@ function pause(draft: Draft, step: Step, wantedMs: number, byProvider: boolean, 
   if (draft.run.pausedMs + waitMs <= pauseMinutes * 60_000) {
     return draft.emit('run.paused', { until: new Date(draft.nowMs + waitMs).toISOString(), byProvider });
   }
-  const message = `The provider's rate or usage limit lasts longer than limits.pauseMinutes (${pauseMinutes}).`;
-  stopStep(draft, step, { code: 'executor_unavailable', message, detail });
+  const [code, who] =
+    step.service === 'delivery'
+      ? (['delivery_failed', 'forge'] as const)
+      : (['executor_unavailable', 'provider'] as const);
+  const message = `The ${who}'s rate or usage limit lasts longer than limits.pauseMinutes (${pauseMinutes}).`;
+  stopStep(draft, step, { code, message, detail });
 }

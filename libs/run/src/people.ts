@@ -25,7 +25,7 @@ export function takeFurther(
     return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
   }
   if (command.type === 'retry') {
-    draft.emit('run.amended', { settings: command.settings });
+    draft.emit('run.amended', { settings: command.settings, target: command.target });
     recordExemptions(draft, settings);
     draft.emit('run.retried', {});
     return void enter(draft, staleVerification(draft.run, stop.resumeAt) ?? stop.resumeAt);

@@ -10,6 +10,7 @@ const APPROVALS: Step['outcome'][] = ['passed', 'skipped'];
 export function missingEvidence(run: Run): string[] {
   const commit = run.change?.commit;
   if (!commit) return ['a change'];
+  if (run.change?.conflicts) return ['the settling of its conflicts'];
   const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit);
   const lastAt = (node: string): Step | undefined => judged.findLast((step) => step.node === node);
   // A later preparation means that the commands have changed since.

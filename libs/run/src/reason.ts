@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { hashSchema } from './vocabulary';
 
-export type Resumption = 'answer' | 'retry' | 'none';
+export type Resumption = 'answer' | 'retry';
 
 const REDIRECT = 'Tell the writer what to do instead';
 const RAISE = 'Raise the limit in config.yaml';
@@ -25,11 +25,13 @@ const REMEDIES = {
   ],
   diff_too_large: ['answer', REDIRECT],
   retries_exhausted: ['answer', 'To grant one more attempt, give it a direction'],
+  repairs_exhausted: ['answer', 'Take the branch over. Or grant one more repair, and give it a direction'],
   step_budget: ['retry', RAISE],
   cost_budget: ['retry', RAISE],
   reviewer_unreachable: ['retry', 'Mend the cause'],
   gate_unreachable: ['retry', 'Mend the cause'],
   worker_unreachable: ['retry', 'See that `andon status` lists the service'],
+  delivery_failed: ['retry', 'The reviewed commit is kept. Mend the cause'],
   agent_failed: ['retry', 'Read `andon logs` for the cause'],
   wrong_model: ['retry', 'Check `models` in config.yaml and any gateway in between'],
   login_expired: ['retry', 'Sign in again or renew the key'],

@@ -1,7 +1,8 @@
 import { PREPARE, type WorkflowNode } from '@andon/workflow';
 import type { EventData, RunRequest } from './events';
+import type { Notice, Observation, PullRequest } from './forge-facts';
 import type { Reason } from './reason';
-import type { Check, Commands, RecordedChange, StepResult } from './step-result';
+import type { Check, Commands, Merge, RecordedChange, StepResult } from './step-result';
 import type { Status, Usage } from './vocabulary';
 
 export interface Lease {
@@ -51,6 +52,11 @@ export interface Run extends RunRequest {
   pausedMs: number;
   failure?: string;
   reviewedCommit?: string;
+  pullRequest?: PullRequest;
+  observations: Observation[];
+  /** The number of the event at which the run last ended or stopped for a person. */
+  halt?: number;
+  notices: Notice[];
 }
 
 export const isActive = (run: Pick<Run, 'status'>): boolean => ['queued', 'running', 'paused'].includes(run.status);
@@ -79,8 +85,23 @@ export const attemptsOf = (run: Run): number =>
 export const currentPlan = (run: Run): Step | undefined =>
   run.steps.findLast((step) => roleOf(run, step) === 'SPEC' && step.outcome === 'passed');
 
+export const isPassedWrite = (step: Step): boolean => step.service === 'coder' && step.outcome === 'passed';
+
+/** A merge makes a new commit, so it counts as a write. */
 export function stepsSinceLastWrite(run: Run): Step[] {
-  return run.steps.slice(run.steps.findLastIndex((step) => step.service === 'coder' && step.outcome === 'passed') + 1);
+  return run.steps.slice(run.steps.findLastIndex((step) => isPassedWrite(step) || step.outcome === 'merged') + 1);
+}
+
+export const mergesOf = (run: Run): Merge[] => run.steps.flatMap((step) => step.result?.merge ?? []);
+
+/** Every path in which a merge has left conflicts, settled since or not. */
+export const conflictedPaths = (run: Run): string[] =>
+  [run.given, ...mergesOf(run).map(({ change }) => change)].flatMap((change) => change?.conflicts ?? []);
+
+/** How the pull request that this run opened has ended, if it has. */
+export function endingOfPullRequest({ observations }: Run): Observation | undefined {
+  const last = observations.findLast(({ kind }) => kind !== 'approved' && kind !== 'changes_requested');
+  return last?.kind === 'reopened' ? undefined : last;
 }
 
 export const baseChecksOf = (run: Run): Check[] =>

@@ -1,7 +1,8 @@
 import { commandEntrySchema } from '@andon/settings';
 import { z } from 'zod';
+import { pullRequestSchema } from './forge-facts';
 import { reasonSchema } from './reason';
-import { changeSchema, commitSchema, hashSchema, usageSchema } from './vocabulary';
+import { changeSchema, commitSchema, hashSchema, sourceSchema, usageSchema } from './vocabulary';
 
 export const guardRecordSchema = z.object({
   guard: z.string(),
@@ -44,8 +45,14 @@ export const recordedChangeSchema = changeSchema.extend({
   files: z.array(z.string()),
   /** A refused change is kept for people to read, and no later step builds on it. */
   refused: z.boolean(),
+  /** Paths that a merge could not settle. A writer has to. */
+  conflicts: z.array(z.string()).min(1).optional(),
 });
 export type RecordedChange = z.infer<typeof recordedChangeSchema>;
+
+/** The run's change with what has arrived on the remote since, and the base that it now stands on. */
+export const mergeSchema = z.object({ source: sourceSchema, change: recordedChangeSchema });
+export type Merge = z.infer<typeof mergeSchema>;
 
 /** A picture or a recording of the running product. */
 export const evidenceSchema = z.object({
@@ -68,7 +75,7 @@ export const stepTraceSchema = z.object({
 export type StepTrace = z.infer<typeof stepTraceSchema>;
 
 export const stepResultSchema = stepTraceSchema.extend({
-  outcome: z.enum(['passed', 'failed', 'needs_files', 'needs_plan', 'needs_human', 'stopped']),
+  outcome: z.enum(['passed', 'failed', 'needs_files', 'needs_plan', 'needs_human', 'merged', 'stopped']),
   /** Why, when the outcome is `stopped`. */
   reason: reasonSchema.optional(),
   report: hashSchema.optional(),
@@ -81,6 +88,9 @@ export const stepResultSchema = stepTraceSchema.extend({
   /** A plan's files, and those of them for which it gives a step. */
   planned: z.array(z.string()).optional(),
   explained: z.array(z.string()).optional(),
+  /** From delivery: the merge that has to be judged first, or else the pull request that has the commit. */
+  merge: mergeSchema.optional(),
+  pullRequest: pullRequestSchema.optional(),
   evidence: z.array(evidenceSchema).optional(),
   notes: z.array(z.string()).optional(),
 });

@@ -49,10 +49,12 @@ export const sourceSchema = z.object({
   key: hashSchema,
   baseCommit: commitSchema,
   bundles: z.array(hashSchema).min(1),
+  /** The parents of the run's commits, when it adds to a pushed branch. Otherwise the base is their only parent. */
+  parents: z.array(commitSchema).min(1).optional(),
 });
 export type Source = z.infer<typeof sourceSchema>;
 
-/** One commit on top of the base. Its bundle needs nothing but the base. */
+/** A commit that descends from the base. Its bundle needs nothing but the base. */
 export const changeSchema = z.object({ commit: commitSchema, tree: commitSchema, bundle: hashSchema });
 export type Change = z.infer<typeof changeSchema>;
 

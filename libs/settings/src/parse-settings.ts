@@ -1,6 +1,7 @@
 import { configSchema, type Config } from './config';
 import type { Parsed, TextFile } from './problem';
 import { projectFileSchema, type ProjectFile } from './project-file';
+import { checkForgeReferences } from './sections/forges';
 import { parseYaml, type Located } from './yaml-file';
 
 export function parseConfig(file: TextFile): Parsed<Config> {

@@ -1,4 +1,13 @@
-import { isActive, openStep, spentMicroUsd, type Run } from '@andon/run';
+import {
+  endingOfPullRequest,
+  isActive,
+  keyOfRepository,
+  openStep,
+  ownFaultOf,
+  spentMicroUsd,
+  type Notice,
+  type Run,
+} from '@andon/run';
 
 export const RUNS_TABLE = `
   CREATE TABLE runs (
@@ -7,11 +16,19 @@ export const RUNS_TABLE = `
     cost_micro_usd bigint NOT NULL, created_at timestamptz NOT NULL, updated_at timestamptz NOT NULL, seq integer NOT NULL,
     executor text NOT NULL, paused_until timestamptz, paused_by_provider boolean,
     step integer, service text, waiting_since timestamptz, patience_ms double precision,
-    token integer, allowance_micro_usd bigint, overdue_at timestamptz
+    token integer, allowance_micro_usd bigint, overdue_at timestamptz,
+    ref text, node text, evaluation boolean NOT NULL, ticket_key text, delivers boolean NOT NULL, reviewed_commit text,
+    repair_of text, pull_repository text, pull_number integer, pull_opened_at timestamptz, pull_ending text,
+    pull_ended_at timestamptz, pull_approved boolean NOT NULL, pull_changes_requested boolean NOT NULL,
+    notice_due boolean NOT NULL, fault_due text
   );
   CREATE INDEX ON runs (created_at);
   CREATE INDEX ON runs (repository_key, created_at);
   CREATE INDEX ON runs (id) WHERE active;
+  CREATE INDEX ON runs (status, created_at);
+  CREATE INDEX ON runs (ticket_key) WHERE ticket_key IS NOT NULL;
+  CREATE INDEX ON runs (pull_repository, pull_number) WHERE pull_number IS NOT NULL;
+  CREATE INDEX ON runs (id) WHERE notice_due OR fault_due IS NOT NULL;
 `;
 
 /** A worker stops its own step at the limit. This long after, the engine takes it for stuck. */
@@ -46,5 +63,34 @@ export function rowOf(run: Run): Record<string, unknown> {
     token: step?.lease?.token,
     allowance_micro_usd: step?.lease?.allowanceMicroUsd,
     overdue_at: step?.lease && new Date(Date.parse(step.lease.since) + limits.stepMinutes * 60_000 + OVERDUE_GRACE_MS),
+    ref: run.ref,
+    node: step?.node ?? run.stop?.resumeAt,
+    evaluation: run.evaluation ?? false,
+    reviewed_commit: run.reviewedCommit,
+    ...forgeColumnsOf(run),
+  };
+}
+
+function forgeColumnsOf(run: Run): Record<string, unknown> {
+  const { target, repair, origin, observations } = run;
+  const ending = endingOfPullRequest(run);
+  const halted = run.halt !== undefined && !isActive(run) && run.status !== 'cancelled';
+  const isDue = (to: Notice['to']): boolean =>
+    halted && !run.notices.some((notice) => notice.to === to && notice.halt === run.halt);
+  // A pull request announces itself on its issue.
+  const isTold = origin?.kind === 'slack' || (origin?.kind === 'issue' && run.status !== 'delivered');
+  return {
+    ticket_key: run.ticketKey,
+    delivers: target !== undefined,
+    repair_of: repair?.of,
+    pull_repository: target && keyOfRepository(target),
+    pull_number: (run.pullRequest ?? repair?.pullRequest)?.number,
+    pull_opened_at: run.pullRequest && !repair ? run.steps.at(-1)?.endedAt : undefined,
+    pull_ending: ending?.kind,
+    pull_ended_at: ending?.happenedAt,
+    pull_approved: observations.some(({ kind }) => kind === 'approved'),
+    pull_changes_requested: observations.some(({ kind }) => kind === 'changes_requested'),
+    notice_due: isTold && isDue('origin'),
+    fault_due: isDue('faults') && !run.aboutFault && !run.evaluation ? ownFaultOf(run) : undefined,
   };
 }

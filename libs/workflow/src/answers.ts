@@ -26,6 +26,17 @@ export const planAnswerSchema = z.object({
   releaseNote: z.string(),
 });
 
+/** A repair's plan also replies to each point of the review. */
+export const repairPlanAnswerSchema = planAnswerSchema.extend({
+  replies: z.array(
+    z.object({
+      point: z.int().positive(),
+      declined: z.boolean(),
+      reply: prose.describe('For the reviewer: what will change, or why nothing should.'),
+    }),
+  ),
+});
+
 export const writerAnswerSchema = z.object({
   status: z.enum(['built', 'cannot_build', 'needs_files']),
   summary: prose,
@@ -60,3 +71,4 @@ export type Finding = z.infer<typeof findings>[number];
 export type PlanAnswer = z.infer<typeof planAnswerSchema>;
 export type TriageAnswer = z.infer<typeof triageAnswerSchema>;
 export type WriterAnswer = z.infer<typeof writerAnswerSchema>;
+export type RepairPlanAnswer = z.infer<typeof repairPlanAnswerSchema>;

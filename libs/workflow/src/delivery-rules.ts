@@ -43,6 +43,7 @@ export function ungatedDelivery(graph: Graph): Violation[] {
 }
 
 export function nothingWritten(graph: Graph): Violation[] {
+  if (graph.startsFrom) return [];
   const delivery = routeToDeliver(graph, graph.start, writes);
   if (delivery)
     return [
@@ -67,13 +68,16 @@ export function missedChecks(graph: Graph): Violation[] {
       .filter(reviews)
       .map(({ id }) => ({ name: `the reviewer "${id}"`, is: (node: WorkflowNode) => node.id === id })),
   ];
-  return graph.nodes.flatMap((writer, index) => {
-    if (!writes(writer)) return [];
+  const written = graph.nodes.flatMap((node, index) =>
+    writes(node) ? [{ by: node.id, next: node.next, path: ['nodes', index] }] : [],
+  );
+  if (graph.startsFrom) written.push({ by: 'the given change', next: graph.start, path: ['start'] });
+  return written.flatMap(({ by, next, path }) => {
     return checks.flatMap((check) => {
-      const route = routeToDeliver(graph, writer.next, (node) => writes(node) || check.is(node));
+      const route = routeToDeliver(graph, next, (node) => writes(node) || check.is(node));
       if (!route) return [];
-      const message = `The path ${showRoute([writer.id, ...route])} misses ${check.name} after its last write. Put that between the writer and the gate.`;
-      return [{ path: ['nodes', index], message }];
+      const message = `The path ${showRoute([by, ...route])} misses ${check.name} after its last write. Put that between the writer and the gate.`;
+      return [{ path, message }];
     });
   });
 }

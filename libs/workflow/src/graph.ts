@@ -48,6 +48,8 @@ export const nodeSchema = z.discriminatedUnion('kind', [
 
 export const graphSchema = z.strictObject({
   description: z.string().optional(),
+  /** The run is given a change, which counts as a write. */
+  startsFrom: z.literal('change').optional(),
   start: id,
   nodes: z.array(nodeSchema).min(1).max(100),
 });

@@ -6,7 +6,7 @@ import type { Cache } from './cache';
 import type { Restoration } from './contract';
 import { Git, joinNul } from './git';
 import { createGitDirectory } from './git-directory';
-import type { Revision } from './mirror';
+import { parentOptions, type Revision } from './mirror';
 import { isFile } from './tree';
 
 export interface Composition {
@@ -39,7 +39,7 @@ export async function compose(
     await git.text(['read-tree', head.commit]);
     await git.text(['update-index', '-z', '--index-info'], { input: joinNul(entries) });
     const tree = await git.text(['write-tree']);
-    const commit = await git.text(['commit-tree', '-p', base.commit, '-m', 'Part of the change', tree]);
+    const commit = await git.text(['commit-tree', ...parentOptions(base), '-m', 'Part of the change', tree]);
     return { commit, tree, bundle: await artifacts.put(writeBundle(git, { commit, shallow: [], since: base.commit })) };
   } finally {
     await removeFolder(folder);

@@ -2,7 +2,7 @@ import { type Mount, WORKSPACE } from '@andon/sandbox';
 import { join } from 'node:path';
 import { Git, joinNul, splitNul } from './git';
 import { createGitDirectory } from './git-directory';
-import type { Revision } from './mirror';
+import { parentOptions, type Revision } from './mirror';
 import type { Stage } from './stage';
 import { isFile, listTree, parseTree, type Tree } from './tree';
 
@@ -63,7 +63,7 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
   const text = `${request.message.replaceAll('\0', '').trim() || 'Change made by Andon'}\n`;
 
   async function draftOf(treeId: string): Promise<Draft> {
-    const commit = await git.text(['commit-tree', '-p', base.commit, treeId], { input: text });
+    const commit = await git.text(['commit-tree', ...parentOptions(base), treeId], { input: text });
     const tree: Tree = parseTree(await listTree(git, commit));
     return {
       ...{ commit, treeId, git, kept, ignored: [...ignored], shallow: base.shallow },

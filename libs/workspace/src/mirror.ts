@@ -15,6 +15,8 @@ export interface Revision {
   /** The object folders that hold it and its history. */
   objects: string[];
   shallow: string[];
+  /** Of a base: the parents that each change on it has. */
+  parents?: string[];
   tree: () => Promise<Tree>;
 }
 
@@ -28,7 +30,7 @@ export class Mirror {
     private readonly artifacts: Artifacts,
   ) {}
 
-  async base({ baseCommit: commit, bundles }: Source): Promise<Revision> {
+  async base({ baseCommit: commit, bundles, parents }: Source): Promise<Revision> {
     const objects: string[] = [];
     const shallow: string[] = [];
     for (const bundle of bundles) {
@@ -48,13 +50,13 @@ export class Mirror {
       if (!(await git.commitOf(commit))) throw new Error(`The stored bundles do not hold the base commit ${commit}.`);
       await writeFile(join(draft, 'tree'), await listTree(git, commit));
     });
-    return revisionAt(folder, { commit, objects, shallow });
+    return revisionAt(folder, { commit, objects, shallow, parents });
   }
 
   async change(base: Revision, { commit, tree, bundle }: Change): Promise<Revision> {
     const folder = await this.cache.entry(
       'changes',
-      digest(commit, tree, bundle, base.commit, base.objects),
+      digest(commit, tree, bundle, base.commit, parentsOf(base), base.objects),
       async (draft) => {
         await createGitDirectory(draft, { like: commit, alternates: base.objects, shallow: base.shallow });
         const git = Git.own(draft);
@@ -62,7 +64,7 @@ export class Mirror {
         const found =
           header.commit === commit && (await git.text(['log', '-1', '--ignore-missing', '--format=%T %P', commit]));
         if (!found) throw new Error(`The bundle ${bundle} does not hold the commit ${commit}.`);
-        if (found !== `${tree} ${base.commit}`) {
+        if (found !== [tree, ...parentsOf(base)].join(' ')) {
           throw new Error(`The commit ${commit} is not the tree ${tree} on top of the base ${base.commit}.`);
         }
         await writeFile(join(draft, 'tree'), await listTree(git, commit));
@@ -82,7 +84,7 @@ export class Mirror {
   }
 }
 
-function revisionAt(folder: string, facts: Pick<Revision, 'commit' | 'objects' | 'shallow'>): Revision {
+function revisionAt(folder: string, facts: Pick<Revision, 'commit' | 'objects' | 'shallow' | 'parents'>): Revision {
   let tree: Promise<Tree> | undefined;
   return {
     ...facts,
@@ -90,6 +92,11 @@ function revisionAt(folder: string, facts: Pick<Revision, 'commit' | 'objects' |
     tree: () => (tree ??= readFile(join(folder, 'tree'), 'utf8').then(parseTree)),
   };
 }
+
+const parentsOf = (base: Pick<Revision, 'commit' | 'parents'>): string[] => base.parents ?? [base.commit];
+
+export const parentOptions = (base: Pick<Revision, 'commit' | 'parents'>): string[] =>
+  parentsOf(base).flatMap((parent) => ['-p', parent]);
 
 /** Undefined where the commit has no such file. */
 export async function textOf({ git, tree }: Revision, path: string): Promise<string | undefined> {

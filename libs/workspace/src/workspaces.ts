@@ -2,6 +2,7 @@ import type { Artifacts, Change, Source } from '@andon/run';
 import { checkSandbox, Sandbox, SandboxUnavailableError } from '@andon/sandbox';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { applyPatch } from './apply-patch';
 import { Cache } from './cache';
 import { compose } from './compose';
 import {
@@ -87,6 +88,10 @@ export class Workspaces {
     const base = await this.mirror.base(source);
     const head = await this.mirror.change(base, change);
     return compose({ base, head, restorations }, this.cache, this.options.artifacts);
+  }
+
+  async applyPatch(source: Source, patch: string, message: string): Promise<Change> {
+    return applyPatch({ base: await this.mirror.base(source), patch, message }, this.cache, this.options.artifacts);
   }
 
   async setUp(environment: Environment, signal: AbortSignal): Promise<SetupResult> {

@@ -19,20 +19,36 @@ function withoutLogin(text: string): string {
   return text.replace(/(ssh:\/\/[^/:@\s]*):[^/\s]*@/gi, '$1@').replace(/(?<!ssh):\/\/[^/\s]*@/gi, '://');
 }
 
-export async function openRemote(url: string, base: string | undefined, cacheDir: string): Promise<Origin> {
+/** Git settings that sign in to a remote. They are asked for at each use, as a token can expire in between. */
+export type Login = () => Promise<Record<string, string>>;
+
+/** Names the remote `origin`. A URL or a setting may hold a token, so they are kept out of files and command lines. */
+export async function gitWithRemote(folder: string, url: string, login?: Login): Promise<Git> {
+  const first = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  const settings = Object.entries({ 'remote.origin.url': url, ...(await login?.()) });
+  const variables = settings.flatMap(([key, value], index): [string, string][] => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return Git.user(folder, {
+    GIT_DIR: folder,
+    GIT_CONFIG_COUNT: `${first + settings.length}`,
+    ...Object.fromEntries(variables),
+  });
+}
+
+export async function openRemote(
+  url: string,
+  base: string | undefined,
+  cacheDir: string,
+  login?: Login,
+): Promise<Origin> {
   const location = withoutLogin(url);
   const folder = resolve(cacheDir, 'remotes', digest(location));
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  // The URL may hold a token, so it is kept out of files and command lines.
-  const index = Number(process.env.GIT_CONFIG_COUNT ?? 0);
-  const git = Git.user(folder, {
-    GIT_DIR: folder,
-    GIT_CONFIG_COUNT: `${index + 1}`,
-    [`GIT_CONFIG_KEY_${index}`]: 'remote.andon.url',
-    [`GIT_CONFIG_VALUE_${index}`]: url,
-  });
   const release = await lock(folder);
   try {
+    const git = await gitWithRemote(folder, url, login);
     const baseCommit = await fetchBase(git, { folder, location, base });
     const branchNamedAndon = !!(await git.commitOf('refs/heads/andon'));
     return { git, location, local: false, checkedOut: false, baseCommit, hasUncommittedWork: false, branchNamedAndon };
@@ -62,11 +78,11 @@ async function lock(folder: string): Promise<() => Promise<void>> {
 
 async function fetchBase(git: Git, target: { folder: string; location: string; base?: string }): Promise<string> {
   const { folder, location, base = 'HEAD' } = target;
-  const refs = (await git.text(['ls-remote', 'andon'])).split('\n').map((line) => line.split('\t'));
+  const refs = (await git.text(['ls-remote', 'origin'])).split('\n').map((line) => line.split('\t'));
   const like = refs[0]?.[0];
   if (!like) throw new IntakeError(`${location} has no commits. Andon works from a commit, so push one first.`);
   await createGitDirectory(folder, { like, config: '[core]\nbare = true\n' });
-  await git.text([...FETCH, '--prune', 'andon', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']);
+  await git.text([...FETCH, '--prune', 'origin', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']);
 
   const names = [base, `refs/${base}`, `refs/tags/${base}`, `refs/heads/${base}`];
   const advertised = names.map((name) => refs.find((ref) => ref[1] === name)?.[0]).find(Boolean);
@@ -76,7 +92,7 @@ async function fetchBase(git: Git, target: { folder: string; location: string; b
   let commit = await resolveBase(git, wanted);
   if (!commit && /^[0-9a-f]{40,64}$/.test(wanted)) {
     // It may be on no branch, as a pull request's head is. If the remote refuses it, it is unknown.
-    await git.text([...FETCH, 'andon', `+${wanted}:refs/bases/${wanted}`]).catch(() => undefined);
+    await git.text([...FETCH, 'origin', `+${wanted}:refs/bases/${wanted}`]).catch(() => undefined);
     commit = await resolveBase(git, wanted);
   }
   if (!commit) throw new IntakeError(`${location} has no branch, tag or commit "${base}". Check --base.`);

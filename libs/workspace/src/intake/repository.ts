@@ -8,7 +8,7 @@ import { GitError } from '../git';
 import { IntakeError } from './intake-error';
 import { openLocal } from './local';
 import type { Origin } from './origin';
-import { isUrl, openRemote } from './remote';
+import { isUrl, openRemote, type Login } from './remote';
 import { refuseUnsupported } from './unsupported';
 
 const PROJECT_FILE = 'andon.yaml';
@@ -40,10 +40,12 @@ export async function openRepository(target: {
   location: string;
   base?: string;
   cacheDir: string;
+  login?: Login;
 }): Promise<Repository> {
-  const origin = isUrl(target.location)
-    ? await openRemote(target.location, target.base, target.cacheDir)
-    : await openLocal(target.location, target.base);
+  const origin =
+    isUrl(target.location) || target.login
+      ? await openRemote(target.location, target.base, target.cacheDir, target.login)
+      : await openLocal(target.location, target.base);
   const { location, local, baseCommit, hasUncommittedWork } = origin;
   const boundary = await historyBoundary(origin);
   // An increment is only complete on bundles that were cut at the same depth, so deepening a clone starts afresh.
