@@ -1,0 +1,37 @@
+import type { EventView } from '@andon/protocol';
+import { evolve, missingEvidence, readEvent, type Run } from '@andon/run';
+import { nameOf } from './checkpoint';
+import { Rejection } from './rejection';
+
+/** Where the runs' states wait between their events. A Map will do for a small log. */
+export interface Shelf {
+  get(runId: string): Run | undefined;
+  set(runId: string, run: Run): unknown;
+}
+
+/** What stands against calling `commit` ready, for a run in this state. */
+export function objectionTo(run: Run, commit: unknown): string | undefined {
+  if (commit !== run.change?.commit) return "it is not the run's change";
+  const missing = missingEvidence(run);
+  return missing.length > 0 ? `it lacks ${missing.join(', ')}` : undefined;
+}
+
+/** Folds one event into its run, and holds each claim of readiness against the record. */
+export function replay(shelf: Shelf, event: EventView): void {
+  let run: Run;
+  try {
+    run = evolve(shelf.get(event.stream), readEvent(event));
+  } catch (error) {
+    const cause = error instanceof Error && error.name !== 'ZodError' ? error.message : 'Its data has the wrong shape.';
+    throw new Rejection('unreadable', `The run cannot be replayed at ${nameOf(event)}. ${cause}`, event);
+  }
+  const objection = event.type === 'run.readied' && objectionTo(run, event.data.commit);
+  if (objection) {
+    const message = `${event.stream} calls ${String(event.data.commit)} ready at event ${event.seq}, but ${objection}.`;
+    throw new Rejection('not_ready', message, event);
+  }
+  if (event.type === 'run.delivered' && (!run.reviewedCommit || run.reviewedCommit !== run.change?.commit)) {
+    throw new Rejection('not_ready', `${event.stream} delivers a commit that was never ready.`, event);
+  }
+  shelf.set(event.stream, run);
+}

@@ -1,0 +1,53 @@
+import { envelopeSchema, type Envelope } from '@andon/audit';
+import { runViewSchema, type RunView } from '@andon/protocol';
+import { commitSchema, runIdSchema, type Run } from '@andon/run';
+import { Database, foldStream } from '@andon/store';
+import { Controller, Get, Param } from '@nestjs/common';
+import { ApiError } from '../api-error';
+import { Route } from '../route';
+import { RunViews } from '../run-views';
+import { Attestations } from './attestations';
+import { eventsOfRun } from './run-events';
+
+@Controller('api')
+export class HistoryController {
+  constructor(
+    private readonly attestations: Attestations,
+    private readonly database: Database,
+    private readonly views: RunViews,
+  ) {}
+
+  @Get('runs/:id/at/:seq')
+  @Route({ tier: 'viewer', summary: 'A run as it stood after one of its events', reply: runViewSchema })
+  async at(@Param('id') id: string, @Param('seq') seq: string): Promise<RunView> {
+    const events = await eventsOfRun(this.database, id);
+    if (!/^[1-9]\d*$/.test(seq) || Number(seq) > events.length) {
+      const message = `${id} has the events 1 to ${events.length}. \`andon events ${id}\` lists them.`;
+      throw new ApiError(400, 'bad_request', message);
+    }
+    const run = foldStream(events.slice(0, Number(seq))) as Run;
+    // With its lease, the view would mix in what the step reports now.
+    return this.views.of({ ...run, steps: run.steps.map((step) => ({ ...step, lease: undefined })) });
+  }
+
+  @Get('runs/:id/attestation')
+  @Route({ tier: 'viewer', summary: "The signed statement on a run's ready commit", reply: envelopeSchema })
+  async ofRun(@Param('id') id: string): Promise<Envelope> {
+    const envelope = runIdSchema.safeParse(id).success && (await this.attestations.ofRun(id));
+    if (envelope) return envelope;
+    await eventsOfRun(this.database, id);
+    const message = `${id} has no ready commit, so it has no attestation. \`andon show ${id}\` says how far it got.`;
+    throw new ApiError(404, 'no_attestation', message);
+  }
+
+  @Get('commits/:commit/attestation')
+  @Route({ tier: 'viewer', summary: 'The signed statement on a commit', reply: envelopeSchema })
+  async ofCommit(@Param('commit') commit: string): Promise<Envelope> {
+    if (!commitSchema.safeParse(commit).success) {
+      throw new ApiError(400, 'bad_request', 'Give the whole commit id, as `git rev-parse` prints it.');
+    }
+    const envelope = await this.attestations.ofCommit(commit);
+    if (envelope) return envelope;
+    throw new ApiError(404, 'no_attestation', `No run has made ${commit} ready, so it has no attestation.`);
+  }
+}

@@ -1,0 +1,78 @@
+import { auditReasonSchema, purgeViewSchema, runArtifactSchema } from '@andon/protocol';
+import type { PurgeView, RunArtifact } from '@andon/protocol';
+import { hashSchema } from '@andon/run';
+import { Secrets } from '@andon/secrets';
+import { ArtifactStore, Database, MissingArtifactError } from '@andon/store';
+import { Body, Controller, Get, HttpCode, Param, Post, type OnModuleInit } from '@nestjs/common';
+import { z } from 'zod';
+import { ApiError, parseRequest } from '../api-error';
+import { Recorder } from '../recorder';
+import { Actor, Route } from '../route';
+import { artifactsOf } from './run-artifacts';
+import { eventsOfRun } from './run-events';
+
+@Controller('api')
+export class PurgesController implements OnModuleInit {
+  constructor(
+    private readonly artifacts: ArtifactStore,
+    private readonly database: Database,
+    private readonly recorder: Recorder,
+    private readonly secrets: Secrets,
+  ) {}
+
+  /** The event comes first, so that nothing is deleted unrecorded. This finishes a purge that a crash cut off there. */
+  async onModuleInit(): Promise<void> {
+    await this.database.rows(
+      `SELECT purge_artifact(hash) FROM artifacts WHERE purged_at IS NULL AND hash IN (SELECT artifact FROM audit_purges)`,
+    );
+  }
+
+  @Get('runs/:id/artifacts')
+  @Route({ tier: 'viewer', summary: "The artifacts that a run's events name", reply: z.array(runArtifactSchema) })
+  async list(@Param('id') id: string): Promise<RunArtifact[]> {
+    return artifactsOf(this.database, await eventsOfRun(this.database, id));
+  }
+
+  @Post('artifacts/:hash/purge')
+  @Route({
+    tier: 'admin',
+    summary: "Delete an artifact's content for good",
+    body: auditReasonSchema,
+    reply: purgeViewSchema,
+  })
+  @HttpCode(200)
+  async purge(@Actor() actor: string, @Param('hash') hash: string, @Body() body: unknown): Promise<PurgeView> {
+    if (!hashSchema.safeParse(hash).success) {
+      throw new ApiError(400, 'bad_request', 'Give the whole hash, as `andon audit artifacts RUN` prints it.');
+    }
+    const reason = await this.secrets.clear(parseRequest(auditReasonSchema, body).reason);
+    const alreadyPurged = (await this.purgedAt(hash)) !== null;
+    if (!alreadyPurged) {
+      await this.refuseDefinition(hash);
+      await this.recorder.record({ stream: 'purges', type: 'artifact.purged', actor, data: { artifact: hash, reason } });
+    }
+    const sharedChunks = await this.artifacts.purge(hash);
+    return { hash, purgedAt: String((await this.purgedAt(hash))?.toISOString()), alreadyPurged, sharedChunks };
+  }
+
+  private async purgedAt(hash: string): Promise<Date | null> {
+    const [row] = await this.database.rows<{ purged_at: Date | null }>(
+      'SELECT purged_at FROM artifacts WHERE hash = $1',
+      [hash],
+    );
+    if (!row) throw new MissingArtifactError(`There is no artifact ${hash}. \`andon audit artifacts RUN\` lists some.`);
+    return row.purged_at;
+  }
+
+  /** Purged content cannot be stored again, and every new run stores these. */
+  private async refuseDefinition(hash: string): Promise<void> {
+    const uses = await this.database.rows(
+      `SELECT FROM events WHERE (stream = 'library' AND strpos(body, $1) > 0)
+         OR (type IN ('run.requested', 'run.amended') AND strpos(body, '"brief":"' || $1) > 0) LIMIT 1`,
+      [hash],
+    );
+    if (uses.length === 0) return;
+    const message = "This is an agent's brief or a library's content. It cannot be purged, as no run could then start.";
+    throw new ApiError(409, 'in_use', message);
+  }
+}

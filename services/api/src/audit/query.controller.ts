@@ -1,0 +1,58 @@
+import { auditDownloadQuerySchema, auditPageQuerySchema, auditPageSchema, sqlReaderSchema } from '@andon/protocol';
+import type { AuditPage, SqlReader } from '@andon/protocol';
+import { Database } from '@andon/store';
+import { Controller, Get, HttpCode, Inject, Post, Query, Res } from '@nestjs/common';
+import type { Response } from 'express';
+import { parseRequest } from '../api-error';
+import { OPTIONS, type ApiOptions } from '../options';
+import { Recorder } from '../recorder';
+import { Actor, Route } from '../route';
+import { CSV_HEADER, csvOf } from './csv';
+import { sendFile } from './download';
+import { EventSearch, viewOf } from './event-search';
+import { lineOf } from './log-cursor';
+import { issueReader } from './sql-reader';
+
+@Controller('api/audit')
+export class QueryController {
+  constructor(
+    private readonly database: Database,
+    @Inject(OPTIONS) private readonly options: ApiOptions,
+    private readonly recorder: Recorder,
+  ) {}
+
+  @Get('events')
+  @Route({ tier: 'viewer', summary: 'Search the log, newest first', query: auditPageQuerySchema, reply: auditPageSchema })
+  async page(@Query() query: unknown): Promise<AuditPage> {
+    const { limit, cursor, ...filter } = parseRequest(auditPageQuerySchema, query);
+    return (await EventSearch.of(this.database, filter)).page(limit, cursor);
+  }
+
+  @Get('events/download')
+  @Route({
+    tier: 'viewer',
+    summary: 'Every match of a search, oldest first, as JSON Lines or CSV',
+    query: auditDownloadQuerySchema,
+    reply: 'bytes',
+  })
+  async download(@Query() query: unknown, @Res() response: Response): Promise<void> {
+    const { format, last, ...filter } = parseRequest(auditDownloadQuerySchema, query);
+    const search = await EventSearch.of(this.database, filter);
+    async function* content(): AsyncIterable<string> {
+      if (format === 'csv') yield CSV_HEADER;
+      for await (const rows of search.all(last)) {
+        yield format === 'csv' ? csvOf(rows.map(viewOf)) : rows.map(lineOf).join('');
+      }
+    }
+    await sendFile(response, 'andon-events', format, content());
+  }
+
+  @Post('sql-reader')
+  @Route({ tier: 'admin', summary: 'Give the read-only SQL role a new password', reply: sqlReaderSchema })
+  @HttpCode(200)
+  reader(@Actor() actor: string): Promise<SqlReader> {
+    return issueReader(this.database, this.options.databaseUrl, (role) =>
+      this.recorder.record({ stream: 'audit', type: 'sql_reader.issued', actor, data: { role } }),
+    );
+  }
+}

@@ -1,0 +1,77 @@
+import { CHECKPOINT, envelopeSchema, parseJson, type Checkpoint } from '@andon/audit';
+import { Bus } from '@andon/bus';
+import { JetStreamApiCodes, JetStreamApiError } from '@nats-io/jetstream';
+import { Inject, Injectable } from '@nestjs/common';
+import { readFile, rename } from 'node:fs/promises';
+import { ApiError } from '../api-error';
+import { OPTIONS, type ApiOptions } from '../options';
+import { auditFile, writeWhole } from './signing-key';
+
+const STREAM = 'ANDON_CHECKPOINT';
+const SUBJECT = 'andon.checkpoints';
+
+export interface Recollection {
+  place: string;
+  /** Unset when the place holds nothing yet. */
+  line?: string;
+  /** Unset too when what it holds is damaged. */
+  checkpoint?: Checkpoint;
+}
+
+/** The signature is not checked: a checkpoint of an earlier key must be remembered too. */
+function checkpointIn(line = ''): Checkpoint | undefined {
+  const { data } = envelopeSchema.safeParse((parseJson(line) as { checkpoint?: unknown } | undefined)?.checkpoint);
+  return CHECKPOINT.schema.safeParse(parseJson(Buffer.from(data?.payload ?? '', 'base64').toString())).data;
+}
+
+function busFailed(error: Error): never {
+  const message = `The signer cannot reach its last checkpoint on the bus (${error.message}). \`andon doctor\` says more.`;
+  throw new ApiError(503, 'bus_unreachable', message);
+}
+
+/**
+ * The last checkpoint, in three places that the database's owner cannot reach. The process outlives a wiped disk, the
+ * file a wiped bus, and the bus tells a new replica with an empty home what the others have signed.
+ */
+@Injectable()
+export class SignerMemory {
+  private readonly file: string;
+  private held?: string;
+
+  constructor(
+    @Inject(OPTIONS) options: Pick<ApiOptions, 'env'>,
+    private readonly bus: Bus,
+  ) {
+    this.file = auditFile(options.env, 'last-checkpoint.json');
+  }
+
+  async recall(): Promise<Recollection[]> {
+    const [inFile, onBus] = await Promise.all([this.readFile(), this.readBus().catch(busFailed)]);
+    const lines = { [this.file]: inFile, 'the bus': onBus, 'this API process': this.held };
+    return Object.entries(lines).map(([place, line]) => ({ place, line, checkpoint: checkpointIn(line) }));
+  }
+
+  /** Call it only once the checkpoint is committed, so that the memory is never ahead of an honest database. */
+  async remember(line: string): Promise<void> {
+    this.held = line;
+    await Promise.all([writeWhole(this.file, line, rename), this.bus.jetStream.publish(SUBJECT, line).catch(busFailed)]);
+  }
+
+  private readFile(): Promise<string | undefined> {
+    return readFile(this.file, 'utf8').catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ENOENT') throw error;
+      return undefined;
+    });
+  }
+
+  private async readBus(): Promise<string | undefined> {
+    const { streams } = await this.bus.jetStream.jetstreamManager(false);
+    try {
+      return (await streams.getMessage(STREAM, { last_by_subj: SUBJECT }))?.string();
+    } catch (error) {
+      if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
+      await streams.add({ name: STREAM, subjects: [SUBJECT], max_msgs: 1 });
+      return undefined;
+    }
+  }
+}
