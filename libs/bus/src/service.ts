@@ -13,7 +13,8 @@ export interface ServiceOptions {
 }
 
 export interface RunningService {
-  stop(): Promise<void>;
+  /** Steps that still run after `graceMs` are handed back. Without it, they all are at once. */
+  stop(graceMs?: number): Promise<void>;
 }
 
 @Module({})

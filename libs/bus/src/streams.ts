@@ -1,50 +1,72 @@
 import { subjects } from '@andon/protocol';
+import { stepServiceSchema } from '@andon/run';
 import {
   AckPolicy,
   JetStreamApiCodes,
   JetStreamApiError,
   RetentionPolicy,
-  type Consumer,
+  type JetStreamManager,
   type StreamConfig,
 } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import type { Bus } from './bus';
 
 const DAY_MS = 86_400_000;
-const WORK = 'ANDON_WORK';
+export const WORK_STREAM = 'ANDON_WORK';
+export const EVENT_STREAM = 'ANDON_EVENTS';
 
-const STREAMS: (Partial<StreamConfig> & { name: string })[] = [
+type Stream = Partial<StreamConfig> & { name: string };
+
+const STREAMS: Stream[] = [
   {
-    name: WORK,
+    name: WORK_STREAM,
     subjects: [subjects.work('*')],
     retention: RetentionPolicy.Workqueue,
     max_age: nanos(DAY_MS),
     duplicate_window: nanos(30_000),
   },
-  { name: 'ANDON_EVENTS', subjects: ['andon.events.>'], max_age: nanos(7 * DAY_MS), max_bytes: 256 * 2 ** 20 },
+  { name: EVENT_STREAM, subjects: ['andon.events.>'], max_age: nanos(7 * DAY_MS), max_bytes: 256 * 2 ** 20 },
 ];
 
-/** Creates what is missing, as after a wipe. A stream that an operator has tuned stays as it is. */
-export async function ensureStreams(bus: Bus): Promise<void> {
-  const { streams } = await bus.jetStream.jetstreamManager();
-  for (const stream of STREAMS) {
-    await streams.info(stream.name).catch((error: unknown) => {
-      if (error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)
-        return streams.add(stream);
-      throw error;
-    });
-  }
+/** How many servers of a NATS cluster keep each stream. Unset, a stream keeps the number that it has. */
+export function streamReplicasOf({ ANDON_STREAM_REPLICAS: given }: NodeJS.ProcessEnv): number | undefined {
+  if (!given?.trim()) return undefined;
+  if (/^\s*[1-5]\s*$/.test(given)) return Number(given);
+  throw new Error(`ANDON_STREAM_REPLICAS is "${given}". Set it to a whole number from 1 to 5; 3 suits most clusters.`);
 }
 
-/** The durable consumer that all replicas of one service share. */
-export async function workConsumer(bus: Bus, subject: string): Promise<Consumer> {
-  await ensureStreams(bus);
-  const { consumers } = await bus.jetStream.jetstreamManager();
-  const info = await consumers.add(WORK, {
-    durable_name: subject.split('.').at(-1),
-    filter_subject: subject,
-    ack_policy: AckPolicy.Explicit,
-    ack_wait: nanos(5000),
+async function ensureStream({ streams }: JetStreamManager, stream: Stream, replicas?: number): Promise<void> {
+  const { config } = await streams.info(stream.name).catch((error: unknown) => {
+    if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
+    return streams.add({ ...stream, num_replicas: replicas ?? 1 });
   });
-  return bus.jetStream.consumers.getConsumerFromInfo(info);
+  if (replicas && config.num_replicas !== replicas) await streams.update(stream.name, { num_replicas: replicas });
+}
+
+/** How many pointers each service has in its queue, acknowledged by nobody yet. A missing consumer is left out. */
+export async function queuedPointers(bus: Bus): Promise<Map<string, number>> {
+  const { consumers } = await bus.jetStream.jetstreamManager(false);
+  const listed = await consumers.list(WORK_STREAM).next();
+  return new Map(listed.map(({ name, num_pending, num_ack_pending }) => [name, num_pending + num_ack_pending]));
+}
+
+/**
+ * Creates the streams, and the durable consumer that all replicas of a step service share, where they are missing, as
+ * after a wipe. What an operator has tuned stays as it is. Only the engine has the right to call it.
+ */
+export async function ensureStreams(bus: Bus, replicas?: number): Promise<void> {
+  if (replicas && replicas > 1 && !bus.connection.info?.cluster) {
+    throw new Error(`ANDON_STREAM_REPLICAS is ${replicas}, but the NATS server is not part of a cluster. Unset it.`);
+  }
+  const manager = await bus.jetStream.jetstreamManager();
+  for (const stream of STREAMS) await ensureStream(manager, stream, replicas);
+  const existing = await queuedPointers(bus);
+  for (const service of stepServiceSchema.options.filter((name) => !existing.has(name))) {
+    await manager.consumers.add(WORK_STREAM, {
+      durable_name: service,
+      filter_subject: subjects.work(service),
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(5000),
+    });
+  }
 }

@@ -2,15 +2,21 @@ import { eventually, startTestServers } from '@andon/testing';
 import { Controller } from '@nestjs/common';
 import { Ctx, EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Bus, checkBus, listenOnBus, type Delivery } from '.';
+import { Bus, checkBus, ensureStreams, listenOnBus, streamReplicasOf, type Delivery } from '.';
 
-const taken: { id: string; delivery: Delivery; finish(): void }[] = [];
+const poisons: unknown[] = [];
+const taken: { id: number; delivery: Delivery; finish(): void }[] = [];
 
 @Controller()
 class Desk {
   @EventPattern<string>('andon.work.coder')
-  take(@Payload() id: string, @Ctx() delivery: Delivery) {
+  take(@Payload('step') id: number, @Ctx() delivery: Delivery) {
     return new Promise<void>((finish) => taken.push({ id, delivery, finish }));
+  }
+
+  @MessagePattern<string>('andon.poison.coder')
+  note(@Payload() poison: unknown) {
+    return poisons.push(poison);
   }
 
   @MessagePattern<string>('andon.commands')
@@ -23,12 +29,14 @@ class Desk {
 let servers: Awaited<ReturnType<typeof startTestServers>>;
 let bus: Bus;
 let service: Awaited<ReturnType<typeof listenOnBus>>;
-const publish = (id: string) => bus.jetStream.publish('andon.work.coder', JSON.stringify(id));
+const publish = (step: number) =>
+  bus.jetStream.publish('andon.work.coder', JSON.stringify({ runId: 'run-0000000001', step }));
 const ids = () => taken.map(({ id }) => id);
 
 beforeAll(async () => {
   servers = await startTestServers();
   bus = await Bus.connect(servers.natsUrl, 'test');
+  await ensureStreams(bus);
   service = await listenOnBus(bus, { controllers: [Desk] }, 2);
 });
 
@@ -52,27 +60,40 @@ it('answers a request, and passes a fault on as a fault', async () => {
 });
 
 it('pulls one message for each free slot', async () => {
-  for (const id of ['a', 'b', 'c']) await publish(id);
+  for (const id of [1, 2, 3]) await publish(id);
   await eventually(() => taken.length === 2);
   await sleep(300);
-  expect(ids()).toEqual(['a', 'b']);
+  expect(ids()).toEqual([1, 2]);
 
   taken[0]!.finish();
   await eventually(() => taken.length === 3);
 });
 
 it('delivers again what the handler did not acknowledge', async () => {
-  await publish('again');
+  await publish(4);
   const first = await eventually(() => taken[0]);
   first.delivery.nak();
   await eventually(() => taken.length === 2);
-  expect(ids()).toEqual(['again', 'again']);
+  expect(ids()).toEqual([4, 4]);
 });
 
-it('goes on after a message that is not JSON, and after its stream is wiped', async () => {
+it('reports a message that is no pointer, and gives it to no handler', async () => {
   await bus.jetStream.publish('andon.work.coder', '{');
+  await eventually(() => poisons.length === 1);
+  expect([poisons, taken]).toEqual([[{ bytes: 1, sha256: expect.stringMatching(/^021fb596/) }], []]);
+});
+
+it('goes on after its stream is wiped and made again', async () => {
   await (await bus.jetStream.jetstreamManager()).streams.delete('ANDON_WORK');
-  await eventually(() => publish('after').catch(() => undefined));
+  await ensureStreams(bus);
+  await publish(5);
   await eventually(() => taken.length === 1);
-  expect(ids()).toEqual(['after']);
+  expect(ids()).toEqual([5]);
+});
+
+it('refuses a number of stream replicas that is none, or that a lone server cannot keep', async () => {
+  const read = (given?: string) => streamReplicasOf({ ANDON_STREAM_REPLICAS: given });
+  expect([undefined, '', ' 3 '].map(read)).toEqual([undefined, undefined, 3]);
+  for (const given of ['0', '6', '2.5', 'three']) expect(() => read(given)).toThrow('from 1 to 5');
+  await expect(ensureStreams(bus, 3)).rejects.toThrow('not part of a cluster');
 });

@@ -1,27 +1,42 @@
-import type { Consumer, JsMsg } from '@nats-io/jetstream';
+import { subjects, workSchema, type Poison } from '@andon/protocol';
+import type { StepService } from '@andon/run';
 import type { Msg, Subscription } from '@nats-io/transport-node';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { lastValueFrom } from 'rxjs';
+import { createHash } from 'node:crypto';
+import { isObservable, lastValueFrom } from 'rxjs';
 import type { Bus, Reply } from './bus';
-import { workConsumer } from './streams';
+import { Puller, type Delivery } from './puller';
 
-const PULL_MS = 5000;
-const RECONNECT_MS = 500;
-
-/** The context of an `@EventPattern` handler, which decides itself when the message is dealt with. */
-export type Delivery = Pick<JsMsg, 'ack' | 'nak' | 'info'>;
+export type { Delivery };
 
 /** The context of a `@MessagePattern` handler. */
-export type Question = Pick<Msg, 'subject'>;
+export type Question = Pick<Msg, 'subject' | 'data'>;
+
+/** The extras of a `@MessagePattern` that every replica hears. The first answer counts, and a fault gives none. */
+export const EVERY_REPLICA = { everyReplica: true };
+
+export const poisonOf = (data: Uint8Array): Poison => ({
+  bytes: data.length,
+  sha256: createHash('sha256').update(data).digest('hex'),
+});
+
+/** What is not JSON is refused by the same schemas as any other wrong message. */
+function payloadOf(message: Msg): unknown {
+  try {
+    return message.json();
+  } catch {
+    return null;
+  }
+}
 
 /**
- * `@EventPattern` handlers pull from a durable JetStream consumer, one message per free slot, so that a busy replica
- * never holds work that an idle one could take. `@MessagePattern` handlers answer requests, one replica each.
+ * `@EventPattern` handlers take pointers from their service's durable JetStream consumer. `@MessagePattern` handlers
+ * answer requests, one replica each.
  */
 export class JetStreamTransport extends Server implements CustomTransportStrategy {
-  private closed = false;
+  private readonly pullers: Puller[] = [];
   private readonly subscriptions: Subscription[] = [];
+  private readonly answering = new Set<Promise<void>>();
 
   constructor(
     private readonly bus: Bus,
@@ -31,21 +46,20 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   listen(done: (error?: unknown) => void): void {
-    const listening = [...this.messageHandlers].map(async ([subject, handler]) => {
-      if (handler.isEventHandler) return void this.pull(subject, await workConsumer(this.bus, subject), handler);
-      const callback = (error: Error | null, message: Msg): void => {
-        if (error) this.logger.error(error);
-        else void this.answer(message, handler);
-      };
-      this.subscriptions.push(this.bus.connection.subscribe(subject, { queue: 'andon', callback }));
-      await this.bus.connection.flush();
-    });
-    Promise.all(listening).then(() => done(), done);
+    for (const [subject, handler] of this.messageHandlers) {
+      if (handler.isEventHandler) this.pull(subject.split('.').at(-1) as StepService, handler);
+      else this.subscribe(subject, handler);
+    }
+    this.bus.connection.flush().then(() => done(), done);
   }
 
-  close(): void {
-    this.closed = true;
-    for (const subscription of this.subscriptions) subscription.unsubscribe();
+  /** Takes nothing new, and answers what it has been asked. */
+  async close(): Promise<void> {
+    for (const puller of this.pullers) puller.stop();
+    // Draining needs the server, which may be gone.
+    const drained = Promise.allSettled(this.subscriptions.map((subscription) => subscription.drain()));
+    await Promise.race([drained, new Promise((resolve) => setTimeout(resolve, 500).unref())]);
+    await Promise.all(this.answering);
   }
 
   on(): never {
@@ -56,36 +70,33 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     return this.bus.connection as T;
   }
 
-  private async pull(subject: string, first: Consumer, handler: MessageHandler): Promise<void> {
-    const busy = new Set<Promise<unknown>>();
-    let consumer: Consumer | undefined = first;
-    while (!this.closed) {
-      try {
-        consumer ??= await workConsumer(this.bus, subject);
-        const message: JsMsg | null = await consumer.next({ expires: PULL_MS });
-        if (this.closed) return message?.nak();
-        if (message) {
-          const handling: Promise<unknown> = this.call(handler, message)
-            .catch(() => message.term())
-            .catch((error: unknown) => void this.logger.warn(error))
-            .finally(() => busy.delete(handling));
-          busy.add(handling);
-        }
-        if (busy.size >= this.slots) await Promise.race(busy);
-      } catch (error) {
-        // The server went away, or came back without the consumer.
-        this.logger.debug?.(error);
-        consumer = undefined;
-        await sleep(RECONNECT_MS, undefined, { ref: false });
-      }
-    }
+  private pull(service: StepService, handler: MessageHandler): void {
+    const take = async (message: Msg, delivery: Delivery): Promise<unknown> => {
+      const work = workSchema.safeParse(payloadOf(message));
+      if (work.success) return this.call(handler, work.data, delivery);
+      // It comes again until the engine has recorded it.
+      await this.bus.ask(subjects.poison(service), poisonOf(message.data));
+      return delivery.ack();
+    };
+    this.pullers.push(new Puller(this.bus, service, this.slots, take));
+  }
+
+  private subscribe(subject: string, handler: MessageHandler): void {
+    const callback = (error: Error | null, message: Msg): void => {
+      if (error) return void this.logger.error(error);
+      const answer: Promise<void> = this.answer(message, handler).finally(() => this.answering.delete(answer));
+      this.answering.add(answer);
+    };
+    const queue = handler.extras?.everyReplica ? undefined : 'andon';
+    this.subscriptions.push(this.bus.connection.subscribe(subject, { queue, callback }));
   }
 
   private async answer(message: Msg, handler: MessageHandler): Promise<void> {
-    const reply: Reply = await this.call(handler, message).then(
+    const reply: Reply = await this.call(handler, payloadOf(message), message).then(
       (value) => ({ value }),
       (error: { message?: string }) => ({ error: error.message ?? 'unknown fault' }),
     );
+    if ('error' in reply && handler.extras?.everyReplica) return;
     try {
       message.respond(JSON.stringify(reply));
     } catch (error) {
@@ -93,8 +104,8 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     }
   }
 
-  private async call(handler: MessageHandler, message: Msg | JsMsg): Promise<unknown> {
-    const result: unknown = await handler(message.json(), message);
-    return lastValueFrom(this.transformToObservable(result), { defaultValue: undefined });
+  private async call(handler: MessageHandler, payload: unknown, context: Question | Delivery): Promise<unknown> {
+    const result: unknown = await handler(payload, context);
+    return isObservable(result) ? lastValueFrom(result, { defaultValue: undefined }) : result;
   }
 }

@@ -18,6 +18,7 @@ export const subjects = {
   claims: (service: StepService | '*'): string => `andon.claims.${service}`,
   heartbeats: (service: ServiceName | '*'): string => `andon.heartbeats.${service}`,
   results: (service: StepService | '*'): string => `andon.results.${service}`,
+  poison: (service: StepService | '*'): string => `andon.poison.${service}`,
   event: (runId: string, type: string): string => `andon.events.${runId}.${type}`,
   commands: 'andon.commands',
   records: 'andon.records',
@@ -27,12 +28,19 @@ export const subjects = {
 
 export const HEARTBEAT_MS = 2000;
 export const LEASE_MS = 10_000;
+/** How long a worker waits for the answer to a claim or a result. An engine that is frozen gives none. */
+export const ANSWER_MS = 4000;
 
-/** Only a pointer: the claim decides who runs the step, so a lost or repeated message does no harm. */
+const workerSchema = z.string().regex(/^\P{C}{1,400}$/u);
+
+/**
+ * A pointer stands for one waiting step of a service, and names the step for which it was sent. The claim decides which
+ * step the worker gets, so that projects take turns and a lost or repeated message does no harm.
+ */
 export const workSchema = z.object({ runId: runIdSchema, step: z.int() });
 export type Work = z.infer<typeof workSchema>;
 
-export const claimSchema = workSchema.extend({ worker: z.string() });
+export const claimSchema = workSchema.extend({ worker: workerSchema });
 export type ClaimMessage = z.infer<typeof claimSchema>;
 export type ClaimReply = { run: Run } | { refusal: Refusal };
 
@@ -43,7 +51,9 @@ const progressSchema = z.object({
 export type Progress = z.infer<typeof progressSchema>;
 
 export const heartbeatSchema = z.object({
-  worker: z.string(),
+  worker: workerSchema,
+  /** Counts up, so that a beat that arrives late changes nothing. */
+  beat: z.int().optional(),
   leaving: z.boolean().default(false),
   steps: z.array(progressSchema.extend({ runId: runIdSchema, token: z.int() })),
 });
@@ -52,9 +62,12 @@ export type Heartbeat = z.input<typeof heartbeatSchema>;
 export interface HeartbeatReply {
   /** Steps whose lease is gone. The worker must stop them. */
   revoked: { runId: string; token: number }[];
+  /** Leases in the worker's name that it did not list, as when the answer to its claim was lost. */
+  unlisted: { runId: string; token: number }[];
 }
 
-export const resultSchema = z.object({ runId: runIdSchema, token: z.int(), ending: stepEndingSchema });
+export const leaseSchema = z.object({ runId: runIdSchema, token: z.int() });
+export const resultSchema = leaseSchema.extend({ ending: stepEndingSchema });
 export type ResultMessage = z.infer<typeof resultSchema>;
 
 export const personCommandSchema = z.object({
@@ -81,3 +94,7 @@ export const recordSchema = z.object({
   data: z.record(z.string(), z.unknown()),
 });
 export type RecordMessage = z.infer<typeof recordSchema>;
+
+/** What is recorded of a message that could not be read. Its content is not, since it may hold a secret. */
+export const poisonSchema = z.object({ bytes: z.int().nonnegative(), sha256: hashSchema });
+export type Poison = z.infer<typeof poisonSchema>;

@@ -1,5 +1,6 @@
 import { Bus, log, Pulse, type Delivery } from '@andon/bus';
 import {
+  ANSWER_MS,
   HEARTBEAT_MS,
   LEASE_MS,
   subjects,
@@ -17,6 +18,7 @@ import { Texts } from '@andon/store';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { endingOf } from './ending';
 import { Job, type StepHandler } from './job';
@@ -25,12 +27,13 @@ export const SERVICE = Symbol('service');
 export const HANDLER = Symbol('handler');
 
 const CLAIM_AGAIN_MS = 1000;
-/** By then the engine has issued a waiting step anew, and copies must not pile up. */
-const MOST_DELIVERIES = 30;
 const MOST_ACTIVITY_CHARACTERS = 200;
 /** How long a result is offered to an engine that is away. */
 const HAND_IN_MS = 600_000;
 const HAND_IN_WHILE_STOPPING_MS = 3000;
+
+const isLeaseOf = (run: Run, lease: { runId: string; token: number }): boolean =>
+  lease.runId === run.id && lease.token === run.token;
 
 /** Claims steps, keeps their leases alive and hands in their results, for any step service. */
 @Injectable()
@@ -39,6 +42,10 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly jobs = new Map<Job, AbortController>();
   private readonly taking = new Set<Promise<void>>();
   private readonly pulse = new Pulse('A heartbeat', HEARTBEAT_MS, () => this.beat());
+  private readonly claiming = new Set<Promise<unknown>>();
+  private beats = 0;
+  private graceMs = 0;
+  private draining = false;
   private stoppingSinceMs?: number;
   private heardAtMs = Date.now();
 
@@ -54,7 +61,16 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     this.pulse.start();
   }
 
+  /** How long running steps may go on once the service is told to stop. */
+  allowGrace(graceMs: number): void {
+    this.graceMs = graceMs;
+  }
+
+  /** Takes nothing new, lets its steps go on for the grace, and hands back those that are left. */
   async onModuleDestroy(): Promise<void> {
+    this.draining = true;
+    const { graceMs } = this;
+    if (graceMs) await Promise.race([Promise.allSettled(this.taking), sleep(graceMs, undefined, { ref: false })]);
     this.stoppingSinceMs = Date.now();
     for (const controller of this.jobs.values()) controller.abort();
     await Promise.allSettled(this.taking);
@@ -69,16 +85,18 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async claimAndPerform(work: Work, delivery: Delivery): Promise<void> {
-    if (this.stoppingSinceMs) return delivery.nak();
+    if (this.draining) return delivery.nak();
     const claim: ClaimMessage = { ...work, worker: this.id };
-    const reply = await this.bus
-      .ask<ClaimReply>(subjects.claims(this.service), claim)
+    const asking = this.bus
+      .ask<ClaimReply>(subjects.claims(this.service), claim, ANSWER_MS)
       .catch((error: unknown) => log.debug(error));
-    const later = !reply || ('refusal' in reply && reply.refusal.code === 'later');
-    if (later && delivery.info.deliveryCount < MOST_DELIVERIES) return delivery.nak(CLAIM_AGAIN_MS);
+    this.claiming.add(asking);
+    const reply = await asking;
+    this.claiming.delete(asking);
+    if (!reply || ('refusal' in reply && reply.refusal.code === 'later')) return delivery.nak(CLAIM_AGAIN_MS);
     // From here the lease in PostgreSQL answers for the step, not the message.
     delivery.ack();
-    if (reply && 'run' in reply) await this.perform(reply.run);
+    if ('run' in reply) await this.perform(reply.run);
   }
 
   private async perform(run: Run): Promise<void> {
@@ -88,22 +106,33 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     this.jobs.set(job, controller);
     if (this.stoppingSinceMs) controller.abort();
     try {
-      await this.handIn(run, await endingOf(job, this.handler, this.texts, this.secrets));
+      const ending = await endingOf(job, this.handler, this.texts, this.secrets);
+      await this.handIn({ runId: run.id, token: run.token, ending });
     } finally {
       this.jobs.delete(job);
     }
   }
 
-  private async handIn(run: Run, ending: StepEnding): Promise<void> {
-    const message: ResultMessage = { runId: run.id, token: run.token, ending };
-    const { refusal } = await pRetry(() => this.bus.ask<CommandReply>(subjects.results(this.service), message), {
+  private async handIn(message: ResultMessage): Promise<void> {
+    const offer = (): Promise<CommandReply> => this.bus.ask(subjects.results(this.service), message, ANSWER_MS);
+    const { refusal } = await pRetry(offer, {
       retries: Infinity,
       minTimeout: 100,
       maxTimeout: 1000,
       maxRetryTime: HAND_IN_MS,
       shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
     });
-    if (refusal) log.info({ runId: run.id }, 'A result came too late and was dropped');
+    if (refusal) log.info({ runId: message.runId }, 'A result came too late and was dropped');
+  }
+
+  /** A step whose claim was granted unheard goes back at once, and is neither charged nor counted as a crash. */
+  private async returnUnheard(leases: HeartbeatReply['unlisted']): Promise<void> {
+    await Promise.all(this.claiming);
+    const ending: StepEnding = { kind: 'released', cause: 'interrupted', trace: {} };
+    const unheard = leases.filter((lease) => ![...this.jobs.keys()].some(({ run }) => isLeaseOf(run, lease)));
+    await Promise.all(
+      unheard.map((lease) => this.bus.ask(subjects.results(this.service), { ...lease, ending }, ANSWER_MS)),
+    );
   }
 
   /** The engine may have given these steps to another worker by now, and would never learn what they spend. */
@@ -119,16 +148,20 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
       spend: progress.spend,
       activity: (await this.secrets.clear(progress.activity)).slice(0, MOST_ACTIVITY_CHARACTERS),
     }));
-    const heartbeat: Heartbeat = { worker: this.id, leaving, steps: await Promise.all(steps) };
-    const { revoked } = await this.bus
-      .ask<HeartbeatReply>(subjects.heartbeats(this.service), heartbeat)
+    const heartbeat: Heartbeat = { worker: this.id, beat: ++this.beats, leaving, steps: await Promise.all(steps) };
+    const { revoked, unlisted } = await this.bus
+      .ask<HeartbeatReply>(subjects.heartbeats(this.service), heartbeat, HEARTBEAT_MS)
       .catch((error: unknown) => {
         this.stopUnheardSpending();
         throw error;
       });
     this.heardAtMs = Date.now();
     for (const [{ run }, controller] of this.jobs) {
-      if (revoked.some(({ runId, token }) => runId === run.id && token === run.token)) controller.abort();
+      if (revoked.some((lease) => isLeaseOf(run, lease))) controller.abort();
     }
+    if (unlisted.length === 0) return;
+    const returning = this.returnUnheard(unlisted).catch((error: unknown) => log.debug(error));
+    // The next beat must not wait for it.
+    if (leaving) await returning;
   }
 }

@@ -6,13 +6,18 @@ import { CreateAudit } from './migrations/create-audit';
 import { CreateIntake } from './migrations/create-intake';
 import { CreateScores } from './migrations/create-scores';
 import { CreateLog } from './migrations/create-log';
+import { ShareLog } from './migrations/share-log';
 
 export interface Sql {
   rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]>;
 }
 
-const LOCKS = { schema: 1, log: 2, outbox: 3 };
+const LOCKS = { schema: 1, log: 2, relay: 3 };
 const LOCK_SPACE = 0x616e64;
+const IDLE_MS = 30_000;
+
+/** The SQL call that takes a lock until the transaction ends. */
+export const lockCall = (lock: keyof typeof LOCKS): string => `pg_advisory_xact_lock(${LOCK_SPACE}, ${LOCKS[lock]})`;
 
 const sqlOf = (runner: QueryRunner): Sql => ({
   rows: async <Row>(query: string, parameters?: unknown[]) =>
@@ -32,9 +37,8 @@ export class Database implements Sql {
       connectTimeoutMS: 30_000,
       installExtensions: false,
       parseInt8: true,
-      migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores],
-      // A frozen engine must not hold the log's lock for ever.
-      extra: { idle_in_transaction_session_timeout: 30_000 },
+      migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog],
+      extra: { idle_in_transaction_session_timeout: IDLE_MS, keepAlive: true, keepAliveInitialDelayMillis: 10_000 },
     });
     return new Database(await source.initialize());
   }
@@ -48,11 +52,18 @@ export class Database implements Sql {
     }
   }
 
-  /** One transaction that no other holder of the same lock overlaps, in any process. */
-  exclusively<T>(lock: keyof typeof LOCKS, work: (sql: Sql) => Promise<T>): Promise<T> {
+  /**
+   * One transaction that no other holder of the same lock overlaps, in any process. The server ends it when the holder
+   * has neither spoken nor read for `idleMs`, so that a frozen process does not hold up the rest.
+   */
+  exclusively<T>(lock: keyof typeof LOCKS, work: (sql: Sql) => Promise<T>, idleMs = IDLE_MS): Promise<T> {
     return this.source.transaction(async (manager) => {
       const sql = sqlOf(manager.queryRunner as QueryRunner);
-      await sql.rows('SELECT pg_advisory_xact_lock($1, $2)', [LOCK_SPACE, LOCKS[lock]]);
+      await sql.rows(
+        `SELECT set_config('idle_in_transaction_session_timeout', $1, true), set_config('tcp_user_timeout', $1, true),
+           ${lockCall(lock)}`,
+        [idleMs],
+      );
       return work(sql);
     });
   }

@@ -4,28 +4,40 @@ import canonicalize from 'canonicalize';
 import { createHash } from 'node:crypto';
 import type { Sql } from './database';
 
-interface EventRow {
+export interface EventRow {
   position: number;
   body: string;
   hash: string;
 }
 
 const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
-const viewOf = ({ body, hash }: Omit<EventRow, 'position'>): EventView => ({
+export const viewOf = ({ body, hash }: Omit<EventRow, 'position'>): EventView => ({
   ...(JSON.parse(body) as Omit<EventView, 'hash'>),
   hash,
 });
 
-// Canonical JSON has no form for half a surrogate pair, which a file name or a setting can hold.
-const wellFormed = (_key: string, value: unknown): unknown =>
-  typeof value === 'string' ? Buffer.from(value).toString() : value;
+export const isRunStream = (stream: string): boolean => stream.startsWith('run-');
+
+/** Canonical JSON has no form for half a surrogate pair, which a file name or a setting can hold. */
+function plainCopy<Value>(value: Value): Value {
+  // JSON.stringify escapes exactly the unpaired halves. Escaped backslashes are matched so that they are passed over.
+  const text = JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (escape) =>
+    escape.length > 2 ? '\ufffd' : escape,
+  );
+  return JSON.parse(text) as Value;
+}
+
+/** Throws unless the events form an unbroken chain from `after`, or from the first. */
+export function checkChain(events: readonly EventView[], after?: Tip): void {
+  const broken = events.find((event, index) => event.previousHash !== ((events[index - 1] ?? after)?.hash ?? null));
+  if (broken) throw new Error(`The log of ${broken.stream} is broken at event ${broken.seq}.`);
+}
 
 /** Throws unless the events form an unbroken chain from the first. */
 export async function readStream(sql: Sql, stream: string): Promise<EventView[]> {
   const rows = await sql.rows<EventRow>('SELECT body, hash FROM events WHERE stream = $1 ORDER BY seq', [stream]);
   const events = rows.map(viewOf);
-  const broken = events.find((event, index) => event.previousHash !== (events[index - 1]?.hash ?? null));
-  if (broken) throw new Error(`The log of ${stream} is broken at event ${broken.seq}.`);
+  checkChain(events);
   return events;
 }
 
@@ -48,18 +60,29 @@ export interface Appendix {
   events: readonly Pick<EventView, 'type' | 'at' | 'actor' | 'data'>[];
 }
 
+/** An event with the exact bytes that are stored and hashed. */
+export interface SealedEvent extends EventView {
+  body: string;
+}
+
+export type Tip = Pick<EventView, 'seq' | 'hash'>;
+
+/** Chains events on to a stream's last. Each comes back as a reader of the log would get it. */
+export function seal(stream: string, after: Tip | undefined, events: Appendix['events']): SealedEvent[] {
+  const runId = isRunStream(stream) ? stream : null;
+  let previous = after;
+  return events.map((event) => {
+    const link = { seq: (previous?.seq ?? 0) + 1, previousHash: previous?.hash ?? null };
+    const plain = plainCopy({ ...event, ...link, stream, runId, version: EVENT_VERSION });
+    const body = String(canonicalize(plain));
+    return (previous = Object.assign(plain, { body, hash: sha256(body) }));
+  });
+}
+
 /** Call it under the `log` lock, which makes the order of positions the order of commits. */
 export async function append(sql: Sql, { stream, after, events }: Appendix): Promise<EventView[]> {
-  const runId = stream.startsWith('run-') ? stream : null;
-  const rows: (EventView & { body: string })[] = [];
-  for (const event of events) {
-    const previous = rows.at(-1) ?? after;
-    const link = { seq: (previous?.seq ?? 0) + 1, previousHash: previous?.hash ?? null };
-    const envelope = { ...event, ...link, stream, runId, version: EVENT_VERSION };
-    const body = String(canonicalize(JSON.parse(JSON.stringify(envelope, wellFormed))));
-    rows.push({ ...envelope, body, hash: sha256(body) });
-  }
-  const column = (name: keyof (typeof rows)[number]): unknown[] => rows.map((row) => row[name]);
+  const rows = seal(stream, after, events);
+  const column = (name: keyof SealedEvent): unknown[] => rows.map((row) => row[name]);
   await sql.rows(
     `INSERT INTO events (stream, seq, type, at, actor, body, hash)
      SELECT $1, * FROM unnest($2::int[], $3::text[], $4::timestamptz[], $5::text[], $6::text[], $7::text[])`,

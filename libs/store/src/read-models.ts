@@ -1,7 +1,10 @@
-import { readEvent, type Run, type RunEvent } from '@andon/run';
+import type { EventView } from '@andon/protocol';
+import { fold, readEvent, type Run, type RunEvent, type StepTrace } from '@andon/run';
 import { createHash } from 'node:crypto';
+import { addSpend, commitFunction, upsertRuns } from './commit-function';
 import type { Database, Sql } from './database';
-import { foldStream, readStream } from './event-log';
+import { checkChain } from './event-log';
+import { readStreams } from './log-store';
 import { rowOf, RUNS_TABLE } from './run-row';
 
 const TABLES = `
@@ -10,48 +13,88 @@ const TABLES = `
   CREATE TABLE daily_spend (day date PRIMARY KEY, cost_micro_usd bigint NOT NULL);
 `;
 
-/** When a table's definition changes, the next engine to start rebuilds them all from the log. */
-const SHAPE = createHash('sha256').update(TABLES).digest('hex');
+/** When a definition changes, the next engine to start rebuilds them all from the log. */
+const SHAPE = createHash('sha256').update(TABLES).update(commitFunction([])).digest('hex');
+const RUNS_PER_PAGE = 200;
 
-/** Brings the read models up to a run's state after `events`, its newest. */
-export async function project(sql: Sql, run: Run, events: readonly RunEvent[]): Promise<void> {
-  const row = rowOf(run);
-  const columns = Object.keys(row);
-  const values = columns.map((_, index) => `$${index + 1}`).join();
-  await sql.rows(
-    `INSERT INTO runs (${columns.join()}) VALUES (${values}) ON CONFLICT (id) DO UPDATE SET (${columns.join()}) = (${values})`,
-    Object.values(row),
-  );
-  for (const event of events) {
-    const cost = 'usage' in event.data ? event.data.usage?.costMicroUsd : 0;
-    if (!cost) continue;
-    await sql.rows(
-      `INSERT INTO daily_spend VALUES ($1, $2)
-       ON CONFLICT (day) DO UPDATE SET cost_micro_usd = daily_spend.cost_micro_usd + $2`,
-      [event.at.slice(0, 10), cost],
-    );
+export type SpendByDay = Record<string, number>;
+
+/** What the events cost, by UTC day. */
+export function spendOf(events: readonly { at: string; data: object }[]): SpendByDay {
+  const spend: SpendByDay = {};
+  for (const { at, data } of events) {
+    const cost = (data as StepTrace).usage?.costMicroUsd;
+    if (cost) spend[at.slice(0, 10)] = (spend[at.slice(0, 10)] ?? 0) + cost;
   }
+  return spend;
 }
 
-/** Drops the read models and folds the whole log into new ones. Gives the number of runs. */
-export function rebuild(database: Database): Promise<number> {
-  return database.exclusively('log', async (sql) => {
-    await sql.rows(`${TABLES} COMMENT ON TABLE runs IS '${SHAPE}'; COMMENT ON TABLE daily_spend IS '${SHAPE}';`);
-    const streams = await sql.rows<{ stream: string }>(
-      `SELECT stream FROM events WHERE seq = 1 AND type = 'run.requested'`,
-    );
-    for (const { stream } of streams) {
-      const events = await readStream(sql, stream);
-      await project(sql, foldStream(events) as Run, events.map(readEvent));
+/** Brings the read models up to the runs' states after `events`, their newest. */
+export async function project(sql: Sql, runs: Run | Run[], events: readonly RunEvent[]): Promise<void> {
+  const rows = [runs].flat().map(rowOf);
+  if (rows[0]) await sql.rows(upsertRuns(Object.keys(rows[0]), '$1'), [JSON.stringify(rows)]);
+  await sql.rows(addSpend('$1'), [JSON.stringify(spendOf(events))]);
+}
+
+export type Unreadable = (runId: string, error: unknown) => void;
+
+const refuse: Unreadable = (_runId, error) => {
+  throw error;
+};
+
+async function projectPage(sql: Sql, streams: Map<string, EventView[]>, unreadable: Unreadable): Promise<number> {
+  const folded = [...streams].flatMap(([runId, stored]) => {
+    try {
+      checkChain(stored);
+      const events = stored.map(readEvent);
+      return { run: fold(events) as Run, events };
+    } catch (error) {
+      unreadable(runId, error);
+      return [];
     }
-    return streams.length;
   });
+  const runs = folded.map(({ run }) => run);
+  await project(
+    sql,
+    runs,
+    folded.flatMap(({ events }) => events),
+  );
+  return runs.length;
 }
 
-export async function ensureReadModels(database: Database): Promise<void> {
-  const current = await database.rows(
-    `SELECT FROM unnest(ARRAY['runs', 'daily_spend']) AS name WHERE obj_description(to_regclass(name), 'pg_class') = $1`,
-    [SHAPE],
+async function refold(sql: Sql, unreadable: Unreadable): Promise<number> {
+  await sql.rows(`${TABLES} COMMENT ON TABLE runs IS '${SHAPE}'; COMMENT ON TABLE daily_spend IS '${SHAPE}';`);
+  const columns = await sql.rows<{ name: string }>(
+    `SELECT quote_ident(attname) AS name FROM pg_attribute WHERE attrelid = 'runs'::regclass AND attnum > 0`,
   );
-  if (current.length < 2) await rebuild(database);
+  await sql.rows(commitFunction(columns.map(({ name }) => name)));
+
+  const requests = await sql.rows<{ stream: string }>(
+    `SELECT stream FROM events WHERE seq = 1 AND type = 'run.requested'`,
+  );
+  let count = 0;
+  for (let start = 0; start < requests.length; start += RUNS_PER_PAGE) {
+    const runIds = requests.slice(start, start + RUNS_PER_PAGE).map(({ stream }) => stream);
+    count += await projectPage(sql, await readStreams(sql, runIds), unreadable);
+  }
+  return count;
+}
+
+/**
+ * Drops the read models and folds the whole log into new ones. Gives the number of runs. A run that cannot be folded
+ * undoes it all, unless `unreadable` is given, which hears of each such run.
+ */
+export function rebuild(database: Database, unreadable = refuse): Promise<number> {
+  return database.exclusively('log', (sql) => refold(sql, unreadable));
+}
+
+export function ensureReadModels(database: Database, unreadable = refuse): Promise<void> {
+  return database.exclusively('log', async (sql) => {
+    const current = await sql.rows(
+      `SELECT FROM unnest(ARRAY['runs', 'daily_spend']) AS name
+       WHERE obj_description(to_regclass(name), 'pg_class') = $1 AND to_regproc('commit_batch') IS NOT NULL`,
+      [SHAPE],
+    );
+    if (current.length < 2) await refold(sql, unreadable);
+  });
 }

@@ -134,7 +134,7 @@ describe('the role of step services', () => {
       for (const statement of [
         'SELECT FROM events',
         'SELECT FROM step_role',
-        'DELETE FROM outbox',
+        'DELETE FROM relay',
         'DELETE FROM artifacts',
         'UPDATE artifact_chunks SET hash = hash',
       ]) {

@@ -1,18 +1,23 @@
-import type { Question } from '@andon/bus';
+import { poisonOf, type Question } from '@andon/bus';
 import {
   claimSchema,
+  leaseSchema,
   personCommandSchema,
+  poisonSchema,
   recordSchema,
   resultSchema,
   subjects,
   type ClaimReply,
   type CommandReply,
 } from '@andon/protocol';
-import { openStep, stepServiceSchema, type Claim, type Run, type StepService } from '@andon/run';
-import { readProgress, type Sql } from '@andon/store';
+import { stepServiceSchema, type Command, type Run, type SpendReport, type StepService } from '@andon/run';
+import { Database } from '@andon/store';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
-import { RunLog, type Execution } from './run-log';
+import { claim, move, record, request, unreadableResult, type Execution } from './orders';
+import { Poisons } from './poisons';
+import { RunLog } from './run-log';
+import { spendIn } from './sweeper';
 
 /** The subject says who is speaking. A message cannot claim to be from another service. */
 const senderOf = ({ subject }: Question): StepService => stepServiceSchema.parse(subject.split('.').at(-1));
@@ -21,64 +26,61 @@ const replyOf = (execution: Execution): CommandReply => ('refusal' in execution 
 
 @Controller()
 export class CommandsController {
-  constructor(private readonly runs: RunLog) {}
+  constructor(
+    private readonly database: Database,
+    private readonly poisons: Poisons,
+    private readonly runs: RunLog,
+  ) {}
 
   @MessagePattern<string>(subjects.commands)
-  async fromPerson(@Payload() message: unknown): Promise<CommandReply> {
-    const { runId, actor, command } = personCommandSchema.parse(message);
-    const execution = await this.runs.execute(runId, actor, async (sql, run) => {
-      if (command.type !== 'cancel' || !run) return command;
-      return { ...command, lastReport: (await readProgress(sql, runId, run.token))?.spend };
-    });
-    return replyOf(execution);
+  async fromPerson(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
+    const { runId, actor, command } = await this.poisons.read(personCommandSchema, message, question);
+    const last = command.type === 'cancel' ? await this.lastReportOf(runId) : undefined;
+    const commandOf = (run?: Run): Command =>
+      command.type === 'cancel' && last?.token === run?.token ? { ...command, lastReport: last?.spend } : command;
+    return replyOf(await this.runs.submit(request(runId, actor, commandOf)));
   }
 
   @MessagePattern<string>(subjects.records)
-  async record(@Payload() message: unknown): Promise<CommandReply> {
-    await this.runs.record(recordSchema.parse(message));
+  async record(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
+    await this.runs.submit(record(await this.poisons.read(recordSchema, message, question)));
     return {};
   }
 
   @MessagePattern<string>(subjects.claims('*'))
   async claim(@Payload() message: unknown, @Ctx() question: Question): Promise<ClaimReply> {
-    const { runId, step, worker } = claimSchema.parse(message);
-    const service = senderOf(question);
-    const execution = await this.runs.execute(runId, `service:${service}`, async (sql, run, nowMs) => ({
-      type: 'claim',
-      step,
-      service,
-      worker,
-      ...(await sharedLimits(sql, run, nowMs)),
-    }));
-    // A claim can also pause or stop the run.
-    if ('refusal' in execution || openStep(execution.run)?.lease) return execution;
-    return { refusal: { code: 'stale', message: 'The step may not start.' } };
+    const { worker } = await this.poisons.read(claimSchema, message, question);
+    return this.runs.submit(claim(senderOf(question), worker, Date.now()));
   }
 
   @MessagePattern<string>(subjects.results('*'))
   async result(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
-    const { runId, token, ending } = resultSchema.parse(message);
     const service = senderOf(question);
-    return replyOf(
-      await this.runs.execute(runId, `service:${service}`, () => ({ type: 'end', token, service, ending })),
-    );
+    const result = resultSchema.safeParse(message);
+    if (result.success) {
+      const { runId, token, ending } = result.data;
+      return replyOf(
+        await this.runs.submit(move(runId, `service:${service}`, { type: 'end', token, service, ending })),
+      );
+    }
+    const lease = await this.poisons.read(leaseSchema, message, question);
+    await this.poisons.record(question.subject, poisonOf(question.data));
+    const last = await this.lastReportOf(lease.runId);
+    return replyOf(await this.runs.submit(unreadableResult(lease, service, last?.spend)));
   }
-}
 
-async function sharedLimits(
-  sql: Sql,
-  run: Run | undefined,
-  nowMs: number,
-): Promise<Pick<Claim, 'day' | 'providerPausedUntilMs'>> {
-  const [row] = await sql.rows<{ spent: number | null; reserved: number | null; until: Date | null }>(
-    `SELECT (SELECT cost_micro_usd FROM daily_spend WHERE day = $1) AS spent,
-            sum(allowance_micro_usd)::bigint AS reserved,
-            max(paused_until) FILTER (WHERE paused_by_provider AND executor = $2) AS until
-     FROM runs WHERE active`,
-    [new Date(nowMs).toISOString().slice(0, 10), run?.settings.executor],
-  );
-  return {
-    day: { spentMicroUsd: row?.spent ?? 0, reservedMicroUsd: row?.reserved ?? 0 },
-    providerPausedUntilMs: row?.until?.getTime(),
-  };
+  @MessagePattern<string>(subjects.poison('*'))
+  async poison(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
+    const poison = await this.poisons.read(poisonSchema, message, question);
+    await this.poisons.record(subjects.work(senderOf(question)), poison);
+    return {};
+  }
+
+  private async lastReportOf(runId: string): Promise<{ token: number; spend?: SpendReport } | undefined> {
+    const [lease] = await this.database.rows<{ token: number; progress: string | null }>(
+      'SELECT token, progress FROM leases WHERE run_id = $1',
+      [runId],
+    );
+    return lease && { token: lease.token, spend: spendIn(lease.progress) };
+  }
 }

@@ -1,27 +1,64 @@
-import { Bus, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
-import { Database, ensureReadModels, rebuild, withDatabase } from '@andon/store';
+import { Bus, listenOnBus, log, streamReplicasOf, type RunningService, type ServiceOptions } from '@andon/bus';
+import { Database, ensureReadModels, logStoreOf, rebuild, withDatabase, type Unreadable } from '@andon/store';
+import { traceRun } from '@andon/telemetry';
+import { setImmediate } from 'node:timers/promises';
 import { CommandsController } from './commands.controller';
 import { Deadlines } from './deadlines';
 import { HeartbeatsController } from './heartbeats.controller';
-import { Outbox } from './outbox';
+import { Poisons } from './poisons';
+import { Relay } from './relay';
 import { RunLog } from './run-log';
+import { WorkQueue } from './work-queue';
 
-export async function start({ databaseUrl, natsUrl }: ServiceOptions): Promise<RunningService> {
-  const database = await Database.connect(databaseUrl, 6);
-  await database.migrate();
-  await ensureReadModels(database);
-  const bus = await Bus.connect(natsUrl, 'engine');
-  const app = await listenOnBus(bus, {
-    controllers: [CommandsController, HeartbeatsController],
-    providers: [{ provide: Database, useValue: database }, RunLog, Outbox, Deadlines],
-  });
-  await app.get(Deadlines).start();
-  return {
-    async stop(): Promise<void> {
-      await app.close();
-      await Promise.all([bus.close(), database.close()]);
+const unreadable: Unreadable = (runId, error) => log.error({ err: error, runId }, 'A run was set aside');
+
+function runLogOf(database: Database, queue: WorkQueue, relay: Relay): RunLog {
+  return new RunLog(logStoreOf(database), {
+    nowMs: () => Date.now(),
+    nextTurn: () => setImmediate(),
+    unreadable,
+    committed({ pointers, events, touched }): void {
+      queue.send(pointers);
+      if (events.length > 0) relay.wake();
+      for (const moved of touched.values()) traceRun(moved.run, moved.events);
     },
-  };
+  });
 }
 
-export const rebuildReadModels = (databaseUrl: string): Promise<number> => withDatabase(databaseUrl, rebuild);
+export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Promise<RunningService> {
+  const replicas = streamReplicasOf(env);
+  const database = await Database.connect(databaseUrl, 6);
+  let bus: Bus | undefined;
+  const disconnect = (): Promise<unknown> => Promise.all([bus?.close(), database.close()]);
+  try {
+    await database.migrate();
+    await ensureReadModels(database, unreadable);
+    bus = await Bus.connect(natsUrl, 'engine');
+    const queue = new WorkQueue(bus, replicas);
+    await queue.ensure();
+    const app = await listenOnBus(bus, {
+      controllers: [CommandsController, HeartbeatsController],
+      providers: [
+        { provide: Database, useValue: database },
+        { provide: WorkQueue, useValue: queue },
+        { provide: RunLog, useFactory: runLogOf, inject: [Database, WorkQueue, Relay] },
+        Deadlines,
+        Poisons,
+        Relay,
+      ],
+    });
+    await app.get(Deadlines).start();
+    return {
+      async stop(): Promise<void> {
+        await app.close();
+        await disconnect();
+      },
+    };
+  } catch (error) {
+    await disconnect();
+    throw error;
+  }
+}
+
+export const rebuildReadModels = (databaseUrl: string): Promise<number> =>
+  withDatabase(databaseUrl, (database) => rebuild(database, unreadable));

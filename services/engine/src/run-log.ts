@@ -1,74 +1,122 @@
-import { LEASE_MS, type RecordMessage } from '@andon/protocol';
-import { decide, evolve, openStep, type Command, type Refusal, type Run, type RunEvent } from '@andon/run';
-import { append, Database, foldStream, lastEventOf, project, readStream, type Sql } from '@andon/store';
-import { Injectable } from '@nestjs/common';
-import { Outbox } from './outbox';
+import { RejectedChangesError, type Head, type LogAccess, type LogStore, type Unreadable } from '@andon/store';
+import { Batch } from './batch';
+import { Follower } from './follower';
+import type { Order } from './orders';
 
-export const ENGINE = 'engine';
+const MOST_ORDERS = 200;
 
-/** Builds the command inside the transaction, so that what it reads cannot change before the append. */
-export type CommandSource = (sql: Sql, run: Run | undefined, nowMs: number) => Command | Promise<Command>;
+/** What the log's writer needs besides the store. The simulation gives it a clock and a bus of its own. */
+export interface Surroundings {
+  nowMs(): number;
+  /** Resolves once the messages that have arrived together have all been handed in. */
+  nextTurn(): Promise<unknown>;
+  committed(batch: Batch): void;
+  unreadable: Unreadable;
+}
 
-export type Execution = { run: Run } | { refusal: Refusal };
+interface Pending {
+  order: Order<unknown>;
+  resolve(reply: unknown): void;
+  reject(error: unknown): void;
+}
 
-/** The sole writer of the log. Events, read models, lease and outbox change in one commit or not at all. */
-@Injectable()
+interface Attempt {
+  batch?: Batch;
+  head?: Head;
+  answers: (() => void)[];
+}
+
+/**
+ * The sole writer of the log. Orders that arrive during one commit share the next. A batch is decided from memory, and
+ * commits only if the log still ends where this engine last saw it end, so any number of engines decide as one would.
+ */
 export class RunLog {
+  private readonly follower: Follower;
+  private readonly pending: Pending[] = [];
+  private writing = false;
+  /** While others write too, deciding first would mostly be in vain. */
+  private contended = false;
+
   constructor(
-    private readonly database: Database,
-    private readonly outbox: Outbox,
-  ) {}
-
-  async execute(runId: string, actor: string, commandOf: CommandSource): Promise<Execution> {
-    const execution = await this.database.exclusively('log', async (sql): Promise<Execution> => {
-      const stored = await readStream(sql, runId);
-      const before = foldStream(stored);
-      const nowMs = Date.now();
-      const decision = decide(before, await commandOf(sql, before, nowMs), nowMs);
-      if ('refusal' in decision) return decision;
-
-      const run = decision.events.reduce<Run | undefined>(evolve, before) as Run;
-      if (decision.events.length === 0) return { run };
-      const events = decision.events.map((event) => ({ ...event, actor: isOwnDoing(event) ? actor : ENGINE }));
-      const appended = await append(sql, { stream: runId, after: stored.at(-1), events });
-      await project(sql, run, events);
-      await moveLease(sql, before, run);
-      await this.outbox.add(sql, run, appended);
-      return { run };
-    });
-    this.outbox.flush();
-    return execution;
+    private readonly store: LogStore,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.follower = new Follower(surroundings.unreadable);
   }
 
-  async record({ stream, ...event }: RecordMessage): Promise<void> {
-    await this.database.exclusively('log', async (sql) => {
-      const events = [{ ...event, at: new Date().toISOString() }];
-      await this.outbox.add(
-        sql,
-        undefined,
-        await append(sql, { stream, after: await lastEventOf(sql, stream), events }),
-      );
+  /** Resolves once what the order decided is committed. After a fault of the store, it may be committed or not. */
+  submit<Reply>(order: Order<Reply>): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      this.pending.push({ order, resolve, reject });
+      if (!this.writing) void this.write();
     });
-    this.outbox.flush();
   }
-}
 
-const OWN_DOINGS =
-  /^(step\.(started|finished|released)|run\.(requested|answered|amended|retried|cancelled)|paths\.exempted)$/;
+  private async write(): Promise<void> {
+    this.writing = true;
+    do {
+      await this.surroundings.nextTurn();
+      await this.settle(this.pending.splice(0, MOST_ORDERS));
+    } while (this.pending.length > 0);
+    this.writing = false;
+  }
 
-/** What the sender did, as against what the engine decided because of it. */
-function isOwnDoing(event: RunEvent): boolean {
-  if (event.type === 'guard.passed' || event.type === 'guard.refused') return !event.data.guard.endsWith('_budget');
-  return OWN_DOINGS.test(event.type);
-}
+  private async settle(orders: Pending[], rejection?: Error): Promise<void> {
+    const attempt: Attempt = { answers: [] };
+    try {
+      await this.commit(orders, attempt, rejection);
+    } catch (error) {
+      attempt.batch?.undo();
+      if (error instanceof RejectedChangesError && !rejection) return this.isolate(orders, error);
+      // Not even its failure can be stored. It must not stay at the front of a queue.
+      for (const runId of error instanceof RejectedChangesError ? (attempt.batch?.touched.keys() ?? []) : []) {
+        this.follower.board.put(runId, undefined);
+        this.surroundings.unreadable(runId, error);
+      }
+      return orders.forEach((order) => order.reject(error));
+    }
+    this.follower.head = attempt.head;
+    this.surroundings.committed(attempt.batch as Batch);
+    for (const answer of attempt.answers) answer();
+  }
 
-async function moveLease(sql: Sql, before: Run | undefined, run: Run): Promise<void> {
-  if (before && openStep(before)?.lease) await sql.rows('DELETE FROM leases WHERE run_id = $1', [run.id]);
-  const lease = openStep(run)?.lease;
-  if (!lease) return;
-  await sql.rows(`INSERT INTO leases VALUES ($1, $2, clock_timestamp() + $3 * interval '1 ms')`, [
-    run.id,
-    lease.token,
-    LEASE_MS,
-  ]);
+  /** One order spoilt the batch, so each gets a commit of its own. */
+  private async isolate(orders: Pending[], error: Error): Promise<void> {
+    if (orders.length === 1) return this.settle(orders, error);
+    for (const order of orders) await this.settle([order]);
+  }
+
+  private async commit(orders: Pending[], attempt: Attempt, rejection?: Error): Promise<void> {
+    if (!this.follower.head) await this.follower.catchUp(this.store);
+    if (!this.contended && (await this.attempt(this.store, orders, attempt, rejection))) return;
+    await this.store.locked(async (log) => {
+      this.contended = await this.follower.catchUp(log);
+      if (!(await this.attempt(log, orders, attempt, rejection))) throw new Error('The log grew while it was locked.');
+    });
+  }
+
+  private async attempt(log: LogAccess, orders: Pending[], attempt: Attempt, rejection?: Error): Promise<boolean> {
+    const head = this.follower.head as Head;
+    const batch = new Batch(this.follower.board, this.surroundings.nowMs(), rejection);
+    await batch.prepare(
+      log,
+      orders.flatMap(({ order }) => order.stream ?? []),
+      head.position,
+    );
+    attempt.batch = batch;
+    attempt.answers = orders.map((pending) => {
+      try {
+        const reply = pending.order.carryOut(batch);
+        return () => pending.resolve(reply);
+      } catch (error) {
+        return () => pending.reject(error);
+      }
+    });
+    // A batch without events is checked too: a refusal from an old board could drop a good result.
+    attempt.head = await log.commit(head, batch.changes());
+    if (attempt.head) return true;
+    batch.undo();
+    attempt.batch = undefined;
+    return false;
+  }
 }

@@ -1,0 +1,113 @@
+import type { EventView, RecordMessage, Work } from '@andon/protocol';
+import { evolve, openStep, readEvent, type Run, type RunEvent, type StepService } from '@andon/run';
+import {
+  isRunStream,
+  rowOf,
+  seal,
+  spendOf,
+  type Changes,
+  type LogAccess,
+  type SealedEvent,
+  type SpendByDay,
+  type Tip,
+} from '@andon/store';
+import { waitingStep, type Board, type Folded } from './board';
+import { foldOnto } from './follower';
+
+export interface Pointer extends Work {
+  service: StepService;
+}
+
+export interface Moved {
+  run: Run;
+  events: RunEvent[];
+}
+
+interface Touched extends Moved {
+  before: Folded | undefined;
+  tip: Tip;
+  row: Record<string, unknown>;
+}
+
+/** The appends of one commit. Each changes the board at once, so that the next decision sees it. */
+export class Batch {
+  readonly events: SealedEvent[] = [];
+  /** One for each step that began to wait. */
+  readonly pointers: Pointer[] = [];
+  readonly touched = new Map<string, Touched>();
+  private readonly spend: SpendByDay = {};
+  private stored = new Map<string, EventView[]>();
+  private readonly tips = new Map<string, Tip | undefined>();
+
+  constructor(
+    readonly board: Board,
+    readonly nowMs: number,
+    /** Set when the database has refused what this batch's only order decided. */
+    readonly rejection?: Error,
+  ) {}
+
+  /** Reads what the board lacks of these streams. */
+  async prepare(log: LogAccess, streams: readonly string[], position: number): Promise<void> {
+    const runIds = streams.filter((stream) => isRunStream(stream) && !this.board.get(stream));
+    if (runIds.length > 0) this.stored = await log.streams(runIds, position);
+    for (const stream of new Set(streams)) if (!isRunStream(stream)) this.tips.set(stream, await log.tipOf(stream));
+  }
+
+  /** Throws if the run's log cannot be folded. */
+  find(runId: string): Folded | undefined {
+    return this.board.get(runId) ?? this.touched.get(runId) ?? foldOnto(undefined, this.stored.get(runId) ?? []);
+  }
+
+  /** All or nothing. The run is folded from what is stored, so it equals what any later reader gets. */
+  append(runId: string, from: Folded | undefined, decided: readonly (RunEvent & { actor: string })[]): Run {
+    const sealed = seal(runId, from?.tip, decided);
+    const events = sealed.map(readEvent);
+    const run = events.reduce<Run | undefined>(evolve, from?.run) as Run;
+    const row = rowOf(run);
+    const { seq, hash } = sealed.at(-1) as SealedEvent;
+
+    const { before, events: earlier } = this.touched.get(runId) ?? { before: from, events: [] };
+    this.touched.set(runId, { before, run, tip: { seq, hash }, row, events: [...earlier, ...events] });
+    this.events.push(...sealed);
+    this.board.put(runId, { run, tip: { seq, hash } });
+    const spend = spendOf(events);
+    this.board.charge(spend);
+    for (const [day, microUsd] of Object.entries(spend)) this.spend[day] = (this.spend[day] ?? 0) + microUsd;
+
+    const step = waitingStep(run);
+    if (step && step.step !== waitingStep(from?.run)?.step)
+      this.pointers.push({ service: step.service, runId, step: step.step });
+    return run;
+  }
+
+  record({ stream, ...event }: RecordMessage): void {
+    if (this.rejection) throw this.rejection;
+    const sealed = seal(stream, this.tips.get(stream), [{ ...event, at: new Date(this.nowMs).toISOString() }]);
+    this.tips.set(stream, sealed[0]);
+    this.events.push(...sealed);
+  }
+
+  changes(): Changes {
+    const changes: Changes = {
+      events: this.events,
+      spend: this.spend,
+      runRows: [],
+      endedLeases: [],
+      startedLeases: [],
+    };
+    for (const [runId, { before, run, row }] of this.touched) {
+      changes.runRows.push(row);
+      const [held, lease] = [before && openStep(before.run)?.lease, openStep(run)?.lease];
+      if (held?.token === lease?.token) continue;
+      if (held) changes.endedLeases.push(runId);
+      if (lease) changes.startedLeases.push({ runId, token: lease.token, worker: lease.worker });
+    }
+    return changes;
+  }
+
+  /** Puts the board back, for a batch that is not known to be committed. */
+  undo(): void {
+    for (const [runId, { before }] of this.touched) this.board.put(runId, before);
+    this.board.charge(this.spend, -1);
+  }
+}

@@ -1,0 +1,100 @@
+import {
+  isActive,
+  openStep,
+  roleOf,
+  spentMicroUsd,
+  type Claim,
+  type Run,
+  type Step,
+  type StepService,
+} from '@andon/run';
+import type { SpendByDay, Tip } from '@andon/store';
+import { FairQueue, shareOf, Tally } from './fair-queue';
+
+/** A run, and the event up to which it is folded. */
+export interface Folded {
+  run: Run;
+  tip: Tip;
+}
+
+/** The step for which a run needs a worker now. */
+export function waitingStep(run: Run | undefined): Step | undefined {
+  const step = run && isActive(run) && !run.pause ? openStep(run) : undefined;
+  return step?.lease ? undefined : step;
+}
+
+const executorOf = (run: Run): string =>
+  run.settings.agents[run.steps.at(-1)?.node ?? '']?.executor ?? run.settings.executor;
+
+/** Every active run, and what they have in common: the queues, the day's budget and the providers' pauses. */
+export class Board {
+  private readonly runs = new Map<string, Folded>();
+  private readonly queues = new Map<StepService, FairQueue>();
+  private readonly spentMicroUsd = new Tally();
+  private readonly allowancesByShare = new Tally();
+  private readonly pausedByProvider = new Set<Run>();
+  private reservedMicroUsd = 0;
+
+  get(runId: string): Folded | undefined {
+    return this.runs.get(runId);
+  }
+
+  /** A run that is not active leaves the board. */
+  put(runId: string, folded: Folded | undefined): void {
+    const before = this.runs.get(runId);
+    if (before) this.count(before.run, -1);
+    if (!folded || !isActive(folded.run)) return void this.runs.delete(runId);
+    this.runs.set(runId, folded);
+    this.count(folded.run, 1);
+  }
+
+  charge(spend: SpendByDay, sign: 1 | -1 = 1): void {
+    for (const [day, microUsd] of Object.entries(spend)) this.spentMicroUsd.add(day, sign * microUsd);
+  }
+
+  /** The runs that a free worker of the service should get, the most deserving first. */
+  due(service: StepService): Run[] {
+    return this.queueOf(service).heads();
+  }
+
+  limitsFor(run: Run, nowMs: number): Pick<Claim, 'day' | 'providerPausedUntilMs'> {
+    const pauses = [...this.pausedByProvider].filter((paused) => executorOf(paused) === executorOf(run));
+    const untilMs = Math.max(0, ...pauses.map(({ pause }) => Date.parse(String(pause?.until))));
+    return {
+      day: {
+        spentMicroUsd: this.spentMicroUsd.of(new Date(nowMs).toISOString().slice(0, 10)),
+        reservedMicroUsd: this.reservedMicroUsd + this.keptFrom(shareOf(run)),
+      },
+      providerPausedUntilMs: untilMs || undefined,
+    };
+  }
+
+  /**
+   * The day's budget is shared between services too. One allowance is kept free for a share that holds fewer, or a long
+   * queue at one service would take each as it comes free.
+   */
+  private keptFrom(share: string): number {
+    const held = this.allowancesByShare.of(share);
+    if (held === 0) return 0;
+    return [...this.queues.values()]
+      .flatMap((queue) => queue.heads())
+      .filter((run) => this.allowancesByShare.of(shareOf(run)) < held && roleOf(run, openStep(run) as Step))
+      .reduce((most, run) => Math.max(most, Math.round(run.settings.limits.runCostUsd * 1e6) - spentMicroUsd(run)), 0);
+  }
+
+  private queueOf(service: StepService): FairQueue {
+    const queue = this.queues.get(service) ?? new FairQueue();
+    this.queues.set(service, queue);
+    return queue;
+  }
+
+  private count(run: Run, sign: 1 | -1): void {
+    if (run.pause?.byProvider) this.pausedByProvider[sign > 0 ? 'add' : 'delete'](run);
+    const step = openStep(run);
+    if (waitingStep(run) && step) this.queueOf(step.service)[sign > 0 ? 'add' : 'remove'](run);
+    if (!step?.lease) return;
+    this.queueOf(step.service)[sign > 0 ? 'started' : 'ended'](run);
+    this.reservedMicroUsd += sign * step.lease.allowanceMicroUsd;
+    if (step.lease.allowanceMicroUsd > 0) this.allowancesByShare.add(shareOf(run), sign);
+  }
+}

@@ -1,0 +1,133 @@
+import { ANSWER_MS, type ClaimReply, type RecordMessage } from '@andon/protocol';
+import {
+  decide,
+  isActive,
+  openStep,
+  type Command,
+  type Refusal,
+  type Run,
+  type RunEvent,
+  type SpendReport,
+  type Step,
+  type StepService,
+} from '@andon/run';
+import type { Batch } from './batch';
+import type { Folded } from './board';
+
+export const ENGINE = 'engine';
+
+/** A claim looks at this many shares, in case the first must wait for the day's budget and another need not. */
+const MOST_CANDIDATES = 8;
+const STALE: Refusal = { code: 'stale', message: 'No such step is waiting or running.' };
+const LATER: Refusal = { code: 'later', message: 'The claim waited too long.' };
+
+/** Something to decide within a batch. It may be carried out several times, and only the committed one counts. */
+export interface Order<Reply> {
+  /** The stream that it needs, which the board may lack. */
+  stream?: string;
+  carryOut(batch: Batch): Reply;
+}
+
+export type Execution = { run: Run } | { refusal: Refusal };
+
+function execute(batch: Batch, runId: string, from: Folded | undefined, actor: string, command: Command): Execution {
+  if (batch.rejection) throw batch.rejection;
+  const decision = decide(from?.run, command, batch.nowMs);
+  if ('refusal' in decision) return decision;
+  if (decision.events.length === 0) return { run: from?.run as Run };
+  const events = decision.events.map((event) => ({ ...event, actor: isSendersDoing(event) ? actor : ENGINE }));
+  return { run: batch.append(runId, from, events) };
+}
+
+/** Ends a run as `failed`. A step in flight is charged like one that was lost. */
+function fail(batch: Batch, from: Folded, message: string, lastReport?: SpendReport): Execution {
+  const { run } = from;
+  const lost = decide(run, { type: 'lose', token: run.token, lastReport }, batch.nowMs);
+  const released = 'events' in lost ? lost.events.filter(({ type }) => type === 'step.released') : [];
+  const failed: RunEvent = { type: 'run.failed', at: new Date(batch.nowMs).toISOString(), data: { message } };
+  const events = [...released, failed].map((event) => ({ ...event, actor: ENGINE }));
+  return { run: batch.append(run.id, from, events) };
+}
+
+/** A worker or a deadline would only come again with the same command, so a fault in deciding it ends the run. */
+function executeOrFail(batch: Batch, runId: string, actor: string, command: Command): Execution {
+  const from = batch.find(runId);
+  try {
+    return execute(batch, runId, from, actor, command);
+  } catch (error) {
+    if (!from || !isActive(from.run)) throw error;
+    const usage = command.type === 'end' ? usageOf(command) : undefined;
+    const lastReport = 'lastReport' in command ? command.lastReport : usage && { usage, largestCallMicroUsd: 0 };
+    const message = `The engine could not record "${command.type}": ${String(error).slice(0, 300)}`;
+    return fail(batch, from, message, batch.rejection ? undefined : lastReport);
+  }
+}
+
+const usageOf = ({ ending }: Extract<Command, { type: 'end' }>): SpendReport['usage'] | undefined =>
+  (ending.kind === 'finished' ? ending.result : ending.trace).usage;
+
+/** From a person or a forge. A fault goes back to the sender, and leaves the run as it was. */
+export const request = (runId: string, actor: string, commandOf: (run?: Run) => Command): Order<Execution> => ({
+  stream: runId,
+  carryOut(batch): Execution {
+    const from = batch.find(runId);
+    return execute(batch, runId, from, actor, commandOf(from?.run));
+  },
+});
+
+/** From a worker or a deadline. */
+export const move = (runId: string, actor: string, command: Command): Order<Execution> => ({
+  stream: runId,
+  carryOut: (batch) => executeOrFail(batch, runId, actor, command),
+});
+
+/** Gives the worker whichever step of its service is due. */
+export const claim = (service: StepService, worker: string, askedAtMs: number): Order<ClaimReply> => ({
+  carryOut(batch): ClaimReply {
+    // The worker no longer listens for the answer.
+    if (batch.nowMs - askedAtMs > ANSWER_MS) return { refusal: LATER };
+    let refusal = STALE;
+    for (const run of batch.board.due(service).slice(0, MOST_CANDIDATES)) {
+      const { step } = openStep(run) as Step;
+      const command: Command = { type: 'claim', step, service, worker, ...batch.board.limitsFor(run, batch.nowMs) };
+      const execution = executeOrFail(batch, run.id, `service:${service}`, command);
+      // A claim can also pause or stop the run.
+      if ('run' in execution) return openStep(execution.run)?.lease ? execution : { refusal: STALE };
+      ({ refusal } = execution);
+    }
+    return { refusal };
+  },
+});
+
+/** Fails the run whose worker sent a result that cannot be read, if that worker still holds the step. */
+export const unreadableResult = (
+  { runId, token }: { runId: string; token: number },
+  service: StepService,
+  lastReport?: SpendReport,
+): Order<Execution> => ({
+  stream: runId,
+  carryOut(batch): Execution {
+    const from = batch.find(runId);
+    const step = from && openStep(from.run);
+    if (!from || step?.lease?.token !== token || step.service !== service) return { refusal: STALE };
+    return fail(batch, from, `The ${service} service sent a result that cannot be read.`, lastReport);
+  },
+});
+
+export const record = (message: RecordMessage): Order<void> => ({
+  stream: message.stream,
+  carryOut: (batch) => batch.record(message),
+});
+
+/** Gives the items whose run the engine knows to be active, and can fold. */
+export const onBoard = <Item extends { id: string }>(items: readonly Item[]): Order<Item[]> => ({
+  carryOut: (batch) => items.filter(({ id }) => batch.board.get(id)),
+});
+
+const OWN_DOINGS =
+  /^(step\.(started|finished|released)|run\.(requested|answered|amended|retried|cancelled)|paths\.exempted)$/;
+
+function isSendersDoing(event: RunEvent): boolean {
+  if (event.type === 'guard.passed' || event.type === 'guard.refused') return !event.data.guard.endsWith('_budget');
+  return OWN_DOINGS.test(event.type);
+}

@@ -1,0 +1,93 @@
+import { Bus, log, Pulse } from '@andon/bus';
+import { Database, readRows, type EventRow } from '@andon/store';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { headers } from '@nats-io/transport-node';
+import { cloudEventOf } from './cloud-event';
+import { WorkQueue } from './work-queue';
+
+const PAGE = 500;
+/** Events gather for this long, which keeps publishing out of the way of the next hand-off. */
+const GATHER_MS = 40;
+const ACK_MS = 2000;
+const LOCKED_IDLE_MS = 2 * ACK_MS;
+/** Room for the subject and the headers. */
+const HEADROOM_BYTES = 1024;
+
+/**
+ * Publishes the log in the order of commit, one engine at a time, and notes in PostgreSQL how far it has come. Each
+ * message names the one before it, and JetStream refuses it unless that one is the stream's last. So no event overtakes
+ * one that was lost, and an acknowledgement of the last vouches for them all.
+ */
+@Injectable()
+export class Relay implements OnModuleInit, OnModuleDestroy {
+  private readonly pulse = new Pulse('Publishing events', 1000, () => this.relay());
+  private gathering?: NodeJS.Timeout;
+  /** After a fault, every message is acknowledged, to learn how many got through. */
+  private wary = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly bus: Bus,
+    private readonly queue: WorkQueue,
+  ) {}
+
+  onModuleInit(): void {
+    this.pulse.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    clearTimeout(this.gathering);
+    await this.pulse.stop();
+  }
+
+  wake(): void {
+    this.gathering ??= setTimeout(() => {
+      this.gathering = undefined;
+      this.pulse.wake();
+    }, GATHER_MS).unref();
+  }
+
+  private async relay(): Promise<void> {
+    const { read, published } = await this.database.exclusively(
+      'relay',
+      async (sql) => {
+        const [cursor] = await sql.rows<{ position: number }>('SELECT position FROM relay');
+        const rows = await readRows(sql, Number(cursor?.position) + 1, PAGE);
+        const count = await this.publish(rows);
+        // If this commit is lost, the events go out once more, and JetStream drops them as repeats.
+        const noted = `UPDATE relay SET position = $1 RETURNING set_config('synchronous_commit', 'off', true)`;
+        if (count > 0) await sql.rows(noted, [rows[count - 1]?.position]);
+        return { read: rows.length, published: count };
+      },
+      LOCKED_IDLE_MS,
+    );
+    this.wary = published < read;
+    if (this.wary) await this.queue.ensure();
+    if (published > 0 && (this.wary || read === PAGE)) this.pulse.wake();
+  }
+
+  /** Gives how many of the rows, from the first, JetStream is known to have. */
+  private async publish(rows: readonly EventRow[]): Promise<number> {
+    const mostBytes = (this.bus.connection.info?.max_payload ?? Infinity) - HEADROOM_BYTES;
+    const counts: Promise<number>[] = [];
+    for (const [index, row] of rows.entries()) {
+      const { subject, payload } = cloudEventOf(row, mostBytes);
+      const chain = headers();
+      chain.set('Nats-Msg-Id', row.hash);
+      if (index > 0) chain.set('Nats-Expected-Last-Msg-Id', String(rows[index - 1]?.hash));
+      if (this.wary || index === rows.length - 1) {
+        const ack = this.bus.jetStream.publish(subject, payload, { headers: chain, timeout: ACK_MS });
+        counts.push(
+          ack.then(
+            () => index + 1,
+            (error: unknown) => {
+              if (index === rows.length - 1) log.warn({ err: error }, 'JetStream did not take all events');
+              return 0;
+            },
+          ),
+        );
+      } else this.bus.connection.publish(subject, payload, { headers: chain });
+    }
+    return Math.max(0, ...(await Promise.all(counts)));
+  }
+}
