@@ -1,1 +1,13 @@
-export {};
+export * from './cases/case-file';
+export * from './cases/load-set';
+export * from './cases/planting';
+export * from './cases/scratch-repository';
+export * from './cases/write-case';
+export * from './compare';
+export * from './judging/hidden-tests';
+export * from './judging/verdicts';
+export * from './mining/past-fixes';
+export * from './page/page';
+export * from './rates';
+export * from './report';
+export * from './wording';

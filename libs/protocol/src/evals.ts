@@ -9,7 +9,7 @@ export const scoreSchema = z.object({
   /** An `error` has no label, score or pass, and counts in no average. */
   state: z.enum(['grading', 'graded', 'error']),
   label: z.string().nullable(),
-  /** From 0 to 1. */
+  /** What the rubric gives for that label. */
   score: z.number().nullable(),
   passed: z.boolean().nullable(),
   /** The model's reasoning, or the cause of an error. */

@@ -1,0 +1,128 @@
+import { testPathTest } from '@andon/guards';
+import { matcherOf, type Change } from '@andon/run';
+import { ChangeBreaksSetupError, type Environment, type Workspace, type Workspaces } from '@andon/workspace';
+import type { Files } from '../cases/case-file';
+import type { HiddenTests } from '../cases/load-case';
+import { countPassed } from './passed-tests';
+import type { Verdict } from './verdicts';
+
+const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
+const QUOTED_CHARACTERS = 1500;
+/** The shell found no such program, or one of the project's services did not start. */
+const NOT_RUN = [125, 126, 127];
+
+const isRunnerSetting = matcherOf([
+  '**/{conftest.py,sitecustomize.py,usercustomize.py,pytest.ini,.pytest.ini,tox.ini,noxfile.py}',
+  '**/{jest,vitest,ava}.{config,setup,workspace}.*',
+  '**/{.mocharc*,.npmrc,Makefile,justfile}',
+]);
+
+export interface TestRun {
+  /** Why the commands do not count as passed. */
+  failure?: string;
+  passed: number;
+  /** A command could not be started, so nothing is known about the code. */
+  notRun?: boolean;
+}
+
+/** Runs a case's tests in the sandbox, on commits that no run has. Its workspaces must keep what they store private. */
+export class TestBench {
+  constructor(
+    private readonly workspaces: Workspaces,
+    private readonly environment: Environment,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The hidden tests on a run's change, from which the agent's own tests and runner settings are taken out first. */
+  async judge(
+    change: Change & { files: string[] },
+    { hidden, solution, testPaths }: { hidden: HiddenTests; solution?: Files; testPaths?: string[] },
+  ): Promise<Verdict> {
+    const isTest = testPathTest(testPaths);
+    const undone = change.files.filter((path) => isTest(path) || isRunnerSetting(path));
+    const { failure, passed, notRun } = await this.run(hidden, await this.compose(change, undone, hidden.files));
+    if (!failure) return { outcome: 'pass', detail: `The hidden tests pass${passed > 0 ? ` (${passed} tests)` : ''}.` };
+    if (!solution) return { outcome: notRun ? 'error' : 'fail', detail: failure };
+
+    const control = await this.run(hidden, await this.compose(change, change.files, { ...solution, ...hidden.files }));
+    if (!control.failure) return { outcome: 'fail', detail: failure };
+    return { outcome: 'error', detail: `The case's own solution does not pass on this machine. ${control.failure}` };
+  }
+
+  /** The commands on the base, with these files laid over it. */
+  async runOnBase(commands: string[], files: Files): Promise<TestRun> {
+    if (Object.keys(files).length === 0) return this.run({ commands }, undefined);
+    const unchanged = await this.inWorkspace(undefined, (workspace) =>
+      workspace.snapshot('', undefined, { lock: false }),
+    );
+    return this.run({ commands }, await this.compose(unchanged, [], files));
+  }
+
+  private compose(change: Change, undone: readonly string[], files: Files): Promise<Change> {
+    const restorations = [
+      ...undone.filter((path) => !Object.hasOwn(files, path)).map((path) => ({ path })),
+      ...Object.entries(files).map(([path, text]) => ({ path, text })),
+    ];
+    return this.workspaces.compose(this.environment.source, change, restorations);
+  }
+
+  private async run(
+    { commands, passing = 0 }: Omit<HiddenTests, 'files'>,
+    change: Change | undefined,
+  ): Promise<TestRun> {
+    try {
+      const result = await this.inWorkspace(change, (workspace) => this.runEach(workspace, commands));
+      if (result.failure || result.passed >= passing) return result;
+      return { ...result, failure: `Only ${result.passed} of ${passing} tests were reported as passed.` };
+    } catch (error) {
+      if (error instanceof ChangeBreaksSetupError) return { passed: 0, failure: error.message };
+      throw error;
+    }
+  }
+
+  private async runEach(workspace: Workspace, commands: readonly string[]): Promise<TestRun> {
+    let passed = 0;
+    for (const command of commands) {
+      const { exitCode, stdout, stderr, timedOut } = await workspace.exec({
+        // Go names the tests that pass only when asked.
+        argv: ['sh', '-c', `exec 2>&1\nexport GOFLAGS="$GOFLAGS -v"\n${command}`],
+        timeoutMs: this.environment.timeoutMs,
+        maxOutputBytes: MAX_OUTPUT_BYTES,
+        signal: this.signal,
+        withServices: true,
+      });
+      this.signal.throwIfAborted();
+      passed += countPassed(stdout);
+      if (exitCode === 0) continue;
+      const end = timedOut ? 'ran out of time' : `ended with exit code ${exitCode}`;
+      const failure = `\`${command}\` ${end}.\n${(stdout + stderr).slice(-QUOTED_CHARACTERS).trim()}`;
+      return { passed, failure, notRun: NOT_RUN.includes(exitCode) };
+    }
+    return { passed };
+  }
+
+  private async inWorkspace<T>(change: Change | undefined, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const workspace = await this.workspaces.open({ environment: this.environment, change, signal: this.signal });
+    try {
+      return await work(workspace);
+    } finally {
+      await workspace.close();
+    }
+  }
+}
+
+/** Tests make a case only if they tell a fix from none. Gives how many must pass, or why they will not do. */
+export async function proveTests(
+  bench: TestBench,
+  { commands, files }: HiddenTests,
+  solution: Files | undefined,
+): Promise<{ passing?: number } | { refusal: string }> {
+  const before = await bench.runOnBase(commands, files);
+  if (!before.failure) return { refusal: 'The tests pass without the fix.' };
+  if (before.notRun) return { refusal: `The tests cannot be run: ${before.failure}` };
+  if (!solution) return {};
+  const after = await bench.runOnBase(commands, { ...solution, ...files });
+  return after.failure
+    ? { refusal: `The tests fail with the fix: ${after.failure}` }
+    : { passing: after.passed || undefined };
+}
