@@ -18,26 +18,6 @@ async function ask(path: string, body?: string) {
   return { status: response.status, body: await response.json() };
 }
 
-it('answers only its health check and its description without the token', async () => {
-  const { paths } = (await (await fetch(`${url}/api/openapi.json`)).json()) as { paths: Record<string, object> };
-  const routes = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method) => ({ path, method })),
-  );
-  expect(routes).toHaveLength(13);
-
-  for (const headers of [{}, { authorization: 'Bearer ' }, { authorization: `Bearer ${token}x` }] as Record<
-    string,
-    string
-  >[]) {
-    const open = [];
-    for (const { path, method } of routes) {
-      const { status } = await fetch(url + path.replace(/\{\w+\}/, 'x'), { method, headers });
-      if (status !== 401) open.push(`${status} ${path}`);
-    }
-    expect(open).toEqual(['200 /api/health', '200 /api/openapi.json']);
-  }
-});
-
 it('gives a run in its published shape', async () => {
   const { id } = await site.run(site.repo());
   const { body } = await ask(`/api/runs/${id}`);

@@ -25,7 +25,11 @@ export const callerViewSchema = z.object({
 export type CallerView = z.infer<typeof callerViewSchema>;
 
 /** The reply of `GET /api/auth/methods`. */
-export const signInMethodsSchema = z.object({ oidc: z.boolean() });
+export const signInMethodsSchema = z.object({
+  oidc: z.boolean(),
+  /** What to tell a person, by the code in `/?refused=CODE`. */
+  refusals: z.record(z.string(), z.string()),
+});
 export type SignInMethods = z.infer<typeof signInMethodsSchema>;
 
 /** A refused sign-in ends at `/?refused=CODE`. */

@@ -1,2 +1,3 @@
-export { knownSecrets } from './known-secrets';
+export { knownSecrets, SHORTEST_SECRET } from './known-secrets';
+export { markOf, type Mark } from './marks';
 export * from './secrets';

@@ -3,7 +3,7 @@ const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)$/i;
 const FILE_SETTING = /(KEY|CREDENTIALS?)=\/[^+=]*$/i;
 const URL_PASSWORD = /^\w+:\/\/[^/@]*:([^/@]+)@|[?&]password=([^&]+)/;
 /** Shorter values, such as `true` or `postgres`, turn up in ordinary text. */
-const SHORTEST_SECRET = 12;
+export const SHORTEST_SECRET = 12;
 
 export const REMOVED = '[secret removed]';
 

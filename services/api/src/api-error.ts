@@ -1,7 +1,7 @@
 import { log } from '@andon/bus';
 import type { ErrorView } from '@andon/protocol';
 import { describeProblems, type Parsed } from '@andon/settings';
-import { MissingArtifactError } from '@andon/store';
+import { MissingArtifactError, PurgedArtifactError } from '@andon/store';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
 import type { ZodType } from 'zod';
@@ -48,11 +48,14 @@ export class ErrorFilter implements ExceptionFilter {
 
 function apiErrorOf(thrown: unknown): ApiError {
   if (thrown instanceof ApiError) return thrown;
+  if (thrown instanceof PurgedArtifactError) return new ApiError(410, 'purged', thrown.message);
   if (thrown instanceof MissingArtifactError) return new ApiError(404, 'not_found', thrown.message);
   if (thrown instanceof HttpException) {
     return new ApiError(thrown.getStatus(), thrown.getStatus() === 404 ? 'not_found' : 'bad_request', thrown.message);
   }
-  if ((thrown as { status?: number }).status === 413)
-    return new ApiError(413, 'too_large', 'The request is too large.');
+  // As the body parsers throw them.
+  const { status, expose, message } = thrown as Error & { status?: number; expose?: boolean };
+  if (status === 413) return new ApiError(413, 'too_large', 'The request is too large.');
+  if (status && expose) return new ApiError(status, 'bad_request', `The request cannot be read: ${message}.`);
   return new ApiError(500, 'internal', "Andon met a fault of its own. The API service's log has the cause.");
 }

@@ -1,19 +1,28 @@
 import { version } from '@andon/home';
-import { errorViewSchema } from '@andon/protocol';
+import { accessRoleSchema, errorViewSchema } from '@andon/protocol';
 import { RequestMethod, type Type } from '@nestjs/common';
 import { HTTP_CODE_METADATA, METHOD_METADATA, PATH_METADATA } from '@nestjs/common/constants.js';
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { ROUTE, type Content, type RouteSpec } from './route';
+import { ROUTE, type Content, type RouteSpec, type Tier } from './route';
 
 export const OPENAPI = Symbol('openapi');
+
+export interface OpenApiDocument {
+  paths: Record<string, Record<string, { 'x-andon-tier': Tier }>>;
+  [section: string]: unknown;
+}
+type Operation = OpenApiDocument['paths'][string][string] & Record<string, unknown>;
+
+/** An Express path as the document writes it. */
+export const templateOf = (path: string): string => posix.resolve('/', path).replace(/:(\w+)/g, '{$1}');
 
 const contentOf = (content: Content, io: 'input' | 'output'): object =>
   content === 'bytes'
     ? { 'application/octet-stream': {} }
     : { 'application/json': { schema: z.toJSONSchema(content, { io }) } };
 
-function operationOf(path: string, { summary, tier, query, body, reply }: RouteSpec, status: number): object {
+function operationOf(path: string, { summary, tier, query, body, reply }: RouteSpec, status: number): Operation {
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: 'path',
@@ -32,7 +41,9 @@ function operationOf(path: string, { summary, tier, query, body, reply }: RouteS
     parameters: [...inPath, ...inQuery],
     requestBody: body && { content: contentOf(body, 'input') },
     responses: {
-      [status]: { description: 'Done', content: contentOf(reply, 'output') },
+      ...(reply === 'redirect'
+        ? { 302: { description: 'Sends the browser on' } }
+        : { [status]: { description: 'Done', content: contentOf(reply, 'output') } }),
       default: { description: 'The cause and the remedy', content: contentOf(errorViewSchema, 'output') },
     },
   };
@@ -41,17 +52,18 @@ function operationOf(path: string, { summary, tier, query, body, reply }: RouteS
 const read = <T>(key: string, target: object): T | undefined => Reflect.getMetadata(key, target) as T | undefined;
 
 /** Throws when a handler does not declare its route, so that none is served without a tier. */
-export function openApiDocument(controllers: readonly Type[]): object {
-  const paths: Record<string, Record<string, object>> = {};
+export function openApiDocument(controllers: readonly Type[]): OpenApiDocument {
+  const paths: OpenApiDocument['paths'] = {};
   for (const controller of controllers) {
     for (const { value } of Object.values(Object.getOwnPropertyDescriptors(controller.prototype))) {
       const handler = value as (() => unknown) | undefined;
       const method = handler && read<RequestMethod>(METHOD_METADATA, handler);
       if (!handler || method === undefined) continue;
       const spec = read<RouteSpec>(ROUTE, handler);
-      if (!spec) throw new Error(`${controller.name}.${handler.name} declares no tier.`);
+      if (!spec || (spec.tier !== 'open' && !accessRoleSchema.safeParse(spec.tier).success))
+        throw new Error(`${controller.name}.${handler.name} declares no tier. Give it a @Route.`);
       const parts = [controller, handler].map((target) => read<string>(PATH_METADATA, target) ?? '');
-      const path = posix.resolve('/', posix.join(...parts)).replace(/:(\w+)/g, '{$1}');
+      const path = templateOf(posix.join(...parts));
       const status = read<number>(HTTP_CODE_METADATA, handler) ?? (method === RequestMethod.POST ? 201 : 200);
       (paths[path] ??= {})[RequestMethod[method].toLowerCase()] = operationOf(path, spec, status);
     }

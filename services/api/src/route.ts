@@ -1,7 +1,9 @@
-import { createParamDecorator, SetMetadata, type CustomDecorator } from '@nestjs/common';
+import type { AccessRole } from '@andon/protocol';
+import { createParamDecorator, SetMetadata, type CustomDecorator, type ExecutionContext } from '@nestjs/common';
 import type { ZodObject, ZodType } from 'zod';
+import { signedIn } from './access/caller';
 
-export type Tier = 'open' | 'viewer' | 'operator' | 'admin';
+export type Tier = 'open' | AccessRole;
 export type Content = ZodType | 'bytes';
 
 export interface RouteSpec {
@@ -10,7 +12,7 @@ export interface RouteSpec {
   summary: string;
   query?: ZodObject;
   body?: Content;
-  reply: Content;
+  reply: Content | 'redirect';
 }
 
 export const ROUTE = 'andon:route';
@@ -19,4 +21,4 @@ export const ROUTE = 'andon:route';
 export const Route = (spec: RouteSpec): CustomDecorator => SetMetadata(ROUTE, spec);
 
 /** Who is calling, as events name them. */
-export const Actor = createParamDecorator((): string => 'user:local');
+export const Actor = createParamDecorator((_: unknown, context: ExecutionContext): string => signedIn(context.switchToHttp().getRequest()).actor);

@@ -120,10 +120,10 @@ export class Api {
     if (status < 300) return response;
 
     const { data } = http.errorViewSchema.safeParse(await json(response).catch(() => undefined));
-    if (status >= 500)
+    if (status >= 500 || status === 429)
       throw new ApiOutage(data?.code ?? 'api_failed', data?.message ?? `${this.url} answered ${status}.`);
     if (status === 401) {
-      const remedy = 'Set ANDON_TOKEN to the token that `andon status --json` gives on that machine.';
+      const remedy = 'It may have expired or been revoked. Set ANDON_TOKEN to one from `andon token create`.';
       throw new Refusal('unauthorized', `${this.url} refused the token. ${remedy}`);
     }
     throw data ? new Refusal(data.code, data.message) : this.stranger();

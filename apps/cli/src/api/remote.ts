@@ -13,7 +13,7 @@ export function remoteApi(env: NodeJS.ProcessEnv): Api | undefined {
   }
   const token = env.ANDON_TOKEN?.trim();
   if (!token) {
-    const remedy = 'Set it to the token that `andon status --json` gives on that machine.';
+    const remedy = 'Set it to a token from `andon token create`, which an admin can run.';
     throw new Refusal('bad_setting', `ANDON_URL is set and ANDON_TOKEN is not. ${remedy}`);
   }
   return new Api(url.origin + url.pathname.replace(/(\/api)?\/*$/, ''), token);

@@ -1,3 +1,84 @@
-import { command } from './define';
+import type { TokenView } from '@andon/protocol';
+import type { Command } from 'commander';
+import { connect } from '../api/connect';
+import { Refusal } from '../refusal';
+import { colors, note, print, printJson } from '../terminal/output';
+import { table } from '../terminal/table';
+import { oneLine } from '../terminal/text';
+import { ago } from '../terminal/units';
+import { command, JSON_OPTION, type JsonOption, wholeNumber } from './define';
 
-export const token = command('token', 'Create, list and revoke API tokens', { examples: ['andon token'] });
+const NAME_ARGUMENT = ['<name>', 'small letters, digits and . _ @ -'] as const;
+
+const dayOf = (time: string): string => oneLine(time.slice(0, 10));
+
+async function checkName(name: string): Promise<void> {
+  const problem = (await import('@andon/protocol')).tokenNameSchema.safeParse(name).error?.issues[0];
+  if (problem) throw new Refusal('bad_usage', `A token's name ${problem.message}.`);
+}
+
+const create = command('create', 'Create an API token, and print it once', {
+  more: 'Events name its holder token:NAME. Only an admin can create one.',
+  examples: ['andon token create nightly-ci --role operator', 'andon token create auditor --role viewer --days 7'],
+})
+  .argument(...NAME_ARGUMENT)
+  .requiredOption('--role <role>', 'viewer, operator or admin')
+  .option('--days <number>', 'how long it works (default: 90)', wholeNumber(1, 3650))
+  .option(...JSON_OPTION)
+  .action(async (name: string, { role, days, json }: JsonOption & { role: string; days?: number }) => {
+    const { accessRoleSchema, newTokenSchema } = await import('@andon/protocol');
+    await checkName(name);
+    if (!accessRoleSchema.safeParse(role).success) {
+      throw new Refusal('bad_usage', `There is no role "${role}". Choose from ${accessRoleSchema.options.join(', ')}.`);
+    }
+    const made = await (await connect()).api.send(newTokenSchema, 'POST', 'tokens', { name, role, days });
+    if (json) return printJson(made);
+    note(`The ${role} token "${name}" works until ${dayOf(made.expiresAt)}. Keep it now: it is not shown again.`);
+    print(oneLine(made.token));
+  });
+
+const row = ({ name, role, state, expiresAt, lastUsedAt, createdBy }: TokenView): string[] =>
+  [name, role, state, dayOf(expiresAt), lastUsedAt ? ago(lastUsedAt) : 'never', createdBy].map((cell) => oneLine(cell));
+
+const list = command('list', 'List API tokens', { examples: ['andon token list'] })
+  .option(...JSON_OPTION)
+  .action(async ({ json }: JsonOption) => {
+    const { tokenViewSchema } = await import('@andon/protocol');
+    const tokens = await (await connect()).api.get(tokenViewSchema.array(), 'tokens', {});
+    if (json) return printJson(tokens);
+    if (tokens.length === 0) return note('No tokens yet. Make one with `andon token create NAME --role ROLE`.');
+    const heading = ['NAME', 'ROLE', 'STATE', 'EXPIRES', 'LAST USED', 'CREATED BY'].map((name) => colors.dim(name));
+    print(...table([heading, ...tokens.map(row)]));
+  });
+
+const revoke = command('revoke', 'Revoke an API token', {
+  more: 'It stops at once, and so does every browser that it signed in.',
+  examples: ['andon token revoke nightly-ci'],
+})
+  .argument(...NAME_ARGUMENT)
+  .option(...JSON_OPTION)
+  .action(async (name: string, { json }: JsonOption) => {
+    const { tokenViewSchema } = await import('@andon/protocol');
+    await checkName(name);
+    const revoked = await (await connect()).api.send(tokenViewSchema, 'DELETE', `tokens/${name}`, {});
+    if (json) return printJson(revoked);
+    print(`Revoked the token "${name}".`);
+  });
+
+const link = command('link', 'Print a link that signs you in to the console', {
+  more: 'It works once, within ten minutes, and gives the role of the token that the command uses.',
+  examples: ['andon token link', 'xdg-open "$(andon token link)"'],
+})
+  .option(...JSON_OPTION)
+  .action(async ({ json }: JsonOption) => {
+    const { signInLink } = await import('../api/sign-in-link');
+    const made = await signInLink((await connect()).api);
+    if (json) return printJson(made);
+    print(oneLine(made.url));
+  });
+
+export const token: Command = command('token', 'Manage API tokens, and sign in to the console', {
+  more: 'The CLI uses a token when ANDON_URL and ANDON_TOKEN are set. Each subcommand takes --json.',
+  examples: ['andon token create nightly-ci --role operator', 'andon token link'],
+});
+for (const subcommand of [create, list, revoke, link]) token.addCommand(subcommand);

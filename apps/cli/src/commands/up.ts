@@ -1,7 +1,8 @@
 import { type Home, homeOf } from '@andon/home';
 import type { Command } from 'commander';
-import { Refusal } from '../refusal';
+import { messageOf, Refusal } from '../refusal';
 import { fileOf, writePrivate } from '../stack/files';
+import { HOST_OPTION } from '../stack/host-option';
 import { launchStack } from '../stack/launch';
 import type { StackPlan, StackRecord } from '../stack/record';
 import { untilSignalled } from '../stack/shutdown';
@@ -11,24 +12,40 @@ import { command, JSON_OPTION, type JsonOption, PORT_OPTION } from './define';
 
 interface Options extends JsonOption {
   port?: number;
+  host?: string;
   without?: string[];
   detach?: boolean;
 }
 
-async function planOf({ port = 0, without = [], detach }: Options): Promise<StackPlan> {
+async function planOf({ port = 0, host, without = [], detach }: Options): Promise<StackPlan> {
   const { serviceNamed, SERVICES } = await import('../stack/service-name');
   const left = without.flatMap((names) => names.split(',')).map(serviceNamed);
-  if (port !== 0 && left.includes('api')) {
-    throw new Refusal('bad_usage', 'Without the API there is no port. Give --port to `andon service api` instead.');
+  if ((port !== 0 || host) && left.includes('api')) {
+    const option = host ? 'host' : 'port';
+    throw new Refusal('bad_usage', `Without the API there is no ${option}. Give --${option} to \`andon service api\` instead.`);
   }
-  return { mode: detach ? 'detached' : 'foreground', port, without: SERVICES.filter((name) => left.includes(name)) };
+  return { mode: detach ? 'detached' : 'foreground', port, host, without: SERVICES.filter((name) => left.includes(name)) };
 }
 
-function announce(home: Home, { url, pid, plan }: StackRecord, { json }: Options): void {
-  if (json) return printJson({ url, token: readToken(home), pid, without: plan.without });
+/** The stack is of use without a link, so a failure is only noted. */
+async function linkTo(url: string, token: string): Promise<string | null> {
+  const [{ Api }, { signInLink }] = await Promise.all([import('../api/client'), import('../api/sign-in-link')]);
+  try {
+    return (await signInLink(new Api(url, token))).url;
+  } catch (error) {
+    note(`There is no sign-in link: ${messageOf(error)}`);
+    return null;
+  }
+}
+
+async function announce(home: Home, { url, pid, plan }: StackRecord, { json }: Options): Promise<void> {
+  const token = readToken(home);
+  const signInUrl = url && (await linkTo(url, token));
+  if (json) return printJson({ url, token, signInUrl, pid, without: plan.without });
   const without = plan.without.length > 0 ? `, without ${plan.without.join(', ')}` : '';
   const stop = plan.mode === 'foreground' ? 'Ctrl-C or `andon down`' : '`andon down`';
   print(`Andon is up${url ? ` at ${url}` : ''}${without}. Stop it with ${stop}.`);
+  if (signInUrl) print('This link signs you in to the console, once. `andon token link` prints another.', signInUrl);
 }
 
 export const up: Command = command('up', 'Host all services on this machine', {
@@ -36,6 +53,7 @@ export const up: Command = command('up', 'Host all services on this machine', {
   examples: ['andon up --detach', 'andon up --port 8080 --without coder reviewer'],
 })
   .option(...PORT_OPTION)
+  .option(...HOST_OPTION)
   .option('--without <service...>', 'leave these out, to run them with `andon service`')
   .option('--detach', 'run in the background')
   .option(...JSON_OPTION)
@@ -64,7 +82,7 @@ export const up: Command = command('up', 'Host all services on this machine', {
     });
     try {
       const signalled = untilSignalled();
-      announce(home, stack.record, options);
+      await announce(home, stack.record, options);
       const reason = await Promise.race([signalled, stack.ended]);
       if (reason === 'SIGINT') writePrivate(fileOf(home, 'stopped'), '');
       note(`Stopping (${reason}). Unfinished runs go on when the stack next starts.`);

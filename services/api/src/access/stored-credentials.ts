@@ -1,12 +1,120 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { log } from '@andon/bus';
+import { CREDENTIALS_KEY, type CredentialView } from '@andon/protocol';
+import { knownSecrets, Secrets } from '@andon/secrets';
+import { Database } from '@andon/store';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
+import { Recorder } from '../recorder';
+import { cleanValue, CREDENTIAL_KINDS, EVIDENCE_KEY, kindOf } from './credential-kinds';
+import { keyToSealWith, readKey } from './credentials-key';
+import { Installation } from './installation';
+import { seal, unseal } from './sealing';
 
+const STREAM = 'credentials';
+const KEY_REMEDY = `Give every API replica the same ${CREDENTIALS_KEY.variable}, or restore ${CREDENTIALS_KEY.file}. If the key is lost, \`andon credentials remove\` each and store it again.`;
+
+interface Stored {
+  name: string;
+  /** Absent when this API's key does not open it. */
+  value?: string;
+  updatedBy: string;
+  updatedAt: Date;
+}
+
+/** Credentials in the database, encrypted with a key that is not. Each change is recorded before it is made. */
 @Injectable()
-export class StoredCredentials {
-  constructor(@Inject(OPTIONS) private readonly options: ApiOptions) {}
+export class StoredCredentials implements OnModuleInit {
+  private warnedOf = '';
+
+  constructor(
+    @Inject(OPTIONS) private readonly options: ApiOptions,
+    private readonly database: Database,
+    private readonly installation: Installation,
+    private readonly recorder: Recorder,
+    private readonly secrets: Secrets,
+  ) {}
+
+  onModuleInit(): void {
+    this.secrets.learn([this.installation.evidenceKey]);
+    // Another replica may have stored one a moment ago.
+    this.secrets.follow(() => this.read());
+  }
 
   /** The API's environment, with the stored credentials. Ask at each use. */
-  environment(): Promise<NodeJS.ProcessEnv> {
-    return Promise.resolve(this.options.env);
+  async environment(): Promise<NodeJS.ProcessEnv> {
+    return { ...this.options.env, ...Object.fromEntries(await this.values()) };
+  }
+
+  async values(): Promise<[name: string, value: string][]> {
+    const stored = (await this.read()).flatMap(({ name, value }): [string, string][] => (value ? [[name, value]] : []));
+    return [...stored, [EVIDENCE_KEY, this.options.env[EVIDENCE_KEY]?.trim() || this.installation.evidenceKey]];
+  }
+
+  async list(): Promise<CredentialView[]> {
+    const stored = await this.read();
+    return [...CREDENTIAL_KINDS.keys()].map((name) => this.viewOf(name, stored));
+  }
+
+  async store(name: string, given: string, actor: string): Promise<CredentialView> {
+    const value = cleanValue(name, given);
+    // With two keys in use, each replica would see only some of the credentials.
+    const foreign = unreadableIn(await this.read());
+    if (foreign) throw new ApiError(409, 'wrong_key', `This API's key does not open ${foreign}. ${KEY_REMEDY}`);
+    const sealed = seal(keyToSealWith(this.options), name, value);
+    await this.recorder.record({ stream: STREAM, type: 'credential.stored', actor, data: { name } });
+    await this.database.rows(
+      `INSERT INTO credentials (name, sealed, updated_by) VALUES ($1, $2, $3)
+       ON CONFLICT (name) DO UPDATE SET sealed = $2, updated_by = $3, updated_at = now()`,
+      [name, sealed, actor],
+    );
+    return this.viewOf(name, await this.read());
+  }
+
+  async remove(name: string, actor: string): Promise<CredentialView> {
+    if (this.viewOf(name, await this.read()).updatedAt === null) {
+      const remedy = 'One in the environment is removed where Andon is started.';
+      throw new ApiError(404, 'not_stored', `${name} is not stored. ${remedy}`);
+    }
+    await this.recorder.record({ stream: STREAM, type: 'credential.removed', actor, data: { name } });
+    await this.database.rows('DELETE FROM credentials WHERE name = $1', [name]);
+    return this.viewOf(name, []);
+  }
+
+  private async read(): Promise<Stored[]> {
+    const rows = await this.database.rows<Stored & { sealed: Buffer }>(
+      'SELECT name, sealed, updated_by AS "updatedBy", updated_at AS "updatedAt" FROM credentials WHERE name = ANY($1)',
+      [[...CREDENTIAL_KINDS.keys()]],
+    );
+    const key = rows.length > 0 ? readKey(this.options.env) : undefined;
+    const stored = rows.map(({ sealed, ...row }) => ({ ...row, value: key && unseal(key, row.name, sealed) }));
+    const named = Object.fromEntries(stored.map(({ name, value }) => [name, value]));
+    this.secrets.learn(knownSecrets({ ...named, [CREDENTIALS_KEY.variable]: key }, []));
+
+    const foreign = unreadableIn(stored);
+    if (foreign && foreign !== this.warnedOf) log.error(`This API's key does not open ${foreign}. ${KEY_REMEDY}`);
+    this.warnedOf = foreign;
+    return stored;
+  }
+
+  private viewOf(name: string, stored: Stored[]): CredentialView {
+    const { purpose, holders, form } = kindOf(name);
+    const row = stored.find((each) => each.name === name);
+    const otherwise = this.options.env[name]?.trim() ? 'environment' : 'unset';
+    return {
+      name,
+      purpose,
+      holders: [...holders],
+      multiline: form === 'pem',
+      state: row ? (row.value ? 'stored' : 'unreadable') : otherwise,
+      updatedBy: row?.updatedBy ?? null,
+      updatedAt: row?.updatedAt.toISOString() ?? null,
+    };
   }
 }
+
+const unreadableIn = (stored: Stored[]): string =>
+  stored
+    .flatMap(({ name, value }) => (value ? [] : [name]))
+    .sort()
+    .join(', ');

@@ -1,0 +1,81 @@
+import type { ServiceName } from '@andon/run';
+import { SHORTEST_SECRET } from '@andon/secrets';
+import { createPrivateKey } from 'node:crypto';
+import { ApiError } from '../api-error';
+
+export interface CredentialKind {
+  purpose: string;
+  /** The API holds them all. */
+  holders: readonly ServiceName[];
+  form: keyof typeof FORMS;
+}
+
+function isPrivateKey(text: string): boolean {
+  try {
+    return createPrivateKey(text).asymmetricKeyType === 'rsa';
+  } catch {
+    return false;
+  }
+}
+
+// A shorter secret would not be cleared from text.
+const longEnough = (value: string): boolean => value.length >= SHORTEST_SECRET;
+
+const FORMS = {
+  token: {
+    fits: (value) => longEnough(value) && /^[!#-&(-~]+$/.test(value),
+    wanted: `at least ${SHORTEST_SECRET} ASCII characters, without spaces or quotes`,
+  },
+  phrase: {
+    fits: (value) => longEnough(value) && !/\p{Cc}/u.test(value),
+    wanted: `one line of at least ${SHORTEST_SECRET} characters`,
+  },
+  id: { fits: (value) => /^[\w.]+$/.test(value), wanted: "the App's id or client id" },
+  pem: { fits: (value) => isPrivateKey(value) && !value.includes('\0'), wanted: 'an RSA private key in PEM form' },
+} satisfies Record<string, { fits(value: string): boolean; wanted: string }>;
+
+const MODELS = { holders: ['api', 'triage', 'planner', 'coder', 'reviewer', 'gate'], form: 'token' } as const;
+const OUTWARD = { holders: ['api', 'delivery'], form: 'token' } as const;
+const INWARD = { holders: ['api'], form: 'phrase' } as const;
+
+/** Each becomes a variable of its holders. The list is closed, so that none can be PATH, NODE_OPTIONS or a URL. */
+export const CREDENTIAL_KINDS = new Map<string, CredentialKind>([
+  ['ANTHROPIC_API_KEY', { ...MODELS, purpose: 'The anthropic and claude executors' }],
+  ['CLAUDE_CODE_OAUTH_TOKEN', { ...MODELS, purpose: 'The claude executor, with a subscription' }],
+  ['OPENAI_API_KEY', { ...MODELS, purpose: 'The codex executor' }],
+  ['XAI_API_KEY', { ...MODELS, purpose: 'The grok executor' }],
+  ['GITHUB_TOKEN', { ...OUTWARD, purpose: 'GitHub: issues, clones and pull requests' }],
+  ['GITHUB_APP_ID', { ...OUTWARD, form: 'id', purpose: 'GitHub, as an App' }],
+  ['GITHUB_APP_PRIVATE_KEY', { ...OUTWARD, form: 'pem', purpose: 'GitHub, as an App' }],
+  ['GITEA_TOKEN', { ...OUTWARD, purpose: 'Gitea: issues, clones and pull requests' }],
+  ['SLACK_BOT_TOKEN', { ...OUTWARD, purpose: 'Messages to Slack' }],
+  ['GITHUB_WEBHOOK_SECRET', { ...INWARD, purpose: 'Checks webhooks from GitHub' }],
+  ['GITEA_WEBHOOK_SECRET', { ...INWARD, purpose: 'Checks webhooks from Gitea' }],
+  ['SLACK_SIGNING_SECRET', { ...INWARD, purpose: 'Checks requests from Slack' }],
+  ['ANDON_OIDC_CLIENT_SECRET', { ...INWARD, purpose: 'Sign-in through the identity provider' }],
+]);
+
+/** Signs links to screenshots. Andon makes it itself, and hands it out like a stored credential. */
+export const EVIDENCE_KEY = 'ANDON_EVIDENCE_KEY';
+
+export const mayHold = (service: ServiceName, name: string): boolean =>
+  (name === EVIDENCE_KEY ? OUTWARD : kindOf(name)).holders.some((holder) => holder === service);
+
+/** The name is not repeated, since a value may have been typed in its place. */
+export function kindOf(name: string): CredentialKind {
+  const kind = CREDENTIAL_KINDS.get(name);
+  if (kind) return kind;
+  const names = [...CREDENTIAL_KINDS.keys()].join(', ');
+  throw new ApiError(404, 'unknown_credential', `No credential has that name. Choose from ${names}.`);
+}
+
+/** The value as it is stored, without what an editor or a shell put around it. */
+export function cleanValue(name: string, given: string): string {
+  const { fits, wanted } = FORMS[kindOf(name).form];
+  const value = given.replaceAll('\r\n', '\n').trim();
+  if (!fits(value)) throw new ApiError(400, 'bad_credential', `${name} must be ${wanted}. Nothing was stored.`);
+  if (value.startsWith(`${name}=`)) {
+    throw new ApiError(400, 'bad_credential', `Give the value alone, without "${name}=". Nothing was stored.`);
+  }
+  return value;
+}

@@ -1,0 +1,29 @@
+import { credentialRequestSchema, credentialViewSchema, type CredentialView } from '@andon/protocol';
+import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { z } from 'zod';
+import { parseRequest } from '../api-error';
+import { Actor, Route } from '../route';
+import { StoredCredentials } from './stored-credentials';
+
+@Controller('api/credentials')
+export class CredentialsController {
+  constructor(private readonly credentials: StoredCredentials) {}
+
+  @Get()
+  @Route({ tier: 'admin', summary: 'Which credentials are set, without values', reply: z.array(credentialViewSchema) })
+  list(): Promise<CredentialView[]> {
+    return this.credentials.list();
+  }
+
+  @Put(':name')
+  @Route({ tier: 'admin', summary: 'Store a credential', body: credentialRequestSchema, reply: credentialViewSchema })
+  store(@Param('name') name: string, @Body() body: unknown, @Actor() actor: string): Promise<CredentialView> {
+    return this.credentials.store(name, parseRequest(credentialRequestSchema, body).value, actor);
+  }
+
+  @Delete(':name')
+  @Route({ tier: 'admin', summary: 'Remove a stored credential', reply: credentialViewSchema })
+  remove(@Param('name') name: string, @Actor() actor: string): Promise<CredentialView> {
+    return this.credentials.remove(name, actor);
+  }
+}

@@ -1,0 +1,31 @@
+import { CSRF_HEADER } from '@andon/protocol';
+import type { Request } from 'express';
+import { isIP } from 'node:net';
+import { ApiError } from '../api-error';
+import type { Access } from './access-settings';
+import { sameSecret } from './bearer-secret';
+
+/** From the Host header alone: a page can set X-Forwarded-Host, which Express would prefer behind a proxy. */
+export function hostnameOf({ headers }: Request): string {
+  return /^([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/.exec(headers.host?.toLowerCase() ?? '')?.[1] ?? '';
+}
+
+/** Stops a page whose own name was pointed at this machine. That takes a name, so an address is always accepted. */
+export function checkHost(request: Request, { publicUrl, allowedHosts }: Access): void {
+  const name = hostnameOf(request);
+  const known = ['localhost', publicUrl?.hostname, ...allowedHosts.map((host) => host.toLowerCase())];
+  if (known.includes(name) || isIP(name.replace(/^\[|\]$/g, ''))) return;
+  const remedy = 'Set `publicUrl` in config.yaml, or add the name to `access.allowedHosts`.';
+  throw new ApiError(421, 'unknown_host', `Andon does not answer to the host "${name}". ${remedy}`);
+}
+
+export const onlyReads = ({ method }: Request): boolean => method === 'GET' || method === 'HEAD';
+
+/** SameSite does not do: to a browser, every port of this machine and every sibling domain is the same site. */
+export function checkCsrf(request: Request, csrfToken: string, { publicUrl }: Access): void {
+  const { origin, host } = request.headers;
+  const ours = [undefined, publicUrl?.origin, `http://${host}`, `https://${host}`];
+  if (ours.includes(origin) && sameSecret(request.get(CSRF_HEADER) ?? '', csrfToken)) return;
+  const remedy = `Reload the page. A session sends the csrfToken of /api/auth/me as ${CSRF_HEADER}.`;
+  throw new ApiError(403, 'csrf', `The request did not come from Andon's console. ${remedy}`);
+}

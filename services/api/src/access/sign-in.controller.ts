@@ -1,0 +1,155 @@
+import { log } from '@andon/bus';
+import {
+  accessRoleSchema,
+  callerViewSchema,
+  landingSchema,
+  linkRequestSchema,
+  SIGN_IN_REFUSALS,
+  signInLinkSchema,
+  signInMethodsSchema,
+  type CallerView,
+  type SignInLink,
+  type SignInMethods,
+  type SignInRefusal,
+} from '@andon/protocol';
+import { Body, Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { z } from 'zod';
+import { ApiError, parseRequest } from '../api-error';
+import { Route } from '../route';
+import { AccessSettings } from './access-settings';
+import { signedIn, type Identity } from './caller';
+import { Callers } from './callers';
+import { actorOf, grantorOf, nameOf, roleOf } from './claims';
+import { checksSchema, Oidc } from './oidc';
+import { hostnameOf } from './request-checks';
+import { SessionCookies } from './session-cookies';
+import { Sessions } from './sessions';
+
+const SIGN_IN_MS = 10 * 60_000;
+const HOUR_MS = 3_600_000;
+
+const signInQuerySchema = z.object({ next: landingSchema });
+const linkQuerySchema = z.object({ code: z.string() });
+const pendingSchema = checksSchema.extend({ next: landingSchema });
+
+const refuse = (response: Response, code: SignInRefusal): void => response.redirect(`/?refused=${code}`);
+
+/** Without the error's causes, which can hold the provider's tokens. */
+function logFailure({ message, error = '', cause }: Error & { error?: string }): undefined {
+  log.warn(`A sign-in failed: ${[message, error, cause instanceof Error && cause.message].filter(Boolean).join(': ')}`);
+}
+
+@Controller('api/auth')
+export class SignInController {
+  constructor(
+    private readonly callers: Callers,
+    private readonly cookies: SessionCookies,
+    private readonly oidc: Oidc,
+    private readonly sessions: Sessions,
+    private readonly settings: AccessSettings,
+  ) {}
+
+  @Get('methods')
+  @Route({ tier: 'open', summary: 'How people can sign in', reply: signInMethodsSchema })
+  methods(): SignInMethods {
+    return { oidc: this.settings.current.oidc !== undefined, refusals: SIGN_IN_REFUSALS };
+  }
+
+  @Get('sign-in')
+  @Route({ tier: 'open', summary: 'Go to the identity provider', query: signInQuerySchema, reply: 'redirect' })
+  async signIn(@Req() request: Request, @Res() response: Response): Promise<void> {
+    const next = landingSchema.catch('/').parse(request.query.next);
+    const { oidc, publicUrl } = this.settings.current;
+    if (!oidc) return refuse(response, 'no_provider');
+    // The cookie must be set where the provider sends the person back. Only once, as a proxy may rewrite the host.
+    if (publicUrl && publicUrl.hostname !== hostnameOf(request) && !request.query.moved) {
+      return response.redirect(`${publicUrl.origin}/api/auth/sign-in?moved=1&next=${encodeURIComponent(next)}`);
+    }
+    const begun = await this.oidc.begin(oidc, this.callbackUrl(request)).catch(logFailure);
+    if (!begun) return refuse(response, 'provider_failed');
+    this.cookies.set(response, 'sign_in', new URLSearchParams({ ...begun.checks, next }).toString(), SIGN_IN_MS);
+    response.redirect(begun.url.href);
+  }
+
+  @Get('callback')
+  @Route({ tier: 'open', summary: 'Come back from the identity provider', reply: 'redirect' })
+  async callback(@Req() request: Request, @Res() response: Response): Promise<void> {
+    const { oidc } = this.settings.current;
+    if (!oidc) return refuse(response, 'no_provider');
+    const remembered = new URLSearchParams(this.cookies.read(request, 'sign_in'));
+    const pending = pendingSchema.safeParse(Object.fromEntries(remembered)).data;
+    if (!pending || pending.state !== request.query.state) return refuse(response, 'sign_in_expired');
+    this.cookies.clear(response, 'sign_in');
+
+    const calledUrl = this.callbackUrl(request);
+    calledUrl.search = new URL(request.originalUrl, calledUrl).search;
+    const claims = await this.oidc.finish(oidc, calledUrl, pending).catch(logFailure);
+    if (!claims) return refuse(response, request.query.error ? 'provider_refused' : 'provider_failed');
+
+    const [actor, role] = [actorOf(claims), roleOf(claims, oidc)];
+    if (role) {
+      const identity = { actor, role, name: nameOf(claims), grantor: grantorOf(oidc) };
+      return this.enter(response, identity, 'oidc', pending.next);
+    }
+    await this.sessions.recordRefusal(actor, 'no_role').catch(logFailure);
+    this.cookies.clear(response, 'session');
+    refuse(response, 'no_role');
+  }
+
+  @Post('links')
+  @Route({
+    tier: 'viewer',
+    summary: "Make a link that signs one browser in as the token's holder",
+    body: linkRequestSchema,
+    reply: signInLinkSchema,
+  })
+  async createLink(@Req() request: Request, @Body() body: unknown): Promise<SignInLink> {
+    const caller = signedIn(request);
+    // A session that could make links would never have to end.
+    if (caller.session) throw new ApiError(409, 'needs_token', 'Only a token can make a link. Use `andon token link`.');
+    const { code, lifeMs } = await this.sessions.createLink(caller, parseRequest(linkRequestSchema, body ?? {}).next);
+    return { path: `/api/auth/link?code=${code}`, expiresAt: new Date(Date.now() + lifeMs).toISOString() };
+  }
+
+  @Get('link')
+  @Route({ tier: 'open', summary: 'Sign in with a link', query: linkQuerySchema, reply: 'redirect' })
+  async followLink(@Req() request: Request, @Res() response: Response): Promise<void> {
+    // A link checker must not use it up.
+    if (request.method === 'HEAD') return response.redirect('/');
+    const link = await this.sessions.spendLink(linkQuerySchema.safeParse(request.query).data?.code ?? '');
+    if (!link || !(await this.callers.stillGranted(link))) return refuse(response, 'link_spent');
+    return this.enter(response, link, 'link', link.next);
+  }
+
+  @Get('me')
+  @Route({ tier: 'viewer', summary: 'Who is calling', reply: callerViewSchema })
+  me(@Req() request: Request): CallerView {
+    const { actor, name, role, session, expiresAt } = signedIn(request);
+    const csrfToken = session?.csrfToken ?? null;
+    return { actor, name, role: accessRoleSchema.parse(role), csrfToken, expiresAt: expiresAt?.toISOString() ?? null };
+  }
+
+  @Post('sign-out')
+  @Route({ tier: 'viewer', summary: 'End this session', reply: z.object({ ok: z.literal(true) }) })
+  @HttpCode(200)
+  async signOut(@Req() request: Request, @Res({ passthrough: true }) response: Response): Promise<{ ok: true }> {
+    const { session, actor } = signedIn(request);
+    if (!session) throw new ApiError(409, 'no_session', 'A token has no session. `andon token revoke` ends a token.');
+    this.cookies.clear(response, 'session');
+    await this.sessions.end(session.secret, actor);
+    return { ok: true };
+  }
+
+  private async enter(response: Response, identity: Identity, method: 'oidc' | 'link', next: string): Promise<void> {
+    const lifeMs = this.settings.current.sessionHours * HOUR_MS;
+    const secret = await this.sessions.start(identity, method, lifeMs).catch(logFailure);
+    if (!secret) return refuse(response, 'not_recorded');
+    this.cookies.set(response, 'session', secret, lifeMs);
+    response.redirect(next);
+  }
+
+  private callbackUrl({ protocol, headers }: Request): URL {
+    return new URL('/api/auth/callback', this.settings.current.publicUrl ?? `${protocol}://${headers.host}`);
+  }
+}

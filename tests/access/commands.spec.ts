@@ -1,0 +1,62 @@
+import { packageRoot } from '@andon/home';
+import { createSite, TICKET, triaged, type Site } from '@andon/testing';
+import { execa } from 'execa';
+import { join } from 'node:path';
+import { Visitor } from './visitor';
+
+let site: Site;
+let printed: string;
+let url: string;
+
+beforeAll(async () => {
+  site = await createSite({}, { ANTHROPIC_API_KEY: undefined });
+  printed = (await site.andon('up', '--detach')).stdout;
+  url = /up at (\S+)\./.exec(printed)![1];
+});
+afterAll(() => site.close());
+
+const andon = (more: { input?: string; env?: object }, ...args: string[]) =>
+  execa(process.execPath, [join(packageRoot, 'bin/andon.js'), ...args], {
+    input: more.input ?? '',
+    env: { ...site.env, ...more.env },
+    extendEnv: false,
+    reject: false,
+  });
+
+it('listens on loopback, and prints a link that signs the local user in', async () => {
+  const link = printed.split('\n').at(-1)!;
+  const browser = new Visitor(url);
+  expect(link).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/api\/auth\/link\?code=\w{64}$/);
+  expect(await browser.visit(link)).toBe('/');
+  expect(await browser.me()).toMatchObject({ actor: 'user:local', role: 'admin' });
+  expect(await browser.visit((await site.andon('token', 'link')).stdout)).toBe('/');
+});
+
+it('runs with a stored model key, names the token that acted, and stores neither secret', async () => {
+  const [key, forge] = ['stored-key-of-the-scripted-model', 'stored-token-of-the-forge'];
+  expect(await andon({ input: `${key}\r\n` }, 'credentials', 'set', 'ANTHROPIC_API_KEY')).toMatchObject({ exitCode: 0 });
+  await site.andon('credentials', 'set', 'GITEA_TOKEN', '--file', site.file('token.txt', `\uFEFF${forge}\n`));
+  const { stdout: token } = await site.andon('token', 'create', 'ci', '--role', 'operator');
+  const env = { ANDON_URL: url, ANDON_TOKEN: token };
+
+  site.play({ TRIAGE: [[triaged('needs_information', `Is ${forge} valid?`)]] });
+  const run = await site.json('run', `${TICKET} ${key} ${token}`, '--repo', site.repo());
+  expect(run).toMatchObject({ status: 'needs_human', ticket: `${TICKET} [secret removed] [secret removed]` });
+  expect(run.reason?.message).toContain('Is [secret removed] valid?');
+  expect(site.model.requests.map(({ headers }) => headers['x-api-key'])).toEqual([key]);
+
+  await andon({ env }, 'cancel', run.id);
+  expect((await site.events(run.id)).at(-1)).toMatchObject({ type: 'run.cancelled', actor: 'token:ci' });
+  expect(await andon({ env }, 'credentials', 'list')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('needs the role admin'),
+  });
+  await site.andon('token', 'revoke', 'ci');
+  expect((await andon({ env }, 'runs')).stderr).toContain('refused the token');
+});
+
+it.each([[['GITHUB_TOKEN', 'the-value']], [['GITHUB_TOKEN=the-value']]])('takes no value from %j', async (args) => {
+  const { exitCode, stderr } = await site.andon('credentials', 'set', ...args);
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('standard input') });
+  expect(stderr).not.toContain('the-value');
+});

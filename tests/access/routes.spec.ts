@@ -1,0 +1,122 @@
+import { start } from '@andon/api';
+import { Controller, Get } from '@nestjs/common';
+import { z } from 'zod';
+import { accessFeature } from '../../services/api/src/access';
+import { Route } from '../../services/api/src/route';
+import { createInstallation, type Installation } from './installation';
+import { Visitor } from './visitor';
+
+// What may answer without a credential is stated here, and not taken from the API's word.
+const PUBLIC = /^GET \/api\/(health|ready|openapi\.json|auth\/(methods|sign-in|callback|link))$/;
+const SIGNED = /^(POST \/api\/webhooks|GET \/api\/evidence)\//;
+const ADMIN_ONLY = /^\w+ \/api\/(credentials|tokens)\b|\/purge$/;
+const VIEWER_MAY = /^GET |^POST \/api\/auth\/(links|sign-out)$/;
+const TIERS_OF = { viewer: ['viewer'], operator: ['viewer', 'operator'], admin: ['viewer', 'operator', 'admin'] };
+
+let site: Installation;
+let routes: { name: string; method: string; path: string; tier: string }[];
+
+beforeAll(async () => {
+  site = await createInstallation();
+  site.configure({ requestsPerMinute: { anonymous: 100_000 } });
+  const { paths } = (await new Visitor(site.url).ask('GET', '/api/openapi.json')).body;
+  routes = Object.entries<object>(paths)
+    .flatMap(([path, operations]) =>
+      Object.entries(operations).map(([method, operation]) => ({
+        name: `${method.toUpperCase()} ${path}`,
+        method: method.toUpperCase(),
+        path: path.replace(/\{[^}]+\}/g, 'x'),
+        tier: operation['x-andon-tier'],
+      })),
+    )
+    // Signing out ends the walk of a session.
+    .sort((a, b) => Number(a.path.endsWith('sign-out')) - Number(b.path.endsWith('sign-out')));
+});
+afterAll(() => site.close());
+
+/** Expects of every route what `closed` says of its tier, unless it is public or takes a signature. */
+async function walk(visitor: Visitor, closed: (tier: string, method: string) => string) {
+  const [met, expected]: Record<string, string>[] = [{}, {}];
+  for (const { name, method, path, tier } of routes) {
+    const { status, body } = await visitor.ask(method, path);
+    if (SIGNED.test(name)) [met[name], expected[name]] = [`${Math.floor(status / 100)}xx`, '4xx'];
+    else {
+      met[name] = [401, 403, 421, 429, 500].includes(status) ? `${status} ${body?.code}` : 'let in';
+      expected[name] = PUBLIC.test(name) ? 'let in' : closed(tier, method);
+    }
+  }
+  expect(met).toEqual(expected);
+}
+
+it('opens only health checks, its description, sign-in and signed routes', () => {
+  expect(routes.map(({ name }) => name)).toEqual(expect.arrayContaining(['POST /api/runs', 'GET /api/credentials']));
+  const open = routes.filter(({ tier }) => tier === 'open');
+  expect(open).toEqual(routes.filter(({ name }) => PUBLIC.test(name) || SIGNED.test(name)));
+});
+
+it('lets a viewer change nothing, and keeps credentials, tokens and purges to admins', () => {
+  expect(routes.filter(({ name, tier }) => tier === 'viewer' && !VIEWER_MAY.test(name))).toEqual([]);
+  expect(routes.filter(({ name, tier }) => ADMIN_ONLY.test(name) && tier !== 'admin')).toEqual([]);
+});
+
+describe('every route', () => {
+  it.each([undefined, '', 'wrong', `andon_token_${'0'.repeat(64)}`])('refuses nobody, with the token %p', (token) =>
+    walk(new Visitor(site.url, token), () => '401 unauthorized'),
+  );
+
+  it.each(['guest', 'owner'])('refuses %s, to whom the provider gives no role of ours', async (login) => {
+    await walk(await site.signedIn(login), () => '401 unauthorized');
+  });
+
+  it.each(['', 'owner'])('refuses a token whose stored role is %p', async (role) => {
+    const holder = await site.holderOf(`stray${role}`, 'admin');
+    await site.database.rows('UPDATE api_tokens SET role = $1 WHERE name = $2', [role, `stray${role}`]);
+    await walk(holder, () => '403 forbidden');
+  });
+
+  describe.each(Object.entries(TIERS_OF))('holds the %s to its tiers', (role, tiers) => {
+    const closed = (tier: string) => (tiers.includes(tier) ? 'let in' : '403 forbidden');
+    it('with a token', async () => walk(await site.holderOf(role, role), closed));
+    it('with a session', async () => walk(await site.signedIn(role), closed));
+  });
+
+  it("lets an admin's cookie change nothing without the CSRF token", async () => {
+    const admin = Object.assign(await site.signedIn('admin'), { csrfToken: undefined });
+    await walk(admin, (_, method) => (method === 'GET' ? 'let in' : '403 csrf'));
+  });
+});
+
+describe('the API refuses to start with', () => {
+  const { controllers, mount } = accessFeature;
+  afterEach(() => Object.assign(accessFeature, { controllers, mount }));
+
+  @Controller('api')
+  class Bare {
+    @Get('stray')
+    stray() {}
+  }
+
+  @Controller('api')
+  class Misspelt {
+    @Get('stray')
+    @Route({ tier: 'Admin' as 'admin', summary: 'Stray', reply: z.object({}) })
+    stray() {}
+  }
+
+  @Controller('api')
+  class Heir extends Bare {}
+
+  it.each([
+    ['a handler without a tier', Bare],
+    ['an unknown tier', Misspelt],
+    ['an inherited handler without a tier', Heir],
+  ])('%s', async (_, controller) => {
+    accessFeature.controllers = [...controllers!, controller];
+    await expect(start(site.options)).rejects.toThrow(/stray"? declares no tier/);
+  });
+
+  it('a route that was given straight to Express', async () => {
+    accessFeature.mount = (app) => void app.getHttpAdapter().get('/api/stray', () => undefined);
+    await expect(start(site.options)).rejects.toThrow('"get /api/stray" declares no tier');
+  });
+});
