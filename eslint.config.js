@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 import { boundaries } from './infra/lint/boundaries.js';
 
-const source = ['{apps,libs,services}/*/src/**/*.ts'];
+const source = ['{apps,libs,services}/*/src/**/*.{ts,tsx}'];
 const tests = ['**/*.spec.ts', 'tests/**/*.ts'];
 const testSupport = ['libs/testing/**/*.ts'];
 
@@ -18,7 +18,7 @@ export default defineConfig(
     rules: { eqeqeq: ['error', 'always', { null: 'ignore' }], 'no-unused-vars': ['error', unused] },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommended],
     rules: { '@typescript-eslint/no-unused-vars': ['error', unused] },
   },
@@ -30,6 +30,21 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  {
+    files: ['apps/console/src/**/*.{ts,tsx}'],
+    ignores: tests,
+    languageOptions: { parserOptions: { project: 'apps/console/tsconfig.json' } },
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        { patterns: [{ group: ['@andon/*', 'node:*'], allowTypeImports: true, message: 'Take only types from it.' }] },
+      ],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: 'Text stays text in the console.' },
+      ],
     },
   },
   { files: [...tests, ...testSupport], rules: { '@typescript-eslint/no-explicit-any': 'off' } },

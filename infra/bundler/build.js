@@ -4,6 +4,7 @@ import { withLock } from '../bootstrap/lock.js';
 import { say, SetupError } from '../bootstrap/report.js';
 import { bundle } from './bundle.js';
 import { compile } from './compile.js';
+import { buildConsole } from './console.js';
 import { fingerprint, fingerprintFile } from './fingerprint.js';
 import { publish } from './publish.js';
 
@@ -24,5 +25,6 @@ export function build(root, { force = false, clean = false } = {}) {
     publish(join(root, 'dist'), outputFiles, { clean });
     if (typesHold) writeFileSync(fingerprintFile(root), inputs);
     else say('Bundled despite the type errors above.');
+    await buildConsole(root);
   });
 }

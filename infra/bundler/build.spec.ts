@@ -1,5 +1,15 @@
 import { execa } from 'execa';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { checkout, readJson } from '../bootstrap/checkout.js';
@@ -30,6 +40,8 @@ beforeEach(() => {
     dependencies: { 'reflect-metadata': '*' },
   });
   write('apps/cli/package.json', { type: 'module' });
+  write('apps/console/package.json', { type: 'module' });
+  write('apps/console/index.html', '<title>first</title>');
   write('libs/word/package.json', { type: 'module', exports: { './late': './src/late.ts' } });
   write('libs/word/src/late.ts', "export const word: string = 'first';");
   write('apps/cli/src/console.d.ts', 'declare const console: { log(...values: unknown[]): void };');
@@ -37,7 +49,7 @@ beforeEach(() => {
 
   mkdirSync(join(root, 'node_modules/@andon'), { recursive: true });
   symlinkSync(join(root, 'libs/word'), join(root, 'node_modules/@andon/word'));
-  for (const name of ['esbuild', 'typescript', 'reflect-metadata', 'picocolors']) {
+  for (const name of ['esbuild', 'typescript', 'reflect-metadata', 'picocolors', 'vite']) {
     symlinkSync(join(checkout, 'node_modules', name), join(root, 'node_modules', name));
   }
 });
@@ -69,6 +81,20 @@ test('is stale once a source changes, and keeps the chunk that a running process
 
   await build('--clean');
   expect([await output(), lateChunks().length]).toEqual(['second', 1]);
+});
+
+test('builds the console again only when its own sources change', async () => {
+  const page = join(root, 'dist/console/index.html');
+  await build();
+  const { mtimeMs } = statSync(page);
+  write('libs/word/src/late.ts', "export const word: string = 'second';");
+  await build();
+  expect(statSync(page).mtimeMs).toBe(mtimeMs);
+
+  write('apps/console/index.html', '<title>second</title>');
+  expect(isBuilt(root)).toBe(false);
+  await build();
+  expect([readFileSync(page, 'utf8'), isBuilt(root)]).toEqual([expect.stringContaining('second'), true]);
 });
 
 test('bundles despite a type error only when forced, and does not count that as built', async () => {

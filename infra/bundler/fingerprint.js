@@ -3,25 +3,35 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesBelow, projectFolders } from '../bootstrap/checkout.js';
 
-/** Written by a build without errors. */
+export const CONSOLE = 'apps/console';
+
+/** Each is written by a build without errors. */
 export const fingerprintFile = (root) => join(root, 'dist', '.fingerprint');
+export const consoleFingerprintFile = (root) => join(root, 'dist', 'console', '.fingerprint');
 
-/** A hash of all that a build reads. Times would not do: git sets them anew, and a deleted file has none. */
-export function fingerprint(root) {
-  const below = (folder) => filesBelow(join(root, folder), folder);
-  const inputs = [
-    'package.json',
-    'tsconfig.json',
-    ...below('infra/bundler'),
-    ...projectFolders(root).flatMap((project) => [join(project, 'package.json'), ...below(join(project, 'src'))]),
-  ].filter((file) => !file.endsWith('.spec.ts'));
+const below = (root, folder) => filesBelow(join(root, folder), folder);
 
+/** Times would not do: git sets them anew, and a deleted file has none. */
+function hashOf(root, sources) {
+  const inputs = ['package.json', 'tsconfig.json', ...below(root, 'infra/bundler'), ...sources];
   const hash = createHash('sha256');
-  for (const file of inputs) hash.update(`\0${file}\0`).update(readFileSync(join(root, file)));
+  for (const file of inputs.filter((name) => !name.endsWith('.spec.ts'))) {
+    hash.update(`\0${file}\0`).update(readFileSync(join(root, file)));
+  }
   return hash.digest('hex');
 }
 
-export function isBuilt(root) {
-  const file = fingerprintFile(root);
-  return existsSync(file) && readFileSync(file, 'utf8') === fingerprint(root);
+/** A hash of all that the build of the CLI and the services reads. */
+export function fingerprint(root) {
+  const sourcesOf = (project) => [join(project, 'package.json'), ...below(root, join(project, 'src'))];
+  const projects = projectFolders(root).filter((project) => project !== CONSOLE);
+  return hashOf(root, projects.flatMap(sourcesOf));
 }
+
+/** The console takes only types from other projects, so they are none of its inputs. */
+export const consoleFingerprint = (root) => hashOf(root, below(root, CONSOLE));
+
+const holds = (file, hash) => existsSync(file) && readFileSync(file, 'utf8') === hash;
+
+export const isConsoleBuilt = (root) => holds(consoleFingerprintFile(root), consoleFingerprint(root));
+export const isBuilt = (root) => holds(fingerprintFile(root), fingerprint(root)) && isConsoleBuilt(root);

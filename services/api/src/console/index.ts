@@ -1,3 +1,5 @@
 import type { Feature } from '../feature';
+import { ConsoleController } from './console.controller';
+import { servePages } from './pages';
 
-export const consoleFeature: Feature = {};
+export const consoleFeature: Feature = { controllers: [ConsoleController], mount: servePages };

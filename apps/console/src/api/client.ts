@@ -1,0 +1,74 @@
+import type { CallerView, CSRF_HEADER, ErrorView } from '@andon/protocol';
+import { QueryClient, useMutation, type UseMutationResult } from '@tanstack/react-query';
+
+const CSRF: typeof CSRF_HEADER = 'x-andon-csrf';
+export const CALLER = ['caller'];
+
+export class ApiRefusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+
+  /** Whether asking again would get the same answer. */
+  get isFinal(): boolean {
+    return this.status < 500 && this.status !== 429;
+  }
+}
+
+export const queries = new QueryClient({
+  defaultOptions: {
+    // Andon is often on this very machine, where it answers while the browser thinks itself offline.
+    queries: { networkMode: 'always', retry: (failures, error) => failures < 1 && !(error instanceof ApiRefusal) },
+    mutations: { networkMode: 'always', gcTime: 0 },
+  },
+});
+
+type Query = Record<string, string | number | undefined>;
+
+export function urlOf(path: string, query: Query): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
+  return given.length > 0
+    ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`
+    : path;
+}
+
+async function request(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch((cause: unknown) => {
+    throw new Error('Andon does not answer. `andon status` shows whether it runs.', { cause });
+  });
+  if (response.ok) return response;
+  if (response.status === 401) queries.setQueryData(CALLER, null);
+  // A proxy in between answers with a page of its own.
+  const body = (await response.json().catch(() => ({}))) as Partial<ErrorView>;
+  throw new ApiRefusal(response.status, body.message ?? `The server answered with status ${response.status}.`);
+}
+
+export const get = async <T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> =>
+  (await request(urlOf(path, query), { signal })).json() as Promise<T>;
+
+export const getText = async (url: string, signal: AbortSignal): Promise<string> =>
+  (await request(url, { signal })).text();
+
+export async function send<T>(method: 'POST' | 'PUT' | 'DELETE', url: string, body?: object): Promise<T> {
+  const headers = {
+    [CSRF]: queries.getQueryData<CallerView>(CALLER)?.csrfToken ?? '',
+    ...(body && { 'content-type': 'application/json' }),
+  };
+  return (await request(url, { method, headers, body: body && JSON.stringify(body) })).json() as Promise<T>;
+}
+
+/** Something that a person does. It counts as under way until the page shows its effect. */
+export const useAction = <Reply, Input = void>(
+  act: (input: Input) => Promise<Reply>,
+  then?: (reply: Reply) => unknown,
+): UseMutationResult<Reply, Error, Input> =>
+  useMutation({
+    mutationFn: act,
+    onSuccess: async (reply) => {
+      await queries.invalidateQueries();
+      then?.(reply);
+    },
+  });

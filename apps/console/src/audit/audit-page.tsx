@@ -1,0 +1,102 @@
+import type { AuditPage as Found, AuditStatus } from '@andon/protocol';
+import type { ReactNode } from 'react';
+import { urlOf } from '../api/client';
+import { useRead } from '../api/read';
+import { Field, Form, Pager, useFilters, type Values } from '../parts/forms';
+import { Page } from '../parts/layout';
+import { Empty, Loaded, Problem } from '../parts/states';
+import { Ago } from '../parts/time';
+import { counted, sentence } from '../parts/units';
+import { Events } from './events';
+
+const EXAMPLES = { run: 'run-…', project: '', actor: 'user:…', type: 'guard.*', commit: '' };
+const TIMES = ['since', 'until'];
+const NAMES = [...Object.keys(EXAMPLES), ...TIMES];
+
+/** The form takes local times, and the address holds them with their zone, so that a link means the same to all. */
+function localOf(instant = ''): string {
+  const at = new Date(instant);
+  if (Number.isNaN(at.getTime())) return '';
+  return new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+const filterOf = (values: Values): Values =>
+  Object.fromEntries(
+    NAMES.map((name) => {
+      const value = values[name]?.trim();
+      return [name, value && TIMES.includes(name) ? (new Date(value).toJSON() ?? value) : value];
+    }),
+  );
+
+const Signing = (): ReactNode => (
+  <Loaded query={useRead<AuditStatus>('/api/audit/status')}>
+    {({ contradiction, signedAt, signedEvents, keyId, epoch }) => (
+      <>
+        {contradiction !== null && <Problem error={new Error(`The log is no longer being signed. ${contradiction}`)} />}
+        <p className="about">
+          {signedAt ? (
+            <>
+              The last checkpoint, <Ago at={signedAt} />, covers {counted(signedEvents, 'event')}
+            </>
+          ) : (
+            'Nothing is signed yet'
+          )}
+          {epoch > 1 && `, in epoch ${epoch}`}. The key is <code>{keyId.slice(0, 16)}</code>. This page trusts the
+          server: <code>andon audit verify</code> checks an export without it.
+        </p>
+      </>
+    )}
+  </Loaded>
+);
+
+export function AuditPage(): ReactNode {
+  const [filters, change] = useFilters();
+  const filter = filterOf(filters);
+  const query = useRead<Found>('/api/audit/events', { ...filter, cursor: filters.before, limit: '50' });
+  const search = (values: Values): void => {
+    change(filterOf(values));
+    void query.refetch();
+  };
+  const downloads = (
+    <>
+      <a className="button" href={urlOf('/api/audit/events/download', { ...filter, format: 'csv' })} download>
+        Matches as CSV
+      </a>
+      <a className="button" href="/api/audit/export" download>
+        Export the signed log
+      </a>
+    </>
+  );
+  return (
+    <Page title="Audit" actions={downloads}>
+      <Signing />
+      <Form role="search" className="card fields filters" onValues={search}>
+        {Object.entries(EXAMPLES).map(([name, example]) => (
+          <Field key={name} label={sentence(name)}>
+            <input key={filter[name]} name={name} defaultValue={filter[name]} placeholder={example} />
+          </Field>
+        ))}
+        {TIMES.map((name) => (
+          <Field key={name} label={sentence(name)}>
+            <input key={filter[name]} name={name} type="datetime-local" defaultValue={localOf(filter[name])} />
+          </Field>
+        ))}
+        <button className="primary">Search</button>
+      </Form>
+      <Loaded query={query}>
+        {({ events, next }) => (
+          <>
+            {events.length === 0 ? (
+              <Empty title="No event matches" />
+            ) : (
+              <div className="card flush">
+                <Events events={events} />
+              </div>
+            )}
+            <Pager next={next} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

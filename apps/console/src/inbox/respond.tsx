@@ -1,0 +1,83 @@
+import type { ReactNode } from 'react';
+import { send, useAction } from '../api/client';
+import type { Run } from '../api/runs';
+import { Confirm, Field, Form, type Values } from '../parts/forms';
+import { Problem } from '../parts/states';
+import { Prose } from '../parts/text';
+import { useMay } from '../shell/session';
+
+export function CancelRun({ run }: { run: Run }): ReactNode {
+  if (!useMay('operator') || !run.detail.takes.includes('cancel')) return null;
+  return (
+    <Confirm
+      label="Cancel run"
+      question="Cancel this run?"
+      consequence="A cancelled run cannot go on. Its record and its work so far are kept."
+      act={() => send('POST', `/api/runs/${run.id}/cancel`)}
+    />
+  );
+}
+
+function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
+  const asksConsent = run.detail.takes.includes('allow');
+  const answer = useAction(({ text, allow }: Values) =>
+    send('POST', `/api/runs/${run.id}/answer`, { text, allow: allow === 'on' }),
+  );
+  return (
+    <Form className="stack" onValues={answer.mutate}>
+      <Field label="Your answer">
+        <textarea name="text" rows={3} required placeholder={asksConsent ? undefined : remedy} />
+      </Field>
+      {asksConsent && (
+        <label className="check">
+          <input type="checkbox" name="allow" /> I have read the diff, and consent to how it changes the checks
+        </label>
+      )}
+      <Problem error={answer.error} />
+      <div className="row">
+        <button className="primary" disabled={answer.isPending}>
+          Answer
+        </button>
+        <CancelRun run={run} />
+      </div>
+    </Form>
+  );
+}
+
+function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
+  const alone = !run.detail.takes.includes('answer');
+  const retry = useAction(({ glob }: Values) =>
+    send('POST', `/api/runs/${run.id}/retry`, { allowProtected: glob ? [glob] : [] }),
+  );
+  return (
+    <Form className="stack" onValues={retry.mutate}>
+      {run.reason?.code === 'protected_path' ? (
+        <Field label="Or let this run change a protected path">
+          <input name="glob" required placeholder="deploy/**" />
+        </Field>
+      ) : (
+        <Prose text={`${alone ? (remedy ?? 'Mend the cause') : 'Or raise the limit'}, then retry.`} />
+      )}
+      <Problem error={retry.error} />
+      <div className="row">
+        <button className={alone ? 'primary' : undefined} disabled={retry.isPending}>
+          Retry
+        </button>
+        {alone && <CancelRun run={run} />}
+      </div>
+    </Form>
+  );
+}
+
+export function Respond({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
+  const { takes, actions } = run.detail;
+  if (!useMay('operator')) return <p className="respond about">Only an operator can answer, retry or cancel a run.</p>;
+  return (
+    // A new question starts with an empty form, and above all without the consent given to the last.
+    <div className="respond stack" key={actions.length}>
+      {takes.includes('answer') && <Answer run={run} remedy={remedy} />}
+      {takes.includes('retry') && <Retry run={run} remedy={remedy} />}
+      {takes[0] === 'cancel' && <CancelRun run={run} />}
+    </div>
+  );
+}

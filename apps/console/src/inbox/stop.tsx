@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Run } from '../api/runs';
+import { Fold } from '../parts/layout';
+import { Badge } from '../parts/status';
+import { Prose } from '../parts/text';
+import { counted, sentence } from '../parts/units';
+import { Checks, Findings } from '../run/results';
+import { Screenshots } from '../run/screenshots';
+import { StepLog } from '../run/step-log';
+import { Respond } from './respond';
+
+/** The API words the next step for the command line, on the message's last line. */
+const COMMAND = /\n([^\n]*?),? (?:with|then run) `andon (?:answer|retry) [^\n]*$/;
+
+function Evidence({ run }: { run: Run }): ReactNode {
+  // An escalation only hands the run over. The step before it has the evidence.
+  const step = run.steps.findLast(({ log, outcome }) => log !== null && outcome !== 'skipped');
+  const told = step?.summary && run.reason?.message.includes(step.summary);
+  return (
+    <>
+      {step?.summary && !told && step.outcome !== 'passed' && <Prose text={step.summary} />}
+      {step && <Checks checks={step.checks} />}
+      {step && <Findings findings={step.findings} />}
+      {step && <Screenshots evidence={step.evidence} />}
+      {step?.log && (
+        <Fold summary={`What ${step.node} did`}>
+          <StepLog step={step} hash={step.log} />
+        </Fold>
+      )}
+      {run.change && (
+        <Link to={`/runs/${run.id}/diff`}>Read the unreviewed change to {counted(run.files.length, 'file')}</Link>
+      )}
+    </>
+  );
+}
+
+/** Why a run waits, the evidence, and what a person can do about it. */
+export function Stop({ run }: { run: Run }): ReactNode {
+  if (!run.reason) return null;
+  const { code, message } = run.reason;
+  return (
+    <div className="stop">
+      <div className="stack">
+        <Badge tone="call">{sentence(code)}</Badge>
+        <Prose text={message.replace(COMMAND, '')} />
+        <Evidence run={run} />
+      </div>
+      <Respond run={run} remedy={COMMAND.exec(message)?.[1]} />
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import type { DefinitionCheck, DefinitionView, SaveDefinition } from '@andon/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { useEffect, useState, type ReactNode } from 'react';
+import { useNavigate } from 'react-router';
+import { send, urlOf, useAction } from '../api/client';
+import { Field, Form } from '../parts/forms';
+import { Problem } from '../parts/states';
+import { Badge } from '../parts/status';
+import { useMay } from '../shell/session';
+import { describeProblems } from './library-page';
+
+export const DEFINITION = '/api/library/definition';
+
+export function Editor({ stored }: { stored?: DefinitionView }): ReactNode {
+  const navigate = useNavigate();
+  const mayEdit = useMay('admin');
+  // The draft keeps the hash that it began from, so that a save never overwrites what another saved meanwhile.
+  const [draft, setDraft] = useState<SaveDefinition>();
+  const shown = draft ?? { path: stored?.path ?? '', text: stored?.text ?? '', replaces: stored?.hash };
+  const save = useAction(
+    () => send<DefinitionView>('PUT', DEFINITION, shown),
+    ({ path }) => {
+      setDraft(undefined);
+      return navigate(urlOf('/library/definition', { path }), { replace: true });
+    },
+  );
+  const check = useMutation({
+    mutationFn: () => send<DefinitionCheck>('POST', '/api/library/check', shown),
+    onMutate: save.reset,
+  });
+  const edit = (changes: Partial<SaveDefinition>): void => {
+    setDraft({ ...shown, ...changes });
+    check.reset();
+  };
+  useEffect(() => {
+    const listening = new AbortController();
+    if (draft) addEventListener('beforeunload', (event) => event.preventDefault(), { signal: listening.signal });
+    return () => listening.abort();
+  }, [draft]);
+
+  return (
+    <Form className="card stack" onValues={() => save.mutate()}>
+      {!stored && (
+        <Field label="Path: workflows/NAME.md, agents/NAME/agent.md, skills/NAME/SKILL.md or scorers/NAME/scorer.md">
+          <input required value={shown.path} onChange={({ target }) => edit({ path: target.value })} />
+        </Field>
+      )}
+      <Field label="Definition">
+        <textarea
+          className="editor"
+          rows={24}
+          required
+          spellCheck={false}
+          readOnly={!mayEdit}
+          value={shown.text}
+          onChange={({ target }) => edit({ text: target.value })}
+        />
+      </Field>
+      <Problem
+        error={
+          save.error ?? check.error ?? (check.data?.problems.length ? new Error(describeProblems(check.data)) : null)
+        }
+      />
+      {mayEdit && (
+        <div className="row">
+          <button className="primary" disabled={!draft || save.isPending}>
+            Save
+          </button>
+          <button type="button" onClick={() => check.mutate()}>
+            Check
+          </button>
+          <span role="status">{check.data?.problems.length === 0 && <Badge tone="good">Valid</Badge>}</span>
+          {draft && <span className="about">Not saved</span>}
+        </div>
+      )}
+    </Form>
+  );
+}

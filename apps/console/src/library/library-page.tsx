@@ -1,0 +1,85 @@
+import type { DefinitionCheck, DefinitionSummary, LibraryView } from '@andon/protocol';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { urlOf } from '../api/client';
+import { useRead } from '../api/read';
+import { Card, Page, Table } from '../parts/layout';
+import { Loaded, Problem } from '../parts/states';
+import { Badge } from '../parts/status';
+import { useMay } from '../shell/session';
+
+const KINDS = { workflow: 'Workflows', agent: 'Agents', skill: 'Skills', scorer: 'Scorers' };
+
+export const describeProblems = ({ problems }: DefinitionCheck): string =>
+  problems.map(({ file, line, message }) => `${file}:${line}: ${message}`).join('\n');
+
+export function Edit({ edit }: Pick<DefinitionSummary, 'edit'>): ReactNode {
+  if (edit === 'outdated') return <Badge tone="call">Edited, and the built-in one is newer</Badge>;
+  return edit && <Badge tone="idle">Edited</Badge>;
+}
+
+const Row = ({
+  definition: { name, path, library, role, description, edit },
+}: {
+  definition: DefinitionSummary;
+}): ReactNode => (
+  <tr>
+    <td className="main">
+      <Link to={urlOf('/library/definition', { path, library })}>{name}</Link>{' '}
+      {role && <span className="count">{role}</span>} <Edit edit={edit} />
+      <div className="about">{description}</div>
+    </td>
+    <td className="number muted">{library}</td>
+  </tr>
+);
+
+function Content({ view: { libraries, definitions, problems } }: { view: LibraryView }): ReactNode {
+  return (
+    <>
+      {problems.length > 0 && (
+        <Problem error={new Error(`No run starts until this is mended:\n${describeProblems({ problems })}`)} />
+      )}
+      {Object.entries(KINDS).map(([kind, title]) => {
+        const inUse = definitions.filter((each) => each.kind === kind && each.replacedBy === null);
+        return (
+          inUse.length > 0 && (
+            <Card key={kind} title={title}>
+              <Table label={title} columns={['Name', '#Library']}>
+                {inUse.map((definition) => (
+                  <Row key={`${definition.library} ${definition.path}`} definition={definition} />
+                ))}
+              </Table>
+            </Card>
+          )
+        );
+      })}
+      <Card title="Libraries">
+        <Table label="Libraries" columns={['Name', 'Applies to', '#Origin']}>
+          {libraries.map(({ name, origin, description, languages, frameworks }) => (
+            <tr key={name}>
+              <td className="main">
+                <strong>{name}</strong>
+                <div className="about">{description}</div>
+              </td>
+              <td className="nowrap">{[...languages, ...frameworks].join(', ') || 'every repository'}</td>
+              <td className="number muted">{origin}</td>
+            </tr>
+          ))}
+        </Table>
+      </Card>
+    </>
+  );
+}
+
+export function LibraryPage(): ReactNode {
+  const create = useMay('admin') && (
+    <Link className="button" to="/library/definition">
+      New definition
+    </Link>
+  );
+  return (
+    <Page title="Library" about="What new runs are made from. An edit changes no run in flight." actions={create}>
+      <Loaded query={useRead<LibraryView>('/api/library')}>{(view) => <Content view={view} />}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,123 @@
+import { useEffect, useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { useSearchParams } from 'react-router';
+import { useAction } from '../api/client';
+import { Problem } from './states';
+
+export const Field = ({ label, children }: { label: string; children: ReactNode }): ReactNode => (
+  <label className="field">
+    <span>{label}</span>
+    {children}
+  </label>
+);
+
+export type Values = Record<string, string | undefined>;
+
+/** Hands over the fields that are filled in. Ctrl-Enter submits it from a text area too. */
+export const Form = ({
+  onValues,
+  ...props
+}: ComponentProps<'form'> & { onValues: (values: Values) => void }): ReactNode => (
+  <form
+    {...props}
+    onSubmit={(event) => {
+      event.preventDefault();
+      const filled = [...new FormData(event.currentTarget)].filter(([, value]) => value !== '');
+      onValues(Object.fromEntries(filled) as Values);
+    }}
+    onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
+      // A click, because a button that is disabled while its request is under way ignores one.
+      if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.querySelector<HTMLElement>('button.primary')?.click();
+    }}
+  />
+);
+
+export function Dialog({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}): ReactNode {
+  const id = useId();
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+      <header className="heading">
+        <h2 id={id}>{title}</h2>
+        <button type="button" onClick={() => dialog.current?.close()}>
+          Close
+        </button>
+      </header>
+      {children}
+    </dialog>
+  );
+}
+
+interface ConfirmProps {
+  label: string;
+  question: string;
+  consequence: string;
+  act: () => Promise<unknown>;
+}
+
+/** A button for what cannot be undone. */
+export function Confirm({ label, question, consequence, act }: ConfirmProps): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const action = useAction(act, () => setAsking(false));
+  return (
+    <>
+      <button type="button" onClick={() => setAsking(true)}>
+        {label}
+      </button>
+      {asking && (
+        <Dialog title={question} onClose={() => setAsking(false)}>
+          <div className="stack">
+            <p>{consequence}</p>
+            <Problem error={action.error} />
+            <div className="row">
+              <button type="button" className="danger" disabled={action.isPending} onClick={() => action.mutate()}>
+                {label}
+              </button>
+            </div>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+/** Filters live in the address, so that a view can be linked to. Changing one returns to the first page. */
+export function useFilters(): [Values, (changes: Values, replace?: boolean) => void] {
+  const [parameters, setParameters] = useSearchParams();
+  const filters = Object.fromEntries(parameters);
+  const change = (changes: Values, replace = false): void => {
+    const merged = Object.entries<string | undefined>({ ...filters, before: undefined, ...changes });
+    setParameters(
+      merged.filter((entry): entry is [string, string] => Boolean(entry[1])),
+      { replace },
+    );
+  };
+  return [filters, change];
+}
+
+export function Pager({ next }: { next: string | null }): ReactNode {
+  const [{ before }, change] = useFilters();
+  if (!before && !next) return null;
+  const turnTo = (page?: string): void => {
+    change({ before: page });
+    scrollTo(0, 0);
+  };
+  return (
+    <nav className="row pager" aria-label="Pages">
+      <button type="button" disabled={!before} onClick={() => turnTo()}>
+        Newest
+      </button>
+      <button type="button" disabled={!next} onClick={() => turnTo(next ?? undefined)}>
+        Older
+      </button>
+    </nav>
+  );
+}

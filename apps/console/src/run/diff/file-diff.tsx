@@ -1,0 +1,74 @@
+import { memo, startTransition, useEffect, useMemo, useState, type ReactNode } from 'react';
+import { Diff, getChangeKey, Hunk, markEdits, tokenize, type FileData } from 'react-diff-view';
+import { Fold } from '../../parts/layout';
+import { number } from '../../parts/units';
+import { Findings, type Finding } from '../results';
+import { blocksOf, changesOf, newLineOf, pathOf, type Block } from './blocks';
+
+const LINE_PX = 20;
+/** Comparing words takes time with the square of their number. */
+const MOST_COMPARED_CHARACTERS = 4000;
+const VERBS = { add: 'new', delete: 'deleted', rename: 'renamed', copy: 'copied', modify: '' };
+
+interface Props {
+  file: FileData;
+  findings: Finding[];
+}
+
+const Lines = memo(function Lines({ file, findings, block: { hunk, opens } }: Props & { block: Block }): ReactNode {
+  const widgets = hunk.changes.flatMap((change): [string, ReactNode][] => {
+    const here = findings.filter(({ line }) => line === newLineOf(change));
+    return here.length > 0 ? [[getChangeKey(change), <Findings findings={here} />]] : [];
+  });
+  const isShort = hunk.changes.reduce((sum, { content }) => sum + content.length, 0) < MOST_COMPARED_CHARACTERS;
+  const tokens = isShort && file.type === 'modify' ? tokenize([hunk], { enhancers: [markEdits([hunk])] }) : null;
+  return (
+    <div className="lines" style={{ containIntrinsicHeight: `auto ${hunk.changes.length * LINE_PX}px` }}>
+      {opens && <div className="hunk mono muted clipped">{hunk.content}</div>}
+      <Diff
+        viewType="unified"
+        diffType={file.type}
+        hunks={[hunk]}
+        tokens={tokens}
+        widgets={Object.fromEntries(widgets)}
+      >
+        {() => <Hunk hunk={hunk} />}
+      </Diff>
+    </div>
+  );
+});
+
+/** Adds one block at a time, and gives way to the keyboard in between. */
+function Blocks({ file, findings }: Props): ReactNode {
+  const blocks = useMemo(() => blocksOf(file), [file]);
+  const [drawn, setDrawn] = useState(0);
+  useEffect(() => {
+    if (drawn < blocks.length) startTransition(() => setDrawn(drawn + 1));
+  }, [drawn, blocks]);
+  if (blocks.length === 0) return <p className="hunk muted">No line of text changed.</p>;
+  return blocks
+    .slice(0, drawn)
+    .map((block, index) => <Lines key={index} file={file} findings={findings} block={block} />);
+}
+
+export function FileDiff({ file, findings, startsOpen }: Props & { startsOpen: boolean }): ReactNode {
+  const changes = changesOf(file);
+  const shown = new Set(changes.map(newLineOf));
+  const count = (type: string): string => number(changes.filter((change) => change.type === type).length);
+  const summary = (
+    <>
+      <strong className="mono grow">{pathOf(file)}</strong>
+      <span className="muted">
+        {VERBS[file.type]} {file.type === 'rename' && `from ${file.oldPath}`}
+      </span>
+      <span className="tinted good">+{count('insert')}</span>
+      <span className="tinted bad">−{count('delete')}</span>
+    </>
+  );
+  return (
+    <Fold className="card flush fold file" summary={summary} startsOpen={startsOpen || findings.length > 0}>
+      <Findings findings={findings.filter(({ line }) => !shown.has(line))} />
+      <Blocks file={file} findings={findings} />
+    </Fold>
+  );
+}

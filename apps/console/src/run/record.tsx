@@ -1,0 +1,103 @@
+import type { PurgeView, RunArtifact } from '@andon/protocol';
+import { useQuery } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'react-router';
+import { get, send, useAction } from '../api/client';
+import { artifactUrl, type Run } from '../api/runs';
+import { Dialog, Field, Form, type Values } from '../parts/forms';
+import { Card, Table } from '../parts/layout';
+import { Loaded, Problem } from '../parts/states';
+import { Ago } from '../parts/time';
+import { counted, number } from '../parts/units';
+import { useMay } from '../shell/session';
+
+function Purge({ artifact, onClose }: { artifact: RunArtifact; onClose: () => void }): ReactNode {
+  const purge = useAction(({ reason }: Values) =>
+    send<PurgeView>('POST', `/api/artifacts/${artifact.hash}/purge`, { reason }),
+  );
+  const kept = purge.data?.sharedChunks;
+  return (
+    <Dialog title={`Purge this ${artifact.kind}?`} onClose={onClose}>
+      {purge.data ? (
+        <p role="status">
+          It is purged{kept ? `, but for ${counted(kept, 'part')} that other artifacts hold too` : ''}.
+        </p>
+      ) : (
+        <Form className="stack" onValues={purge.mutate}>
+          <p>
+            Its content is deleted for good, from every run that names it. The log keeps its hash, and still verifies.
+          </p>
+          <Field label="Reason, which stays in the log for ever">
+            <input name="reason" required maxLength={500} />
+          </Field>
+          <Problem error={purge.error} />
+          <button className="danger" disabled={purge.isPending}>
+            Purge
+          </button>
+        </Form>
+      )}
+    </Dialog>
+  );
+}
+
+/** What is stored of a run. */
+export function StoredRecord({ run }: { run: Run }): ReactNode {
+  const isAdmin = useMay('admin');
+  const [purging, setPurging] = useState<RunArtifact>();
+  const query = useQuery({
+    queryKey: ['run', run.id, 'artifacts'],
+    queryFn: () => get<RunArtifact[]>(`/api/runs/${run.id}/artifacts`),
+  });
+  const links = (
+    <>
+      <Link className="button" to={`/audit?run=${run.id}`}>
+        {counted(run.seq, 'event')}
+      </Link>
+      {run.reviewedCommit && (
+        <a className="button" href={`/api/runs/${run.id}/attestation`} download={`${run.id}.intoto.json`}>
+          Signed attestation
+        </a>
+      )}
+    </>
+  );
+  return (
+    <Card title="Artifacts" about="Events name them by hash." actions={links}>
+      <Loaded query={query}>
+        {(artifacts) => (
+          <Table label="Artifacts" columns={['Hash', 'Kind', '~Step', '~#Bytes', '#Content']}>
+            {artifacts.map((artifact) => (
+              <tr key={artifact.hash}>
+                <td className="mono">
+                  {artifact.purgedAt ? (
+                    artifact.hash.slice(0, 12)
+                  ) : (
+                    <a href={artifactUrl(artifact.hash)} download>
+                      {artifact.hash.slice(0, 12)}
+                    </a>
+                  )}
+                </td>
+                <td>{artifact.kind}</td>
+                <td className="wide muted">{artifact.node}</td>
+                <td className="wide number">{number(artifact.sizeBytes)}</td>
+                <td className="number muted">
+                  {artifact.purgedAt ? (
+                    <>
+                      purged <Ago at={artifact.purgedAt} />
+                    </>
+                  ) : isAdmin ? (
+                    <button type="button" onClick={() => setPurging(artifact)}>
+                      Purge
+                    </button>
+                  ) : (
+                    'kept'
+                  )}
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Loaded>
+      {purging && <Purge artifact={purging} onClose={() => setPurging(undefined)} />}
+    </Card>
+  );
+}

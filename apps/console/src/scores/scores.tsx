@@ -1,0 +1,92 @@
+import type { Grades, Score, ScoresView } from '@andon/protocol';
+import type { ReactNode } from 'react';
+import { send, useAction } from '../api/client';
+import { useRead } from '../api/read';
+import { Card, Table } from '../parts/layout';
+import { Empty, Loaded, Problem } from '../parts/states';
+import { Badge } from '../parts/status';
+import { Prose } from '../parts/text';
+import { dollars, number, percent } from '../parts/units';
+import { useMay } from '../shell/session';
+
+const TITLE = 'Model-graded scores';
+const ABOUT = 'A model gave these grades, and no person checked them. They never change a run.';
+
+export const Scorers = ({ days, project }: { days: string; project?: string }): ReactNode => (
+  <Card title={TITLE} about={ABOUT}>
+    <Loaded query={useRead<ScoresView>('/api/scores', { days, project, limit: '0' })}>
+      {({ scorers }) =>
+        scorers.every(({ graded, errors }) => graded + errors === 0) ? (
+          <Empty title="No run was graded in this period">
+            Set <code>scoring.samplingRate</code> in config.yaml, or grade a run on its page.
+          </Empty>
+        ) : (
+          <Table label="Scorers" columns={['Scorer', '#Passed', '#95% interval', '#Graded', '#Errors', '~#Cost']}>
+            {scorers.map(({ name, description, passRate, graded, errors, costUsd }) => (
+              <tr key={name}>
+                <td className="main">
+                  <strong>{name}</strong>
+                  <div className="about">{description}</div>
+                </td>
+                <td className="number">{passRate ? percent(passRate.value) : '–'}</td>
+                <td className="number muted">
+                  {passRate ? `${percent(passRate.low)} to ${percent(passRate.high)}` : '–'}
+                </td>
+                <td className="number">{number(graded)}</td>
+                <td className="number">{number(errors)}</td>
+                <td className="number wide">{dollars(costUsd)}</td>
+              </tr>
+            ))}
+          </Table>
+        )
+      }
+    </Loaded>
+  </Card>
+);
+
+function Grade({ score: { state, passed, label } }: { score: Score }): ReactNode {
+  if (state === 'grading') return <Badge tone="busy">Grading</Badge>;
+  return state === 'error' ? (
+    <Badge tone="idle">No grade</Badge>
+  ) : (
+    <Badge tone={passed ? 'good' : 'bad'}>{label}</Badge>
+  );
+}
+
+export function RunScores({ run }: { run: string }): ReactNode {
+  const grade = useAction(() => send<Grades>('POST', '/api/scores', { run }));
+  const button = useMay('operator') && (
+    <button type="button" disabled={grade.isPending} onClick={() => grade.mutate()}>
+      {grade.isPending ? 'Grading…' : 'Pay a model to grade it'}
+    </button>
+  );
+  return (
+    <Card title={TITLE} about={ABOUT} actions={button}>
+      <Problem error={grade.error} />
+      <Loaded query={useRead<ScoresView>('/api/scores', { run })}>
+        {({ scores }) =>
+          scores.length === 0 ? (
+            <Empty title="This run has not been graded" />
+          ) : (
+            <Table label="Scores" columns={['Scorer', 'Grade', 'Why']}>
+              {scores.map((score, index) => (
+                <tr key={index}>
+                  <td className="nowrap">
+                    {score.scorer}
+                    <div className="about">{score.model}</div>
+                  </td>
+                  <td>
+                    <Grade score={score} />
+                  </td>
+                  <td className="main">
+                    <Prose text={score.explanation} />
+                  </td>
+                </tr>
+              ))}
+            </Table>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,42 @@
+import type { Flow, FlowQuery } from '@andon/protocol';
+import type { Sql } from '@andon/store';
+
+/** The figures come from the log itself. This bound keeps their cost the same however long it grows. */
+const MOST_RUNS = 500;
+
+// Bodies are canonical JSON, in which a quotation mark inside a string is escaped, so text cannot pass for these keys.
+const STOPS = `
+  SELECT substring(body FROM '"code":"([^"]+)"') AS code, count(*) FROM events
+  WHERE stream = ANY ($1) AND type = 'run.escalated' GROUP BY 1 ORDER BY 2 DESC, 1`;
+
+const percentile = (share: number): string =>
+  `percentile_cont(${share}) WITHIN GROUP (ORDER BY extract(epoch FROM worked) * 1000)`;
+
+const STEPS = `
+  WITH marks AS (
+    SELECT stream, type, at, CASE type WHEN 'step.requested' THEN substring(body FROM '"node":"([^"]+)"') END AS node,
+      count(*) FILTER (WHERE type = 'step.requested') OVER (PARTITION BY stream ORDER BY seq) AS step
+    FROM events WHERE stream = ANY ($1) AND type IN ('step.requested', 'step.started', 'step.finished')
+  ), steps AS (
+    SELECT max(node) AS node, step,
+      max(at) FILTER (WHERE type = 'step.finished') - max(at) FILTER (WHERE type = 'step.started') AS worked
+    FROM marks GROUP BY stream, step
+  )
+  SELECT node, count(*), ${percentile(0.5)} AS "medianMs", ${percentile(0.9)} AS "p90Ms"
+  FROM steps WHERE worked IS NOT NULL GROUP BY node ORDER BY avg(step), node`;
+
+export async function readFlow(sql: Sql, { days, project }: FlowQuery): Promise<Flow> {
+  const newest = await sql.rows<{ id: string; total: number }>(
+    `SELECT id, count(*) OVER () AS total FROM runs
+     WHERE created_at >= date_trunc('day', now(), 'UTC') - make_interval(hours => 24 * ($1 - 1))
+       AND ($2::text IS NULL OR project = $2) AND NOT evaluation
+     ORDER BY created_at DESC LIMIT ${MOST_RUNS}`,
+    [days, project ?? null],
+  );
+  const ids = newest.map(({ id }) => id);
+  const [stops, steps] = await Promise.all([
+    sql.rows<Flow['stops'][number]>(STOPS, [ids]),
+    sql.rows<Flow['steps'][number]>(STEPS, [ids]),
+  ]);
+  return { runs: newest[0]?.total ?? 0, examined: ids.length, stops, steps };
+}
