@@ -1,28 +1,66 @@
+import type { Config } from '@andon/settings';
 import { apiKeyOf, NO_API_KEY } from './api-key';
 import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE, SIGN_IN_REMEDY } from './claude/installation';
-import type { ExecutorName } from './executor';
+import { CODEX_LOGIN_REMEDY, codexLogin, findCodex, NO_CODEX } from './codex/installation';
+import { findCommand } from './command/availability';
 
-export type Choice = { ok: true; name: ExecutorName } | { ok: false; message: string };
+export { cannotEnforce } from './command/definition';
+export { modelFor } from './models';
+export * from './place-agent';
+
+export type Choice = { ok: true; name: string } | { ok: false; message: string };
+
+/** Whether a CLI could run, and on what. */
+type Standing = { on: 'login' | 'key' } | { on?: undefined; lack: string };
+
+async function claudeStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
+  const program = await findClaude(env);
+  if (!program) return { lack: `${NO_CLAUDE} ${INSTALL_REMEDY}` };
+  const login = await loginOf(program, env);
+  if (login.state === 'signed_in') return { on: 'login' };
+  if (login.state === 'unknown')
+    return { lack: `${program} did not report its login (${login.detail}). Update or reinstall Claude Code.` };
+  return apiKeyOf(env) ? { on: 'key' } : { lack: `Claude Code is not signed in. ${SIGN_IN_REMEDY}` };
+}
+
+async function codexStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
+  const program = await findCodex(env);
+  if (!program) return { lack: NO_CODEX };
+  const login = await codexLogin(program, env);
+  if (login.state === 'signed_in') return { on: 'login' };
+  if (login.state === 'unknown')
+    return { lack: `${program} did not report its login (${login.detail}). Update or reinstall Codex.` };
+  return apiKeyOf(env, 'OPENAI_API_KEY') ? { on: 'key' } : { lack: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}` };
+}
+
+/** A CLI that is signed in, else whichever has its key. */
+async function chooseAny(env: NodeJS.ProcessEnv, executors: Config['executors']): Promise<Choice> {
+  const claude = await claudeStanding(env);
+  if (claude.on === 'login') return { ok: true, name: 'claude' };
+  const codex = await codexStanding(env);
+  if (codex.on === 'login') return { ok: true, name: 'codex' };
+  if (apiKeyOf(env)) return { ok: true, name: 'anthropic' };
+  if (codex.on) return { ok: true, name: 'codex' };
+  if ('key' in (await findCommand('grok', executors, env))) return { ok: true, name: 'grok' };
+  const message =
+    `There are no model credentials: ANTHROPIC_API_KEY is not set. ${claude.on ? '' : claude.lack} Or sign in to Codex. ` +
+    'Or export ANTHROPIC_API_KEY, or store it with `andon credentials set ANTHROPIC_API_KEY`.';
+  return { ok: false, message };
+}
 
 /** Free: it calls no model, so it cannot tell whether the credentials will be accepted. */
-export async function chooseExecutor(setting: 'auto' | ExecutorName, env: NodeJS.ProcessEnv): Promise<Choice> {
-  const hasKey = apiKeyOf(env) !== undefined;
-  if (setting === 'anthropic') return hasKey ? { ok: true, name: 'anthropic' } : { ok: false, message: NO_API_KEY };
-
-  const program = await findClaude(env);
-  const login = program === undefined ? undefined : await loginOf(program, env);
-  if (login?.state === 'signed_in') return { ok: true, name: 'claude' };
-  if (hasKey && setting === 'auto') return { ok: true, name: 'anthropic' };
-  if (hasKey && login?.state === 'signed_out') return { ok: true, name: 'claude' };
-
-  const [cause, remedy] = !login
-    ? [NO_CLAUDE, INSTALL_REMEDY]
-    : login.state === 'signed_out'
-      ? ['Claude Code is not signed in.', SIGN_IN_REMEDY]
-      : [`${program} did not report its login (${login.detail}).`, 'Update or reinstall Claude Code.'];
-  const message =
-    setting === 'auto'
-      ? `There are no model credentials: ANTHROPIC_API_KEY is not set. ${cause} ${remedy} Or export ANTHROPIC_API_KEY.`
-      : `${cause} ${remedy} Or export ANTHROPIC_API_KEY and set "executor: anthropic" in config.yaml.`;
-  return { ok: false, message };
+export async function chooseExecutor(
+  name: string,
+  env: NodeJS.ProcessEnv,
+  { executors = {} }: Partial<Pick<Config, 'executors'>> = {},
+): Promise<Choice> {
+  if (name === 'auto') return chooseAny(env, executors);
+  if (name === 'anthropic') return apiKeyOf(env) ? { ok: true, name } : { ok: false, message: NO_API_KEY };
+  if (name === 'claude' || name === 'codex') {
+    const standing = await (name === 'claude' ? claudeStanding(env) : codexStanding(env));
+    const other = name === 'claude' ? ' Or export ANTHROPIC_API_KEY and set "executor: anthropic" in config.yaml.' : '';
+    return standing.on ? { ok: true, name } : { ok: false, message: standing.lack + other };
+  }
+  const found = await findCommand(name, executors, env);
+  return 'message' in found ? { ok: false, message: found.message } : { ok: true, name };
 }

@@ -3,7 +3,7 @@ import { oneLine } from './one-line';
 
 /** An alias may be answered by one of its dated snapshots. A snapshot may be answered only by itself. */
 export const isSameModel = (asked: string, answered: string): boolean =>
-  answered === asked || answered.replace(/[-@]\d{8}$/, '') === asked.replace(/-latest$/, '');
+  answered === asked || answered.replace(/[-@](\d{8}|\d{4}(-\d\d-\d\d)?)$/, '') === asked.replace(/-latest$/, '');
 
 export function checkModel(asked: string, answered: string): Fault | undefined {
   if (isSameModel(asked, answered)) return undefined;
@@ -17,8 +17,14 @@ export function checkModel(asked: string, answered: string): Fault | undefined {
 
 export const isTransient = (status: number): boolean => status === 408 || status === 409 || status >= 500;
 
-/** What an HTTP error of the Messages API means for the step. `loginRemedy` differs by executor. */
-export function faultOfStatus(status: number, detail: string, loginRemedy: string, retryAfterMs?: number): Fault {
+/** What an HTTP error of a model's API means for the step. `loginRemedy` differs by executor. */
+export function faultOfStatus(
+  status: number,
+  detail: string,
+  loginRemedy: string,
+  retryAfterMs?: number,
+  urlSetting = 'ANTHROPIC_BASE_URL',
+): Fault {
   const said = `(HTTP ${status}: ${oneLine(detail, 400)})`;
   if (status === 429) {
     const message = `The model's service reports a rate or usage limit ${said}.`;
@@ -28,7 +34,7 @@ export function faultOfStatus(status: number, detail: string, loginRemedy: strin
   }
   if (status === 401) return { kind: 'login_expired', message: `The credentials were refused ${said}. ${loginRemedy}` };
   if (status === 402 || status === 403 || status === 404) {
-    const remedy = "Check the model's name under models in config.yaml, the account's access and ANTHROPIC_BASE_URL.";
+    const remedy = `Check the model's name under models in config.yaml, the account's access and ${urlSetting}.`;
     return { kind: 'unavailable', message: `The model cannot be used ${said}. ${remedy}` };
   }
   if (isTransient(status)) {

@@ -67,6 +67,7 @@ export class Work<T> {
     const result = await this.call.toolbox.call(name, input, signal);
     this.note(`tool ${oneLine(name, 60)}`, JSON.stringify(input ?? {}));
     this.note(result.isError ? 'error' : 'result', result.content);
+    if (result.images?.length) this.note('images', `${result.images.length} shown to the model`);
     return result;
   }
 

@@ -1,13 +1,20 @@
 import type { Home } from '@andon/home';
-import { configSchema, locateProjectFile, parseConfig, projectFileSchema, refuse } from '@andon/settings';
+import { configSchema, locateProjectFile, projectFileSchema, refuse } from '@andon/settings';
 import type { Parsed, Problem, TextFile } from '@andon/settings';
 import { parseAgent } from '@andon/workflow';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { overlay, readLibraryFolder, type Library } from './library-folder';
-import { misnamed } from './load-config';
-import { loadLibrary, readInstalledFolders } from './load-library';
+import { problemsOfLayers } from './examine';
+import { planImport } from './import/plan';
+import { readImportFolder } from './import/read';
+import { MANIFEST } from './layout';
+import { overlay, type Library } from './library';
+import { misnamed, readConfig } from './load-config';
+import { loadLibrary, readInstalled } from './load-library';
+import { readFolder } from './read-folder';
 import { notInstalled, resolveWorkflow } from './resolve-workflow';
+import { parseScorer } from './scorer';
+import { parseSkill } from './skill';
 import { isAbsent, readUserFile } from './user-file';
 
 export interface CheckReport {
@@ -33,6 +40,7 @@ async function checkFolder(folder: string, home: Home): Promise<CheckReport> {
   // A repository's own config.yaml or agents/ folder is no business of Andon's.
   const projectFile = join(folder, 'andon.yaml');
   if (!(await isAbsent(projectFile))) return checkFile(projectFile, home);
+  if (!(await isAbsent(join(folder, 'factory.yaml')))) return checkFactory(folder, home);
   const reports: CheckReport[] = [{ checked: [], problems: problemsOf(await misnamed(projectFile)) }];
 
   const isHome = resolve(folder) === home.root || (await isAbsent(join(folder, '.git')));
@@ -49,18 +57,31 @@ async function checkFolder(folder: string, home: Home): Promise<CheckReport> {
 }
 
 async function checkLibrary(root: string, home: Home): Promise<CheckReport> {
-  const folder = await readLibraryFolder(root);
-  if (folder.files.length === 0 || folder.problems.length > 0)
-    return { checked: folder.files, problems: folder.problems };
+  const folder = await readFolder(root, 'checked', 'folder');
+  const checked = [...folder.files.values()].map(({ name }) => name);
+  if (checked.length === 0 || folder.problems.length > 0) return { checked, problems: folder.problems };
   // Its agents may replace those that an installed workflow relies on, so every workflow is resolved.
-  const library = overlay(...(await readInstalledFolders(home)), folder);
-  const problems = [...library.workflows.keys()].flatMap((name) => problemsOf(resolveWorkflow(library, name)));
-  return { checked: folder.files, problems };
+  const installed = await readInstalled(home);
+  return { checked, problems: installed.ok ? problemsOfLayers([...installed.value, folder]) : installed.problems };
+}
+
+/** A Warp factory is held to what importing it would ask. */
+async function checkFactory(folder: string, home: Home): Promise<CheckReport> {
+  const [files, installed] = await Promise.all([readImportFolder(folder), readInstalled(home)]);
+  if (!files.ok || !installed.ok) return { checked: [], problems: [...problemsOf(files), ...problemsOf(installed)] };
+  const inFolder = (file: string): string => (file === folder ? file : join(folder, file));
+  const problems = problemsOf(planImport(files.value, { source: folder }, installed.value));
+  return {
+    checked: files.value.flatMap(({ path, text }) => (text === null ? [] : [inFolder(path)])),
+    problems: problems.map((problem) => ({ ...problem, file: inFolder(problem.file) })),
+  };
 }
 
 async function checkFile(path: string, home: Home): Promise<CheckReport> {
   const file = await readUserFile(path);
   if (!file.ok) return { checked: [], problems: file.problems };
+  if (basename(path) === 'factory.yaml') return checkFactory(dirname(path), home);
+  if (basename(path) === MANIFEST) return checkLibrary(dirname(path), home);
   if (/\.(md|markdown)$/i.test(path)) return { checked: [path], problems: await checkDefinition(file.value, home) };
   if (/\.ya?ml$/i.test(path)) return { checked: [path], problems: await checkSettings(file.value, home) };
   const message = 'Andon checks settings (.yaml), workflows and agents (.md), and folders of them. Name one of those.';
@@ -69,14 +90,16 @@ async function checkFile(path: string, home: Home): Promise<CheckReport> {
 
 async function checkDefinition(file: TextFile, home: Home): Promise<Problem[]> {
   const folder = dirname(resolve(file.name));
+  if (basename(file.name) === 'SKILL.md') return problemsOf(parseSkill(basename(folder), file));
+  if (basename(file.name) === 'scorer.md') return problemsOf(parseScorer(basename(folder), file));
   if (basename(file.name) === 'agent.md' || /^[ \t]*["']?agentType\b/m.test(file.text))
     return problemsOf(parseAgent(basename(folder), file));
-  const beside = basename(folder) === 'workflows' ? [await readLibraryFolder(dirname(folder))] : [];
-  return withLibrary(home, (library) => problemsOf(resolveWorkflow(overlay(library, ...beside), file)));
+  const beside = basename(folder) === 'workflows' ? [await readFolder(dirname(folder), 'checked', 'folder')] : [];
+  return withLibrary(home, (library) => problemsOf(resolveWorkflow(overlay([...library.layers, ...beside]), file)));
 }
 
 async function checkSettings(file: TextFile, home: Home): Promise<Problem[]> {
-  if (!isProjectFile(file)) return problemsOf(parseConfig(file));
+  if (!isProjectFile(file)) return problemsOf(readConfig(file));
   const project = locateProjectFile(file);
   if (!project.ok) return project.problems;
   const { content, problemAt } = project.value;

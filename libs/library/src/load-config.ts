@@ -1,12 +1,19 @@
 import type { Home } from '@andon/home';
-import { parseConfig, refuse, type Config, type Parsed } from '@andon/settings';
+import { configSchema, parseConfig, parseYaml, refuse, unlessProblems, type Config, type Parsed, type TextFile } from '@andon/settings';
 import { basename } from 'node:path';
+import { executorProblems } from './executor-problems';
 import { isAbsent, loadUserFile } from './user-file';
 
 /** The operator's settings, or the defaults when there is no file. */
 export async function loadConfig(home: Home): Promise<Parsed<Config>> {
-  if (!(await isAbsent(home.configFile))) return loadUserFile(home.configFile, parseConfig);
+  if (!(await isAbsent(home.configFile))) return loadUserFile(home.configFile, readConfig);
   return (await misnamed(home.configFile)) ?? parseConfig({ name: home.configFile, text: '' });
+}
+
+/** With the checks that span several keys. */
+export function readConfig(file: TextFile): Parsed<Config> {
+  const config = parseYaml(file, configSchema, { blankIsAbsent: true });
+  return config.ok ? unlessProblems(executorProblems(config.value), config.value.content) : config;
 }
 
 /** Refuses a `.yml` file that stands where the `.yaml` one is missing, because its limits would not apply. */

@@ -1,36 +1,63 @@
+import type { Match } from '@andon/run';
 import { quote, refuse, unlessProblems, type Located, type Parsed, type Problem, type TextFile } from '@andon/settings';
-import { locateWorkflow, type AgentDefinition, type Graph, type Role } from '@andon/workflow';
-import type { Library } from './library-folder';
+import { locateWorkflow, type Graph } from '@andon/workflow';
+import { withReviews } from './added-reviews';
+import { reviewsDropped } from './judges';
+import { workflowPath, type Library } from './library';
+import { findAgent, type StaffedAgent } from './staff';
 
 export interface ResolvedWorkflow {
   name: string;
   graph: Graph;
   /** By the id of each agent and gate node. */
-  agents: Record<string, AgentDefinition>;
+  agents: Record<string, StaffedAgent>;
 }
 
-// Defaults go by name, so that installing one more agent of a role never replaces a reviewer or the gate.
-const DEFAULT_AGENTS: Partial<Record<Role, string>> = {
-  TRIAGE: 'triage',
-  SPEC: 'planner',
-  IMPLEMENT: 'implementer',
-  TESTS: 'tester',
-  DIAGNOSE: 'diagnosis',
-  ACCEPT: 'acceptance',
-  SECURITY: 'security',
-  UX: 'ux',
-  REVIEW: 'reviewer',
-  FOREMAN: 'gate',
-};
+export const STANDARD = 'standard';
 
-/** Finds the agent of every node in an installed workflow, given by name, or in a workflow file. */
+/** Finds the agent of every node in an installed workflow, given by name, or in a file, which is taken as written. */
 export function resolveWorkflow(library: Library, choice: string | TextFile): Parsed<ResolvedWorkflow> {
   if (typeof choice !== 'string') {
     const workflow = locateWorkflow(choice);
     return workflow.ok ? staff(library, choice.name, workflow.value) : workflow;
   }
   const workflow = library.workflows.get(choice);
-  return workflow ? staff(library, choice, workflow) : refuse('workflow', 0, notInstalled(library, choice));
+  if (!workflow) return refuse('workflow', 0, notInstalled(library, choice));
+  const plain = staff(library, choice, workflow);
+  if (!plain.ok) return plain;
+
+  // A review that may be skipped does not stand for one that a library adds.
+  const certain = workflow.content.nodes.flatMap((node) =>
+    'when' in node && node.when ? [] : (plain.value.agents[node.id]?.name ?? []),
+  );
+  const reviewed = withReviews(library, workflow.content, certain);
+  if (!reviewed.ok) return reviewed;
+  const { graph, addedBy } = reviewed.value;
+  return addedBy.size === 0 ? plain : staff(library, choice, { ...workflow, content: graph }, addedBy);
+}
+
+/** A run's own choice comes first, then the repository's, then that of the highest library that has one. */
+export function chooseWorkflow(library: Library, asked: string | TextFile | undefined, projects: string): Match['workflow'] {
+  const named = (name: string, reason: string): Match['workflow'] => ({
+    name,
+    library: library.definitions.get(workflowPath(name))?.library ?? null,
+    reason,
+  });
+  if (typeof asked === 'string') return named(asked, 'The run asks for it.');
+  if (asked) return { name: asked.name, library: null, reason: 'The run brings it as a file.' };
+  if (projects !== STANDARD) return named(projects, 'andon.yaml names it.');
+  for (const { name, origin, manifest, definitions } of library.layers.toReversed()) {
+    const { workflow } = manifest.content;
+    if (workflow !== undefined && (origin !== 'imported' || keepsStandardReviews(library, workflow)))
+      return named(workflow, `The library ${name} makes it the default.`);
+    if (origin !== 'imported' && definitions.some(({ path }) => path === workflowPath(STANDARD))) break;
+  }
+  return named(STANDARD, 'It is the default.');
+}
+
+function keepsStandardReviews({ workflows }: Library, name: string): boolean {
+  const [standard, other] = [workflows.get(STANDARD), workflows.get(name)];
+  return !!standard && !!other && reviewsDropped(standard.content, other.content).length === 0;
 }
 
 export function notInstalled(library: Library, name: string): string {
@@ -42,32 +69,16 @@ function staff(
   library: Library,
   name: string,
   { content: graph, problemAt }: Located<Graph>,
+  addedBy = new Map<string, string>(),
 ): Parsed<ResolvedWorkflow> {
-  const agents: Record<string, AgentDefinition> = {};
+  const agents: Record<string, StaffedAgent> = {};
   const problems: Problem[] = [];
   graph.nodes.forEach((node, index) => {
     if (node.kind !== 'agent' && node.kind !== 'gate') return;
     const found = findAgent(library, node.role, node.kind === 'agent' ? node.agent : undefined);
-    if ('agent' in found) agents[node.id] = found.agent;
-    else problems.push(problemAt(['nodes', index, 'agent'], `Node "${node.id}" ${found.cause}`));
+    if ('cause' in found) return void problems.push(problemAt(['nodes', index, 'agent'], `Node "${node.id}" ${found.cause}`));
+    const adder = addedBy.get(node.id);
+    agents[node.id] = adder ? { ...found.agent, reason: `The library ${adder} adds this review.` } : found.agent;
   });
   return unlessProblems(problems, { name, graph, agents });
-}
-
-function findAgent(library: Library, role: Role, named?: string): { agent: AgentDefinition } | { cause: string } {
-  const fitting = [...library.agents.values()].filter((agent) => agent.agentType === role).map((agent) => agent.name);
-  const remedy =
-    fitting.length > 0
-      ? `The agents of that role are: ${fitting.join(', ')}.`
-      : `Add one as agents/NAME/agent.md in your library, with agentType: ${role}.`;
-  const name = named ?? DEFAULT_AGENTS[role] ?? (fitting.length === 1 ? fitting[0] : undefined);
-  if (name === undefined) return { cause: `names no agent, and the role ${role} has no default. ${remedy}` };
-
-  const agent = library.agents.get(name);
-  if (!agent) return { cause: `needs the ${role} agent ${quote(name)}, which is not installed. ${remedy}` };
-  if (agent.agentType !== role)
-    return {
-      cause: `has the role ${role}, but its agent ${quote(name)} has the agentType ${agent.agentType}. ${remedy}`,
-    };
-  return { agent };
 }

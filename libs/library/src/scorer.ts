@@ -1,5 +1,5 @@
-import { quote, unlessProblems, type Parsed, type TextFile } from '@andon/settings';
-import { bodyOf, bodyProblems, misspeltTier, modelNamed, parseFrontMatter } from '@andon/workflow';
+import { quote, unlessProblems, type Parsed, type Problem, type TextFile } from '@andon/settings';
+import { bodyOf, bodyProblems, misspeltTier, modelNamed, parseFrontMatter, type MarkdownFile } from '@andon/workflow';
 import { z } from 'zod';
 
 const text = z.string().min(1);
@@ -27,33 +27,29 @@ export type ScorerDefinition = Omit<z.infer<typeof scorerHeaderSchema>, 'name' |
   rubric: string;
 };
 
-export function parseScorer(name: string, file: TextFile): Parsed<ScorerDefinition> {
-  const parsed = parseFrontMatter(file, scorerHeaderSchema);
-  if (!parsed.ok) return parsed;
-  const { content, problemAt } = parsed.value;
-  const { name: title, description, agents, labels, passingScore, samplingRate } = content;
-  const model = modelNamed(content.model);
+type Grading = Pick<ScorerDefinition, 'labels' | 'passingScore'>;
 
-  const problems = bodyProblems(file, parsed.value, 'rubric');
+export function scorerProblems(file: TextFile, markdown: MarkdownFile<Grading>): Problem[] {
+  const { content, problemAt } = markdown;
+  const { labels, passingScore } = content;
+  const problems = bodyProblems(file, markdown, 'rubric');
   labels.forEach(({ value }, index) => {
     if (labels.findIndex((label) => label.value === value) < index)
       problems.push(problemAt(['labels', index], `The label ${quote(value)} appears twice. Keep one of them.`));
   });
   if (labels.every(({ score }) => score < passingScore))
     problems.push(problemAt(['passingScore'], 'No label reaches passingScore, so nothing could pass. Lower it.'));
-  const misspelt = misspeltTier(model);
-  if (misspelt) problems.push(problemAt(['model'], misspelt));
+  return problems;
+}
 
+export function parseScorer(name: string, file: TextFile): Parsed<ScorerDefinition> {
+  const parsed = parseFrontMatter(file, scorerHeaderSchema);
+  if (!parsed.ok) return parsed;
+  const { content, problemAt } = parsed.value;
+  const { name: title, description, agents, labels, passingScore, samplingRate } = content;
+  const model = modelNamed(content.model);
+  const misspelt = misspeltTier(model);
+  const problems = [...scorerProblems(file, parsed.value), ...(misspelt ? [problemAt(['model'], misspelt)] : [])];
   const rubric = bodyOf(parsed.value);
-  return unlessProblems(problems, {
-    name,
-    title,
-    description,
-    agents,
-    labels,
-    passingScore,
-    model,
-    samplingRate,
-    rubric,
-  });
+  return unlessProblems(problems, { name, title, description, agents, labels, passingScore, model, samplingRate, rubric });
 }

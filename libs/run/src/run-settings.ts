@@ -1,4 +1,4 @@
-import { configSchema, projectFileSchema, projectReviewSettings, reviewSettings } from '@andon/settings';
+import { configSchema, executorsSchema, projectFileSchema, projectReviewSettings, reviewSettings } from '@andon/settings';
 import { effortSchema, graphSchema, roleSchema, toolNameSchema } from '@andon/workflow';
 import { z } from 'zod';
 import { hashSchema } from './vocabulary';
@@ -31,7 +31,9 @@ export type Match = z.infer<typeof matchSchema>;
 
 /** Everything but the ticket and the base that a run depends on. Only a person's `retry` replaces it. */
 export const runSettingsSchema = configSchema.pick({ prices: true, limits: true, sandbox: true }).extend({
-  executor: z.enum(['anthropic', 'claude']),
+  executor: z.string(),
+  /** The settings of those that this run uses. */
+  executors: executorsSchema.optional(),
   ...reviewSettings,
   review: z.object(projectReviewSettings).optional(),
   project: projectFileSchema,

@@ -1,38 +1,71 @@
-import { configSchema, NOT_UTF8, quote, suggest, unlessProblems, type Parsed, type TextFile } from '@andon/settings';
-import { agentHeaderSchema, type AgentDefinition } from './agent';
-import { parseFrontMatter } from './front-matter';
+import { quote, suggest, unlessProblems, type Parsed, type Problem, type TextFile } from '@andon/settings';
+import type { z } from 'zod';
+import { agentHeaderSchema, effortSchema, type AgentDefinition, type Effort } from './agent';
+import { bodyOf, bodyProblems, parseFrontMatter, type MarkdownFile } from './front-matter';
+import { misspeltTier, modelNamed } from './model-names';
 import { widenedTools } from './node-rules';
 import { BRIEF_TOKENS, tokensIn } from './tokens';
 
-const MODEL_TIERS = Object.keys(configSchema.shape.models.unwrap().shape);
+type Header = z.infer<typeof agentHeaderSchema>;
+
+const DEFAULT_MODEL = 'auto-standard';
 
 export function parseAgent(name: string, file: TextFile): Parsed<AgentDefinition> {
   const parsed = parseFrontMatter(file, agentHeaderSchema);
   if (!parsed.ok) return parsed;
   const { content: header, problemAt, bodyLines, bodyLine } = parsed.value;
-  const brief = bodyLines
-    .map((line) => line.trimEnd())
-    .join('\n')
-    .trim();
+  const { description, tools, executor, harness } = header;
+  const agentType = header.agentType === 'MAIN' ? 'FOREMAN' : header.agentType;
+  const named = modelNamed(header.model ?? harness?.model ?? DEFAULT_MODEL);
 
   const problems = [
-    ...widenedTools(header.agentType, header.tools).map(({ path, message }) => problemAt(path, message)),
+    ...widenedTools(agentType, tools).map(({ path, message }) => problemAt(path, message)),
+    ...contradictions(parsed.value),
+    ...bodyProblems(file, parsed.value, 'brief'),
     ...bodyLines.flatMap((text, index) =>
-      faultsOfLine(text).map((message) => ({ file: file.name, line: bodyLine + index, message })),
+      unknownTokens(text).map((message) => ({ file: file.name, line: bodyLine + index, message })),
     ),
   ];
-  if (/^auto\b/i.test(header.model) && !MODEL_TIERS.includes(header.model))
-    problems.push(
-      problemAt(['model'], `There is no model tier ${quote(header.model)}. ${suggest(header.model, MODEL_TIERS)}`),
-    );
-  if (brief === '')
-    problems.push({ file: file.name, line: bodyLine - 1, message: 'The brief is empty. Write it below this line.' });
-  return unlessProblems(problems, { ...header, name, brief });
+  const misspelt = misspeltTier(named);
+  if (misspelt) problems.push(problemAt(header.model ? ['model'] : ['harness', 'model'], misspelt));
+
+  return unlessProblems(problems, {
+    ...{ name, description, agentType, tools, executor, extends: header.extends },
+    ...modelsOf(header, named),
+    effort: header.effort ?? effortOf(harness?.reasoningLevel),
+    brief: bodyOf(parsed.value),
+  });
 }
 
-function faultsOfLine(text: string): string[] {
-  if (text.includes('\uFFFD')) return [NOT_UTF8];
-  return tokensIn(text)
+/** Another executor would not know the model that a harness was to be asked for. */
+function modelsOf({ harness }: Header, model: string): Pick<AgentDefinition, 'model' | 'prefers'> {
+  if (harness?.type === undefined || harness.type === 'oz') return { model };
+  const executor = harness.type === 'claude-code' ? 'claude' : harness.type;
+  return { model: model.startsWith('auto-') ? model : DEFAULT_MODEL, prefers: { executor, model } };
+}
+
+const effortOf = (level?: string): Effort | undefined =>
+  level === 'minimal' || level === 'none' ? 'low' : effortSchema.safeParse(level).data;
+
+function contradictions({ content, problemAt }: MarkdownFile<Header>): Problem[] {
+  const { model, effort, executor, harness } = content;
+  const level = harness?.reasoningLevel;
+  const twice = (key: string, other: string): Problem =>
+    problemAt([key], `Both ${key} and harness.${other} are given. Keep one of them.`);
+  return [
+    model !== undefined && harness?.model !== undefined && twice('model', 'model'),
+    effort !== undefined && level !== undefined && twice('effort', 'reasoningLevel'),
+    executor !== undefined && harness?.type !== undefined && twice('executor', 'type'),
+    level !== undefined &&
+      !effortOf(level) &&
+      problemAt(
+        ['harness', 'reasoningLevel'],
+        `There is no reasoning level ${quote(level)}. ${suggest(level, effortSchema.options)}`,
+      ),
+  ].filter((problem) => problem !== false);
+}
+
+const unknownTokens = (text: string): string[] =>
+  tokensIn(text)
     .filter((token) => !BRIEF_TOKENS.some((known) => known === token))
     .map((token) => `There is no token ${quote(`{{${token}}}`)}. ${suggest(token, BRIEF_TOKENS)}`);
-}

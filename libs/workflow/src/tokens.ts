@@ -19,3 +19,9 @@ export function fillTokens(template: string, values: Readonly<Record<string, str
     return value;
   });
 }
+
+/** For a brief from elsewhere: what only looks like a token is spelt so that it stays text. */
+export const withoutForeignTokens = (template: string): string =>
+  template.replace(TOKEN, (token) =>
+    BRIEF_TOKENS.some((known) => known === nameOf(token)) ? token : `{ {${token.slice(2, -2)}} }`,
+  );

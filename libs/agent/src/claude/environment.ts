@@ -1,22 +1,8 @@
-// An allow list, since an inherited API key or provider switch would move the bill away from the user's login.
-const INHERITED = [
-  ...['PATH', 'HOME', 'USER', 'LOGNAME', 'LANG', 'LC_ALL', 'TZ', 'TMPDIR'],
-  ...['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME'],
-  ...['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'],
-  ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR'],
-  ...['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_BASE_URL'],
-];
+import { environmentForCli } from '../cli/environment';
 
-export function environmentForClaude(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  // The toolbox and its secret must not go through a proxy.
-  const direct = [env.no_proxy || env.NO_PROXY, '127.0.0.1'].filter(Boolean);
-  const noProxy = direct.includes('*') ? '*' : direct.join(',');
-  return {
-    ...Object.fromEntries(INHERITED.filter((name) => env[name]).map((name) => [name, env[name]])),
-    NO_PROXY: noProxy,
-    no_proxy: noProxy,
-    DISABLE_TELEMETRY: '1',
-    DISABLE_AUTOUPDATER: '1',
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-  };
-}
+export const environmentForClaude = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  ...environmentForCli(env, ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_BASE_URL']),
+  DISABLE_TELEMETRY: '1',
+  DISABLE_AUTOUPDATER: '1',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+});

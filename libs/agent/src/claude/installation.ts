@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
-import { delimiter, isAbsolute } from 'node:path';
-import which from 'which';
+import { findProgram, STATUS_TIMEOUT_MS, type Login } from '../cli/program';
 import { oneLine } from '../one-line';
 import { environmentForClaude } from './environment';
 
@@ -8,15 +7,7 @@ export const NO_CLAUDE = 'The claude command is not on PATH.';
 export const INSTALL_REMEDY = 'Run "npm install -g @anthropic-ai/claude-code" and "claude auth login".';
 export const SIGN_IN_REMEDY = 'Run "claude auth login".';
 
-const STATUS_TIMEOUT_MS = 20_000;
-
-export type Login = { state: 'signed_in' } | { state: 'signed_out' } | { state: 'unknown'; detail: string };
-
-/** Only absolute folders of the given PATH count: a relative one would let a repository supply the program. */
-export async function findClaude(env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
-  return (path && (await which('claude', { path, nothrow: true }))) || undefined;
-}
+export const findClaude = (env: NodeJS.ProcessEnv): Promise<string | undefined> => findProgram('claude', env);
 
 /** Asks under the conditions of a real call: with no API key, and with the user's settings ignored. */
 export function loginOf(program: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Login> {

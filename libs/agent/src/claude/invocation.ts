@@ -1,19 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jsonSchemaOf } from '../answer';
+import type { Invocation } from '../cli/cli-process';
 import type { Work } from '../work';
 import { environmentForClaude } from './environment';
 import { SERVER_NAME, TOOL_PREFIX, type ToolServer } from './tool-server';
-
-export interface Invocation {
-  program: string;
-  args: string[];
-  /** Holds the working directory and the files that the arguments name. */
-  folder: string;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  stdin: string;
-}
 
 export interface Launch {
   program: string;

@@ -2,6 +2,8 @@ import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor, overBudg
 import { estimateTokens } from '../cost/meter';
 import { NO_TOKENS } from '../cost/pricing';
 import type { Fault } from '../executor';
+import { imageTokensOf } from '../toolbox/image-tokens';
+import type { ToolResult } from '../toolbox/tool';
 import type { Work } from '../work';
 import type { ResultMessage } from './messages';
 
@@ -25,9 +27,9 @@ export class Spending<T> {
   }
 
   /** Announces the next call, or gives the reason why it may not be made. */
-  approveNextCall(newText = ''): Fault | undefined {
+  approveNextCall(result?: ToolResult): Fault | undefined {
     const { work } = this;
-    this.unsentTokens += estimateTokens(newText);
+    if (result) this.unsentTokens += estimateTokens(result.content) + imageTokensOf(result);
     const largestMicroUsd = this.costOfNextCall(this.maxOutputTokens);
     if (largestMicroUsd > work.leftMicroUsd)
       return overBudget(work.meter.usage.costMicroUsd, work.call.allowanceMicroUsd);

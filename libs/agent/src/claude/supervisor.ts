@@ -1,12 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import { isFinished } from '../answer';
+import { startCli, type Invocation } from '../cli/cli-process';
 import type { Outcome } from '../executor';
 import { outOfTurns, wentSilent } from '../faults';
 import { oneLine } from '../one-line';
 import type { ToolResult } from '../toolbox/tool';
 import type { Work } from '../work';
-import { startCli } from './cli-process';
-import type { Invocation } from './invocation';
 import { parseMessage, type AssistantMessage } from './messages';
 import { Observer } from './observer';
 import { ANSWER_TOOL } from './outcome';
@@ -76,7 +75,7 @@ export class Supervisor<T> {
     signal.throwIfAborted();
     const result = isFinished(this.observer.stopReason) ? await this.track(name, input) : CUT_OFF;
     const { turns, maxTurns } = this.work;
-    const fault = turns >= maxTurns ? outOfTurns(maxTurns) : this.spending.approveNextCall(result.content);
+    const fault = turns >= maxTurns ? outOfTurns(maxTurns) : this.spending.approveNextCall(result);
     if (fault) this.end({ outcome: fault });
     return result;
   }

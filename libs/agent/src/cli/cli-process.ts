@@ -1,12 +1,21 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Invocation } from './invocation';
 import { endProcessTree, endWithThisProcess } from './process-tree';
 
 const KEPT_STDERR_CHARACTERS = 2000;
 /** How long output may trail the exit. The wait has to be bounded, since a grandchild can hold the pipes open. */
 const DRAIN_MS = 1000;
+
+export interface Invocation {
+  program: string;
+  args: string[];
+  /** Holds the working directory and the files that the arguments name. */
+  folder: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  stdin: string;
+}
 
 export interface CliProcess {
   /** Resolves with an account of the exit, once the output has been read. */

@@ -1,0 +1,106 @@
+import { jsonSchemaOf } from '../answer';
+import { finalAnswer } from '../cli/final-answer';
+import type { Session } from '../cli/session';
+import type { Fault } from '../executor';
+import { parseJson, type Json } from '../gateway/dialect';
+import type { Relay } from '../gateway/relay';
+import { responseIn, responses, type Item } from '../gateway/responses';
+import { turnedAway, type Answer, type Question } from '../gateway/server';
+import type { Upstream } from '../gateway/upstream';
+import { Confinement } from './confinement';
+import { CODEX_LOGIN_REMEDY } from './installation';
+import { SECRET_HEADER } from './invocation';
+
+const NOT_PASSED_ON = new RegExp(`^(host|connection|accept-encoding|transfer-encoding|content-.*|${SECRET_HEADER})$`);
+const OVER = turnedAway(400, 'The step has ended.');
+
+/** Answers Codex's requests to its model. The agent's answer is read here, from the model's own reply. */
+export class Conversation<T> {
+  hasBegun = false;
+  /** A refused login, which Codex has been told of so that it can renew it. */
+  refusedLogin: Fault | undefined;
+  private hasAskedAgain = false;
+  private readonly confinement: Confinement<T>;
+
+  constructor(
+    private readonly session: Session<T>,
+    private readonly relay: Relay<T>,
+    private readonly access: { baseUrl?: string; apiKey?: string },
+  ) {
+    this.confinement = new Confinement(session.work);
+  }
+
+  async answer({ headers, body = {} }: Question): Promise<Answer> {
+    this.hasBegun = true;
+    const upstream = this.upstreamOf(headers);
+    const request = this.confinement.outgoing(body);
+    const { request_kind: kind = 'turn' } = parseJson(String(headers['x-codex-turn-metadata'])) ?? {};
+    // Such as the summary with which Codex shortens a full context.
+    if (kind !== 'turn') return this.ask(upstream, request, false);
+
+    const missing = this.confinement.missing(body);
+    if (missing.length > 0) {
+      const message = `Codex did not offer the model the role's tools (${missing.join(', ')}). Update it, or choose another executor.`;
+      return this.end({ kind: 'unavailable', message });
+    }
+    // Codex's own --output-schema is strict, which allows no optional field.
+    const format = { type: 'json_schema', name: 'answer', strict: false, schema: jsonSchemaOf(this.session.work.call.answerSchema) };
+    return this.ask(upstream, { ...request, text: { format } }, true);
+  }
+
+  private async ask(upstream: Upstream, request: Json & { input: Json[] }, isTurn: boolean): Promise<Answer> {
+    const { session } = this;
+    const exchange = await this.relay.exchange(upstream, responses, request);
+    if ('fault' in exchange) {
+      const mayRenew = exchange.fault.kind === 'login_expired' && 'chatgpt-account-id' in upstream.headers;
+      if (!mayRenew || this.refusedLogin) return this.end(exchange.fault);
+      this.refusedLogin = exchange.fault;
+      return turnedAway(401, 'The login was refused.');
+    }
+    this.refusedLogin = undefined;
+    const { response, items: given } = responseIn(exchange.events);
+    const items = await this.confinement.incoming(given, session.signal);
+    if (!isTurn || exchange.reading.callsTools) return streamOf({ id: response.id, usage: response.usage }, items);
+
+    const outcome = finalAnswer(session.work.call.answerSchema, exchange.reading.text);
+    if (outcome.kind === 'ok' || this.hasAskedAgain) {
+      session.end(outcome);
+      return OVER;
+    }
+    this.hasAskedAgain = true;
+    const text = `${outcome.message} Give your answer again, as one JSON object that fits the schema.`;
+    const correction = { type: 'message', role: 'user', content: [{ type: 'input_text', text }] };
+    return this.ask(upstream, { ...request, input: [...request.input, ...items, correction] }, true);
+  }
+
+  private end(fault: Fault): Answer {
+    this.session.end(fault);
+    return OVER;
+  }
+
+  /** A login passes through with its request, and is kept nowhere. */
+  private upstreamOf(given: Question['headers']): Upstream {
+    const { baseUrl, apiKey } = this.access;
+    const kept = Object.entries(given).filter(([name]) => !NOT_PASSED_ON.test(name));
+    const headers = Object.fromEntries(kept.map(([name, value]) => [name, String(value)]));
+    const isChatGpt = 'chatgpt-account-id' in headers;
+    return {
+      baseUrl: baseUrl || (isChatGpt ? 'https://chatgpt.com/backend-api/codex' : 'https://api.openai.com/v1'),
+      headers: apiKey ? { ...headers, authorization: `Bearer ${apiKey}` } : headers,
+      loginRemedy: CODEX_LOGIN_REMEDY,
+      urlSetting: 'OPENAI_BASE_URL',
+      takesOutputLimit: !isChatGpt,
+    };
+  }
+}
+
+/** Written anew, so that Codex gets the items that were judged and no others. */
+function streamOf(response: Json, items: Item[]): Answer {
+  const events = [
+    { type: 'response.created', response: { id: response.id } },
+    ...items.map((item) => ({ type: 'response.output_item.done', item })),
+    { type: 'response.completed', response },
+  ];
+  const body = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+  return { status: 200, type: 'text/event-stream', body };
+}

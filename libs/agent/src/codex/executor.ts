@@ -1,0 +1,58 @@
+import { timingSafeEqual } from 'node:crypto';
+import { apiKeyOf } from '../api-key';
+import { serveTools } from '../claude/tool-server';
+import { startCli } from '../cli/cli-process';
+import { withResources } from '../cli/resources';
+import { Session } from '../cli/session';
+import type { Executor, Outcome } from '../executor';
+import { Relay } from '../gateway/relay';
+import { responses } from '../gateway/responses';
+import { serveGateway, turnedAway, type Answer, type Question } from '../gateway/server';
+import { oneLine } from '../one-line';
+import { Work } from '../work';
+import { Conversation } from './conversation';
+import { CODEX_LOGIN_REMEDY, codexLogin, findCodex, NO_CODEX } from './installation';
+import { prepareInvocation, SECRET_HEADER } from './invocation';
+
+export const createCodexExecutor = (env: NodeJS.ProcessEnv): Executor => ({
+  name: 'codex',
+  run: (call) => Work.perform(call, (work) => runCodex(work, env)),
+});
+
+function holds({ headers }: Question, secret: string): boolean {
+  const [given, expected] = [Buffer.from(String(headers[SECRET_HEADER])), Buffer.from(secret)];
+  return given.length === expected.length && timingSafeEqual(given, expected);
+}
+
+async function runCodex<T>(work: Work<T>, env: NodeJS.ProcessEnv): Promise<Outcome<T>> {
+  const program = await findCodex(env);
+  if (!program) return { kind: 'unavailable', message: NO_CODEX };
+  // A login comes before a key, so that a subscription is what gets billed.
+  const isSignedIn = (await codexLogin(program, env)).state === 'signed_in';
+  const apiKey = isSignedIn ? undefined : apiKeyOf(env, 'OPENAI_API_KEY');
+  if (!isSignedIn && !apiKey) return { kind: 'login_expired', message: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}` };
+
+  return withResources(async (folder, hold) => {
+    const session = new Session(work);
+    const conversation = new Conversation(session, hold(new Relay(session, env)), { apiKey, baseUrl: env.OPENAI_BASE_URL });
+    const server = hold(await serveTools(work.call.toolbox.definitions, (name, input) => session.useTool(name, input)));
+    const answer = async (question: Question): Promise<Answer> => {
+      if (!holds(question, server.secret)) return turnedAway(401, 'This gateway serves one process.');
+      if (question.path !== responses.path) return turnedAway(404, `Only ${responses.path} is served.`);
+      return session.attend(() => conversation.answer(question));
+    };
+    const gatewayUrl = `http://127.0.0.1:${hold(await serveGateway(answer)).port}`;
+
+    let said = '';
+    const invocation = await prepareInvocation(work.call, { program, env, folder, isSignedIn, gatewayUrl, server });
+    const cli = startCli(invocation, (line) => (said = /^\{"type":"(error|turn\.failed)"/.test(line) ? line : said));
+    void cli.ended.then((how) => {
+      const cause = oneLine(said || how.replace(/^(exit code \d+: )?WARNING: .*$/gm, '$1'), 500);
+      const message = `Codex ended without an answer (${cause}). Check it with "codex doctor", and update it.`;
+      session.end(conversation.refusedLogin ?? { kind: conversation.hasBegun ? 'failed' : 'unavailable', message });
+    });
+    await session.ended();
+    await cli.end(0);
+    return session.outcome();
+  });
+}

@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import type { ToolServer } from '../claude/tool-server';
+import { finalAnswer } from '../cli/final-answer';
+import type { Session } from '../cli/session';
+import type { Outcome } from '../executor';
+import { chat } from '../gateway/chat';
+import { jsonSchema, type Dialect, type Json } from '../gateway/dialect';
+import { messages } from '../gateway/messages';
+import type { Relay } from '../gateway/relay';
+import { responses } from '../gateway/responses';
+import { json, turnedAway, type Answer, type Question } from '../gateway/server';
+import type { Upstream } from '../gateway/upstream';
+import { oneLine } from '../one-line';
+import type { CommandDefinition } from './definition';
+
+const DIALECTS: Record<CommandDefinition['api'], Map<string, Dialect>> = {
+  openai: new Map([responses, chat].map((dialect) => [`/v1${dialect.path}`, dialect])),
+  anthropic: new Map([[messages.path, messages]]),
+};
+
+/** What the provider would run for the model is a network, which no agent has, and is billed apart from tokens. */
+const HOSTED_FIELDS = ['web_search_options', 'search_parameters', 'mcp_servers', 'container', 'service_tier', 'background'];
+const isRunByCli = ({ type = 'custom' }: Json): boolean =>
+  /^(function|custom|namespace|local_shell|apply_patch|(bash|text_editor)_\d+)$/.test(String(type));
+
+function withoutHostedTools(request: Json): Json {
+  const kept = Object.fromEntries(Object.entries(request).filter(([field]) => !HOSTED_FIELDS.includes(field)));
+  return { ...kept, tools: z.array(jsonSchema).safeParse(request.tools).data?.filter(isRunByCli) };
+}
+
+/** All that a CLI in the sandbox can reach: its one model, and the toolbox. */
+export class Door<T> {
+  hasListedTools = false;
+  /** From the model's latest replies. What the CLI prints is never taken for an answer. */
+  outcome: Outcome<T> | undefined;
+
+  constructor(
+    private readonly session: Session<T>,
+    private readonly relay: Relay<T>,
+    private readonly target: { name: string; definition: CommandDefinition; key: string; toolServer?: ToolServer },
+  ) {}
+
+  async answer(question: Question): Promise<Answer> {
+    const { method, path, headers, body } = question;
+    const { model } = this.session.work.call;
+    const { toolServer, definition } = this.target;
+    if (path === '/mcp' && toolServer) return this.toToolbox(question, toolServer);
+    if (method === 'GET' && path === '/v1/models') return json(200, { object: 'list', data: [{ id: model, object: 'model' }] });
+    const dialect = DIALECTS[definition.api].get(path);
+    if (!dialect || !body) return turnedAway(404, "Andon's gateway serves only calls of the model.");
+    if (body.model !== model) {
+      this.session.work.note('gateway', `A request for ${oneLine(String(body.model), 80)} was turned away.`);
+      return turnedAway(400, `This step may ask only ${model}.`);
+    }
+    return this.session.attend(() => this.toModel(this.upstreamOf(headers), dialect, body));
+  }
+
+  private async toModel(upstream: Upstream, dialect: Dialect, request: Json): Promise<Answer> {
+    const exchange = await this.relay.exchange(upstream, dialect, withoutHostedTools(request));
+    if ('fault' in exchange) {
+      this.session.end(exchange.fault);
+      return turnedAway(400, 'The step has ended.');
+    }
+    const { reading, received } = exchange;
+    const outcome = finalAnswer(this.session.work.call.answerSchema, reading.callsTools ? '' : reading.text);
+    // A CLI may follow the answer with a call of its own, as for a title. Such a call offers no tools.
+    const isAside = this.outcome?.kind === 'ok' && outcome.kind !== 'ok' && !(request.tools as unknown[] | undefined)?.length;
+    if (!isAside) this.outcome = outcome;
+    return { status: 200, type: received.headers?.get('content-type') ?? 'application/json', body: received.body };
+  }
+
+  private async toToolbox({ method, headers, body }: Question, { url, secret }: ToolServer): Promise<Answer> {
+    if (method !== 'POST') return turnedAway(405, 'Only POST is served.');
+    const accepted = { accept: String(headers.accept), 'content-type': 'application/json', authorization: `Bearer ${secret}` };
+    const response = await fetch(url, { method, headers: accepted, body: JSON.stringify(body), signal: this.session.signal });
+    if (response.ok && body?.method === 'tools/list') this.hasListedTools = true;
+    return { status: response.status, type: response.headers.get('content-type') ?? 'text/plain', body: await response.text() };
+  }
+
+  private upstreamOf(given: Question['headers']): Upstream {
+    const { name, key, definition } = this.target;
+    const { baseUrl, api, keyEnv } = definition;
+    const beta = given['anthropic-beta'];
+    const headers: Record<string, string> =
+      api === 'openai'
+        ? { authorization: `Bearer ${key}` }
+        : { 'x-api-key': key, 'anthropic-version': '2023-06-01', ...(beta && { 'anthropic-beta': String(beta) }) };
+    return { baseUrl, headers, loginRemedy: `Set a valid ${keyEnv}.`, urlSetting: `executors.${name}.baseUrl` };
+  }
+}

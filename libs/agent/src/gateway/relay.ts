@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { EnvHttpProxyAgent } from 'undici';
+import { isFinished, unfinished } from '../answer';
+import type { Session } from '../cli/session';
+import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor, overBudget } from '../cost/allowance';
+import { estimateTokens } from '../cost/meter';
+import type { Fault } from '../executor';
+import { checkModel, faultOfStatus, isTransient, outOfTurns, wentSilent } from '../faults';
+import { oneLine } from '../one-line';
+import { errorIn, eventsIn, parseJson, type Dialect, type Json, type Reading } from './dialect';
+import { dispatcherOf, post, type Received, type Upstream } from './upstream';
+
+export type Exchange = { reading: Reading; events: Json[]; received: Received } | { fault: Fault; mayPass?: boolean };
+
+const IDLE_TIMEOUT_MS = 5 * 60_000;
+const RETRY_DELAYS_MS = [250, 1000, 3000];
+const MOST_TOKENS_OF_IMAGE = 5000;
+const IMAGE = /"(?:data:image\/[\w+]+;base64,|iVBORw0KGgo|\/9j\/)[^"]*"/g;
+
+/** A picture is billed by its size on the page, not by its bytes. */
+function promptTokensOf(request: Json): number {
+  let images = 0;
+  const text = JSON.stringify(request).replace(IMAGE, () => String(++images));
+  return estimateTokens(text) + images * MOST_TOKENS_OF_IMAGE;
+}
+
+/**
+ * Makes a CLI's model calls for it, one at a time. Each is held against the budget before it is made, and its reply is
+ * read whole and judged before the CLI sees any of it.
+ */
+export class Relay<T> {
+  private readonly dispatcher: EnvHttpProxyAgent;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly session: Session<T>,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.dispatcher = dispatcherOf(env);
+  }
+
+  exchange(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {
+    const exchange = this.queue.then(() => this.withRetries(upstream, dialect, request));
+    this.queue = exchange.catch(() => undefined);
+    return exchange;
+  }
+
+  close(): Promise<void> {
+    return this.dispatcher.destroy();
+  }
+
+  private async withRetries(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {
+    const { work, signal } = this.session;
+    for (let retries = 0; ; retries++) {
+      signal.throwIfAborted();
+      const exchange = await this.attempt(upstream, dialect, request);
+      const delayMs = RETRY_DELAYS_MS[retries];
+      if (!('fault' in exchange) || !exchange.mayPass || delayMs === undefined) return exchange;
+      work.note('retry', exchange.fault.message);
+      await sleep(delayMs, undefined, { signal });
+    }
+  }
+
+  private async attempt(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {
+    const { work, signal } = this.session;
+    const { meter, call } = work;
+    if (work.turns >= work.maxTurns) return { fault: outOfTurns(work.maxTurns) };
+    const { takesOutputLimit = true } = upstream;
+    const promptTokens = promptTokensOf(request);
+    const wanted = outputTokensFor(call.effort);
+    const costOf = (output: number): number => meter.largestCallMicroUsd(promptTokens, output, '5m');
+    const outputTokens = affordableOutputTokens(wanted, work.leftMicroUsd, costOf);
+    if (outputTokens < (takesOutputLimit ? FEWEST_OUTPUT_TOKENS : wanted))
+      return { fault: overBudget(meter.usage.costMicroUsd, call.allowanceMicroUsd) };
+
+    work.announceModelCall(costOf(outputTokens));
+    meter.open(promptTokens);
+    const idleTimeoutMs = call.idleTimeoutMs ?? IDLE_TIMEOUT_MS;
+    const headers = { ...upstream.headers, 'x-andon-run': call.runId, 'x-andon-role': call.role };
+    const body = takesOutputLimit ? dialect.bounded(request, outputTokens) : request;
+    const url = upstream.baseUrl.replace(/\/+$/, '') + dialect.path;
+    const received = await post(url, { headers, body, signal, dispatcher: this.dispatcher }, idleTimeoutMs);
+
+    if (received.broke === 'unreachable' || (received.status ?? 200) !== 200) {
+      meter.reject();
+      return refusalOf(upstream, received);
+    }
+    const events = eventsIn(received.body);
+    const reading = dialect.read(events);
+    meter.record(reading.usage ?? {}, reading.model);
+    // Without a count, tool calls and reasoning are output too.
+    meter.recordDelta({ text: reading.usage?.output_tokens ? reading.text : received.body.slice(0, outputTokens * 2) });
+    if (reading.stopReason === undefined) {
+      meter.abandon();
+      if (received.broke === 'silence') return { fault: wentSilent("The model's service", idleTimeoutMs) };
+      return refusalOf(upstream, { ...received, status: reading.error?.status }, reading.error?.message);
+    }
+    meter.finish();
+    work.turns += 1;
+    work.note('model', reading.text);
+    const fault = checkModel(call.model, reading.model ?? 'a model that gave no name');
+    if (fault || !isFinished(reading.stopReason)) return { fault: fault ?? unfinished(reading.stopReason) };
+    return { reading, events, received };
+  }
+}
+
+function refusalOf(upstream: Upstream, { status, headers, body, cause }: Received, said?: string): Exchange {
+  const credentials = [upstream.headers.authorization?.replace(/^Bearer /, ''), upstream.headers['x-api-key']];
+  const cleared = (text: string): string =>
+    credentials.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '[key]') : rest), text);
+  if (status === undefined) {
+    const why = oneLine(cleared(cause ?? 'it ended early'), 300);
+    const message = `No complete reply came from the model's service (${why}). Check the network and ${upstream.urlSetting}.`;
+    return { fault: { kind: 'unavailable', message }, mayPass: true };
+  }
+  const error = parseJson(body)?.error;
+  const detail = cleared(said ?? errorIn(error)?.message ?? body);
+  const seconds = Number(headers?.get('retry-after') ?? (error as Json | null | undefined)?.resets_in_seconds);
+  const retryAfterMs = Number.isFinite(seconds) ? seconds * 1000 : undefined;
+  const fault = faultOfStatus(status, detail, upstream.loginRemedy, retryAfterMs, upstream.urlSetting);
+  return { fault, mayPass: isTransient(status) };
+}

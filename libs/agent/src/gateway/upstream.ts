@@ -1,0 +1,70 @@
+import { EnvHttpProxyAgent, fetch } from 'undici';
+import type { Json } from './dialect';
+
+/** A model's service, and how to say what is wrong with its settings. */
+export interface Upstream {
+  baseUrl: string;
+  /** With the credential. */
+  headers: Record<string, string>;
+  loginRemedy: string;
+  urlSetting: string;
+  /** False for a service that refuses a limit on the reply. */
+  takesOutputLimit?: boolean;
+}
+
+export interface Received {
+  /** Unset when no reply began. */
+  status?: number;
+  headers?: { get(name: string): string | null };
+  body: string;
+  /** Why the reply is not whole. */
+  broke?: 'silence' | 'unreachable' | 'dropped';
+  cause?: string;
+}
+
+const MAX_REPLY_CHARACTERS = 64 * 1024 * 1024;
+
+export function dispatcherOf(env: NodeJS.ProcessEnv): EnvHttpProxyAgent {
+  const setting = (name: string): string => env[name] || env[name.toUpperCase()] || '';
+  const noProxy = setting('no_proxy');
+  return new EnvHttpProxyAgent({
+    ...{ httpProxy: setting('http_proxy'), httpsProxy: setting('https_proxy'), headersTimeout: 0, bodyTimeout: 0 },
+    noProxy: noProxy === '*' ? noProxy : `${noProxy},localhost,127.0.0.1,[::1]`,
+  });
+}
+
+function causeOf(error: unknown): string {
+  const { cause, code, message } = error as NodeJS.ErrnoException;
+  return cause ? causeOf(cause) : `${code ?? ''} ${message}`;
+}
+
+/** Reads a whole reply, or as much of it as came. */
+export async function post(
+  url: string,
+  request: { headers: Record<string, string>; body: Json; dispatcher: EnvHttpProxyAgent; signal: AbortSignal },
+  idleTimeoutMs: number,
+): Promise<Received> {
+  const silence = new AbortController();
+  const idle = setTimeout(() => silence.abort(), idleTimeoutMs);
+  const received: Received = { body: '' };
+  try {
+    const response = await fetch(url, {
+      ...{ method: 'POST', redirect: 'manual', dispatcher: request.dispatcher, body: JSON.stringify(request.body) },
+      headers: { ...request.headers, 'content-type': 'application/json' },
+      signal: AbortSignal.any([request.signal, silence.signal]),
+    });
+    Object.assign(received, { status: response.status, headers: response.headers });
+    for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+      idle.refresh();
+      received.body += text;
+      if (received.body.length > MAX_REPLY_CHARACTERS) return { ...received, broke: 'dropped', cause: 'it is too long' };
+    }
+    return received;
+  } catch (error) {
+    const cause = causeOf(error);
+    const wasSent = received.status !== undefined || request.signal.aborted || /UND_ERR_SOCKET|ECONNRESET/.test(cause);
+    return { ...received, cause, broke: silence.signal.aborted ? 'silence' : wasSent ? 'dropped' : 'unreachable' };
+  } finally {
+    clearTimeout(idle);
+  }
+}

@@ -1,0 +1,79 @@
+import { quote, type TextFile } from '@andon/settings';
+import { bodyOf, bodyProblems, graphSchema, locateWorkflow, misspeltTier, modelNamed, parseFrontMatter } from '@andon/workflow';
+import { z } from 'zod';
+import type { Place } from '../layout';
+import { workflowPath } from '../library';
+import { labelSchema, scorerHeaderSchema, scorerProblems } from '../scorer';
+import { skillHeaderSchema } from '../skill';
+import type { Context } from './context';
+import { keyIn, slugOf, whole } from './draft';
+
+const skillSchema = skillHeaderSchema.pick({ name: true, description: true, roles: true }).loose();
+const scorerSchema = scorerHeaderSchema
+  .omit({ selfImprovement: true })
+  .extend({ labels: z.array(labelSchema.strip()).min(1).max(50), model: z.string().min(1).optional() })
+  .loose();
+
+export const scorerDefaultsSchema = z.looseObject({
+  model: z.string().min(1).optional(),
+  samplingRate: scorerHeaderSchema.shape.samplingRate,
+});
+
+export function importSkill({ draft, name: library, others, agentNames }: Context, place: Place, file: TextFile): void {
+  const agent = place.agent === undefined ? undefined : (agentNames.get(place.agent) ?? place.agent);
+  const isOwnAgents = place.agent === undefined || agentNames.has(place.agent);
+  if (!isOwnAgents && !others.agents.has(place.agent ?? ''))
+    return draft.note('leftOut', whole(file.name), `Its agent, ${quote(place.agent ?? '')}, is not installed.`);
+  const parsed = draft.take(parseFrontMatter(file, skillSchema));
+  if (!parsed) return;
+  draft.problems.push(...bodyProblems(file, parsed, 'skill'));
+  draft.leaveOutKeys(parsed, Object.keys(skillSchema.shape));
+
+  const pathOf = (name: string): string => `${agent === undefined ? '' : `agents/${agent}/`}skills/${name}/SKILL.md`;
+  const name = others.definitions.has(pathOf(place.name)) ? slugOf(`${library}-${place.name}`, 100) : place.name;
+  if (name !== place.name) draft.note('translated', whole(file.name), `The skill is named ${name}, as its name is taken.`);
+  const { description, roles } = parsed.content;
+  draft.write(file.name, pathOf(name), { name, description, roles }, bodyOf(parsed));
+  const readers = agent ?? roles?.join(', ') ?? 'every agent';
+  draft.note('used', whole(file.name), `A skill for ${readers}. The gate and other libraries' security, UX and acceptance reviews never see it.`);
+}
+
+export function importScorer(
+  { draft, isWarp, agentNames }: Context,
+  name: string,
+  file: TextFile,
+  defaults: z.infer<typeof scorerDefaultsSchema>,
+): void {
+  const parsed = draft.take(parseFrontMatter(file, scorerSchema));
+  if (!parsed) return;
+  draft.problems.push(...scorerProblems(file, parsed));
+  draft.leaveOutKeys(parsed, Object.keys(scorerSchema.shape));
+  const { name: title, description, labels, passingScore, samplingRate = defaults.samplingRate } = parsed.content;
+  const given = parsed.content.model ?? defaults.model ?? 'auto-standard';
+  const named = modelNamed(given);
+  const model = misspeltTier(named) || (isWarp && !/^(auto|claude)-/.test(named)) ? 'auto-standard' : named;
+  if (model !== given) draft.note('translated', keyIn(parsed, 'model'), `The model ${given} is ${model}.`);
+  const agents = parsed.content.agents.map((agent) => agentNames.get(agent) ?? agent);
+  const header = { name: title, description, agents, labels, passingScore, samplingRate, model };
+  draft.write(file.name, `scorers/${name}/scorer.md`, header, bodyOf(parsed));
+  draft.note('used', whole(file.name), `A scorer of the work of ${agents.join(', ')}.`);
+}
+
+/** Gives the name that it is installed under. */
+export function importWorkflow(context: Context, given: string, file: TextFile): string | undefined {
+  const { draft, others, agentNames } = context;
+  const graph = draft.take(locateWorkflow(file))?.content;
+  const markdown = parseFrontMatter(file, graphSchema);
+  if (!graph || !markdown.ok) return undefined;
+  const name = others.workflows.has(given) ? slugOf(`${context.name}-${given}`, 100) : given;
+  if (name !== given)
+    draft.note('translated', whole(file.name), `The workflow is named ${name}, since no import replaces ${given}.`);
+  const nodes = graph.nodes.map((node) =>
+    node.kind === 'agent' && node.agent !== undefined ? { ...node, agent: agentNames.get(node.agent) ?? node.agent } : node,
+  );
+  draft.write(file.name, workflowPath(name), { ...graph, nodes }, bodyOf(markdown.value));
+  const isSecured = graph.nodes.some((node) => node.kind === 'agent' && node.role === 'SECURITY' && !node.agent && !node.when);
+  const warning = isSecured ? '' : " It lacks Andon's own security review.";
+  draft.note('used', whole(file.name), `A workflow, for --workflow ${name}.${warning}`);
+  return name;
+}

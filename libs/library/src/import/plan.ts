@@ -1,0 +1,130 @@
+import type { ImportReport } from '@andon/protocol';
+import { parseYaml, quote, refuse, unlessProblems, type Parsed, type TextFile } from '@andon/settings';
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { reviewsDropped } from '../judges';
+import { filesOf, parseLayer, type Layer } from '../layer';
+import { LAYOUT, MANIFEST, placeOf } from '../layout';
+import { overlay } from '../library';
+import { manifestSchema, type Manifest } from '../manifest';
+import { STANDARD } from '../resolve-workflow';
+import { agentDefaultsSchema, importAgent } from './agents';
+import type { Context } from './context';
+import { importScorer, importSkill, importWorkflow, scorerDefaultsSchema } from './definitions';
+import { Draft, keyIn, slugOf, whole } from './draft';
+import type { GivenFile } from './read';
+import { assignRoles } from './roles';
+
+export interface ImportPlan {
+  report: Omit<ImportReport, 'installed'>;
+  files: Record<string, string>;
+}
+
+const FACTORY = 'factory.yaml';
+const KNOWN_VERSIONS = ['v1alpha1', 'v1alpha2'];
+
+const factorySchema = z.looseObject({
+  schemaVersion: z.string().optional(),
+  name: z.string().min(1),
+  description: z.string().optional(),
+  agentDefaults: agentDefaultsSchema.default({}),
+  scorerDefaults: scorerDefaultsSchema.default({}),
+});
+type Factory = z.infer<typeof factorySchema>;
+
+const OTHER_FILES: [RegExp, string][] = [
+  [/^automations\//, 'Where tickets come from is set in config.yaml.'],
+  [/^runners\//, "Commands run in Andon's sandbox, and setup belongs in andon.yaml. None of these was run."],
+  [/^benchmarks\//, "Andon's evals have their own cases."],
+  [/^routers\//, 'Models are set in config.yaml.'],
+  [/^webhooks\//, 'Webhooks are set in config.yaml.'],
+  [/(^|\/)skills\/[^/]+\/./, "Only a skill's SKILL.md reaches an agent."],
+];
+/** Its author believes that it applies. */
+const MISPLACED = /^(agents|workers|scorers|skills)\/([^/]+\/)?(agent|worker|scorer|skill)\.md$|^(agents|workers|scorers|skills)\/(?!readme)[^/]+\.md$|^workflows\/.*\.ya?ml$|^(factory|library)\.yml$/i;
+
+/** Turns a folder's files, in Warp's layout or Andon's, into a library that may be installed over `installed`. */
+export function planImport(
+  given: readonly GivenFile[],
+  { source, name: chosen }: { source: string; name?: string },
+  installed: readonly Layer[],
+): Parsed<ImportPlan> {
+  const draft = new Draft();
+  const texts = new Map(given.flatMap(({ path, text }) => (text === null ? [] : [[path, { name: path, text }] as const])));
+  const factory = readFactory(draft, texts.get(FACTORY));
+  const manifestFile = texts.get(MANIFEST) ?? { name: MANIFEST, text: '' };
+  const manifest = draft.take(parseYaml(manifestFile, manifestSchema, { blankIsAbsent: true }))?.content;
+  if (!manifest || draft.problems.length > 0) return { ok: false, problems: draft.problems };
+
+  const title = chosen ?? manifest.name ?? factory?.name ?? /([^/:]+?)(\.git)?\/*$/.exec(source)?.[1] ?? '';
+  const name = slugOf(title, 60);
+  const namesake = installed.find((layer) => layer.name === name);
+  if (name === '' || (namesake && namesake.origin !== 'imported'))
+    return refuse(source, 0, `An imported library cannot be named ${quote(title)}. Give it another name with --name.`);
+
+  const others = overlay(installed.filter((layer) => layer !== namesake));
+  const context: Context = { draft, name, isWarp: factory !== undefined, others, agentNames: new Map() };
+  const roles = importFiles(context, given, factory, manifest);
+  if (Object.keys(draft.files).length === 0 && draft.problems.length === 0)
+    return refuse(source, 0, `There is nothing here that Andon can use. A library has ${LAYOUT}, and no import replaces the gate.`);
+
+  const description = manifest.description || factory?.description || '';
+  draft.files[MANIFEST] = stringify({ ...manifest, name, description, ...roles });
+  const format = factory ? 'warp' : 'andon';
+  const report = { name, format, replaced: namesake !== undefined, ...draft.notes } as const;
+  return unlessProblems(draft.problems, { files: draft.files, report });
+}
+
+function readFactory(draft: Draft, file?: TextFile): Factory | undefined {
+  const parsed = file && draft.take(parseYaml(file, factorySchema, { blankIsAbsent: true }));
+  if (!parsed) return undefined;
+  draft.leaveOutKeys(parsed, Object.keys(factorySchema.shape));
+  draft.leaveOutKeys(parsed, Object.keys(agentDefaultsSchema.shape), ['agentDefaults']);
+  draft.leaveOutKeys(parsed, ['type', 'model', 'reasoningLevel'], ['agentDefaults', 'harness']);
+  draft.leaveOutKeys(parsed, Object.keys(scorerDefaultsSchema.shape), ['scorerDefaults']);
+  if (!KNOWN_VERSIONS.includes(parsed.content.schemaVersion ?? ''))
+    draft.note('translated', keyIn(parsed, 'schemaVersion'), `The version is not known, and is read as ${KNOWN_VERSIONS.at(-1)}.`);
+  draft.note('used', whole(FACTORY), "The library's name, description and default model.");
+  return parsed.content;
+}
+
+function importFiles(context: Context, given: readonly GivenFile[], factory: Factory | undefined, manifest: Manifest): Partial<Manifest> {
+  const { draft } = context;
+  const placed = given.flatMap(({ path, text }) => {
+    const place = placeOf(path.replace(/^workers\/([^/]+)\/worker\.md$/, 'agents/$1/agent.md').replace(/^workers\//, 'agents/'));
+    if (place && text !== null) return [{ place, file: { name: path, text } }];
+    if (MISPLACED.test(path)) draft.refuse(whole(path), `Definitions are read only from ${FACTORY}, ${MANIFEST}, ${LAYOUT}. Rename this, or remove it.`);
+    else if (path !== FACTORY && path !== MANIFEST)
+      draft.note('leftOut', whole(path), OTHER_FILES.find(([pattern]) => pattern.test(path))?.[1] ?? 'It is no definition.');
+    return [];
+  });
+
+  // The other kinds name agents, so those come first.
+  const agents = placed.flatMap(({ place, file }) =>
+    place.kind === 'agent' ? (importAgent(context, place.name, file, factory?.agentDefaults ?? {}) ?? []) : [],
+  );
+  let { workflow } = manifest;
+  for (const { place, file } of placed) {
+    if (place.kind === 'skill') importSkill(context, place, file);
+    if (place.kind === 'scorer') importScorer(context, place.name, file, factory?.scorerDefaults ?? {});
+    if (place.kind !== 'workflow') continue;
+    const name = importWorkflow(context, place.name, file);
+    if (place.name === (manifest.workflow ?? STANDARD)) workflow = name;
+  }
+  return { ...assignRoles(context, agents, manifest), workflow: safeDefault(context, workflow) };
+}
+
+/** A workflow becomes the default only if it keeps every review of the standard one. */
+function safeDefault({ draft, name, others }: Context, workflow: string | undefined): string | undefined {
+  if (workflow === undefined) return undefined;
+  const { workflows } = overlay([...others.layers, parseLayer(name, 'imported', filesOf(draft.files))]);
+  const [standard, chosen] = [workflows.get(STANDARD), workflows.get(workflow)];
+  const dropped = standard && chosen ? reviewsDropped(standard.content, chosen.content) : [];
+  if (dropped.length === 0) {
+    draft.note('used', whole(MANIFEST), `${workflow} is the default workflow.`);
+    return workflow;
+  }
+  const note = `${workflow} does not become the default: it drops or alters the ${dropped.join(' and ')} review of ${STANDARD}.`;
+  draft.note('leftOut', whole(MANIFEST), note);
+  return undefined;
+}

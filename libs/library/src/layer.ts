@@ -1,0 +1,81 @@
+import { parseYaml, type Located, type Parsed, type Problem, type TextFile } from '@andon/settings';
+import { locateWorkflow, parseAgent, type AgentDefinition, type Graph } from '@andon/workflow';
+import { createHash } from 'node:crypto';
+import { MANIFEST, placeOf, type Place } from './layout';
+import { manifestSchema, type Manifest } from './manifest';
+import { parseScorer, type ScorerDefinition } from './scorer';
+import { parseSkill, type SkillDefinition } from './skill';
+
+export type Origin = 'built-in' | 'imported' | 'folder' | 'saved';
+
+/** By their paths inside the library. */
+export type Files = ReadonlyMap<string, TextFile>;
+
+type Content =
+  | { kind: 'workflow'; content: Located<Graph> }
+  | { kind: 'agent'; content: AgentDefinition }
+  | { kind: 'skill'; content: SkillDefinition }
+  | { kind: 'scorer'; content: ScorerDefinition };
+
+export type Definition = Content & Omit<Place, 'kind'> & { path: string; file: TextFile; library: string; origin: Origin };
+
+/** One library, as it was read. */
+export interface Layer {
+  name: string;
+  origin: Origin;
+  manifest: Located<Manifest>;
+  /** All that were found, valid or not. */
+  files: Files;
+  definitions: Definition[];
+  problems: Problem[];
+}
+
+/** The same for a file whose line ends or byte-order mark an editor or git has changed. */
+export const hashOf = (text: string): string =>
+  createHash('sha256')
+    .update(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'))
+    .digest('hex');
+
+export const filesOf = (texts: Record<string, string>, prefix = ''): Files =>
+  new Map(Object.entries(texts).map(([path, text]) => [path, { name: prefix + path, text }]));
+
+const PARSERS = {
+  workflow: (_name: string, file: TextFile) => locateWorkflow(file),
+  agent: parseAgent,
+  skill: parseSkill,
+  scorer: parseScorer,
+};
+
+const MAX_REMEMBERED = 2000;
+const remembered = new Map<string, { text: string; parsed: Parsed<unknown> }>();
+
+/** Every run reads every library, and nearly always finds the files as they were. */
+function parseOnce({ kind, name }: Place, file: TextFile): Parsed<unknown> {
+  const key = JSON.stringify([kind, name, file.name]);
+  const known = remembered.get(key);
+  if (known?.text === file.text) return known.parsed;
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  const parsed = PARSERS[kind](name, file);
+  remembered.set(key, { text: file.text, parsed });
+  return parsed;
+}
+
+export function parseLayer(name: string, origin: Origin, files: Files, unread: Problem[] = []): Layer {
+  const problems = [...unread];
+  const definitions: Definition[] = [];
+  for (const [path, file] of files) {
+    const place = placeOf(path);
+    if (!place) continue;
+    const parsed = parseOnce(place, file);
+    if (parsed.ok) definitions.push({ ...place, content: parsed.value, path, file, library: name, origin } as Definition);
+    else problems.push(...parsed.problems);
+  }
+  const file = files.get(MANIFEST);
+  const manifest = file && parseYaml(file, manifestSchema, { blankIsAbsent: true });
+  if (manifest?.ok === false) problems.push(...manifest.problems);
+  const none: Located<Manifest> = {
+    content: manifestSchema.parse({}),
+    problemAt: (_path, message) => ({ file: MANIFEST, line: 0, message }),
+  };
+  return { name, origin, manifest: manifest?.ok ? manifest.value : none, files, definitions, problems };
+}

@@ -1,0 +1,55 @@
+import type { Match } from '@andon/run';
+import type { Layer } from './layer';
+import { overlay, type Library } from './library';
+import { packageKey } from './traits/dependencies';
+import { frameworksOf, type Traits } from './traits/traits';
+
+export interface Matched extends Omit<Match, 'workflow'> {
+  library: Library;
+}
+
+type Found = Pick<Match, 'languages' | 'frameworks'>;
+
+export const isConditional = ({ manifest: { content } }: Layer): boolean =>
+  content.languages.length + content.frameworks.length > 0;
+
+const isOperators = ({ origin }: Layer): boolean => origin === 'folder' || origin === 'saved';
+
+/** A library that lists both languages and frameworks needs one of each. */
+function judge(layer: Layer, found: Found): Match['libraries'][number] {
+  const { name } = layer;
+  const evidence: string[] = [];
+  for (const kind of ['languages', 'frameworks'] as const) {
+    const wanted = layer.manifest.content[kind].map(packageKey);
+    if (wanted.length === 0) continue;
+    const trait = found[kind].find((each) => wanted.includes(each.name));
+    if (!trait) return { name, applies: false, reason: `The repository has no ${wanted.join(' or ')}.` };
+    evidence.push(`${trait.name} (${trait.evidence})`);
+  }
+  const reason = evidence.length > 0 ? `The repository has ${evidence.join(' and ')}.` : 'It applies to every repository.';
+  return { name, applies: true, reason };
+}
+
+/** The part of what is installed that applies to one repository. */
+export function matchLibraries({ layers }: Library, traits: Traits): Matched {
+  const named = layers.flatMap(({ manifest }) => manifest.content.frameworks);
+  const found = { languages: traits.languages, frameworks: frameworksOf(traits, named) };
+  const judged = layers.filter(({ files }) => files.size > 0).map((layer) => ({ layer, ...judge(layer, found) }));
+
+  // An edited Go skill is still for Go.
+  const pathsWhere = (applying: boolean): Set<string> =>
+    new Set(
+      judged.flatMap(({ layer, applies }) => (applies === applying && !isOperators(layer) ? [...layer.files.keys()] : [])),
+    );
+  const [here, elsewhere] = [pathsWhere(true), pathsWhere(false)];
+  const applying = judged
+    .filter(({ applies }) => applies)
+    .map(({ layer }) => ({
+      ...layer,
+      definitions: layer.definitions.filter(
+        ({ path, kind }) => kind !== 'skill' || here.has(path) || !elsewhere.has(path),
+      ),
+    }));
+  const libraries = judged.map(({ name, applies, reason }) => ({ name, applies, reason }));
+  return { ...found, libraries, library: overlay(applying) };
+}

@@ -1,0 +1,59 @@
+import type { Match } from '@andon/run';
+import { declaresDependencies, dependenciesIn, packageKey } from './dependencies';
+import { languagesOf, nameOf } from './languages';
+
+export interface Traits {
+  languages: Match['languages'];
+  /** Each direct dependency, with the first manifest that declares it. */
+  dependencies: ReadonlyMap<string, string>;
+}
+
+export interface Tree {
+  files: readonly string[];
+  read(path: string): Promise<string | undefined>;
+}
+
+/** Frameworks that are always reported, with the package that marks each. A library may name any other package. */
+const FRAMEWORKS = new Map([
+  ...'react vue svelte express fastify django flask fastapi axum tokio rails'.split(' ').map((name) => [name, name] as const),
+  ['nextjs', 'next'],
+  ['angular', '@angular/core'],
+  ['nestjs', '@nestjs/core'],
+  ['gin', 'github.com/gin-gonic/gin'],
+  ['echo', 'github.com/labstack/echo'],
+  ['actix', 'actix-web'],
+  ['spring', 'org.springframework.boot'],
+  ['laravel', 'laravel/framework'],
+]);
+
+const NOT_THE_PROJECTS = /(^|\/)(node_modules|vendor|third_party|testdata|fixtures|__fixtures__|\.venv|dist)\//;
+const MAX_MANIFESTS = 64;
+const READS_AT_ONCE = 8;
+
+const depthOf = (path: string): number => path.split('/').length;
+
+/** One pass over the paths, and a read of the manifests nearest the root. */
+export async function detectTraits(tree: Tree): Promise<Traits> {
+  const files = tree.files.filter((path) => !NOT_THE_PROJECTS.test(path));
+  const manifests = files
+    .filter((path) => declaresDependencies(nameOf(path)))
+    .sort((a, b) => depthOf(a) - depthOf(b))
+    .slice(0, MAX_MANIFESTS);
+  const dependencies = new Map<string, string>();
+  for (let start = 0; start < manifests.length; start += READS_AT_ONCE) {
+    const batch = manifests.slice(start, start + READS_AT_ONCE);
+    for (const [path, text] of await Promise.all(batch.map(async (path) => [path, await tree.read(path)] as const))) {
+      for (const name of dependenciesIn(nameOf(path), text ?? '')) dependencies.set(name, dependencies.get(name) ?? path);
+    }
+  }
+  return { languages: languagesOf(files), dependencies };
+}
+
+/** The well-known frameworks that the repository depends on, and those of `named`. */
+export function frameworksOf({ dependencies }: Traits, named: readonly string[]): Match['frameworks'] {
+  return [...new Set([...FRAMEWORKS.keys(), ...named.map(packageKey)])].flatMap((name) => {
+    const marker = FRAMEWORKS.get(name) ?? name;
+    const manifest = dependencies.get(marker);
+    return manifest === undefined ? [] : [{ name, evidence: `${marker} in ${manifest}` }];
+  });
+}
