@@ -9,6 +9,11 @@ export const bodySchema = z.looseObject({
 });
 export type Body = z.infer<typeof bodySchema>;
 
+const failedCallSchema = z.object({ type: z.literal('tool_result'), is_error: z.literal(true) });
+
+export const hasFailedCall = ({ messages }: Body): boolean =>
+  messages.flatMap(({ content }) => content).some((block) => failedCallSchema.safeParse(block).success);
+
 export interface Request {
   role: string;
   runId: string;

@@ -22,6 +22,8 @@ export interface TurnOptions {
   thinking?: string;
   /** Ends a streamed reply before its stop reason: with an overload event, a closed connection or silence. */
   breaks?: 'error' | 'close' | 'silence';
+  /** Played in this turn's place if a tool call of the conversation has failed. */
+  onError?: Turn;
 }
 
 export type Turn = (Reply | Refusal | { hang: true }) & TurnOptions;

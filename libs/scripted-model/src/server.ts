@@ -5,7 +5,7 @@ import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Role } from '@andon/workflow';
 import { refuse, reply } from './reply';
-import { bodySchema, type Request } from './request';
+import { bodySchema, hasFailedCall, type Request } from './request';
 import { turnAt, type Script } from './script';
 
 export interface ScriptedModel {
@@ -36,7 +36,8 @@ export async function startScriptedModel(firstScript: Script = {}): Promise<Scri
     const conversation = turnIndex === 0 ? latest + 1 : Math.max(latest, 1);
     requests.push({ role, runId, conversation, headers, body, text });
 
-    const turn = turnAt(script, role, conversation, turnIndex);
+    const planned = turnAt(script, role, conversation, turnIndex);
+    const turn = planned.onError && hasFailedCall(body) ? planned.onError : planned;
     if (turn.delayMs) await sleep(turn.delayMs, undefined, { ref: false });
     if ('status' in turn) refuse(response, turn);
     else if (!('hang' in turn)) reply(response, body, turn);

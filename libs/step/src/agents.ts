@@ -124,7 +124,7 @@ export class Agents {
         job.report(activity, { usage: addUsage(spent, usage), largestCallMicroUsd }),
     });
     const usage = addUsage(spent, result.usage);
-    Object.assign(job.trace, { usage, model: agent.model });
+    Object.assign(job.trace, { usage, model: agent.model, turns: (job.trace.turns ?? 0) + result.turns });
     job.report('reading the answer', { usage, largestCallMicroUsd: 0 });
     job.trace.log = await this.texts.put(
       (earlierLog ? `${await this.texts.read(earlierLog)}\n\n` : '') + result.transcript,

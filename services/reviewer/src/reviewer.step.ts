@@ -1,4 +1,4 @@
-import { roleOf } from '@andon/run';
+import { roleOf, type Reason } from '@andon/run';
 import {
   Agents,
   changeOf,
@@ -7,13 +7,26 @@ import {
   stopped,
   type Job,
   type Outcome,
+  type Section,
   type StepHandler,
 } from '@andon/step';
-import { reviewAnswerSchema } from '@andon/workflow';
-import { Workspaces } from '@andon/workspace';
+import { Workspaces, type Diff } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
+import { Means } from './means';
+import { ProductReview } from './product-review';
+import { ACCEPTANCE, REVIEW } from './verdicts';
 
 const NO_BROWSER = 'This review read the diff and the source. It had no browser and did not see the running product.';
+const NAME_A_WAY = 'Name the command that serves it as `ui.start` in andon.yaml, or a `driver` in config.yaml';
+
+const NOTHING_TO_OPEN: Reason = {
+  code: 'environment_fault',
+  message: `The change touches the interface, and Andon found no way to start the product. ${NAME_A_WAY}. If there is nothing to start, \`ui: { start: false }\` asks for a review of the source alone.`,
+};
+const NOTHING_TO_ACCEPT: Reason = {
+  code: 'acceptance_unverified',
+  message: `Acceptance means using the running product, and Andon has no way to start it. ${NAME_A_WAY}, and run \`andon retry\`. An answer alone helps only once the product runs.`,
+};
 
 /** Read-only reviews. A reviewer is not shown the writer's account or other verdicts, so that it forms its own. */
 @Injectable()
@@ -21,36 +34,45 @@ export class ReviewerStep implements StepHandler {
   constructor(
     private readonly agents: Agents,
     private readonly dossier: Dossier,
+    private readonly means: Means,
+    private readonly productReview: ProductReview,
     private readonly workspaces: Workspaces,
   ) {}
 
   async perform(job: Job): Promise<Outcome> {
-    const { dossier } = this;
-    const role = roleOf(job.run, job.step);
-    if (role === 'ACCEPT') {
-      const message = 'Acceptance means using the running product, which Andon cannot do.';
-      return stopped({ code: 'acceptance_unverified', message });
-    }
     const change = changeOf(job.run);
     const diff = await this.workspaces.diff(job.run.source, change);
     const refusal = guardDiffSize(job, diff);
     if (refusal) return stopped(refusal);
 
-    const reply = await this.agents.ask(job, {
-      answerSchema: reviewAnswerSchema,
-      sections: [
-        dossier.ticket(job),
-        dossier.answers(job),
-        dossier.plan(job),
-        dossier.earlierFindings(job),
-        dossier.checks(job),
-        dossier.diff(job, diff),
-      ],
-      task: 'Review this change. Your tools show the repository with the change applied.',
-      digest: ({ summary, findings }) => ({ summary, findings }),
-    });
+    const role = roleOf(job.run, job.step);
+    const way = role === 'UX' || role === 'ACCEPT' ? await this.means.choose(job, diff) : undefined;
+    if (typeof way === 'string' && role === 'ACCEPT') return stopped(NOTHING_TO_ACCEPT);
+    if (way === 'unknown') return stopped(NOTHING_TO_OPEN);
+    const sections = await this.sectionsOf(job, diff);
+    if (typeof way === 'object') {
+      return role === 'ACCEPT'
+        ? this.productReview.perform(job, way, ACCEPTANCE, sections)
+        : this.productReview.perform(job, way, REVIEW, sections);
+    }
+
+    const task = way ? `There is no running product, so you have only the source. ${REVIEW.task}` : REVIEW.task;
+    const reply = await this.agents.ask(job, { ...REVIEW, sections, task });
     if ('fault' in reply) return reply.fault;
     const outcome = reply.answer.verdict === 'approved' ? 'passed' : 'failed';
-    return { outcome, commit: change.commit, report: reply.report, notes: role === 'UX' ? [NO_BROWSER] : [] };
+    return { outcome, commit: change.commit, report: reply.report, notes: way ? [NO_BROWSER] : [] };
+  }
+
+  private async sectionsOf(job: Job, diff: Diff): Promise<(Section | undefined)[]> {
+    const { dossier } = this;
+    const entries = await Promise.all([
+      dossier.ticket(job),
+      dossier.answers(job),
+      dossier.plan(job),
+      dossier.earlierFindings(job),
+      dossier.checks(job),
+      dossier.diff(job, diff),
+    ]);
+    return entries.flat();
   }
 }

@@ -70,12 +70,19 @@ async function converse<T>(dialogue: Dialogue<T>, work: Work<T>): Promise<Outcom
   return outOfTurns(work.maxTurns);
 }
 
+/** The whole reply, or else the object that starts a line and ends the reply. JSON quoted before that never counts. */
 function readAnswer<T>(schema: ZodType<T>, text: string): Outcome<T> {
-  let value: unknown;
+  const ending = text.slice(text.lastIndexOf('\n{') + 1).replace(/\n```\s*$/, '');
+  const value = parsed(text) ?? parsed(ending);
+  return value === undefined
+    ? { kind: 'failed', message: 'The agent ended without a structured answer.' }
+    : checkAnswer(schema, value);
+}
+
+function parsed(text: string): unknown {
   try {
-    value = JSON.parse(text);
+    return JSON.parse(text);
   } catch {
-    return { kind: 'failed', message: 'The agent ended without a structured answer.' };
+    return undefined;
   }
-  return checkAnswer(schema, value);
 }

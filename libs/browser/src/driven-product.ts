@@ -1,0 +1,171 @@
+import { defineProductTool, MAX_RESULT_BYTES, type ProductTool, ToolFailure } from '@andon/agent';
+import { type CommandResult, readOnly, removeFolder } from '@andon/sandbox';
+import type { DriverSettings } from '@andon/settings';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, readFile, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { Album } from './album';
+import { flawOfScreenshot, MAX_RECORDING_BYTES, mediaTypeOf } from './media';
+import { type Exec, type Picture, type Product, ProductFault, type Use } from './product';
+
+const STEPS = '/andon/steps';
+const SCREENSHOTS = '/andon/screenshots';
+const MAX_STEP_FILES = 50;
+const MAX_FILES_READ = 20;
+const MAX_RETRACED = 3;
+/** How a shell says that it could not find or run a program. */
+const CANNOT_RUN = [126, 127];
+
+const fileName = z
+  .string()
+  .regex(/^\w[\w.-]{0,79}$/, 'must be a file name of letters, digits, _, - and ., with no folder');
+
+export interface StepFile {
+  name: string;
+  content: string;
+}
+
+/** A product that is not a web page. The agent writes step files, and the operator's one command plays them. */
+export class DrivenProduct implements Product<StepFile> {
+  readonly briefing: string;
+  private readonly losing = new AbortController();
+  readonly lost = this.losing.signal;
+  private readonly album = new Album();
+  private readonly steps = new Map<string, string>();
+  private readonly pictured = new Map<string, StepFile>();
+  /** Of the last run. */
+  private screenshots = new Map<string, Buffer>();
+  private opened = 0;
+
+  readonly tools: ProductTool[] = [
+    defineProductTool(
+      'write_steps',
+      'Writes a step file for the driver, or replaces one.',
+      { name: fileName, content: z.string().max(100_000).regex(/\S/, 'must hold at least one step') },
+      (file) => Promise.resolve({ content: this.write(file) }),
+    ),
+    defineProductTool(
+      'run_driver',
+      'Runs the driver on one step file, and gives its output and the names of the screenshots that it left.',
+      { name: fileName },
+      async ({ name }, signal) => ({ content: await this.run(name, signal) }),
+    ),
+    defineProductTool(
+      'read_screenshot',
+      "Shows a screenshot that the driver's last run left.",
+      { name: z.string() },
+      ({ name }) => {
+        const png = this.screenshots.get(name);
+        if (!png) throw new ToolFailure(`The last run left no such screenshot. ${this.listing}`);
+        return Promise.resolve({ content: name, images: this.album.show(png) });
+      },
+    ),
+  ];
+
+  constructor(
+    private readonly exec: Exec,
+    private readonly driver: DriverSettings,
+  ) {
+    const missing = driver.mounts.find((folder) => !existsSync(folder));
+    if (missing) throw new ProductFault(`${missing} does not exist. Mend \`driver.mounts\` in config.yaml.`);
+    this.briefing =
+      'The product is not a web page. You use it, with the change applied, through a driver: write a step file with ' +
+      `write_steps, play it with run_driver, and look with read_screenshot. The operator describes the driver so:\n${driver.description}`;
+  }
+
+  finish(): Promise<Use<StepFile>> {
+    const visits = [...this.pictured.values()].slice(-MAX_RETRACED);
+    return Promise.resolve({ opened: this.opened, pictures: this.album.pictures, visits });
+  }
+
+  async retrace(visits: readonly StepFile[]): Promise<Picture[]> {
+    for (const { name, content } of visits) {
+      this.steps.set(name, content);
+      await this.play(name, this.lost);
+    }
+    return this.album.pictures.filter(({ kind }) => kind === 'screenshot');
+  }
+
+  /** Each run has had a sandbox of its own, which ended with it. */
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  private get listing(): string {
+    return `Screenshots: ${[...this.screenshots.keys()].join(', ') || 'none'}.`;
+  }
+
+  private write({ name, content }: StepFile): string {
+    if (!this.steps.has(name) && this.steps.size >= MAX_STEP_FILES)
+      throw new ToolFailure(`There are ${MAX_STEP_FILES} step files already. Replace one.`);
+    this.steps.set(name, content);
+    return `Wrote ${name}.`;
+  }
+
+  private async run(name: string, signal: AbortSignal): Promise<string> {
+    const content = this.steps.get(name);
+    if (content === undefined) throw new ToolFailure(`There is no step file ${name}. Write it with write_steps.`);
+    const { exitCode, stdout, timedOut, skipped } = await this.play(name, signal);
+    if (CANNOT_RUN.includes(exitCode)) {
+      const message = `The driver could not be run (exit code ${exitCode}). Check \`driver.command\` and \`driver.mounts\` in config.yaml.`;
+      this.losing.abort(new ProductFault(message, stdout));
+    }
+    if (this.screenshots.size > 0) this.pictured.set(name, { name, content });
+    const ending = timedOut ? `[Stopped after ${this.driver.seconds} seconds.]` : `[Exit code ${exitCode}.]`;
+    const report = [stdout.trimEnd(), ending, this.listing, ...skipped].filter(Boolean).join('\n');
+    if (exitCode !== 0) throw new ToolFailure(report);
+    // A driver that shows nothing has given the agent nothing to judge by.
+    if (stdout.trim() || this.screenshots.size > 0) this.opened++;
+    return report;
+  }
+
+  private async play(name: string, signal: AbortSignal): Promise<CommandResult & { skipped: string[] }> {
+    const { command, seconds, mounts } = this.driver;
+    // The command may change the mode of the folder that it is given, but not of this one around it.
+    const folder = await mkdtemp(join(tmpdir(), 'andon-driver-'));
+    try {
+      const left = join(folder, 'screenshots');
+      await mkdir(left);
+      const script = `exec 2>&1; export ANDON_SCREENSHOTS=${SCREENSHOTS}; ${command} "$1"`;
+      const result = await this.exec({
+        argv: ['/bin/sh', '-c', script, 'driver', `${STEPS}/${name}`],
+        mounts: [
+          ...mounts.map(readOnly),
+          ...[...this.steps].map(([file, text]) => ({ kind: 'text', at: `${STEPS}/${file}`, text }) as const),
+          { kind: 'write', at: SCREENSHOTS, from: left },
+        ],
+        withServices: true,
+        timeoutMs: seconds * 1000,
+        maxOutputBytes: MAX_RESULT_BYTES,
+        signal,
+      });
+      return { ...result, stdout: result.stdout + result.stderr, skipped: await this.collect(name, left) };
+    } finally {
+      await removeFolder(folder);
+    }
+  }
+
+  /** Links are not followed, and no process is left that could swap a file for one. Gives what was left out, and why. */
+  private async collect(stepFile: string, folder: string): Promise<string[]> {
+    this.screenshots = new Map();
+    const files = (await readdir(folder, { withFileTypes: true })).filter((entry) => entry.isFile());
+    const names = files.map(({ name }) => name).sort();
+    const skipped = names.length > MAX_FILES_READ ? [`Only the first ${MAX_FILES_READ} files were read.`] : [];
+    for (const name of names.slice(0, MAX_FILES_READ)) {
+      const file = join(folder, name);
+      const content = (await stat(file)).size > MAX_RECORDING_BYTES ? undefined : await readFile(file);
+      if (content && mediaTypeOf(content) === 'video/webm') {
+        this.album.keep('recording', `${stepFile}: ${name}`, content);
+        continue;
+      }
+      const flaw = content ? flawOfScreenshot(content) : 'is too large';
+      if (flaw) skipped.push(`${name} ${flaw}, and was left out.`);
+      if (flaw || !content) continue;
+      this.screenshots.set(name, content);
+      this.album.keep('screenshot', `${stepFile}: ${name}`, content);
+    }
+    return skipped;
+  }
+}

@@ -1,0 +1,2 @@
+export * from './evidence-link';
+export { EXTENSIONS, type MediaType, mediaTypeOf } from './media';

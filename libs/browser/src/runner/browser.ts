@@ -1,0 +1,173 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import type { Browser as Chromium, BrowserContext, Page } from 'playwright-core';
+import { isInSandbox, originOf, VIEWPORT } from '../address';
+import { longestSideOf, MAX_SIDE_PIXELS } from '../media';
+import type { PageVisit, Requests, Sent } from '../messages';
+import { checkAccessibility } from './accessibility';
+import type { App } from './app';
+import { Darkroom } from './darkroom';
+import { Navigations } from './navigations';
+import { chromium, mcp, type McpBackend, type McpResult, type McpTool } from './playwright';
+import { Problems } from './problems';
+import { Recorder } from './recorder';
+import { definitionsOf, withoutWithheld } from './tools';
+
+const OUTPUT = '/tmp/andon-browser';
+const ACTION_MS = 5000;
+const MAX_ARRIVALS = 8;
+const FLAGS = ['--disable-gpu', '--disable-quic', '--no-pings'];
+/** With loopback alone Chromium reports that it is offline, and many apps then make no request. */
+const ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })";
+const SNAPSHOT_LINK = new RegExp(`^- \\[Snapshot\\]\\((${OUTPUT}/[\\w-]+\\.yml)\\)$`, 'm');
+/** Links to files that no tool reads. */
+const DEAD_LINKS = /^- New console entries: .*\n?|(?<=^- \[Screenshot of .*\])\(.*\)$/gm;
+
+/** Playwright MCP's tools on one Chromium, with what a review needs beside them: problems, axe and pictures. */
+export class Browser {
+  private readonly tools: McpTool[];
+  private readonly backend: McpBackend;
+  private readonly problems: Problems;
+  private readonly recorder: Recorder;
+  private readonly darkroom: Darkroom;
+  private readonly navigations: Navigations;
+  private readonly arrivals = new Set<string>();
+  /** For each of the things that one call may wait for, so that together they stay within its deadline. */
+  private readonly patienceMs: number;
+
+  private constructor(
+    private readonly chromium: Chromium,
+    private readonly context: BrowserContext,
+    private readonly app: App,
+    { tools, answerMs }: Requests['launch'],
+  ) {
+    this.patienceMs = answerMs / 4;
+    const timeouts = { action: Math.min(ACTION_MS, this.patienceMs), navigation: 1.5 * this.patienceMs };
+    const config = { outputDir: OUTPUT, filePaths: 'absolute', codegen: 'none', webmcp: false, timeouts };
+    this.tools = mcp.filteredTools(config).filter(({ schema }) => tools.includes(schema.name));
+    this.backend = new mcp.BrowserBackend(config, context, this.tools);
+    this.problems = new Problems(context);
+    this.recorder = new Recorder(context);
+    this.darkroom = new Darkroom(chromium);
+    this.navigations = new Navigations(context, this.patienceMs, (url) =>
+      this.problems.add(`${url} gave no answer in ${this.patienceMs / 1000} seconds, so its loading was stopped`),
+    );
+  }
+
+  static async launch(request: Requests['launch'], app: App): Promise<Browser> {
+    const env = { ...process.env, HOME: OUTPUT };
+    const started = await chromium.launch({ executablePath: request.program, args: FLAGS, env, timeout: 0 });
+    const context = await started.newContext({ viewport: VIEWPORT });
+    await context.addInitScript(ONLINE);
+    const browser = new Browser(started, context, app, request);
+    await browser.backend.initialize({ cwd: process.cwd() });
+    // A browser that starts and cannot draw has to fail here, and not in front of the agent.
+    await (await context.newPage()).screenshot({ timeout: 0 });
+    return browser;
+  }
+
+  describe(): Sent<'launch'> {
+    return { version: this.chromium.version(), tools: definitionsOf(this.tools) };
+  }
+
+  async call({ name, input }: Requests['call']): Promise<Sent<'call'>> {
+    const before = this.current?.url();
+    const { content, isError = false } = await this.recorder.during(() => this.perform(name, withoutWithheld(input)));
+    if (!this.chromium.isConnected()) throw new Error('Chromium has ended.');
+    const text = stripVTControlCharacters(content[0]?.text ?? '')
+      .replace(DEAD_LINKS, '')
+      .replace(/\n### Events\s*$/, '');
+    // Chromium's error page comes a moment after the error, and would cut the next navigation short.
+    if (isError && /net::ERR_(?!ABORTED)/.test(text))
+      await this.current?.waitForURL(/^chrome-error:/, { timeout: ACTION_MS }).catch(() => undefined);
+
+    const tab = this.isBlocked ? undefined : this.current;
+    const page = tab && this.visitOf(tab);
+    const key = JSON.stringify(page);
+    const hasMoved = name === 'browser_navigate' || tab?.url() !== before || name === 'browser_handle_dialog';
+    const isNew = page && !isError && hasMoved && !this.arrivals.has(key);
+    if (isNew) this.arrivals.add(key);
+    const arrival = isNew && this.arrivals.size <= MAX_ARRIVALS ? await this.photograph(tab) : undefined;
+    const screenshot = content[1]?.data && (await this.shrunk(Buffer.from(content[1].data, 'base64')));
+    const { exit } = this.app;
+    const sections = [
+      exit?.code && `### The app has ended\nIts exit code is ${exit.code}. read_app_log has its last words.`,
+      this.problems.take(),
+      isNew && (await this.accessibility()),
+      text.replace(SNAPSHOT_LINK, (_, file: string) => `\`\`\`yaml\n${readFileSync(file, 'utf8')}\n\`\`\``),
+    ];
+    const isSound = tab !== undefined && this.navigations.isSound(tab);
+    return {
+      text: sections.filter(Boolean).join('\n') || 'Done.',
+      isError,
+      screenshot,
+      page,
+      isShown: isSound && (Boolean(screenshot) || /^### Snapshot$/m.test(text)),
+      arrival,
+    };
+  }
+
+  /** No picture, where the page is missing or leads elsewhere, as to a sign-in. */
+  async revisit({ path, width, height }: PageVisit): Promise<Sent<'revisit'>> {
+    const page = await this.context.newPage();
+    page.on('dialog', (dialog) => void dialog.dismiss().catch(() => undefined));
+    await page.setViewportSize({ width, height });
+    const options = { waitUntil: 'domcontentloaded', timeout: this.patienceMs } as const;
+    const response = await page.goto(originOf(this.app.port ?? 0) + path, options).catch(() => undefined);
+    await page.waitForLoadState('load', { timeout: Math.min(ACTION_MS, this.patienceMs) }).catch(() => undefined);
+    const isThere = response?.ok() && this.visitOf(page)?.path === path;
+    const screenshot = isThere ? await this.photograph(page) : undefined;
+    await page.close();
+    return { screenshot };
+  }
+
+  async recording(): Promise<string | undefined> {
+    return this.arrivals.size > 0 ? (await this.recorder.develop(this.darkroom))?.toString('base64') : undefined;
+  }
+
+  private get current(): Page | undefined {
+    return this.context.pages().find((page) => mcp.Tab.forPage(page)?.isCurrentTab());
+  }
+
+  /** By a dialog, during which a page runs no script and draws nothing. */
+  private get isBlocked(): boolean {
+    const { current } = this;
+    return current !== undefined && mcp.Tab.forPage(current)?.modalStates().length !== 0;
+  }
+
+  private async perform(name: string, input: object): Promise<McpResult> {
+    if (name === 'read_app_log') return { content: [{ text: this.app.log }] };
+    if (name === 'browser_check_accessibility') return { content: [{ text: await this.accessibility() }] };
+    return this.backend.callTool(name, input);
+  }
+
+  private visitOf(page: Page): PageVisit | undefined {
+    const { port, pathname, search, hash } = new URL(page.url());
+    if (!isInSandbox(page.url()) || Number(port || 80) !== this.app.port) return undefined;
+    return { path: pathname + search + hash, ...(page.viewportSize() ?? VIEWPORT) };
+  }
+
+  private async accessibility(): Promise<string> {
+    const page = this.isBlocked ? undefined : this.current;
+    const found = page && this.visitOf(page) && (await this.patiently(checkAccessibility(page)));
+    return `### Accessibility (axe)\n${found ?? 'Not checked: no page of the app is open and free to run a script.'}`;
+  }
+
+  private async photograph(page: Page): Promise<string | undefined> {
+    const png = await this.patiently(page.screenshot({ timeout: this.patienceMs }));
+    return png && this.shrunk(png);
+  }
+
+  private async shrunk(png: Buffer): Promise<string> {
+    const scale = MAX_SIDE_PIXELS / longestSideOf(png);
+    if (scale >= 1) return png.toString('base64');
+    const [width = 1, height = 1] = [16, 20].map((at) => Math.max(1, Math.floor(png.readUInt32BE(at) * scale)));
+    return (await this.darkroom.fit(png, { width, height, type: 'image/png' })).toString('base64');
+  }
+
+  /** For what a review can do without. */
+  private patiently<T>(work: Promise<T>): Promise<T | undefined> {
+    return Promise.race([work.catch(() => undefined), sleep(this.patienceMs, undefined, { ref: false })]);
+  }
+}

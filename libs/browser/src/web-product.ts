@@ -1,0 +1,149 @@
+import { MAX_RESULT_BYTES, type ProductTool, ToolFailure, ToolRefusal } from '@andon/agent';
+import { BROWSER_TOOLS } from '@andon/workflow';
+import { allowedAddress, originOf, VIEWPORT } from './address';
+import { Album } from './album';
+import { findChromium } from './chromium';
+import { flawOfScreenshot, MAX_RECORDING_BYTES } from './media';
+import type { AppStart, PageVisit, Received } from './messages';
+import { AppFailure, type Exec, type Picture, type Product, type Use } from './product';
+import { RunnerLink } from './runner-link';
+
+export type { AppStart, PageVisit };
+
+/** The most that browser_wait_for waits. */
+const LONGEST_WAIT_MS = 30_000;
+
+export interface BrowserOptions {
+  program?: string;
+  /** Where Chromium is looked for. */
+  env: NodeJS.ProcessEnv;
+  launchMs: number;
+  answerMs: number;
+  /** For all of the browser's life. */
+  timeoutMs: number;
+}
+
+export interface WebOptions extends BrowserOptions {
+  app: AppStart;
+  appMs: number;
+}
+
+export async function launchBrowser(exec: Exec, options: BrowserOptions): Promise<[RunnerLink, Received<'launch'>]> {
+  const { program, mounts } = findChromium(options.program, options.env);
+  const link = new RunnerLink(exec, mounts, options.timeoutMs);
+  try {
+    // The project's services start first, within bounds of their own.
+    await link.ask('hello', {}, options.timeoutMs);
+    const { answerMs, launchMs } = options;
+    return [link, await link.ask('launch', { program, tools: BROWSER_TOOLS, answerMs }, launchMs)];
+  } catch (error) {
+    await link.close();
+    throw error;
+  }
+}
+
+/** A web app and a Chromium beside it. */
+export class WebProduct implements Product<PageVisit> {
+  readonly briefing: string;
+  readonly tools: ProductTool[];
+  readonly lost: AbortSignal;
+  private readonly album = new Album();
+  private readonly visits: PageVisit[] = [];
+  private readonly opened = new Set<string>();
+  private screenshots = 0;
+
+  private constructor(
+    private readonly link: RunnerLink,
+    offered: Received<'launch'>['tools'],
+    private readonly port: number,
+    private readonly answerMs: number,
+  ) {
+    this.lost = link.lost;
+    this.briefing = `The app is running with the change applied, at ${originOf(port)}/. Open it with browser_navigate.`;
+    this.tools = BROWSER_TOOLS.map((name) => {
+      const tool = offered.find((candidate) => candidate.name === name);
+      if (!tool) throw new Error(`Playwright has no tool ${name}.`);
+      const inputSchema = { ...tool.inputSchema, type: 'object' } as const;
+      return { ...tool, name, inputSchema, run: (input, signal) => this.call(name, input, signal) };
+    });
+  }
+
+  /** The browser comes first, so that its faults are never laid on the app. Throws a `ProductFault` or an `AppFailure`. */
+  static async open(exec: Exec, options: WebOptions): Promise<WebProduct> {
+    const [link, { tools }] = await launchBrowser(exec, options);
+    try {
+      const { app, appMs, answerMs, launchMs } = options;
+      const started = await link.ask('start', { app, waitMs: appMs }, appMs + launchMs);
+      if ('port' in started) return new WebProduct(link, tools, started.port, answerMs);
+      const { exitCode, otherPorts, log } = started;
+      const where = app.port ? ` on port ${app.port}` : '';
+      const cause =
+        exitCode === undefined
+          ? `did not answer${where} within ${appMs / 1000} seconds`
+          : `ended with exit code ${exitCode} before it answered`;
+      const hint = otherPorts.length > 0 ? `, but listens on port ${otherPorts.slice(0, 5).join(', ')}` : '';
+      throw new AppFailure(`${cause}${hint}`, log);
+    } catch (error) {
+      await link.close();
+      throw error;
+    }
+  }
+
+  async finish(): Promise<Use<PageVisit>> {
+    const { recording, crashLog } = await this.link.ask('finish', {}, this.answerMs);
+    if (recording && recording.length <= MAX_RECORDING_BYTES) this.album.keep('recording', 'The review', recording);
+    return { opened: this.opened.size, pictures: this.album.pictures, visits: this.visits, crashLog };
+  }
+
+  async retrace(visits: readonly PageVisit[]): Promise<Picture[]> {
+    for (const visit of visits) {
+      const { screenshot } = await this.link.ask('revisit', visit, this.answerMs);
+      if (screenshot) this.album.keep('screenshot', labelOf(visit), screenshot);
+    }
+    return this.album.pictures;
+  }
+
+  close(): Promise<void> {
+    return this.link.close();
+  }
+
+  private async call(name: string, given: unknown, signal: AbortSignal): ReturnType<ProductTool['run']> {
+    const input: Record<string, unknown> = typeof given === 'object' ? { ...given } : {};
+    if (typeof input.url === 'string') input.url = this.addressOf(input.url);
+    const deadlineMs = this.answerMs + (name === 'browser_wait_for' ? LONGEST_WAIT_MS : 0);
+    const reply = await this.link.ask('call', { name, input }, deadlineMs, signal).catch(() => {
+      throw new ToolFailure('The browser is gone, and the review ends here.');
+    });
+
+    const { page, arrival, screenshot } = reply;
+    if (page && arrival) {
+      this.visits.push(page);
+      this.album.keep('screenshot', labelOf(page), arrival);
+    }
+    const content = clipped(reply.text);
+    if (reply.isError) throw new ToolFailure(content);
+    const flaw = screenshot && flawOfScreenshot(screenshot);
+    if (flaw) throw new ToolFailure(`The screenshot ${flaw}. Take one of a part of the page.`);
+    const images = screenshot && this.album.show(screenshot);
+    if (page && screenshot)
+      this.album.keep('screenshot', `Screenshot ${++this.screenshots}: ${labelOf(page)}`, screenshot);
+    if (page && reply.isShown) this.opened.add(page.path);
+    return { content, images };
+  }
+
+  private addressOf(url: string): string {
+    const address = allowedAddress(url, this.port);
+    if (!address) throw new ToolRefusal(`The browser reaches only the app, at ${originOf(this.port)}/.`);
+    return address;
+  }
+}
+
+function labelOf({ path, width, height }: PageVisit): string {
+  return width === VIEWPORT.width && height === VIEWPORT.height ? path : `${path} at ${width}×${height}`;
+}
+
+function clipped(text: string): string {
+  if (Buffer.byteLength(text) <= MAX_RESULT_BYTES) return text;
+  const start = Buffer.from(text).toString('utf8', 0, MAX_RESULT_BYTES);
+  return `${start}\n[The rest was cut. Use browser_find, or browser_snapshot with a target or a depth.]`;
+}

@@ -1,0 +1,155 @@
+import { AppFailure, type Picture, type Product, ProductFault, type Use } from '@andon/browser';
+import { mediaTypeOf } from '@andon/browser/evidence';
+import type { Change, Evidence, Reason, StepResult } from '@andon/run';
+import { Agents, changeOf, stopped, type Job, type Outcome, type Question, type Reply } from '@andon/step';
+import { ArtifactStore, Texts } from '@andon/store';
+import { Injectable } from '@nestjs/common';
+import type { Opener, Way } from './means';
+import { checkOpened, type Brief } from './verdicts';
+
+const MINUTES = 25;
+const TURNS = 60;
+
+type Sections = Question<unknown>['sections'];
+type Answered<Answer> = Extract<Reply<Answer>, { answer: unknown }> & { use: Use<unknown> };
+
+/** A review by an agent that uses the running product. */
+@Injectable()
+export class ProductReview {
+  constructor(
+    private readonly agents: Agents,
+    private readonly artifacts: ArtifactStore,
+    private readonly texts: Texts,
+  ) {}
+
+  async perform<Answer>(job: Job, way: Way, brief: Brief<Answer>, sections: Sections): Promise<Outcome> {
+    try {
+      job.report('starting the product');
+      const reply = await this.using(job, changeOf(job.run), way.change, (product) =>
+        this.ask(job, product, brief, sections),
+      );
+      if (reply instanceof AppFailure) return await this.blame(job, way, reply);
+      return 'fault' in reply ? reply.fault : await this.conclude(job, way, brief, reply);
+    } catch (error) {
+      if (!(error instanceof ProductFault)) throw error;
+      return stopped(await this.reasonOf(error.message, error.log));
+    }
+  }
+
+  private using<T>(
+    job: Job,
+    change: Change | undefined,
+    open: Opener,
+    work: (product: Product<unknown>) => Promise<T>,
+  ): Promise<T | AppFailure> {
+    return this.agents.withProduct(job, change, async (workspace) => {
+      const product = await open((command) => workspace.exec(command)).catch((error: unknown) => {
+        if (error instanceof AppFailure) return error;
+        throw error;
+      });
+      return product instanceof AppFailure ? product : work(product).finally(() => product.close());
+    });
+  }
+
+  private async ask<Answer>(
+    job: Job,
+    product: Product<unknown>,
+    brief: Brief<Answer>,
+    sections: Sections,
+  ): Promise<Answered<Answer> | { fault: Outcome }> {
+    const bounds = `You have ${TURNS} turns and ${MINUTES} minutes, and must answer within them. An approval counts only if you have opened the product.`;
+    const reply = await this.agents.ask(job, {
+      ...brief,
+      sections,
+      task: [product.briefing, brief.task, bounds].join('\n\n'),
+      product,
+      limits: { turns: TURNS, timeoutMs: MINUTES * 60_000 },
+    });
+    if (product.lost.reason instanceof ProductFault) throw product.lost.reason;
+    return 'fault' in reply ? reply : { ...reply, use: await product.finish() };
+  }
+
+  private async conclude<Answer>(
+    job: Job,
+    way: Way,
+    brief: Brief<Answer>,
+    { answer, report, use }: Answered<Answer>,
+  ): Promise<StepResult> {
+    const verdict = brief.verdictOf(answer);
+    const before = await this.picturesOfBase(job, way, use.visits);
+    const evidence = [...(await this.store(before.pictures, 'base')), ...(await this.store(use.pictures, 'change'))];
+    const seen =
+      use.opened > 0 ? `used the running product, through ${way.subject}` : 'never opened the running product';
+    const judged = {
+      commit: changeOf(job.run).commit,
+      report,
+      evidence,
+      notes: [`This review ${seen}.`, ...before.notes],
+    };
+
+    if (use.crashLog !== undefined) {
+      const { summary, findings } = brief.digest(answer);
+      const crash = `The app ended while it was in use. Its log:\n${use.crashLog}`;
+      const full = await this.texts.putReport({
+        summary: `${crash}\n\nThe reviewer: ${summary}`,
+        findings,
+        text: `${crash}\n\n${JSON.stringify(answer, null, 1)}`,
+      });
+      return { ...judged, outcome: 'failed', report: full };
+    }
+    const refusal = job.guard(checkOpened(verdict, use.opened));
+    if (refusal) return { ...judged, outcome: 'stopped', reason: refusal };
+    if (verdict !== 'unverified') return { ...judged, outcome: verdict === 'approved' ? 'passed' : 'failed' };
+    const message = 'The reviewer could not verify all that must be true for a user, which is not a pass.';
+    return { ...judged, outcome: 'stopped', reason: { code: 'acceptance_unverified', message, detail: report } };
+  }
+
+  /** The base shows whether it is the change that keeps the app from starting. */
+  private async blame(job: Job, way: Way, failure: AppFailure): Promise<StepResult> {
+    job.report('starting the base, for comparison');
+    const onBase = way.base && (await this.using(job, undefined, way.base, () => Promise.resolve()));
+    const summary = `There was nothing to review: ${way.subject} ${failure.message}.`;
+    const logs = [`With the change:\n${failure.log}`, ...(onBase ? [`On the base:\n${onBase.log}`] : [])].join('\n\n');
+    job.trace.log = await this.texts.put(logs);
+    if (onBase) {
+      const remedy =
+        'Check `ui.start`, `ui.port` and `env` in andon.yaml, or raise `browser.appSeconds` in config.yaml.';
+      return stopped(await this.reasonOf(`${summary} It does not start on the base commit either. ${remedy}`, logs));
+    }
+    const cause = way.base ? 'It starts on the base commit, so the change has broken it.' : 'The change brings it.';
+    const report = await this.texts.putReport({ summary: `${summary} ${cause} Its log:\n${failure.log}` });
+    return { outcome: 'failed', commit: changeOf(job.run).commit, report };
+  }
+
+  /** They only illustrate, so a base that does not start costs no verdict. */
+  private async picturesOfBase(
+    job: Job,
+    way: Way,
+    visits: unknown[],
+  ): Promise<{ pictures: Picture[]; notes: string[] }> {
+    if (!way.base || visits.length === 0) return { pictures: [], notes: [] };
+    job.report('taking pictures of the base');
+    const pictures = await this.using(job, undefined, way.base, (product) => product.retrace(visits)).catch(
+      (error: unknown) => {
+        if (error instanceof ProductFault) return error;
+        throw error;
+      },
+    );
+    if (Array.isArray(pictures)) return { pictures, notes: [] };
+    return { pictures: [], notes: ['There are no pictures from before the change: the base could not be shown.'] };
+  }
+
+  private async store(pictures: readonly Picture[], of: Evidence['of']): Promise<Evidence[]> {
+    const evidence: Evidence[] = [];
+    for (const { kind, label, content } of pictures) {
+      const mediaType = mediaTypeOf(content);
+      if (mediaType) evidence.push({ kind, label, of, mediaType, artifact: await this.artifacts.put(content) });
+    }
+    return evidence;
+  }
+
+  private async reasonOf(message: string, log: string): Promise<Reason> {
+    const detail = log.trim() ? await this.texts.putReport({ summary: log.trim() }) : undefined;
+    return { code: 'environment_fault', message, detail };
+  }
+}
