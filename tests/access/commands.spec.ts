@@ -34,7 +34,9 @@ it('listens on loopback, and prints a link that signs the local user in', async 
 
 it('runs with a stored model key, names the token that acted, and stores neither secret', async () => {
   const [key, forge] = ['stored-key-of-the-scripted-model', 'stored-token-of-the-forge'];
-  expect(await andon({ input: `${key}\r\n` }, 'credentials', 'set', 'ANTHROPIC_API_KEY')).toMatchObject({ exitCode: 0 });
+  expect(await andon({ input: `${key}\r\n` }, 'credentials', 'set', 'ANTHROPIC_API_KEY')).toMatchObject({
+    exitCode: 0,
+  });
   await site.andon('credentials', 'set', 'GITEA_TOKEN', '--file', site.file('token.txt', `\uFEFF${forge}\n`));
   const { stdout: token } = await site.andon('token', 'create', 'ci', '--role', 'operator');
   const env = { ANDON_URL: url, ANDON_TOKEN: token };
@@ -43,7 +45,7 @@ it('runs with a stored model key, names the token that acted, and stores neither
   const run = await site.json('run', `${TICKET} ${key} ${token}`, '--repo', site.repo());
   expect(run).toMatchObject({ status: 'needs_human', ticket: `${TICKET} [secret removed] [secret removed]` });
   expect(run.reason?.message).toContain('Is [secret removed] valid?');
-  expect(site.model.requests.map(({ headers }) => headers['x-api-key'])).toEqual([key]);
+  expect(site.model.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${key}`]);
 
   await andon({ env }, 'cancel', run.id);
   expect((await site.events(run.id)).at(-1)).toMatchObject({ type: 'run.cancelled', actor: 'token:ci' });

@@ -2,7 +2,7 @@ import { type Home, homeOf } from '@andon/home';
 import type { Command } from 'commander';
 import { messageOf, Refusal } from '../refusal';
 import { fileOf, writePrivate } from '../stack/files';
-import { HOST_OPTION } from '../stack/host-option';
+import { HOST_OPTION, LOOPBACK } from '../stack/host-option';
 import { launchStack } from '../stack/launch';
 import type { StackPlan, StackRecord } from '../stack/record';
 import { untilSignalled } from '../stack/shutdown';
@@ -22,9 +22,17 @@ async function planOf({ port = 0, host, without = [], detach }: Options): Promis
   const left = without.flatMap((names) => names.split(',')).map(serviceNamed);
   if ((port !== 0 || host) && left.includes('api')) {
     const option = host ? 'host' : 'port';
-    throw new Refusal('bad_usage', `Without the API there is no ${option}. Give --${option} to \`andon service api\` instead.`);
+    throw new Refusal(
+      'bad_usage',
+      `Without the API there is no ${option}. Give --${option} to \`andon service api\` instead.`,
+    );
   }
-  return { mode: detach ? 'detached' : 'foreground', port, host, without: SERVICES.filter((name) => left.includes(name)) };
+  return {
+    mode: detach ? 'detached' : 'foreground',
+    port,
+    host,
+    without: SERVICES.filter((name) => left.includes(name)),
+  };
 }
 
 /** The stack is of use without a link, so a failure is only noted. */
@@ -39,6 +47,11 @@ async function linkTo(url: string, token: string): Promise<string | null> {
 }
 
 async function announce(home: Home, { url, pid, plan }: StackRecord, { json }: Options): Promise<void> {
+  if (![LOOPBACK, 'localhost', '::1'].includes(plan.host ?? LOOPBACK)) {
+    note(
+      `The API listens on ${plan.host} without TLS. Put an HTTPS proxy in front of it, or tokens travel in the clear.`,
+    );
+  }
   const token = readToken(home);
   const signInUrl = url && (await linkTo(url, token));
   if (json) return printJson({ url, token, signInUrl, pid, without: plan.without });
