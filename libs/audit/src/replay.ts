@@ -10,7 +10,7 @@ export interface Shelf {
 }
 
 /** What stands against calling `commit` ready, for a run in this state. */
-export function objectionTo(run: Run, commit: unknown): string | undefined {
+function objectionTo(run: Run, commit: unknown): string | undefined {
   if (commit !== run.change?.commit) return "it is not the run's change";
   const missing = missingEvidence(run);
   return missing.length > 0 ? `it lacks ${missing.join(', ')}` : undefined;
@@ -30,7 +30,7 @@ export function replay(shelf: Shelf, event: EventView): void {
     const message = `${event.stream} calls ${String(event.data.commit)} ready at event ${event.seq}, but ${objection}.`;
     throw new Rejection('not_ready', message, event);
   }
-  if (event.type === 'run.delivered' && (!run.reviewedCommit || run.reviewedCommit !== run.change?.commit)) {
+  if (event.type === 'run.delivered' && event.data.commit !== run.reviewedCommit) {
     throw new Rejection('not_ready', `${event.stream} delivers a commit that was never ready.`, event);
   }
   shelf.set(event.stream, run);

@@ -17,6 +17,9 @@ const predicateSchema = z.object({
   project: z.string().nullable(),
   requestedBy: z.string(),
   ticket: z.object({ ref: z.string().nullable(), sha256: hashSchema }),
+  /** The run began with someone's patch, or with an earlier run's commit. */
+  startedFromChange: z.boolean(),
+  evaluation: z.boolean(),
   baseCommit: commitSchema,
   commit: commitSchema,
   workflow: z.object({ name: z.string(), sha256: hashSchema }),
@@ -74,6 +77,8 @@ function predicateOf(run: Run, request: EventView, { seq, at, hash }: EventView)
     project: run.project,
     requestedBy: request.actor,
     ticket: { ref: run.ref, sha256: run.ticket },
+    startedFromChange: run.given !== undefined,
+    evaluation: run.evaluation ?? false,
     baseCommit: run.source.baseCommit,
     commit,
     workflow: { name: run.workflow.name, sha256: String(hashOf(run.workflow.graph)) },

@@ -7,7 +7,7 @@ import { nextCommand, totals } from '../terminal/summary';
 import { table } from '../terminal/table';
 import { clip, indented, oneLine } from '../terminal/text';
 import { ago, duration } from '../terminal/units';
-import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT, wholeNumber } from './define';
 
 const MAX_TICKET_SHOWN = 2000;
 
@@ -48,10 +48,12 @@ function stepDetail(step: StepView): string[] {
 const section = (heading: string, lines: string[]): string[] =>
   lines.length > 0 ? ['', colors.bold(heading), ...lines] : [];
 
-function describe(run: RunView): string[] {
-  const next = nextCommand(run);
+function describe(run: RunView, lastSeq: number): string[] {
+  // What to do next follows from the present, not from the past.
+  const next = run.seq === lastSeq && nextCommand(run);
   return [
     `${colors.bold(run.id)}  ${statusWord(run.status, colors)}  ${totals(run)}`,
+    ...(run.seq === lastSeq ? [] : [`As it stood after event ${run.seq} of ${lastSeq}, at ${oneLine(run.updatedAt)}.`]),
     ...facts(run),
     ...section('Ticket', [indented(clip(run.ticket, MAX_TICKET_SHOWN))]),
     ...section('Steps', run.steps.flatMap(stepDetail)),
@@ -65,12 +67,15 @@ function describe(run: RunView): string[] {
 }
 
 export const show: Command = command('show', "Show a run's steps, findings and cost", {
-  examples: ['andon show run-4f7c2e9a1b', 'andon show 4f7 --json'],
+  examples: ['andon show run-4f7c2e9a1b', 'andon show 4f7 --json', 'andon show 4f7 --at 12'],
 })
   .argument(...RUN_ARGUMENT)
+  .option('--at <seq>', 'as it stood after this event, by its number in `andon events RUN`', wholeNumber(1, 2 ** 31))
   .option(...JSON_OPTION)
-  .action(async (name: string, { json }: JsonOption) => {
-    const { run } = await findRun(name);
+  .action(async (name: string, { json, at }: JsonOption & { at?: number }) => {
+    const { connection, run: now } = await findRun(name);
+    const { runViewSchema } = await import('@andon/protocol');
+    const run = at ? await connection.api.get(runViewSchema, `runs/${now.id}/at/${at}`, {}) : now;
     if (json) printJson(run);
-    else print(describe(run).join('\n'));
+    else print(describe(run, at ? now.seq : run.seq).join('\n'));
   });

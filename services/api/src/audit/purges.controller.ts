@@ -49,7 +49,12 @@ export class PurgesController implements OnModuleInit {
     const alreadyPurged = (await this.purgedAt(hash)) !== null;
     if (!alreadyPurged) {
       await this.refuseDefinition(hash);
-      await this.recorder.record({ stream: 'purges', type: 'artifact.purged', actor, data: { artifact: hash, reason } });
+      await this.recorder.record({
+        stream: 'purges',
+        type: 'artifact.purged',
+        actor,
+        data: { artifact: hash, reason },
+      });
     }
     const sharedChunks = await this.artifacts.purge(hash);
     return { hash, purgedAt: String((await this.purgedAt(hash))?.toISOString()), alreadyPurged, sharedChunks };
@@ -67,8 +72,11 @@ export class PurgesController implements OnModuleInit {
   /** Purged content cannot be stored again, and every new run stores these. */
   private async refuseDefinition(hash: string): Promise<void> {
     const uses = await this.database.rows(
-      `SELECT FROM events WHERE (stream = 'library' AND strpos(body, $1) > 0)
-         OR (type IN ('run.requested', 'run.amended') AND strpos(body, '"brief":"' || $1) > 0) LIMIT 1`,
+      `WITH naming AS MATERIALIZED (
+         SELECT position FROM events
+         WHERE (stream = 'library' OR type IN ('run.requested', 'run.amended')) AND strpos(body, $1) > 0)
+       SELECT FROM naming JOIN audit_events USING (position)
+       WHERE stream = 'library' OR strpos(data ->> 'settings', $1) > 0 LIMIT 1`,
       [hash],
     );
     if (uses.length === 0) return;
