@@ -85,7 +85,7 @@ it('ends the CLI and removes its folder when the service is killed', async () =>
   writeFiles(folder, { 'mcp.json': '{}' });
   const args = ['-e', 'console.log(String(process.pid)); setTimeout(() => {}, 60000);'];
   const invocation = JSON.stringify({ program: process.execPath, args, folder, cwd: folder, env: {}, stdin: '' });
-  const contents = `import { startCli } from './libs/agent/src/claude/cli-process'; startCli(${invocation}, console.log);`;
+  const contents = `import { startCli } from './libs/agent/src/cli/cli-process'; startCli(${invocation}, console.log);`;
   const built = buildSync({
     stdin: { contents, resolveDir: process.cwd() },
     bundle: true,

@@ -28,9 +28,14 @@ export interface Dialect {
 export const jsonSchema = z.record(z.string(), z.unknown());
 export const count = z.int().nonnegative().nullish();
 
-export const atMost = (asked: unknown, most: number): number => (typeof asked === 'number' ? Math.min(asked, most) : most);
+export const atMost = (asked: unknown, most: number): number =>
+  typeof asked === 'number' ? Math.min(asked, most) : most;
 
-const errorSchema = z.object({ type: z.string().nullish(), code: z.unknown().optional(), message: z.string().nullish() });
+const errorSchema = z.object({
+  type: z.string().nullish(),
+  code: z.unknown().optional(),
+  message: z.string().nullish(),
+});
 
 export function errorIn(value: unknown): Reading['error'] {
   const { data } = errorSchema.safeParse(value);
@@ -41,7 +46,12 @@ export function errorIn(value: unknown): Reading['error'] {
 }
 
 /** OpenAI counts cached tokens among the input. */
-export function openAiUsage(input?: number | null, output?: number | null, read?: number | null, written?: number | null): ReportedUsage {
+export function openAiUsage(
+  input?: number | null,
+  output?: number | null,
+  read?: number | null,
+  written?: number | null,
+): ReportedUsage {
   return {
     input_tokens: Math.max(0, (input ?? 0) - (read ?? 0) - (written ?? 0)),
     output_tokens: output,
@@ -61,5 +71,8 @@ export function parseJson(text: string): Json | undefined {
 export function eventsIn(body: string): Json[] {
   const whole = parseJson(body);
   if (whole) return [whole];
-  return body.split(/\r?\n/).flatMap((line) => (line.startsWith('data:') ? (parseJson(line.slice(5)) ?? []) : []));
+  return body
+    .split(/\r?\n/)
+    .flatMap((line) => (line.startsWith('data:') ? [parseJson(line.slice(5))] : []))
+    .filter((event) => event !== undefined);
 }

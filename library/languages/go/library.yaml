@@ -1,0 +1,2 @@
+description: How to write and review Go.
+languages: [go]

@@ -1,0 +1,2 @@
+description: How to write and review TypeScript and JavaScript.
+languages: [typescript, javascript]

@@ -1,0 +1,1 @@
+description: The workflows, agents and scorers for any repository.
