@@ -1,0 +1,38 @@
+import { startServers } from '@andon/embedded';
+import { join } from 'node:path';
+import { alternate, drive, typical } from './rounds.js';
+import { startAndon, startDbos } from './sides.js';
+
+const TARGET = 3;
+const AT_ONCE = 100;
+
+const FULL = { rounds: 5, warmUpSeconds: 10, loneSeconds: 3, crowdSeconds: 6 };
+const QUICK = { rounds: 1, warmUpSeconds: 6, loneSeconds: 2, crowdSeconds: 4 };
+
+export async function measure({ scratch, scripts, quick, engines, nodeArgs }, onEnd) {
+  const { rounds, warmUpSeconds, loneSeconds, crowdSeconds } = quick ? QUICK : FULL;
+  const servers = onEnd(await startServers(join(scratch, 'servers')));
+  const sides = [
+    onEnd(await startAndon({ ...servers, home: join(scratch, 'home'), script: scripts.andon, engines, nodeArgs })),
+    onEnd(await startDbos({ ...servers, script: scripts.dbos })),
+  ];
+  sides[1].rest();
+  await alternate(sides, 1, (side) => drive(side, warmUpSeconds, AT_ONCE));
+  const results = await alternate(sides, rounds, async (side) => ({
+    handOffMs: (await drive(side, loneSeconds, 1)).handOffMs,
+    runsPerSecond: (await drive(side, crowdSeconds, AT_ONCE)).runsPerSecond,
+  }));
+
+  const [andon, dbos] = results.map(typical);
+  const latencyRatio = dbos.handOffMs / andon.handOffMs;
+  const throughputRatio = andon.runsPerSecond / dbos.runsPerSecond;
+  const line = ({ handOffMs, runsPerSecond }) =>
+    `${handOffMs.toFixed(2)} ms a hand-off, ${runsPerSecond.toFixed(1)} runs a second`;
+  return {
+    figures: { latencyRatio, throughputRatio, andon, dbos, rounds: { andon: results[0], dbos: results[1] } },
+    holds: latencyRatio >= TARGET && throughputRatio >= TARGET,
+    text: `Andon  ${line(andon)}
+DBOS   ${line(dbos)}
+Hand-off ${latencyRatio.toFixed(1)} times lower, ${throughputRatio.toFixed(1)} times the runs a second (at least ${TARGET} each)`,
+  };
+}

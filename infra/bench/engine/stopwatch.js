@@ -1,0 +1,11 @@
+import { STEP_SERVICES } from '../../fleet/sound-steps.js';
+
+const marks = [];
+process.on('message', () => process.send({ marks: marks.splice(0) }));
+process.on('disconnect', () => process.exit());
+
+/** The whole of a no-op step, on either side. All processes of a machine share this clock. */
+export function mark(runId, step) {
+  marks.push([runId, step, Number(process.hrtime.bigint() / 1000n) / 1000]);
+  if (step === STEP_SERVICES.length) process.send({ lastStepOf: runId });
+}

@@ -1,0 +1,34 @@
+import { build } from 'esbuild';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { checkout } from '../bootstrap/checkout.js';
+
+/**
+ * Bundles a script with the libraries that it imports, which are TypeScript, and gives the bundle's path. Nest needs
+ * the decorator metadata that only tsc emits, so `compiled` takes them from the last build.
+ */
+export async function bundleScript(entry, { compiled = true, name = entry, plugins = [] } = {}) {
+  const outfile = join(checkout, 'build/scripts', `${name.replaceAll('/', '-')}.mjs`);
+  const sourceOf = (library) => `libs/${library}/src/index.${compiled ? 'js' : 'ts'}`;
+  const libraries = {
+    name: 'libraries',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^@andon\// }, ({ path }) => ({
+        path: join(checkout, compiled ? 'build' : '', sourceOf(path.slice('@andon/'.length))),
+      }));
+    },
+  };
+  await build({
+    absWorkingDir: checkout,
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    packages: 'external',
+    plugins: [libraries, ...plugins],
+  });
+  return outfile;
+}
+
+export const importScript = async (entry, options) => import(pathToFileURL(await bundleScript(entry, options)).href);
