@@ -1,9 +1,7 @@
 import {
   hashSchema,
-  hiddenTextSchema,
+  outsideCommandSchema,
   runIdSchema,
-  runRequestSchema,
-  runSettingsSchema,
   stepEndingSchema,
   usageSchema,
   type Refusal,
@@ -70,16 +68,7 @@ export const leaseSchema = z.object({ runId: runIdSchema, token: z.int() });
 export const resultSchema = leaseSchema.extend({ ending: stepEndingSchema });
 export type ResultMessage = z.infer<typeof resultSchema>;
 
-export const personCommandSchema = z.object({
-  runId: runIdSchema,
-  actor: z.string(),
-  command: z.discriminatedUnion('type', [
-    z.object({ type: z.literal('request'), request: runRequestSchema, removed: hiddenTextSchema }),
-    z.object({ type: z.literal('answer'), text: hashSchema, allow: z.boolean(), removed: hiddenTextSchema }),
-    z.object({ type: z.literal('retry'), settings: runSettingsSchema }),
-    z.object({ type: z.literal('cancel') }),
-  ]),
-});
+export const personCommandSchema = z.object({ runId: runIdSchema, actor: z.string(), command: outsideCommandSchema });
 export type PersonCommand = z.infer<typeof personCommandSchema>;
 
 export interface CommandReply {

@@ -2,6 +2,7 @@ import { ANSWER_MS, type ClaimReply, type RecordMessage } from '@andon/protocol'
 import {
   decide,
   isActive,
+  isSendersDoing,
   openStep,
   type Command,
   type Refusal,
@@ -123,11 +124,3 @@ export const record = (message: RecordMessage): Order<void> => ({
 export const onBoard = <Item extends { id: string }>(items: readonly Item[]): Order<Item[]> => ({
   carryOut: (batch) => items.filter(({ id }) => batch.board.get(id)),
 });
-
-const OWN_DOINGS =
-  /^(step\.(started|finished|released)|run\.(requested|answered|amended|retried|cancelled)|paths\.exempted)$/;
-
-function isSendersDoing(event: RunEvent): boolean {
-  if (event.type === 'guard.passed' || event.type === 'guard.refused') return !event.data.guard.endsWith('_budget');
-  return OWN_DOINGS.test(event.type);
-}
