@@ -45,6 +45,12 @@ const GROUPS = {
   'Measure:': [stats, evaluate, scores],
 };
 
+function inherit(command: Command, parent: Command): Command {
+  command.copyInheritedSettings(parent);
+  for (const child of command.commands) inherit(child, command);
+  return command;
+}
+
 function createProgram(): Command {
   const program = new Command('andon')
     .description('Turns a ticket into a reviewed branch, and stops for a person when a control cannot do its job.')
@@ -55,7 +61,7 @@ function createProgram(): Command {
     .exitOverride();
   for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+    for (const command of commands) program.addCommand(inherit(command, program));
   }
   program.helpCommand('help', 'Show the help of a command');
   return program.addCommand(host.copyInheritedSettings(program), { hidden: true });

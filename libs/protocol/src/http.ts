@@ -8,6 +8,7 @@ import {
   statusSchema,
 } from '@andon/run';
 import { z } from 'zod';
+import { overridesSchema } from './library';
 
 export const MAX_TICKET_BYTES = 256 * 1024;
 
@@ -25,6 +26,8 @@ export const ticketSchema = sizedText('ticket');
 const fileSchema = z.strictObject({ name: z.string().max(4096), text: z.string().max(MAX_TICKET_BYTES) });
 const globs = z.array(z.string().min(1).max(1024)).max(100).default([]);
 
+const MAX_PATCH_CHARACTERS = 1_000_000;
+
 export const startRequestSchema = z.strictObject({
   ticket: ticketSchema,
   source: sourceSchema,
@@ -38,6 +41,14 @@ export const startRequestSchema = z.strictObject({
     .regex(/^[^\p{C}]{1,100}$/u, 'must be one line of at most 100 characters')
     .optional(),
   allowProtected: globs,
+  /** The name that the base was asked for by. If it is a branch of the remote, the pull request aims at it. */
+  base: z.string().min(1).max(255).optional(),
+  /** A unified diff, for a workflow that starts from a change. */
+  patch: z.string().max(MAX_PATCH_CHARACTERS).optional(),
+  /** Keeps this run from being pushed, whatever its project says. */
+  delivery: z.literal(false).optional(),
+  evaluation: z.boolean().optional(),
+  overrides: overridesSchema.extend({ runCostUsd: z.number().positive().optional() }).optional(),
   /** `andon-` serves a repository in which a branch named `andon` rules out `andon/…`. */
   branchPrefix: z.enum(['andon/', 'andon-']).default('andon/'),
 });
@@ -87,6 +98,8 @@ export const runSummarySchema = z.object({
   status: statusSchema,
   title: z.string(),
   repository: z.string(),
+  /** Started by `andon eval`. */
+  evaluation: z.boolean(),
   reasonCode: z.string().nullable(),
   costUsd: z.number(),
   createdAt: z.string(),
@@ -114,7 +127,9 @@ export const runViewSchema = runSummarySchema.omit({ reasonCode: true }).extend(
   attempts: z.int(),
   costEstimated: z.boolean(),
   files: z.array(z.string()),
-  pullRequest: z.null(),
+  pullRequest: z.object({ number: z.int(), url: z.string(), state: z.enum(['open', 'merged', 'closed']) }).nullable(),
+  /** The run that opened the pull request which this one repairs. */
+  repairOf: runIdSchema.nullable(),
   /** Whether the newest verified change's tests fail without it, or why that is not known. */
   proof: proofSchema.nullable(),
   /** What code noticed about the newest change, and whoever merges it should know. */

@@ -13,7 +13,11 @@ export function applies(run: Run, node: AgentNode): boolean {
   const { userVisible = true } = { ...currentPlan(run)?.result };
   if (node.when === 'user-visible') return userVisible;
   if (node.when === 'ui-changed') {
-    const isUi = matcherOf(run.settings.project.ui?.paths ?? USUAL_UI_PATHS);
+    const { project, review, driver } = run.settings;
+    const named = project.ui?.paths;
+    // A product that needs a driver has no usual paths.
+    if (!named && (review?.driver ?? driver) && userVisible) return true;
+    const isUi = matcherOf(named ?? USUAL_UI_PATHS.concat({ ...run.commands }.uiPaths ?? []));
     return run.change?.files.some((file) => isUi(file)) ?? true;
   }
   return true;

@@ -52,7 +52,7 @@ export type RunRequest = z.infer<typeof runRequestSchema>;
 const step = z.int().positive();
 const visit = { step, node: z.string(), attempt: z.int().positive() };
 
-export const dataSchemas = {
+const dataSchemas = {
   'run.requested': runRequestSchema,
   'step.requested': z.object({
     ...visit,
@@ -86,6 +86,7 @@ export const dataSchemas = {
   'run.cancelled': z.object({}),
 };
 
+export const EVENT_DATA_SCHEMAS = dataSchemas;
 export type EventType = keyof typeof dataSchemas;
 export type EventData<Type extends EventType> = z.infer<(typeof dataSchemas)[Type]>;
 export type RunEvent = { [Type in EventType]: { type: Type; at: string; data: EventData<Type> } }[EventType];

@@ -37,6 +37,8 @@ export const repairSchema = z.object({
   of: runIdSchema,
   ordinal: z.int().positive(),
   pullRequest: pullRequestSchema,
+  /** The issue that merging it closes. */
+  closes: z.int().optional(),
   /** The artifact with the points, as a `pointsSchema` document. */
   brief: hashSchema,
   /** One for each point, so that no later repair takes it up again. */

@@ -11,6 +11,10 @@ const SENT_BACK: Step['outcome'][] = ['failed', 'needs_plan', 'needs_human'];
 
 export const wrongState = (message: string): Refusal => ({ code: 'wrong_state', message });
 
+/** All that decides whether a reviewer can use the product. */
+const productOf = (settings: RunSettings): string =>
+  JSON.stringify([preparationOf(settings), settings.project.ui, settings.driver, settings.review]);
+
 /** A person's `answer` or `retry`. */
 export function takeFurther(
   draft: Draft,
@@ -20,7 +24,8 @@ export function takeFurther(
   if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
   const { code, subject } = stop.reason;
   // Mended commands are news whatever the stop, as when a wrong one made the base look red to triage.
-  const mended = 'settings' in command && preparationOf(command.settings) !== preparationOf(settings);
+  const bearingOf = code === 'acceptance_unverified' ? productOf : preparationOf;
+  const mended = 'settings' in command && bearingOf(command.settings) !== bearingOf(settings);
   if (command.type !== resumptionOf(code) && !isLiftedBySettings(code) && !mended) {
     return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
   }

@@ -1,6 +1,6 @@
 import { PREPARE, type WorkflowNode } from '@andon/workflow';
 import type { EventData, RunRequest } from './events';
-import type { Notice, Observation, PullRequest } from './forge-facts';
+import { keyOfRepository, type Notice, type Observation, type PullRequest } from './forge-facts';
 import type { Reason } from './reason';
 import type { Check, Commands, Merge, RecordedChange, StepResult } from './step-result';
 import type { Status, Usage } from './vocabulary';
@@ -97,6 +97,13 @@ export const mergesOf = (run: Run): Merge[] => run.steps.flatMap((step) => step.
 /** Every path in which a merge has left conflicts, settled since or not. */
 export const conflictedPaths = (run: Run): string[] =>
   [run.given, ...mergesOf(run).map(({ change }) => change)].flatMap((change) => change?.conflicts ?? []);
+
+/** The issue that merging the run's pull request closes: the one it came from, if that is in the same repository. */
+export function issueToClose({ repair, origin, target }: Run): number | undefined {
+  if (repair) return repair.closes;
+  const isHome = origin?.kind === 'issue' && target && keyOfRepository(origin.repository) === keyOfRepository(target);
+  return isHome ? origin.number : undefined;
+}
 
 /** How the pull request that this run opened has ended, if it has. */
 export function endingOfPullRequest({ observations }: Run): Observation | undefined {

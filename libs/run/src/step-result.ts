@@ -23,7 +23,12 @@ export const checkSchema = z.object({
 });
 export type Check = z.infer<typeof checkSchema>;
 
-export const commandsSchema = z.object({ setup: z.array(commandEntrySchema), verify: z.array(commandEntrySchema) });
+export const commandsSchema = z.object({
+  setup: z.array(commandEntrySchema),
+  verify: z.array(commandEntrySchema),
+  /** Detected, when andon.yaml names none. */
+  uiPaths: z.array(z.string()).optional(),
+});
 export type Commands = z.infer<typeof commandsSchema>;
 
 /** Whether the change's tests fail without it, or why that is not known. */
@@ -69,6 +74,7 @@ export type Evidence = z.infer<typeof evidenceSchema>;
 export const stepTraceSchema = z.object({
   usage: usageSchema.optional(),
   model: z.string().optional(),
+  turns: z.int().nonnegative().optional(),
   log: hashSchema.optional(),
   change: recordedChangeSchema.optional(),
 });

@@ -5,7 +5,7 @@ import { checkForgeReferences } from './sections/forges';
 import { parseYaml, type Located } from './yaml-file';
 
 export function parseConfig(file: TextFile): Parsed<Config> {
-  return contentOf(parseYaml(file, configSchema, { blankIsAbsent: true }));
+  return contentOf(parseYaml(file, configSchema.superRefine(checkForgeReferences), { blankIsAbsent: true }));
 }
 
 export function parseProjectFile(file: TextFile): Parsed<ProjectFile> {

@@ -5,6 +5,7 @@ import { Workspaces, type Diff } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import type { Job } from './job';
 import { changeOf } from './judged-change';
+import { readPoints } from './points';
 import type { Section } from './prompt';
 import { showDiff } from './shown-diff';
 
@@ -18,8 +19,29 @@ export class Dossier {
     private readonly workspaces: Workspaces,
   ) {}
 
-  async ticket({ run }: Job): Entry {
-    return { name: 'ticket', introduction: 'The ticket:', content: await this.texts.read(run.ticket) };
+  /** For a repair, what is asked of the pull request belongs to the ticket. */
+  async ticket({ run }: Job): Promise<Section[]> {
+    const points = (await readPoints(this.texts, run)).map(({ source, text }, index) => ({
+      name: `point-${index + 1}`,
+      introduction: `Point ${index + 1} of what is asked of this ticket's pull request. Its first line says where it comes from:`,
+      content: `${source}\n${text}`,
+    }));
+    return [{ name: 'ticket', introduction: 'The ticket:', content: await this.texts.read(run.ticket) }, ...points];
+  }
+
+  earlierPlans({ run }: Job): Promise<Section[]> {
+    const plans = (run.repair?.plans ?? []).map(async (plan) => ({
+      name: 'earlier-plan',
+      introduction: 'A plan that the pull request already carries out:',
+      content: (await this.texts.readReport(plan)).text,
+    }));
+    return Promise.all(plans);
+  }
+
+  conflicts({ run }: Job): Section | undefined {
+    const introduction =
+      'Newer commits were merged in, and these files conflict. Settle each so that both sides keep their intent, and leave no conflict marker:';
+    return joined('conflicts', introduction, run.change?.conflicts ?? []);
   }
 
   async answers({ run }: Job): Entry {

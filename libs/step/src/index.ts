@@ -8,3 +8,4 @@ export * from './judged-change';
 export { renderPrompt, type Section } from './prompt';
 export * from './step-service';
 export * from './credentials';
+export * from './points';

@@ -27,6 +27,8 @@ export interface BenchRequest {
   /** The change, or the base itself. */
   head: Revision;
   hide: ((path: string) => boolean) | undefined;
+  /** Make setup's output anew from the change's files, although paths are hidden. */
+  rebuilt?: boolean;
   signal: AbortSignal;
 }
 

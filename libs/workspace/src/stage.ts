@@ -51,10 +51,10 @@ export function failureOf({ prepared, failure }: Stage): SetupResult | undefined
  * A commit must never be judged on what setup built from other files. And a command that failed on the base's source
  * with the change's dependencies may well pass on the change's.
  */
-async function firstDue({ ground, prepared, head, hide }: BenchRequest): Promise<number> {
+async function firstDue({ ground, prepared, head, hide, rebuilt }: BenchRequest): Promise<number> {
   if (!prepared || head === ground.base) return -1;
   const failed = prepared.commands.findIndex(({ exitCode }) => exitCode !== 0);
-  if (hide && failed < 0) return -1;
+  if (hide && !rebuilt && failed < 0) return -1;
   const stale = firstStale(prepared.traces, compareTrees(prepared.tree, await head.tree()));
   return stale < 0 || failed < 0 ? Math.max(stale, failed) : Math.min(stale, failed);
 }

@@ -123,12 +123,12 @@ export class Workspaces {
     return value;
   }
 
-  async open({ environment, change, hide, signal }: OpenRequest): Promise<Workspace> {
+  async open({ environment, change, hide, rebuilt, signal }: OpenRequest): Promise<Workspace> {
     signal.throwIfAborted();
     const ground = await this.ground(environment);
     const head = change ? await this.mirror.change(ground.base, change) : ground.base;
     const prepared = await prepare(ground, signal);
-    return openWorkspace({ ground, prepared, head, hide, signal }, this.options.artifacts);
+    return openWorkspace({ ground, prepared, head, hide, rebuilt, signal }, this.options.artifacts);
   }
 
   private async ground(environment: Environment): Promise<Ground> {

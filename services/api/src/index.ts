@@ -17,6 +17,8 @@ import { libraryFeature } from './library';
 import { OPENAPI, openApiDocument } from './openapi';
 import { Recorder } from './recorder';
 import { OPTIONS, type ApiOptions } from './options';
+import { RunStarter } from './run-starter';
+import { Runs } from './runs';
 import { RunViews } from './run-views';
 import { RunsController } from './runs.controller';
 import { SettingsFixer } from './settings-fixer';
@@ -69,6 +71,8 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
       { provide: OPENAPI, useValue: document },
       ...FEATURES.flatMap((feature) => feature.providers ?? []),
       Recorder,
+      Runs,
+      RunStarter,
       RunViews,
       SettingsFixer,
       TokenGuard,

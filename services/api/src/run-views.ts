@@ -2,6 +2,7 @@ import { titleOf, type Progress, type RunSummary, type RunView, type StepView } 
 import {
   addUsage,
   attemptsOf,
+  endingOfPullRequest,
   nextStepOf,
   NO_USAGE,
   openStep,
@@ -13,7 +14,7 @@ import {
   type Status,
   type Step,
 } from '@andon/run';
-import { Database, readProgress, Texts } from '@andon/store';
+import { Database, readProgress, readRun, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 
 const usd = (microUsd: number): number => microUsd / 1e6;
@@ -24,6 +25,7 @@ interface RunRow {
   reason_code: string | null;
   ticket: string;
   repository: string;
+  evaluation: boolean;
   cost_micro_usd: number;
   created_at: Date;
   updated_at: Date;
@@ -45,8 +47,9 @@ export class RunViews {
     const summaries = rows.map(async (row) => ({
       id: row.id,
       status: row.status,
-      title: titleOf(await this.texts.read(row.ticket)),
+      title: titleOf(await this.texts.show(row.ticket)),
       repository: row.repository,
+      evaluation: row.evaluation,
       reasonCode: row.reason_code,
       costUsd: usd(row.cost_micro_usd),
       createdAt: row.created_at.toISOString(),
@@ -58,19 +61,20 @@ export class RunViews {
   async of(run: Run): Promise<RunView> {
     const progress = openStep(run)?.lease && (await readProgress(this.database, run.id, run.token));
     const [ticket, reason, steps] = await Promise.all([
-      this.texts.read(run.ticket),
+      this.texts.show(run.ticket),
       this.reasonOf(run),
       Promise.all(run.steps.map((step) => this.stepOf(step, step.lease && progress))),
     ]);
     const { id, status, ref, project, source, createdAt, updatedAt, seq } = run;
-    const change = run.reviewedCommit ? run.change : run.newestChange;
-    const resumption = run.stop ? resumptionOf(run.stop.reason.code) : 'none';
+    const isHeldUp = run.stop?.reason.code === 'delivery_failed';
+    const reviewedCommit = run.reviewedCommit ?? (isHeldUp ? run.change?.commit : undefined);
+    const change = reviewedCommit ? run.change : run.newestChange;
     const newest = run.steps.slice(-stepsSinceLastWrite(run).length - 1);
     return {
       id,
       status,
       reason,
-      resumeWith: resumption === 'none' ? null : resumption,
+      resumeWith: run.stop ? resumptionOf(run.stop.reason.code) : null,
       pausedUntil: run.pause?.until ?? null,
       title: titleOf(ticket),
       ticket,
@@ -78,14 +82,16 @@ export class RunViews {
       project,
       workflow: run.workflow.name,
       repository: source.location,
+      evaluation: run.evaluation ?? false,
       source,
       baseCommit: source.baseCommit,
-      reviewedCommit: run.reviewedCommit ?? null,
+      reviewedCommit: reviewedCommit ?? null,
       // Each unreviewed commit has its own name, because a branch is never moved.
-      branch: change ? run.branch + (run.reviewedCommit ? '' : `-${change.commit.slice(0, 7)}-unreviewed`) : null,
+      branch: change ? run.branch + (reviewedCommit ? '' : `-${change.commit.slice(0, 7)}-unreviewed`) : null,
       change: change ? { commit: change.commit, bundle: change.bundle, diff: change.diff } : null,
       files: change?.files ?? [],
-      pullRequest: null,
+      pullRequest: await this.pullRequestOf(run),
+      repairOf: run.repair?.of ?? null,
       proof: newest.findLast((step) => step.result?.proof)?.result?.proof ?? null,
       notes: [...new Set([...exemptionNotes(run), ...newest.flatMap((step) => step.result?.notes ?? [])])],
       attempts: attemptsOf(run),
@@ -99,7 +105,16 @@ export class RunViews {
     };
   }
 
-  private async reasonOf({ id, stop, failure }: Run): Promise<RunView['reason']> {
+  /** The run that opened a pull request is the one that learns its fate. */
+  private async pullRequestOf(run: Run): Promise<RunView['pullRequest']> {
+    const pullRequest = run.pullRequest ?? run.repair?.pullRequest;
+    if (!pullRequest) return null;
+    const opener = run.repair ? await readRun(this.database, run.repair.of) : run;
+    const ending = opener && endingOfPullRequest(opener)?.kind;
+    return { ...pullRequest, state: ending === 'merged' || ending === 'closed' ? ending : 'open' };
+  }
+
+  async reasonOf({ id, stop, failure }: Run): Promise<RunView['reason']> {
     if (failure)
       return {
         code: 'internal_fault',
@@ -107,13 +122,13 @@ export class RunViews {
       };
     if (!stop) return null;
     const { code, message, detail } = stop.reason;
-    const report = detail ? await this.texts.readReport(detail) : undefined;
+    const report = detail ? await this.texts.showReport(detail) : undefined;
     return { code, message: [message, report?.summary, nextStepOf(code, id)].filter(Boolean).join('\n') };
   }
 
   private async stepOf(step: Step, progress: Progress | undefined): Promise<StepView> {
     const { result, startedAt, endedAt } = step;
-    const report = result?.report ? await this.texts.readReport(result.report) : undefined;
+    const report = result?.report ? await this.texts.showReport(result.report) : undefined;
     const usage = addUsage(step.usage, progress?.spend?.usage ?? NO_USAGE);
     return {
       node: step.node,

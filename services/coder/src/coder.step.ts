@@ -77,6 +77,7 @@ export class CoderStep implements StepHandler {
         dossier.plan(job),
         dossier.earlierFindings(job),
         dossier.diffSoFar(job),
+        dossier.conflicts(job),
         dossier.claim(job),
         this.refusedDiff(job, allowed),
         dossier.setbacks(job),

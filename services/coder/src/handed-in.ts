@@ -1,4 +1,4 @@
-import { currentPlan, type Run, type Step } from '@andon/run';
+import { currentPlan, mergesOf, type Run, type Step } from '@andon/run';
 import { PREPARE } from '@andon/workflow';
 
 /**
@@ -14,12 +14,18 @@ export function handedIn(run: Run): string[] {
   };
   const rejected = run.steps.filter((step) => step.outcome === 'failed' && stands(step)).map((step) => step.commit);
 
+  // What was given or merged has been before people or judges as it is. A conflict's tree has not.
+  const inherited = [run.given, ...mergesOf(run).map(({ change }) => change)].flatMap((change) =>
+    change && !change.conflicts ? change.tree : [],
+  );
+
   const seen = new Set<string>();
-  return run.steps.flatMap(({ step, outcome, result }) => {
+  const written = run.steps.flatMap(({ step, outcome, result }) => {
     if (outcome !== 'passed' || !result?.change) return [];
     const { tree, commit } = result.change;
     const isNew = !seen.has(tree);
     seen.add(tree);
     return (isNew && step > planned) || rejected.includes(commit) ? tree : [];
   });
+  return [...inherited, ...written];
 }

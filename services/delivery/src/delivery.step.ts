@@ -1,20 +1,52 @@
-import { checkEmptyDiff, checkProtectedPaths, touchedPaths } from '@andon/guards';
+import { ForgeError } from '@andon/forge';
+import { checkEmptyDiff, checkLinks, checkProtectedPaths, touchedPaths } from '@andon/guards';
 import { changeOf, protectionOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
-import { Workspaces } from '@andon/workspace';
+import { Texts } from '@andon/store';
+import { GitError, IntakeError, Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
+import pRetry from 'p-retry';
+import { Shipment } from './shipment';
 
-/** Reads the accepted commit back from storage and judges its paths once more, apart from the service that wrote it. */
+const RETRIES = 2;
+
+/** Git does not say whether a failure will pass. After a push that lost a race, the next try merges. */
+const mayPass = (error: unknown): boolean =>
+  error instanceof ForgeError
+    ? error.kind === 'unavailable'
+    : error instanceof IntakeError || error instanceof GitError;
+
+/** Reads the accepted commit back from storage and judges its paths once more, before anything leaves. */
 @Injectable()
 export class DeliveryStep implements StepHandler {
-  constructor(private readonly workspaces: Workspaces) {}
+  constructor(
+    private readonly shipment: Shipment,
+    private readonly texts: Texts,
+    private readonly workspaces: Workspaces,
+  ) {}
 
   async perform(job: Job): Promise<Outcome> {
+    const { source, target } = job.run;
     const change = changeOf(job.run);
-    const { files } = await this.workspaces.diff(job.run.source, change);
-    const protection = protectionOf(job.run);
+    const { files } = await this.workspaces.diff(source, change);
     const refusal =
       job.guard(checkEmptyDiff(files, change.tree, [])) ??
-      job.guard(checkProtectedPaths(touchedPaths(files), protection));
-    return refusal ? stopped(refusal) : { outcome: 'passed', commit: change.commit };
+      job.guard(checkProtectedPaths(touchedPaths(files), protectionOf(job.run))) ??
+      job.guard(checkLinks(files));
+    if (refusal) return stopped(refusal);
+    if (!target) return { outcome: 'passed', commit: change.commit };
+
+    const options = { retries: RETRIES, minTimeout: 500, shouldRetry: ({ error }: { error: Error }) => mayPass(error) };
+    return pRetry(() => this.shipment.send(job, target), options).catch((error: unknown) => this.failure(error));
+  }
+
+  private async failure(error: unknown): Promise<Outcome> {
+    if (!(error instanceof ForgeError) && !mayPass(error)) throw error;
+    const detail = await this.texts.putReport({ summary: (error as Error).message });
+    if (error instanceof ForgeError && error.kind === 'limited')
+      return { outcome: 'limited', detail, retryAfterMs: error.retryAfterMs };
+    return {
+      outcome: 'stopped',
+      reason: { code: 'delivery_failed', message: 'The delivery could not be completed.', detail },
+    };
   }
 }

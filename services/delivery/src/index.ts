@@ -1,6 +1,10 @@
 import type { RunningService, ServiceOptions } from '@andon/bus';
 import { startStepService } from '@andon/step';
 import { DeliveryStep } from './delivery.step';
+import { Description } from './description';
+import { NoticesController } from './notices.controller';
+import { PullRequests } from './pull-requests';
+import { Shipment } from './shipment';
 
 export const start = (options: ServiceOptions): Promise<RunningService> =>
-  startStepService('delivery', DeliveryStep, options);
+  startStepService('delivery', DeliveryStep, options, [Description, PullRequests, Shipment], [NoticesController]);

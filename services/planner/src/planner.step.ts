@@ -4,15 +4,22 @@ import {
   Agents,
   Dossier,
   protectionOf,
+  readPoints,
   stopped,
   type Job,
   type Outcome,
   type Question,
   type StepHandler,
 } from '@andon/step';
+import { Texts } from '@andon/store';
 import { diagnosisAnswerSchema, planAnswerSchema } from '@andon/workflow';
 import { Injectable } from '@nestjs/common';
+import type { ZodType } from 'zod';
 import { plainSentences } from './release-note';
+import { REPAIR_TASK, repairPlanSchema, summaryOf, type Plan } from './replies';
+
+const FIRST_PLAN = 'Plan the change that this ticket asks for.';
+const NEW_PLAN = 'Plan again in the light of what has happened since. Your answer replaces any earlier plan whole.';
 
 /** What must the change do, and when it did not, why not? */
 @Injectable()
@@ -20,6 +27,7 @@ export class PlannerStep implements StepHandler {
   constructor(
     private readonly agents: Agents,
     private readonly dossier: Dossier,
+    private readonly texts: Texts,
   ) {}
 
   perform(job: Job): Promise<Outcome> {
@@ -27,17 +35,19 @@ export class PlannerStep implements StepHandler {
   }
 
   private async plan(job: Job): Promise<Outcome> {
+    const points = await readPoints(this.texts, job.run);
+    const schema: ZodType<Plan> = job.run.repair ? repairPlanSchema(points) : planAnswerSchema;
     const reply = await this.agents.ask(job, {
-      answerSchema: planAnswerSchema.overwrite((plan) => ({ ...plan, releaseNote: plainSentences(plan.releaseNote) })),
+      answerSchema: schema.overwrite((plan) => ({ ...plan, releaseNote: plainSentences(plan.releaseNote) })),
       sections: this.sections(job),
-      task:
-        job.step.attempt === 1
-          ? 'Plan the change that this ticket asks for.'
-          : 'Plan again in the light of what has happened since. Your answer replaces any earlier plan whole.',
-      digest: ({ summary }) => ({ summary }),
+      task: [job.step.attempt === 1 ? FIRST_PLAN : NEW_PLAN, ...(job.run.repair ? [REPAIR_TASK] : [])].join(' '),
+      digest: (plan) => ({ summary: summaryOf(plan) }),
     });
     if ('fault' in reply) return reply.fault;
     const { answer, report } = reply;
+    if (answer.replies?.every(({ declined }) => declined)) {
+      return stopped({ code: 'cannot_plan', message: 'The planner declines every point.', detail: report });
+    }
     const planned = [...new Set(answer.files.map(fromRoot))];
     if (answer.status === 'planned' && planned.length > 0) {
       const refusal = job.guard(checkProtectedPaths(planned, protectionOf(job.run), 'plan'));
@@ -45,7 +55,13 @@ export class PlannerStep implements StepHandler {
       const explained = planned.filter((file) =>
         answer.steps.some((step) => fromRoot(step.file) === file && step.change.trim() !== ''),
       );
-      return { outcome: 'passed', report, planned, explained, userVisible: answer.userVisible };
+      return {
+        outcome: 'passed',
+        report,
+        planned,
+        explained: [...explained, ...(job.run.repair?.explained ?? [])],
+        userVisible: answer.userVisible,
+      };
     }
     return stopped({
       code: 'cannot_plan',
@@ -77,7 +93,9 @@ export class PlannerStep implements StepHandler {
       dossier.ticket(job),
       dossier.baseChecks(job),
       dossier.triage(job),
+      dossier.earlierPlans(job),
       dossier.plan(job),
+      dossier.conflicts(job),
       dossier.diffSoFar(job),
       dossier.claim(job),
       dossier.setbacks(job),

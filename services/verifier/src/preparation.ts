@@ -1,4 +1,4 @@
-import { detectCommands } from '@andon/detect';
+import { detectCommands, detectUiPaths } from '@andon/detect';
 import { checkVerifyCommands } from '@andon/guards';
 import type { Commands, Reason, Run } from '@andon/run';
 import { commandLine } from '@andon/settings';
@@ -49,11 +49,16 @@ export class Preparation {
   }
 
   private async commandsOf({ source, settings }: Run): Promise<Commands & { tooMany?: string }> {
-    const { setup, verify } = settings.project;
-    if (setup && verify) return { setup, verify };
-    const files = await this.workspaces.listFiles(source);
-    const detected = await detectCommands({ files, read: (path) => this.workspaces.readFile(source, path) });
-    return { setup: setup ?? detected.setup, verify: verify ?? detected.verify, tooMany: detected.tooMany };
+    const { setup, verify, ui } = settings.project;
+    const repository = {
+      files: await this.workspaces.listFiles(source),
+      read: (path: string) => this.workspaces.readFile(source, path),
+    };
+    const found = ui?.paths ? [] : await detectUiPaths(repository);
+    const uiPaths = found.length > 0 ? found : undefined;
+    if (setup && verify) return { setup, verify, uiPaths };
+    const detected = await detectCommands(repository);
+    return { setup: setup ?? detected.setup, verify: verify ?? detected.verify, uiPaths, tooMany: detected.tooMany };
   }
 
   private async missingGuidance({ source, settings }: Run): Promise<Reason | undefined> {

@@ -1,5 +1,5 @@
-import { checkVerifyChanges, checkVerifyCommands, listPaths, testPathTest } from '@andon/guards';
-import { currentPlan, type Reason, type StepResult } from '@andon/run';
+import { checkVerifyChanges, checkVerifyCommands, linesOf, listPaths, testPathTest } from '@andon/guards';
+import { conflictedPaths, currentPlan, type Reason, type StepResult } from '@andon/run';
 import { commandLine } from '@andon/settings';
 import { changeOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
@@ -34,6 +34,12 @@ export class VerifierStep implements StepHandler {
   async perform(job: Job): Promise<Outcome> {
     if (job.step.node === PREPARE) return this.preparation.perform(job);
 
+    const unsettled = await this.unsettledConflicts(job);
+    if (unsettled.length > 0) {
+      const report = await this.texts.putReport({ summary: `Conflict markers are left in ${listPaths(unsettled)}.` });
+      return { outcome: 'failed', report, commit: changeOf(job.run).commit };
+    }
+
     const steering = await this.steeringOf(job);
     // A change to how checks run concerns all of them, whatever their paths.
     const concerned = steering.restorations.length > 0 ? [] : changeOf(job.run).files;
@@ -67,8 +73,10 @@ export class VerifierStep implements StepHandler {
 
     const { files } = await this.workspaces.diff(run.source, change);
     const isTest = testPathTest(run.settings.project.testPaths);
-    const plan = currentPlan(run)?.result?.report;
-    const planText = plan ? (await this.texts.readReport(plan)).text : '';
+    const plans = [...(run.repair?.plans ?? []), currentPlan(run)?.result?.report ?? []].flat();
+    const planText = (await Promise.all(plans.map((plan) => this.texts.readReport(plan))))
+      .map(({ text }) => text)
+      .join('\n');
     // New settings could leave a test out. They stay only where a person allowed them and the old ones cannot pass.
     const baseSettings = passesAsBefore ? steering.restorations : [];
     const baseTests = await runBaseTests(verification, { files, isTest, planText, baseSettings });
@@ -80,6 +88,14 @@ export class VerifierStep implements StepHandler {
     const proof = await proveTests(verification, { all: change.files, present, isTest }, runs);
     notes.push(`Red before green: ${PROOF_NOTES[proof]}`);
     return { ...(await conclude('passed', 'Every check passes.')), proof };
+  }
+
+  /** No check need notice a marker in a document or a fixture. */
+  private async unsettledConflicts(job: Job): Promise<string[]> {
+    if (conflictedPaths(job.run).length === 0) return [];
+    const { files } = await this.workspaces.diff(job.run.source, changeOf(job.run));
+    const marked = files.filter((file) => linesOf(file, '+').some((line) => /^(<{7}|>{7}) [0-9a-f]{40}/.test(line)));
+    return marked.map(({ path }) => path);
   }
 
   private async steeringOf({ run }: Job): Promise<Steering> {

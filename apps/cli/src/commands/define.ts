@@ -21,7 +21,7 @@ export const ALLOW_PROTECTED_OPTION = [
   (glob: string, earlier: string[] = []): string[] => [...earlier, filled(glob)],
 ] as const;
 export const RUN_EXIT_CODES =
-  'Exit codes: 0 ready, 1 failed, 2 bad usage or configuration, 3 needs a person, 4 cancelled.';
+  'Exit codes: 0 ready or delivered, 1 failed, 2 bad usage or configuration, 3 needs a person, 4 cancelled.';
 
 /** An empty value is most often a shell variable that was not set. */
 export function filled(value: string): string {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { text } from 'node:stream/consumers';
+import { isPurged } from '../audit/purged';
 import { findRun } from '../runs/find-run';
 import { note, pour, printJson } from '../terminal/output';
 import { printPatch } from '../terminal/patch';
@@ -18,9 +19,17 @@ export const diff: Command = command('diff', "Print a run's change against its b
   .action(async (name: string, { json }: JsonOption) => {
     const { connection, run } = await findRun(name);
     const { id, baseCommit, change, files } = run;
-    const patch = change ? await text(connection.api.read(change.diff)) : '';
+    const patch = change
+      ? await text(connection.api.read(change.diff)).catch((error: unknown) => {
+          if (isPurged(error)) return error;
+          throw error;
+        })
+      : '';
     const reviewed = change !== null && change.commit === run.reviewedCommit;
-    if (json) return printJson({ id, baseCommit, commit: change?.commit ?? null, reviewed, files, diff: patch });
+    const facts = { id, baseCommit, commit: change?.commit ?? null, reviewed, files };
+    if (typeof patch !== 'string')
+      return json ? printJson({ ...facts, diff: null, purged: true }) : note(patch.message);
+    if (json) return printJson({ ...facts, diff: patch });
     if (!change) return note(`${id} has made no change. \`andon show ${id}\` says how far it got.`);
 
     const cleared = patch.includes(SECRET_LEFT_OUT);

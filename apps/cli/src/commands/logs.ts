@@ -2,6 +2,7 @@ import type { StepView } from '@andon/protocol';
 import type { Command } from 'commander';
 import { text } from 'node:stream/consumers';
 import type { Api } from '../api/client';
+import { readOrNotice } from '../audit/purged';
 import { Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { linesOf } from '../terminal/lines';
@@ -16,7 +17,8 @@ const COLOURS = /\p{Cc}\[[\d;]*m/gu;
 async function printLog(api: Api, step: StepView): Promise<void> {
   await pour(`${colors.bold(stepLine(step, colors, 0))}\n`);
   if (!step.log) return;
-  for await (const line of linesOf(api.read(step.log))) await pour(`${indented(line.replace(COLOURS, ''), 4)}\n`);
+  for await (const line of linesOf(readOrNotice(api, step.log)))
+    await pour(`${indented(line.replace(COLOURS, ''), 4)}\n`);
   await pour('\n');
 }
 
@@ -38,7 +40,7 @@ export const logs: Command = command('logs', "Print a run's transcripts and comm
     if (options.json) {
       const entries = [];
       for (const { node, attempt, outcome, log } of steps) {
-        entries.push({ node, attempt, outcome, log: log && (await text(connection.api.read(log))) });
+        entries.push({ node, attempt, outcome, log: log && (await text(readOrNotice(connection.api, log))) });
       }
       return printJson({ id: run.id, steps: entries });
     }

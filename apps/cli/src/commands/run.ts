@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { EXIT } from '../refusal';
+import { EXIT, Refusal } from '../refusal';
 import { conclude } from '../runs/conclude';
 import { follow, howToFollow, leave } from '../runs/follow';
 import type { RunOptions } from '../runs/submit';
@@ -7,21 +7,24 @@ import { note, print, printJson } from '../terminal/output';
 import { clip, oneLine } from '../terminal/text';
 import { ALLOW_PROTECTED_OPTION, command, filled, JSON_OPTION, type JsonOption, RUN_EXIT_CODES } from './define';
 
-export const run: Command = command('run', 'Take a ticket to a reviewed branch', {
+export const run: Command = command('run', 'Take a ticket to a reviewed branch or a pull request', {
   more: `The run starts from a commit, and leaves your checkout as it is apart from one new branch. ${RUN_EXIT_CODES}`,
   examples: [
     'andon run "The export button drops the last row"',
     'andon run --file ticket.md --repo ../shop --ref SHOP-142 --detach',
+    'andon run https://github.com/acme/shop/issues/42',
+    'andon run "Count quantities" --workflow review --patch fix.diff',
   ],
 })
   .usage('[options] [ticket]')
-  .argument('[ticket...]', 'what is wrong or wanted, in quotes')
+  .argument('[ticket...]', "what is wrong or wanted, in quotes, or an issue's URL")
   .option('--file <path>', 'read the ticket from a file, or from standard input with -', filled)
-  .option('--repo <dir|url>', 'the repository (default: the current folder)', filled)
+  .option('--repo <dir|url>', "the repository (default: the project's or the issue's, else the current folder)", filled)
   .option('--project <name>', 'a project of config.yaml', filled)
   .option('--base <ref>', "the commit to start from (default: HEAD, or a remote's default branch)", filled)
   .option('--workflow <name|file>', 'an installed workflow, or a workflow file', filled)
   .option('--ref <key>', "the ticket's name in your tracker", filled)
+  .option('--patch <file>', 'a diff to start from, for a workflow such as review', filled)
   .option(...ALLOW_PROTECTED_OPTION)
   .option('--detach', "print the run's id and return")
   .option(...JSON_OPTION)
@@ -33,12 +36,15 @@ export const run: Command = command('run', 'Take a ticket to a reviewed branch',
     let onInterrupt: () => void = nothingStarted;
     process.on('SIGINT', () => onInterrupt());
 
-    const { connection, request } = await (await import('../runs/submit')).prepareRun(words, options);
+    const { connection, start } = await (await import('../runs/submit')).prepareRun(words, options);
 
     // The request may already have started a run, and only the answer gives its id.
     let interrupted = false;
     onInterrupt = (): void => void (interrupted = true);
-    const started = await connection.api.start(request);
+    const started = await start().catch((error: unknown) => {
+      if (!(error instanceof Refusal) || error.code !== 'ambiguous_repository') throw error;
+      throw new Refusal(error.code, `${error.message} Name one with --repo.`);
+    });
     onInterrupt = (): void => leave(started.id);
     if (interrupted) onInterrupt();
 

@@ -19,16 +19,12 @@ async function readGiven(what: string, schema: z.ZodString, words: string[], fil
 
 export async function readTicket(words: string[], file: string | undefined): Promise<string> {
   const text = await readGiven('ticket', ticketSchema, words, file);
-  // Taken as the ticket, the name of a file or a link would spend money on nothing.
+  // Taken as the ticket, the name of a file would spend money on nothing.
   if (file === undefined && (text === '-' || (existsSync(text) && statSync(text).isFile()))) {
     throw new Refusal(
       'bad_ticket',
       `The ticket is only a file's name. To read that file, use --file ${shellWord(text)}.`,
     );
-  }
-  if (/^https?:\/\/\S+$/i.test(text.trim())) {
-    const remedy = "Give the issue's text, in quotes or with --file, and its name with --ref.";
-    throw new Refusal('bad_ticket', `This version of Andon cannot read a ticket from a URL. ${remedy}`);
   }
   return text;
 }

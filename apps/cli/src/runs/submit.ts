@@ -1,5 +1,13 @@
-import { type Home, homeOf } from '@andon/home';
-import { type StartRequest, startRequestSchema } from '@andon/protocol';
+import { homeOf } from '@andon/home';
+import {
+  isIssueUrl,
+  type RunView,
+  runViewSchema,
+  type StartRequest,
+  startRequestSchema,
+  type TicketRequest,
+} from '@andon/protocol';
+import { existsSync } from 'node:fs';
 import { Connection } from '../api/connection';
 import { Refusal } from '../refusal';
 import { note } from '../terminal/output';
@@ -14,27 +22,8 @@ export interface RunOptions {
   base?: string;
   workflow?: string;
   ref?: string;
+  patch?: string;
   allowProtected?: string[];
-}
-
-async function locationOf(home: Home, { repo, project }: RunOptions): Promise<string> {
-  if (project === undefined) return repo ?? '.';
-  if (process.env.ANDON_URL) {
-    if (repo) return repo;
-    throw new Refusal('bad_usage', "A remote Andon's projects cannot be read from here. Add --repo.");
-  }
-
-  const { projects } = await (await import('./preflight')).readConfig(home);
-  const urls = Object.hasOwn(projects, project) ? projects[project]?.repositories.map(({ url }) => url) : undefined;
-  if (!urls) {
-    const known = Object.keys(projects).join(', ');
-    const remedy = known ? `Choose from ${known}.` : 'Add it under `projects`, or leave --project out.';
-    throw new Refusal('unknown_project', `${home.configFile} has no project "${project}". ${remedy}`);
-  }
-  const [only, ...others] = urls;
-  if (repo) return repo;
-  if (only && others.length === 0) return only;
-  throw new Refusal('bad_usage', `The project ${project} has ${urls.length} repositories. Name one with --repo.`);
 }
 
 /** The name of an installed workflow has no dot and no slash. */
@@ -54,25 +43,39 @@ function checkOptions({ ref, allowProtected }: RunOptions): void {
   }
 }
 
-/** Checks the input, cheapest first, then connects and stores the base commit. Nothing is spent here. */
+const isFolder = (location: string | undefined): boolean => location !== undefined && existsSync(location);
+
+/** Cloning a large repository takes a while, and the API says nothing until it is done. */
+const CLONE_MS = 30 * 60_000;
+
+/** Checks the input, cheapest first, then connects and stores the base commit. Nothing is spent until `start`. */
 export async function prepareRun(
   words: string[],
   options: RunOptions,
-): Promise<{ connection: Connection; request: StartRequest }> {
+): Promise<{ connection: Connection; start: () => Promise<RunView> }> {
   const { env } = process;
   const home = homeOf(env);
-  const { project, base, ref, allowProtected } = options;
+  const { project, base, ref, allowProtected, repo } = options;
   checkOptions(options);
   const ticket = await readTicket(words, options.file);
   const workflow = await workflowOf(options.workflow);
-  const location = await locationOf(home, options);
-
-  return withIntake(async ({ openRepository }) => {
-    const repository = await openRepository({ location, base, cacheDir: home.cache });
-    const projectFile = await projectFileOf(repository);
-    const connection = await Connection.open(env, {
+  const patch = options.patch === undefined ? undefined : await readTextFile(options.patch, 'patch');
+  const chosen = { ticket, workflow, project, ref, allowProtected, base, patch };
+  const connect = (projectFile?: StartRequest['projectFile']): Promise<Connection> =>
+    Connection.open(env, {
       beforeStart: async () => (await import('./preflight')).preflight(home, env, { projectFile, workflow }),
     });
+
+  // The server has the forge's credentials, so it clones a project's repository or an issue's.
+  if (project === undefined ? repo === undefined && isIssueUrl(ticket) : !isFolder(repo)) {
+    const connection = await connect();
+    const request: TicketRequest = { ...chosen, repository: repo };
+    return { connection, start: () => connection.api.send(runViewSchema, 'POST', 'tickets', request, CLONE_MS) };
+  }
+  return withIntake(async ({ openRepository }) => {
+    const repository = await openRepository({ location: repo ?? '.', base, cacheDir: home.cache });
+    const projectFile = await projectFileOf(repository);
+    const connection = await connect(projectFile);
     if (repository.hasUncommittedWork) {
       const commit = repository.baseCommit.slice(0, 12);
       note(`Note: uncommitted work is not in the run, which starts from commit ${commit}.`);
@@ -80,9 +83,6 @@ export async function prepareRun(
 
     const source = await repository.store(await connection.api.knownBases(repository.key), connection.api);
     const { branchPrefix } = repository;
-    return {
-      connection,
-      request: { ticket, source, projectFile, workflow, project, ref, allowProtected, branchPrefix },
-    };
+    return { connection, start: () => connection.api.start({ ...chosen, source, projectFile, branchPrefix }) };
   });
 }

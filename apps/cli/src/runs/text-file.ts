@@ -23,7 +23,9 @@ export async function readTextFile(path: string, what: string): Promise<string> 
         throw refuse('is over 256 kB. Shorten it, and put long logs in a file in the repository');
       chunks.push(chunk);
     }
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)).replaceAll('\r\n', '\n');
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    // In a patch, a line's ending can be part of the change.
+    return what === 'patch' ? text : text.replaceAll('\r\n', '\n');
   } catch (error) {
     throw error instanceof Refusal
       ? error

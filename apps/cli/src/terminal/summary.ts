@@ -39,6 +39,7 @@ export function summary(run: RunView, branchCreated: boolean): string[] {
   const lines = [`${colors.bold(run.id)} ${HEADLINES[run.status] ?? `is ${run.status}`}${reason}: ${totals(run)}.`];
   if (run.reason) lines.push(indented(run.reason.message));
   if (branchCreated) lines.push(`  Branch  ${oneLine(run.branch ?? '')}`);
+  if (run.pullRequest) lines.push(`  Pull    ${oneLine(run.pullRequest.url)} (${run.pullRequest.state})`);
   if (run.reviewedCommit) lines.push(`  Files   ${files(run)}`);
   else if (run.change) lines.push(`  The unreviewed work so far is kept: \`andon diff ${run.id}\` shows it.`);
   return [...lines, ...run.notes.map((note) => `  Note    ${oneLine(note)}`)];

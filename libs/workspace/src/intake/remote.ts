@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir, rm, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { digest } from '../digest';
 import { Git, GitError } from '../git';
@@ -46,6 +46,8 @@ export async function openRemote(
   const location = withoutLogin(url);
   const folder = resolve(cacheDir, 'remotes', digest(location));
   await mkdir(folder, { recursive: true, mode: 0o700 });
+  // Marks the clone as in use, which keeps it from being cleaned away.
+  await utimes(folder, new Date(), new Date());
   const release = await lock(folder);
   try {
     const git = await gitWithRemote(folder, url, login);
@@ -57,6 +59,7 @@ export async function openRemote(
     throw new IntakeError(
       `Cannot clone ${location}: ${withoutLogin(error.reason).split('\n')[0]}\n` +
         'Check the URL, and that `git clone` can reach it without asking for a password.',
+      true,
     );
   } finally {
     await release();

@@ -94,10 +94,16 @@ export async function prepare(
 async function findRelative(cache: Cache, family: string, tree: Tree): Promise<Prepared | undefined> {
   const shelf = await cache.shelf('setups');
   const names = (await readdir(shelf)).filter((name) => name.startsWith(family));
-  const used = await Promise.all(names.map(async (name) => ({ name, atMs: (await stat(join(shelf, name))).mtimeMs })));
+  // The cache's size bound can take an entry away at any moment.
+  const unlessGone = (error: NodeJS.ErrnoException): undefined => {
+    if (error.code !== 'ENOENT') throw error;
+  };
+  const usedAtMs = async (name: string): Promise<number> =>
+    (await stat(join(shelf, name)).catch(unlessGone))?.mtimeMs ?? 0;
+  const used = await Promise.all(names.map(async (name) => ({ name, atMs: await usedAtMs(name) })));
   for (const { name } of used.sort((a, b) => b.atMs - a.atMs).slice(0, MAX_CANDIDATES)) {
-    const candidate = await load(join(shelf, name), true);
-    const fits = firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;
+    const candidate = await load(join(shelf, name), true).catch(unlessGone);
+    const fits = candidate && firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;
     if (fits && (await cache.find('setups', name))) return candidate;
   }
   return undefined;

@@ -1,0 +1,101 @@
+import type { ForgeRepository } from '@andon/run';
+
+export interface Author {
+  /** Null for a deleted account. */
+  login: string | null;
+  isBot: boolean;
+}
+
+export interface Issue extends Author {
+  number: number;
+  title: string;
+  body: string;
+  url: string;
+  createdAt: string;
+  isOpen: boolean;
+  isPullRequest: boolean;
+  labels: string[];
+}
+
+export interface IssueFilter {
+  label?: string;
+  author?: string;
+  since?: Date;
+}
+
+export interface Comment extends Author {
+  id: number;
+  body: string;
+  url: string;
+  createdAt: string;
+}
+
+export interface InlineComment extends Comment {
+  path: string;
+  line: number | null;
+}
+
+export interface Review extends Comment {
+  state: 'approved' | 'changes_requested' | 'commented' | 'dismissed';
+}
+
+export interface Pull {
+  number: number;
+  url: string;
+  body: string;
+  head: string;
+  baseBranch: string;
+  state: 'open' | 'closed' | 'merged';
+  endedAt: string | null;
+  mergedBy: string | null;
+  /** False only when the forge says so. It may not have worked it out yet. */
+  mergeable: boolean;
+}
+
+export interface FailedCheck {
+  name: string;
+  url?: string;
+  log: string;
+}
+
+export interface Facts {
+  defaultBranch: string;
+  isPublic: boolean;
+  cloneUrl: string;
+  webUrl: string;
+}
+
+/** One repository on a forge. Nothing here merges, and nothing is sent twice by itself. A failure is a `ForgeError`. */
+export interface Forge {
+  readonly repository: ForgeRepository;
+  facts(): Promise<Facts>;
+  /** The login that Andon's own comments appear under. */
+  self(): Promise<string>;
+  canWrite(login: string): Promise<boolean>;
+  isProtected(branch: string): Promise<boolean>;
+  /** Git settings with a fresh token. Empty for a URL on any other host. */
+  gitLogin(url: string): Promise<Record<string, string>>;
+  fileUrl(commit: string, path: string): Promise<string>;
+
+  issue(number: number): Promise<Issue>;
+  /** Open issues, without pull requests. */
+  issues(filter: IssueFilter): Promise<Issue[]>;
+  openIssue(title: string, body: string): Promise<Issue>;
+  /** Each time the label was put on, oldest first. */
+  labellings(number: number, label: string): Promise<(Author & { id: number })[]>;
+  comments(number: number): Promise<Comment[]>;
+  commentsSince(time: Date): Promise<{ number: number; body: string }[]>;
+  addComment(number: number, body: string): Promise<Comment>;
+  editComment(id: number, body: string): Promise<void>;
+
+  pull(number: number): Promise<Pull>;
+  /** The newest pull request from this branch, in any state. */
+  findPull(branch: string): Promise<Pull | undefined>;
+  openPull(request: { branch: string; baseBranch: string; title: string; body: string }): Promise<Pull>;
+  editPull(number: number, body: string): Promise<void>;
+  /** Submitted reviews, oldest first. */
+  reviews(number: number): Promise<Review[]>;
+  inlineComments(number: number): Promise<InlineComment[]>;
+  /** Empty until every check has ended, so that one repair learns of all failures. */
+  failedChecks(commit: string): Promise<FailedCheck[]>;
+}

@@ -1,0 +1,151 @@
+import type { ForgeRepository } from '@andon/run';
+import picomatch from 'picomatch';
+import { z } from 'zod';
+import type { Author, FailedCheck, Forge, InlineComment, Issue, IssueFilter, Pull, Review } from './forge';
+import { unlessMissing } from './forge-error';
+import * as reply from './replies';
+import { Rest } from './rest';
+import { encodePath, RestForge, tailOf } from './rest-forge';
+
+const STATES: Record<string, Review['state'] | undefined> = {
+  APPROVED: 'approved',
+  REQUEST_CHANGES: 'changes_requested',
+  COMMENT: 'commented',
+};
+
+const review = reply.commentFields
+  .omit({ created_at: true })
+  .extend({ state: z.string(), submitted_at: z.string(), dismissed: z.boolean(), comments_count: z.int() });
+const status = z.object({
+  id: z.number(),
+  context: z.string(),
+  status: z.string(),
+  description: reply.prose,
+  target_url: reply.prose,
+});
+const job = z.object({ id: z.number(), html_url: z.string() });
+
+/** Gitea and Forgejo. */
+export class Gitea extends RestForge implements Forge {
+  private login?: string;
+
+  constructor(repository: ForgeRepository, token: string) {
+    const held = (): Promise<string> => Promise.resolve(token);
+    super(
+      repository,
+      new Rest(repository.apiUrl, repository.name, held, { size: { limit: 50 }, hasLinks: false }),
+      held,
+    );
+  }
+
+  async self(): Promise<string> {
+    return (this.login ??= await this.tokenOwner());
+  }
+
+  async isProtected(branch: string): Promise<boolean> {
+    const rules = await this.rest.one(z.array(z.object({ rule_name: z.string() })), 'GET ~/branch_protections');
+    return rules.some(({ rule_name }) => picomatch.isMatch(branch, rule_name)) || this.isProtectedBranch(branch);
+  }
+
+  async fileUrl(commit: string, path: string): Promise<string> {
+    return `${(await this.facts()).webUrl}/raw/commit/${commit}/${encodePath(path)}`;
+  }
+
+  async issues({ label, author, since }: IssueFilter): Promise<Issue[]> {
+    const found = await this.openIssues({
+      type: 'issues',
+      labels: label,
+      created_by: author,
+      since: since?.toISOString(),
+    });
+    // Gitea drops a label that does not exist from the filter, and lists everything.
+    return found.filter(({ labels }) => !label || labels.some((name) => name.toLowerCase() === label.toLowerCase()));
+  }
+
+  async labellings(number: number, label: string): Promise<(Author & { id: number })[]> {
+    const entry = z.object({
+      id: z.number(),
+      type: z.string(),
+      body: reply.prose,
+      user: reply.user,
+      label: z.object({ name: z.string() }).nullish(),
+    });
+    const timeline = await this.rest.all(entry, 'GET ~/issues/{number}/timeline', { number });
+    // The body tells putting on from taking off.
+    return timeline
+      .filter(
+        (found) =>
+          found.type === 'label' && found.body === '1' && found.label?.name.toLowerCase() === label.toLowerCase(),
+      )
+      .map(({ id, user }) => ({ id, ...user }));
+  }
+
+  async findPull(branch: string): Promise<Pull | undefined> {
+    const pulls = await this.rest.all(reply.pull, 'GET ~/pulls', { state: 'all', poster: await this.self() });
+    return pulls.find(({ ownBranch }) => ownBranch === branch);
+  }
+
+  async reviews(number: number): Promise<Review[]> {
+    return (await this.submittedReviews(number)).map(({ comments: _comments, ...found }) => found);
+  }
+
+  async inlineComments(number: number): Promise<InlineComment[]> {
+    const fields = reply.commentFields.extend({ path: z.string(), position: z.int(), original_position: z.int() });
+    const comments: InlineComment[] = [];
+    for (const { id, state, comments: count } of await this.submittedReviews(number)) {
+      if (count === 0 || state === 'dismissed') continue;
+      for (const found of await this.rest.one(z.array(fields), 'GET ~/pulls/{number}/reviews/{id}/comments', {
+        number,
+        id,
+      })) {
+        comments.push({
+          ...reply.commentOf(found),
+          path: found.path,
+          line: found.position || found.original_position || null,
+        });
+      }
+    }
+    return comments;
+  }
+
+  async failedChecks(commit: string): Promise<FailedCheck[]> {
+    const statuses = await this.rest.all(status, 'GET ~/commits/{commit}/status', { commit }, 'statuses');
+    if (statuses.some((found) => found.status === 'pending')) return [];
+    const failed = statuses.filter((found) => found.status === 'failure' || found.status === 'error');
+    const jobs = failed.some(({ target_url }) => target_url.includes('/actions/runs/'))
+      ? await this.jobsOf(commit)
+      : [];
+    const checks = failed.map(async ({ context, description, target_url }) => {
+      const found = target_url ? jobs.find(({ html_url }) => html_url.endsWith(target_url)) : undefined;
+      const log = found ? `${description}\n${await this.jobLog(found.id)}` : description;
+      return { name: context, url: found?.html_url ?? target_url, log: tailOf(log) };
+    });
+    return Promise.all(checks);
+  }
+
+  /** Older servers, and those with Actions off, lack these routes. */
+  private async jobsOf(commit: string): Promise<z.output<typeof job>[]> {
+    const runs = await this.rest
+      .all(z.object({ id: z.number() }), 'GET ~/actions/runs', { head_sha: commit }, 'workflow_runs')
+      .catch(unlessMissing);
+    const jobs = (runs ?? []).map(({ id }) =>
+      this.rest.all(job, 'GET ~/actions/runs/{id}/jobs', { id }, 'jobs').catch(unlessMissing),
+    );
+    return (await Promise.all(jobs)).flatMap((found) => found ?? []);
+  }
+
+  private async submittedReviews(number: number): Promise<(Review & { comments: number })[]> {
+    const reviews = await this.rest.all(review, 'GET ~/pulls/{number}/reviews', { number });
+    return reviews.flatMap((found, index) => {
+      const state = STATES[found.state];
+      // Gitea also marks a review as dismissed when its author gives a newer verdict.
+      const isSuperseded = reviews
+        .slice(index + 1)
+        .some((later) => later.user.login === found.user.login && /^(APPROVED|REQUEST_CHANGES)$/.test(later.state));
+      const comment = reply.commentOf({ ...found, created_at: found.submitted_at });
+      return state
+        ? { ...comment, state: found.dismissed && !isSuperseded ? 'dismissed' : state, comments: found.comments_count }
+        : [];
+    });
+  }
+}

@@ -1,0 +1,142 @@
+import type { ForgeRepository } from '@andon/run';
+import { z } from 'zod';
+import type { Author, FailedCheck, Forge, InlineComment, Issue, IssueFilter, Pull, Review } from './forge';
+import { ForgeError, unlessMissing } from './forge-error';
+import type { GitHubTokens } from './github-tokens';
+import * as reply from './replies';
+import { Rest } from './rest';
+import { encodePath, RestForge, tailOf } from './rest-forge';
+
+const STATES: Record<string, Review['state'] | undefined> = {
+  APPROVED: 'approved',
+  CHANGES_REQUESTED: 'changes_requested',
+  COMMENTED: 'commented',
+  DISMISSED: 'dismissed',
+};
+const BARRING_RULES = ['creation', 'update', 'pull_request'];
+
+const line = z.int().nullish();
+const checkRun = z.object({
+  id: z.number(),
+  name: z.string(),
+  status: z.string(),
+  conclusion: z.string().nullable(),
+  html_url: reply.prose,
+  app: z.object({ slug: reply.prose }).nullable(),
+  output: z.object({ title: reply.prose, summary: reply.prose, text: reply.prose }),
+});
+const status = z.object({
+  id: z.number(),
+  context: z.string(),
+  state: z.string(),
+  description: reply.prose,
+  target_url: reply.prose,
+});
+
+/** GitHub and GitHub Enterprise Server. */
+export class GitHub extends RestForge implements Forge {
+  private login?: string;
+
+  constructor(
+    repository: ForgeRepository,
+    private readonly tokens: GitHubTokens,
+  ) {
+    const paging = { size: { per_page: 100 }, hasLinks: true };
+    super(repository, new Rest(repository.apiUrl, repository.name, tokens.current, paging), tokens.fresh);
+  }
+
+  async self(): Promise<string> {
+    return (this.login ??= await (this.tokens.login?.() ?? this.tokenOwner()));
+  }
+
+  async isProtected(branch: string): Promise<boolean> {
+    if (await this.isProtectedBranch(branch)) return true;
+    // Rulesets also cover a branch that does not exist yet. A plan without them answers 403, an old server 404.
+    const rules = await this.rest
+      .one(z.array(z.object({ type: z.string() })), 'GET ~/rules/branches/{+branch}', { branch, per_page: 100 })
+      .catch((error: unknown) =>
+        error instanceof ForgeError && /upgrade to github/i.test(error.message) ? [] : unlessMissing(error),
+      );
+    return rules?.some(({ type }) => BARRING_RULES.includes(type)) ?? false;
+  }
+
+  async fileUrl(commit: string, path: string): Promise<string> {
+    return `${(await this.facts()).webUrl}/raw/${commit}/${encodePath(path)}`;
+  }
+
+  issues({ label, author, since }: IssueFilter): Promise<Issue[]> {
+    return this.openIssues({ labels: label, creator: author, since: since?.toISOString() });
+  }
+
+  async labellings(number: number, label: string): Promise<(Author & { id: number })[]> {
+    const event = z.object({
+      id: z.number(),
+      event: z.string(),
+      actor: reply.user,
+      label: z.object({ name: reply.prose }).optional(),
+    });
+    const events = await this.rest.all(event, 'GET ~/issues/{number}/events', { number });
+    return events
+      .filter((found) => found.event === 'labeled' && found.label?.name.toLowerCase() === label.toLowerCase())
+      .map(({ id, actor }) => ({ id, ...actor }));
+  }
+
+  async findPull(branch: string): Promise<Pull | undefined> {
+    const head = `${this.repository.name.split('/')[0]}:${branch}`;
+    const pulls = await this.rest.all(reply.pull, 'GET ~/pulls', { head, state: 'all' });
+    return pulls.find(({ ownBranch }) => ownBranch === branch);
+  }
+
+  async reviews(number: number): Promise<Review[]> {
+    const review = reply.commentFields
+      .omit({ created_at: true })
+      .extend({ state: z.string(), submitted_at: reply.prose });
+    const reviews = await this.rest.all(review, 'GET ~/pulls/{number}/reviews', { number });
+    return reviews.flatMap((found) => {
+      const state = STATES[found.state];
+      return state ? { ...reply.commentOf({ ...found, created_at: found.submitted_at }), state } : [];
+    });
+  }
+
+  async inlineComments(number: number): Promise<InlineComment[]> {
+    const fields = reply.commentFields.extend({
+      path: z.string(),
+      line,
+      original_line: line,
+      pull_request_review_id: z.number().nullable(),
+    });
+    const [comments, reviews] = await Promise.all([
+      this.rest.all(fields, 'GET ~/pulls/{number}/comments', { number }),
+      this.reviews(number),
+    ]);
+    const submitted = new Set(reviews.filter(({ state }) => state !== 'dismissed').map(({ id }) => id));
+    return comments
+      .filter(({ pull_request_review_id: review }) => review === null || submitted.has(review))
+      .map((found) => ({
+        ...reply.commentOf(found),
+        path: found.path,
+        line: found.line ?? found.original_line ?? null,
+      }));
+  }
+
+  async failedChecks(commit: string): Promise<FailedCheck[]> {
+    const [runs, statuses] = await Promise.all([
+      this.rest.all(checkRun, 'GET ~/commits/{commit}/check-runs', { commit }, 'check_runs'),
+      this.rest.all(status, 'GET ~/commits/{commit}/status', { commit }, 'statuses'),
+    ]);
+    if (runs.some((run) => run.status !== 'completed') || statuses.some(({ state }) => state === 'pending')) return [];
+    const failedRuns = runs
+      .filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out')
+      .map(async (run) => ({ name: run.name, url: run.html_url, log: tailOf(await this.logOf(run)) }));
+    const failedStatuses = statuses
+      .filter(({ state }) => state === 'failure' || state === 'error')
+      .map(({ context, target_url, description }) => ({ name: context, url: target_url, log: description }));
+    return [...(await Promise.all(failedRuns)), ...failedStatuses];
+  }
+
+  /** An Actions job has the id of its check run. */
+  private async logOf({ id, app, output }: z.output<typeof checkRun>): Promise<string> {
+    const log = app?.slug === 'github-actions' ? await this.jobLog(id) : '';
+    return [output.title, output.summary, output.text, log].filter(Boolean).join('\n');
+  }
+}

@@ -1,0 +1,74 @@
+import { isMarked, quoted, type Author, type Comment, type Forge } from '@andon/forge';
+import { resumptionOf, type Run } from '@andon/run';
+import { Injectable } from '@nestjs/common';
+import { ApiError } from '../api-error';
+import { Runs } from '../runs';
+import { Marks } from './marks';
+import { Notices, takesReplies } from './notices';
+import { refusalOf } from './refusals';
+
+/** An older mention was not written to this installation, or has been given up on. */
+export const MENTION_AGE_MS = 7 * 86_400_000;
+
+/** Outside quotations and code, where it is only being talked about. */
+export function mentions(body: string, word: string): boolean {
+  const said = body.replace(/```[^]*?(```|$)|`[^`\n]*`|^[ \t]*>.*$/gm, ' ');
+  return new RegExp(`(?<![\\w/@.-])${word}(?![\\w/-])`, 'i').test(said);
+}
+
+export const actorOf = (forge: Forge, { login }: Author): string => `${forge.repository.forge}:${login}`;
+
+export const isEntitled = async (forge: Forge, { login, isBot }: Author): Promise<boolean> =>
+  login !== null && !isBot && forge.canWrite(login);
+
+/** What people with write access wrote. Nothing else on a forge may reach a prompt or move a run. */
+export async function fromWriters<Said extends Comment>(forge: Forge, all: readonly Said[]): Promise<Said[]> {
+  const kept: Said[] = [];
+  for (const said of all) if (!isMarked(said.body) && (await isEntitled(forge, said))) kept.push(said);
+  return kept;
+}
+
+/** Takes a stopped run further on people's replies to its question. */
+@Injectable()
+export class Conversations {
+  constructor(
+    private readonly marks: Marks,
+    private readonly notices: Notices,
+    private readonly runs: Runs,
+  ) {}
+
+  /** `heard` are the writers' comments where the question was asked. */
+  async resume(forge: Forge, number: number, run: Run, heard: readonly Comment[]): Promise<void> {
+    const question = run.notices.find(({ to, halt }) => to === 'origin' && halt === run.halt);
+    if (!question) return;
+    const readUpTo = Number((await this.marks.get(`read ${run.id}`)) ?? 0);
+    const replies = heard.filter(({ id }) => id > Math.max(Number(question.id), readUpTo));
+    const last = replies.at(-1);
+    if (!last) return;
+    const refusal = await this.reply(run, replies.map(({ body }) => body).join('\n\n'), actorOf(forge, last));
+    // One comment for the question, however many replies fail, so that no two bots can keep each other talking.
+    if (refusal)
+      await this.notices.comment(
+        forge.repository,
+        number,
+        `${run.id}:${run.halt}:refused`,
+        `That did not take the run further.\n\n${quoted(refusal, 4000)}`,
+      );
+    await this.marks.set(`read ${run.id}`, String(last.id));
+  }
+
+  /** Gives the reason if the reply could not be used. */
+  async reply(run: Run, text: string, actor: string): Promise<string | undefined> {
+    const { stop, halt } = run;
+    if (!stop || !takesReplies(run)) return undefined;
+    const resumed =
+      resumptionOf(stop.reason.code) === 'answer'
+        ? this.runs.answer(run, { text, halt }, actor)
+        : this.runs.retry(run, { halt }, actor);
+    // A conflict means that someone else has taken the run further.
+    return resumed.then(
+      () => undefined,
+      (error: unknown) => (error instanceof ApiError && error.status === 409 ? undefined : refusalOf(error)),
+    );
+  }
+}

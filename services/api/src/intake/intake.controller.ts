@@ -1,0 +1,86 @@
+import { keyOfRepository } from '@andon/run';
+import {
+  projectViewSchema,
+  runViewSchema,
+  statsQuerySchema,
+  statsViewSchema,
+  ticketRequestSchema,
+  type ProjectView,
+  type RunView,
+  type StatsView,
+} from '@andon/protocol';
+import { Database } from '@andon/store';
+import { Body, Controller, Get, Post, Query } from '@nestjs/common';
+import { Cron } from 'croner';
+import { z } from 'zod';
+import { parseRequest } from '../api-error';
+import { Actor, Route } from '../route';
+import { RunViews } from '../run-views';
+import { Marks } from './marks';
+import { listedIn, Projects } from './projects';
+import { Requests } from './requests';
+import { readStats } from './stats';
+import { Tasks } from './tasks';
+
+@Controller('api')
+export class IntakeController {
+  constructor(
+    private readonly database: Database,
+    private readonly marks: Marks,
+    private readonly projects: Projects,
+    private readonly requests: Requests,
+    private readonly tasks: Tasks,
+    private readonly views: RunViews,
+  ) {}
+
+  @Post('tickets')
+  @Route({
+    tier: 'operator',
+    summary: "Start a run in a project's repository, or from an issue",
+    body: ticketRequestSchema,
+    reply: runViewSchema,
+  })
+  async start(@Body() body: unknown, @Actor() actor: string): Promise<RunView> {
+    return this.views.of(await this.requests.fromTicket(parseRequest(ticketRequestSchema, body), actor));
+  }
+
+  @Get('stats')
+  @Route({
+    tier: 'viewer',
+    summary: 'Pull requests opened and accepted, and what they cost',
+    query: statsQuerySchema,
+    reply: statsViewSchema,
+  })
+  stats(@Query() query: unknown): Promise<StatsView> {
+    return readStats(this.database, parseRequest(statsQuerySchema, query));
+  }
+
+  @Get('projects')
+  @Route({
+    tier: 'viewer',
+    summary: 'The projects of config.yaml, and how their intake is doing',
+    reply: z.array(projectViewSchema),
+  })
+  async list(): Promise<ProjectView[]> {
+    const [config, problems] = await Promise.all([this.projects.config(), this.tasks.problems()]);
+    const views = Object.entries(config.projects).map(async ([name, { delivery, label, mention, schedules }]) => {
+      const repositories = listedIn(config)
+        .filter(({ projectName }) => projectName === name)
+        .map(async ({ entry: { url }, repository }) => ({
+          url,
+          forge: repository?.forge ?? null,
+          name: repository?.name ?? null,
+          polledAt: (repository && (await this.marks.get(`polled ${keyOfRepository(repository)}`))) ?? null,
+        }));
+      return {
+        ...{ name, delivery, label, mention, repositories: await Promise.all(repositories) },
+        schedules: Object.entries(schedules).map(([schedule, { cron, timezone }]) => ({
+          ...{ name: schedule, cron, timezone },
+          nextAt: new Cron(cron, { timezone }).nextRun()?.toISOString() ?? null,
+        })),
+        problems: problems.filter(({ project }) => project === name).map(({ problem }) => problem),
+      };
+    });
+    return Promise.all(views);
+  }
+}

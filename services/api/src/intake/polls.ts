@@ -1,0 +1,45 @@
+import { Database } from '@andon/store';
+import { Injectable } from '@nestjs/common';
+import { MENTION_AGE_MS, mentions } from './conversations';
+import { Marks } from './marks';
+import { Projects } from './projects';
+import { Tasks } from './tasks';
+
+/** The forge's clock is not ours. */
+const OVERLAP_MS = 5 * 60_000;
+
+/** Finds what a webhook would have pointed at. */
+@Injectable()
+export class Polls {
+  constructor(
+    private readonly database: Database,
+    private readonly marks: Marks,
+    private readonly projects: Projects,
+    private readonly tasks: Tasks,
+  ) {}
+
+  async poll(key: string): Promise<void> {
+    const hosted = await this.projects.hosting(key);
+    if (!hosted) return;
+    const startedAt = new Date();
+    const polledMs = Date.parse((await this.marks.get(`polled ${key}`)) ?? '') || 0;
+    const since = new Date(Math.max(polledMs - OVERLAP_MS, startedAt.getTime() - MENTION_AGE_MS));
+
+    const forge = await this.projects.connect(hosted.repository);
+    const labelled = await forge.issues({ label: hosted.project.label });
+    const changed = await forge.issues({ since });
+    const comments = await forge.commentsSince(since);
+    // A pull request that was closed can be opened again.
+    const watched = await this.database.rows<{ number: number }>(
+      `SELECT pull_number AS number FROM runs WHERE pull_repository = $1 AND pull_opened_at IS NOT NULL
+         AND (pull_ending IS NULL OR (pull_ending = 'closed' AND pull_ended_at > now() - interval '14 days'))
+       UNION SELECT substring(ticket_key FROM '\\d+$')::int FROM runs WHERE status = 'needs_human' AND starts_with(ticket_key, $1 || '#')`,
+      [key],
+    );
+    const mentioned = [...changed, ...comments].filter(({ body }) => mentions(body, hosted.project.mention));
+    for (const number of new Set([...labelled, ...mentioned, ...watched].map((found) => found.number))) {
+      await this.tasks.ask({ kind: 'examine', project: hosted.projectName, repository: key, number });
+    }
+    await this.marks.set(`polled ${key}`, startedAt.toISOString());
+  }
+}

@@ -1,0 +1,144 @@
+import type { Comment, Forge, Pull, Review } from '@andon/forge';
+import { currentPlan, issueToClose, type Point, type Repair, type Run } from '@andon/run';
+import { Secrets } from '@andon/secrets';
+import { ArtifactStore, Texts } from '@andon/store';
+import { IntakeError } from '@andon/workspace';
+import { Injectable } from '@nestjs/common';
+import { RunStarter, type Order } from '../run-starter';
+import { actorOf, fromWriters, mentions } from './conversations';
+import { Marks } from './marks';
+import { fitting, pointOfCheck, pointOfComment, pointOfInline, pointOfReview, standingRequests } from './points';
+import { Projects, type Hosted } from './projects';
+import { Sources } from './sources';
+import { keyOfIssue } from './tickets';
+
+/** An open pull request of Andon's with no live repair. `reviews` and `comments` are those of people with write access. */
+export interface Standing {
+  hosted: Hosted;
+  forge: Forge;
+  pull: Pull;
+  opener: Run;
+  earlier: Run[];
+  reviews: Review[];
+  comments: Comment[];
+}
+
+/** Starts a repair when a review, CI or a conflict calls for one that no earlier repair took up. */
+@Injectable()
+export class Repairs {
+  constructor(
+    private readonly artifacts: ArtifactStore,
+    private readonly marks: Marks,
+    private readonly projects: Projects,
+    private readonly secrets: Secrets,
+    private readonly sources: Sources,
+    private readonly starter: RunStarter,
+    private readonly texts: Texts,
+  ) {}
+
+  async consider(standing: Standing): Promise<void> {
+    const { hosted, forge, pull, opener, earlier, reviews, comments } = standing;
+    const taken = new Set(earlier.flatMap((run) => run.repair?.pointKeys ?? []));
+    const isNew = ({ key }: Point): boolean => !taken.has(key);
+    // A reply to a repair's question was for that repair.
+    const read = await Promise.all(earlier.map(async ({ id }) => Number((await this.marks.get(`read ${id}`)) ?? 0)));
+    const unread = comments.filter((comment) => comment.id > Math.max(0, ...read) && isNew(pointOfComment(comment)));
+    const requests = standingRequests(reviews).filter((review) => isNew(pointOfReview(review)));
+    const asker = requests.at(-1) ?? unread.findLast(({ body }) => mentions(body, hosted.project.mention));
+
+    // CI on a commit that a person pushed is that person's to read.
+    const isOwnHead = [opener, ...earlier].some((run) => run.reviewedCommit === pull.head);
+    const failures = isOwnHead && !taken.has(`ci:${pull.head}`) ? await forge.failedChecks(pull.head) : [];
+    const mayConflict = !pull.mergeable && !taken.has(`conflict:${pull.head}`);
+    if (!asker && failures.length === 0 && !mayConflict) return;
+
+    const start = await this.startingPoint(standing);
+    const remarks = reviews.filter(({ state }) => state === 'commented');
+    const said = asker && [
+      ...[...requests, ...remarks].map(pointOfReview),
+      ...(await fromWriters(forge, await forge.inlineComments(pull.number))).map(pointOfInline),
+      ...unread.map(pointOfComment),
+    ];
+    const conflict = start.conflicts && {
+      key: `conflict:${pull.head}`,
+      source: `A conflict with ${pull.baseBranch}`,
+      text: start.conflicts.join('\n'),
+    };
+    const all = [
+      ...(conflict ? [conflict] : []),
+      ...failures.map((check) => pointOfCheck(pull.head, check)),
+      ...(said ?? []).filter(isNew),
+    ];
+    if (!asker && all.length === 0) return;
+
+    // A review whose words are all in its inline comments is no point of its own.
+    const worded = fitting(all.filter(({ text }) => text.trim() !== ''));
+    const wordless = all.filter(({ text }) => text.trim() === '');
+    const points =
+      worded.length > 0 ? worded : wordless.slice(0, 1).map((point) => ({ ...point, text: 'It gives no reason.' }));
+    const repair = await this.repairOf(
+      standing,
+      points,
+      [...worded, ...wordless].map(({ key }) => key),
+    );
+    const ticketKey = keyOfIssue(hosted.repository, pull.number);
+    const order: Order = {
+      ...{
+        project: hosted.projectName,
+        ref: opener.ref ?? undefined,
+        workflow: hosted.project.repairWorkflow,
+        repair,
+        ticketKey,
+      },
+      ...{ source: start.source, given: start, branch: { name: opener.branch }, trigger: repair.brief },
+      ticket: await this.texts.read(opener.ticket),
+      // What the pull request was made under, a schedule's cap included.
+      projectFile: (earlier.findLast((run) => run.reviewedCommit) ?? opener).settings.project,
+      allowProtected: opener.settings.allowProtected,
+      origin: { kind: 'issue', repository: hosted.repository, number: pull.number },
+      target: await this.projects.targetOf(hosted.projectName, hosted.repository.name, pull.baseBranch),
+    };
+    await this.starter.start(order, asker ? actorOf(forge, asker) : 'service:intake');
+  }
+
+  /** The head of the pull request, with its base merged in if the two conflict. */
+  private startingPoint({
+    hosted,
+    pull,
+    opener,
+  }: Standing): Promise<Pick<Order, 'source'> & Extract<Order['given'], { change: unknown }>> {
+    const place = { url: hosted.entry.url, repository: hosted.repository };
+    return this.sources.withRemote(place, async (remote) => {
+      const [head, tip] = [remote.heads.get(opener.branch), remote.heads.get(pull.baseBranch)];
+      if (head !== pull.head || !tip)
+        throw new IntakeError(`${opener.branch} is not where the pull request says it is.`, true);
+      const merged = await remote.merge(head, [tip]);
+      const base = merged.conflicts ? tip : await remote.forkPoint(head, tip);
+      const stored = await this.sources.store(place, base);
+      const source = { ...stored.source, parents: await remote.parentsOf(stored.source.baseCommit, head) };
+      const change = await remote.commit(source, merged.conflicts ? merged.tree : await remote.treeOf(head), head);
+      return { source, change, conflicts: merged.conflicts };
+    });
+  }
+
+  private async repairOf({ opener, earlier, pull }: Standing, points: Point[], pointKeys: string[]): Promise<Repair> {
+    const cleared = points.map(async (point) => ({
+      ...point,
+      source: await this.secrets.clear(point.source),
+      text: await this.secrets.clear(point.text),
+    }));
+    const delivered = [opener, ...earlier].filter((run) => run.reviewedCommit);
+    const plans = delivered.flatMap((run) => currentPlan(run)?.result ?? []);
+    return {
+      of: opener.id,
+      ordinal: earlier.length + 1,
+      pullRequest: { number: pull.number, url: pull.url },
+      closes: issueToClose(opener),
+      brief: await this.artifacts.put(Buffer.from(JSON.stringify(await Promise.all(cleared)))),
+      pointKeys,
+      plans: plans.flatMap(({ report }) => report ?? []),
+      explained: [...new Set(plans.flatMap(({ explained = [] }) => explained))],
+      consents: [...new Set(delivered.flatMap(({ consents }) => consents))],
+    };
+  }
+}

@@ -1,0 +1,56 @@
+import { log } from '@andon/bus';
+import type { Schedule } from '@andon/settings';
+import { Injectable } from '@nestjs/common';
+import { Cron } from 'croner';
+import { Runs } from '../runs';
+import { Marks } from './marks';
+import { Projects } from './projects';
+import { Requests } from './requests';
+import { Tickets } from './tickets';
+
+const keyOf = (project: string, name: string): string => `schedule ${project} ${name}`;
+
+/** Tickets that come by the clock. Times that were missed while nothing ran make one run together. */
+@Injectable()
+export class Schedules {
+  constructor(
+    private readonly marks: Marks,
+    private readonly projects: Projects,
+    private readonly requests: Requests,
+    private readonly runs: Runs,
+    private readonly tickets: Tickets,
+  ) {}
+
+  async dueAt(project: string, name: string, { cron, timezone }: Schedule): Promise<Date | undefined> {
+    const key = keyOf(project, name);
+    const since = (await this.marks.get(key)) ?? (await this.marks.setOnce(key, new Date().toISOString()));
+    const next = new Cron(cron, { timezone }).nextRun(new Date(since));
+    return next && next.getTime() <= Date.now() ? next : undefined;
+  }
+
+  async fire(project: string, name: string): Promise<void> {
+    const schedule = (await this.projects.config()).projects[project]?.schedules[name];
+    const dueAt = schedule && (await this.dueAt(project, name, schedule));
+    if (!schedule || !dueAt) return;
+    const [ticketKey, trigger] = [keyOf(project, name), dueAt.toISOString()];
+    const earlier = await this.tickets.runsOf(ticketKey);
+    const unfinished = earlier.find((run) => run.isLive || run.hasOpenPullRequest);
+    const last = earlier.at(-1);
+    const [listed] = await this.projects.named(project, schedule.repository);
+
+    if (unfinished)
+      log.warn(
+        { project, schedule: name },
+        `A schedule was passed over, as ${unfinished.id} or its pull request is still open`,
+      );
+    else if (listed && !(last && (await this.runs.find(last.id)).trigger === trigger)) {
+      const { ticket, workflow, files } = schedule;
+      await this.requests.startIn(
+        listed,
+        { ticket, workflow, ticketKey, trigger, origin: { kind: 'schedule', name, files } },
+        `schedule:${name}`,
+      );
+    }
+    await this.marks.set(ticketKey, new Date().toISOString());
+  }
+}

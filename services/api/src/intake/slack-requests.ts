@@ -1,0 +1,68 @@
+import { plainSlackText } from '@andon/forge';
+import type { Config } from '@andon/settings';
+import { z } from 'zod';
+
+export interface SlackMessage {
+  project: string;
+  channel: string;
+  user: string;
+  /** The same for every delivery of one message. */
+  id: string;
+  /** Unset for a slash command, which is no message and has no thread. */
+  thread?: string;
+  text: string;
+  /** It names Andon, and does not just stand in a thread. */
+  isAddressed: boolean;
+}
+
+const commandSchema = z.object({
+  command: z.string(),
+  channel_id: z.string(),
+  user_id: z.string(),
+  trigger_id: z.string(),
+  text: z.string(),
+});
+
+const callbackSchema = z.object({
+  team_id: z.string(),
+  event: z.object({
+    type: z.enum(['app_mention', 'message']),
+    // Edits, deletions and bots' messages have one of these.
+    subtype: z.enum(['thread_broadcast', 'file_share']).optional(),
+    bot_id: z.null().optional(),
+    channel: z.string(),
+    user: z.string(),
+    user_team: z.string().optional(),
+    team: z.string().optional(),
+    ts: z.string(),
+    thread_ts: z.string().optional(),
+    text: z.string(),
+  }),
+});
+
+function parse(payload: unknown): Omit<SlackMessage, 'project'> | undefined {
+  const { data: command } = commandSchema.safeParse(payload);
+  if (command)
+    return {
+      channel: command.channel_id,
+      user: command.user_id,
+      id: command.trigger_id,
+      text: command.text,
+      isAddressed: true,
+    };
+  const { data } = callbackSchema.safeParse(payload);
+  if (!data) return undefined;
+  const { type, channel, user, ts, thread_ts, text, team, user_team = team } = data.event;
+  // A shared channel also has people from other organisations.
+  if ((user_team ?? data.team_id) !== data.team_id || (type === 'message' && !thread_ts)) return undefined;
+  return { channel, user, id: ts, thread: thread_ts ?? ts, text, isAddressed: type === 'app_mention' };
+}
+
+/** Undefined unless a person who may use Andon said something, in a channel where it is allowed. */
+export function allowedSlackMessage({ slack }: Config, payload: unknown): SlackMessage | undefined {
+  const message = parse(payload);
+  const channel =
+    message && slack && Object.hasOwn(slack.channels, message.channel) ? slack.channels[message.channel] : undefined;
+  if (!message || !channel || channel.users?.includes(message.user) === false) return undefined;
+  return { ...message, project: channel.project, text: plainSlackText(message.text) };
+}

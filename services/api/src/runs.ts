@@ -1,0 +1,81 @@
+import { Bus } from '@andon/bus';
+import { removeHiddenText, type Cleaned } from '@andon/guards';
+import { subjects, type CommandReply, type PersonCommand } from '@andon/protocol';
+import { runIdSchema, type OutsideCommand, type Run } from '@andon/run';
+import { parseProjectFile, type ProjectFile, type TextFile } from '@andon/settings';
+import { Database, readRun, Texts } from '@andon/store';
+import { Injectable } from '@nestjs/common';
+import { ApiError, valid } from './api-error';
+import { Projects } from './intake/projects';
+import { engineUnreachable } from './recorder';
+import { SettingsFixer } from './settings-fixer';
+
+export const projectFileOf = (file?: TextFile | null): ProjectFile =>
+  valid(parseProjectFile(file ?? { name: 'andon.yaml', text: '' }));
+
+/** A schedule's cap on files holds whatever the repository's own file says. */
+export function capped(file: ProjectFile, origin: Run['origin']): ProjectFile {
+  if (origin?.kind !== 'schedule') return file;
+  return { ...file, limits: { ...file.limits, files: Math.min(origin.files, file.limits.files ?? Infinity) } };
+}
+
+export function visiblePart(text: string): Cleaned {
+  // A byte-order mark is how the file was saved, and no part of its text.
+  const cleaned = removeHiddenText(text.replace(/^\uFEFF/, ''));
+  if (cleaned.text.trim() !== '') return cleaned;
+  const message = 'The text holds only HTML comments and invisible characters. Say what you want in plain words.';
+  throw new ApiError(400, 'bad_request', message);
+}
+
+export interface Retry {
+  /** Null when there is none, and unset to keep the run's own. */
+  projectFile?: TextFile | null;
+  allowProtected?: readonly string[];
+  halt?: number;
+}
+
+/** What people do to a run, whether through the API, a comment or Slack. */
+@Injectable()
+export class Runs {
+  constructor(
+    private readonly bus: Bus,
+    private readonly database: Database,
+    private readonly fixer: SettingsFixer,
+    private readonly projects: Projects,
+    private readonly texts: Texts,
+  ) {}
+
+  async find(id: string): Promise<Run> {
+    const run = runIdSchema.safeParse(id).success ? await readRun(this.database, id) : undefined;
+    if (!run) throw new ApiError(404, 'unknown_run', 'There is no such run. `andon runs` lists them.');
+    return run;
+  }
+
+  async answer({ id }: Run, given: { text: string; allow?: boolean; halt?: number }, actor: string): Promise<Run> {
+    const { text, ...removed } = visiblePart(given.text);
+    return this.send(id, { ...given, type: 'answer', text: await this.texts.put(text), removed }, actor);
+  }
+
+  async retry(run: Run, { projectFile, allowProtected = [], halt }: Retry, actor: string): Promise<Run> {
+    const { settings } = await this.fixer.fix({
+      source: run.source,
+      projectFile: projectFile === undefined ? run.settings.project : capped(projectFileOf(projectFile), run.origin),
+      // The graph stays, because the run's steps name its nodes. Its agents are read again.
+      workflow: { name: run.workflow.name, text: `---\n${JSON.stringify(run.workflow.graph)}\n---\n` },
+      project: run.project,
+      allowProtected: [...run.settings.allowProtected, ...allowProtected],
+      overrides: run.settings.overrides,
+      ...{ match: run.settings.match },
+    });
+    // A retry can end a run's delivery or follow a changed URL, and never makes a run deliver that was not meant to.
+    const target = run.target && (await this.projects.targetOf(run.project, run.target.name, run.target.baseBranch));
+    return this.send(run.id, { type: 'retry', settings, target, halt }, actor);
+  }
+
+  async send(runId: string, command: OutsideCommand, actor: string): Promise<Run> {
+    const message: PersonCommand = { runId, actor, command };
+    const { refusal } = await this.bus.ask<CommandReply>(subjects.commands, message).catch(engineUnreachable);
+    if (refusal) throw new ApiError(409, refusal.code, refusal.message);
+    return this.find(runId);
+  }
+}

@@ -1,0 +1,136 @@
+import { inert, quoted } from '@andon/forge';
+import type { Check, Point, Proof, Repair, Report } from '@andon/run';
+import type { RepairPlanAnswer } from '@andon/workflow';
+
+export interface Verdict extends Pick<Report, 'summary' | 'findings'> {
+  node: string;
+  isSkipped: boolean;
+}
+
+export interface RunRecord {
+  runId: string;
+  commit: string;
+  baseCommit: string;
+  ticket: string;
+  ref: string | null;
+  closes?: number;
+  gate: Verdict;
+  reviews: Verdict[];
+  files: string[];
+  checks: Check[];
+  proof?: Proof;
+  notes: string[];
+  releaseNote: string;
+  attempts: number;
+  costMicroUsd: number;
+  isCostEstimated: boolean;
+  repair?: Pick<Repair, 'of' | 'ordinal'>;
+  attestationUrl?: string;
+}
+
+/** Below GitHub's 65,536, with room for what a person adds. */
+const MOST_CHARACTERS = 55_000;
+const SEVERITIES = ['high', 'medium', 'low'];
+
+/** Halves the room of every part until the whole fits. What Andon itself writes is never cut. */
+function fitted(render: (room: number) => string): string {
+  for (let room = 4096; ; room /= 2) {
+    const text = render(room);
+    if (text.length <= MOST_CHARACTERS || room === 1) return text;
+  }
+}
+
+function list<Item>(items: readonly Item[], most: number, line: (item: Item) => string): string {
+  const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+  return [...items.slice(0, most).map(line), ...rest].map((text) => `- ${text}`).join('\n');
+}
+
+const paragraphs = (...parts: (string | false | undefined | null)[]): string => parts.filter(Boolean).join('\n\n');
+const section = (title: string, content: string): string => content && `### ${title}\n\n${content}`;
+
+function verdict({ summary, findings }: Verdict, room: number): string {
+  const gravestFirst = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const concerns = list(
+    gravestFirst,
+    Math.ceil(room / 64),
+    ({ severity, file, line, note }) =>
+      `**${inert(severity, 10)}** ${inert(line > 0 ? `${file}:${line}` : file, 200)}: ${inert(note, room / 2)}`,
+  );
+  return paragraphs(quoted(summary, room), concerns || 'No concerns.');
+}
+
+export const renderRecord = (record: RunRecord): string =>
+  fitted((room) => {
+    const { runId, repair, attestationUrl, proof } = record;
+    const most = Math.ceil(room / 32);
+    const review = (found: Verdict): string =>
+      found.isSkipped
+        ? `**${inert(found.node)}** did not apply to this change.`
+        : paragraphs(`**${inert(found.node)}** approved.`, verdict(found, room));
+    const cost = `${record.isCostEstimated ? 'about ' : ''}$${(Math.ceil(record.costMicroUsd / 1e4) / 100).toFixed(2)}`;
+    return paragraphs(
+      `Andon wrote this change, and its gate **accepted** commit ${record.commit}. No human has read it yet.`,
+      record.closes !== undefined && `Closes #${record.closes}`,
+      section(
+        'Ticket',
+        paragraphs(record.closes === undefined && record.ref && inert(record.ref), quoted(record.ticket, room)),
+      ),
+      section('Verdict', verdict(record.gate, room)),
+      section('Release note', inert(record.releaseNote, room)),
+      section(
+        `Files (${record.files.length})`,
+        list(record.files, most, (file) => inert(file, 200)),
+      ),
+      section(
+        'Checks',
+        paragraphs(
+          list(
+            record.checks,
+            most,
+            ({ command, exitCode, flaky }) => `${inert(command, 200)}: exit code ${exitCode}${flaky ? ', flaky' : ''}`,
+          ),
+          `Red before green: ${proof === 'proved' ? 'proved' : `**not proved** (${(proof ?? 'not tried').replaceAll('_', ' ')})`}.`,
+        ),
+      ),
+      section('Reviews', paragraphs(...record.reviews.map(review))),
+      section(
+        'Notes',
+        list(record.notes, most, (note) => inert(note, room / 4)),
+      ),
+      section(
+        'Record',
+        [
+          `- Run: \`${runId}\`${repair ? `, repair ${repair.ordinal} of \`${repair.of}\`` : ''}`,
+          `- Reviewed commit: ${record.commit}, on ${record.baseCommit}`,
+          `- Attempts: ${record.attempts}`,
+          `- Cost of this run: ${cost}`,
+          `- ${attestationUrl ? `[Signed attestation](${attestationUrl})` : 'Signed attestation'}: \`andon audit attest ${runId}\``,
+        ].join('\n'),
+      ),
+    );
+  });
+
+export interface Replies {
+  runId: string;
+  commit: string;
+  points: Point[];
+  replies: RepairPlanAnswer['replies'];
+}
+
+export const renderReplies = ({ runId, commit, points, replies }: Replies): string =>
+  fitted((room) => {
+    const entries = points.map(({ key, source, url, text }, index) => {
+      const reply = replies.find(({ point }) => point === index + 1);
+      // A check's URL comes from whoever reported it, and its log may hold what the pull request's readers may not see.
+      const isPersons = !key.startsWith('ci:');
+      const name = isPersons && url ? `[${inert(source, 120)}](<${encodeURI(url)}>)` : inert(source, 120);
+      const answer = reply
+        ? `**${reply.declined ? 'Declined' : 'Answered'}.** ${inert(reply.reply, room)}`
+        : '**No reply**: the workflow has no planner.';
+      return paragraphs(`**${index + 1}.** ${name}`, isPersons && quoted(text, room / 16), answer);
+    });
+    return paragraphs(
+      `Andon pushed ${commit} (\`${runId}\`). It passed verification, review and the gate. No human has read it yet.`,
+      ...entries,
+    );
+  });
