@@ -1,4 +1,5 @@
-// What `andon doctor --install` runs. It needs no checkout and no npm package.
+// What `andon doctor --install` and `andon demo ui` run. It needs no checkout and no npm package.
+import { BROWSER, SERVERS } from './catalogue.js';
 import { extendPath } from './path.js';
 import { requireLinux } from './platform.js';
 import { installPrograms } from './programs.js';
@@ -7,5 +8,5 @@ import { exitOnSetupError } from './report.js';
 await exitOnSetupError(async () => {
   requireLinux();
   extendPath(process.env);
-  await installPrograms();
+  await installPrograms([...SERVERS, ...BROWSER]);
 });

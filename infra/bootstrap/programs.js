@@ -3,69 +3,45 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } fro
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { PrivateApt } from './apt.js';
+import { SERVERS } from './catalogue.js';
 import { addLauncher } from './launchers.js';
 import { withLock } from './lock.js';
 import { programsFolder } from './path.js';
 import { say, SetupError } from './report.js';
 
-const programs = [
-  {
-    command: 'postgres',
-    label: 'PostgreSQL 14 or later',
-    oldest: [14, 0],
-    packageName: (apt) => apt.dependencyOf('postgresql', /postgresql-\d+/),
-    files: (name) => ['initdb', 'postgres'].map((file) => `usr/lib/${name.replace('-', '/')}/bin/${file}`),
-  },
-  {
-    command: 'pg_dump',
-    label: 'pg_dump 14 or later',
-    oldest: [14, 0],
-    packageName: (apt) => apt.dependencyOf('postgresql-client', /postgresql-client-\d+/),
-    files: (name) =>
-      ['pg_dump', 'pg_restore'].map((file) => `usr/lib/postgresql/${name.split('-').at(-1)}/bin/${file}`),
-  },
-  {
-    command: 'nats-server',
-    label: 'nats-server 2.9 or later',
-    oldest: [2, 9],
-    packageName: () => 'nats-server',
-    files: () => ['usr/sbin/nats-server', 'usr/bin/nats-server'],
-  },
-  {
-    command: 'bwrap',
-    label: 'bubblewrap',
-    oldest: [0, 0],
-    packageName: () => 'bubblewrap',
-    files: () => ['usr/bin/bwrap'],
-  },
-];
+const MOST_NAMED = 8;
 
-function isUsable({ command, oldest }) {
-  return process.env.PATH.split(delimiter).some((folder) => {
-    const result = spawnSync(join(folder, command), ['--version'], { encoding: 'utf8', timeout: 30_000 });
+function isUsable({ command, alternatives = [], oldest }) {
+  const names = [command, ...alternatives];
+  const paths = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return paths.some((path) => {
+    if (!oldest) return existsSync(path);
+    const result = spawnSync(path, ['--version'], { encoding: 'utf8', timeout: 30_000 });
     if (result.status !== 0) return false;
     const [major, minor] = (/\d+\.\d+/.exec(result.stdout)?.[0] ?? '').split('.').map(Number);
     return major > oldest[0] || (major === oldest[0] && minor >= oldest[1]);
   });
 }
 
-const missingPrograms = () => programs.filter((program) => !isUsable(program));
+const missingOf = (programs) => programs.filter((program) => !isUsable(program));
 const labels = (list) => list.map((program) => program.label).join(', ');
 
 function install(apt, program, folder) {
   const name = program.packageName(apt);
   const libraries = apt.missingLibraries(name);
-  say(`  ${name}${libraries.length > 0 ? `, with ${libraries.join(', ')}` : ''}`);
+  const listed = libraries.length > MOST_NAMED ? `${libraries.length} libraries` : libraries.join(', ');
+  say(`  ${name}${listed && `, with ${listed}`}`);
 
   const root = join(folder, name);
   const unfinished = `${root}.unfinished`;
   rmSync(unfinished, { recursive: true, force: true });
-  apt.unpack([name, ...libraries], unfinished);
+  apt.unpack([name, ...(program.companions ?? []), ...libraries], unfinished);
   rmSync(root, { recursive: true, force: true });
   renameSync(unfinished, root);
-  for (const file of program.files(name)) {
+  for (const file of program.files?.(name) ?? []) {
     if (existsSync(join(root, file))) addLauncher(join(folder, 'bin'), root, file);
   }
+  program.finish?.(root, join(folder, 'bin'));
 }
 
 function installAll(missing, folder) {
@@ -80,7 +56,7 @@ function installAll(missing, folder) {
     for (const program of missing) install(apt, program, folder);
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
-    const remedy = `Mend the network or the apt sources, or put these on PATH yourself: ${labels(missingPrograms())}.`;
+    const remedy = `Mend the network or the apt sources, or put these on PATH yourself: ${labels(missingOf(missing))}.`;
     throw new SetupError([complaints, error.message, remedy].filter(Boolean).join('\n'));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
@@ -88,8 +64,8 @@ function installAll(missing, folder) {
 }
 
 /** Unpacks the programs that are missing from PATH, which `extendPath` has extended. */
-export async function installPrograms() {
-  const missing = missingPrograms();
+export async function installPrograms(programs = SERVERS) {
+  const missing = missingOf(programs);
   if (missing.length === 0) return;
   if (spawnSync('apt-get', ['--version']).error) {
     throw new SetupError(
@@ -104,9 +80,9 @@ export async function installPrograms() {
   } catch (error) {
     throw new SetupError(`Cannot create ${folder} (${error.code}). Set HOME to a folder that you may write to.`);
   }
-  await withLock(folder, () => installAll(missingPrograms(), folder));
+  await withLock(folder, () => installAll(missingOf(programs), folder));
 
-  const unusable = missingPrograms();
+  const unusable = missingOf(programs);
   if (unusable.length > 0) {
     throw new SetupError(
       `Andon needs ${labels(unusable)}. What this system's packages gave (in ${join(folder, 'bin')}) is too old ` +

@@ -1,4 +1,5 @@
 import { isBuilt } from '../bundler/fingerprint.js';
+import { SERVERS } from './catalogue.js';
 import { checkout } from './checkout.js';
 import { withLock } from './lock.js';
 import { installNpmPackages } from './npm-packages.js';
@@ -7,14 +8,14 @@ import { requireLinux, requireNode } from './platform.js';
 import { installPrograms } from './programs.js';
 import { exitOnSetupError, say } from './report.js';
 
-/** Makes a checkout runnable. What is already in place is left alone, in silence. */
-export function setUp({ programs = true, clean = false } = {}) {
+/** Makes a checkout runnable. What is already in place is left alone, in silence. `more` are programs beside the servers. */
+export function setUp({ programs = true, more = [], clean = false } = {}) {
   return exitOnSetupError(async () => {
     requireLinux();
     requireNode();
     if (programs) {
       extendPath(process.env);
-      await installPrograms();
+      await installPrograms([...SERVERS, ...more]);
     }
     await withLock(checkout, async () => {
       installNpmPackages(checkout);

@@ -1,5 +1,6 @@
 // `npm test`, `npm run test:toolchains` and `npm run test:packaging`. Arguments after the suite's name go to jest.
 import { spawnSync } from 'node:child_process';
+import { BROWSER, DESKTOP } from './catalogue.js';
 import { checkout } from './checkout.js';
 import { setUp } from './set-up.js';
 
@@ -11,8 +12,10 @@ const suites = {
   packaging: ['--roots', 'tests/packaging'],
 };
 
+const programs = { main: BROWSER, browser: [...BROWSER, ...DESKTOP] };
+
 const [suite, ...args] = process.argv.slice(2);
-await setUp();
+await setUp({ more: programs[suite] });
 
 // The suite's options come last, because they take lists and would swallow a path that followed them.
 const jest = spawnSync('npm', ['run', '--silent', 'jest', '--', ...args, ...suites[suite]], {

@@ -13,14 +13,21 @@ export interface Chromium {
   mounts: Mount[];
 }
 
-/** Throws a `ProductFault` if there is none. */
-export function findChromium(named: string | undefined, env: NodeJS.ProcessEnv): Chromium {
+/** The one that is named, or else the first on PATH. */
+export function locateChromium(named: string | undefined, env: NodeJS.ProcessEnv): string | undefined {
   const paths = named
     ? [named]
     : NAMES.flatMap((name) => which.sync(name, { all: true, nothrow: true, path: env.PATH }) ?? []);
   const real = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
   // A snap needs the host's snapd, which no sandbox reaches.
-  const found = real.find((path) => !path.endsWith('/snap'));
+  return real.find(
+    (path) => !path.endsWith('/snap') && !(path.endsWith('/chromium-browser') && existsSync('/snap/bin/chromium')),
+  );
+}
+
+/** Throws a `ProductFault` if there is none. */
+export function findChromium(named: string | undefined, env: NodeJS.ProcessEnv): Chromium {
+  const found = locateChromium(named, env);
   if (!found) {
     const cause = named ? `The browser ${named} is missing.` : 'The browser is missing: Chromium is not on PATH.';
     throw new ProductFault(`${cause} ${REMEDY}`);

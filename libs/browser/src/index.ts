@@ -1,4 +1,5 @@
 export * from './check-browser';
+export { locateChromium } from './chromium';
 export * from './driven-product';
 export * from './product';
 export * from './web-product';

@@ -1,7 +1,8 @@
 import type { RunView } from '@andon/protocol';
-import type { Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
+import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { TICKET } from '../demo/example';
+import { EXAMPLES } from '../demo/examples';
 import type { Stage } from '../demo/stage';
 import { EXIT, Refusal } from '../refusal';
 import { watch } from '../runs/follow';
@@ -15,6 +16,8 @@ import { counted } from '../terminal/units';
 import { command, JSON_OPTION, type JsonOption } from './define';
 
 const WATCHABLE_TURN_MS = 450;
+/** Long enough for the console's graph to be seen moving. */
+const CONSOLE_TURN_MS = 1500;
 
 // Even a free model is booked at a millionth of a dollar a call, which would show as a charge.
 const unpriced = (run: RunView): RunView => ({
@@ -25,17 +28,18 @@ const unpriced = (run: RunView): RunView => ({
 
 async function play(
   { api, repository, cacheDir }: Stage,
-  signal: AbortSignal,
-): Promise<{ run: RunView; diff: string }> {
+  { ticket, open, signal }: { ticket: string; open?: boolean; signal: AbortSignal },
+): Promise<{ run: RunView; diff: string; pictures?: string }> {
   signal.throwIfAborted();
   const started = await withIntake(async ({ openRepository }) => {
     const opened = await openRepository({ location: repository, cacheDir });
     return api.start({
-      ticket: TICKET,
+      ticket,
       source: await opened.store([], api),
       projectFile: await projectFileOf(opened),
     });
   });
+  if (open) await (await import('../demo/open-console')).openConsole(api, started.id);
   const run = await watch(started, (question) => {
     signal.throwIfAborted();
     return question(api).then(unpriced);
@@ -48,37 +52,53 @@ async function play(
       EXIT.failed,
     );
   }
-  return { run, diff: await text(api.read(run.change.diff)) };
+  const diff = await text(api.read(run.change.diff));
+  const pictures = await (await import('../demo/save-pictures')).savePictures(api, run);
+  if (open) {
+    note('\nThe run is ready. The console stays up until you press Ctrl-C.');
+    if (!signal.aborted) await once(signal, 'abort');
+  }
+  return { run, diff, pictures };
 }
 
 export const demo: Command = command('demo', 'Watch an example ticket go through the line, for free', {
   more: 'The services, the sandbox and the tests are real. The model is scripted, so no credentials are used.',
-  examples: ['andon demo'],
+  examples: ['andon demo', 'andon demo ui', 'andon demo --open'],
 })
+  .addArgument(
+    new Argument('[example]', 'csv fails a test; ui fails a review in a real browser')
+      .choices(Object.keys(EXAMPLES))
+      .default('csv'),
+  )
+  .addOption(new Option('--open', 'watch it in the web console, and keep that up until Ctrl-C').conflicts('json'))
   .option(...JSON_OPTION)
-  .action(async ({ json }: JsonOption) => {
+  .action(async (name: keyof typeof EXAMPLES, { json, open }: JsonOption & { open?: boolean }) => {
+    const example = EXAMPLES[name];
     requireLinux();
     const { requireMachine } = await import('../doctor/findings');
     await requireMachine();
+    const browser = example.needsBrowser ? await (await import('../demo/provide-browser')).provideBrowser() : undefined;
     note("This demo is scripted and free: the model's replies are written in advance,");
     note('and no credentials are used. The services, the sandbox and the tests are real.');
-    note(`\nThe ticket:\n${indented(TICKET)}\n\nStarting the services in a temporary home.`);
+    note(`\nThe ticket:\n${indented(example.ticket)}\n\nStarting the services in a temporary home.`);
 
     const stop = new AbortController();
     void untilSignalled().then(() => stop.abort(new Refusal('interrupted', 'The demo was stopped.', EXIT.interrupted)));
     const { onStage } = await import('../demo/stage');
-    const { run, diff } = await onStage(isTerminal(process.stderr) ? WATCHABLE_TURN_MS : 0, (stage) =>
-      play(stage, stop.signal),
+    const turnDelayMs = open ? CONSOLE_TURN_MS : isTerminal(process.stderr) ? WATCHABLE_TURN_MS : 0;
+    const { run, diff, pictures } = await onStage({ example, turnDelayMs, browser }, (stage) =>
+      play(stage, { ticket: example.ticket, open, signal: stop.signal }),
     ).catch((error: unknown) => {
       throw stop.signal.aborted ? stop.signal.reason : error;
     });
 
-    if (json) return printJson({ ...run, scripted: true, diff });
+    if (json) return printJson({ ...run, scripted: true, diff, pictures });
     note('');
     await printPatch(diff);
     print(
       '',
-      `The run is ${colors.green('ready')} after ${counted(run.attempts, 'attempt')}: the first fix broke a test and was sent back.`,
+      `The run is ${colors.green('ready')} after ${counted(run.attempts, 'attempt')}: ${example.setback}.`,
+      ...(pictures ? [`Its screenshots and recordings are in ${pictures}`] : []),
       'It was scripted and cost nothing. The example has been removed.',
       `Next, in a repository of yours: ${colors.bold('andon run "what is wrong"')}`,
     );

@@ -15,16 +15,16 @@ import { exportOrders } from './src/export.js';
 import { storeOf } from './src/store.js';
 console.log(exportOrders(storeOf(Array(120).fill({}))).split('\\n').length - 1, 'rows');"`;
 
-const read = (path: string): Turn => ({ tool: 'read_file', input: { path } });
+export const read = (path: string): Turn => ({ tool: 'read_file', input: { path } });
 const run = (command: string): Turn => ({ tool: 'run_command', input: { command } });
-const edit = (path: string, oldText: string, newText: string): Turn => ({
+export const edit = (path: string, oldText: string, newText: string): Turn => ({
   tool: 'edit_file',
   input: { path, oldText, newText },
 });
 const built = (summary: string): Turn => ({ answer: { status: 'built', summary, files: [SOURCE, TEST] } });
 
 /** What the agents say. The first fix breaks a test that already exists, so that the demo shows a retry. */
-const CONVERSATIONS: Script = {
+export const CSV_SCRIPT: Script = {
   TRIAGE: [
     [
       { tool: 'search', input: { pattern: 'PAGE_SIZE' } },
@@ -74,11 +74,3 @@ const CONVERSATIONS: Script = {
   SECURITY: [[read(SOURCE), { answer: { verdict: 'approved', summary: 'No new input or access.', findings: [] } }]],
   FOREMAN: [[{ answer: { verdict: 'accept', summary: 'The diff does what the ticket asks.', findings: [] } }]],
 };
-
-/** `delayMs` slows each turn, so that a person can watch. */
-export function scriptWith(delayMs: number): Script {
-  const slowed = (turns: Turn[]): Turn[] => turns.map((turn) => ({ ...turn, delayMs }));
-  return Object.fromEntries(
-    Object.entries(CONVERSATIONS).map(([role, conversations]) => [role, conversations.map(slowed)]),
-  );
-}

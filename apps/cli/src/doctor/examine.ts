@@ -3,6 +3,7 @@ import { loadConfig, loadLibrary } from '@andon/library';
 import { describeProblems } from '@andon/settings';
 import { existsSync } from 'node:fs';
 import { remoteApi } from '../api/remote';
+import { mayHaveStoredCredentials } from '../api/stored-credentials';
 import { messageOf } from '../refusal';
 import { withChangeLock } from '../stack/ensure';
 import { fileOf } from '../stack/files';
@@ -17,6 +18,15 @@ const attempt = (name: string, check: () => Promise<string>): Promise<Finding> =
     (error: unknown) => ({ name, ok: false, detail: messageOf(error) }),
   );
 
+function allowingForStored(finding: Finding, home: Home, env: NodeJS.ProcessEnv): Finding {
+  if (finding.ok || !finding.detail.includes('_API_KEY') || !mayHaveStoredCredentials(home, env)) return finding;
+  return {
+    ...finding,
+    optional: true,
+    detail: `${finding.detail} A key may be stored: see \`andon credentials list\`.`,
+  };
+}
+
 async function settingsFindings(home: Home, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const [config, library] = await Promise.all([loadConfig(home), loadLibrary(home)]);
   const problems = [config, library].flatMap((parsed) => (parsed.ok ? [] : parsed.problems));
@@ -24,8 +34,9 @@ async function settingsFindings(home: Home, env: NodeJS.ProcessEnv): Promise<Fin
   return [
     { name: 'configuration', ok: problems.length === 0, detail: describeProblems(problems) || source },
     config.ok
-      ? await executorFinding(config.value, env)
+      ? allowingForStored(await executorFinding(config.value, env), home, env)
       : { name: 'executor', ok: false, detail: 'Not checked, because the configuration chooses it. Mend that first.' },
+    ...(config.ok ? [await (await import('./browser')).browserFinding(config.value, env)] : []),
     ...(config.ok ? (await import('./registries')).registryFindings(config.value, env, process.cwd()) : []),
   ];
 }

@@ -4,6 +4,8 @@ import { Refusal } from '../refusal';
 export interface Finding {
   name: string;
   ok: boolean;
+  /** Not ok, but Andon may do without it, so it fails nothing. */
+  optional?: boolean;
   /** What was found, or the cause and the remedy. */
   detail: string;
 }
@@ -20,7 +22,7 @@ export async function sandboxFinding(): Promise<Finding> {
 }
 
 export async function executorFinding(config: Config, env: NodeJS.ProcessEnv): Promise<Finding> {
-  const choice = await (await import('@andon/agent/choose')).chooseExecutor(config.executor, env);
+  const choice = await (await import('@andon/agent/choose')).chooseExecutor(config.executor, env, config);
   const detail = choice.ok ? `${choice.name} (its credentials are first tried by a run)` : choice.message;
   return { name: 'executor', ok: choice.ok, detail };
 }

@@ -1,0 +1,13 @@
+import { execa } from 'execa';
+import type { Api } from '../api/client';
+import { signInLink } from '../api/sign-in-link';
+import { note } from '../terminal/output';
+
+/** Shows a run in the person's browser. A link works once, so the one that is printed is a second. */
+export async function openConsole(api: Api, runId: string): Promise<void> {
+  const [opened, printed] = await Promise.all([signInLink(api, `/runs/${runId}`), signInLink(api, `/runs/${runId}`)]);
+  note(`\nOpening the console. If no browser appears, open this link:\n  ${printed.url}\n`);
+  const opener = process.env.BROWSER || (process.env.WSL_DISTRO_NAME ? 'wslview' : 'xdg-open');
+  // The browser outlives the demo, and a machine without one still has the link.
+  execa(opener, [opened.url], { detached: true, stdio: 'ignore', cleanup: false, reject: false }).unref();
+}
