@@ -15,9 +15,9 @@ const HEADINGS = ['TIME', 'STREAM', 'SEQ', 'TYPE', 'ACTOR', 'DATA'];
 const ROWS_AT_ONCE = 1000;
 const MAX_DATA_SHOWN = 80;
 
-export interface QueryOptions extends AuditFilter {
+export interface QueryOptions extends AuditFilter, JsonOption {
   limit?: number;
-  format: 'table' | 'jsonl' | 'csv';
+  format?: 'table' | 'jsonl' | 'csv';
 }
 
 function filterOf({ project, actor, type, commit, since, until }: QueryOptions): AuditFilter {
@@ -56,11 +56,15 @@ async function printTable(bytes: AsyncIterable<Buffer>): Promise<void> {
 }
 
 export async function query(options: QueryOptions): Promise<void> {
-  const { format, limit } = options;
+  const { json, format = json ? 'jsonl' : 'table', limit } = options;
   const filter = filterOf(options);
-  const { connection, run } = options.run ? await findRun(options.run) : { connection: await connect(), run: undefined };
+  const { connection, run } = options.run
+    ? await findRun(options.run)
+    : { connection: await connect(), run: undefined };
   const parameters = { ...filter, run: run?.id, last: limit?.toString(), format: format === 'csv' ? 'csv' : 'jsonl' };
-  const search = new URLSearchParams(Object.entries(parameters).filter((entry): entry is [string, string] => !!entry[1]));
+  const search = new URLSearchParams(
+    Object.entries(parameters).filter((entry): entry is [string, string] => !!entry[1]),
+  );
   const bytes = download(connection.api, `audit/events/download?${search.toString()}`);
   await (format === 'table' ? printTable(bytes) : printBytes(bytes));
 }

@@ -22,8 +22,8 @@ const query = command('query', 'Search the log', {
   .option('--since <time>', 'from this time on', filled)
   .option('--until <time>', 'before this time, or to the end of this date', filled)
   .option('--limit <count>', 'only this many of the newest matches', wholeNumber(1, 1e9))
-  .addOption(new Option('--format <format>', 'how to print').choices(['table', 'jsonl', 'csv']).default('table'))
-  .addOption(new Option('--json', 'the same as --format jsonl').conflicts('format').implies({ format: 'jsonl' }))
+  .addOption(new Option('--format <format>', 'how to print (default: table)').choices(['table', 'jsonl', 'csv']))
+  .addOption(new Option('--json', 'the same as --format jsonl').conflicts('format'))
   .action(async (options: QueryOptions) => (await import('../audit/query')).query(options));
 
 const exportLog = command('export', 'Print the whole log with its signed checkpoints, as JSON Lines', {
