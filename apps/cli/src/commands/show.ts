@@ -22,6 +22,7 @@ function facts(run: RunView): string[] {
     Base: run.baseCommit,
     Reviewed: run.reviewedCommit,
     Branch: run.branch,
+    'Pull request': run.pullRequest && `${run.pullRequest.url} (${run.pullRequest.state})`,
   };
   return table(Object.entries(known).flatMap(([name, value]) => (value ? [[colors.dim(name), oneLine(value)]] : [])));
 }
