@@ -1,13 +1,45 @@
-import type { GuardRecord, PathTest } from '@andon/run';
+import { matcherOf, type GuardRecord, type PathTest } from '@andon/run';
 import { listPaths } from './list-paths';
 
-/** For a TESTS step. `paths` are those of the step's own diff. */
-export function checkOnlyTests(paths: readonly string[], isTest: PathTest): GuardRecord {
+/** The one kind of file that a writer may change. */
+export interface PathKind {
+  role: string;
+  /** As in "may change only …". */
+  name: string;
+  has: PathTest;
+}
+
+// By the end of the name, so that a script in docs/ is no documentation.
+const PROSE = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(README|CHANGELOG|NOTICE|AUTHORS)(\.txt)?$/;
+const FIGURE = /(^|\/)docs?\/.*\.(png|jpg|jpeg|gif|svg|webp)$/;
+
+export const INFRA_PATHS = [
+  '{infra,infrastructure,deploy,deployment,deployments,ops,terraform,ansible,helm,k8s,kubernetes}/**',
+  '{.github/workflows,.circleci,.buildkite,.devcontainer}/**',
+  '{.gitlab-ci.yml,Jenkinsfile,Procfile,fly.toml}',
+  '**/{Dockerfile,Containerfile,*.Dockerfile,.dockerignore}',
+  '**/{compose,docker-compose}{,.*}.{yml,yaml}',
+  '**/*.{tf,tfvars,hcl,bicep}',
+];
+
+/** Unset for a writer that may change any kind of file. */
+export function pathKindOf(role: string | undefined, isTest: PathTest): PathKind | undefined {
+  if (role === 'TESTS') return { role, name: 'tests', has: isTest };
+  if (role === 'DOCS') return { role, name: 'documentation', has: (path) => PROSE.test(path) || FIGURE.test(path) };
+  if (role === 'INFRA') return { role, name: 'infrastructure files', has: matcherOf(INFRA_PATHS) };
+  return undefined;
+}
+
+export const wrongKind = (path: string, { name }: PathKind): string =>
+  `${path} is another kind of file, and your role may change only ${name}.`;
+
+/** `paths` are those of the step's own diff. */
+export function checkRolePaths(paths: readonly string[], { role, name, has }: PathKind): GuardRecord {
   const record = { guard: 'role_paths', examined: { paths: paths.length } };
   const refuse = (message: string): GuardRecord => ({ ...record, refusal: { code: 'outside_role', message } });
   if (paths.length === 0) return refuse('There were no paths to hold against the role.');
-  const others = paths.filter((path) => !isTest(path));
+  const others = paths.filter((path) => !has(path));
   return others.length > 0
-    ? refuse(`A TESTS agent may change only tests, and it changed ${listPaths(others)}.`)
+    ? refuse(`The ${role} agent may change only ${name}, and it changed ${listPaths(others)}.`)
     : record;
 }

@@ -14,5 +14,5 @@ export { chooseWorkflow, resolveWorkflow, type ResolvedWorkflow } from './resolv
 export type { ScorerDefinition } from './scorer';
 export { findAgent, type StaffedAgent } from './staff';
 export { NOTHING_STORED, writeStoredCopy, type Stored } from './stored';
-export { detectTraits, type Traits } from './traits/traits';
+export { detectTraits, type Traits, type Tree } from './traits/traits';
 export { readUserFile } from './user-file';

@@ -1,27 +1,22 @@
-import { chooseExecutor } from '@andon/agent/choose';
 import { homeOf } from '@andon/home';
-import { loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
-import type { Overrides } from '@andon/protocol';
-import type { FixedAgent, RunRequest, RunSettings, Source } from '@andon/run';
+import { loadConfig } from '@andon/library';
+import type { FixedAgent, Match, RunRequest, RunSettings } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
 import { Secrets } from '@andon/secrets';
-import { projectReviewSettings, reviewSettings, type Config, type ProjectFile, type TextFile } from '@andon/settings';
+import { projectReviewSettings, reviewSettings, type Config } from '@andon/settings';
 import { Texts } from '@andon/store';
-import type { AgentDefinition } from '@andon/workflow';
 import { Inject, Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { StoredCredentials } from './access/stored-credentials';
 import { ApiError, valid } from './api-error';
+import { reasonOf, Staffing, type Staff, type Wishes } from './library/staffing';
 import { OPTIONS, type ApiOptions } from './options';
 
-export interface Choices {
-  source: Source;
-  projectFile: ProjectFile;
-  /** Unset when the run names none. */
-  workflow?: string | TextFile;
+export interface Choices extends Wishes {
   project: string | null;
   allowProtected: readonly string[];
-  overrides?: Overrides;
+  /** Of a run that is retried. It keeps its workflow, and so the reason for it. */
+  match?: Match;
 }
 
 /** Reads the operator's files as they are now and fixes them for a run. Whatever is wrong is refused here, before any spend. */
@@ -31,30 +26,35 @@ export class SettingsFixer {
     @Inject(OPTIONS) private readonly options: ApiOptions,
     private readonly credentials: StoredCredentials,
     private readonly secrets: Secrets,
+    private readonly staffing: Staffing,
     private readonly texts: Texts,
   ) {}
 
   async fix(choices: Choices): Promise<Pick<RunRequest, 'workflow' | 'settings'>> {
-    this.refuseCredentials(choices.projectFile);
-    const home = homeOf(this.options.env);
-    const config = valid(await loadConfig(home));
-    const { name, graph, agents } = valid(
-      resolveWorkflow(valid(await loadLibrary(home)), choices.workflow ?? choices.projectFile.workflow),
+    // First, because reading the stored credentials makes them known as secrets.
+    const env = await this.credentials.environment();
+    this.refuseCredentials(
+      choices.projectFile,
+      "andon.yaml holds a credential from Andon's environment. Take it out, and name its variable under `sandbox.registries` or `sandbox.env` in config.yaml.",
     );
+    const config = valid(await loadConfig(homeOf(this.options.env)));
     const allowProtected = [...new Set([...exemptionsOf(config, choices.project), ...choices.allowProtected])];
 
-    const [executor, sandbox] = await Promise.all([
-      chooseExecutor(config.executor, await this.credentials.environment()),
-      checkSandbox(),
+    const [{ match, graph, executor, agents }, sandbox] = await Promise.all([
+      this.staffing.staff(choices, config, env),
+      this.options.hostsSteps === false ? undefined : checkSandbox(),
     ]);
-    if (!sandbox.ok) throw new ApiError(422, 'sandbox_unavailable', sandbox.message);
+    if (sandbox?.ok === false) throw new ApiError(422, 'sandbox_unavailable', sandbox.message);
     if (!executor.ok) throw new ApiError(422, 'executor_unavailable', executor.message);
 
-    const fixed = Object.entries(agents).map(
-      async ([node, agent]) => [node, await this.fixAgent(overridden(agent, choices.overrides), config)] as const,
-    );
+    const put = this.storing();
+    const fixed = await Promise.all(agents.map(async (each) => [each.node, await fixAgent(each, executor.name, put)] as const));
+    const used = new Set([executor.name, ...fixed.map(([, agent]) => agent.executor)]);
+    const executors = Object.fromEntries(Object.entries(config.executors).filter(([name]) => used.has(name)));
+    this.refuseCredentials(executors, '`executors` in config.yaml holds a credential. Take it out, and name its variable as keyEnv.');
     const settings: RunSettings = {
       executor: executor.name,
+      executors,
       prices: config.prices,
       limits: config.limits,
       sandbox: config.sandbox,
@@ -66,36 +66,39 @@ export class SettingsFixer {
       project: choices.projectFile,
       allowProtected,
       overrides: choices.overrides,
-      agents: Object.fromEntries(await Promise.all(fixed)),
+      match: { ...match, workflow: choices.match?.workflow ?? match.workflow },
+      agents: Object.fromEntries(fixed),
     };
-    return { workflow: { name, graph }, settings };
+    return { workflow: { name: match.workflow.name, graph }, settings };
   }
 
-  /** The file goes into an event, which can never be cleared. */
-  private refuseCredentials(projectFile: ProjectFile): void {
-    const text = JSON.stringify(projectFile);
-    if (this.secrets.clearKnown(text) === text) return;
-    const message =
-      "andon.yaml holds a credential from Andon's environment. Take it out, and name its variable under `sandbox.registries` or `sandbox.env` in config.yaml.";
-    throw new ApiError(422, 'bad_configuration', message);
+  /** Settings go into an event, which can never be cleared. */
+  private refuseCredentials(settings: object, message: string): void {
+    const text = JSON.stringify(settings);
+    if (this.secrets.clearKnown(text) !== text) throw new ApiError(422, 'bad_configuration', message);
   }
 
-  private async fixAgent(
-    { name, model: named, effort, tools, brief }: AgentDefinition,
-    config: Config,
-  ): Promise<FixedAgent> {
-    const model = new Map(Object.entries(config.models)).get(named) ?? named;
-    if (config.allowedModels.length > 0 && !config.allowedModels.includes(model)) {
-      const message = `The agent "${name}" asks for ${model}, which is not in allowedModels. Allow it, or change \`models\` in config.yaml.`;
-      throw new ApiError(422, 'bad_configuration', message);
-    }
-    return { name, model, effort, tools, brief: await this.texts.put(brief) };
+  /** Several agents get the same skill, which is then stored once. */
+  private storing(): (text: string) => Promise<string> {
+    const hashes = new Map<string, Promise<string>>();
+    return (text) => {
+      const hash = hashes.get(text) ?? this.texts.put(text);
+      hashes.set(text, hash);
+      return hash;
+    };
   }
 }
 
-function overridden(agent: AgentDefinition, { model, effort, roles }: Overrides = {}): AgentDefinition {
-  if (roles && !roles.includes(agent.agentType)) return agent;
-  return { ...agent, model: model ?? agent.model, effort: effort ?? agent.effort };
+async function fixAgent(staffed: Staff['agents'][number], runExecutor: string, put: (text: string) => Promise<string>): Promise<FixedAgent> {
+  const { agent, placement } = staffed;
+  if (!placement.ok) throw new ApiError(422, placement.code, placement.message);
+  const { name, effort, tools, library } = agent;
+  return {
+    ...{ name, model: placement.model, effort, tools, library, reason: reasonOf(staffed) },
+    executor: placement.executor === runExecutor ? undefined : placement.executor,
+    brief: await put(agent.brief),
+    skills: await Promise.all(agent.skills.map(async (skill) => ({ ...skill, text: await put(skill.text) }))),
+  };
 }
 
 function exemptionsOf(config: Config, name: string | null): string[] {

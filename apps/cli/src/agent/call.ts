@@ -1,4 +1,3 @@
-import { chooseExecutor } from '@andon/agent/choose';
 import type { RunView } from '@andon/protocol';
 import { type Artifacts, NO_USAGE, type Usage } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
@@ -9,16 +8,17 @@ import { type Workspace, Workspaces } from '@andon/workspace';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Api } from '../api/client';
-import { Refusal } from '../refusal';
+import type { Refusal } from '../refusal';
 import { exactPatch } from '../runs/exact-patch';
 import { withIntake } from '../runs/repository';
 import { prepareHome } from '../stack/files';
-import { AGENT_EXIT, badArguments } from './exit-codes';
+import { badArguments } from './exit-codes';
 import { refusalOfFault, refusalOfWorkspace } from './faults';
 import { folderArtifacts } from './folder-artifacts';
 import { loneRun } from './lone-run';
 import { questionOf } from './question';
 import type { AgentRequest } from './request';
+import { staffCall } from './staff-call';
 
 export interface Call extends AgentRequest {
   /** Where a writer's work goes, in place of a file in the home. */
@@ -29,6 +29,7 @@ export interface Call extends AgentRequest {
 
 export interface Ending {
   reply: { answer: unknown } | { refusal: Refusal };
+  agent: { name: string; model: string; executor: string };
   usage: Usage;
   /** Unset if nothing was written. Unfinished work is saved too. */
   patch?: { file: string; files: string[]; lockfilesStale: boolean };
@@ -60,17 +61,16 @@ async function requireGuidance({ run }: Job, workspaces: Workspaces): Promise<vo
 
 async function callWith(call: Call, artifacts: Artifacts, secrets: Secrets): Promise<Ending> {
   const { env } = process;
-  const executor = await chooseExecutor(call.config.executor, env);
-  if (!executor.ok) throw new Refusal('executor_unavailable', executor.message, AGENT_EXIT.cannotStart);
-
   const texts = new Texts(artifacts, secrets);
   const workspaces = new Workspaces({ cacheDir: call.home.cache, artifacts });
   const source = await withIntake(() => call.repository.store([], artifacts));
-  const run = await loneRun(call, { executor: executor.name, source, texts, workspaces });
+  const tree = { files: await workspaces.listFiles(source), read: (path: string) => workspaces.readFile(source, path) };
+  const { agent, executor } = await staffCall(call, tree, env);
+  const run = await loneRun(call, { agent, executor, source, texts, tree });
   const preparation = new Job(run, call.signal, () => undefined);
   await requireGuidance(preparation, workspaces);
 
-  const role = call.agent.agentType;
+  const { role } = call;
   const agents = new Agents(new Credentials(env), secrets, texts, workspaces);
   return agents.inWorkspace(preparation, async (workspace) => {
     // The agent's time starts once setup has ended.
@@ -82,6 +82,7 @@ async function callWith(call: Call, artifacts: Artifacts, secrets: Secrets): Pro
     call.signal.throwIfAborted();
     return {
       reply: 'fault' in reply ? { refusal: await refusalOfFault(reply.fault, texts) } : { answer: reply.answer },
+      agent: { name: agent.name, model: agent.model, executor },
       usage: job.trace.usage ?? NO_USAGE,
       patch: isWriter(role) ? await savePatch(call, job, workspace, artifacts) : undefined,
     };

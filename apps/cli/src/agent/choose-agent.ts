@@ -1,6 +1,5 @@
-import { type Library, resolveWorkflow } from '@andon/library';
-import type { Config, Problem } from '@andon/settings';
-import { type AgentDefinition, type Graph, NEEDS_HUMAN, type Role, roleSchema } from '@andon/workflow';
+import { findAgent, type Library, type StaffedAgent } from '@andon/library';
+import { type Graph, NEEDS_HUMAN, type Role, roleSchema } from '@andon/workflow';
 import { badArguments } from './exit-codes';
 
 export const NODE = 'agent';
@@ -24,35 +23,16 @@ export function graphOf(role: Role): Graph {
   };
 }
 
-/** The agent that a workflow's node of this role gets. */
-function defaultAgent(library: Library, role: Role): AgentDefinition | undefined {
-  const problemAt = (_: unknown, message: string): Problem => ({ file: NODE, line: 0, message });
-  const workflows = new Map([[NODE, { content: graphOf(role), problemAt }]]);
-  const resolved = resolveWorkflow({ ...library, workflows }, NODE);
-  return resolved.ok ? resolved.value.agents[NODE] : undefined;
-}
-
-/** The role's agent, with the model's full name. */
-export function chooseAgent(
-  library: Library,
-  config: Config,
-  role: Role,
-  choice: { agent?: string; model?: string },
-): AgentDefinition {
-  const agent = choice.agent === undefined ? defaultAgent(library, role) : library.agents.get(choice.agent);
-  if (agent?.agentType !== role) {
-    const fitting = [...library.agents.values()].filter(({ agentType }) => agentType === role).map(({ name }) => name);
-    const cause = choice.agent ? `There is no ${role} agent "${choice.agent}".` : `${role} has no default agent.`;
-    const remedy =
-      fitting.length > 0
-        ? `Give --agent one of: ${fitting.join(', ')}.`
-        : `Add one as agents/NAME/agent.md in your library, with agentType: ${role}.`;
-    throw badArguments(`${cause} ${remedy}`);
-  }
-  const named = choice.model ?? agent.model;
-  const model = new Map(Object.entries(config.models)).get(named) ?? named;
-  if (config.allowedModels.length > 0 && !config.allowedModels.includes(model)) {
-    throw badArguments(`${model} is not in allowedModels. Allow it in config.yaml, or choose another with --model.`);
-  }
-  return { ...agent, model };
+/** The agent that a workflow's node of this role gets, or the one of that name. */
+export function chooseAgent(library: Library, role: Role, name?: string): StaffedAgent {
+  const found = findAgent(library, role, name);
+  if ('agent' in found) return found.agent;
+  const fitting = [...library.agents.values()].filter(({ agentType }) => agentType === role).map((agent) => agent.name);
+  if (name !== undefined && fitting.includes(name)) throw badArguments(`The call ${found.cause}`);
+  const cause = name ? `There is no ${role} agent "${name}".` : `${role} has no default agent.`;
+  const remedy =
+    fitting.length > 0
+      ? `Give --agent one of: ${fitting.join(', ')}.`
+      : `Add one as agents/NAME/agent.md in your library, with agentType: ${role}.`;
+  throw badArguments(`${cause} ${remedy}`);
 }

@@ -1,23 +1,22 @@
-import type { ExecutorName } from '@andon/agent';
 import { detectCommands } from '@andon/detect';
+import type { StaffedAgent, Tree } from '@andon/library';
 import { type Commands, evolve, type Run, type RunRequest, type Source } from '@andon/run';
 import type { Texts } from '@andon/store';
 import { grantTools } from '@andon/workflow';
-import type { Workspaces } from '@andon/workspace';
 import { randomBytes } from 'node:crypto';
 import { graphOf, NODE } from './choose-agent';
 import type { AgentRequest } from './request';
 
 interface Parts {
-  executor: ExecutorName;
+  agent: StaffedAgent;
+  executor: string;
   source: Source;
   texts: Texts;
-  workspaces: Workspaces;
+  tree: Tree;
 }
 
-async function commandsOf({ agent, project }: AgentRequest, { source, workspaces }: Parts): Promise<Commands> {
-  const files = await workspaces.listFiles(source);
-  const detected = await detectCommands({ files, read: (path) => workspaces.readFile(source, path) });
+async function commandsOf({ project }: AgentRequest, { agent, tree }: Parts): Promise<Commands> {
+  const detected = await detectCommands(tree);
   // Without a shell, nothing that setup installs could be run.
   const hasShell = grantTools(agent.agentType, agent.tools).includes('run_command');
   return { setup: hasShell ? (project.setup ?? detected.setup) : [], verify: project.verify ?? detected.verify };
@@ -26,15 +25,16 @@ async function commandsOf({ agent, project }: AgentRequest, { source, workspaces
 /** A run that is never recorded, with one step that is already claimed. It lets the services' own code ask the agent. */
 export async function loneRun(request: AgentRequest, parts: Parts): Promise<Run> {
   const { config, project, prompt } = request;
-  const { name, agentType: role, model, effort, tools, brief } = request.agent;
+  const { name, agentType: role, model, effort, tools, brief } = parts.agent;
   const { executor, source, texts } = parts;
-  const { prices, limits, sandbox } = config;
+  const { prices, limits, sandbox, executors } = config;
   const id = `run-${randomBytes(5).toString('hex')}`;
-  const agents = { [NODE]: { name, model, effort, tools, brief: await texts.put(brief) } };
+  const skills = await Promise.all(parts.agent.skills.map(async (skill) => ({ ...skill, text: await texts.put(skill.text) })));
+  const agents = { [NODE]: { name, model, effort, tools, skills, brief: await texts.put(brief) } };
   const data: RunRequest = {
     ...{ id, source, ticket: await texts.put(prompt), ref: null, project: null, branch: `andon/${id}` },
     workflow: { name: NODE, graph: graphOf(role) },
-    settings: { executor, prices, limits, sandbox, project, allowProtected: [], agents },
+    settings: { executor, executors, prices, limits, sandbox, project, allowProtected: [], agents },
   };
   const at = new Date().toISOString();
   const allowanceMicroUsd = Math.round(Math.min(limits.runCostUsd, limits.dayCostUsd) * 1e6);

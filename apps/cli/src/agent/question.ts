@@ -1,4 +1,4 @@
-import { protectionTest, testPathTest } from '@andon/guards';
+import { pathKindOf, protectionTest, testPathTest, wrongKind } from '@andon/guards';
 import type { Run } from '@andon/run';
 import { protectionOf, type Question } from '@andon/step';
 import * as workflow from '@andon/workflow';
@@ -14,7 +14,7 @@ const ANSWERS: Partial<Record<workflow.Role, ZodType>> = {
 
 export function questionOf(run: Run, role: workflow.Role, prompt: string): Question<unknown> {
   const isProtected = protectionTest(protectionOf(run));
-  const isTest = testPathTest(run.settings.project.testPaths);
+  const kind = pathKindOf(role, testPathTest(run.settings.project.testPaths));
   return {
     answerSchema:
       ANSWERS[role] ?? (workflow.isWriter(role) ? workflow.writerAnswerSchema : workflow.reviewAnswerSchema),
@@ -22,9 +22,7 @@ export function questionOf(run: Run, role: workflow.Role, prompt: string): Quest
     task: 'You are asked outside a run, so the ticket and the repository are all that there is. Do your part.',
     refuseWrite(path) {
       if (isProtected(path)) return `${path} is a protected path, which no agent may change.`;
-      return role === 'TESTS' && !isTest(path)
-        ? `${path} is not a test, and your role may change only tests.`
-        : undefined;
+      return kind && !kind.has(path) ? wrongKind(path, kind) : undefined;
     },
     digest: () => ({ summary: 'The agent answered.' }),
   };

@@ -1,7 +1,7 @@
 import { type Home, homeOf } from '@andon/home';
-import { loadLibrary } from '@andon/library';
+import { type Library, loadLibrary } from '@andon/library';
 import { type Config, parseProjectFile, type ProjectFile } from '@andon/settings';
-import { type AgentDefinition, isWriter } from '@andon/workflow';
+import { isWriter, type Role } from '@andon/workflow';
 import type { Repository } from '@andon/workspace/intake';
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
@@ -18,6 +18,7 @@ export interface AgentOptions {
   base?: string;
   agent?: string;
   model?: string;
+  executor?: string;
   /** In seconds. */
   timeout?: number;
   patch?: string;
@@ -26,7 +27,9 @@ export interface AgentOptions {
 export interface AgentRequest {
   home: Home;
   config: Config;
-  agent: AgentDefinition;
+  library: Library;
+  role: Role;
+  choice: Pick<AgentOptions, 'agent' | 'model' | 'executor'>;
   prompt: string;
   timeoutMs: number;
   repository: Repository;
@@ -61,7 +64,9 @@ export async function readRequest(roleName: string, options: AgentOptions): Prom
   }
   const home = homeOf(process.env);
   const config = await readConfig(home);
-  const agent = chooseAgent(valid(await loadLibrary(home)), config, role, options);
+  const library = valid(await loadLibrary(home));
+  // A wrong name is refused before the prompt is waited for.
+  chooseAgent(library, role, options.agent);
   const prompt = await readPrompt(role);
   const timeoutMs = (options.timeout ?? config.limits.stepMinutes * 60) * 1000;
 
@@ -75,6 +80,6 @@ export async function readRequest(roleName: string, options: AgentOptions): Prom
     if (repository.hasUncommittedWork) {
       note(`Note: the agent sees commit ${repository.baseCommit.slice(0, 12)}, and no uncommitted work.`);
     }
-    return { home, config, timeoutMs, agent, prompt, repository, project };
+    return { home, config, timeoutMs, library, role, choice: options, prompt, repository, project };
   });
 }

@@ -25,14 +25,15 @@ async function ask(roleName: string, options: AgentOptions & JsonOption): Promis
   const stop = new AbortController();
   void untilSignalled().then(() => stop.abort(new Refusal('interrupted', 'The agent was stopped.', EXIT.interrupted)));
   const { callAgent } = await import('../agent/call');
-  const { reply, usage, patch } = await callAgent({
+  const { agent, reply, usage, patch } = await callAgent({
     ...request,
     patchFile: options.patch,
     signal: stop.signal,
     onActivity: (activity) => void (QUIET_ACTIVITIES.includes(activity) || note(`  ${activity}`)),
   });
 
-  const { name, agentType: role, model } = request.agent;
+  const { role } = request;
+  const { name, model, executor } = agent;
   const costUsd = usage.costMicroUsd / 1e6;
   note(`${name} (${model}) cost ${dollars(costUsd, usage.estimated)}.`);
   if (patch) {
@@ -41,7 +42,7 @@ async function ask(roleName: string, options: AgentOptions & JsonOption): Promis
   }
   if (patch?.lockfilesStale) note('The lockfiles could not be updated to match the manifests. Do that yourself.');
   if ('refusal' in reply) return reply.refusal;
-  const details = { role, agent: name, model, costUsd, costEstimated: usage.estimated, patch: patch ?? null };
+  const details = { role, agent: name, executor, model, costUsd, costEstimated: usage.estimated, patch: patch ?? null };
   printJson(options.json ? { answer: reply.answer, ...details } : reply.answer);
   return undefined;
 }
@@ -58,6 +59,7 @@ export const agent: Command = command('agent', 'Ask one agent, with the prompt o
   .option('--base <ref>', "the commit that the agent sees (default: HEAD, or a remote's default branch)", filled)
   .option('--agent <name>', "an installed agent of that role (default: the role's own)", filled)
   .option('--model <name>', "a model, or a tier such as auto-fast (default: the agent's)", filled)
+  .option('--executor <name>', "such as codex (default: the agent's, else that of config.yaml)", filled)
   .option(
     '--timeout <seconds>',
     'the time that the agent has (default: limits.stepMinutes)',

@@ -1,7 +1,8 @@
 import type { Home } from '@andon/home';
-import { loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
+import { isConditional, loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
 import type { StartRequest } from '@andon/protocol';
 import { type Config, describeProblems, type Parsed, parseProjectFile } from '@andon/settings';
+import { mayHaveStoredCredentials } from '../api/stored-credentials';
 import { Refusal } from '../refusal';
 
 export function valid<T>(parsed: Parsed<T>): T {
@@ -19,10 +20,13 @@ export async function preflight(
 ): Promise<void> {
   const config = await readConfig(home);
   const project = valid(parseProjectFile(projectFile ?? { name: 'andon.yaml', text: '' }));
-  valid(resolveWorkflow(valid(await loadLibrary(home)), workflow ?? project.workflow));
+  const library = valid(await loadLibrary(home));
+  // Which agents a workflow gets can depend on the repository's languages, and those are for the API to find.
+  const dependsOnRepository = library.layers.some((layer) => layer.origin !== 'built-in' && isConditional(layer));
+  if (!dependsOnRepository) valid(resolveWorkflow(library, workflow ?? project.workflow));
 
   const { executorFinding, sandboxFinding } = await import('../doctor/findings');
   const [executor, sandbox] = await Promise.all([executorFinding(config, env), sandboxFinding()]);
-  if (!executor.ok) throw new Refusal('executor_unavailable', executor.detail);
+  if (!executor.ok && !mayHaveStoredCredentials(home, env)) throw new Refusal('executor_unavailable', executor.detail);
   if (!sandbox.ok) throw new Refusal('sandbox_unavailable', sandbox.detail);
 }

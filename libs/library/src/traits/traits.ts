@@ -9,7 +9,7 @@ export interface Traits {
 }
 
 export interface Tree {
-  files: readonly string[];
+  files: string[];
   read(path: string): Promise<string | undefined>;
 }
 
