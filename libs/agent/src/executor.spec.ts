@@ -1,8 +1,9 @@
 import { SandboxUnavailableError } from '@andon/sandbox';
-import { startScriptedModel } from '@andon/scripted-model';
+import { startScriptedModel, startScriptedResponses } from '@andon/scripted-model';
 import { claudeEnvironment } from '@andon/testing';
 import { READ_TOOLS, toolNameSchema } from '@andon/workflow';
 import { agentCall, approval, approve, MODEL, REPLY_MICRO_USD } from '../test/call';
+import { codexEnvironment } from '../test/codex';
 import { openWorkspace, toolboxOn } from '../test/workspace';
 import { createExecutor } from './create-executor';
 
@@ -10,19 +11,45 @@ const read = { tool: 'read_file', input: { path: 'src/sum.js' } };
 const shell = (command) => ({ tool: 'run_command', input: { command } });
 const EVERY_TOOL = { tools: toolNameSchema.options };
 
+/** Where each API keeps the same facts of a request. */
+const MESSAGES = {
+  start: startScriptedModel,
+  read: (body) => ({
+    ...{ effort: body.output_config?.effort, brief: body.system, outputLimit: body.max_tokens },
+    tools: body.tools
+      .map((tool) => tool.name.replace('mcp__andon__', ''))
+      .filter((name) => name !== 'StructuredOutput'),
+  }),
+  refusal: '"is_error":true',
+  countsEarly: true,
+};
+const RESPONSES = {
+  start: startScriptedResponses,
+  read: (body) => ({
+    ...{ effort: body.reasoning?.effort, brief: body.input[0], outputLimit: body.max_output_tokens },
+    tools: body.tools.flatMap((group) => group.tools ?? group).map((tool) => tool.name),
+  }),
+  refusal: '"output":"Refused',
+  // It counts tokens only when a reply ends, so those of a broken one are estimated.
+  countsEarly: false,
+};
+
 let model, workspace;
 beforeAll(async () => {
-  model = await startScriptedModel();
   workspace = await openWorkspace({ 'src/sum.js': 'export const sum = "planted text";\n' });
 });
-afterAll(() => Promise.all([model.close(), workspace.close()]));
+afterAll(() => workspace.close());
 
 const exists = async (path) => (await workspace.exec({ argv: ['test', '-e', path], timeoutMs: 10_000 })).exitCode === 0;
 
 describe.each([
-  ['anthropic', () => ({ ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'dummy-key' })],
-  ['claude', () => claudeEnvironment(model.url)],
-])('the %s executor', (name, environment) => {
+  ['anthropic', MESSAGES, () => ({ ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'dummy-key' })],
+  ['claude', MESSAGES, () => claudeEnvironment(model.url)],
+  ['codex', RESPONSES, () => codexEnvironment(model.url)],
+])('the %s executor', (name, api, environment) => {
+  beforeAll(async () => (model = await api.start()));
+  afterAll(() => model.close());
+
   function run(turns, fields = {}, ...laterConversations) {
     model.play({ SECURITY: [turns, ...laterConversations] });
     return createExecutor(name, environment()).run(agentCall(toolboxOn(workspace, { tools: READ_TOOLS }), fields));
@@ -49,12 +76,12 @@ describe.each([
 
     const [{ headers, body, text }] = model.requests;
     expect(headers).toMatchObject({ 'x-andon-run': 'run-0123456789', 'x-andon-role': 'SECURITY' });
-    expect(body).toMatchObject({ model: MODEL, stream: true, output_config: { effort: 'high' } });
-    expect(JSON.stringify(body.system)).toContain('You review changes.');
+    expect(body).toMatchObject({ model: MODEL, stream: true });
+    expect(api.read(body).effort).toBe('high');
+    expect(JSON.stringify(api.read(body).brief)).toContain('You review changes.');
     expect(text).toContain('Review the sum.');
     expect(text).toContain('changes_requested');
-    const offered = body.tools.map((tool) => tool.name.replace('mcp__andon__', ''));
-    expect(offered.filter((tool) => tool !== 'StructuredOutput').sort()).toEqual([...READ_TOOLS].sort());
+    expect(api.read(body).tools.sort()).toEqual([...READ_TOOLS].sort());
   });
 
   it('delivers a prompt and a brief of 200 kB each, whole', async () => {
@@ -77,7 +104,7 @@ describe.each([
     expect(result.kind).toBe('ok');
     expect(toolbox.calls).toEqual([{ tool: 'write_file', refused: true, detail: expect.stringContaining('new.js') }]);
     expect(result.transcript).toContain('Refused');
-    expect(model.requests[1].text).toContain('"is_error":true');
+    expect(model.requests[1].text).toContain(api.refusal);
     expect(await exists('new.js')).toBe(false);
   });
 
@@ -88,7 +115,7 @@ describe.each([
 
     const covering = (requests) =>
       reports.find((report) => report.requests === requests && report.activity.startsWith('thinking'));
-    expect(covering(0).largestCallMicroUsd).toBeGreaterThan(model.requests[0].body.max_tokens * 10);
+    expect(covering(0).largestCallMicroUsd).toBeGreaterThan(api.read(model.requests[0].body).outputLimit * 10);
     expect(reports).toContainEqual(
       expect.objectContaining({
         activity: 'read_file src/sum.js',
@@ -175,7 +202,9 @@ describe.each([
   it.each(['error', 'close'])('charges a stream that breaks with %s, and tries again', async (breaks) => {
     const { kind, usage } = await run([{ ...approve, breaks }], {}, [approve]);
 
-    expect([kind, usage.inputTokens, usage.estimated]).toEqual(['ok', 2000, true]);
+    expect([kind, usage.estimated]).toEqual(['ok', true]);
+    if (api.countsEarly) expect(usage.inputTokens).toBe(2000);
+    else expect(usage.inputTokens).toBeGreaterThan(2000);
     expect(usage.costMicroUsd).toBeGreaterThan(REPLY_MICRO_USD + 2000);
   });
 
@@ -225,7 +254,7 @@ describe.each([
     expect([kind, usage.costMicroUsd]).toEqual(['over_budget', model.requests.length * REPLY_MICRO_USD]);
     expect(model.requests.length).toBeGreaterThan(5);
     for (const [before, { body }] of model.requests.entries()) {
-      expect(before * REPLY_MICRO_USD + 2000 + body.max_tokens * 10).toBeLessThanOrEqual(allowanceMicroUsd);
+      expect(before * REPLY_MICRO_USD + 2000 + api.read(body).outputLimit * 10).toBeLessThanOrEqual(allowanceMicroUsd);
     }
   });
 
