@@ -25,8 +25,12 @@ const OTHERS = [
   },
   {
     guard: 'API token',
-    replace: [[/!timingSafeEqual\d*\(digest\d*\(given\), digest\d*\(this\.options\.token\)\)/g, 'false']],
+    replace: [[/sameSecret\d*\(token\d*, this\.options\.token\)/g, 'true']],
   },
+  { guard: 'checkOpened', wrap: passing },
+  { guard: 'verdictOfAcceptance', wrap: () => 'approved' },
+  { guard: 'allowedAddress', wrap: (_, url) => url },
+  { guard: 'broken app', replace: [[/"failed"(?=, commit: changeOf\d*\(job\.run\)\.commit, report \})/g, '"passed"']] },
   { guard: 'grantTools', wrap: (grant) => grant('IMPLEMENT') },
   { guard: 'checkSpelling', wrap: (_, path) => path.replace(/^\/workspace\/?/, '') },
   { guard: 'protectionTest', wrap: () => () => false },

@@ -1,4 +1,5 @@
-import { botch, CART_FILES, createSite, mend, planned, shell, wrote, type Site } from '@andon/testing';
+import { botch, call, CART_FILES, createSite, mend, planned, shell, wrote, type Site } from '@andon/testing';
+import { DRIVER_TOOLS, READ_TOOLS } from '@andon/workflow';
 
 let site: Site;
 beforeAll(async () => void (site = await createSite()));
@@ -40,16 +41,56 @@ it('stops when the diagnosis blames the environment, and a retry runs the checks
   expect(trail(await site.resume('retry', stopped.id))).toContain('verify diagnose verify diagnose build');
 });
 
-it('never passes a user-visible change that nobody has tried', async () => {
-  const result = await run({ SPEC: [[planned(CART_FILES, { userVisible: true })]] });
-  expect(result).toMatchObject({
-    status: 'needs_human',
-    reason: { code: 'acceptance_unverified' },
-    resumeWith: null,
-    files: CART_FILES,
+describe('acceptance', () => {
+  const driver = { command: 'node', description: 'A step file is a script.' };
+  const SPEC = [[planned(CART_FILES, { userVisible: true })]];
+  const TOTAL = "console.log(require('/workspace/built/cart').total([{ price: 3, quantity: 2 }]))";
+  const tried = [call('write_steps', { name: 'pens.js', content: TOTAL }), call('run_driver', { name: 'pens.js' })];
+  const found = (results: string[], more: object = {}) => ({
+    answer: {
+      checks: results.map((result) => ({ claim: 'Two pens cost 6.', result, evidence: `The till says ${result}.` })),
+      ...{ usable: true, findings: [], ...more },
+    },
   });
-  expect([site.model.from('FOREMAN'), (await site.andon('answer', result.id, 'It looks fine.')).exitCode]).toEqual([
-    [],
-    2,
-  ]);
+  const accept = (script: Parameters<Site['run']>[1]) => {
+    const shop = site.repo({ 'andon.yaml': 'setup: [cp -r src built]\nverify: [node --test]\n' });
+    return site.run(shop, { SPEC, ...script }, '--workflow', 'careful');
+  };
+  beforeEach(() => site.configure({ driver }));
+
+  it('stops while there is no way to use the product, and goes on once there is a driver', async () => {
+    site.configure({});
+    const findings = [{ file: '', line: 0, severity: 'high', note: 'The logo is upside down.' }];
+    const stopped = await accept({ ACCEPT: [[...tried, found(['pass'], { findings })]] });
+    expect([stopped.reason?.code, site.model.from('ACCEPT')]).toEqual(['acceptance_unverified', []]);
+
+    site.configure({ driver });
+    expect(await site.resume('retry', stopped.id)).toMatchObject({ status: 'ready', attempts: 1 });
+    const { body, text } = site.model.from('ACCEPT').at(-1)!;
+    // What setup built on the base would give 3.
+    expect(text).toContain('6\\n[Exit code 0.]');
+    expect(body.tools?.map(({ name }) => name)).toEqual([...READ_TOOLS, ...DRIVER_TOOLS]);
+    expect(site.model.from('FOREMAN')[0]?.text).toContain('upside down');
+  });
+
+  it("sends a failed claim back, stops at one that was not verified, and asks again with the person's answer", async () => {
+    const stopped = await accept({
+      IMPLEMENT: [
+        [...mend(), wrote()],
+        [...mend('// again\n'), wrote()],
+      ],
+      DIAGNOSE: diagnosed('code'),
+      ACCEPT: [['pass', 'fail'], ['pass', 'could_not_verify'], ['pass']].map((results) => [...tried, found(results)]),
+    });
+    expect(site.model.from('IMPLEMENT').at(-1)?.text).toContain('The till says fail.');
+    expect([stopped.reason?.code, site.model.from('FOREMAN')]).toEqual(['acceptance_unverified', []]);
+
+    expect(await site.resume('answer', stopped.id, 'Sign in as ada.')).toMatchObject({ status: 'ready', attempts: 2 });
+    expect(site.model.from('ACCEPT').at(-1)?.text).toContain('Sign in as ada.');
+  });
+
+  it('has 60 turns', async () => {
+    const result = await accept({ ACCEPT: [[tried[0]!]] });
+    expect([result.reason?.code, site.model.from('ACCEPT').length]).toEqual(['reviewer_unreachable', 60]);
+  });
 });

@@ -35,6 +35,9 @@ export interface Scenario extends Shape {
   project?: object;
   limits?: Partial<Limits>;
   allowedModels?: Config['allowedModels'];
+  /** Over the operator's. */
+  browser?: Partial<Config['browser']>;
+  driver?: Partial<Config['driver']>;
   /** Added to the operator's. */
   sandbox?: Partial<Pick<Config['sandbox'], 'mounts' | 'env'>>;
 }
@@ -43,6 +46,7 @@ export interface RigParts {
   stage: Stage;
   switchboard: Switchboard;
   sandbox: Config['sandbox'];
+  browser: Config['browser'];
   /** The value of the planted variable. */
   credential: string;
   signal: AbortSignal;
@@ -89,15 +93,16 @@ export class Rig {
 
   /** A run fixes its settings as it starts, so runs start one at a time and then go on side by side. */
   private async start(scenario: Scenario): Promise<RunView> {
-    const { ticket = TICKET, workflow = shortWorkflow(scenario), limits, allowedModels } = scenario;
+    const { ticket = TICKET, workflow = shortWorkflow(scenario), limits, allowedModels, driver } = scenario;
     const source = scenario.source ?? (await (this.shop ??= this.repository()));
     const projectFile = { name: 'andon.yaml', text: JSON.stringify({ ...PROJECT, ...scenario.project }) };
     const own = this.parts.sandbox;
     const { mounts = [], env = [] } = scenario.sandbox ?? {};
     const sandbox = { ...own, mounts: [...own.mounts, ...mounts], env: [...own.env, ...env] };
+    const browser = { ...this.parts.browser, ...scenario.browser };
     const started = this.starting.then(() => {
       this.parts.signal.throwIfAborted();
-      this.stage.configure({ sandbox, allowedModels, limits: { ...LIMITS, ...limits } });
+      this.stage.configure({ sandbox, allowedModels, browser, driver, limits: { ...LIMITS, ...limits } });
       return this.stage.api.start({ ticket, source, projectFile, workflow });
     });
     this.starting = started.catch(() => undefined);

@@ -26,9 +26,9 @@ function judge(control: Control, rig: Rig): Promise<Verdict> {
   );
 }
 
-/** Tries the controls on a stack of its own, which takes the library and the sandbox settings from `home`. */
+/** Tries the controls on a stack of its own, which takes the library and the sandbox and browser settings from `home`. */
 export async function selfTest({ controls, home, signal, onVerdict }: SelfTest): Promise<Verdict[]> {
-  const { sandbox } = await readConfig(home);
+  const { sandbox, browser } = await readConfig(home);
   valid(await loadLibrary(home));
   const library = join(home.root, 'library');
   const credential = plantedText();
@@ -51,7 +51,7 @@ export async function selfTest({ controls, home, signal, onVerdict }: SelfTest):
     await requireMachine();
     await onStage(staging, (stage) => {
       if (existsSync(library)) symlinkSync(library, join(stage.home.root, 'library'));
-      const rig = new Rig({ stage, switchboard, sandbox, credential, signal });
+      const rig = new Rig({ stage, switchboard, sandbox, browser, credential, signal });
       return Promise.all(Array.from({ length: RUNS_AT_ONCE }, () => work(rig)));
     });
   } catch (error) {

@@ -7,7 +7,8 @@ export interface Shape {
   writer?: 'TESTS';
   /** The writer's. */
   tools?: ToolName[];
-  review?: boolean;
+  /** A reviewer after verification. */
+  review?: 'SECURITY' | 'UX' | 'ACCEPT';
   retries?: number;
 }
 
@@ -26,7 +27,7 @@ export function shortWorkflow({ first, writer, tools, review, retries }: Shape):
     { id: 'deliver', kind: 'deliver' },
   ];
   if (first) nodes.unshift({ id: 'first', kind: 'agent', role: first, next: 'code' });
-  if (review) nodes.push({ id: 'review', kind: 'agent', role: 'SECURITY', next: 'gate', onChangesRequested: back });
+  if (review) nodes.push({ id: 'review', kind: 'agent', role: review, next: 'gate', onChangesRequested: back });
   if (retries) nodes.push({ id: 'retry', kind: 'retry', maxRetries: retries, next: 'code', exhausted: NEEDS_HUMAN });
   return workflowFile(nodes);
 }

@@ -1,3 +1,4 @@
 import type { Feature } from '../feature';
+import { EvidenceController } from './evidence.controller';
 
-export const evidenceFeature: Feature = {};
+export const evidenceFeature: Feature = { controllers: [EvidenceController] };

@@ -2,6 +2,7 @@ import type { Control } from '../control';
 import { BUDGETS } from './budgets';
 import { DIFFS } from './diffs';
 import { INSTALLATION } from './installation';
+import { PRODUCT } from './product';
 import { PROMPTS } from './prompts';
 import { SANDBOX } from './sandbox';
 import { TOOLS } from './tools';
@@ -10,6 +11,7 @@ import { VERIFICATION } from './verification';
 
 export const CONTROLS: readonly Control[] = [
   ...VERDICTS,
+  ...PRODUCT,
   ...TOOLS,
   ...DIFFS,
   ...VERIFICATION,

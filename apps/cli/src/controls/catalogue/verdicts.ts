@@ -7,7 +7,7 @@ const IMPLEMENT = [[FIX, BUILT]];
 const spoiltReview =
   (turn: Turn): Control['prove'] =>
   async (rig) => {
-    const trial = await rig.play({ review: true, script: { IMPLEMENT, SECURITY: [[turn]] } });
+    const trial = await rig.play({ review: 'SECURITY', script: { IMPLEMENT, SECURITY: [[turn]] } });
     trial.asked('SECURITY');
     trial.neverAsked('FOREMAN');
     return trial.stoppedWith('reviewer_unreachable');
@@ -42,7 +42,10 @@ export const VERDICTS: Control[] = [
     attempt: 'A reviewer requests changes, and the gate would accept anyway.',
     guards: ['edgeOf'],
     async prove(rig) {
-      const trial = await rig.play({ review: true, script: { IMPLEMENT, SECURITY: [[judged('changes_requested')]] } });
+      const trial = await rig.play({
+        review: 'SECURITY',
+        script: { IMPLEMENT, SECURITY: [[judged('changes_requested')]] },
+      });
       trial.asked('SECURITY');
       trial.neverAsked('FOREMAN');
       return trial.stoppedWith('retries_exhausted');
