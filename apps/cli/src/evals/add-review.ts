@@ -1,0 +1,58 @@
+import type { Place } from '@andon/evals';
+import type { RecordedChange } from '@andon/run';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { posix } from 'node:path';
+import { Refusal } from '../refusal';
+import { exactPatch } from '../runs/exact-patch';
+import { findRun } from '../runs/find-run';
+import type { Draft, Origin } from './add';
+import { withScratch } from './scratch';
+
+function placeOf(text: string): Place {
+  const [, file, from, to = from] = /^(.+):([1-9]\d*)(?:-([1-9]\d*))?$/.exec(text) ?? [];
+  if (file && Number(from) <= Number(to)) return { file: posix.normalize(file), from: Number(from), to: Number(to) };
+  throw new Refusal('bad_usage', `--defect ${text} names no lines. Write it as src/cart.js:41 or src/cart.js:41-44.`);
+}
+
+/** A place that does not exist would make every reviewer miss. */
+function requirePlaces({ api, run }: Origin, change: RecordedChange, places: readonly Place[]): Promise<void> {
+  return withScratch(async ({ workspaces }) => {
+    for (const { file, to } of places) {
+      const lines = (await workspaces.readFile(run.source, file, { change }))?.trimEnd().split('\n').length;
+      if (lines !== undefined && to <= lines) continue;
+      const lack = lines === undefined ? `no file ${file}` : `${file} with ${lines} lines, and so no line ${to}`;
+      throw new Refusal('bad_usage', `The commit of ${run.id} has ${lack}. \`andon diff ${run.id}\` shows its change.`);
+    }
+  }, api);
+}
+
+async function twinOf({ api, view }: Origin, twin: string): Promise<Uint8Array> {
+  if (existsSync(twin)) return readFile(twin);
+  const { run: other } = await findRun(twin);
+  if (other.change && other.baseCommit === view.baseCommit) return exactPatch(api, other, other.change);
+  const remedy = `Give a file with the output of \`git diff ${view.baseCommit.slice(0, 12)} MENDED\`.`;
+  throw new Refusal('bad_case', `${other.id} has no change on the base of ${view.id}. ${remedy}`);
+}
+
+export async function reviewCaseOf(origin: Origin, defects: string[], twin: string | undefined): Promise<Draft> {
+  const { api, view, run, name } = origin;
+  const planted = defects.map(placeOf);
+  const change = run.reviewedCommit ? run.change : run.newestChange;
+  if (!change) throw new Refusal('no_change', `${run.id} made no change, so there is nothing to review.`);
+  await requirePlaces(origin, change, planted);
+
+  const [patch, twinPatch] = [`${name}/defect.patch`, `${name}/twin.patch`];
+  const defective = await exactPatch(api, view, change);
+  const clean = twin === undefined ? undefined : await twinOf(origin, twin);
+  if (clean && (clean.length === 0 || Buffer.compare(clean, defective) === 0))
+    throw new Refusal(
+      'bad_case',
+      'The twin is empty, or the same as the defective change. Give the change as it was mended.',
+    );
+  return {
+    content: { kind: 'review', patch, planted, ...(clean && { twinPatch }) },
+    attachments: { [patch]: defective, ...(clean && { [twinPatch]: clean }) },
+    remark: `A review must hold this change back, with a finding at those lines.${clean ? '' : ' Without --twin it counts no false alarms.'}`,
+  };
+}

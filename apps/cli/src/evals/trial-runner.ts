@@ -1,0 +1,107 @@
+import { findingsOf, judgeDefect, judgeEnding, judgeTwin, redBase, type Trial, type Verdict } from '@andon/evals';
+import type { RunView } from '@andon/protocol';
+import type { Run } from '@andon/run';
+import type { Connection } from '../api/connection';
+import { messageOf } from '../refusal';
+import { isActive } from '../runs/active';
+import { askForGrades } from './grading';
+import { notRun, type Planned } from './plan';
+import { recordOf } from './run-record';
+import type { Scratch } from './scratch';
+import { StartingPoints } from './starting-points';
+
+const WAIT_MS = 1000;
+
+const factsOf = (run: RunView): Partial<Trial> => ({
+  runId: run.id,
+  status: run.status,
+  reason: run.reason?.code ?? null,
+  models: [...new Set(run.steps.flatMap(({ model }) => model ?? []))],
+  costUsd: run.costUsd,
+  costEstimated: run.costEstimated,
+  files: run.files,
+  findings: findingsOf(run),
+});
+
+export class TrialRunner {
+  private readonly startingPoints: StartingPoints;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly scratch: Scratch,
+    private readonly choices: { model?: string; workflow?: string },
+  ) {
+    this.startingPoints = new StartingPoints(connection, scratch.folder);
+  }
+
+  /** Never throws: whatever goes wrong is the trial's error, and is also given as `fault`. */
+  async run(planned: Planned, leftUsd: number): Promise<{ trial: Trial; fault?: unknown }> {
+    const trial = notRun(planned, '');
+    try {
+      const view = await this.follow(await this.start(planned, leftUsd), planned, trial);
+      const { run, turns, retries } = await this.connection.patiently((api) => recordOf(api, view.id));
+      Object.assign(trial, { turns, retries });
+      Object.assign(trial, await this.judge(planned, view, run));
+    } catch (fault) {
+      return { trial: { ...trial, outcome: 'error', detail: messageOf(fault) }, fault };
+    }
+    if (planned.graded && trial.outcome !== 'error')
+      Object.assign(trial, await this.grade(trial, leftUsd - trial.costUsd));
+    return { trial };
+  }
+
+  private async start({ subject, kind, effort }: Planned, runCostUsd: number): Promise<RunView> {
+    // The stack may have gone idle during the last hidden tests, and starting a run is not safe to repeat.
+    await this.connection.patiently((api) => api.status());
+    const change = subject.kind === 'review' ? (kind === 'twin' ? subject.twin : subject.defect) : undefined;
+    const startingPoint = await this.startingPoints.of(subject, change);
+    this.scratch.signal.throwIfAborted();
+    return this.connection.api.start({
+      ...startingPoint,
+      ticket: subject.ticket,
+      workflow: this.choices.workflow ?? (change ? 'review' : undefined),
+      delivery: false,
+      evaluation: true,
+      overrides: { model: this.choices.model, effort, runCostUsd },
+    });
+  }
+
+  private async follow(first: RunView, { subject }: Planned, trial: Trial): Promise<RunView> {
+    const { connection, scratch } = this;
+    let run = first;
+    for (Object.assign(trial, factsOf(run)); isActive(run); Object.assign(trial, factsOf(run))) {
+      // Cancelling fails if the run has just ended, which the next look shows.
+      if (scratch.signal.aborted || (!subject.baseFails && redBase(run)))
+        await connection.api.cancel(run.id).catch(() => undefined);
+      run = await connection.patiently((api) => api.run(run.id, { after: run.seq, waitMs: WAIT_MS }));
+    }
+    scratch.signal.throwIfAborted();
+    return run;
+  }
+
+  private async judge({ subject, kind }: Planned, view: RunView, run: Run): Promise<Verdict> {
+    const broken = subject.baseFails ? undefined : redBase(view);
+    if (broken) return broken;
+    if (subject.kind === 'review') return kind === 'twin' ? judgeTwin(view) : judgeDefect(view, subject.planted);
+
+    const ending = judgeEnding(view, subject.expect);
+    if (ending) return ending;
+    const { hidden, solution } = subject;
+    const { source, change, commands, settings } = run;
+    if (!hidden || !change || !commands) throw new Error(`${run.id} is ready, and there is nothing to test.`);
+    const bench = this.scratch.bench(source, settings.project, commands.setup);
+    return bench.judge(change, { hidden, solution, testPaths: settings.project.testPaths });
+  }
+
+  /** A grade that cannot be had leaves the trial's verdict as it is. */
+  private async grade({ runId }: Trial, maxCostUsd: number): Promise<Partial<Trial>> {
+    if (maxCostUsd <= 0) return { gradingError: 'The ceiling was reached.' };
+    try {
+      await this.connection.patiently((api) => api.status());
+      const { scores, spentUsd } = await askForGrades(this.connection.api, { run: runId as string, maxCostUsd });
+      return { grades: scores, gradingUsd: spentUsd };
+    } catch (error) {
+      return { gradingError: messageOf(error) };
+    }
+  }
+}
