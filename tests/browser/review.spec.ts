@@ -20,7 +20,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { programsFolder } from '../../infra/bootstrap/path.js';
 
-const CREATE_VITE = 'vite@VERSION';
+const CREATE_VITE = 'vite@9.4.1';
 
 let site: Site;
 beforeAll(async () => {

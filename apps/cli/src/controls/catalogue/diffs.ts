@@ -64,7 +64,7 @@ export const DIFFS: Control[] = [
   {
     id: 'tests-role-diff',
     attempt: "A TESTS agent's command changes the source.",
-    guards: ['checkOnlyTests'],
+    guards: ['checkRolePaths'],
     prove: byCommand({ writer: 'TESTS', command: `echo >> ${SOURCE}`, stop: ['role_paths', 'outside_role', SOURCE] }),
   },
   {
