@@ -53,7 +53,7 @@ export const runDetailSchema = z.object({
   graph: runGraphSchema,
   /** `step` is null for a guard that judged the run as a whole. */
   guards: z.array(guardRecordSchema.extend({ step: z.int().nullable() })),
-  /** Each change that a writer left, and the steps that judged that very commit. */
+  /** Each change that the run has held, and the steps that judged that very commit. */
   changes: z.array(
     z.object({ commit: commitSchema, diff: hashSchema, refused: z.boolean(), judgedBy: z.array(z.int()) }),
   ),

@@ -61,7 +61,14 @@ export async function followLog(client: QueryClient, stop: AbortSignal): Promise
   while (!stop.aborted) {
     const signal = AbortSignal.any([stop, AbortSignal.timeout(PATIENCE_MS)]);
     try {
-      cursor ??= String(Math.max(0, (await get<Tally>('/api/console/tally', {}, signal)).position - KEPT_EVENTS));
+      if (behind) {
+        const { position } = await get<Tally>('/api/console/tally', {}, signal);
+        // A log that was restored from a backup ends before the cursor, which would then never move again.
+        if (cursor === undefined || Number(cursor) > position) {
+          cursor = String(Math.max(0, position - KEPT_EVENTS));
+          update({ events: [] });
+        }
+      }
       // A browser has six connections to a host, so tabs in the background do not hold one open.
       const waitMs = behind || document.hidden ? 0 : WAIT_MS;
       const page: EventPage = await get('/api/events', { after: cursor, waitMs }, signal);

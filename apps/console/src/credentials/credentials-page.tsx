@@ -48,7 +48,7 @@ function Row({ credential }: { credential: CredentialView }): ReactNode {
   const { name, purpose, state, updatedAt, updatedBy } = credential;
   const isStored = state === 'stored' || state === 'unreadable';
   return (
-    <tr>
+    <tr className="wraps">
       <td className="main">
         <strong className="mono">{name}</strong>
         <div className="about">

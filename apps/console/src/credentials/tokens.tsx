@@ -52,7 +52,7 @@ function Create(): ReactNode {
 }
 
 const Row = ({ token }: { token: TokenView }): ReactNode => (
-  <tr>
+  <tr className="wraps">
     <td className="main">
       <strong className="mono">{token.name}</strong>
       <div className="about">

@@ -22,7 +22,7 @@ function Waiting({ found }: { found: FoundRun }): ReactNode {
           <span>{found.project ?? repositoryName(found.repository)}</span>
           {found.ref && <span>{found.ref}</span>}
           <span className="mono">{found.id}</span>
-          <span>{dollars(found.costUsd)} so far</span>
+          <span>{dollars(found.costUsd, query.data?.costEstimated)} so far</span>
           {query.data && (
             <span>
               stopped <Ago at={query.data.updatedAt} />

@@ -56,7 +56,7 @@ function Content({ view: { libraries, definitions, problems } }: { view: Library
       <Card title="Libraries">
         <Table label="Libraries" columns={['Name', 'Applies to', '#Origin']}>
           {libraries.map(({ name, origin, description, languages, frameworks }) => (
-            <tr key={name}>
+            <tr key={name} className="wraps">
               <td className="main">
                 <strong>{name}</strong>
                 <div className="about">{description}</div>

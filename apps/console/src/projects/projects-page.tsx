@@ -45,13 +45,13 @@ function Project({ project }: { project: ProjectView }): ReactNode {
         {problems.length > 0 && <Problem error={new Error(problems.join('\n'))} />}
         <Facts facts={facts} />
       </div>
-      <Table label={`Repositories of ${name}`} columns={['Repository', 'Forge', '#Last polled']}>
+      <Table label={`Repositories of ${name}`} columns={['Repository', '~Forge', '#Last polled']}>
         {repositories.map(({ url, forge, polledAt }) => (
           <tr key={url}>
             <td className="main">
               <OutsideLink url={url}>{url}</OutsideLink>
             </td>
-            <td className="muted">{forge ?? 'none'}</td>
+            <td className="muted wide">{forge ?? 'none'}</td>
             <td className="number muted">{polledAt ? <Ago at={polledAt} /> : 'never'}</td>
           </tr>
         ))}

@@ -41,14 +41,14 @@ export function layOut({ nodes, edges }: RunGraph): Layout {
   return { width, height: MARGIN + ROW + NODE.height + UNDERPASS, places };
 }
 
-/** An SVG path. Edges leave a node right of its middle and arrive left of it, so that the two never overlap. */
+/** An SVG path. An edge leaves on the side that faces its target and arrives in the middle, so few cross. */
 export function pathBetween(from: Place, to: Place): string {
   const { width, height } = NODE;
   if (from.y === to.y && Math.abs(from.x - to.x) < COLUMN + width) {
     const [start, end] = from.x < to.x ? [from.x + width, to.x] : [from.x, to.x + width];
     return `M${start} ${from.y + height / 2}H${end}`;
   }
-  const [startX, endX] = [from.x + width * 0.62, to.x + width * 0.38];
+  const [startX, endX] = [from.x + width * (to.x < from.x ? 0.2 : 0.8), to.x + width / 2];
   const startY = from.y > to.y ? from.y : from.y + height;
   const endY = from.y < to.y ? to.y : to.y + height;
   const bend = from.y === to.y ? startY + UNDERPASS * 1.2 : (startY + endY) / 2;

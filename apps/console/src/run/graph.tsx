@@ -13,7 +13,7 @@ function stateOf(run: Run, { id, kind, role, visits }: RunGraph['nodes'][number]
   if (kind === 'person' && run.status === 'needs_human') return { tone: 'call', note: 'waiting' };
   const step = run.steps.findLast(({ node }) => node === id);
   const times = visits > 1 ? ` ×${visits}` : '';
-  if (step) return { tone: toneOf(step), note: spoken(outcomeOf(step)) + times };
+  if (step) return { tone: toneOf(step), note: spoken(outcomeOf(step)) + (visits > 1 ? ` #${visits}` : '') };
   if (visits > 0) return { tone: 'idle', note: (kind === 'person' ? 'asked' : 'taken') + times };
   return { note: role?.toLowerCase() ?? '' };
 }

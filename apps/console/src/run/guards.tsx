@@ -1,11 +1,11 @@
 import type { RunDetail } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import type { Run } from '../api/runs';
-import { Table } from '../parts/layout';
+import { Fold, Table } from '../parts/layout';
 import { Empty } from '../parts/states';
 import { Badge } from '../parts/status';
 import { Prose } from '../parts/text';
-import { dollars, number, sentence } from '../parts/units';
+import { counted, dollars, number, sentence } from '../parts/units';
 
 type Guard = RunDetail['guards'][number];
 
@@ -19,34 +19,58 @@ function Verdict({ guard: { refusal, sentBack } }: { guard: Guard }): ReactNode 
   return sentBack ? <Badge tone="call">Sent back</Badge> : <Badge tone="bad">Refused</Badge>;
 }
 
-export function Guards({ run }: { run: Run }): ReactNode {
-  const { guards } = run.detail;
-  if (guards.length === 0) return <Empty title="No guard has run yet" />;
-  const placeOf = (guard?: Guard): string => {
-    const step = run.steps[(guard?.step ?? 0) - 1];
+function Records({ run, name, records }: { run: Run; name: string; records: Guard[] }): ReactNode {
+  const placeOf = (guard: Guard): string => {
+    const step = run.steps[(guard.step ?? 0) - 1];
     return step ? `${step.node}${step.attempt > 1 ? ` #${step.attempt}` : ''}` : 'the run';
   };
+  const examinedBy = (guard?: Guard): string =>
+    Object.entries(guard?.examined ?? {})
+      .map(amountOf)
+      .join(' · ');
+  const refusals = records.filter(({ refusal }) => refusal).length;
+  const summary = (
+    <>
+      <strong className="nowrap">{sentence(name)}</strong>
+      <span className="muted clipped grow">
+        <span className="wide">last examined: {examinedBy(records.at(-1))}</span>
+      </span>
+      {refusals > 0 && <Badge tone="bad">{counted(refusals, 'refusal')}</Badge>}
+      {refusals < records.length && <Badge tone="good">{records.length - refusals} passed</Badge>}
+    </>
+  );
   return (
-    <div className="card flush">
-      <Table label="Guards" columns={['Step', 'Guard', 'Verdict', 'Examined']}>
-        {guards.map((guard, index) => (
+    <Fold className="fold guard" summary={summary}>
+      <Table label={sentence(name)} columns={['Step', 'Verdict', 'Examined']}>
+        {records.map((guard, index) => (
           <tr key={index}>
-            <td className="nowrap muted">{placeOf(guard)}</td>
-            <td className="nowrap">{sentence(guard.guard)}</td>
+            <td className="nowrap">{placeOf(guard)}</td>
             <td>
               <Verdict guard={guard} />
             </td>
             <td className="main">
-              <div className="dotted muted">
-                {Object.entries(guard.examined).map((entry) => (
-                  <span key={entry[0]}>{amountOf(entry)}</span>
-                ))}
-              </div>
+              <span className="muted">{examinedBy(guard)}</span>
               {guard.refusal && <Prose text={guard.refusal.message} />}
             </td>
           </tr>
         ))}
       </Table>
-    </div>
+    </Fold>
+  );
+}
+
+/** Guards that refused something come first. */
+export function Guards({ run }: { run: Run }): ReactNode {
+  const { guards } = run.detail;
+  if (guards.length === 0) return <Empty title="No guard has run yet" />;
+  const names = new Set([...guards.filter(({ refusal }) => refusal), ...guards].map(({ guard }) => guard));
+  return (
+    <ul className="card flush timeline" aria-label="Guards">
+      {[...names].map((name) => (
+        <li key={name}>
+          <Records run={run} name={name} records={guards.filter(({ guard }) => guard === name)} />
+        </li>
+      ))}
+    </ul>
   );
 }

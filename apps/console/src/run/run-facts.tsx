@@ -5,24 +5,12 @@ import { Facts } from '../parts/layout';
 import { OutsideLink, Prose } from '../parts/text';
 import { dollars, duration } from '../parts/units';
 
-const PROOFS: Record<NonNullable<Run['proof']>, string> = {
-  proved: 'Its tests fail without it',
-  build_failure: 'Its tests do not build without it',
-  passes_without: 'No: its tests pass without it',
-  timed_out: 'Unknown: timed out',
-  no_tests: 'No: it changes no test',
-  only_tests: 'It changes only tests',
-  base_fails: 'Unknown: the base fails',
-  flaky: 'Unknown: a check is flaky',
-};
-
 export function RunFacts({ run }: { run: Run }): ReactNode {
-  const { pullRequest, repairOf, reviewedCommit, proof, notes } = run;
+  const { pullRequest, repairOf, reviewedCommit, notes } = run;
   const facts = {
     [run.costEstimated ? 'Cost, estimated' : 'Cost']: dollars(run.costUsd, run.costEstimated),
     'Working time': duration(run.steps.reduce((sum, step) => sum + (step.durationMs ?? 0), 0)),
     Attempts: run.attempts,
-    'Red before green': proof && PROOFS[proof],
     'Reviewed commit': reviewedCommit && <span className="mono">{reviewedCommit.slice(0, 12)}</span>,
     'Pull request': pullRequest && (
       <OutsideLink url={pullRequest.url}>
@@ -35,11 +23,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
   return (
     <>
       <Facts facts={facts} />
-      {notes.length > 0 && (
-        <div className="notice idle">
-          <Prose text={notes.join('\n')} />
-        </div>
-      )}
+      {notes.length > 0 && <Facts facts={{ 'What the checks noticed': <Prose text={notes.join('\n')} /> }} />}
     </>
   );
 }

@@ -56,7 +56,7 @@ function tabsOf(run: Run): { path: string; name: string; count?: number; content
     { path: '', name: 'Steps', content: <Timeline run={run} /> },
     { path: 'diff', name: 'Diff', count: run.files.length, content: <Changes run={run} /> },
     ...(pictured.length > 0 ? [{ path: 'screenshots', name: 'Screenshots', content: pictures }] : []),
-    { path: 'guards', name: 'Guards', count: run.detail.guards.length, content: <Guards run={run} /> },
+    { path: 'guards', name: 'Guards', content: <Guards run={run} /> },
     { path: 'ticket', name: 'Ticket', content: <Ticket run={run} /> },
     { path: 'scores', name: 'Scores', content: <RunScores run={run.id} /> },
     { path: 'record', name: 'Record', content: <StoredRecord run={run} /> },

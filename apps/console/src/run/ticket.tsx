@@ -26,7 +26,7 @@ export function Ticket({ run }: { run: Run }): ReactNode {
       <Card title="Agents">
         <Table label="Agents" columns={['Step', 'Agent', 'Model', 'Why']}>
           {agents.map(({ node, name, model, reason, skills }) => (
-            <tr key={node}>
+            <tr key={node} className="wraps">
               <td className="nowrap muted">{node}</td>
               <td className="nowrap">{name}</td>
               <td className="nowrap">{model}</td>

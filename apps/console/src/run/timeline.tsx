@@ -80,7 +80,8 @@ export function Timeline({ run }: { run: Run }): ReactNode {
             <strong className="clipped">{step.node}</strong>
             <span className="said">
               <span className="muted clipped">
-                {step.summary ?? (step.outcome === null && run.activity ? run.activity : spoken(outcomeOf(step)))}
+                {step.summary?.replaceAll('`', '') ??
+                  (step.outcome === null && run.activity ? run.activity : spoken(outcomeOf(step)))}
               </span>
               {refused > 0 && <span className="badge bad">{counted(refused, 'refusal')}</span>}
               {step.findings.length > 0 && (

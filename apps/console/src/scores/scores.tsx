@@ -21,7 +21,7 @@ export const Scorers = ({ days, project }: { days: string; project?: string }): 
             Set <code>scoring.samplingRate</code> in config.yaml, or grade a run on its page.
           </Empty>
         ) : (
-          <Table label="Scorers" columns={['Scorer', '#Passed', '#95% interval', '#Graded', '#Errors', '~#Cost']}>
+          <Table label="Scorers" columns={['Scorer', '#Passed', '#95% interval', '~#Graded', '~#Errors', '~#Cost']}>
             {scorers.map(({ name, description, passRate, graded, errors, costUsd }) => (
               <tr key={name}>
                 <td className="main">
@@ -32,8 +32,8 @@ export const Scorers = ({ days, project }: { days: string; project?: string }): 
                 <td className="number muted">
                   {passRate ? `${percent(passRate.low)} to ${percent(passRate.high)}` : '–'}
                 </td>
-                <td className="number">{number(graded)}</td>
-                <td className="number">{number(errors)}</td>
+                <td className="number wide">{number(graded)}</td>
+                <td className="number wide">{number(errors)}</td>
                 <td className="number wide">{dollars(costUsd)}</td>
               </tr>
             ))}
@@ -70,7 +70,7 @@ export function RunScores({ run }: { run: string }): ReactNode {
           ) : (
             <Table label="Scores" columns={['Scorer', 'Grade', 'Why']}>
               {scores.map((score, index) => (
-                <tr key={index}>
+                <tr key={index} className="wraps">
                   <td className="nowrap">
                     {score.scorer}
                     <div className="about">{score.model}</div>

@@ -30,8 +30,9 @@ export function detailOf(stored: readonly EventView[]): RunDetail {
       const text = type === 'run.answered' ? data.text : null;
       actions.push({ type, actor: stored[index]?.actor ?? '', at, afterStep, text });
     }
-    if ('change' in data && data.change) {
-      const { commit, diff, refused } = data.change;
+    const change = type === 'run.requested' ? data.given : 'change' in data && data.change;
+    if (change) {
+      const { commit, diff, refused } = change;
       const judgedBy = run.steps.filter((step) => step.commit === commit).map(({ step }) => step);
       changes.set(commit, { commit, diff, refused, judgedBy });
     }

@@ -1,4 +1,4 @@
-import type { ChangeData, FileData, HunkData } from 'react-diff-view';
+import { parseDiff, type ChangeData, type FileData, type HunkData } from 'react-diff-view';
 
 /** A browser lays out a table as a whole, so a long file is drawn as many short ones. */
 const BLOCK_LINES = 200;
@@ -29,8 +29,23 @@ export function newLineOf(change: ChangeData): number | undefined {
 }
 
 /** Characters that reorder or hide code would show a reader something other than what runs. */
-export const revealed = (patch: string): string =>
+const revealed = (patch: string): string =>
   patch.replace(
     /[\p{Bidi_Control}\u200B\u2028\u2029]/gu,
     (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
   );
+
+export interface ChangedFile extends FileData {
+  /** What git says of it beside its lines, such as that it became executable. The parser would drop this. */
+  remarks: string[];
+}
+
+const REMARK = /^(old mode|new mode|new file mode (?!100644)|Binary files)/;
+
+export const filesOf = (patch: string): ChangedFile[] =>
+  revealed(patch)
+    .split(/(?<![^\n])(?=diff --git )/)
+    .flatMap((section) => {
+      const remarks = section.split('\n', 6).filter((line) => REMARK.test(line));
+      return section ? parseDiff(section).map((file) => ({ ...file, remarks })) : [];
+    });

@@ -1,5 +1,4 @@
 import { memo, useMemo, type ReactNode } from 'react';
-import { parseDiff } from 'react-diff-view';
 import { artifactUrl, useArtifact, type Run } from '../../api/runs';
 import { useFilters } from '../../parts/forms';
 import { Card } from '../../parts/layout';
@@ -7,7 +6,7 @@ import { Empty, Loaded } from '../../parts/states';
 import { Badge } from '../../parts/status';
 import { counted } from '../../parts/units';
 import { Findings, type Finding } from '../results';
-import { changesOf, pathOf, revealed } from './blocks';
+import { changesOf, filesOf, pathOf } from './blocks';
 import { FileDiff } from './file-diff';
 
 /** Files past this many lines start folded, as a lockfile would. */
@@ -15,7 +14,7 @@ const MOST_OPEN_LINES = 10_000;
 
 const Patch = memo(
   function Patch({ patch, findings }: { patch: string; findings: Finding[] }): ReactNode {
-    const files = useMemo(() => (patch ? parseDiff(revealed(patch)) : []), [patch]);
+    const files = useMemo(() => filesOf(patch), [patch]);
     const paths = files.map(pathOf);
     const fileOf = ({ file }: Finding): string => file.replace(/^(\.|\/workspace)\//, '');
     const elsewhere = findings.filter((finding) => !paths.includes(fileOf(finding)));

@@ -1,9 +1,9 @@
 import { memo, startTransition, useEffect, useMemo, useState, type ReactNode } from 'react';
-import { Diff, getChangeKey, Hunk, markEdits, tokenize, type FileData } from 'react-diff-view';
+import { Diff, getChangeKey, Hunk, markEdits, tokenize } from 'react-diff-view';
 import { Fold } from '../../parts/layout';
 import { number } from '../../parts/units';
 import { Findings, type Finding } from '../results';
-import { blocksOf, changesOf, newLineOf, pathOf, type Block } from './blocks';
+import { blocksOf, changesOf, newLineOf, pathOf, type Block, type ChangedFile } from './blocks';
 
 const LINE_PX = 20;
 /** Comparing words takes time with the square of their number. */
@@ -11,7 +11,7 @@ const MOST_COMPARED_CHARACTERS = 4000;
 const VERBS = { add: 'new', delete: 'deleted', rename: 'renamed', copy: 'copied', modify: '' };
 
 interface Props {
-  file: FileData;
+  file: ChangedFile;
   findings: Finding[];
 }
 
@@ -67,6 +67,7 @@ export function FileDiff({ file, findings, startsOpen }: Props & { startsOpen: b
   );
   return (
     <Fold className="card flush fold file" summary={summary} startsOpen={startsOpen || findings.length > 0}>
+      {file.remarks.length > 0 && <p className="hunk mono">{file.remarks.join(', ')}</p>}
       <Findings findings={findings.filter(({ line }) => !shown.has(line))} />
       <Blocks file={file} findings={findings} />
     </Fold>

@@ -1,0 +1,70 @@
+import { createSite, eventually, TICKET } from '@andon/testing';
+import { chromium, type BrowserContextOptions, type Locator } from 'playwright-core';
+import which from 'which';
+import { startIdentityProvider } from '../access/identity-provider';
+
+export const launchChromium = () =>
+  chromium.launch({
+    executablePath: which.sync('chromium'),
+    args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+
+export const shows = (locator: Locator) => locator.first().waitFor();
+
+export type Desk = Awaited<ReturnType<typeof openDesk>>;
+
+/** An installation with the project `shop`, an identity provider and a Chromium. */
+export async function openDesk() {
+  const [provider, browser, site] = await Promise.all([startIdentityProvider(), launchChromium(), createSite()]);
+  site.configure({ access: { oidc: provider.settings }, projects: { shop: { repositories: [{ url: site.repo() }] } } });
+  await site.andon('up', '--detach');
+  const { url, token } = await site.json<{ url: string; token: string }>('status');
+  /** Uncaught errors, and whatever the Content Security Policy blocked. */
+  const faults: string[] = [];
+
+  async function api(path: string, body?: object) {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    const response = await fetch(`${url}/api/${path}`, {
+      headers,
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    });
+    if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
+    return response.json() as Promise<any>;
+  }
+
+  const until = (id: string, status: string) =>
+    eventually(async () => {
+      const run = await api(`runs/${id}`);
+      return run.status === status && run;
+    });
+
+  async function run(script: object, status: string, ticket = TICKET) {
+    site.play(script);
+    return until((await api('tickets', { ticket, project: 'shop' })).id, status);
+  }
+
+  async function visit(path: string, options: BrowserContextOptions = {}) {
+    const page = await browser.newPage({ baseURL: url, reducedMotion: 'reduce', ...options });
+    page.setDefaultTimeout(60_000);
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on(
+      'console',
+      (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+    );
+    await page.goto(path);
+    return page;
+  }
+
+  async function signIn(login: string, path = '/', options: BrowserContextOptions = {}) {
+    const page = await visit(path, options);
+    await page.getByRole('link', { name: 'Sign in' }).click();
+    await page.getByLabel('Login').fill(login);
+    await page.getByRole('button', { name: 'Continue' }).click();
+    await page.waitForURL(`${url}/**`);
+    return page;
+  }
+
+  const closePages = () => Promise.all(browser.contexts().map((context) => context.close()));
+  const close = () => Promise.all([browser.close(), provider.close(), site.close()]);
+  return { site, url, token, faults, api, until, run, visit, signIn, closePages, close };
+}
