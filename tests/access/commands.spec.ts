@@ -39,7 +39,8 @@ it('runs with a stored model key, names the token that acted, and stores neither
   });
   await site.andon('credentials', 'set', 'GITEA_TOKEN', '--file', site.file('token.txt', `\uFEFF${forge}\n`));
   const { stdout: token } = await site.andon('token', 'create', 'ci', '--role', 'operator');
-  const env = { ANDON_URL: url, ANDON_TOKEN: token };
+  // With no stack, the CLI looks for model credentials itself before it starts one.
+  await site.andon('down');
 
   site.play({ TRIAGE: [[triaged('needs_information', `Is ${forge} valid?`)]] });
   const run = await site.json('run', `${TICKET} ${key} ${token}`, '--repo', site.repo());
@@ -47,6 +48,7 @@ it('runs with a stored model key, names the token that acted, and stores neither
   expect(run.reason?.message).toContain('Is [secret removed] valid?');
   expect(site.model.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer ${key}`]);
 
+  const env = { ANDON_URL: (await site.json<{ url: string }>('status')).url, ANDON_TOKEN: token };
   await andon({ env }, 'cancel', run.id);
   expect((await site.events(run.id)).at(-1)).toMatchObject({ type: 'run.cancelled', actor: 'token:ci' });
   expect(await andon({ env }, 'credentials', 'list')).toMatchObject({
