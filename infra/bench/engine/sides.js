@@ -8,7 +8,8 @@ import { requestOf, settingsWith, STEP_SERVICES } from '../../fleet/sound-steps.
 /** Steps at once in each worker process, on both sides. */
 export const SLOTS = 16;
 
-const startWorker = (script, env, SERVICE) => startNode([script], { ...env, SERVICE, SLOTS, WITH_CHANNEL: 1 });
+const startWorker = (script, env, SERVICE, nodeArgs = []) =>
+  startNode([...nodeArgs, script], { ...env, SERVICE, SLOTS, WITH_CHANNEL: 1 });
 
 async function checkDurable(database) {
   const [{ durable }] = await database.rows(
@@ -23,7 +24,7 @@ export async function startAndon({ databaseUrl, natsUrl, home, script, engines =
   const hosts = Array.from({ length: engines }, () => startService('engine', env, { nodeArgs }));
   await Promise.all(hosts.map(({ ready }) => ready));
   const workerEnv = { ANDON_HOME: home, DATABASE_URL: databaseUrl, NATS_URL: natsUrl };
-  const workers = STEP_SERVICES.map((service) => startWorker(script, workerEnv, service));
+  const workers = STEP_SERVICES.map((service) => startWorker(script, workerEnv, service, nodeArgs));
   await Promise.all(workers.map(({ ready }) => ready));
 
   const [bus, database] = await Promise.all([Bus.connect(natsUrl, 'bench'), Database.connect(databaseUrl)]);
@@ -46,7 +47,7 @@ export async function startAndon({ databaseUrl, natsUrl, home, script, engines =
       return ready === runIds.length && published;
     },
     async stop() {
-      await Promise.all([bus.close(), database.close(), ...workers.map(({ end }) => end())]);
+      await Promise.all([bus.close(), database.close(), ...workers.map(({ end }) => end('SIGTERM'))]);
       await Promise.all(hosts.map(({ end }) => end('SIGTERM')));
     },
   };

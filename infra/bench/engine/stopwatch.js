@@ -2,7 +2,7 @@ import { STEP_SERVICES } from '../../fleet/sound-steps.js';
 
 const marks = [];
 process.on('message', () => process.send({ marks: marks.splice(0) }));
-process.on('disconnect', () => process.exit());
+for (const end of ['disconnect', 'SIGTERM']) process.on(end, () => process.exit());
 
 /** The whole of a no-op step, on either side. All processes of a machine share this clock. */
 export function mark(runId, step) {

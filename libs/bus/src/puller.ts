@@ -7,7 +7,6 @@ import { WORK_STREAM } from './streams';
 const PULL_MS = 2000;
 /** A server that restarted, or lacks the consumer, may never answer. */
 const GIVE_UP_MS = PULL_MS + 500;
-const PULL = JSON.stringify({ batch: 1, expires: nanos(PULL_MS) });
 const EXPIRED = 408;
 
 /** The context of an `@EventPattern` handler, which decides itself when the message is dealt with. */
@@ -17,19 +16,15 @@ export interface Delivery {
   nak(delayMs?: number): void;
 }
 
-const deliveryOf = (message: Msg): Delivery => ({
-  ack: () => void message.respond('+ACK'),
-  nak: (delayMs) => void message.respond(delayMs ? `-NAK ${JSON.stringify({ delay: nanos(delayMs) })}` : '-NAK'),
-});
-
 /**
  * Pulls one message for each free slot, so that a busy replica never holds work that an idle one could take. The client's
- * own `next()` would set up a subscription, two iterators and a timer for every message; this keeps one inbox.
+ * own `fetch()` would set up a subscription, two iterators and a timer for every pull; this keeps one inbox.
  */
 export class Puller {
   private readonly inbox: Subscription;
   private readonly timer = setInterval(() => this.pullAgain(), GIVE_UP_MS).unref();
-  private pulling = false;
+  /** Messages that the open pull may still bring. */
+  private awaited = 0;
   private busy = 0;
 
   constructor(
@@ -50,22 +45,34 @@ export class Puller {
   }
 
   private pull(): void {
-    if (this.pulling || this.busy >= this.slots || this.inbox.isClosed()) return;
-    this.pulling = true;
+    if (this.awaited > 0 || this.busy >= this.slots || this.inbox.isClosed()) return;
+    this.awaited = this.slots - this.busy;
     this.timer.refresh();
     const subject = `$JS.API.CONSUMER.MSG.NEXT.${WORK_STREAM}.${this.consumer}`;
-    this.bus.connection.publish(subject, PULL, { reply: this.inbox.getSubject() });
+    this.bus.connection.publish(subject, JSON.stringify({ batch: this.awaited, expires: nanos(PULL_MS) }), {
+      reply: this.inbox.getSubject(),
+    });
   }
 
   private pullAgain(): void {
-    this.pulling = false;
+    this.awaited = 0;
     this.pull();
+  }
+
+  private deliveryOf(message: Msg): Delivery {
+    // It waits for the end of the turn, so that what the handler sends goes first and answers share a write.
+    const answer = (word: string): void =>
+      void setImmediate(() => this.bus.connection.isClosed() || message.respond(word));
+    return {
+      ack: () => answer('+ACK'),
+      nak: (delayMs) => answer(delayMs ? `-NAK ${JSON.stringify({ delay: nanos(delayMs) })}` : '-NAK'),
+    };
   }
 
   private receive(message: Msg): void {
     // Only a delivery can be acknowledged. After any status but the end of the wait, the timer tries again.
     if (!message.reply) return message.headers?.code === EXPIRED ? this.pullAgain() : undefined;
-    const delivery = deliveryOf(message);
+    const delivery = this.deliveryOf(message);
     if (this.busy < this.slots) {
       this.busy += 1;
       void this.handle(message, delivery)
@@ -75,7 +82,7 @@ export class Puller {
           this.pull();
         });
     } else delivery.nak();
-    // What the handler sends first is more urgent than the next pull.
-    setImmediate(() => this.pullAgain());
+    this.awaited = Math.max(0, this.awaited - 1);
+    this.pull();
   }
 }

@@ -1,7 +1,7 @@
 import type { EventView } from '@andon/protocol';
 import { EVENT_VERSION, fold, readEvent, type Run } from '@andon/run';
 import canonicalize from 'canonicalize';
-import { createHash } from 'node:crypto';
+import { hash as digest } from 'node:crypto';
 import type { Sql } from './database';
 
 export interface EventRow {
@@ -10,7 +10,7 @@ export interface EventRow {
   hash: string;
 }
 
-const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+const sha256 = (text: string): string => digest('sha256', text);
 export const viewOf = ({ body, hash }: Omit<EventRow, 'position'>): EventView => ({
   ...(JSON.parse(body) as Omit<EventView, 'hash'>),
   hash,
@@ -18,13 +18,16 @@ export const viewOf = ({ body, hash }: Omit<EventRow, 'position'>): EventView =>
 
 export const isRunStream = (stream: string): boolean => stream.startsWith('run-');
 
-/** Canonical JSON has no form for half a surrogate pair, which a file name or a setting can hold. */
-function plainCopy<Value>(value: Value): Value {
-  // JSON.stringify escapes exactly the unpaired halves. Escaped backslashes are matched so that they are passed over.
-  const text = JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (escape) =>
-    escape.length > 2 ? '\ufffd' : escape,
-  );
-  return JSON.parse(text) as Value;
+const wellFormed = (_key: string, value: unknown): unknown =>
+  typeof value === 'string' ? Buffer.from(value).toString() : value;
+
+function bodyOf(envelope: object): string {
+  try {
+    return String(canonicalize(envelope));
+  } catch {
+    // Canonical JSON has no form for half a surrogate pair, which a file name or a setting can hold.
+    return String(canonicalize(JSON.parse(JSON.stringify(envelope, wellFormed))));
+  }
 }
 
 /** Throws unless the events form an unbroken chain from `after`, or from the first. */
@@ -73,9 +76,8 @@ export function seal(stream: string, after: Tip | undefined, events: Appendix['e
   let previous = after;
   return events.map((event) => {
     const link = { seq: (previous?.seq ?? 0) + 1, previousHash: previous?.hash ?? null };
-    const plain = plainCopy({ ...event, ...link, stream, runId, version: EVENT_VERSION });
-    const body = String(canonicalize(plain));
-    return (previous = Object.assign(plain, { body, hash: sha256(body) }));
+    const body = bodyOf({ ...event, ...link, stream, runId, version: EVENT_VERSION });
+    return (previous = Object.assign(JSON.parse(body) as EventView, { body, hash: sha256(body) }));
   });
 }
 

@@ -1,0 +1,39 @@
+// What the simulation and the chaos test both ask of a log. These read raw events, and use nothing of the engine.
+
+/** What happened twice in one run's events. */
+export function repeatsOf(events) {
+  const finished = new Set();
+  const repeats = [];
+  let held = false;
+  for (const { type, data } of events) {
+    if (type === 'step.started' && held) repeats.push(`step ${data.step} had two leases at once`);
+    if (/^step\.(started|finished)$/.test(type) && finished.has(data.step))
+      repeats.push(`step ${data.step} ran again after it had finished`);
+    if (type === 'step.finished') finished.add(data.step);
+    if (/^step\.(started|finished|released)$/.test(type)) held = type === 'step.started';
+  }
+  const deliveries = events.filter(({ type }) => type === 'run.readied').length;
+  return deliveries > 1 ? [...repeats, `it was delivered ${deliveries} times`] : repeats;
+}
+
+/** Steps that started beyond the day's budget or during a provider's pause, in a whole log with one executor. */
+export function brokenBudgets(log) {
+  const [limits, allowances, pauses] = [new Map(), new Map(), new Map()];
+  const spend = {};
+  const broken = [];
+  for (const { type, data, at, runId } of log) {
+    const day = at.slice(0, 10);
+    if (data.settings) limits.set(runId, data.settings.limits);
+    if (data.usage?.costMicroUsd) spend[day] = (spend[day] ?? 0) + data.usage.costMicroUsd;
+    if (type === 'step.finished' || type === 'step.released') allowances.delete(runId);
+    if (type === 'run.paused' && data.byProvider) pauses.set(runId, data.until);
+    if (type === 'run.resumed' || type === 'run.cancelled') pauses.delete(runId);
+    if (type !== 'step.started' || data.allowanceMicroUsd === 0) continue;
+
+    allowances.set(runId, data.allowanceMicroUsd);
+    const promised = [...allowances.values()].reduce((sum, allowance) => sum + allowance, spend[day] ?? 0);
+    if (promised > limits.get(runId).dayCostUsd * 1e6) broken.push(`${runId} started a step beyond the day's budget`);
+    if ([...pauses.values()].some((until) => until > at)) broken.push(`${runId} started a step during a pause`);
+  }
+  return { broken, spend };
+}

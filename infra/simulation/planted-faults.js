@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+
+const ENGINE = 'services/engine/src';
+
+/** Each is one edit to the real source, and the promise under which the simulation must catch it. */
+export const PLANTED = {
+  'ready-unjudged': {
+    promise: 'P1',
+    file: 'libs/run/src/decide.ts',
+    from: "draft.emit('run.cancelled', {})",
+    to: "draft.emit(...(run.change ? ['run.readied', { commit: run.change.commit }] : ['run.cancelled', {}]))",
+  },
+  'no-escalation': {
+    promise: 'P2',
+    file: 'libs/run/src/conclude.ts',
+    from: 'draft.stop(step.escalation, step.then ?? step.node)',
+    to: "enter(draft, 'gate')",
+  },
+  'blind-to-spend': {
+    promise: 'P5',
+    file: `${ENGINE}/follower.ts`,
+    from: 'this.board.charge(spendOf(events));',
+    to: '',
+  },
+  'no-undo': { promise: 'P6', file: `${ENGINE}/run-log.ts`, from: 'attempt.batch?.undo();', to: '' },
+  'no-fencing': {
+    promise: 'P7',
+    file: 'libs/run/src/decide.ts',
+    from: 'step?.lease?.token !== command.token ||',
+    to: '!step?.lease ||',
+  },
+  'no-reissue': { promise: 'P7', file: `${ENGINE}/sweeper.ts`, from: 'await this.reissue(waiting);', to: '' },
+};
+
+export const planting = ({ file, from, to }) => ({
+  name: 'planting',
+  setup(bundler) {
+    let planted = false;
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      if (!path.endsWith(file)) return undefined;
+      const source = readFileSync(path, 'utf8');
+      planted = source.includes(from);
+      return { contents: source.replace(from, to), loader: 'ts' };
+    });
+    bundler.onEnd(() => (planted ? undefined : { errors: [{ text: `${file} no longer has: ${from}` }] }));
+  },
+});
