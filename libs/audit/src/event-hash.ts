@@ -1,7 +1,7 @@
 import canonicalize from 'canonicalize';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
-export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+export const sha256 = (text: string): string => hash('sha256', text);
 
 /** The hash that an event must carry: over all its other fields, as canonical JSON. */
 export function hashOf(event: object): string | undefined {
