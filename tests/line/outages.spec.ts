@@ -22,7 +22,10 @@ async function detach() {
 
 beforeAll(async () => {
   servers = await startTestServers();
-  site = await createSite({}, { ANDON_DATABASE_URL: servers.databaseUrl, ANDON_NATS_URL: servers.natsUrl });
+  site = await createSite(
+    {},
+    { ANDON_DATABASE_URL: servers.databaseUrl, ANDON_NATS_URL: servers.natsUrl, ANDON_DRAIN_SECONDS: '0' },
+  );
 });
 
 afterEach(async () => {

@@ -76,7 +76,7 @@ it('sends failed checks, requested changes and a rejection back with the finding
 });
 
 it('reviews a change to the interface from its diff, and says so to people and to the gate', async () => {
-  const run = await site.run(site.repo(), {
+  const run = await site.run(site.repo({ 'andon.yaml': 'setup: []\nverify: [node --test]\nui: { start: false }\n' }), {
     SPEC: [[planned([...CART_FILES, 'web/cart.html'])]],
     IMPLEMENT: [[...mend(), write('web/cart.html', '<p>Total</p>\n'), wrote()]],
   });

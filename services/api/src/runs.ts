@@ -65,7 +65,7 @@ export class Runs {
       project: run.project,
       allowProtected: [...run.settings.allowProtected, ...allowProtected],
       overrides: run.settings.overrides,
-      ...{ match: run.settings.match },
+      match: run.settings.match,
     });
     // A retry can end a run's delivery or follow a changed URL, and never makes a run deliver that was not meant to.
     const target = run.target && (await this.projects.targetOf(run.project, run.target.name, run.target.baseBranch));

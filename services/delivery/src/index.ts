@@ -2,9 +2,16 @@ import type { RunningService, ServiceOptions } from '@andon/bus';
 import { startStepService } from '@andon/step';
 import { DeliveryStep } from './delivery.step';
 import { Description } from './description';
+import { EvidenceComment } from './evidence/evidence-comment';
 import { NoticesController } from './notices.controller';
 import { PullRequests } from './pull-requests';
 import { Shipment } from './shipment';
 
 export const start = (options: ServiceOptions): Promise<RunningService> =>
-  startStepService('delivery', DeliveryStep, options, [Description, PullRequests, Shipment], [NoticesController]);
+  startStepService(
+    'delivery',
+    DeliveryStep,
+    options,
+    [Description, EvidenceComment, PullRequests, Shipment],
+    [NoticesController],
+  );

@@ -5,6 +5,7 @@ import { Texts } from '@andon/store';
 import type { Remote } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { Description } from './description';
+import { EvidenceComment } from './evidence/evidence-comment';
 import { recordBlock, withRecord } from './record-block';
 
 /** Opens a pull request, and keeps its record true. Every write here is safe to repeat. */
@@ -12,6 +13,7 @@ import { recordBlock, withRecord } from './record-block';
 export class PullRequests {
   constructor(
     private readonly description: Description,
+    private readonly evidence: EvidenceComment,
     private readonly texts: Texts,
   ) {}
 
@@ -27,7 +29,7 @@ export class PullRequests {
   }
 
   /** Gives notes for the step. */
-  async complete(run: Run, { forge, pull }: { forge: Forge; remote: Remote; pull: Pull }): Promise<string[]> {
+  async complete(run: Run, { forge, remote, pull }: { forge: Forge; remote: Remote; pull: Pull }): Promise<string[]> {
     if (run.repair) {
       const record = await this.description.of(run);
       const body = withRecord((await forge.pull(pull.number)).body, record);
@@ -35,6 +37,13 @@ export class PullRequests {
       else await putComment(forge, pull.number, `${run.id}:record`, record);
       await putComment(forge, pull.number, `${run.id}:replies`, await this.description.repliesOf(run));
     }
-    return [];
+    return this.evidence.publish(run, {
+      number: pull.number,
+      isPublic: (await forge.facts()).isPublic,
+      publicUrl: run.target?.publicUrl,
+      comment: (key, body) => putComment(forge, pull.number, key, body),
+      fileUrl: (commit, path) => forge.fileUrl(commit, path),
+      git: () => remote.signedIn(),
+    });
   }
 }

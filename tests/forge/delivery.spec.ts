@@ -1,0 +1,249 @@
+import { git, mend, SHOP, temporaryFolder, TICKET, totalWith, write, wrote, CART_FILES } from '@andon/testing';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import { Answer, startGitHub, type GitHubStandIn } from './github';
+import { repairing, replying, startPlant, trailOf, type Plant } from './plant';
+
+const NAMES = ['plain', 'moved', 'conflict', 'repaired', 'stale', 'local', 'guarded', 'faults', 'off'];
+const THROUGH = 'verify security ux:skipped gate';
+const UP_TO_THE_GATE = `prepare triage plan code ${THROUGH}`;
+
+let github: GitHubStandIn;
+let plant: Plant;
+let gitLog: string;
+const repos: Record<string, Awaited<ReturnType<GitHubStandIn['create']>>> = {};
+
+beforeAll(async () => {
+  github = await startGitHub();
+  for (const name of NAMES) repos[name] = await github.create(name, SHOP);
+  // Every git command that reaches a remote is written down, with its environment.
+  const bin = temporaryFolder();
+  gitLog = join(bin, 'calls');
+  const note = `case "$*" in *origin*) { echo "ARGUMENTS $*"; env; } >> ${gitLog};; esac`;
+  writeFileSync(join(bin, 'git'), `#!/bin/sh\n${note}\nexec ${which.sync('git')} "$@"\n`, { mode: 0o755 });
+  const projects = Object.fromEntries(
+    NAMES.map((name) => [name, { repositories: [repos[name].entry], delivery: name !== 'off' }]),
+  );
+  plant = await startPlant(
+    { ...github.config, projects, faults: { github: 'acme/faults' } },
+    { ...github.appEnv, PATH: `${bin}:${process.env.PATH}` },
+  );
+  for (const repo of Object.values(repos)) await repo.hook(plant.url);
+  await plant.settled();
+}, 300_000);
+afterAll(async () => {
+  await plant.close();
+  await github.close();
+});
+beforeEach(() => plant.play());
+
+const start = (project: string, ticket = TICKET) => plant.runOf(() => plant.ask('tickets', { ticket, project }));
+const retry = async (id: string) => plant.ended((await plant.ask(`runs/${id}/retry`, {})).id);
+const pullsOf = (name: string) => repos[name].hosted.issues.filter(({ pull }) => pull);
+const branchesOf = (name: string) => repos[name].git('branch', '--format=%(refname:short)').split('\n');
+const requestChanges = (name: string, number: number) =>
+  repos[name].review('writer', number, { event: 'REQUEST_CHANGES', body: 'Say why.' });
+
+it('pushes nothing for a project that has not turned delivery on', async () => {
+  expect(await start('off')).toMatchObject({ status: 'ready', pullRequest: null });
+  expect([branchesOf('off'), repos.off.hosted.issues]).toEqual([['main'], []]);
+});
+
+it("pushes with a fresh token 61 minutes after the clone, waits out a limit, and adopts a pull request whose response was lost, with a person's edit", async () => {
+  const { server } = github;
+  plant.before('FOREMAN', async () => {
+    server.clockAheadMs += 61 * 60_000;
+    const headers = { 'x-ratelimit-remaining': '4000', 'retry-after': '1' };
+    server.faults.set('GET ~/pulls', [
+      () => new Answer(403, { message: 'You have exceeded a secondary rate limit.' }, headers),
+    ]);
+    server.faults.set('POST ~/pulls', [
+      (serve) => (serve(), (pullsOf('plain')[0].body = 'Rewritten by a person.'), 'lost'),
+    ]);
+  });
+  const run = await start('plain');
+
+  expect(run).toMatchObject({ status: 'delivered', attempts: 1 });
+  expect(trailOf(run)).toBe(`${UP_TO_THE_GATE} deliver`);
+  expect(pullsOf('plain')).toMatchObject([{ number: run.pullRequest.number, body: 'Rewritten by a person.' }]);
+  expect(repos.plain.git('rev-parse', run.branch)).toBe(run.reviewedCommit);
+  expect((await plant.events(run.id)).filter(({ type }) => type === 'run.paused')).toMatchObject([
+    { data: { byProvider: false } },
+  ]);
+});
+
+it('gives git its token through the environment, and never in an argument or a file', () => {
+  const tokens = [...github.server.tokens.keys()];
+  const forms = tokens.flatMap((token) => [token, btoa(`x-access-token:${token}`)]);
+  const calls = readFileSync(gitLog, 'utf8')
+    .split(/^ARGUMENTS /m)
+    .slice(1);
+  const holdsOne = (text: string) => forms.some((form) => text.includes(form));
+  const [fetches, pushes] = [' fetch ', ' push '].map((word) =>
+    calls.filter((call) => call.split('\n')[0].includes(word)),
+  );
+
+  expect([fetches.length > 0, pushes.length > 0]).toEqual([true, true]);
+  expect(calls.map((call) => call.split('\n')[0]).filter(holdsOne)).toEqual([]);
+  expect([...fetches, ...pushes].every(holdsOne)).toBe(true);
+  expect(pushes.join()).not.toMatch(/--force| \+/);
+  const files = readdirSync(join(plant.root, 'home'), { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  expect(files.length).toBeGreaterThan(10);
+  expect(files.filter(({ parentPath, name }) => holdsOne(readFileSync(join(parentPath, name), 'latin1')))).toEqual([]);
+});
+
+it('keeps the reviewed commit when delivery fails, files one fault without private text, and delivers on retry with no model call', async () => {
+  const broken = () => new Answer(422, { message: 'PRIVATE words of the forge' });
+  github.server.faults.set('POST ~/pulls', [broken, broken]);
+  const [run, other] = [await start('plain', `PRIVATE ${TICKET}`), await start('plain')];
+  expect(run).toMatchObject({
+    status: 'needs_human',
+    reason: { code: 'delivery_failed', message: expect.stringContaining('422') },
+    reviewedCommit: run.change.commit,
+  });
+  await plant.until(async () => (await plant.events(other.id)).some(({ type }) => type === 'notice.posted'));
+  expect(repos.faults.hosted.issues).toMatchObject([{ title: 'Andon fault: broken delivery' }]);
+  expect(JSON.stringify(repos.faults.hosted.issues[0].body)).not.toMatch(/PRIVATE|plain|cart/);
+
+  plant.play();
+  const delivered = await plant.resume('retry', run.id);
+  expect(delivered).toMatchObject({
+    exitCode: 0,
+    status: 'delivered',
+    reviewedCommit: run.reviewedCommit,
+    costUsd: run.costUsd,
+  });
+  expect(plant.model.requests).toEqual([]);
+});
+
+it('runs the ticket about a fault, and files nothing about a fault in that run', async () => {
+  plant.play({ SECURITY: [[{ text: 'Looks fine to me.' }]] });
+  const run = await plant.runOf(() => repos.faults.label('writer', 1));
+  expect(run.reason.code).toBe('reviewer_unreachable');
+  const ordinary = await start('off');
+  await plant.until(async () => (await plant.events(ordinary.id)).some(({ type }) => type === 'notice.posted'));
+
+  expect(repos.faults.hosted.issues.map(({ title }) => title)).toEqual([
+    'Andon fault: broken delivery',
+    'Andon fault: unreadable verdict',
+  ]);
+  expect(repos.faults.hosted.issues[1].body).toContain(ordinary.id);
+  expect((await plant.events(run.id)).filter(({ data }) => data.to === 'faults')).toEqual([]);
+});
+
+it('merges a moved base in once, and judges the merge before it pushes', async () => {
+  let moved: string;
+  plant.before('FOREMAN', async () => {
+    moved = await repos.moved.push('main', { 'README.md': 'Moved\n' });
+    plant.before('FOREMAN', () => repos.moved.push('main', { 'README.md': 'Moved again\n' }));
+  });
+  const run = await start('moved');
+
+  expect(trailOf(run)).toBe(`${UP_TO_THE_GATE} deliver:merged prepare ${THROUGH} deliver`);
+  expect(run).toMatchObject({ status: 'delivered', baseCommit: moved, files: CART_FILES, attempts: 1 });
+  expect(repos.moved.git('rev-parse', run.branch, `${run.branch}^`)).toBe(`${run.reviewedCommit}\n${moved}`);
+});
+
+it('has the writer settle a conflict with the base, and pushes no marker', async () => {
+  const theirs = `// Totals\n${totalWith('Number(item.price)')}`;
+  const settled = `// Totals\n${totalWith('Number(item.price) * item.quantity')}`;
+  plant.play({ IMPLEMENT: [[...mend(), wrote()], [wrote()], [write('src/cart.js', settled), wrote()]] });
+  plant.before('FOREMAN', () => repos.conflict.push('main', { 'src/cart.js': theirs }));
+  const run = await start('conflict');
+
+  expect(trailOf(run)).toBe(`${UP_TO_THE_GATE} deliver:merged prepare code verify:failed code ${THROUGH} deliver`);
+  expect(run.steps.find(({ outcome }) => outcome === 'failed').summary).toBe(
+    'Conflict markers are left in src/cart.js.',
+  );
+  expect(plant.prompts()).toContain('these files conflict');
+  expect(`${repos.conflict.git('show', `${run.branch}:src/cart.js`)}\n`).toBe(settled);
+});
+
+it('repairs an open pull request that has come to conflict, and keeps its history', async () => {
+  const [pull] = pullsOf('conflict');
+  const before = repos.conflict.git('rev-parse', pull.pull.branch);
+  const tip = await repos.conflict.push('main', { 'src/cart.js': `// Totals\n${totalWith('+item.price')}` });
+  plant.play({
+    SPEC: [[replying(false)]],
+    IMPLEMENT: [[write('src/cart.js', totalWith('+item.price * item.quantity')), wrote()]],
+  });
+  const run = await plant.runOf(() => repos.conflict.comment('outsider', pull.number, 'Any news?'));
+
+  expect(run).toMatchObject({ status: 'delivered', baseCommit: tip });
+  expect(repos.conflict.git('log', '-1', '--format=%H %P', run.branch)).toBe(`${run.reviewedCommit} ${before} ${tip}`);
+});
+
+it("takes a request from comment 31, and loses nothing of a person's push during the repair", async () => {
+  const first = await start('repaired');
+  const { number } = first.pullRequest;
+  for (let count = 0; count < 30; count++) repos.repaired.hosted.comment('outsider', number, 'OUTSIDER');
+  let theirs: string;
+  plant.play(repairing(1, 'repaired'));
+  plant.before('FOREMAN', async () => (theirs = await repos.repaired.push(first.branch, { 'NOTES.md': 'Mine\n' })));
+  const run = await plant.runOf(() => repos.repaired.comment('writer', number, '@andon name the variable better'));
+
+  expect(trailOf(run)).toBe(`prepare plan code ${THROUGH} deliver:merged prepare ${THROUGH} deliver`);
+  expect(repos.repaired.git('log', '--format=%H', `main..${run.branch}`).split('\n')).toEqual([
+    run.reviewedCommit,
+    theirs,
+    first.reviewedCommit,
+  ]);
+  expect(run.files).toEqual(['NOTES.md', ...CART_FILES]);
+  expect(plant.prompts()).toContain('name the variable better');
+  expect(plant.prompts()).not.toContain('OUTSIDER');
+});
+
+it('calls a person when every point is declined, and pushes nothing once the pull request is merged', async () => {
+  const first = await start('stale');
+  const { number } = first.pullRequest;
+  plant.play({ SPEC: [[replying(true)]] });
+  const declined = await plant.runOf(() => requestChanges('stale', number));
+  expect(declined.reason).toMatchObject({
+    code: 'cannot_plan',
+    message: expect.stringContaining('Point 1, declined: Reply to 1.'),
+  });
+  await plant.settled();
+  expect(pullsOf('stale')[0].said.at(-1).body).toContain('Point 1, declined');
+
+  plant.play(repairing(1, 'too late'));
+  plant.before('FOREMAN', () => repos.stale.merge(number));
+  await repos.stale.comment('writer', number, 'Do it anyway.');
+  await plant.until(() => plant.model.requests.length > 0);
+  const run = await plant.ended(declined.id);
+  expect(run).toMatchObject({
+    reason: { code: 'delivery_failed', message: expect.stringContaining('was merged') },
+    reviewedCommit: expect.any(String),
+  });
+  expect(repos.stale.git('rev-parse', first.branch)).toBe(first.reviewedCommit);
+  expect(pullsOf('stale')).toHaveLength(1);
+});
+
+it('refuses a base that is not on the remote, until it is pushed', async () => {
+  const folder = temporaryFolder();
+  git(folder, 'clone', repos.local.hosted.folder, '.');
+  git(folder, 'commit', '--allow-empty', '--message=Unpushed');
+  const run = await plant.json('run', TICKET, '--project', 'local', '--repo', folder);
+  expect(run).toMatchObject({
+    exitCode: 3,
+    reason: { code: 'delivery_failed', message: expect.stringContaining('is not on main of acme/local') },
+  });
+  expect(branchesOf('local')).toEqual(['main']);
+
+  git(folder, 'push', 'origin', 'main');
+  expect(await retry(run.id)).toMatchObject({ status: 'delivered', reviewedCommit: run.reviewedCommit });
+});
+
+it('refuses a protected branch, and one of the same name that holds other work', async () => {
+  await repos.guarded.protect('andon/*');
+  const run = await start('guarded');
+  expect(run.reason.message).toContain('which is protected');
+  expect(branchesOf('guarded')).toEqual(['main']);
+
+  repos.guarded.hosted.rulesets.length = 0;
+  const theirs = await repos.guarded.push(run.branch, { 'NOTES.md': 'Mine\n' });
+  expect((await retry(run.id)).reason.message).toContain('never forces');
+  expect(repos.guarded.git('rev-parse', run.branch)).toBe(theirs);
+});

@@ -1,0 +1,187 @@
+import { eventually, git } from '@andon/testing';
+import { execa } from 'execa';
+import getPort from 'get-port';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import which from 'which';
+import { programsFolder } from '../../infra/bootstrap/path.js';
+import { BOT, pushFiles, WEBHOOK_SECRET, type TestForge, type TestRepository } from './test-forge';
+
+const PASSWORD = 'password-of-the-test-server';
+
+/** The one on PATH, or else conda-forge's. */
+async function giteaProgram() {
+  const prefix = join(programsFolder(), 'gitea');
+  const program = which.sync('gitea', { nothrow: true }) ?? join(prefix, 'bin', 'gitea');
+  if (existsSync(program)) return program;
+  if (!which.sync('micromamba', { nothrow: true }))
+    throw new Error('Put gitea on PATH, or micromamba, which installs it.');
+  await execa('micromamba', [
+    'create',
+    '--yes',
+    '--no-deps',
+    '--prefix',
+    prefix,
+    '--channel',
+    'conda-forge',
+    'gitea=1.25',
+  ]);
+  return program;
+}
+
+const settings = (root: string, port: number) => `
+RUN_USER = ${userInfo().username}
+I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = ${process.getuid?.() === 0}
+WORK_PATH = ${root}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = ${port}
+ROOT_URL = http://127.0.0.1:${port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 30000
+[repository]
+ROOT = ${root}/repositories
+[repository.pull-request]
+DELAY_CHECK_FOR_INACTIVE_DAYS = -1
+[security]
+INSTALL_LOCK = true
+[webhook]
+ALLOWED_HOST_LIST = loopback
+DELIVER_TIMEOUT = 30
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[queue]
+TYPE = channel
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Error
+`;
+
+/** A real Gitea on loopback. Andon's token has the scopes and the role that the docs ask for, and no more. */
+export async function startGitea(): Promise<TestForge> {
+  const [program, port] = [await giteaProgram(), await getPort({ host: '127.0.0.1' })];
+  const root = mkdtempSync(join(tmpdir(), 'andon-gitea-'));
+  const url = `http://127.0.0.1:${port}`;
+  writeFileSync(join(root, 'app.ini'), settings(root, port));
+  const gitea = (...args: string[]) =>
+    execa(program, ['--config', join(root, 'app.ini'), ...args], {
+      env: { PATH: process.env.PATH, HOME: root, USER: userInfo().username },
+      extendEnv: false,
+    });
+  await gitea('migrate');
+  const created = await gitea(
+    'admin',
+    'user',
+    'create',
+    '--admin',
+    '--username=acme',
+    `--password=${PASSWORD}`,
+    '--email=acme@example.com',
+    '--access-token',
+  );
+  const adminToken = /[0-9a-f]{40}/.exec(created.stdout)![0];
+  const server = gitea('web');
+  const ended = server.catch(() => undefined);
+  await eventually(() =>
+    fetch(`${url}/api/healthz`).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  );
+
+  async function api(route: string, body?: object, headers: Record<string, string> = {}) {
+    const [method, path] = route.split(' ');
+    const response = await fetch(`${url}/api/v1${path}`, {
+      method,
+      headers: { authorization: `token ${adminToken}`, 'content-type': 'application/json', ...headers },
+      body: body && JSON.stringify(body),
+    });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${route} gave ${response.status}: ${text}`);
+    return text && JSON.parse(text);
+  }
+  for (const username of [BOT, 'writer', 'outsider']) {
+    await api('POST /admin/users', {
+      username,
+      email: `${username}@example.com`,
+      password: PASSWORD,
+      must_change_password: false,
+    });
+  }
+  const scopes = ['write:repository', 'write:issue', 'read:user'];
+  const { sha1: token } = await api(
+    `POST /users/${BOT}/tokens`,
+    { name: 'andon', scopes },
+    { authorization: `Basic ${btoa(`${BOT}:${PASSWORD}`)}` },
+  );
+
+  async function create(short: string, files: Record<string, string>): Promise<TestRepository> {
+    const name = `acme/${short}`;
+    const at = (route: string, body?: object, who = 'acme') =>
+      api(route.replace('~', `/repos/${name}`), body, { sudo: who });
+    const push = (branch: string, changed: Record<string, string>) =>
+      pushFiles(`http://acme:${adminToken}@127.0.0.1:${port}/${name}.git`, branch, changed);
+    await api('POST /user/repos', { name: short, private: true, default_branch: 'main' });
+    for (const [login, permission] of Object.entries({ [BOT]: 'admin', writer: 'write', outsider: 'read' }))
+      await at(`PUT ~/collaborators/${login}`, { permission });
+    await at('POST ~/labels', { name: 'andon', color: '#00aabb' });
+    await push('main', files);
+    await eventually(async () => !(await at('GET ~')).empty);
+    return {
+      repository: { forge: 'gitea', apiUrl: `${url}/api/v1`, name },
+      entry: { url: `${url}/${name}.git`, gitea: name },
+      issueUrl: (number) => `${url}/${name}/issues/${number}`,
+      hook: (apiUrl) =>
+        at('POST ~/hooks', {
+          type: 'gitea',
+          active: true,
+          events: ['issues', 'issue_comment', 'pull_request', 'pull_request_review', 'status'],
+          config: { url: `${apiUrl}/api/webhooks/gitea`, content_type: 'json', secret: WEBHOOK_SECRET },
+        }),
+      openIssue: async (who, title, body) => (await at('POST ~/issues', { title, body }, who)).number,
+      label: (who, number, label = 'andon') => at(`POST ~/issues/${number}/labels`, { labels: [label] }, who),
+      comment: (who, number, body) => at(`POST ~/issues/${number}/comments`, { body }, who),
+      review: (who, number, { event, body, comments = [] }) =>
+        at(
+          `POST ~/pulls/${number}/reviews`,
+          {
+            event: event === 'APPROVE' ? 'APPROVED' : event,
+            body,
+            comments: comments.map(({ line, ...rest }) => ({ ...rest, new_position: line })),
+          },
+          who,
+        ),
+      setStatus: (commit, state, description) =>
+        at(`POST ~/statuses/${commit}`, { state, description, context: 'tests' }),
+      editPull: (number, changes) => at(`PATCH ~/pulls/${number}`, changes, 'writer'),
+      // Gitea refuses while it is still working out whether it can merge.
+      merge: async (number) =>
+        void (await eventually(() =>
+          at(`POST ~/pulls/${number}/merge`, { Do: 'merge' }, 'writer').then(
+            () => true,
+            () => false,
+          ),
+        )),
+      protect: (pattern) => at('POST ~/branch_protections', { rule_name: pattern, enable_push: true }),
+      push,
+      git: (...args) => git(join(root, 'repositories', `${name}.git`), ...args),
+    };
+  }
+
+  return {
+    config: { gitea: { url } },
+    env: { GITEA_TOKEN: token, GITEA_WEBHOOK_SECRET: WEBHOOK_SECRET },
+    create,
+    async close() {
+      server.kill('SIGKILL');
+      await ended;
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}

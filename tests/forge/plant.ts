@@ -1,0 +1,111 @@
+import type { RunSummary, RunView } from '@andon/protocol';
+import type { Script, Turn } from '@andon/scripted-model';
+import { withDatabase } from '@andon/store';
+import { createSite, eventually, mend, planned, startTestServers, wrote } from '@andon/testing';
+import getPort from 'get-port';
+import { startInterludes } from './interludes';
+
+const PATIENCE_MS = 200_000;
+
+/** An installation that stays up, as one does that serves a forge. */
+export async function startPlant(config: object, env: Record<string, string | undefined>) {
+  const servers = await startTestServers();
+  const interludes = await startInterludes();
+  const site = await createSite(config, {
+    ...env,
+    ANTHROPIC_BASE_URL: interludes.url,
+    ANDON_DATABASE_URL: servers.databaseUrl,
+    ANDON_NATS_URL: servers.natsUrl,
+  });
+  interludes.serve(site.model);
+  const started = await site.andon('up', '--detach');
+  if (started.exitCode !== 0) throw new Error(started.stderr);
+  const { url, token } = await site.json<{ url: string; token: string }>('status');
+
+  async function ask<T = RunView>(path: string, body?: object): Promise<T> {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+    const response = await fetch(`${url}/api/${path}`, {
+      method: body ? 'POST' : 'GET',
+      headers,
+      body: body && JSON.stringify(body),
+    });
+    return (await response.json()) as T;
+  }
+
+  const runs = () => ask<RunSummary[]>('runs');
+  const until = <T>(read: () => T | Promise<T>) => eventually(read, PATIENCE_MS);
+
+  async function ended(id: string): Promise<RunView> {
+    for (let after = 0; ;) {
+      const run = await ask(`runs/${id}?after=${after}&waitMs=5000`);
+      if (!['queued', 'running', 'paused'].includes(run.status)) return run;
+      after = run.seq;
+    }
+  }
+
+  /** The run that `cause` sets off, as it starts. */
+  async function startedBy(cause: () => Promise<unknown>) {
+    const before = new Set((await runs()).map(({ id }) => id));
+    await cause();
+    return until(async () => (await runs()).find(({ id }) => !before.has(id)));
+  }
+
+  const runOf = async (cause: () => Promise<unknown>) => ended((await startedBy(cause)).id);
+  /** Resolves when intake has nothing left to do, so that a test can say what did not happen. */
+  const settled = () =>
+    withDatabase(servers.databaseUrl, (database) =>
+      until(
+        async () =>
+          (await database.rows('SELECT FROM intake_tasks UNION ALL SELECT FROM runs WHERE active OR notice_due'))
+            .length === 0,
+      ),
+    );
+
+  /** One more API, in a process of its own. */
+  async function addReplica() {
+    const port = await getPort({ host: '127.0.0.1' });
+    const replica = site.andon('service', 'api', '--port', String(port));
+    await until(() =>
+      fetch(`http://127.0.0.1:${port}/api/health`).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    );
+    return { url: `http://127.0.0.1:${port}`, stop: () => (replica.kill('SIGINT'), replica) };
+  }
+
+  const close = () => site.close().finally(() => (interludes.close(), servers.stop()));
+  const prompts = () => site.model.requests.map(({ body }) => JSON.stringify(body.messages)).join('\n');
+
+  return {
+    ...site,
+    url,
+    ask,
+    runs,
+    until,
+    ended,
+    startedBy,
+    runOf,
+    before: interludes.before,
+    settled,
+    addReplica,
+    prompts,
+    close,
+  };
+}
+
+export type Plant = Awaited<ReturnType<typeof startPlant>>;
+
+export const replying = (...declined: boolean[]): Turn =>
+  planned(undefined, {
+    replies: declined.map((no, index) => ({ point: index + 1, declined: no, reply: `Reply to ${index + 1}.` })),
+  });
+
+/** A repair that answers this many points. */
+export const repairing = (points: number, variant: string): Script => ({
+  SPEC: [[replying(...Array(points).fill(false))]],
+  IMPLEMENT: [[mend(`// ${variant}\n`)[0], wrote()]],
+});
+
+export const trailOf = (run: RunView) =>
+  run.steps.map(({ node, outcome }) => (outcome === 'passed' ? node : `${node}:${outcome}`)).join(' ');

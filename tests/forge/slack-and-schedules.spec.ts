@@ -1,0 +1,130 @@
+import { CART_FILES, createRepository, SHOP, TICKET, triaged } from '@andon/testing';
+import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { startPlant, type Plant } from './plant';
+
+const SECRET = 'secret-of-the-test-workspace';
+
+let clock = 1_700_000_000;
+const nextTs = () => `${++clock}.000100`;
+const posted = [];
+const slack = createServer(async (request, response) => {
+  const message = { ...((await json(request)) as object), ts: nextTs(), authorization: request.headers.authorization };
+  posted.push(message);
+  response.end(JSON.stringify({ ok: true, ts: message.ts }));
+});
+
+let plant: Plant;
+let config;
+beforeAll(async () => {
+  await once(slack.listen(0, '127.0.0.1'), 'listening');
+  const repositories = [createRepository(SHOP), createRepository(SHOP)].map((url) => ({ url }));
+  const channels = { C1: { project: 'one' }, C2: { project: 'two', users: ['U1'] } };
+  config = {
+    slack: { apiUrl: `http://127.0.0.1:${(slack.address() as AddressInfo).port}`, channels },
+    projects: { one: { repositories: repositories.slice(0, 1) }, two: { repositories } },
+  };
+  plant = await startPlant(config, { SLACK_SIGNING_SECRET: SECRET, SLACK_BOT_TOKEN: 'token-of-the-test-bot' });
+}, 300_000);
+afterAll(async () => {
+  await plant.close();
+  slack.close();
+});
+
+function send(body: string, type: string, ageSeconds = 0) {
+  const timestamp = String(Math.floor(Date.now() / 1000) - ageSeconds);
+  const signature = `v0=${createHmac('sha256', SECRET).update(`v0:${timestamp}:${body}`).digest('hex')}`;
+  const headers = { 'content-type': type, 'x-slack-request-timestamp': timestamp, 'x-slack-signature': signature };
+  return fetch(`${plant.url}/api/webhooks/slack`, { method: 'POST', headers, body });
+}
+const say = (event: object) =>
+  send(
+    JSON.stringify({
+      team_id: 'T1',
+      event: { type: 'app_mention', channel: 'C1', user: 'U1', ts: nextTs(), ...event },
+    }),
+    'application/json',
+  );
+const inThread = (thread: string) => posted.filter(({ thread_ts }) => thread_ts === thread).map(({ text }) => text);
+
+it("answers Slack's challenge, and refuses a replayed request", async () => {
+  const body = JSON.stringify({ type: 'url_verification', challenge: 'abc' });
+  expect(await (await send(body, 'application/json')).json()).toEqual({ challenge: 'abc' });
+  expect((await send(body, 'application/json', 600)).status).toBe(401);
+});
+
+it('takes no ticket from another channel, an unlisted member, another organisation or a bot', async () => {
+  for (const from of [
+    { channel: 'C9' },
+    { channel: 'constructor' },
+    { channel: 'C2', user: 'U2' },
+    { user_team: 'T2' },
+    { bot_id: 'B1' },
+    { type: 'message', thread_ts: '1.1' },
+  ]) {
+    expect((await say({ text: TICKET, ...from })).status).toBe(200);
+  }
+  await plant.settled();
+  expect([await plant.runs(), posted]).toEqual([[], []]);
+});
+
+it('starts one run from a mention that is delivered twice, asks in its thread as plain text, and goes on with a reply', async () => {
+  plant.play({ TRIAGE: [[triaged('needs_information', 'Which pens, <!channel>?')], [triaged()]] });
+  const ts = nextTs();
+  const mention = () => say({ ts, text: `<@U0> 1 &lt; 2: ${TICKET}` });
+  const run = await plant.runOf(mention);
+  await mention();
+  await plant.settled();
+  expect(await plant.runs()).toMatchObject([{ id: run.id }]);
+  expect(run.ticket).toBe(`1 < 2: ${TICKET}`);
+  expect(inThread(ts).toSorted()).toEqual([
+    `Started ${run.id}.`,
+    expect.stringContaining('Which pens, &lt;!channel&gt;?'),
+  ]);
+  expect(posted.at(-1)).toMatchObject({ channel: 'C1', mrkdwn: false, authorization: 'Bearer token-of-the-test-bot' });
+
+  await say({ type: 'message', thread_ts: ts, user: 'U3', text: 'The blue ones.' });
+  await plant.until(() => inThread(ts).at(-1).includes('is ready'));
+  expect((await plant.events(run.id)).find(({ type }) => type === 'run.answered').actor).toBe('slack:U3');
+  expect(plant.prompts()).toContain('The blue ones.');
+});
+
+it('opens a thread for a slash command, and asks there which repository it is for', async () => {
+  plant.play({ TRIAGE: [[triaged('premise_wrong')]] });
+  const form = new URLSearchParams({
+    command: '/andon',
+    channel_id: 'C2',
+    user_id: 'U1',
+    trigger_id: 'T.1',
+    text: TICKET,
+  });
+  await send(form.toString(), 'application/x-www-form-urlencoded');
+  const { thread_ts } = await plant.until(() => posted.find(({ text }) => text.startsWith('Which repository')));
+
+  const { url } = config.projects.two.repositories[1];
+  expect(await plant.runOf(() => say({ type: 'message', channel: 'C2', thread_ts, text: url }))).toMatchObject({
+    ticket: TICKET,
+    repository: url,
+  });
+});
+
+it('fires a schedule once with two replicas, under its cap on files, and not again while that run waits', async () => {
+  plant.play();
+  const replica = await plant.addReplica();
+  const schedules = { tidy: { cron: '* * * * * *', ticket: 'Tidy up', files: CART_FILES.length - 1 } };
+  const run = await plant.runOf(async () =>
+    plant.configure({ ...config, projects: { ...config.projects, one: { ...config.projects.one, schedules } } }),
+  );
+  expect(run).toMatchObject({ title: 'Tidy up', reason: { code: 'diff_too_large' } });
+  expect((await plant.events(run.id))[0].actor).toBe('schedule:tidy');
+
+  const retried = await plant.ask(`runs/${run.id}/retry`, {
+    projectFile: { name: 'andon.yaml', text: `${SHOP['andon.yaml']}limits: { files: 50 }\n` },
+  });
+  expect((await plant.ended(retried.id)).reason.code).toBe('diff_too_large');
+  await replica.stop();
+  expect((await plant.runs()).filter(({ title }) => title === 'Tidy up')).toHaveLength(1);
+});
