@@ -104,6 +104,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     this.heardAtMs = Date.now();
     const job = new Job(run, controller.signal, () => this.pulse.wake());
     this.jobs.set(job, controller);
+    log.info({ runId: run.id, step: job.step.step, token: run.token, service: this.service }, 'Performing a step');
     if (this.stoppingSinceMs) controller.abort();
     try {
       const ending = await endingOf(job, this.handler, this.texts, this.secrets);
