@@ -28,6 +28,8 @@ export class Bus {
       maxReconnectAttempts: -1,
       reconnectTimeWait: 500,
       pingInterval: PING_MS,
+      // Else the client takes two stack traces for every request.
+      noAsyncTraces: true,
     });
     const bus = new Bus(connection);
     Bus.open.add(bus);

@@ -1,8 +1,18 @@
+import { createHmac } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { loopback, newAccess, readAccess, user, writeAccess } from './access';
 import { listen, type RunningServer } from './listen';
+import { natsAccounts, type NatsUser } from './nats-accounts';
 import { findProgram } from './programs';
+
+const passwordOf = (owners: string, name: NatsUser): string => createHmac('sha256', owners).update(name).digest('hex');
+
+/** A user's own address, from the one that `startServers` gave. Nobody can work back from it to the owner's. */
+export function embeddedNatsUrl(ownersUrl: string, name: NatsUser): string {
+  const url = new URL(ownersUrl);
+  return `nats://${name}:${passwordOf(url.password, name)}@${url.host}`;
+}
 
 export async function startNats(folder: string, lockFd: number): Promise<RunningServer> {
   const [program] = await findProgram('nats-server');
@@ -11,7 +21,9 @@ export async function startNats(folder: string, lockFd: number): Promise<Running
   await writeAccess(accessFile, access);
 
   const configFile = join(folder, 'server.conf');
-  await writeFile(configFile, `authorization { user: "${user}", password: "${access.password}" }\n`, { mode: 0o600 });
+  const { password } = access;
+  const accounts = natsAccounts((name) => `"${passwordOf(password, name)}"`, [{ user, password }]);
+  await writeFile(configFile, accounts, { mode: 0o600 });
 
   return listen({
     name: 'nats-server',

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { EmbeddedServerError } from './embedded-server-error';
 
-type ProgramName = 'postgres' | 'nats-server' | 'git';
+type ProgramName = 'postgres' | 'nats-server' | 'git' | 'pg_dump' | 'pg_restore';
 
 export interface Program {
   path: string;
@@ -20,9 +20,13 @@ export interface ProgramCheck {
   detail: string;
 }
 
+const CLIENT_REMEDY = "Run `andon doctor --install`, or install PostgreSQL's client programs.";
+
 const requirements: Record<ProgramName, { major: number; minor: number; remedy: string }> = {
   postgres: { major: 14, minor: 0, remedy: 'Run `andon doctor --install`, or set ANDON_DATABASE_URL.' },
   'nats-server': { major: 2, minor: 9, remedy: 'Run `andon doctor --install`, or set ANDON_NATS_URL.' },
+  pg_dump: { major: 14, minor: 0, remedy: CLIENT_REMEDY },
+  pg_restore: { major: 14, minor: 0, remedy: CLIENT_REMEDY },
   git: { major: 2, minor: 0, remedy: "Install git with your system's package manager." },
 };
 

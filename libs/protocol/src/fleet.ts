@@ -1,5 +1,7 @@
 import { z } from 'zod';
 
+export * from './event-schemas';
+
 export const serviceStatusSchema = z.object({
   name: z.string(),
   /** Processes that showed a sign of life within the last lease. */
@@ -24,7 +26,7 @@ export const fleetStatusSchema = z.object({
 });
 export type FleetStatus = z.infer<typeof fleetStatusSchema>;
 
-/** The reply of `GET /api/ready`. A check that failed holds its cause. */
+/** The reply of `/healthz` and `/readyz` on a monitor port. A check that failed holds its cause. */
 export const readinessSchema = z.object({ ok: z.boolean(), checks: z.record(z.string(), z.string()) });
 export type Readiness = z.infer<typeof readinessSchema>;
 

@@ -2,13 +2,32 @@ import { log } from '@andon/bus';
 import { stepEndingSchema, type Reason, type StepEnding, type StepTrace } from '@andon/run';
 import { SandboxUnavailableError } from '@andon/sandbox';
 import type { Secrets } from '@andon/secrets';
-import type { Texts } from '@andon/store';
+import { PurgedArtifactError, type Texts } from '@andon/store';
+import { recordStep, traceIdsOf } from '@andon/telemetry';
 import { SetupFailedError } from '@andon/workspace';
 import { causeOf, describeCommands } from './command-output';
 import type { Job, Outcome, StepHandler } from './job';
 
 /** Runs the handler and turns whatever happens into something that the engine can record. */
 export async function endingOf(job: Job, handler: StepHandler, texts: Texts, secrets: Secrets): Promise<StepEnding> {
+  const { run, step } = job;
+  const startMs = Date.now();
+  const ending = await perform(job, handler, texts, secrets);
+  const { outcome } = recordStep(run, step, ending, startMs);
+  const facts = {
+    service: step.service,
+    runId: run.id,
+    step: step.step,
+    token: run.token,
+    node: step.node,
+    outcome,
+    durationMs: Date.now() - startMs,
+  };
+  if (log.isLevelEnabled('info')) log.info({ ...facts, traceId: traceIdsOf(run.id).traceId }, 'A step ended');
+  return ending;
+}
+
+async function perform(job: Job, handler: StepHandler, texts: Texts, secrets: Secrets): Promise<StepEnding> {
   try {
     const outcome = await handler.perform(job).catch((error: unknown) => projectFault(error, job, texts));
     // An aborted command fails, which says nothing about the commit.
@@ -37,7 +56,11 @@ function traceOf({ trace, progress: { spend } }: Job): StepTrace {
 
 async function projectFault(error: unknown, job: Job, texts: Texts): Promise<Outcome> {
   let reason: Reason;
-  if (error instanceof SandboxUnavailableError) {
+  const purged = [error, (error as Error | undefined)?.cause].find((each) => each instanceof PurgedArtifactError);
+  if (purged) {
+    const message = `${purged.message} This step needs it, so cancel the run and start another.`;
+    reason = { code: 'environment_fault', message };
+  } else if (error instanceof SandboxUnavailableError) {
     reason = { code: 'sandbox_unavailable', message: error.message };
   } else if (error instanceof SetupFailedError) {
     const { commands } = error.result;

@@ -4,7 +4,8 @@ import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, Texts } from '@andon/store';
-import { Workspaces } from '@andon/workspace';
+import { zeroStepMetrics } from '@andon/telemetry';
+import { CacheUse, Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { Agents } from './agents';
@@ -15,14 +16,22 @@ import { HANDLER, SERVICE, Worker } from './worker';
 
 const SLOTS = 4;
 
-function controllerOf(service: StepService): Type {
+export interface StepServiceOptions extends ServiceOptions {
+  /** How many steps this replica works on at once. */
+  concurrency?: number;
+  /** Credentials that were kept out of `env`, and must be cleared from text all the same. */
+  withheld?: readonly string[];
+}
+
+function controllerOf(service: StepService, cacheUse: CacheUse): Type {
   @Controller()
   class WorkController {
     constructor(private readonly worker: Worker) {}
 
     @EventPattern<string>(subjects.work(service))
     take(@Payload() message: unknown, @Ctx() delivery: Delivery): Promise<void> {
-      return this.worker.take(workSchema.parse(message), delivery);
+      const work = workSchema.parse(message);
+      return cacheUse.during(() => this.worker.take(work, delivery));
     }
   }
   return WorkController;
@@ -32,20 +41,24 @@ function controllerOf(service: StepService): Type {
 export async function startStepService(
   service: StepService,
   handler: Type<StepHandler>,
-  { databaseUrl, natsUrl, env }: ServiceOptions,
+  { databaseUrl, natsUrl, env, concurrency = SLOTS, withheld = [] }: StepServiceOptions,
   ownProviders: Type[] = [],
   ownControllers: Type[] = [],
 ): Promise<RunningService> {
   const [database, bus] = await Promise.all([Database.connect(databaseUrl), Bus.connect(natsUrl, service)]);
-  const artifacts = new ArtifactStore(database);
-  const secrets = new Secrets(knownSecrets(env, [databaseUrl, natsUrl]));
+  const artifacts = new ArtifactStore(database, 'skip');
+  const secrets = new Secrets(
+    [...withheld, ...knownSecrets(env, [databaseUrl, natsUrl])].sort((a, b) => b.length - a.length),
+  );
+  const cacheDir = homeOf(env).cache;
+  zeroStepMetrics(service);
   const providers = [
     { provide: SERVICE, useValue: service },
     { provide: ENV, useValue: env },
     { provide: ArtifactStore, useValue: artifacts },
     { provide: Secrets, useValue: secrets },
     { provide: Texts, useValue: new Texts(artifacts, secrets) },
-    { provide: Workspaces, useValue: new Workspaces({ cacheDir: homeOf(env).cache, artifacts }) },
+    { provide: Workspaces, useValue: new Workspaces({ cacheDir, artifacts }) },
     { provide: HANDLER, useClass: handler },
     Agents,
     Credentials,
@@ -53,9 +66,11 @@ export async function startStepService(
     Worker,
     ...ownProviders,
   ];
-  const app = await listenOnBus(bus, { controllers: [controllerOf(service), ...ownControllers], providers }, SLOTS);
+  const controllers = [controllerOf(service, CacheUse.of(cacheDir)), ...ownControllers];
+  const app = await listenOnBus(bus, { controllers, providers }, concurrency);
   return {
-    async stop(): Promise<void> {
+    async stop(graceMs = 0): Promise<void> {
+      app.get(Worker).allowGrace(graceMs);
       await app.close();
       await Promise.all([bus.close(), database.close()]);
     },

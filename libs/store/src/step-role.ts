@@ -1,39 +1,73 @@
 import { createHash, randomBytes } from 'node:crypto';
 import pg from 'pg';
-import { withDatabase } from './database';
+import { withDatabase, type Sql } from './database';
+
+/** The operator can mend it, and the message says how. */
+export class StepRoleError extends Error {}
+
+const SEES_LOG = `has_table_privilege($1, 'events', 'SELECT, INSERT')`;
+
+/** True for the restricted role. Before the first migration nobody has that role. */
+export async function isStepRole(sql: Sql): Promise<boolean> {
+  const [row] = await sql.rows<{ owns: boolean | null }>(
+    `SELECT has_table_privilege(to_regclass('events'), 'SELECT, INSERT') AS owns`,
+  );
+  return row?.owns === false;
+}
+
+async function grant(sql: Sql, name: string, password: string | undefined): Promise<void> {
+  const [existing] = await sql.rows<{ strong: boolean }>(
+    `SELECT rolcreaterole OR ${SEES_LOG} AS strong FROM pg_roles WHERE rolname = $1`,
+    [name],
+  );
+  if (existing?.strong) {
+    throw new StepRoleError(
+      `The database user ${name} can reach the event log, so step services must not have it. Name a new user.`,
+    );
+  }
+  const role = pg.escapeIdentifier(name);
+  // Without a password, as with a client certificate, a role that the operator made needs no change.
+  if (!existing || password) {
+    const login = `LOGIN${password ? ` PASSWORD ${pg.escapeLiteral(password)}` : ''}`;
+    await sql.rows(`${existing ? 'ALTER' : 'CREATE'} ROLE ${role} ${login}`).catch((error: Error) => {
+      throw new StepRoleError(
+        `The database user cannot create the role for step services (${error.message}). Grant it CREATEROLE.`,
+      );
+    });
+  }
+  await sql.rows(`GRANT SELECT, INSERT ON artifacts, artifact_chunks TO ${role}`);
+}
+
+async function ownRoleUrl(sql: Sql, databaseUrl: string): Promise<string> {
+  await sql.rows('INSERT INTO step_role (password) VALUES ($1) ON CONFLICT DO NOTHING', [
+    randomBytes(24).toString('hex'),
+  ]);
+  const [{ password, place } = { password: '', place: '' }] = await sql.rows<{ password: string; place: string }>(
+    'SELECT password, current_database() AS place FROM step_role',
+  );
+  const url = new URL(databaseUrl);
+  // Roles belong to the whole server, which may hold several installations.
+  url.searchParams.set('user', `andon_steps_${createHash('sha256').update(place).digest('hex').slice(0, 8)}`);
+  url.searchParams.set('password', password);
+  return Object.assign(url, { username: '', password: '', pathname: `/${encodeURIComponent(place)}` }).href;
+}
 
 /**
- * The URL for step services: a role that can add and read artifacts, and nothing else. It is created on first use.
- * A URL that already cannot see the log is given back as it is.
+ * The URL for step services: a role that can add and read artifacts, and nothing else. It is created on first use, as
+ * `wantedUrl` names it or else with a name and password of its own. A URL that already cannot see the log is given back.
  */
-export function artifactRoleUrl(databaseUrl: string): Promise<string> {
-  return withDatabase(databaseUrl, (database) =>
-    database.exclusively('schema', async (sql) => {
-      const [self] = await sql.rows<{ owns: boolean; place: string }>(
-        `SELECT has_table_privilege('events', 'SELECT, INSERT') AS owns, current_database() AS place`,
-      );
-      if (!self?.owns) return databaseUrl;
-
-      // Roles belong to the whole server, which may hold several installations.
-      const name = `andon_steps_${createHash('sha256').update(self.place).digest('hex').slice(0, 8)}`;
-      await sql.rows('INSERT INTO step_role (password) VALUES ($1) ON CONFLICT DO NOTHING', [
-        randomBytes(24).toString('hex'),
-      ]);
-      const [{ password } = { password: '' }] = await sql.rows<{ password: string }>('SELECT password FROM step_role');
-      const exists = (await sql.rows('SELECT FROM pg_roles WHERE rolname = $1', [name])).length > 0;
-      await sql
-        .rows(`${exists ? 'ALTER' : 'CREATE'} ROLE ${name} LOGIN PASSWORD ${pg.escapeLiteral(password)}`)
-        .catch((error: Error) => {
-          throw new Error(
-            `The database user cannot create the role for step services (${error.message}). Grant it CREATEROLE.`,
-          );
-        });
-      await sql.rows(`GRANT SELECT, INSERT ON artifacts, artifact_chunks TO ${name}`);
-
-      const url = new URL(databaseUrl);
-      url.searchParams.set('user', name);
-      url.searchParams.set('password', password);
-      return Object.assign(url, { username: '', password: '', pathname: `/${encodeURIComponent(self.place)}` }).href;
-    }),
-  );
+export function artifactRoleUrl(databaseUrl: string, wantedUrl?: string): Promise<string> {
+  return withDatabase(databaseUrl, async (database) => {
+    if (await isStepRole(database)) return databaseUrl;
+    return database.exclusively('schema', async (sql) => {
+      const url = new URL(wantedUrl ?? (await ownRoleUrl(sql, databaseUrl)));
+      const name = url.searchParams.get('user') ?? decodeURIComponent(url.username);
+      if (!name)
+        throw new StepRoleError(
+          'The URL for step services names no user. Write it like postgres://user:password@host/andon.',
+        );
+      await grant(sql, name, url.searchParams.get('password') ?? decodeURIComponent(url.password));
+      return url.href;
+    });
+  });
 }

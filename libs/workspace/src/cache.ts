@@ -1,14 +1,25 @@
 import { removeFolder } from '@andon/sandbox';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rename, stat, utimes } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rename, rmdir, stat, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { CacheUse } from './cache-use';
+import { digest } from './digest';
 import { KeyedQueue } from './queue';
+
+export { CacheUse };
 
 const DAY_MS = 24 * 60 * 60_000;
 /** Days without use after which an entry goes. No step lasts over one. */
 const LIFETIME_DAYS = { packs: 30, bases: 7, changes: 7, checkouts: 7, views: 7, setups: 7, results: 7, scratch: 2 };
 
 export type Shelf = keyof typeof LIFETIME_DAYS;
+
+export interface CacheEntry {
+  /** `remotes` holds the clones that intake makes. */
+  shelf: Shelf | 'remotes';
+  name: string;
+  usedAtMs: number;
+}
 
 /** Shared by all steps in this process, so that they do not build the same entry side by side. */
 const building = new KeyedQueue();
@@ -26,6 +37,7 @@ export class Cache {
   }
 
   async shelf(shelf: Shelf): Promise<string> {
+    await CacheUse.of(this.root).announce();
     const folder = join(this.root, shelf);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     return folder;
@@ -33,9 +45,13 @@ export class Cache {
 
   /** The entry's folder if it exists, marked as used. */
   async find(shelf: Shelf, name: string): Promise<string | undefined> {
+    await CacheUse.of(this.root).announce();
     const folder = join(this.root, shelf, name);
     const now = new Date();
-    return utimes(folder, now, now).then(() => folder, ignore('ENOENT'));
+    if (!(await utimes(folder, now, now).then(() => true, ignore('ENOENT')))) return undefined;
+    // An eviction that looked before the mark was made is either called off here, or has happened.
+    await rmdir(this.binOf(shelf, name)).catch(ignore('ENOENT', 'ENOTEMPTY'));
+    return existsSync(folder) ? folder : undefined;
   }
 
   async entry(shelf: Shelf, name: string, build: (folder: string) => Promise<void>): Promise<string> {
@@ -56,6 +72,7 @@ export class Cache {
       // Another process may have been quicker, and its entry is as good.
       await rename(draft, folder).catch(ignore('ENOTEMPTY', 'EEXIST'));
     });
+    await this.find(shelf, name);
     return folder;
   }
 
@@ -72,21 +89,43 @@ export class Cache {
     }
   }
 
-  private async prune(): Promise<void> {
-    if (Date.now() - this.prunedAt < DAY_MS) return;
-    this.prunedAt = Date.now();
-    for (const [shelf, days] of Object.entries(LIFETIME_DAYS)) {
-      const folder = await this.shelf(shelf as Shelf);
-      for (const name of await readdir(folder)) {
-        const found = await stat(join(folder, name)).catch(ignore('ENOENT'));
-        if (found && Date.now() - found.mtimeMs > days * DAY_MS) await this.discard(join(folder, name));
+  /** Least recently used first. */
+  async entries(): Promise<CacheEntry[]> {
+    const entries: CacheEntry[] = [];
+    for (const shelf of [...(Object.keys(LIFETIME_DAYS) as Shelf[]), 'remotes' as const]) {
+      for (const name of (await readdir(join(this.root, shelf)).catch(ignore('ENOENT'))) ?? []) {
+        const found = await stat(join(this.root, shelf, name)).catch(ignore('ENOENT'));
+        if (found) entries.push({ shelf, name, usedAtMs: found.mtimeMs });
       }
+    }
+    return entries.sort((a, b) => a.usedAtMs - b.usedAtMs);
+  }
+
+  /** Removes an entry, unless it has been used since it was listed. It is moved first, so nobody finds half of it. */
+  async evict({ shelf, name, usedAtMs }: CacheEntry): Promise<boolean> {
+    const [folder, bin] = [join(this.root, shelf, name), this.binOf(shelf, name)];
+    await mkdir(join(this.root, 'scratch'), { recursive: true, mode: 0o700 });
+    // A bin that exists is another process's. If that one was killed, its bin is evicted in turn, as scratch.
+    if (!(await mkdir(bin).then(() => true, ignore('EEXIST')))) return false;
+    try {
+      if ((await stat(folder).catch(ignore('ENOENT')))?.mtimeMs !== usedAtMs) return false;
+      return (await rename(folder, join(bin, 'entry')).then(() => true, ignore('ENOENT'))) ?? false;
+    } finally {
+      await removeFolder(bin);
     }
   }
 
-  /** Moved first, so that nobody finds it half removed. */
-  private discard(folder: string): Promise<void> {
-    return this.withScratch((bin) => rename(folder, bin).catch(ignore('ENOENT')));
+  private binOf(shelf: string, name: string): string {
+    return join(this.root, 'scratch', `bin-${digest(shelf, name)}`);
+  }
+
+  private async prune(): Promise<void> {
+    if (Date.now() - this.prunedAt < DAY_MS) return;
+    this.prunedAt = Date.now();
+    for (const entry of await this.entries()) {
+      const days = LIFETIME_DAYS[entry.shelf === 'remotes' ? 'packs' : entry.shelf];
+      if (Date.now() - entry.usedAtMs > days * DAY_MS) await this.evict(entry);
+    }
   }
 }
 

@@ -1,12 +1,12 @@
-import { eventPageSchema, type EventPage } from '@andon/protocol';
-import { Database, readLog, type LogPage } from '@andon/store';
+import { eventPageSchema, eventSchemas, type EventPage } from '@andon/protocol';
+import { Database, type LogPage } from '@andon/store';
 import { Controller, Get, Query } from '@nestjs/common';
+import { z } from 'zod';
 import { parseRequest } from './api-error';
+import { positionOf, searchLog } from './fleet/event-search';
 import { eventsQuerySchema } from './queries';
 import { Route } from './route';
 import { Wakeups } from './wakeups';
-
-const PAGE = 500;
 
 @Controller('api/events')
 export class EventsController {
@@ -23,9 +23,16 @@ export class EventsController {
     reply: eventPageSchema,
   })
   async page(@Query() query: unknown): Promise<EventPage> {
-    const { run, after, waitMs } = parseRequest(eventsQuerySchema, query);
-    const read = (): Promise<LogPage> => readLog(this.database, { after, limit: PAGE, stream: run });
-    const { events, position } = await this.wakeups.until(run, waitMs, read, (page) => page.events.length > 0);
-    return { events, cursor: String(position) };
+    const search = parseRequest(eventsQuerySchema, query);
+    let page: LogPage = { events: [], position: await positionOf(this.database, search.after) };
+    const read = async (): Promise<LogPage> => (page = await searchLog(this.database, page.position, search));
+    await this.wakeups.until(search.run, search.waitMs, read, ({ events }) => events.length > 0);
+    return { events: page.events, cursor: String(page.position) };
+  }
+
+  @Get('schema')
+  @Route({ tier: 'viewer', summary: 'The JSON Schema of the published CloudEvents', reply: z.looseObject({}) })
+  schema(): object {
+    return eventSchemas();
   }
 }

@@ -13,4 +13,21 @@ export const listQuerySchema = z.object({
   limit: position.min(1).max(1000).default(50),
 });
 export const runQuerySchema = z.object({ after: position.default(0), waitMs });
-export const eventsQuerySchema = z.object({ run: runIdSchema.optional(), after: position.default(0), waitMs });
+const line = z.string().regex(/^[^\p{C}]{1,300}$/u, 'must be one line of at most 300 characters');
+
+export const eventsQuerySchema = z.object({
+  run: runIdSchema.optional(),
+  type: z
+    .string()
+    .regex(/^[a-z_.*]+(,[a-z_.*]+){0,50}$/, 'must be types with commas between them, such as run.escalated,guard.*')
+    .optional(),
+  project: line.optional(),
+  actor: line.optional(),
+  since: z.iso.datetime({ offset: true }).optional(),
+  after: z
+    .string()
+    .regex(/^(now|\d{1,15}|[a-z][a-z0-9-]*:\d{1,9})$/, 'must be a cursor, an event as STREAM:SEQ, or now')
+    .default('0')
+    .describe('A cursor, an event as STREAM:SEQ, or `now`.'),
+  waitMs,
+});

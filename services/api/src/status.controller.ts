@@ -1,8 +1,10 @@
-import { statusViewSchema, type StatusView } from '@andon/protocol';
-import { SERVICES } from '@andon/run';
-import { Database, liveReplicas } from '@andon/store';
+import { Bus } from '@andon/bus';
+import { fleetStatusSchema, type FleetStatus } from '@andon/protocol';
+import { Database, readFleetStatus } from '@andon/store';
+import { runChecks } from '@andon/telemetry';
 import { Controller, Get, Inject } from '@nestjs/common';
 import { z } from 'zod';
+import { ApiError } from './api-error';
 import { OPENAPI } from './openapi';
 import { Route } from './route';
 
@@ -16,6 +18,7 @@ export class StatusController {
   constructor(
     @Inject(OPENAPI) private readonly document: object,
     private readonly database: Database,
+    private readonly bus: Bus,
   ) {}
 
   @Get('health')
@@ -25,6 +28,23 @@ export class StatusController {
     return { ok: true };
   }
 
+  @Get('ready')
+  @Route({
+    tier: 'open',
+    summary: 'Whether the API reaches its database and the bus',
+    reply: z.object({ ok: z.literal(true) }),
+  })
+  async ready(): Promise<{ ok: true }> {
+    const { ok, checks } = await runChecks({
+      database: () => this.database.rows('SELECT FROM runs LIMIT 0'),
+      bus: () => this.bus.connection.rtt(),
+    });
+    if (ok) return { ok };
+    // Anyone may ask, and the causes name hosts.
+    const failed = Object.keys(checks).filter((name) => checks[name] !== 'ok');
+    throw new ApiError(503, 'not_ready', `The API cannot use its ${failed.join(' and its ')}.`);
+  }
+
   @Get('openapi.json')
   @Route({ tier: 'open', summary: 'This document', reply: z.looseObject({}) })
   describe(): object {
@@ -32,15 +52,8 @@ export class StatusController {
   }
 
   @Get('status')
-  @Route({ tier: 'viewer', summary: 'Live services and active runs', reply: statusViewSchema })
-  async status(): Promise<StatusView> {
-    const live = await liveReplicas(this.database);
-    // This API is alive, or it would not be answering.
-    const replicasOf = (name: string): number =>
-      name === 'api' ? 1 : (live.find((service) => service.name === name)?.replicas ?? 0);
-    return {
-      services: SERVICES.map((name) => ({ name, replicas: replicasOf(name) })),
-      activeRuns: await countActiveRuns(this.database),
-    };
+  @Route({ tier: 'viewer', summary: 'Replicas, queue depth and oldest wait of each service', reply: fleetStatusSchema })
+  status(): Promise<FleetStatus> {
+    return readFleetStatus(this.database);
   }
 }

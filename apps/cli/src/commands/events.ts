@@ -1,13 +1,19 @@
 import type { EventView } from '@andon/protocol';
-import type { Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import { connect } from '../api/connect';
 import { findRun } from '../runs/find-run';
-import { colors, pour } from '../terminal/output';
+import { readCursor, saveCursor } from '../stack/cursor-file';
+import { colors } from '../terminal/output';
 import { clip, inertJson, oneLine } from '../terminal/text';
-import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
 const LONG_POLL_MS = 20_000;
 const MAX_DATA_SHOWN = 120;
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** The cursor may move only once the reader has the events. If the reader is gone, the process ends first. */
+const written = (text: string): Promise<void> =>
+  new Promise((done) => process.stdout.write(text, (error) => error ?? done()));
 
 function describe({ at, stream, seq, type, actor, data }: EventView): string {
   const simple = Object.entries(data).filter(([, value]) => typeof value !== 'object');
@@ -18,22 +24,55 @@ function describe({ at, stream, seq, type, actor, data }: EventView): string {
   return `${head}  ${colors.dim(clip(oneLine([`by ${actor}`, ...facts].join(' ')), MAX_DATA_SHOWN))}`;
 }
 
+interface Options extends JsonOption {
+  follow?: boolean;
+  type?: string[];
+  project?: string;
+  actor?: string;
+  since?: string;
+  after?: string;
+  cursorFile?: string;
+}
+
+function timeOf(text: string): string {
+  const [, count, unit = ''] = /^(\d{1,5})([smhd])$/.exec(text) ?? [];
+  if (count) return new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? 0)).toISOString();
+  if (/^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(Date.parse(text))) return new Date(text).toISOString();
+  throw new InvalidArgumentError('Give an age such as 30m, 12h or 7d, or a time such as 2026-05-01T09:00Z.');
+}
+
 export const events: Command = command('events', 'Print the event log, of one run or of all', {
-  examples: ['andon events run-4f7c2e9a1b', 'andon events --follow --json'],
+  examples: [
+    'andon events run-4f7c2e9a1b',
+    "andon events --follow --after now --type run.escalated --type 'guard.*'",
+    'andon events --follow --json --cursor-file events.cursor',
+  ],
 })
   .argument('[run]', RUN_ARGUMENT[1])
   .option('--follow', 'keep printing new events until Ctrl-C')
+  .option(
+    '--type <type>',
+    'only this type, where * stands for any text (repeatable)',
+    (type: string, earlier: string[] = []) => [...earlier, filled(type)],
+  )
+  .option('--project <name>', "only this project's runs", filled)
+  .option('--actor <actor>', 'only what this actor did, such as service:reviewer', filled)
+  .option('--since <time>', 'only from this time on: an age such as 30m, or a date', timeOf)
+  .option('--after <place>', 'start after an event, given as STREAM:SEQ, or after a cursor, or `now`', filled)
+  .option('--cursor-file <file>', 'keep the place in this file, and resume from it', filled)
   .option(JSON_OPTION[0], 'print each event whole, as JSON Lines')
-  .action(async (name: string | undefined, { follow, json }: JsonOption & { follow?: boolean }) => {
+  .action(async (name: string | undefined, options: Options) => {
+    const { follow, json, type, project, actor, since, cursorFile } = options;
+    const start = (cursorFile && readCursor(cursorFile)) || options.after;
     const { connection, run } =
       name === undefined ? { connection: await connect(), run: undefined } : await findRun(name);
-    for (let after: string | undefined; ;) {
-      const query = { run: run?.id, after };
-      const page = await (follow
-        ? connection.patiently((api) => api.events({ ...query, waitMs: LONG_POLL_MS }))
-        : connection.api.events(query));
+    // The first request does not wait, so that `now` becomes a cursor that outlasts an outage.
+    for (let after = start, waitMs = 0; ; waitMs = follow ? LONG_POLL_MS : 0) {
+      const query = { run: run?.id, type: type?.join(), project, actor, since, after, waitMs };
+      const page = await (follow ? connection.patiently((api) => api.events(query)) : connection.api.events(query));
+      await written(page.events.map((event) => `${json ? inertJson(event) : describe(event)}\n`).join(''));
+      if (cursorFile) saveCursor(cursorFile, page.cursor);
       if (page.events.length === 0 && !follow) return;
-      await pour(page.events.map((event) => `${json ? inertJson(event) : describe(event)}\n`).join(''));
       after = page.cursor;
     }
   });

@@ -1,3 +1,28 @@
-import { command } from './define';
+import { homeOf } from '@andon/home';
+import type { Command } from 'commander';
+import { resolve } from 'node:path';
+import { print, printJson } from '../terminal/output';
+import { counted } from '../terminal/units';
+import { command, filled, JSON_OPTION, type JsonOption } from './define';
 
-export const restore = command('restore', 'Restore a backup', { examples: ['andon restore'] });
+export const restore: Command = command('restore', 'Read a backup into a new home or database', {
+  more: 'It overwrites nothing, brings the data up to this release, and checks every chain of events.',
+  examples: ['ANDON_HOME=~/andon-restored andon restore andon.dump'],
+})
+  .argument('<file>', 'a file that `andon backup` wrote', filled)
+  .option(...JSON_OPTION)
+  .action(async (name: string, { json }: JsonOption) => {
+    const [{ withHomeDatabase }, { checkBackup, restoreBackup }] = await Promise.all([
+      import('../stack/database'),
+      import('../stack/backups'),
+    ]);
+    const file = resolve(name);
+    await checkBackup(file);
+    const restored = await withHomeDatabase(homeOf(process.env), process.env, (url) => restoreBackup(url, file));
+    if (json) return printJson(restored);
+    print(
+      `Restored and checked ${counted(restored.runs, 'run')} and ${counted(restored.events, 'event')}. Unfinished runs go on when the services start.`,
+      'First put back config.yaml, credentials.key and audit/signing-key.pem, or their variables.',
+      'If the log had gone further than this backup, repeat any later purge and run `andon audit restart`.',
+    );
+  });

@@ -2,11 +2,19 @@ import { type Home, homeOf } from '@andon/home';
 import type { ServiceName } from '@andon/run';
 import type { Command } from 'commander';
 import { Refusal } from '../refusal';
+import { HOST_OPTION, LOOPBACK } from '../stack/host-option';
 import { boundShutdown, untilSignalled } from '../stack/shutdown';
 import { ensureToken } from '../stack/token';
-import { note, print } from '../terminal/output';
+import { DRAIN_SECONDS, RANGES, tuningOf, type TuningFlags } from '../stack/tuning';
+import { isTerminal, note, print } from '../terminal/output';
 import { counted } from '../terminal/units';
-import { command, PORT_OPTION } from './define';
+import { command, wholeNumber } from './define';
+
+interface Options extends TuningFlags {
+  host?: string;
+  port?: number;
+  rebuild?: boolean;
+}
 
 async function rebuild(home: Home, env: NodeJS.ProcessEnv): Promise<void> {
   const [{ outsideServer }, { attach }] = await Promise.all([
@@ -18,44 +26,78 @@ async function rebuild(home: Home, env: NodeJS.ProcessEnv): Promise<void> {
   print(`Rebuilt the read models of ${counted(runs, 'run')} from the log.`);
 }
 
-async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, port: number): Promise<void> {
+async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, options: Options): Promise<void> {
+  const { host = LOOPBACK, port = 0 } = options;
+  const { drainMs, ...tuning } = tuningOf(env, options);
   const [{ attach }, { withChangeLock }, { recordApi }] = await Promise.all([
     import('../stack/attach'),
     import('../stack/ensure'),
     import('../stack/record'),
   ]);
-  const { databaseUrl, natsUrl, lost } = await attach(home, env);
+  const { lost, ...addresses } = await attach(home, env);
   const givenToken = env.ANDON_TOKEN?.trim();
   const token = name === 'api' ? givenToken || (await withChangeLock(home, () => ensureToken(home))) : '';
 
-  const { startServices } = await import('../stack/services');
-  const hosted = await startServices([name], { databaseUrl, natsUrl, env, port, token });
+  const [{ startServices }, { prepareFor }, { log }] = await Promise.all([
+    import('../stack/services'),
+    import('../stack/database'),
+    import('@andon/bus'),
+  ]);
+  const always = log.child({ service: name }, { level: 'info' });
+  const say = (text: string, facts = {}): void => (isTerminal(process.stderr) ? note(text) : always.info(facts, text));
+
+  await prepareFor(name, addresses.databaseUrl);
+  // Steps may be claimed before the start returns.
+  const signalled = untilSignalled();
+  const hosted = await startServices([name], { ...addresses, ...tuning, env, host, port, token });
+  let graceMs = 0;
   try {
-    const signalled = untilSignalled();
-    if (hosted.api && !givenToken) recordApi(home, hosted.api.url);
-    note(`The ${name} service is up${hosted.api ? ` at ${hosted.api.url}` : ''}.`);
-    await Promise.race([signalled, lost]);
+    const [url, { monitorPort }] = [hosted.api?.url, hosted];
+    if (url && !givenToken) recordApi(home, url);
+    say(`The ${name} service is up${url ? ` at ${url}` : ''}.`, { url, monitorPort });
+    if (url && !givenToken && host !== LOOPBACK) say("It takes this home's token. Give all replicas one ANDON_TOKEN.");
+    if ((await Promise.race([signalled, lost])) === 'SIGTERM') graceMs = drainMs;
+    say(`The ${name} service is stopping.`, { graceMs });
   } finally {
-    boundShutdown();
-    await hosted.stop();
+    boundShutdown(graceMs);
+    await hosted.stop(graceMs);
+  }
+}
+
+function refuseMisfits(name: ServiceName, { rebuild, port, concurrency }: Options): void {
+  if (rebuild && name !== 'engine') {
+    throw new Refusal('bad_usage', 'Only the engine has read models. Run `andon service engine --rebuild`.');
+  }
+  if (port !== undefined && name !== 'api') {
+    throw new Refusal('bad_usage', `The ${name} service has no API. Leave --port out, or use --monitor-port.`);
+  }
+  if (concurrency !== undefined && (name === 'api' || name === 'engine')) {
+    throw new Refusal('bad_usage', `The ${name} service runs no steps. Leave --concurrency out.`);
   }
 }
 
 export const service: Command = command('service', 'Run one service in its own process', {
-  more: "It uses ANDON_DATABASE_URL and ANDON_NATS_URL, else the servers of this machine's running stack.",
-  examples: ['andon up --detach --without coder && andon service coder', 'andon service engine --rebuild'],
+  more: "It uses ANDON_DATABASE_URL and ANDON_NATS_URL, else the servers of this machine's running stack. Start as many as you need, on any hosts.",
+  examples: [
+    'andon up --detach --without coder && andon service coder --concurrency 8',
+    'andon service api --host 0.0.0.0 --port 8080 --monitor-port 9464',
+    'andon service engine --rebuild',
+  ],
 })
   .argument('<name>', 'engine, api, triage, planner, coder, verifier, reviewer, gate or delivery')
-  .option(...PORT_OPTION)
+  .option('--concurrency <steps>', 'steps at once in this process (default: 4)', wholeNumber(...RANGES.concurrency))
+  .option(
+    '--drain-seconds <seconds>',
+    `how long running steps may go on after SIGTERM (default: ${DRAIN_SECONDS})`,
+    wholeNumber(...RANGES.drainSeconds),
+  )
+  .option(...HOST_OPTION)
+  .option('--port <number>', "the API's port (default: a free one)", wholeNumber(0, 65_535))
+  .option('--monitor-port <number>', 'serve /healthz, /readyz and /metrics here', wholeNumber(...RANGES.monitorPort))
   .option('--rebuild', "rebuild the engine's read models from the log, and exit")
-  .action(async (given: string, options: { port?: number; rebuild?: boolean }) => {
+  .action(async (given: string, options: Options) => {
     const name = (await import('../stack/service-name')).serviceNamed(given);
-    if (options.rebuild && name !== 'engine') {
-      throw new Refusal('bad_usage', 'Only the engine has read models. Run `andon service engine --rebuild`.');
-    }
-    if (options.port !== undefined && name !== 'api') {
-      throw new Refusal('bad_usage', `The ${name} service listens on no port. Leave --port out.`);
-    }
+    refuseMisfits(name, options);
     const home = homeOf(process.env);
-    await (options.rebuild ? rebuild(home, process.env) : serve(home, process.env, name, options.port ?? 0));
+    await (options.rebuild ? rebuild(home, process.env) : serve(home, process.env, name, options));
   });

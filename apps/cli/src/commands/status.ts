@@ -1,10 +1,11 @@
+import type { ServiceStatus } from '@andon/protocol';
 import type { Command } from 'commander';
 import { EXIT } from '../refusal';
 import type { StackStatus } from '../stack/status';
 import { colors, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
-import { ago } from '../terminal/units';
+import { ago, duration } from '../terminal/units';
 import { command, JSON_OPTION, type JsonOption } from './define';
 
 const MODES = {
@@ -14,27 +15,33 @@ const MODES = {
   demo: 'for a demo',
 };
 
+function serviceTable(services: ServiceStatus[]): string[] {
+  const head = ['SERVICE', 'REPLICAS', 'RUNNING', 'QUEUED', 'OLDEST WAIT'].map((title) => colors.dim(title));
+  const rows = services.map(({ name, replicas, running, queued, oldestWaitSeconds }) => [
+    oneLine(name),
+    replicas === 0 ? colors.red('0') : String(replicas),
+    ...(name === 'engine' || name === 'api' ? [] : [String(running), String(queued)]),
+    oldestWaitSeconds === null ? '' : duration(oldestWaitSeconds * 1000),
+  ]);
+  return rows.length > 0 ? ['', ...table([head, ...rows])] : [];
+}
+
 function describe(status: StackStatus): string[] {
   if (!status.running) return ['Andon is not running. A command that needs it starts it, and so does `andon up`.'];
-  const { url, pid, mode, startedAt, services, activeRuns, log, problem } = status;
-  const names = (wanted: (replicas: number) => boolean): string =>
-    services
-      .filter(({ replicas }) => wanted(replicas))
-      .map(({ name, replicas }) => (replicas > 1 ? `${name} (${replicas})` : name))
-      .join(', ');
+  const { url, pid, mode, startedAt, services, activeRuns, pausedRuns, log, problem } = status;
+  const missing = services.filter(({ replicas }) => replicas === 0).map(({ name }) => name);
   const facts = {
     Process: pid && mode && startedAt && `${pid}, started ${ago(startedAt)}, ${MODES[mode]}`,
-    Services: names((replicas) => replicas > 0),
-    Missing: names((replicas) => replicas === 0),
-    'Active runs': activeRuns?.toString(),
+    Missing: missing.join(', '),
+    'Active runs': pausedRuns ? `${activeRuns}, of which ${pausedRuns} paused` : activeRuns?.toString(),
     Log: log,
     Problem: problem,
   };
   const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [[colors.dim(name), oneLine(value)]] : []));
-  return [`Andon is running${url ? ` at ${url}` : ''}.`, ...table(rows)];
+  return [`Andon is running${url ? ` at ${url}` : ''}.`, ...table(rows), ...serviceTable(services)];
 }
 
-export const status: Command = command('status', 'Show whether the services run, and where', {
+export const status: Command = command('status', "Show each service's replicas, queue and oldest wait", {
   more: "It starts nothing. The JSON has the API's url and token.",
   examples: ['andon status --json'],
 })

@@ -4,14 +4,13 @@ import { EXIT, Refusal } from '../refusal';
 import { withChangeLock } from './ensure';
 import { fileOf } from './files';
 import { takeLock } from './lock';
+import type { Addresses } from './logins';
 import { outsideServer } from './outside-servers';
 import { isAlive } from './process-identity';
 import { runningStack, type StackRecord } from './record';
 import { checkLogLevel } from './tuning';
 
-export interface Attachment {
-  databaseUrl: string;
-  natsUrl: string;
+export interface Attachment extends Addresses {
   /** Rejects when the stack that lent its servers ends. Their addresses do not outlast it. */
   lost: Promise<never>;
 }
@@ -29,7 +28,8 @@ async function untilEnded(stack: StackRecord): Promise<never> {
 export async function attach(home: Home, env: NodeJS.ProcessEnv): Promise<Attachment> {
   checkLogLevel(env);
   const [database, bus] = await Promise.all([outsideServer('database', env), outsideServer('bus', env)]);
-  if (database && bus) return { databaseUrl: database.url, natsUrl: bus.url, lost: new Promise(() => undefined) };
+  if (database && bus)
+    return { databaseUrl: database.url, natsUrl: bus.url, ownBus: false, lost: new Promise(() => undefined) };
 
   return withChangeLock(home, async () => {
     const stack = runningStack(home);
@@ -42,6 +42,11 @@ export async function attach(home: Home, env: NodeJS.ProcessEnv): Promise<Attach
     await takeLock(fileOf(home, 'useLock'), 'shared');
     const lost = untilEnded(stack);
     lost.catch(() => undefined); // Nothing awaits it until the service is up.
-    return { databaseUrl: database?.url ?? stack.databaseUrl, natsUrl: bus?.url ?? stack.natsUrl, lost };
+    return {
+      databaseUrl: database?.url ?? stack.databaseUrl,
+      natsUrl: bus?.url ?? stack.natsUrl,
+      ownBus: !bus && stack.ownBus,
+      lost,
+    };
   });
 }

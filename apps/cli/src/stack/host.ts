@@ -1,18 +1,20 @@
-import { EmbeddedServerError, startServers } from '@andon/embedded';
 import { type Home, version } from '@andon/home';
 import { SERVICES } from '@andon/run';
 import { rmSync } from 'node:fs';
 import { EXIT, Refusal } from '../refusal';
+import { prepareFor } from './database';
 import { fileOf } from './files';
 import { fingerprintOf } from './fingerprint';
+import { LOOPBACK } from './host-option';
 import { untilUnneeded } from './idle';
 import { outsideServer } from './outside-servers';
+import { startOwnServers } from './own-servers';
 import { ownIdentity } from './process-identity';
 import { recordStack, runningStack, type StackPlan, type StackRecord } from './record';
 import { loadServices, startServices } from './services';
 import { boundShutdown } from './shutdown';
 import { ensureToken } from './token';
-import { checkLogLevel, idleMsOf } from './tuning';
+import { checkLogLevel, idleMsOf, tuningOf } from './tuning';
 
 export interface HostedStack {
   record: StackRecord;
@@ -25,6 +27,7 @@ export interface HostedStack {
 export async function hostStack(home: Home, env: NodeJS.ProcessEnv, plan: StackPlan): Promise<HostedStack> {
   checkLogLevel(env);
   const idleMs = idleMsOf(env);
+  const { concurrency, monitorPort } = tuningOf(env);
   const fingerprint = fingerprintOf(home, env);
   const [database, bus] = await Promise.all([outsideServer('database', env), outsideServer('bus', env)]);
 
@@ -35,30 +38,31 @@ export async function hostStack(home: Home, env: NodeJS.ProcessEnv, plan: StackP
   let fail: (error: Refusal) => void;
   const serverEnded = new Promise<never>((_, reject) => (fail = reject));
   serverEnded.catch(() => undefined); // Nothing awaits it until the stack is up.
-  const servers = await startServers(
-    fileOf(home, 'servers'),
+  const servers = await startOwnServers(
+    home,
     { postgres: !database, nats: !bus },
     { onExit: ({ message }) => fail(new Refusal('server_ended', message, EXIT.failed)) },
-  ).catch((error: unknown) => {
-    throw error instanceof EmbeddedServerError ? new Refusal('server_unavailable', error.message) : error;
-  });
+  );
 
   try {
     const databaseUrl = database?.url ?? servers.databaseUrl;
     const natsUrl = bus?.url ?? servers.natsUrl;
     if (!databaseUrl || !natsUrl) throw new Error('An embedded server gave no address.');
-    await (await import('@andon/store')).prepareDatabase(databaseUrl);
+    const addresses = { databaseUrl, natsUrl, ownBus: !bus };
+    await prepareFor('operator', databaseUrl);
     const services = await startServices(names, {
-      databaseUrl,
-      natsUrl,
+      ...addresses,
+      concurrency,
+      monitorPort,
       env,
+      host: plan.host ?? LOOPBACK,
       port: plan.port,
       token: ensureToken(home),
     });
 
     const url = services.api?.url ?? null;
     const startedAt = new Date().toISOString();
-    const record = { ...ownIdentity(), plan, url, databaseUrl, natsUrl, version, startedAt, fingerprint };
+    const record = { ...ownIdentity(), plan, url, ...addresses, version, startedAt, fingerprint };
     rmSync(fileOf(home, 'stopped'), { force: true });
     recordStack(home, record);
     return {

@@ -3,6 +3,7 @@ import { Refusal } from '../refusal';
 import { note } from '../terminal/output';
 import { isIdle } from './ensure';
 import { changesBetween, fingerprintOf } from './fingerprint';
+import { LOOPBACK } from './host-option';
 import { recordStack, runningStack, type StackPlan, type StackRecord } from './record';
 import { stopStack } from './stop';
 
@@ -10,6 +11,7 @@ function serves(home: Home, env: NodeJS.ProcessEnv, stack: StackRecord, plan: St
   return (
     plan.mode === 'detached' &&
     [0, Number(stack.url && new URL(stack.url).port)].includes(plan.port) &&
+    (stack.plan.host ?? LOOPBACK) === (plan.host ?? LOOPBACK) &&
     stack.plan.without.join() === plan.without.join() &&
     changesBetween(stack.fingerprint, fingerprintOf(home, env)).length === 0
   );

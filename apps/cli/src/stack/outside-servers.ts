@@ -10,7 +10,7 @@ const SERVERS = {
   bus: {
     variable: 'ANDON_NATS_URL',
     form: /^(nats|tls):\/\//,
-    example: 'nats://host:4222',
+    example: 'nats://user:password@host:4222',
     check: async (url: string): Promise<string> => (await import('@andon/bus')).checkBus(url),
   },
 };
@@ -33,7 +33,8 @@ export async function outsideServer(
   if (!form.test(url))
     throw new Refusal('bad_setting', `${variable} is not a URL like ${example}. Correct it, ${remedy}`);
   try {
-    return { url, version: await versionAt(server, url) };
+    const login = server === 'bus' ? (await import('./logins')).anyNatsLogin(url, env) : url;
+    return { url, version: await versionAt(server, login) };
   } catch (error) {
     const cause = `The ${server} at ${variable} cannot be used (${messageOf(error)}).`;
     throw new Refusal('server_unreachable', `${cause} Start the server, correct the variable, ${remedy}`);

@@ -24,6 +24,7 @@ const recordSchema = identitySchema.extend({
   url: z.string().nullable(),
   databaseUrl: z.string(),
   natsUrl: z.string(),
+  ownBus: z.boolean().default(false),
   version: z.string(),
   startedAt: z.string(),
   fingerprint: z.record(z.string(), z.string()),

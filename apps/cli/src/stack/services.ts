@@ -1,9 +1,18 @@
-import type { RunningService, ServiceOptions } from '@andon/bus';
-import type { ServiceName } from '@andon/run';
-import { codeOf, Refusal } from '../refusal';
+import { log, type RunningService } from '@andon/bus';
+import { homeOf } from '@andon/home';
+import type { ServiceName, StepService } from '@andon/run';
+import type { StepServiceOptions } from '@andon/step';
+import { startTracing } from '@andon/telemetry';
+import { keepCache } from './cache-keeper';
+import { stepDatabaseUrl } from './database';
+import { listenRefusal } from './host-option';
 import type { Activity } from './idle';
+import { natsUrlOf, type Addresses } from './logins';
+import { monitor, type Monitoring } from './monitoring';
+import { stepEnvironment } from './step-environment';
+import type { Tuning } from './tuning';
 
-type Loader = () => Promise<{ start(options: ServiceOptions): Promise<RunningService> }>;
+type Loader = () => Promise<{ start(options: StepServiceOptions): Promise<RunningService> }>;
 
 const LOADERS: Record<Exclude<ServiceName, 'api'>, Loader> = {
   engine: () => import('@andon/engine'),
@@ -16,31 +25,37 @@ const LOADERS: Record<Exclude<ServiceName, 'api'>, Loader> = {
   delivery: () => import('@andon/delivery'),
 };
 
-export interface Hosted extends RunningService {
+export interface Hosted {
   api?: Activity & { url: string };
+  monitorPort?: number;
+  /** Steps that are running may go on for `graceMs`, and are then handed back. */
+  stop(graceMs?: number): Promise<void>;
 }
 
-export interface HostOptions extends ServiceOptions {
+export interface HostOptions extends Addresses, Omit<Tuning, 'drainMs'> {
+  env: NodeJS.ProcessEnv;
+  host: string;
   port: number;
   token: string;
 }
 
-async function startApi(options: HostOptions): Promise<NonNullable<Hosted['api']> & RunningService> {
+const isStep = (name: ServiceName): name is StepService => name !== 'engine' && name !== 'api';
+
+async function startApi(options: HostOptions, hostsSteps: boolean): Promise<Hosted['api'] & RunningService> {
+  const { databaseUrl, env, host, port, token } = options;
   const { start } = await import('@andon/api');
-  return start({ ...options, host: '127.0.0.1' }).catch((error: unknown) => {
-    if (codeOf(error) !== 'EADDRINUSE' && codeOf(error) !== 'EACCES') throw error;
-    throw new Refusal(
-      'port_unusable',
-      `Port ${options.port} is taken or reserved. Choose another, or leave --port out.`,
-    );
+  const natsUrl = natsUrlOf('api', options, env);
+  return start({ databaseUrl, natsUrl, env, host, port, token, hostsSteps }).catch((error: unknown) => {
+    throw listenRefusal(error, host, port, '--port');
   });
 }
 
-/** A step service gets the restricted database role, and nothing that would let it act as the engine or a user. */
-async function stepOptions({ databaseUrl, natsUrl, env }: ServiceOptions): Promise<ServiceOptions> {
-  const { artifactRoleUrl } = await import('@andon/store');
-  const kept = Object.entries(env).filter(([name]) => name !== 'ANDON_DATABASE_URL' && name !== 'ANDON_TOKEN');
-  return { databaseUrl: await artifactRoleUrl(databaseUrl), natsUrl, env: Object.fromEntries(kept) };
+async function startStep(name: StepService, options: HostOptions, databaseUrl: string): Promise<RunningService> {
+  const { env, concurrency } = options;
+  // The owners' passwords are in no variable when the servers are embedded.
+  const known = { ...env, ANDON_DATABASE_URL: options.databaseUrl, ANDON_NATS_URL: options.natsUrl };
+  const own = { databaseUrl, natsUrl: natsUrlOf(name, options, env), ...stepEnvironment(name, known) };
+  return (await LOADERS[name]()).start({ ...own, concurrency });
 }
 
 /** Loads the services' code one by one, so that other work gets its turn in between. */
@@ -50,25 +65,39 @@ export async function loadServices(names: ServiceName[]): Promise<void> {
 
 /** Starts services in this process. If one cannot start, none stays running. */
 export async function startServices(names: ServiceName[], options: HostOptions): Promise<Hosted> {
-  const { databaseUrl, natsUrl, env } = options;
+  const { databaseUrl, env, host, monitorPort } = options;
+  const stopTracing = await startTracing((cause) => log.warn({ cause }, 'Spans could not be exported'));
   const engine = names.includes('engine')
-    ? await (await LOADERS.engine()).start({ databaseUrl, natsUrl, env })
+    ? await (await LOADERS.engine()).start({ databaseUrl, natsUrl: natsUrlOf('engine', options, env), env })
     : undefined;
 
-  let restricted: Promise<ServiceOptions> | undefined;
-  const api = names.includes('api') ? startApi(options) : undefined;
+  let restricted: Promise<string> | undefined;
+  const api = names.includes('api') ? startApi(options, names.some(isStep)) : undefined;
   const steps = names
-    .filter((name) => name !== 'engine' && name !== 'api')
-    .map(async (name) => (await LOADERS[name]()).start(await (restricted ??= stepOptions(options))));
-  const results = await Promise.allSettled([...(api ? [api] : []), ...steps]);
+    .filter(isStep)
+    .map(async (name) => startStep(name, options, await (restricted ??= stepDatabaseUrl(databaseUrl, env))));
+  const results = await Promise.allSettled<RunningService>([...(api ? [api] : []), ...steps]);
+  const stopKeeping = results.length > 0 ? keepCache(homeOf(env)) : undefined;
+  let monitoring: Monitoring | undefined;
 
   // The engine goes last, so that it records the steps that the others hand back.
-  const stop = async (): Promise<void> => {
-    await Promise.allSettled(results.map(async (result) => result.status === 'fulfilled' && result.value.stop()));
+  const stop = async (graceMs = 0): Promise<void> => {
+    monitoring?.leave();
+    await Promise.allSettled(
+      results.map(async (result) => result.status === 'fulfilled' && result.value.stop(graceMs)),
+    );
     await engine?.stop();
+    await Promise.allSettled([stopKeeping?.(), stopTracing(), monitoring?.stop()]);
   };
-  const failure = results.find((result) => result.status === 'rejected');
-  if (!failure) return { api: await api, stop };
-  await stop();
-  throw failure.reason;
+  try {
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    if (monitorPort !== undefined) {
+      const url = api || engine ? databaseUrl : await restricted;
+      monitoring = await monitor(names, { host, port: monitorPort, databaseUrl: url ?? databaseUrl, env });
+    }
+    return { api: await api, monitorPort: monitoring?.port, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
 }

@@ -11,9 +11,9 @@ export function untilSignalled(): Promise<NodeJS.Signals> {
 }
 
 /** Ends the process if a clean stop hangs. The log is the record, so that loses nothing. */
-export function boundShutdown(): void {
+export function boundShutdown(graceMs = 0): void {
   setTimeout(() => {
     note('The services did not stop in time, and are ended.');
     process.exit(EXIT.failed);
-  }, STOP_TIMEOUT_MS).unref();
+  }, graceMs + STOP_TIMEOUT_MS).unref();
 }

@@ -1,5 +1,5 @@
 import { homeOf } from '@andon/home';
-import type { StatusView } from '@andon/protocol';
+import { fleetStatusSchema, type FleetStatus } from '@andon/protocol';
 import { Api } from '../api/client';
 import { remoteApi } from '../api/remote';
 import { messageOf } from '../refusal';
@@ -16,8 +16,9 @@ export interface StackStatus {
   version: string | null;
   startedAt: string | null;
   log: string | null;
-  services: StatusView['services'];
+  services: FleetStatus['services'];
   activeRuns: number | null;
+  pausedRuns: number | null;
   /** Why the API of a running stack gave no answer. */
   problem: string | null;
 }
@@ -33,8 +34,11 @@ const NOT_RUNNING: StackStatus = {
   log: null,
   services: [],
   activeRuns: null,
+  pausedRuns: null,
   problem: null,
 };
+
+const fleetOf = (api: Api): Promise<FleetStatus> => api.get(fleetStatusSchema, 'status', {});
 
 export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
   const remote = remoteApi(env);
@@ -44,7 +48,7 @@ export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
       running: true,
       url: remote.url,
       token: env.ANDON_TOKEN ?? null,
-      ...(await remote.status()),
+      ...(await fleetOf(remote)),
     };
   }
 
@@ -62,7 +66,7 @@ export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
     log: stack.plan.mode === 'foreground' ? null : fileOf(home, 'log'),
   };
   const view = url
-    ? await new Api(url, token).status().catch((error: unknown) => ({ problem: messageOf(error) }))
+    ? await fleetOf(new Api(url, token)).catch((error: unknown) => ({ problem: messageOf(error) }))
     : { problem: 'The stack runs without the API. Start it with `andon service api`.' };
   return { ...NOT_RUNNING, running: true, url: url ?? null, token, ...process, ...view };
 }

@@ -1,3 +1,4 @@
 import type { Feature } from '../feature';
+import { Presence } from './presence';
 
-export const fleetFeature: Feature = {};
+export const fleetFeature: Feature = { providers: [Presence] };

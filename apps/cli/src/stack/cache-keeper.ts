@@ -1,0 +1,84 @@
+import { log, Pulse } from '@andon/bus';
+import type { Home } from '@andon/home';
+import { loadConfig } from '@andon/library';
+import { cacheBytes } from '@andon/telemetry';
+import { Cache, CacheUse, type CacheEntry } from '@andon/workspace';
+import { execa } from 'execa';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+
+const SWEEP_MS = 60_000;
+/** Intake reads a clone outside any step, and marks it only as it begins. */
+const CLONE_IN_USE_MS = 60 * 60_000;
+
+/** Keeps one host's cache within its bound. */
+export class CacheKeeper {
+  private readonly cache: Cache;
+  /** Entries never change, so each is measured once. */
+  private sizes = new Map<string, number>();
+
+  constructor(cacheDir: string) {
+    this.cache = new Cache(cacheDir);
+  }
+
+  /** Removes workspaces that a killed step left, then the least recently used entries. Gives the bytes that stay. */
+  async sweep(maxBytes: number, signal?: AbortSignal): Promise<number> {
+    const freeBeforeMs = await CacheUse.of(this.cache.root).freeBeforeMs();
+    const isFree = ({ shelf, usedAtMs }: CacheEntry): boolean =>
+      usedAtMs < (shelf === 'remotes' ? Date.now() - CLONE_IN_USE_MS : freeBeforeMs);
+
+    const sizes = new Map<string, number>();
+    const measured: [CacheEntry, number][] = [];
+    for (const entry of await this.cache.entries()) {
+      if (entry.shelf !== 'scratch') measured.push([entry, await this.sizeOf(entry, sizes, signal)]);
+      else if (isFree(entry)) await this.cache.evict(entry);
+    }
+    this.sizes = sizes;
+
+    let total = measured.reduce((sum, [, bytes]) => sum + bytes, 0);
+    for (const [entry, bytes] of measured) {
+      if (total <= maxBytes || signal?.aborted) break;
+      if (isFree(entry) && (await this.cache.evict(entry))) total -= bytes;
+    }
+    return total;
+  }
+
+  private async sizeOf(entry: CacheEntry, sizes: Map<string, number>, cancelSignal?: AbortSignal): Promise<number> {
+    const folder = join(this.cache.root, entry.shelf, entry.name);
+    // A clone grows with the fetch that follows its mark, so it is measured until that is surely over.
+    const growing = entry.shelf === 'remotes' && Date.now() - entry.usedAtMs < CLONE_IN_USE_MS;
+    const key = growing ? '' : `${folder} ${statSync(folder, { throwIfNoEntry: false })?.ino}`;
+    let bytes = growing ? undefined : this.sizes.get(key);
+    if (bytes === undefined) {
+      // du fails on a folder that it may not read or that vanishes, and still gives the rest.
+      const { stdout, shortMessage } = await execa('du', ['-sk', '--', folder], { reject: false, cancelSignal });
+      if (!stdout && statSync(folder, { throwIfNoEntry: false })) throw new Error(shortMessage);
+      bytes = parseInt(stdout || '0') * 1024;
+    }
+    sizes.set(key, bytes);
+    return bytes;
+  }
+}
+
+/** Sweeps now and every minute. Gives the function that ends it. */
+export function keepCache(home: Home): () => Promise<void> {
+  const keeper = new CacheKeeper(home.cache);
+  const stopping = new AbortController();
+  const pulse = new Pulse('Sweeping the cache', SWEEP_MS, async () => {
+    const config = await loadConfig(home);
+    if (!config.ok) return log.warn('The cache is not swept while config.yaml is invalid. See `andon check`.');
+    const maxBytes = config.value.cache.maxMb * 2 ** 20;
+    const bytes = await keeper.sweep(maxBytes, stopping.signal).catch((error: unknown) => {
+      if (!stopping.signal.aborted) throw error;
+      return 0;
+    });
+    cacheBytes.set({ kind: 'used' }, bytes);
+    cacheBytes.set({ kind: 'bound' }, maxBytes);
+    if (bytes > maxBytes) log.warn({ bytes, maxBytes }, 'What is in use fills more of the cache than cache.maxMb');
+  });
+  pulse.start();
+  return () => {
+    stopping.abort();
+    return pulse.stop();
+  };
+}

@@ -1,0 +1,49 @@
+import type { Home } from '@andon/home';
+import type { ServiceName } from '@andon/run';
+import { artifactRoleUrl, isStepRole, StepRoleError, withDatabase } from '@andon/store';
+import { Refusal } from '../refusal';
+import { withChangeLock } from './ensure';
+import { outsideServer } from './outside-servers';
+import { startOwnServers } from './own-servers';
+import { runningStack } from './record';
+
+/** Migrates, unless the URL is the restricted one, which only step services can work with. */
+export function prepareFor(name: ServiceName | 'operator', databaseUrl: string): Promise<void> {
+  return withDatabase(databaseUrl, async (database) => {
+    if (!(await isStepRole(database))) return void (await database.migrate());
+    if (name !== 'engine' && name !== 'api' && name !== 'operator') return;
+    const cause = "ANDON_DATABASE_URL names a user that cannot see the log, such as the step services'.";
+    throw new Refusal('bad_setting', `${cause} Set it to the database's owner.`);
+  });
+}
+
+export async function stepDatabaseUrl(databaseUrl: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const wanted = env.ANDON_STEP_DATABASE_URL?.trim() || undefined;
+  if (wanted && !(/^postgres(ql)?:\/\//.test(wanted) && URL.canParse(wanted))) {
+    const example = 'postgres://user:password@host:5432/andon';
+    throw new Refusal('bad_setting', `ANDON_STEP_DATABASE_URL is not a URL like ${example}. Correct it, or unset it.`);
+  }
+  return artifactRoleUrl(databaseUrl, wanted).catch((error: unknown) => {
+    throw error instanceof StepRoleError ? new Refusal('bad_setting', error.message) : error;
+  });
+}
+
+/** Lends the installation's database: an outside one, the running stack's, or the home's, started for the while. */
+export async function withHomeDatabase<T>(
+  home: Home,
+  env: NodeJS.ProcessEnv,
+  work: (databaseUrl: string) => Promise<T>,
+): Promise<T> {
+  const outside = await outsideServer('database', env);
+  if (outside) return work(outside.url);
+  if (env.ANDON_URL) {
+    const cause = 'ANDON_URL names an Andon elsewhere, and this command needs its database.';
+    throw new Refusal('bad_setting', `${cause} Set ANDON_DATABASE_URL, or unset ANDON_URL to use this machine's.`);
+  }
+  return withChangeLock(home, async () => {
+    const stack = runningStack(home);
+    if (stack) return work(stack.databaseUrl);
+    const servers = await startOwnServers(home, { postgres: true, nats: false });
+    return work(servers.databaseUrl).finally(() => servers.stop());
+  });
+}

@@ -1,0 +1,72 @@
+import { Bus } from '@andon/bus';
+import { homeOf } from '@andon/home';
+import { loadConfig } from '@andon/library';
+import type { ServiceName } from '@andon/run';
+import { checkSandbox } from '@andon/sandbox';
+import { Database, readFleetStatus, readFleetTotals } from '@andon/store';
+import { startMonitor, type Checks, type FleetReading } from '@andon/telemetry';
+import { listenRefusal } from './host-option';
+
+const WITHOUT_SANDBOX: ServiceName[] = ['engine', 'api', 'delivery'];
+
+export interface Monitoring {
+  port: number;
+  /** From now on the process says that it is not ready. */
+  leave(): void;
+  stop(): Promise<void>;
+}
+
+interface Place {
+  host: string;
+  port: number;
+  databaseUrl: string;
+  env: NodeJS.ProcessEnv;
+}
+
+const must = (holds: boolean, cause: string): Promise<void> =>
+  holds ? Promise.resolve() : Promise.reject(new Error(cause));
+
+/** Opens the monitor port of a process whose services have started. */
+export async function monitor(names: ServiceName[], { host, port, databaseUrl, env }: Place): Promise<Monitoring> {
+  const database = await Database.connect(databaseUrl, 1);
+  const buses = [...Bus.open];
+  const seesRuns = names.includes('engine') || names.includes('api');
+  let [leaving, sandboxWorks] = [false, false];
+
+  // A client that is still trying to reconnect needs no restart. One whose login was refused has given up.
+  const health: Checks = {
+    bus: () => must(buses.length > 0 && !buses.some((bus) => bus.connection.isClosed()), 'closed for good'),
+  };
+  const readiness: Checks = {
+    working: () => must(!leaving, 'draining'),
+    bus: () => Promise.all(buses.map((bus) => bus.connection.rtt())),
+    database: () => database.rows(`SELECT FROM ${seesRuns ? 'runs' : 'artifacts'} LIMIT 0`),
+  };
+  if (names.some((name) => !WITHOUT_SANDBOX.includes(name))) {
+    readiness.sandbox = async () => {
+      const check = sandboxWorks ? undefined : await checkSandbox({ hostEnv: env });
+      if (check && !check.ok) throw new Error(check.message);
+      sandboxWorks = true;
+    };
+  }
+  const readFleet = async (): Promise<FleetReading> => {
+    const config = await loadConfig(homeOf(env));
+    const dayBudgetUsd = config.ok ? config.value.limits.dayCostUsd : undefined;
+    return { ...(await readFleetStatus(database)), ...(await readFleetTotals(database)), dayBudgetUsd };
+  };
+
+  const server = await startMonitor({ host, port, health, readiness, ...(seesRuns && { readFleet }) }).catch(
+    async (error: unknown) => {
+      await database.close();
+      throw listenRefusal(error, host, port, 'ANDON_MONITOR_PORT');
+    },
+  );
+  return {
+    port: server.port,
+    leave: () => void (leaving = true),
+    stop(): Promise<void> {
+      server.stop();
+      return database.close();
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { homeOf } from '@andon/home';
+import { temporaryFolder } from '@andon/testing';
+import { fingerprintOf } from './fingerprint';
+import { stepEnvironment } from './step-environment';
+
+const valued = (...names: string[]) => Object.fromEntries(names.map((name) => [name, `the-value-of-${name}`]));
+const model = valued('ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'XAI_API_KEY');
+const forge = valued(
+  'GITHUB_TOKEN',
+  'GITEA_TOKEN',
+  'GITHUB_APP_PRIVATE_KEY',
+  'GITEA_WEBHOOK_SECRET',
+  'SLACK_WEBHOOK_URL',
+);
+const own = valued('ANDON_AUDIT_KEY', 'ANDON_CREDENTIALS_KEY', 'ANDON_OIDC_CLIENT_SECRET', 'ANDON_NATS_GATE_PASSWORD');
+const all = { ...model, ...forge, ...own };
+
+it("gives forge credentials to delivery alone, and Andon's own to no step service", () => {
+  expect(stepEnvironment('coder', { ...all, ...valued('ANDON_TOKEN', 'ANDON_DATABASE_URL') }).env).toEqual(model);
+  expect(stepEnvironment('delivery', all).env).toEqual({ ...model, ...forge });
+});
+
+it('still lets a step service clear from text what it was not given', () => {
+  const { withheld } = stepEnvironment('coder', { ...all, ANDON_NATS_URL: 'nats://andon:the-owners-password@a' });
+  expect(new Set(withheld)).toEqual(new Set([...Object.values({ ...forge, ...own }), 'the-owners-password']));
+});
+
+it('counts each of them as a change that restarts an idle stack', () => {
+  const fingerprint = fingerprintOf(homeOf({ ANDON_HOME: temporaryFolder() }), all);
+  expect(Object.keys(fingerprint)).toEqual(expect.arrayContaining(Object.keys(all)));
+});

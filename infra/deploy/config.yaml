@@ -1,0 +1,2 @@
+# The operator's settings, for every service. See docs/settings.md.
+executor: anthropic

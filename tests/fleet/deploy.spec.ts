@@ -1,0 +1,44 @@
+import { packageRoot } from '@andon/home';
+import { SERVICES, stepServiceSchema } from '@andon/run';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, parseAllDocuments } from 'yaml';
+
+const read = (name: string) => readFileSync(join(packageRoot, 'infra/deploy', name), 'utf8');
+const objectsOf = (...names: string[]) =>
+  names.flatMap((name) => parseAllDocuments(read(`kubernetes/${name}.yaml`)).map((document) => document.toJS()));
+
+const compose = parse(read('compose.yaml'), { merge: true }).services;
+const deployments = objectsOf('engine', 'api', 'steps').filter(({ kind }) => kind === 'Deployment');
+const containerOf = (service: string) =>
+  deployments.find(({ metadata }) => metadata.name === service).spec.template.spec.containers[0];
+
+it.each(SERVICES)('gives %s only its own credentials', (service) => {
+  const isOwner = service === 'engine' || service === 'api';
+  const { environment, command } = compose[service];
+  const { env, args } = containerOf(service);
+  for (const words of [command, args]) expect(words.slice(0, 2)).toEqual(['service', service]);
+
+  const secretKeys = env.flatMap(({ valueFrom }) => valueFrom?.secretKeyRef.key ?? []);
+  for (const names of [Object.keys(environment), secretKeys]) {
+    const matching = (pattern: RegExp) => names.filter((name) => pattern.test(name));
+    expect(matching(/^ANDON_NATS_.*_PASSWORD$/)).toEqual([`ANDON_NATS_${service.toUpperCase()}_PASSWORD`]);
+    expect(matching(/^(GITHUB|GITEA|SLACK)_/).length > 0).toBe(service === 'api' || service === 'delivery');
+    expect(matching(/^ANDON_(TOKEN|.*_KEY)$/).length > 0).toBe(service === 'api');
+  }
+  expect(environment.ANDON_DATABASE_URL.startsWith('postgres://andon:')).toBe(isOwner);
+  expect(secretKeys.includes('ANDON_DATABASE_URL')).toBe(isOwner);
+});
+
+it.each(stepServiceSchema.options)('can scale %s, never to none, and without privileges', (service) => {
+  for (const key of ['container_name', 'ports', 'privileged', 'cap_add'])
+    expect(compose[service]).not.toHaveProperty(key);
+  expect(objectsOf('scaling').find(({ metadata }) => metadata.name === service).spec).toMatchObject({
+    scaleTargetRef: { name: service },
+    minReplicaCount: 1,
+    triggers: [{ metadata: { valueLocation: service } }],
+  });
+  expect(JSON.stringify([deployments, objectsOf('sandbox.patch', 'every-service.patch')])).not.toMatch(
+    /"(privileged|add)"/,
+  );
+});
