@@ -1,5 +1,5 @@
 import { createSite, eventually, TICKET } from '@andon/testing';
-import { chromium, type BrowserContextOptions, type Locator } from 'playwright-core';
+import { chromium, type Cookie, type Locator } from 'playwright-core';
 import which from 'which';
 import { startIdentityProvider } from '../access/identity-provider';
 
@@ -43,20 +43,25 @@ export async function openDesk() {
     return until((await api('tickets', { ticket, project: 'shop' })).id, status);
   }
 
-  async function visit(path: string, options: BrowserContextOptions = {}) {
-    const page = await browser.newPage({ baseURL: url, reducedMotion: 'reduce', ...options });
-    page.setDefaultTimeout(60_000);
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on(
-      'console',
-      (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
-    );
+  // One page serves every test, as opening another takes longer than most of them.
+  const page = await browser.newPage({ baseURL: url, reducedMotion: 'reduce' });
+  const context = page.context();
+  page.setDefaultTimeout(60_000);
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on(
+    'console',
+    (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+  );
+
+  async function visit(path: string, cookies: Cookie[] = []) {
+    await Promise.all([page.unrouteAll(), context.clearCookies(), context.setOffline(false)]);
+    await context.addCookies(cookies);
     await page.goto(path);
     return page;
   }
 
-  async function signIn(login: string, path = '/', options: BrowserContextOptions = {}) {
-    const page = await visit(path, options);
+  async function signIn(login: string, path = '/') {
+    await visit(path);
     await page.getByRole('link', { name: 'Sign in' }).click();
     await page.getByLabel('Login').fill(login);
     await page.getByRole('button', { name: 'Continue' }).click();
@@ -64,7 +69,15 @@ export async function openDesk() {
     return page;
   }
 
-  const closePages = () => Promise.all(browser.contexts().map((context) => context.close()));
+  const sessions = new Map<string, Cookie[]>();
+  /** Goes through the provider only the first time. */
+  async function as(login: string, path = '/') {
+    if (sessions.has(login)) return visit(path, sessions.get(login));
+    await signIn(login, path);
+    sessions.set(login, await context.cookies());
+    return page;
+  }
+
   const close = () => Promise.all([browser.close(), provider.close(), site.close()]);
-  return { site, url, token, faults, api, until, run, visit, signIn, closePages, close };
+  return { site, url, token, faults, api, until, run, visit, signIn, as, close };
 }

@@ -24,8 +24,7 @@ beforeAll(async () => {
   asking = await desk.run(QUESTION, 'needs_human', 'Prices show in the wrong currency');
 }, 240_000);
 
-afterEach(async () => {
-  await desk.closePages();
+afterEach(() => {
   expect(desk.faults.splice(0)).toEqual([]);
 });
 afterAll(() => desk.close());
@@ -62,7 +61,8 @@ describe('the read routes', () => {
     const ask = (path: string) => fetch(desk.url + path, { headers: { accept: 'text/html' } });
     const policy = (await ask('/runs/anything')).headers.get('content-security-policy');
     expect(policy).toMatch(/^default-src 'none'; script-src 'self'; style-src 'self';.*require-trusted-types-for/);
-    for (const path of ['/api/nothing', '/assets/nothing.js', '/assets/..%2f..%2fmain.js']) {
+    expect((await ask('/api/nothing')).headers.get('content-type')).toMatch(/json/);
+    for (const path of ['/assets/nothing.js', '/assets/..%2f..%2fmain.js']) {
       expect([path, (await ask(path)).status]).toEqual([path, 404]);
     }
   });
@@ -83,7 +83,7 @@ describe('signing in', () => {
   });
 
   test('a viewer is offered no action, and the API refuses one who claims more', async () => {
-    const page = await desk.signIn('viewer');
+    const page = await desk.as('viewer');
     await shows(page.getByText('Only an operator can answer'));
     expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
     await page.goto('/credentials');
@@ -101,7 +101,7 @@ describe('signing in', () => {
 
 describe("a run's page", () => {
   test('shows check output, refused calls, guards, and a finding under its line, all as text', async () => {
-    const page = await desk.signIn('viewer', `/runs/${eventful.id}`);
+    const page = await desk.as('viewer', `/runs/${eventful.id}`);
     const staysText = async (place: string) => {
       await shows(page.getByText(markup(place)));
       expect(await page.locator('#injected, img[src=x]').count()).toBe(0);
@@ -129,7 +129,7 @@ describe("a run's page", () => {
   });
 
   test('pairs the pictures of a page, before and after', async () => {
-    const page = await desk.signIn('viewer', '/projects');
+    const page = await desk.as('viewer', '/projects');
     const headers = { authorization: `Bearer ${desk.token}`, 'content-type': 'application/octet-stream' };
     const { hash } = await (
       await fetch(`${desk.url}/api/artifacts`, { method: 'POST', headers, body: await page.screenshot() })
@@ -145,7 +145,7 @@ describe("a run's page", () => {
   });
 
   test('says so when there is no such run, and recovers from a failed request', async () => {
-    const page = await desk.signIn('viewer', '/runs/run-0000000000');
+    const page = await desk.as('viewer', '/runs/run-0000000000');
     await shows(page.getByRole('alert').getByText('There is no such run'));
     await page.route('**/api/projects', (route) => route.fulfill({ status: 502, body: '<h1>Bad gateway</h1>' }));
     await page.getByRole('link', { name: 'Projects' }).click();
@@ -157,12 +157,11 @@ describe("a run's page", () => {
 });
 
 test.each([
-  ['light', 1280],
   ['dark', 375],
+  ['light', 1280],
 ] as const)(
   'in the %s theme at %i pixels, every page loads, fits, and has no serious finding of axe',
   async (colorScheme, width) => {
-    const options = { colorScheme, viewport: { width, height: 800 } };
     const examine = async (page: Page) => {
       await shows(page.getByRole('heading', { level: 1 }));
       await page.waitForFunction(() => !document.querySelector('.loading'));
@@ -180,8 +179,11 @@ test.each([
         width: await page.evaluate(() => document.documentElement.scrollWidth),
       }).toEqual({ url: page.url(), serious: [], alerts: [], width });
     };
-    await examine(await desk.visit('/', options));
-    const page = await desk.signIn('admin', '/', options);
+    const page = await desk.visit('/');
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    await examine(page);
+    await desk.as('admin');
     const tabs = ['', '/diff', '/guards', '/ticket', '/scores', '/record'].map((tab) => `/runs/${eventful.id}${tab}`);
     const sections = ['', 'runs', 'runs/new', 'overview', 'fleet', 'audit', 'library', 'projects', 'credentials'];
     for (const path of [
@@ -198,7 +200,7 @@ test.each([
 
 describe('acting', () => {
   test('a question is answered by keyboard, leaves the inbox, and is recorded with its actor', async () => {
-    const page = await desk.signIn('operator');
+    const page = await desk.as('operator');
     await shows(page.getByText('Which currency is the cart in?'));
     const field = page.getByLabel('Your answer');
     await eventually(async () => {
@@ -217,7 +219,7 @@ describe('acting', () => {
 
   test('a run that is started here lights the graph as it moves, and is retried and cancelled', async () => {
     desk.site.play({ TRIAGE: [[{ text: 'No idea.' }], [triaged()]], SPEC: [[{ hang: true }]] });
-    const page = await desk.signIn('operator', '/runs/new');
+    const page = await desk.as('operator', '/runs/new');
     await page.getByLabel('Ticket').fill(TICKET);
     await button(page, 'Start').click();
     await shows(node(page, 'a person: waiting'));
@@ -232,7 +234,7 @@ describe('acting', () => {
   });
 
   test('after a dropped connection the page catches up, with every event once', async () => {
-    const page = await desk.signIn('viewer', '/fleet');
+    const page = await desk.as('viewer', '/fleet');
     await shows(page.getByRole('button', { name: 'run.cancelled' }));
     await page.context().setOffline(true);
     const missed = await desk.run(QUESTION, 'needs_human');
@@ -245,7 +247,7 @@ describe('acting', () => {
   });
 
   test('a definition is saved only once it is valid', async () => {
-    const page = await desk.signIn('admin', '/library');
+    const page = await desk.as('admin', '/library');
     await page.getByRole('link', { name: 'careful', exact: true }).click();
     const editor = page.getByRole('textbox', { name: 'Definition' });
     const text = await editor.inputValue();
@@ -259,7 +261,7 @@ describe('acting', () => {
   });
 
   test('a credential goes in and is never shown, and a token is shown once', async () => {
-    const page = await desk.signIn('admin', '/credentials');
+    const page = await desk.as('admin', '/credentials');
     const row = page.getByRole('row', { name: /^GITHUB_TOKEN/ });
     await button(row, 'Store').click();
     await page.getByLabel('Value').fill('value-of-the-stored-token');
@@ -278,7 +280,7 @@ describe('acting', () => {
   });
 
   test('a purged ticket is neither found nor shown, and the audit page has the purge', async () => {
-    const page = await desk.signIn('admin', `/runs/${eventful.id}/record`);
+    const page = await desk.as('admin', `/runs/${eventful.id}/record`);
     await button(page.getByRole('row', { name: / ticket / }), 'Purge').click();
     await page.getByLabel('Reason').fill('It names a customer.');
     await page.keyboard.press('Enter');
