@@ -54,7 +54,7 @@ export function Deliveries({ stats, days }: { stats: StatsView; days: number }):
         </Card>
         <Card
           title="Cost per accepted pull request"
-          about={`By ${unit}, with repairs and the runs that led to nothing.`}
+          about={`By ${unit}, failed runs included. It falls as open ones are merged.`}
         >
           {accepted === 0 ? (
             <Empty title="No pull request was merged" />

@@ -23,7 +23,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
   return (
     <>
       <Facts facts={facts} />
-      {notes.length > 0 && <Facts facts={{ 'What the checks noticed': <Prose text={notes.join('\n')} /> }} />}
+      {notes.length > 0 && <Facts facts={{ Notes: <Prose text={notes.join('\n')} /> }} />}
     </>
   );
 }

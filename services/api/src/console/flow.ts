@@ -1,4 +1,5 @@
 import type { Flow, FlowQuery } from '@andon/protocol';
+import { ESCALATE } from '@andon/run';
 import type { Sql } from '@andon/store';
 
 /** The figures come from the log itself. This bound keeps their cost the same however long it grows. */
@@ -23,7 +24,7 @@ const STEPS = `
     FROM marks GROUP BY stream, step
   )
   SELECT node, count(*), ${percentile(0.5)} AS "medianMs", ${percentile(0.9)} AS "p90Ms"
-  FROM steps WHERE worked IS NOT NULL GROUP BY node ORDER BY avg(step), node`;
+  FROM steps WHERE worked IS NOT NULL AND node <> '${ESCALATE}' GROUP BY node ORDER BY min(step), node`;
 
 export async function readFlow(sql: Sql, { days, project }: FlowQuery): Promise<Flow> {
   const newest = await sql.rows<{ id: string; total: number }>(

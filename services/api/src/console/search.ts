@@ -15,6 +15,7 @@ const patternsOf = (words: string): string[] =>
 
 type Row = Omit<FoundRun, 'title' | 'createdAt'> & { opening: Buffer | null; createdAt: Date };
 
+// `convert_from` gives its text the C collation, in which only ASCII letters have a case.
 export async function searchRuns(sql: Sql, { q, status, project, before, limit }: RunSearchQuery): Promise<RunPage> {
   const rows = await sql.rows<Row>(
     `SELECT id, status, ref, project, repository, node, reason_code AS "reasonCode", created_at AS "createdAt",
@@ -24,7 +25,8 @@ export async function searchRuns(sql: Sql, { q, status, project, before, limit }
        WHERE ($1::text IS NULL OR status = $1 OR ($1 = 'active' AND active) OR ($1 = 'inbox' AND ${IN_INBOX}))
          AND ($2::text IS NULL OR project = $2)
          AND ($3::text IS NULL OR (created_at, id) < ((SELECT created_at FROM runs WHERE id = $3), $3))
-         AND ($4::text[] = '{}' OR concat_ws(' ', id, ref, project, repository, reason_code, ${TICKET_TEXT}) ILIKE ALL ($4))
+         AND ($4::text[] = '{}' OR concat_ws(' ', id, ref, project, repository, reason_code, ${TICKET_TEXT})
+           COLLATE "default" ILIKE ALL ($4))
        ORDER BY created_at DESC, id DESC LIMIT $5
      ) AS runs ORDER BY created_at DESC, id DESC`,
     [status ?? null, project ?? null, before ?? null, patternsOf(q), limit + 1],
