@@ -1,5 +1,6 @@
 import { homeOf, packageRoot } from '@andon/home';
 import { describeProblems, MAX_FILE_BYTES } from '@andon/settings';
+import { isWriter } from '@andon/workflow';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,6 +11,10 @@ const STANDARD = readFileSync(join(packageRoot, 'library/workflows/standard.md')
 const withUx = (fields) => STANDARD.replace('role: UX', fields);
 const UX_LINE = STANDARD.split('\n').findIndex((line) => line.includes('role: UX')) + 1;
 const agent = (role) => `---\ndescription: Ours.\nagentType: ${role}\n---\nOur brief.\n`;
+const scorer = (passing) =>
+  `---\nagents: [implementer]\nlabels: [{ value: tidy, score: 1 }]\npassingScore: ${passing}\nmodel: auto\n---\nIs it tidy?`;
+const COMMAND = `executor: mine
+executors: { mine: { command: [mine, "{mcpUrl}"], api: openai, baseUrl: "https://example.com", keyEnv: MY_KEY, tools: mcp } }`;
 
 let root;
 let home;
@@ -65,7 +70,7 @@ describe('the library', () => {
 
   it('tells each built-in agent that cannot write that nobody will grant permission', async () => {
     const readers = [...(await loadLibrary(home)).value.agents.values()].filter(
-      ({ agentType }) => agentType !== 'IMPLEMENT' && agentType !== 'TESTS',
+      ({ agentType }) => !isWriter(agentType),
     );
     expect(readers).toHaveLength(8);
     for (const { brief } of readers) expect(brief.replace(/\s+/g, ' ')).toMatch(/nobody is there to grant permission/i);
@@ -88,6 +93,10 @@ describe('the library', () => {
     ['agents/security/agent.md', 'agent.md:1: The file must start with front matter'],
     ['agents/security.md', 'read only from agents/NAME/agent.md'],
     ['agents/security/AGENT.md', 'read only from agents/NAME/agent.md'],
+    ['skills/style.md', 'read only from skills/NAME/SKILL.md'],
+    ['agents/security/skills/style/skill.md', 'read only from skills/NAME/SKILL.md'],
+    ['scorers/tidy.md', 'read only from scorers/NAME/scorer.md'],
+    ['library.yml', 'Rename this file'],
     ['workflows/standard.yaml', 'read only from workflows/NAME.md'],
   ])('does not pass over a broken or misplaced %s', async (path, cause) => {
     write({ [`home/library/${path}`]: 'text' });
@@ -96,7 +105,7 @@ describe('the library', () => {
 
   it.each(['', 'careless', 'constructor'])('lists the installed workflows when asked for %j', async (name) => {
     expect(said(await resolve(name))).toContain(
-      `No workflow named "${name}" is installed. Use one of: careful, standard, test-first.`,
+      `No workflow named "${name}" is installed. Use one of: careful, docs, infra,`,
     );
   });
 
@@ -154,6 +163,16 @@ describe('checking a path', () => {
     ['andon.yaml', 'verify: [a]', '\nworkflow: careless', ':2: No workflow named "careless"'],
     ['draft.yaml', 'verify: [a]', 'verify: a', ':1: verify must be a list'],
     ['draft.yml', 'executor: claude', 'executor: 1', ':1: executor cannot be "1"'],
+    ['config.yaml', 'executor: codex', '\nexecutor: codx', ':2: executor cannot be "codx". Did you mean codex?'],
+    ['config.yaml', COMMAND, COMMAND.replace('api: openai, ', ''), ':2: The executor mine has no api'],
+    ['config.yaml', COMMAND, COMMAND.replace('{mcpUrl}', '-'), ':2: Nothing tells mine where its tools are'],
+    ['config.yaml', COMMAND, COMMAND.replaceAll('mine', 'claude'), ':2: claude is built in'],
+    ['style/SKILL.md', '---\nname: style\n---\nBe brief.', '---\nname: style\n---\n', ':3: The skill is empty'],
+    ['tidy/scorer.md', scorer(1), scorer(2), ':4: No label reaches passingScore'],
+    ['team/library.yaml', 'languages: [go]', 'languages: [golang]', ':1: languages[0] cannot be "golang"'],
+    ['team/library.yaml', 'reviews: [reviewer]', 'reviews:\n  - planner', ':2: No reviewer named "planner"'],
+    ['team/library.yaml', 'workflow: careful', 'workflow: careless', ':1: No workflow named "careless"'],
+    ['team/library.yaml', 'agents: { SPEC: planner }', 'agents: { SPEC: gate }', ':1: No SPEC agent named "gate"'],
     ['flow.md', STANDARD, withUx('role: UX, agent: nobody'), `:${UX_LINE}: Node "ux"`],
     ['strict.md', agent('REVIEW'), agent('WIZARD'), ':3: agentType cannot be "WIZARD"'],
   ])('tells a good %s from a bad one', async (path, good, bad, cause) => {

@@ -20,9 +20,26 @@ describe('an agent file', () => {
   });
 
   it.each([
+    ['', { agentType: 'CUSTOM', model: 'auto-standard' }],
+    ['agentType: MAIN\nmodel: auto-genius\nrunner: big\n', { agentType: 'FOREMAN', model: 'auto-best' }],
+    ['model: claude-4-5-haiku\n', { model: 'claude-haiku-4-5' }],
+    ['harness: { type: oz, model: auto-efficient }\n', { model: 'auto-fast' }],
+    ['harness: { type: claude-code, model: opus }\n', { prefers: { executor: 'claude', model: 'auto-best' } }],
+    [
+      'harness: { type: codex, model: gpt-5.5, reasoningLevel: minimal }\n',
+      { model: 'auto-standard', effort: 'low', prefers: { executor: 'codex', model: 'gpt-5.5' } },
+    ],
+  ])("loads with Warp's keys %j", (header, value) => {
+    expect(parse(`---\n${header}---\nWork.`)).toMatchObject({ ok: true, value });
+  });
+
+  it.each([
     ['nothing in it', '', 1, 'must start with front matter'],
     ['no brief', agent('', '  '), 4, 'The brief is empty'],
-    ['no role', '---\ndescription: a\n---\nb', 2, 'agentType is missing'],
+    ['two models', agent('model: opus\nharness: { model: opus }\n'), 4, 'Both model and harness.model'],
+    ['two efforts', agent('effort: low\nharness: { reasoningLevel: low }\n'), 4, 'Both effort and'],
+    ['two executors', agent('executor: grok\nharness: { type: codex }\n'), 4, 'Both executor and'],
+    ['an unknown level', agent('harness:\n  reasoningLevel: hihg\n'), 5, 'Did you mean high?'],
     ['an unknown key', agent('efort: low\n'), 4, 'Did you mean effort?'],
     ['an unknown tier', agent('model: auto-bets\n'), 4, 'Did you mean auto-best?'],
     ['tools that widen the role', agent('tools:\n  - search\n  - write_file\n'), 6, 'REVIEW does not hold write_file'],
