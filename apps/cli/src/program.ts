@@ -12,6 +12,7 @@ import { diff } from './commands/diff';
 import { doctor } from './commands/doctor';
 import { down } from './commands/down';
 import { events } from './commands/events';
+import { fleet } from './commands/fleet';
 import { host } from './commands/host';
 import { init } from './commands/init';
 import { logs } from './commands/logs';
@@ -40,7 +41,7 @@ const GROUPS = {
   'Start:': [demo, init, run, agent],
   'Look at runs:': [runs, show, diff, logs, wait, checkout, events],
   'Steer a run:': [answer, retry, cancel],
-  'Operate:': [up, down, status, service, doctor, check, controls, library, backup, restore],
+  'Operate:': [up, down, status, service, fleet, doctor, check, controls, library, backup, restore],
   'Access and audit:': [token, credentials, audit],
   'Measure:': [stats, evaluate, scores],
 };
