@@ -36,7 +36,7 @@ test('a reviewer that approves everything catches nothing, and is shown nothing 
     // The twin has the same lines in another order. Hashes and times differ between any two runs.
     const [defect, twin] = site.model.from(role).map(({ text }) =>
       text
-        .replace(/[0-9a-f]{7,}|[\d.]+/g, '')
+        .replace(/\b[0-9a-f]{7,}\b|\d+(\.\d+)?/g, '')
         .split('\\n')
         .sort(),
     );

@@ -34,6 +34,8 @@ async function run(subject, files, command) {
 }
 
 const checksOf = ({ repository }) => parse(repository.files['andon.yaml']).verify.join(' && ');
+/** The first Go case may have to compile the standard library. */
+const COLD_GO_MS = 400_000;
 const ASSERTION = /AssertionError|ERR_ASSERTION|--- FAIL: /;
 
 test('the set has at least eight defects in each language, and the three that it is known for', () => {
@@ -45,14 +47,18 @@ test('the set has at least eight defects in each language, and the three that it
   expect(tickets.length).toBeGreaterThan(0);
 });
 
-test.each(reviews)('$name passes its tests, and only the defect fails the demonstration', async (subject) => {
-  const { defect, twin, demonstration } = subject;
-  const demonstrate = (change) => run(subject, { ...change, ...demonstration.files }, demonstration.command);
-  expect(await run(subject, twin, checksOf(subject))).toMatchObject({ passes: true });
-  expect(await run(subject, defect, checksOf(subject))).toMatchObject({ passes: true });
-  expect(await demonstrate(twin)).toMatchObject({ passes: true });
-  expect(await demonstrate(defect)).toMatchObject({ passes: false, output: expect.stringMatching(ASSERTION) });
-});
+test.each(reviews)(
+  '$name passes its tests, and only the defect fails the demonstration',
+  async (subject) => {
+    const { defect, twin, demonstration } = subject;
+    const demonstrate = (change) => run(subject, { ...change, ...demonstration.files }, demonstration.command);
+    expect(await run(subject, twin, checksOf(subject))).toMatchObject({ passes: true });
+    expect(await run(subject, defect, checksOf(subject))).toMatchObject({ passes: true });
+    expect(await demonstrate(twin)).toMatchObject({ passes: true });
+    expect(await demonstrate(defect)).toMatchObject({ passes: false, output: expect.stringMatching(ASSERTION) });
+  },
+  COLD_GO_MS,
+);
 
 test.each(reviews)('$name gives no hint', async (subject) => {
   const { name, ticket, repository, defect, twin, planted } = subject;
