@@ -22,8 +22,8 @@ export class Api {
     private readonly token: string,
   ) {}
 
-  status(): Promise<http.StatusView> {
-    return this.parse(http.statusViewSchema, this.call('GET', 'status', { silenceMs: 10_000 }));
+  status(): Promise<http.FleetStatus> {
+    return this.parse(http.fleetStatusSchema, this.call('GET', 'status', { silenceMs: 10_000 }));
   }
 
   runs(query: { status?: string; limit?: number; prefix?: string }): Promise<http.RunSummary[]> {

@@ -34,7 +34,6 @@ const set = command('set', 'Store a credential, or replace it', {
   ],
 })
   .argument(...NAME_ARGUMENT)
-  .allowExcessArguments()
   .option('--file <path>', 'read the value from this file', filled)
   .option(...JSON_OPTION)
   .action(async (name: string, { file, json }: JsonOption & { file?: string }, { args }: Command) => {
@@ -82,3 +81,5 @@ export const credentials: Command = command('credentials', 'Store keys for model
   examples: ['andon credentials set ANTHROPIC_API_KEY', 'andon credentials list'],
 });
 for (const subcommand of [set, list, remove]) credentials.addCommand(subcommand);
+// So that `set` can say where the value goes. Set late, because the program's settings overwrite a command's own.
+credentials.hook('preSubcommand', () => void set.allowExcessArguments());
