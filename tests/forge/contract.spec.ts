@@ -234,7 +234,7 @@ describe.each([
           expect(plant.prompts()).toContain(words);
         expect(plant.prompts()).not.toContain('OUTSIDER');
         expect((await andonSaid(number, repair.id)).body).toMatch(
-          /\*\*Answered\*\*\. Reply to 1[^]*Use a loop[^]*\*\*Declined\*\*\. Reply to 2/,
+          /\*\*Answered\.\*\* Reply to 1[^]*Use a loop[^]*\*\*Declined\.\*\* Reply to 2/,
         );
         expect((await forge.pull(number)).body).toMatch(
           new RegExp(`^A note of ours[^]*accepted\\*\\* commit ${repair.reviewedCommit}[^]*Closes #${issue}`),

@@ -10,8 +10,8 @@ export async function connectForge({ forge, apiUrl, name }: ForgeRepository, env
     throw new ForgeError('refused', "The repository's name is not of the form OWNER/NAME.");
   const repository = { forge, apiUrl, name };
   if (forge === 'github') {
-    const [{ GitHub }, { gitHubTokens }] = await Promise.all([import('./github'), import('./github-tokens')]);
-    return new GitHub(repository, gitHubTokens(repository, env));
+    const { gitHubTokens } = await import('./github-tokens');
+    return new (await import('./github')).GitHub(repository, gitHubTokens(repository, env));
   }
   const token = env.GITEA_TOKEN?.trim();
   if (!token) throw new ForgeError('refused', 'Set GITEA_TOKEN.');

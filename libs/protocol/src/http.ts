@@ -167,13 +167,6 @@ export type EventPage = z.infer<typeof eventPageSchema>;
 export const knownBasesSchema = z.array(sourceSchema.pick({ baseCommit: true, bundles: true }));
 export type KnownBases = z.infer<typeof knownBasesSchema>;
 
-export const statusViewSchema = z.object({
-  services: z.array(z.object({ name: z.string(), replicas: z.int() })),
-  /** Runs that are queued, running or paused. */
-  activeRuns: z.int(),
-});
-export type StatusView = z.infer<typeof statusViewSchema>;
-
 /** The body of every response with a status of 400 or above. */
 export const errorViewSchema = z.object({ code: z.string(), message: z.string() });
 export type ErrorView = z.infer<typeof errorViewSchema>;

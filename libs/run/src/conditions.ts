@@ -17,7 +17,8 @@ export function applies(run: Run, node: AgentNode): boolean {
     const named = project.ui?.paths;
     // A product that needs a driver has no usual paths.
     if (!named && (review?.driver ?? driver) && userVisible) return true;
-    const isUi = matcherOf(named ?? USUAL_UI_PATHS.concat({ ...run.commands }.uiPaths ?? []));
+    const { uiPaths } = { ...run.commands };
+    const isUi = matcherOf(named ?? (uiPaths ? [...USUAL_UI_PATHS, ...uiPaths] : USUAL_UI_PATHS));
     return run.change?.files.some((file) => isUi(file)) ?? true;
   }
   return true;

@@ -96,7 +96,8 @@ it('with sound workers, every run ends without the step budget, none fails, and 
   });
 
   const types = new Set(runs.flatMap(({ events }) => events.map(({ type }) => type)));
-  const unseen = ['text.cleaned', 'paths.exempted', 'run.failed', 'run.cancelled'];
+  const ofForges = ['run.delivered', 'base.merged', 'pull_request.observed', 'notice.posted'];
+  const unseen = ['text.cleaned', 'paths.exempted', ...ofForges, 'run.failed', 'run.cancelled'];
   expect(EVENT_TYPES.filter((type) => !types.has(type))).toEqual(unseen);
   const ready = runs.filter(({ run }) => run.status === 'ready');
   for (const type of ['retry.taken', 'run.answered', 'run.retried', 'run.paused', 'step.skipped'])

@@ -7,7 +7,7 @@ import type { Merge, StepResult } from './step-result';
 export function deliveryFault(run: Run, { outcome, merge, commit, pullRequest }: StepResult): string | undefined {
   if (outcome === 'merged') return merge && run.target ? undefined : 'reported a merge with nothing to merge';
   if (outcome !== 'passed') return `reported "${outcome}"`;
-  if (!commit || commit !== run.change?.commit) return "passed a commit that is not the run's";
+  if (commit !== { ...run.change }.commit) return "passed a commit that is not the run's";
   if (run.target) return pullRequest ? undefined : 'passed without a pull request';
   return pullRequest && 'opened a pull request while delivery is off';
 }

@@ -5,8 +5,8 @@ import type { Run } from './state';
 export function ownFaultOf(run: Run): string | undefined {
   if (run.status === 'failed') return 'broken_invariant';
   const step = run.steps.findLast(({ escalation }) => !escalation);
-  const reason = step?.result?.reason;
-  if (!run.stop || !step || !reason) return undefined;
+  if (!run.stop || !step) return undefined;
+  const reason = { ...{ ...step.result }.reason };
   if (step.crashes >= MAX_CRASHES) return `${step.service}_crashed`;
   // A refusal, such as of a protected branch, has no detail: it is delivery working as it should.
   if (reason.code === 'delivery_failed' && reason.detail) return 'broken_delivery';

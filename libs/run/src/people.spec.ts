@@ -56,12 +56,10 @@ describe('a refusal that settings can lift', () => {
   });
 });
 
-it('takes no answer to a run whose acceptance is unverified, and no retry', () => {
+it('asks the same reviewer again when a person answers an unverified acceptance', () => {
   const driven = new DrivenRun().passTo('security').halt('acceptance_unverified');
-  expect([driven.send(answer()), driven.send(retry())]).toMatchObject([
-    { code: 'wrong_state' },
-    { code: 'wrong_state' },
-  ]);
+  driven.send(answer());
+  expect(driven.step.node).toBe('security');
 });
 
 it("takes the answer to the gate's question to the gate", () => {

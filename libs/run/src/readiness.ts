@@ -8,9 +8,9 @@ const APPROVALS: Step['outcome'][] = ['passed', 'skipped'];
  * this reads the record itself, so that a fault in routing or in a worker cannot produce a ready run.
  */
 export function missingEvidence(run: Run): string[] {
-  const commit = run.change?.commit;
+  const { commit, conflicts } = { ...run.change };
   if (!commit) return ['a change'];
-  if (run.change?.conflicts) return ['the settling of its conflicts'];
+  if (conflicts) return ['the settling of its conflicts'];
   const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit);
   const lastAt = (node: string): Step | undefined => judged.findLast((step) => step.node === node);
   // A later preparation means that the commands have changed since.

@@ -13,6 +13,8 @@ const ANSWERED = {
   secret_in_diff: 'Tell the writer',
   verify_changed: '--allow',
   diff_too_large: 'Tell the writer',
+  acceptance_unverified: 'how to check',
+  repairs_exhausted: 'one more repair',
   retries_exhausted: 'one more attempt',
 };
 const RETRIED = {
@@ -21,6 +23,7 @@ const RETRIED = {
   reviewer_unreachable: 'Mend',
   gate_unreachable: 'Mend',
   worker_unreachable: 'andon status',
+  delivery_failed: 'commit is kept',
   agent_failed: 'andon logs',
   wrong_model: '`models`',
   login_expired: 'Sign in',
@@ -34,7 +37,6 @@ const RETRIED = {
 describe.each([
   ['answer', ANSWERED, ' with `andon answer run-1 "…"`.'],
   ['retry', RETRIED, ', then run `andon retry run-1`.'],
-  ['none', { acceptance_unverified: 'andon checkout' }, 'has no ACCEPT node.'],
 ])('a stop whose resumption is %s', (resumption, remedies, ending) => {
   it.each(Object.entries(remedies))('%s names its remedy and the command', (code, remedy) => {
     const text = nextStepOf(code, 'run-1');

@@ -10,6 +10,7 @@ import {
   type ReasonCode,
   type Run,
   type RunEvent,
+  type RunRequest,
   type RunSettings,
   type StepResult,
 } from '../src';
@@ -76,10 +77,14 @@ export class DrivenRun {
   events: RunEvent[] = [];
   nowMs = START_MS;
 
-  constructor(settings = settingsWith(), graph = STANDARD, removed?: HiddenText) {
+  constructor(settings = settingsWith(), graph = STANDARD, removed?: HiddenText, more: Partial<RunRequest> = {}) {
     const source = { location: '/shop', key: hash('a'), baseCommit: sha('b'), bundles: [hash('c')] };
     const names = { id: 'run-0000000001', ticket: hash('d'), ref: null, project: null, branch: 'andon/run-0000000001' };
-    this.send({ type: 'request', request: { ...names, source, workflow: { name: 'test', graph }, settings }, removed });
+    this.send({
+      type: 'request',
+      request: { ...names, source, workflow: { name: 'test', graph }, settings, ...more },
+      removed,
+    });
   }
 
   get step() {

@@ -187,3 +187,32 @@ it('decides a graph that has more paths than could ever be walked', () => {
   ]);
   expect(said(parse(edited({ plan: { next: 'w0' }, ...Object.fromEntries(forks) }).text))).toBe('accepted');
 });
+
+describe('a workflow that starts from a change', () => {
+  const nodes = [
+    { id: 'verify', kind: 'verify', onPass: 'gate', onFail: 'needs_human' },
+    {
+      id: 'gate',
+      kind: 'gate',
+      role: 'FOREMAN',
+      onPass: 'deliver',
+      onFail: 'needs_human',
+      onNeedsHuman: 'needs_human',
+    },
+    { id: 'deliver', kind: 'deliver' },
+  ];
+
+  it('needs no writer', () => {
+    expect(violationsOf({ startsFrom: 'change', start: 'verify', nodes })).toEqual([]);
+    expect(violationsOf({ start: 'verify', nodes })[0].message).toContain('no write at all');
+  });
+
+  it('has to verify that change', () => {
+    expect(violationsOf({ startsFrom: 'change', start: 'gate', nodes: nodes.slice(1) })).toEqual([
+      {
+        path: ['start'],
+        message: expect.stringMatching(/^The path the given change .*gate.*deliver misses verification/),
+      },
+    ]);
+  });
+});
