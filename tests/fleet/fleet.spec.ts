@@ -127,7 +127,9 @@ afterAll(async () => {
 });
 
 it('shows a queue where replicas are missing, and clears it on a host with only its own credentials', async () => {
-  ({ id: firstRun } = await site.json('run', TICKET, '--repo', site.repo(), '--detach'));
+  const started = await site.json('run', TICKET, '--repo', site.repo(), '--detach');
+  expect(started).toMatchObject({ exitCode: 0 });
+  firstRun = started.id;
   await eventually(async () => (await statusOf('reviewer')).queued === 1);
   expect(await statusOf('api')).toMatchObject({ replicas: 2 });
   expect((await site.andon('status')).stdout).toMatch(/^reviewer +0 +0 +1 +\d+(\.\d)?s$/m);
@@ -206,7 +208,7 @@ it('refuses a server that it cannot trust, and is refused without its own certif
   const login = (url: string) => withLogin(url, 'reviewer', secrets.ANDON_NATS_REVIEWER_PASSWORD!);
   const [natsUrl, databaseUrl] = [step.ANDON_NATS_URL!, step.ANDON_DATABASE_URL!];
   await expect(checkBus(login(natsUrl.replace(/ca=[^&]*/, `ca=${strangers.ca}`)))).rejects.toThrow(/certificate/);
-  await expect(checkBus(login(natsUrl.replace(/&cert=.*/, '')))).rejects.toThrow();
+  await expect(checkBus(login(natsUrl.replace(/&cert=.*/, '')))).rejects.toThrow(/certificate|closed|ECONNRESET|EPIPE/);
   await expect(checkBus(withLogin(natsUrl, 'reviewer', secrets.ANDON_NATS_CODER_PASSWORD!))).rejects.toThrow(
     /authoriz/i,
   );

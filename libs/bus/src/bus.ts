@@ -62,9 +62,10 @@ async function logTrouble(connection: NatsConnection, service: string): Promise<
 
 /** Gives the server's version, and throws unless it has JetStream. */
 export async function checkBus(natsUrl: string): Promise<string> {
-  const bus = await Bus.connect(natsUrl, 'doctor');
-  const { info } = bus.connection;
-  await bus.close();
+  // A client that reconnects would hide a refused certificate behind a long wait.
+  const connection = await connect({ ...connectionOptionsOf(natsUrl), name: 'doctor', reconnect: false });
+  const { info } = connection;
+  await connection.close();
   if (!info?.jetstream) throw new Error('The NATS server has JetStream off. Start it with --jetstream.');
   return info.version;
 }
