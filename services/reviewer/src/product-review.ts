@@ -13,6 +13,13 @@ const TURNS = 60;
 type Sections = Question<unknown>['sections'];
 type Answered<Answer> = Extract<Reply<Answer>, { answer: unknown }> & { use: Use<unknown> };
 
+/** An executor's own message names only the step's limits. */
+function withBounds(fault: Outcome): Outcome {
+  if (fault.outcome !== 'stopped' || fault.reason?.code !== 'agent_failed') return fault;
+  const message = `${fault.reason.message} This review has at most ${MINUTES} minutes and ${TURNS} turns, whatever the settings.`;
+  return { ...fault, reason: { ...fault.reason, message } };
+}
+
 /** A review by an agent that uses the running product. */
 @Injectable()
 export class ProductReview {
@@ -66,7 +73,7 @@ export class ProductReview {
       limits: { turns: TURNS, timeoutMs: MINUTES * 60_000 },
     });
     if (product.lost.reason instanceof ProductFault) throw product.lost.reason;
-    return 'fault' in reply ? reply : { ...reply, use: await product.finish() };
+    return 'fault' in reply ? { fault: withBounds(reply.fault) } : { ...reply, use: await product.finish() };
   }
 
   private async conclude<Answer>(

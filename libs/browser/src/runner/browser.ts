@@ -16,6 +16,7 @@ import { definitionsOf, withoutWithheld } from './tools';
 
 const OUTPUT = '/tmp/andon-browser';
 const ACTION_MS = 5000;
+const SETTLING_MS = 3000;
 const MAX_ARRIVALS = 8;
 const FLAGS = ['--disable-gpu', '--disable-quic', '--no-pings'];
 /** With loopback alone Chromium reports that it is offline, and many apps then make no request. */
@@ -115,7 +116,6 @@ export class Browser {
     await page.setViewportSize({ width, height });
     const options = { waitUntil: 'domcontentloaded', timeout: this.patienceMs } as const;
     const response = await page.goto(originOf(this.app.port ?? 0) + path, options).catch(() => undefined);
-    await page.waitForLoadState('load', { timeout: Math.min(ACTION_MS, this.patienceMs) }).catch(() => undefined);
     const isThere = response?.ok() && this.visitOf(page)?.path === path;
     const screenshot = isThere ? await this.photograph(page) : undefined;
     await page.close();
@@ -155,6 +155,10 @@ export class Browser {
   }
 
   private async photograph(page: Page): Promise<string | undefined> {
+    // Many pages fetch what they show after they have loaded.
+    await page
+      .waitForLoadState('networkidle', { timeout: Math.min(SETTLING_MS, this.patienceMs) })
+      .catch(() => undefined);
     const png = await this.patiently(page.screenshot({ timeout: this.patienceMs }));
     return png && this.shrunk(png);
   }

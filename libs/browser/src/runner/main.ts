@@ -18,7 +18,7 @@ const HANDLERS: { [K in Kind]: (request: Requests[K]) => Promise<Sent<K>> } = {
   call: (request) => browser.call(request),
   revisit: (request) => browser.revisit(request),
   finish: async () => ({
-    crashLog: (await app.isListening()) ? undefined : app.log,
+    crashLog: !app.exit?.code && (await app.isListening()) ? undefined : app.log,
     recording: await browser.recording(),
   }),
 };
