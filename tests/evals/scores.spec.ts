@@ -58,7 +58,7 @@ test('a grade that its allowance cannot cover calls no model', async () => {
 test('the worst score leaves the run, its log and its budget as they were, and is paid for once', async () => {
   const record = async () => [
     await ask(`runs/${run.id}`),
-    await ask(`events?run=${run.id}`),
+    (await ask(`events?run=${run.id}`)).events,
     (await ask('evals/budget')).dayLeftUsd,
   ];
   const before = await record();

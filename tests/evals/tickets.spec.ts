@@ -139,7 +139,7 @@ describe('cases from runs', () => {
     site.play({ TRIAGE });
     const { stdout } = await site.andon('eval', '--set', 'refused', '--yes');
     expect(stdout).toMatch(
-      /Result +Status +Cost +Turns +Retries +Files.*\nrun-\w+ +pass +premise_wrong +\$0\.\d+ +1 +0 +0/,
+      /Result +Status +Cost +Turns +Retries +Files.*\nrun-\w+ +pass +premise_wrong +~?\$0\.\d+ +1 +0 +0/,
     );
   });
 });

@@ -13,8 +13,8 @@ import { Grader } from './grader';
 import { gradedSteps, isSampled, samplingRateOf } from './scorers';
 
 const ACTOR = 'service:api';
-const LOOK_MS = 5000;
-/** While sampling is off, out of budget or failing. */
+const LOOK_MS = 10_000;
+/** While the budget is spent, or sampling fails. */
 const REST_MS = 60_000;
 const WINDOW = { days: 1, limit: 10_000 };
 
@@ -53,7 +53,7 @@ export class Sampler implements OnApplicationBootstrap, OnModuleDestroy {
   /** Gives how long to wait before the next look. */
   private async sample(): Promise<number> {
     const config = await loadConfig(homeOf(this.options.env));
-    if (!config.ok || config.value.scoring.samplingRate === 0) return REST_MS;
+    if (!config.ok || config.value.scoring.samplingRate === 0) return LOOK_MS;
     const runs = (await finishedRuns(this.database, WINDOW)).map(({ id, seq }) => ({ id, key: `${id} ${seq}` }));
     this.seen = new Set(runs.map(({ key }) => key).filter((key) => this.seen.has(key)));
     const unseen = runs.filter(({ key }) => !this.seen.has(key));
