@@ -3,8 +3,9 @@
 FROM node:22-trixie-slim AS build
 WORKDIR /source
 COPY . .
-# Packing installs the development packages, and builds.
-RUN npm pack --pack-destination /tmp \
+# The package holds the build and the runtime dependencies, and nothing else of the checkout.
+RUN npm ci \
+  && npm pack --pack-destination /tmp \
   && npm install --global --prefix /opt/andon /tmp/andon-*.tgz
 
 FROM node:22-trixie-slim

@@ -37,7 +37,10 @@ x-model: &model
 
 x-forge: &forge
   GITHUB_TOKEN:
+  GITHUB_APP_ID:
+  GITHUB_APP_PRIVATE_KEY:
   GITEA_TOKEN:
+  SLACK_BOT_TOKEN:
 
 services:
   postgres:
@@ -115,6 +118,7 @@ services:
       ANDON_OIDC_CLIENT_SECRET:
       GITHUB_WEBHOOK_SECRET:
       GITEA_WEBHOOK_SECRET:
+      SLACK_SIGNING_SECRET:
 
   triage:
     <<: *sandboxed
@@ -164,7 +168,6 @@ services:
     environment:
       <<: [*step, *forge]
       ANDON_NATS_DELIVERY_PASSWORD:
-      SLACK_WEBHOOK_URL:
 
   prometheus:
     profiles: [monitoring]

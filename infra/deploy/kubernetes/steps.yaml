@@ -131,5 +131,9 @@ spec:
               valueFrom: { secretKeyRef: { name: andon, key: GITHUB_TOKEN, optional: true } }
             - name: GITEA_TOKEN
               valueFrom: { secretKeyRef: { name: andon, key: GITEA_TOKEN, optional: true } }
-            - name: SLACK_WEBHOOK_URL
-              valueFrom: { secretKeyRef: { name: andon, key: SLACK_WEBHOOK_URL, optional: true } }
+            - name: GITHUB_APP_ID
+              valueFrom: { secretKeyRef: { name: andon, key: GITHUB_APP_ID, optional: true } }
+            - name: GITHUB_APP_PRIVATE_KEY
+              valueFrom: { secretKeyRef: { name: andon, key: GITHUB_APP_PRIVATE_KEY, optional: true } }
+            - name: SLACK_BOT_TOKEN
+              valueFrom: { secretKeyRef: { name: andon, key: SLACK_BOT_TOKEN, optional: true } }

@@ -1,11 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 
 const RENEW_MS = 20_000;
 /** A process that has been silent this long has lost its leases many times over. */
 const SILENCE_MS = 10 * 60_000;
+/** A service also reads the cache outside its steps, as when the API looks into a commit. That takes less than this. */
+const SHORT_USE_MS = 5 * 60_000;
+/** Outside a step, a scratch folder that lives longer than this was forgotten. */
+const SCRATCH_USE_MS = 60 * 60_000;
 /** File times come from a coarser clock. */
 const MARGIN_MS = 1000;
 
@@ -18,9 +22,10 @@ const uses = new Map<string, CacheUse>();
 export class CacheUse {
   private readonly id = randomUUID();
   private readonly jobs = new Set<{ sinceMs: number }>();
-  /** A process that declares no jobs, such as `andon agent`, is one job from its first use on. */
+  private readonly scratches = new Map<string, number>();
+  /** A command such as `andon agent` is one job from its first use on. A service runs jobs or sweeps, and is not. */
   private firstUseMs = Infinity;
-  private declaresJobs = false;
+  private isService = false;
   private announced?: Promise<void>;
 
   private constructor(private readonly folder: string) {}
@@ -35,13 +40,18 @@ export class CacheUse {
 
   async during<T>(work: () => Promise<T>): Promise<T> {
     const job = { sinceMs: Date.now() };
-    this.declaresJobs = true;
+    this.isService = true;
     this.jobs.add(job);
     try {
       return await work();
     } finally {
       this.jobs.delete(job);
     }
+  }
+
+  /** A new scratch folder counts as a job for as long as it exists. */
+  holdScratch(folder: string): void {
+    this.scratches.set(folder, Date.now());
   }
 
   /** Await it before any entry is marked. */
@@ -55,6 +65,7 @@ export class CacheUse {
 
   /** No job of any process uses an entry that was last marked before this. */
   async freeBeforeMs(): Promise<number> {
+    this.isService = true;
     let oldestMs = this.sinceMs;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     for (const name of await readdir(this.folder)) {
@@ -71,10 +82,13 @@ export class CacheUse {
     return join(this.folder, this.id);
   }
 
-  /** With no job it is now, which also covers the jobs that begin before the next renewal. */
+  /** It lies in the past, and so also covers the jobs that begin before the next renewal. */
   private get sinceMs(): number {
-    const starts = this.declaresJobs ? [...this.jobs].map(({ sinceMs }) => sinceMs) : [this.firstUseMs];
-    return Math.min(Date.now(), ...starts);
+    for (const [folder, sinceMs] of this.scratches) {
+      if (Date.now() - sinceMs > SCRATCH_USE_MS || !existsSync(folder)) this.scratches.delete(folder);
+    }
+    const starts = this.isService ? [...this.jobs].map(({ sinceMs }) => sinceMs) : [this.firstUseMs];
+    return Math.min(Date.now() - SHORT_USE_MS, ...starts, ...this.scratches.values());
   }
 
   private async begin(): Promise<void> {

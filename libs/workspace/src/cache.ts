@@ -77,7 +77,9 @@ export class Cache {
   }
 
   async scratch(): Promise<string> {
-    return mkdtemp(`${await this.shelf('scratch')}/`);
+    const folder = await mkdtemp(`${await this.shelf('scratch')}/`);
+    CacheUse.of(this.root).holdScratch(folder);
+    return folder;
   }
 
   async withScratch<T>(job: (folder: string) => Promise<T>): Promise<T> {

@@ -41,10 +41,9 @@ it('keeps what a running step uses, over the bound, until the step ends', async 
   try {
     await CacheUse.of(root).during(async () => {
       await cache.find('setups', 'used');
-      const workspace = await cache.scratch();
       Date.now = () => now() + 20 * 60_000;
       expect(await sweep(0)).toBeGreaterThanOrEqual(MB);
-      expect([left('setups'), existsSync(workspace)]).toEqual([['used'], true]);
+      expect(left('setups')).toEqual(['used']);
     });
     expect(await sweep(0)).toBe(0);
   } finally {
@@ -63,6 +62,28 @@ it('keeps what another process may use, until that has long been silent', async 
   writeFileSync(join(root, 'users/other'), `${minutesAgo(20)} ${minutesAgo(11)}`);
   await sweep(0);
   expect(left('setups')).toEqual([]);
+});
+
+it('keeps what a service read outside any step for some minutes, and not for the life of the process', async () => {
+  plant('bases/read', 30);
+  await new Cache(root).find('bases', 'read');
+  const now = Date.now;
+  try {
+    Date.now = () => now() + 2 * 60_000;
+    expect(await sweep(0)).toBeGreaterThanOrEqual(MB);
+    Date.now = () => now() + 10 * 60_000;
+    expect(await sweep(0)).toBe(0);
+  } finally {
+    Date.now = now;
+  }
+});
+
+it('keeps a workspace that was opened outside any step', async () => {
+  const workspace = await new Cache(root).scratch();
+  const now = Date.now;
+  Date.now = () => now() + 20 * 60_000;
+  await sweep(0).finally(() => (Date.now = now));
+  expect(existsSync(workspace)).toBe(true);
 });
 
 it('keeps a clone for an hour after intake used it', async () => {

@@ -1,5 +1,5 @@
 import { homeOf } from '@andon/home';
-import { fleetStatusSchema, type FleetStatus } from '@andon/protocol';
+import type { FleetStatus } from '@andon/protocol';
 import { Api } from '../api/client';
 import { remoteApi } from '../api/remote';
 import { messageOf } from '../refusal';
@@ -38,8 +38,6 @@ const NOT_RUNNING: StackStatus = {
   problem: null,
 };
 
-const fleetOf = (api: Api): Promise<FleetStatus> => api.get(fleetStatusSchema, 'status', {});
-
 export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
   const remote = remoteApi(env);
   if (remote) {
@@ -48,7 +46,7 @@ export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
       running: true,
       url: remote.url,
       token: env.ANDON_TOKEN ?? null,
-      ...(await fleetOf(remote)),
+      ...(await remote.status()),
     };
   }
 
@@ -66,7 +64,7 @@ export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
     log: stack.plan.mode === 'foreground' ? null : fileOf(home, 'log'),
   };
   const view = url
-    ? await fleetOf(new Api(url, token)).catch((error: unknown) => ({ problem: messageOf(error) }))
+    ? await new Api(url, token).status().catch((error: unknown) => ({ problem: messageOf(error) }))
     : { problem: 'The stack runs without the API. Start it with `andon service api`.' };
   return { ...NOT_RUNNING, running: true, url: url ?? null, token, ...process, ...view };
 }

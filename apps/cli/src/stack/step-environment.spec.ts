@@ -10,7 +10,7 @@ const forge = valued(
   'GITEA_TOKEN',
   'GITHUB_APP_PRIVATE_KEY',
   'GITEA_WEBHOOK_SECRET',
-  'SLACK_WEBHOOK_URL',
+  'SLACK_BOT_TOKEN',
 );
 const own = valued('ANDON_AUDIT_KEY', 'ANDON_CREDENTIALS_KEY', 'ANDON_OIDC_CLIENT_SECRET', 'ANDON_NATS_GATE_PASSWORD');
 const all = { ...model, ...forge, ...own };

@@ -11,9 +11,7 @@ export function stepEnvironment(
     name === 'ANDON_TOKEN' || OWN_CREDENTIALS.test(name) || (service !== 'delivery' && FORGE_CREDENTIALS.test(name));
   const [kept, withheld]: [NodeJS.ProcessEnv, NodeJS.ProcessEnv] = [{}, {}];
   for (const [name, value] of Object.entries(env)) {
-    // The address of a Slack webhook is its credential.
-    if (isWithheld(name)) withheld[name.replace(/^SLACK_.*WEBHOOK(_URL)?$/, '$&_SECRET')] = value;
-    else kept[name] = value;
+    (isWithheld(name) ? withheld : kept)[name] = value;
   }
   return { env: kept, withheld: knownSecrets(withheld, []) };
 }
