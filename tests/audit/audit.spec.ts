@@ -216,7 +216,7 @@ describe('a purge', () => {
 
   it('leaves every reader working, and the log verifying', async () => {
     for (const { hash, kind } of await artifactsOf(ready)) {
-      expect([kind, (await purge(hash)).status]).toEqual([kind, kind === 'brief' ? 409 : 200]);
+      expect([kind, (await purge(hash)).status]).toEqual([kind, kind === 'brief' || kind === 'skill' ? 409 : 200]);
     }
     const readers = [
       ['show', ready.id],

@@ -1,4 +1,5 @@
 import { verifyExport, type Verdict } from '@andon/audit';
+import { setFlagsFromString } from 'node:v8';
 import type { JsonOption } from '../commands/define';
 import { EXIT, Refusal } from '../refusal';
 import { colors, print, printJson } from '../terminal/output';
@@ -12,7 +13,8 @@ export interface VerifyOptions extends JsonOption {
   epoch?: number;
 }
 
-const counted = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 function describe(verdict: Verdict, keyId: string): string[] {
   if (!verdict.ok) {
@@ -35,6 +37,8 @@ export async function verify(file: string, options: VerifyOptions): Promise<void
   if ([file, options.key, ...files].filter((name) => name === '-').length > 1) {
     throw new Refusal('bad_usage', 'Only one file can come from standard input.');
   }
+  // By default V8 lets garbage grow to several times what is live.
+  setFlagsFromString('--heap-growing-percent=30');
   const key = await readKeyFile(options.key);
   const earlier = files.map((name) => ({ name, lines: linesOfFile(name) }));
   const verdict = await verifyExport(linesOfFile(file), { key, earlier, epoch, shelf: new PackedShelf() });

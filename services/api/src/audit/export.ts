@@ -1,5 +1,6 @@
 import { END, seal, START, type SigningKey } from '@andon/audit';
 import type { Sql } from '@andon/store';
+import { setFlagsFromString } from 'node:v8';
 import { Contradiction, findingOf } from './contradiction';
 import { lineOf, LogCursor, SPAN_EVENTS } from './log-cursor';
 import type { Signed, SignedLog } from './signed-log';
@@ -14,6 +15,8 @@ interface Parts {
 
 /** Signs what is new, and gives the export. A fault up to here can still be answered with an error. */
 export async function openExport(parts: Parts): Promise<AsyncIterable<string>> {
+  // By default V8 lets garbage grow to several times what is live, and an export makes little else.
+  setFlagsFromString('--heap-growing-percent=30');
   const at = new Date().toISOString();
   return exportOf(parts, await parts.signer.sign().catch(findingOf), at);
 }

@@ -1,8 +1,8 @@
 import { sha256, type Leaf } from '@andon/audit';
 import type { Sql } from '@andon/store';
 
-/** The most events under one checkpoint, and in one reading. */
-export const SPAN_EVENTS = 1000;
+/** The most events under one checkpoint, and in one reading. Few enough to be garbage while still young. */
+export const SPAN_EVENTS = 250;
 
 export interface StoredEvent extends Leaf {
   position: number;

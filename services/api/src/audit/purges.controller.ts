@@ -80,7 +80,7 @@ export class PurgesController implements OnModuleInit {
       [hash],
     );
     if (uses.length === 0) return;
-    const message = "This is an agent's brief or a library's content. It cannot be purged, as no run could then start.";
+    const message = "This is a brief, a skill or a library's content. It cannot be purged, as no run could then start.";
     throw new ApiError(409, 'in_use', message);
   }
 }

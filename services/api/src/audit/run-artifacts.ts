@@ -11,15 +11,16 @@ function* hashesIn(value: unknown, field: string): Generator<[hash: string, fiel
   for (const [name, inner] of Object.entries(value)) yield* hashesIn(inner, Array.isArray(value) ? field : name);
 }
 
-const KINDS: Record<string, string> = { bundles: 'base', artifact: 'evidence', text: 'answer', detail: 'report' };
+const KINDS: Record<string, string> = { bundles: 'base', artifact: 'evidence', text: 'skill', detail: 'report' };
 
 export async function artifactsOf(sql: Sql, events: readonly EventView[]): Promise<RunArtifact[]> {
   const nodes = new Map<unknown, string>();
   const mentions = new Map<string, Mention>();
   for (const { data, seq, type } of events) {
     if (type === 'step.requested') nodes.set(data.step, String(data.node));
-    for (const [hash, field] of hashesIn(data, type)) {
-      if (!mentions.has(hash)) mentions.set(hash, { kind: KINDS[field] ?? field, seq, node: nodes.get(data.step) ?? null });
+    for (const [hash, field] of hashesIn(type === 'run.answered' ? { answer: data.text } : data, type)) {
+      if (!mentions.has(hash))
+        mentions.set(hash, { kind: KINDS[field] ?? field, seq, node: nodes.get(data.step) ?? null });
     }
   }
   const rows = await sql.rows<{ hash: string; size: number; purged_at: Date | null }>(

@@ -5,7 +5,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { LogCursor, rehashed, SPAN_EVENTS, type StoredEvent } from './log-cursor';
 import { SIGNING_KEY } from './signing-key';
 
-const CHECKPOINTS_PER_READING = 50;
+const CHECKPOINTS_PER_READING = 10;
 
 interface Row {
   epoch: number;
