@@ -86,12 +86,6 @@ describe('saving a definition', () => {
     ]);
   });
 
-  it('takes effect from the log, with nothing on the disk', async () => {
-    await api('PUT', 'library/definition', { path: SECURITY, text: agent('SECURITY', 'Look at the pens.') });
-    rmSync(join(site.root, 'home/stored-libraries.json'));
-    expect((await api('GET', `library/definition?path=${SECURITY}`)).body.text).toContain('Look at the pens.');
-  });
-
   it('hands the file back to Andon when the text is the built-in one', async () => {
     const text = readFileSync(join(packageRoot, 'library', SECURITY), 'utf8').replaceAll('\n', '\r\n');
     expect((await api('PUT', 'library/definition', { path: SECURITY, text })).body).toMatchObject({
@@ -173,7 +167,7 @@ describe('a confined writer', () => {
   });
 });
 
-it("refuses a run before any spend when an executor cannot enforce a role's rights", async () => {
+it("refuses a run before any spend when a saved agent's executor cannot enforce its role's rights", async () => {
   const mine = {
     command: ['true'],
     api: 'anthropic',
@@ -183,6 +177,9 @@ it("refuses a run before any spend when an executor cannot enforce a role's righ
   };
   site.configure({ executors: { mine } });
   await api('PUT', 'library/definition', { path: SECURITY, text: agent('SECURITY', 'Look.', 'executor: mine\n') });
+  // The next API has only the log to go by, as a replica on another host has.
+  await site.andon('down');
+  rmSync(join(site.root, 'home/stored-libraries.json'));
 
   expect(await site.run(repo)).toMatchObject({
     exitCode: 2,

@@ -30,7 +30,7 @@ async function executorOf(agent: AgentDefinition, tools: readonly ToolName[], pl
   if (vendorOf(prefers.executor) === vendorOf(runExecutor)) return { ok: true, executor: runExecutor, model: prefers.model };
   for (const candidate of new Set([prefers.executor, vendorOf(prefers.executor)])) {
     const fits = !cannotEnforce(candidate, config.executors, agent.agentType, tools);
-    if (fits && (await choose(candidate, false)).ok) return { ok: true, executor: candidate, model: prefers.model };
+    if (fits && candidate !== 'auto' && (await choose(candidate, false)).ok) return { ok: true, executor: candidate, model: prefers.model };
   }
   const note = `It prefers ${prefers.executor}, which is not available for it, so it runs on ${runExecutor}.`;
   return { ok: true, executor: runExecutor, model, note };

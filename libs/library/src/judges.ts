@@ -1,9 +1,12 @@
-import type { Graph, Role } from '@andon/workflow';
+import { isReviewer, type Graph, type Role } from '@andon/workflow';
 
 /** The roles that stand between a change and its delivery. No import replaces their agents, or speaks to them. */
 const JUDGES: readonly Role[] = ['SECURITY', 'UX', 'ACCEPT', 'FOREMAN'];
 
 export const isJudge = (role: Role): boolean => JUDGES.includes(role);
+
+/** An import adds reviews, and never chooses the agent of one that is there. */
+export const mayImportAssign = (role: Role): boolean => role !== 'FOREMAN' && !isReviewer(role);
 
 /** The reviews of `original` that `other` drops, gives to another agent, or holds to another condition. */
 export function reviewsDropped(original: Graph, other: Graph): Role[] {

@@ -1,6 +1,6 @@
 import type { Located } from '@andon/settings';
 import type { AgentDefinition, Graph } from '@andon/workflow';
-import { isJudge } from './judges';
+import { mayImportAssign } from './judges';
 import type { Definition, Layer } from './layer';
 import type { ScorerDefinition } from './scorer';
 
@@ -36,6 +36,6 @@ export function overlay(layers: readonly Layer[]): Library {
 /** Importing avoids these names. This also holds when an upgrade brings a name that an import had taken. */
 function isShielded(existing: Definition | undefined, newcomer: Definition): boolean {
   if (!existing || newcomer.origin !== 'imported') return false;
-  if (existing.kind === 'agent') return isJudge(existing.content.agentType);
+  if (existing.kind === 'agent') return !mayImportAssign(existing.content.agentType);
   return existing.origin === 'built-in' && (existing.kind === 'workflow' || existing.kind === 'skill');
 }

@@ -1,6 +1,6 @@
 import { quote } from '@andon/settings';
 import type { AgentDefinition, Role } from '@andon/workflow';
-import { isJudge } from './judges';
+import { isJudge, mayImportAssign } from './judges';
 import { agentPath, type Library } from './library';
 
 export interface StaffedAgent extends AgentDefinition {
@@ -37,7 +37,7 @@ export const DEFAULT_AGENTS: Partial<Record<Role, string>> = {
 function defaultOf({ layers }: Library, role: Role): { name: string; reason: string } | undefined {
   const usual = DEFAULT_AGENTS[role];
   for (const { name: library, origin, manifest, definitions } of layers.toReversed()) {
-    if (origin === 'imported' && isJudge(role)) continue;
+    if (origin === 'imported' && !mayImportAssign(role)) continue;
     const name = manifest.content.agents[role];
     if (name !== undefined) return { name, reason: `The library ${library} gives it the role.` };
     if (usual && definitions.some(({ path }) => path === agentPath(usual))) break;

@@ -76,13 +76,11 @@ function roleOf({ draft }: Context, parsed: Header): Role | undefined {
   return role;
 }
 
-/** An import takes the place of no judge, and of no agent with another job. */
+/** An import takes the place of no reviewer, and of no agent with another job. */
 function nameFor({ draft, name: library, others, agentNames }: Context, given: string, role: Role, file: TextFile): string {
   const slug = slugOf(given) || `agent-${agentNames.size + 1}`;
   const existing = others.definitions.get(agentPath(slug));
-  const isTaken =
-    existing?.kind === 'agent' &&
-    (existing.content.agentType !== role || (isReviewer(role) && existing.origin !== 'built-in'));
+  const isTaken = existing?.kind === 'agent' && (existing.content.agentType !== role || isReviewer(role));
   const name = isJudge(role) || isTaken ? slugOf(`${library.slice(0, 20)}-${slug}`) : slug;
   if (name !== given) {
     const why = name === slug ? '' : ', so that it displaces no other agent';

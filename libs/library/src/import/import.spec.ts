@@ -203,6 +203,12 @@ describe('an import', () => {
     );
   });
 
+  it("leaves a workflow's general review to the agent that had it", async () => {
+    const files = { 'library.yaml': 'agents: { REVIEW: reviewer }', 'agents/reviewer/agent.md': agent('REVIEW') };
+    const folder = { 'workflows/standard.md': STANDARD.replace('role: UX', 'role: REVIEW') };
+    expect((await install(files, { folder })).agents.ux).toMatchObject({ name: 'reviewer', library: 'general' });
+  });
+
   it('makes its own standard workflow the default when that keeps every review', async () => {
     const { workflow } = await install({ 'workflows/standard.md': STANDARD.replace('maxRetries: 3', 'maxRetries: 5') });
     expect(workflow).toMatchObject({ name: 'team-standard', library: 'team' });

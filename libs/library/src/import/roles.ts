@@ -1,6 +1,6 @@
 import { quote } from '@andon/settings';
 import { isReviewer, type Role } from '@andon/workflow';
-import { isJudge } from '../judges';
+import { mayImportAssign } from '../judges';
 import { agentPath } from '../library';
 import type { Manifest } from '../manifest';
 import { DEFAULT_AGENTS, findAgent } from '../staff';
@@ -17,7 +17,7 @@ export function assignRoles(context: Context, imported: ImportedAgent[], asked: 
   const agents: Roles['agents'] = {};
   const reviews = asked.reviews.map(installed);
   for (const [role, name] of Object.entries(asked.agents) as [Role, string][]) {
-    if (!isJudge(role)) agents[role] = installed(name);
+    if (mayImportAssign(role)) agents[role] = installed(name);
     else draft.note('leftOut', whole('library.yaml'), `agents.${role}: no import replaces that role's agent.`);
   }
 
