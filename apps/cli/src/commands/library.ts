@@ -11,6 +11,9 @@ const PATH_ARGUMENT = ['<path>', 'inside a library, such as agents/security/agen
 const protocol = (): Promise<typeof import('@andon/protocol')> => import('@andon/protocol');
 const views = (): Promise<typeof import('../library/views')> => import('../library/views');
 
+const drop = async (route: string): Promise<void> =>
+  void (await (await connect()).api.call('DELETE', route, {})).resume();
+
 const list = command('list', 'List the installed libraries and their definitions', { examples: ['andon library list'] })
   .option(...JSON_OPTION)
   .action(async ({ json }: JsonOption) => {
@@ -45,24 +48,33 @@ const add = command('import', 'Add a library or a Warp factory, and report what 
   .option('--ref <ref>', 'the branch, tag or commit of a git repository', filled)
   .option('--dry-run', 'report, and change nothing')
   .option(...JSON_OPTION)
-  .action(async (location: string, { name, ref, dryRun, json }: JsonOption & { name?: string; ref?: string; dryRun?: boolean }) => {
-    const request = { ...(await (await import('../library/fetch-files')).fetchFiles(location, ref)), name, dryRun };
-    const report = await (await connect()).api.send((await protocol()).importReportSchema, 'POST', 'library/imports', request);
-    if (json) printJson(report);
-    else print(...(await views()).importLines(report));
-  });
+  .action(
+    async (
+      location: string,
+      { name, ref, dryRun, json }: JsonOption & { name?: string; ref?: string; dryRun?: boolean },
+    ) => {
+      const request = { ...(await (await import('../library/fetch-files')).fetchFiles(location, ref)), name, dryRun };
+      const report = await (
+        await connect()
+      ).api.send((await protocol()).importReportSchema, 'POST', 'library/imports', request);
+      if (json) printJson(report);
+      else print(...(await views()).importLines(report));
+    },
+  );
 
 const remove = command('remove', 'Remove an imported library', { examples: ['andon library remove acme-factory'] })
   .argument('<name>', 'as `andon library list` shows it', filled)
   .option(...JSON_OPTION)
   .action(async (name: string, { json }: JsonOption) => {
     const path = `library/imports/${encodeURIComponent(name)}`;
-    await (await connect()).api.send((await protocol()).libraryViewSchema, 'DELETE', path, {});
+    await drop(path);
     if (json) printJson({ removed: name });
     else print(`Removed ${oneLine(name)}. Runs in flight keep what they started with.`);
   });
 
-const show = command('show', 'Print a definition', { examples: ['andon library show agents/security/agent.md > agent.md'] })
+const show = command('show', 'Print a definition', {
+  examples: ['andon library show agents/security/agent.md > agent.md'],
+})
   .argument(...PATH_ARGUMENT)
   .option('--library <name>', 'from this library (default: the one that takes precedence)', filled)
   .option('--built-in', "Andon's own version")
@@ -86,20 +98,31 @@ const save = command('save', 'Validate a definition, and save it for all later r
     const { definitionViewSchema } = await protocol();
     const view = await (await connect()).api.send(definitionViewSchema, 'PUT', 'library/definition', { path, text });
     if (json) printJson(view);
-    else print(view.origin === 'saved' ? `Saved ${oneLine(path)}.` : `${oneLine(path)} is the built-in text, which upgrades keep current.`);
+    else
+      print(
+        view.origin === 'saved'
+          ? `Saved ${oneLine(path)}.`
+          : `${oneLine(path)} is the built-in text, which upgrades keep current.`,
+      );
   });
 
-const reset = command('reset', 'Drop the saved version of a definition', { examples: ['andon library reset agents/security/agent.md'] })
+const reset = command('reset', 'Drop the saved version of a definition', {
+  examples: ['andon library reset agents/security/agent.md'],
+})
   .argument(...PATH_ARGUMENT)
   .option(...JSON_OPTION)
   .action(async (path: string, { json }: JsonOption) => {
     const route = `library/definition?path=${encodeURIComponent(path)}`;
-    await (await connect()).api.send((await protocol()).libraryViewSchema, 'DELETE', route, {});
+    await drop(route);
     if (json) printJson({ reset: path });
     else print(`Dropped the saved ${oneLine(path)}.`);
   });
 
-export const library: Command = command('library', 'List, explain, import and edit workflows, agents, skills and scorers', {
-  examples: ['andon library list --json', 'andon library explain', 'andon library import ./factory'],
-});
+export const library: Command = command(
+  'library',
+  'List, explain, import and edit workflows, agents, skills and scorers',
+  {
+    examples: ['andon library list --json', 'andon library explain', 'andon library import ./factory'],
+  },
+);
 for (const each of [list, explain, add, remove, show, save, reset]) library.addCommand(each);

@@ -20,7 +20,7 @@ import { isJudge } from '../judges';
 import { agentPath } from '../library';
 import { DEFAULT_AGENTS } from '../staff';
 import type { Context } from './context';
-import { keyIn, slugOf, whole } from './draft';
+import { keyIn, slugOf, whole, type Where } from './draft';
 
 const harness = harnessSchema.omit({ auth: true }).loose();
 export const agentDefaultsSchema = z.looseObject({ model: z.string().optional(), harness: harness.optional() });
@@ -38,14 +38,23 @@ export interface ImportedAgent {
   file: string;
 }
 
-export function importAgent(context: Context, given: string, file: TextFile, defaults: Defaults): ImportedAgent | undefined {
+export function importAgent(
+  context: Context,
+  given: string,
+  file: TextFile,
+  defaults: Defaults,
+): ImportedAgent | undefined {
   const { draft, isWarp } = context;
   const parsed = draft.take(parseFrontMatter(file, headerSchema));
   const role = parsed && roleOf(context, parsed);
   if (!parsed || !role) return undefined;
   if (role === 'FOREMAN') {
     const why = isWarp ? "Warp's foreman hands out work, which a workflow does here. " : '';
-    draft.note('leftOut', whole(file.name), `${why}Andon's FOREMAN is the last gate, and no import replaces its brief.`);
+    draft.note(
+      'leftOut',
+      whole(file.name),
+      `${why}Andon's FOREMAN is the last gate, and no import replaces its brief.`,
+    );
     return undefined;
   }
   draft.leaveOutKeys(parsed, Object.keys(headerSchema.shape));
@@ -53,7 +62,9 @@ export function importAgent(context: Context, given: string, file: TextFile, def
 
   const name = nameFor(context, given, role, file);
   const { description, effort, executor } = parsed.content;
-  const base = parsed.content.extends ?? (isWarp ? DEFAULT_AGENTS[isJudge(role) || !isReviewer(role) ? role : 'REVIEW'] : undefined);
+  const base =
+    parsed.content.extends ??
+    (isWarp ? DEFAULT_AGENTS[isJudge(role) || !isReviewer(role) ? role : 'REVIEW'] : undefined);
   const header = { description, agentType: role, ...modelOf(context, parsed, defaults), effort, executor };
   const tools = toolsOf(context, parsed, role);
   draft.write(file.name, agentPath(name), { ...header, tools, extends: base }, briefOf(context, parsed, file));
@@ -77,7 +88,12 @@ function roleOf({ draft }: Context, parsed: Header): Role | undefined {
 }
 
 /** An import takes the place of no reviewer, and of no agent with another job. */
-function nameFor({ draft, name: library, others, agentNames }: Context, given: string, role: Role, file: TextFile): string {
+function nameFor(
+  { draft, name: library, others, agentNames }: Context,
+  given: string,
+  role: Role,
+  file: TextFile,
+): string {
   const slug = slugOf(given) || `agent-${agentNames.size + 1}`;
   const existing = others.definitions.get(agentPath(slug));
   const isTaken = existing?.kind === 'agent' && (existing.content.agentType !== role || isReviewer(role));
@@ -94,8 +110,9 @@ function modelOf({ draft, isWarp }: Context, parsed: Header, defaults: Defaults)
   const { content } = parsed;
   const chosen = content.model !== undefined || content.harness ? content : defaults;
   const { type, reasoningLevel, model: harnessModel } = chosen.harness ?? {};
-  const [given, where] =
-    chosen.model === undefined ? [harnessModel, keyIn(parsed, 'harness', 'model')] : [chosen.model, keyIn(parsed, 'model')];
+  const given = chosen.model ?? harnessModel;
+  const at = (...path: string[]): Where => (chosen === content ? keyIn(parsed, ...path) : whole(keyIn(parsed).file));
+  const where = chosen.model === undefined ? at('harness', 'model') : at('model');
   if (chosen.model !== undefined && harnessModel !== undefined)
     draft.refuse(where, 'Both model and harness.model are given. Keep one of them.');
 
@@ -107,10 +124,11 @@ function modelOf({ draft, isWarp }: Context, parsed: Header, defaults: Defaults)
     if (executor === undefined && !model.startsWith('auto-')) model = 'auto-standard';
   }
   if (isWarp && model !== undefined && misspeltTier(model)) model = 'auto-standard';
-  if (model !== given) draft.note('translated', where, `The model ${given} is ${model}.`);
+  if (model !== given)
+    draft.note('translated', where, `The ${chosen === content ? '' : "factory's default "}model ${given} is ${model}.`);
   if (executor !== undefined) {
     const note = `It runs on the executor ${executor} where that is available, and otherwise on the run's.`;
-    draft.note('translated', type === undefined ? where : keyIn(parsed, 'harness', 'type'), note);
+    draft.note('translated', type === undefined ? where : at('harness', 'type'), note);
   }
   const needsHarness = executor !== undefined || reasoningLevel !== undefined;
   return needsHarness ? { harness: { type: executor, model, reasoningLevel } } : { model };
@@ -129,7 +147,8 @@ function briefOf({ draft }: Context, parsed: Header, file: TextFile): string {
   draft.problems.push(...bodyProblems(file, parsed, 'brief'));
   parsed.bodyLines.forEach((text, index) => {
     const note = 'Andon has no such token, so its braces are spaced out and it stays text.';
-    if (withoutForeignTokens(text) !== text) draft.note('translated', { file: file.name, line: parsed.bodyLine + index }, note);
+    if (withoutForeignTokens(text) !== text)
+      draft.note('translated', { file: file.name, line: parsed.bodyLine + index }, note);
   });
   return withoutForeignTokens(bodyOf(parsed));
 }

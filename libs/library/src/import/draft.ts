@@ -3,7 +3,7 @@ import type { Located, Parsed, Problem } from '@andon/settings';
 import { stringify } from 'yaml';
 
 type Note = ImportReport['used'][number];
-type Where = Pick<Problem, 'file' | 'line'>;
+export type Where = Pick<Problem, 'file' | 'line'>;
 
 export const whole = (file: string): Where => ({ file, line: 0 });
 export const keyIn = ({ problemAt }: Located<unknown>, ...path: (string | number)[]): Where => problemAt(path, '');
