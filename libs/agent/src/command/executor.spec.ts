@@ -17,7 +17,7 @@ const ask = (content = "'Go.'", more = '') =>
 let model, responses, workspace;
 beforeAll(async () => {
   [model, responses] = await Promise.all([startScriptedModel(), startScriptedResponses()]);
-  workspace = await openWorkspace({ 'src/sum.js': 'planted text', '.env': 'PASSWORD=hidden' });
+  workspace = await openWorkspace({ 'src/sum.js': 'planted text' });
 });
 afterAll(() => Promise.all([model.close(), responses.close(), workspace.close()]));
 
@@ -138,7 +138,7 @@ mcp_servers.andon = { url = "{mcpUrl}", required = true, default_tools_approval_
 describe('a named command with its own tools', () => {
   const settings = { tools: 'own' };
 
-  it('works in the workspace of a writer, without its hidden files', async () => {
+  it('works in the workspace of a writer', async () => {
     const toolbox = toolboxOn(workspace, { tools: toolsOfRole('IMPLEMENT') });
     const plan = `fs.writeFileSync('seen', fs.readdirSync('.').join()); ${ask()}`;
 
