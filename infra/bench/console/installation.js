@@ -51,7 +51,6 @@ export async function openInstallation() {
       signInLink: async () => url + (await api('auth/links', {})).path,
       // A real history is signed as it grows, and not while its pages load.
       untilSigned: (events) => eventually(async () => (await api('audit/status')).signedEvents >= events, 900_000),
-      site,
       close: site.close,
     };
   } catch (error) {

@@ -11,6 +11,9 @@ import { Ago } from '../parts/time';
 import { counted, number } from '../parts/units';
 import { useMay } from '../shell/session';
 
+/** Later runs need these too, so the API refuses to purge them. */
+const SHARED = ['brief', 'skill'];
+
 function Purge({ artifact, onClose }: { artifact: RunArtifact; onClose: () => void }): ReactNode {
   const purge = useAction(({ reason }: Values) =>
     send<PurgeView>('POST', `/api/artifacts/${artifact.hash}/purge`, { reason }),
@@ -84,7 +87,7 @@ export function StoredRecord({ run }: { run: Run }): ReactNode {
                     <>
                       purged <Ago at={artifact.purgedAt} />
                     </>
-                  ) : isAdmin ? (
+                  ) : isAdmin && !SHARED.includes(artifact.kind) ? (
                     <button type="button" onClick={() => setPurging(artifact)}>
                       Purge
                     </button>
