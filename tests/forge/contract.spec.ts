@@ -26,11 +26,9 @@ describe.each([
     it('knows the repository, itself and who may write', async () => {
       expect(await forge.facts()).toMatchObject({ defaultBranch: 'main', isPublic: false, cloneUrl: repo.entry.url });
       expect(await forge.self()).toBe(BOT);
-      expect(await Promise.all(['writer', 'outsider', 'nobody'].map((login) => forge.canWrite(login)))).toEqual([
-        true,
-        false,
-        false,
-      ]);
+      expect(
+        await Promise.all(['writer', 'member', 'outsider', 'nobody'].map((login) => forge.canWrite(login))),
+      ).toEqual([true, true, false, false]);
     });
 
     it('names the cause when the token is wrong, missing, or the repository is not there', async () => {
@@ -52,7 +50,10 @@ describe.each([
         await repo.openIssue('outsider', 'No body'),
         await repo.openIssue('outsider', 'No label'),
       ];
+      const since = new Date((Math.floor(Date.now() / 1000) + 1) * 1000);
+      await eventually(() => Date.now() > since.getTime() + 1000);
       await repo.label('writer', number);
+      expect(await forge.issues({ since })).toMatchObject([{ number }]);
       for (let count = 1; count <= 52; count++) await repo.comment('writer', number, `Comment ${count}`);
 
       expect(await forge.issue(number)).toMatchObject({
@@ -62,8 +63,6 @@ describe.each([
         isOpen: true,
         isPullRequest: false,
       });
-      expect(await forge.issues({ label: 'andon' })).toMatchObject([{ number }]);
-      expect(await forge.issues({ label: 'no such label' })).toEqual([]);
       expect(await forge.labellings(number, 'andon')).toMatchObject([{ login: 'writer' }]);
       expect(await forge.labellings(other, 'andon')).toEqual([]);
       expect((await forge.comments(number)).map(({ body }) => body).slice(50)).toEqual(['Comment 51', 'Comment 52']);
@@ -259,6 +258,7 @@ describe.each([
           steps: [],
         });
         await andonSaid(number, 'repairs_exhausted');
+        await repo.comment('writer', number, 'I will take it from here.');
 
         const before = await plant.ask('stats');
         expect(before).toMatchObject({
@@ -277,6 +277,8 @@ describe.each([
           costPerAcceptedUsd: expect.closeTo(first.costUsd + repair.costUsd + second.costUsd, 6),
           medianTimeToMergeMs: expect.any(Number),
         });
+        await plant.until(async () => (await plant.ask(`runs/${third.id}`)).status === 'cancelled');
+        expect(plant.model.requests).toEqual([]);
         const observed = (await plant.events(first.id)).filter(({ type }) => type === 'pull_request.observed');
         expect(observed.map(({ data, actor }) => `${data.kind} by ${actor.split(':')[1]}`)).toEqual(
           ['changes_requested', 'changes_requested', 'approved', 'merged'].map((kind) => `${kind} by writer`),

@@ -80,9 +80,9 @@ export async function startGitea(): Promise<TestForge> {
     'user',
     'create',
     '--admin',
-    '--username=acme',
+    '--username=owner',
     `--password=${PASSWORD}`,
-    '--email=acme@example.com',
+    '--email=owner@example.com',
     '--access-token',
   );
   const adminToken = /[0-9a-f]{40}/.exec(created.stdout)![0];
@@ -106,7 +106,7 @@ export async function startGitea(): Promise<TestForge> {
     if (!response.ok) throw new Error(`${route} gave ${response.status}: ${text}`);
     return text && JSON.parse(text);
   }
-  for (const username of [BOT, 'writer', 'outsider']) {
+  for (const username of [BOT, 'writer', 'member', 'outsider']) {
     await api('POST /admin/users', {
       username,
       email: `${username}@example.com`,
@@ -114,7 +114,22 @@ export async function startGitea(): Promise<TestForge> {
       must_change_password: false,
     });
   }
-  const scopes = ['write:repository', 'write:issue', 'read:user'];
+  await api('POST /orgs', { username: 'acme' });
+  const teams = {
+    [BOT]: { permission: 'admin' },
+    member: { units_map: { 'repo.code': 'write' } },
+    outsider: { units_map: { 'repo.code': 'read', 'repo.issues': 'read' } },
+  };
+  for (const [name, rights] of Object.entries(teams)) {
+    const { id } = await api('POST /orgs/acme/teams', { name, includes_all_repositories: true, ...rights });
+    for (const login of new Set([name, BOT])) await api(`PUT /teams/${id}/members/${login}`);
+  }
+  await api('POST /orgs/acme/teams', {
+    name: 'closed',
+    includes_all_repositories: true,
+    units_map: { 'repo.code': 'write' },
+  });
+  const scopes = ['write:repository', 'write:issue', 'read:user', 'read:organization'];
   const { sha1: token } = await api(
     `POST /users/${BOT}/tokens`,
     { name: 'andon', scopes },
@@ -123,11 +138,11 @@ export async function startGitea(): Promise<TestForge> {
 
   async function create(short: string, files: Record<string, string>): Promise<TestRepository> {
     const name = `acme/${short}`;
-    const at = (route: string, body?: object, who = 'acme') =>
+    const at = (route: string, body?: object, who = 'owner') =>
       api(route.replace('~', `/repos/${name}`), body, { sudo: who });
     const push = (branch: string, changed: Record<string, string>) =>
-      pushFiles(`http://acme:${adminToken}@127.0.0.1:${port}/${name}.git`, branch, changed);
-    await api('POST /user/repos', { name: short, private: true, default_branch: 'main' });
+      pushFiles(`http://owner:${adminToken}@127.0.0.1:${port}/${name}.git`, branch, changed);
+    await api('POST /orgs/acme/repos', { name: short, private: true, default_branch: 'main' });
     for (const [login, permission] of Object.entries({ [BOT]: 'admin', writer: 'write', outsider: 'read' }))
       await at(`PUT ~/collaborators/${login}`, { permission });
     await at('POST ~/labels', { name: 'andon', color: '#00aabb' });

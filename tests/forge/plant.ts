@@ -18,7 +18,7 @@ export async function startPlant(config: object, env: Record<string, string | un
     ANDON_NATS_URL: servers.natsUrl,
   });
   interludes.serve(site.model);
-  const started = await site.andon('up', '--detach');
+  const started = await site.andon('up', '--detach', '--port', String(await getPort({ host: '127.0.0.1' })));
   if (started.exitCode !== 0) throw new Error(started.stderr);
   const { url, token } = await site.json<{ url: string; token: string }>('status');
 

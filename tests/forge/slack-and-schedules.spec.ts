@@ -43,8 +43,10 @@ function send(body: string, type: string, ageSeconds = 0) {
 const say = (event: object) =>
   send(
     JSON.stringify({
-      team_id: 'T1',
-      event: { type: 'app_mention', channel: 'C1', user: 'U1', ts: nextTs(), ...event },
+      team_id: 'T2',
+      authorizations: [{ team_id: 'T1' }],
+      is_ext_shared_channel: true,
+      event: { type: 'app_mention', channel: 'C1', user: 'U1', user_team: 'T1', ts: nextTs(), ...event },
     }),
     'application/json',
   );
@@ -62,6 +64,7 @@ it('takes no ticket from another channel, an unlisted member, another organisati
     { channel: 'constructor' },
     { channel: 'C2', user: 'U2' },
     { user_team: 'T2' },
+    { user_team: undefined },
     { bot_id: 'B1' },
     { type: 'message', thread_ts: '1.1' },
   ]) {
@@ -125,6 +128,9 @@ it('fires a schedule once with two replicas, under its cap on files, and not aga
     projectFile: { name: 'andon.yaml', text: `${SHOP['andon.yaml']}limits: { files: 50 }\n` },
   });
   expect((await plant.ended(retried.id)).reason.code).toBe('diff_too_large');
+  expect((await plant.ask<{ problems: string[] }[]>('projects'))[0].problems).toEqual([
+    expect.stringContaining(`${run.id} waits`),
+  ]);
   await replica.stop();
   expect((await plant.runs()).filter(({ title }) => title === 'Tidy up')).toHaveLength(1);
 });

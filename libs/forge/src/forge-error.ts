@@ -5,6 +5,7 @@ export class ForgeError extends Error {
     readonly kind: ForgeFailure,
     message: string,
     readonly retryAfterMs?: number,
+    readonly status?: number,
   ) {
     super(message);
   }
@@ -33,7 +34,12 @@ export function forgeErrorOf(
     const waitMs = after ? Number(after) * 1000 : left === '0' ? Number(reset) * 1000 - nowMs : NaN;
     return new ForgeError('limited', text, waitMs > 0 ? waitMs : GUESSED_WAIT_MS);
   }
-  return new ForgeError(status >= 500 ? 'unavailable' : status === 404 ? 'not_found' : 'refused', text);
+  return new ForgeError(
+    status >= 500 ? 'unavailable' : status === 404 ? 'not_found' : 'refused',
+    text,
+    undefined,
+    status,
+  );
 }
 
 /** For `catch`, where "there is none" is an answer. */

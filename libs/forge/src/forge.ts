@@ -17,8 +17,12 @@ export interface Issue extends Author {
   labels: string[];
 }
 
+export interface Labelling extends Author {
+  id: number;
+  createdAt: string;
+}
+
 export interface IssueFilter {
-  label?: string;
   author?: string;
   since?: Date;
 }
@@ -82,7 +86,7 @@ export interface Forge {
   issues(filter: IssueFilter): Promise<Issue[]>;
   openIssue(title: string, body: string): Promise<Issue>;
   /** Each time the label was put on, oldest first. */
-  labellings(number: number, label: string): Promise<(Author & { id: number })[]>;
+  labellings(number: number, label: string): Promise<Labelling[]>;
   comments(number: number): Promise<Comment[]>;
   commentsSince(time: Date): Promise<{ number: number; body: string }[]>;
   addComment(number: number, body: string): Promise<Comment>;
@@ -96,6 +100,6 @@ export interface Forge {
   /** Submitted reviews, oldest first. */
   reviews(number: number): Promise<Review[]>;
   inlineComments(number: number): Promise<InlineComment[]>;
-  /** Empty until every check has ended, so that one repair learns of all failures. */
+  /** Waits for checks that still run, so that one repair learns of all failures, but not for ever. */
   failedChecks(commit: string): Promise<FailedCheck[]>;
 }

@@ -1,17 +1,23 @@
 import type { ForgeRepository } from '@andon/run';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import type { Author, FailedCheck, Forge, InlineComment, Issue, IssueFilter, Pull, Review } from './forge';
-import { unlessMissing } from './forge-error';
+import type { FailedCheck, Forge, InlineComment, Issue, IssueFilter, Labelling, Pull, Review } from './forge';
+import { unlessMissing, type ForgeError } from './forge-error';
 import * as reply from './replies';
 import { Rest } from './rest';
-import { encodePath, RestForge, tailOf } from './rest-forge';
+import { areWorthWaitingFor, encodePath, RestForge, tailOf, WRITERS } from './rest-forge';
 
 const STATES: Record<string, Review['state'] | undefined> = {
   APPROVED: 'approved',
   REQUEST_CHANGES: 'changes_requested',
   COMMENT: 'commented',
 };
+
+const NOT_OF_AN_ORGANISATION = 405;
+
+/** A team shows its members only to its own. */
+const unlessClosedTeam = (error: ForgeError): undefined =>
+  /must be a team member/i.test(error.message) ? undefined : unlessMissing(error);
 
 const review = reply.commentFields
   .omit({ created_at: true })
@@ -22,6 +28,7 @@ const status = z.object({
   status: z.string(),
   description: reply.prose,
   target_url: reply.prose,
+  updated_at: z.string(),
 });
 const job = z.object({ id: z.number(), html_url: z.string() });
 
@@ -51,21 +58,15 @@ export class Gitea extends RestForge implements Forge {
     return `${(await this.facts()).webUrl}/raw/commit/${commit}/${encodePath(path)}`;
   }
 
-  async issues({ label, author, since }: IssueFilter): Promise<Issue[]> {
-    const found = await this.openIssues({
-      type: 'issues',
-      labels: label,
-      created_by: author,
-      since: since?.toISOString(),
-    });
-    // Gitea drops a label that does not exist from the filter, and lists everything.
-    return found.filter(({ labels }) => !label || labels.some((name) => name.toLowerCase() === label.toLowerCase()));
+  issues({ author, since }: IssueFilter): Promise<Issue[]> {
+    return this.openIssues({ type: 'issues', created_by: author, since: since?.toISOString() });
   }
 
-  async labellings(number: number, label: string): Promise<(Author & { id: number })[]> {
+  async labellings(number: number, label: string): Promise<Labelling[]> {
     const entry = z.object({
       id: z.number(),
       type: z.string(),
+      created_at: z.string(),
       body: reply.prose,
       user: reply.user,
       label: z.object({ name: z.string() }).nullish(),
@@ -77,7 +78,7 @@ export class Gitea extends RestForge implements Forge {
         (found) =>
           found.type === 'label' && found.body === '1' && found.label?.name.toLowerCase() === label.toLowerCase(),
       )
-      .map(({ id, user }) => ({ id, ...user }));
+      .map(({ id, user, created_at }) => ({ id, createdAt: created_at, ...user }));
   }
 
   async findPull(branch: string): Promise<Pull | undefined> {
@@ -110,10 +111,17 @@ export class Gitea extends RestForge implements Forge {
 
   async failedChecks(commit: string): Promise<FailedCheck[]> {
     const statuses = await this.rest.all(status, 'GET ~/commits/{commit}/status', { commit }, 'statuses');
-    if (statuses.some((found) => found.status === 'pending')) return [];
     const failed = statuses.filter((found) => found.status === 'failure' || found.status === 'error');
+    const isPending = statuses.some((found) => found.status === 'pending');
+    if (
+      areWorthWaitingFor(
+        isPending,
+        failed.map((found) => found.updated_at),
+      )
+    )
+      return [];
     const jobs = failed.some(({ target_url }) => target_url.includes('/actions/runs/'))
-      ? await this.jobsOf(commit)
+      ? await this.jobsOf(job, commit)
       : [];
     const checks = failed.map(async ({ context, description, target_url }) => {
       const found = target_url ? jobs.find(({ html_url }) => html_url.endsWith(target_url)) : undefined;
@@ -123,15 +131,21 @@ export class Gitea extends RestForge implements Forge {
     return Promise.all(checks);
   }
 
-  /** Older servers, and those with Actions off, lack these routes. */
-  private async jobsOf(commit: string): Promise<z.output<typeof job>[]> {
-    const runs = await this.rest
-      .all(z.object({ id: z.number() }), 'GET ~/actions/runs', { head_sha: commit }, 'workflow_runs')
-      .catch(unlessMissing);
-    const jobs = (runs ?? []).map(({ id }) =>
-      this.rest.all(job, 'GET ~/actions/runs/{id}/jobs', { id }, 'jobs').catch(unlessMissing),
-    );
-    return (await Promise.all(jobs)).flatMap((found) => found ?? []);
+  /** Gitea answers `read` for the members of a team whose write access is set unit by unit, as it is by default. */
+  protected override async askAboutWriting(login: string): Promise<boolean> {
+    if (await super.askAboutWriting(login)) return true;
+    const teams = await this.rest
+      .one(z.array(z.object({ id: z.number(), units_map: z.record(z.string(), z.string()) })), 'GET ~/teams')
+      .catch((error: ForgeError) => {
+        if (error.status === NOT_OF_AN_ORGANISATION) return [];
+        throw error;
+      });
+    for (const { id, units_map: units } of teams) {
+      if (!WRITERS.includes(units['repo.code'] ?? 'none')) continue;
+      if (await this.rest.one(z.object({}), 'GET /teams/{id}/members/{login}', { id, login }).catch(unlessClosedTeam))
+        return true;
+    }
+    return false;
   }
 
   private async submittedReviews(number: number): Promise<(Review & { comments: number })[]> {

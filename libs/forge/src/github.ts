@@ -1,11 +1,11 @@
 import type { ForgeRepository } from '@andon/run';
 import { z } from 'zod';
-import type { Author, FailedCheck, Forge, InlineComment, Issue, IssueFilter, Pull, Review } from './forge';
+import type { FailedCheck, Forge, InlineComment, Issue, IssueFilter, Labelling, Pull, Review } from './forge';
 import { ForgeError, unlessMissing } from './forge-error';
 import type { GitHubTokens } from './github-tokens';
 import * as reply from './replies';
 import { Rest } from './rest';
-import { encodePath, RestForge, tailOf } from './rest-forge';
+import { areWorthWaitingFor, encodePath, RestForge, tailOf } from './rest-forge';
 
 const STATES: Record<string, Review['state'] | undefined> = {
   APPROVED: 'approved',
@@ -13,15 +13,19 @@ const STATES: Record<string, Review['state'] | undefined> = {
   COMMENTED: 'commented',
   DISMISSED: 'dismissed',
 };
+const ACTIONS = 'github-actions';
 const BARRING_RULES = ['creation', 'update', 'pull_request'];
 
 const line = z.int().nullish();
-const checkRun = z.object({
+const job = z.object({
   id: z.number(),
   name: z.string(),
   status: z.string(),
   conclusion: z.string().nullable(),
+  completed_at: reply.prose,
   html_url: reply.prose,
+});
+const checkRun = job.extend({
   app: z.object({ slug: reply.prose }).nullable(),
   output: z.object({ title: reply.prose, summary: reply.prose, text: reply.prose }),
 });
@@ -31,6 +35,7 @@ const status = z.object({
   state: z.string(),
   description: reply.prose,
   target_url: reply.prose,
+  updated_at: z.string(),
 });
 
 /** GitHub and GitHub Enterprise Server. */
@@ -64,21 +69,22 @@ export class GitHub extends RestForge implements Forge {
     return `${(await this.facts()).webUrl}/raw/${commit}/${encodePath(path)}`;
   }
 
-  issues({ label, author, since }: IssueFilter): Promise<Issue[]> {
-    return this.openIssues({ labels: label, creator: author, since: since?.toISOString() });
+  issues({ author, since }: IssueFilter): Promise<Issue[]> {
+    return this.openIssues({ creator: author, since: since?.toISOString() });
   }
 
-  async labellings(number: number, label: string): Promise<(Author & { id: number })[]> {
+  async labellings(number: number, label: string): Promise<Labelling[]> {
     const event = z.object({
       id: z.number(),
       event: z.string(),
+      created_at: z.string(),
       actor: reply.user,
       label: z.object({ name: reply.prose }).optional(),
     });
     const events = await this.rest.all(event, 'GET ~/issues/{number}/events', { number });
     return events
       .filter((found) => found.event === 'labeled' && found.label?.name.toLowerCase() === label.toLowerCase())
-      .map(({ id, actor }) => ({ id, ...actor }));
+      .map(({ id, actor, created_at }) => ({ id, createdAt: created_at, ...actor }));
   }
 
   async findPull(branch: string): Promise<Pull | undefined> {
@@ -121,22 +127,44 @@ export class GitHub extends RestForge implements Forge {
 
   async failedChecks(commit: string): Promise<FailedCheck[]> {
     const [runs, statuses] = await Promise.all([
-      this.rest.all(checkRun, 'GET ~/commits/{commit}/check-runs', { commit }, 'check_runs'),
+      this.checkRuns(commit),
       this.rest.all(status, 'GET ~/commits/{commit}/status', { commit }, 'statuses'),
     ]);
-    if (runs.some((run) => run.status !== 'completed') || statuses.some(({ state }) => state === 'pending')) return [];
-    const failedRuns = runs
-      .filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out')
-      .map(async (run) => ({ name: run.name, url: run.html_url, log: tailOf(await this.logOf(run)) }));
-    const failedStatuses = statuses
-      .filter(({ state }) => state === 'failure' || state === 'error')
-      .map(({ context, target_url, description }) => ({ name: context, url: target_url, log: description }));
-    return [...(await Promise.all(failedRuns)), ...failedStatuses];
+    const failedRuns = runs.filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out');
+    const failedStatuses = statuses.filter(({ state }) => state === 'failure' || state === 'error');
+    const isPending =
+      runs.some((run) => run.status !== 'completed') || statuses.some(({ state }) => state === 'pending');
+    const failedAt = [...failedRuns.map((run) => run.completed_at), ...failedStatuses.map((found) => found.updated_at)];
+    if (areWorthWaitingFor(isPending, failedAt)) return [];
+    const logged = failedRuns.map(async (run) => ({
+      name: run.name,
+      url: run.html_url,
+      log: tailOf(await this.logOf(run)),
+    }));
+    return [
+      ...(await Promise.all(logged)),
+      ...failedStatuses.map(({ context, target_url, description }) => ({
+        name: context,
+        url: target_url,
+        log: description,
+      })),
+    ];
+  }
+
+  /** A fine-grained token cannot be given the right to read checks, and sees only those of Actions. */
+  private async checkRuns(commit: string): Promise<z.output<typeof checkRun>[]> {
+    try {
+      return await this.rest.all(checkRun, 'GET ~/commits/{commit}/check-runs', { commit }, 'check_runs');
+    } catch (error) {
+      if (!(error instanceof ForgeError) || error.kind !== 'refused') throw error;
+      const jobs = await this.jobsOf(job, commit);
+      return jobs.map((found) => ({ ...found, app: { slug: ACTIONS }, output: { title: '', summary: '', text: '' } }));
+    }
   }
 
   /** An Actions job has the id of its check run. */
   private async logOf({ id, app, output }: z.output<typeof checkRun>): Promise<string> {
-    const log = app?.slug === 'github-actions' ? await this.jobLog(id) : '';
+    const log = app?.slug === ACTIONS ? await this.jobLog(id) : '';
     return [output.title, output.summary, output.text, log].filter(Boolean).join('\n');
   }
 }

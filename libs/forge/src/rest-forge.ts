@@ -1,17 +1,23 @@
 import type { ForgeRepository } from '@andon/run';
-import { z } from 'zod';
+import { z, type ZodType } from 'zod';
 import { webUrlOf } from './addresses';
 import type { Comment, Facts, Issue, Pull } from './forge';
 import { unlessMissing, type ForgeError } from './forge-error';
 import * as reply from './replies';
 import type { Rest } from './rest';
 
-const WRITERS = ['admin', 'write', 'owner'];
+export const WRITERS = ['admin', 'write', 'owner'];
 const MOST_LOG_CHARACTERS = 20_000;
 
 /** The end of a log says why it failed. */
 export const tailOf = (log: string): string =>
   log.length > MOST_LOG_CHARACTERS ? `[…]\n${log.slice(-MOST_LOG_CHARACTERS)}` : log;
+
+const CHECKS_PATIENCE_MS = 30 * 60_000;
+
+/** Some checks stay pending until a person acts. */
+export const areWorthWaitingFor = (isPending: boolean, failedAt: readonly string[]): boolean =>
+  isPending && !failedAt.some((time) => Date.now() - Date.parse(time) > CHECKS_PATIENCE_MS);
 
 /** What GitHub and Gitea do alike. Answers are remembered, so an instance serves one piece of work. */
 export abstract class RestForge {
@@ -28,16 +34,18 @@ export abstract class RestForge {
     return (this.knownFacts ??= await this.rest.one(reply.facts, 'GET ~'));
   }
 
-  /** `author_association` is not a permission, so it is never read. */
   canWrite(login: string): Promise<boolean> {
-    const known =
-      this.permissions.get(login) ??
-      this.rest.one(z.object({ permission: z.string() }), 'GET ~/collaborators/{login}/permission', { login }).then(
-        ({ permission }) => WRITERS.includes(permission),
-        (error: unknown) => unlessMissing(error) ?? false,
-      );
+    const known = this.permissions.get(login) ?? this.askAboutWriting(login);
     this.permissions.set(login, known);
     return known;
+  }
+
+  /** `author_association` is not a permission, so it is never read. */
+  protected async askAboutWriting(login: string): Promise<boolean> {
+    const found = await this.rest
+      .one(z.object({ permission: z.string() }), 'GET ~/collaborators/{login}/permission', { login })
+      .catch(unlessMissing);
+    return WRITERS.includes(found?.permission ?? 'none');
   }
 
   async gitLogin(url: string): Promise<Record<string, string>> {
@@ -112,6 +120,17 @@ export abstract class RestForge {
   protected async openIssues(parameters: object): Promise<Issue[]> {
     const found = await this.rest.all(reply.issue, 'GET ~/issues', { state: 'open', ...parameters });
     return found.filter((issue) => !issue.isPullRequest);
+  }
+
+  /** Older servers, and those with Actions off, lack these routes. */
+  protected async jobsOf<Job extends { id: number }>(job: ZodType<Job>, commit: string): Promise<Job[]> {
+    const runs = await this.rest
+      .all(z.object({ id: z.number() }), 'GET ~/actions/runs', { head_sha: commit }, 'workflow_runs')
+      .catch(unlessMissing);
+    const jobs = (runs ?? []).map(({ id }) =>
+      this.rest.all(job, 'GET ~/actions/runs/{id}/jobs', { id }, 'jobs').catch(unlessMissing),
+    );
+    return (await Promise.all(jobs)).flatMap((found) => found ?? []);
   }
 
   /** Logs expire, and reading them takes a permission of its own. The brief then says so. */

@@ -1,6 +1,6 @@
 import { touchedPaths } from '@andon/guards';
 import { titleOf, type Overrides } from '@andon/protocol';
-import type { Change, RecordedChange, Run, RunRequest, Source } from '@andon/run';
+import type { Change, HiddenText, RecordedChange, Run, RunRequest, Source } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import type { ProjectFile, TextFile } from '@andon/settings';
 import { Texts } from '@andon/store';
@@ -9,7 +9,7 @@ import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { ApiError } from './api-error';
 import { isAboutFault } from './intake/fault-text';
-import { Tickets } from './intake/tickets';
+import { BY_REQUEST, Tickets } from './intake/tickets';
 import { capped, Runs, visiblePart } from './runs';
 import { SettingsFixer } from './settings-fixer';
 
@@ -18,6 +18,8 @@ export interface Order extends Pick<
   'source' | 'target' | 'origin' | 'ticketKey' | 'trigger' | 'repair' | 'evaluation'
 > {
   ticket: string;
+  /** What was already taken out of the ticket's parts. */
+  removed?: HiddenText;
   projectFile: ProjectFile;
   project?: string;
   ref?: string;
@@ -44,7 +46,11 @@ export class RunStarter {
   async start(order: Order, actor: string): Promise<Run> {
     const { source, target, origin, ticketKey, repair, evaluation, branch, workflow, overrides } = order;
     const { project = null, ref = null, allowProtected = [] } = order;
-    const { text, ...removed } = visiblePart(order.ticket);
+    const { text, comments, characters } = visiblePart(order.ticket);
+    const removed = {
+      comments: comments + (order.removed?.comments ?? 0),
+      characters: characters + (order.removed?.characters ?? 0),
+    };
     const projectFile = capped(order.projectFile, origin);
     const fixed = await this.fixer.fix({ source, projectFile, project, workflow, allowProtected, overrides });
     refuseMismatch(fixed.workflow, order);
@@ -52,7 +58,7 @@ export class RunStarter {
     limits.runCostUsd = Math.min(limits.runCostUsd, overrides?.runCostUsd ?? Infinity);
 
     const id = ticketKey ? await this.tickets.nextRunId(ticketKey) : `run-${randomBytes(5).toString('hex')}`;
-    const trigger = ticketKey && (order.trigger ?? `request:${randomBytes(8).toString('hex')}`);
+    const trigger = ticketKey && (order.trigger ?? BY_REQUEST + randomBytes(8).toString('hex'));
     const request: RunRequest = {
       ...{ ...fixed, id, ref, project, source, target, origin, ticketKey, trigger, repair, evaluation },
       ticket: await this.texts.put(text),

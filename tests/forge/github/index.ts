@@ -49,9 +49,11 @@ export async function startGitHub() {
         return number;
       },
       label(who, number, label = 'andon') {
-        issue(number).labels = [{ name: label }];
+        const { id, created_at } = hosted.said(who, '', '');
+        Object.assign(issue(number), { labels: [{ name: label }], updated_at: created_at });
         issue(number).events.push({
-          id: hosted.said(who, '', '').id,
+          id,
+          created_at,
           event: 'labeled',
           actor: userOf(who),
           label: { name: label },

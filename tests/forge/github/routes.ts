@@ -19,7 +19,7 @@ export class Answer {
 }
 
 const NOT_FOUND = new Answer(404, { message: 'Not Found' });
-const PERMISSIONS = { [BOT]: 'write', writer: 'write', outsider: 'read', 'echo[bot]': 'write' };
+const PERMISSIONS = { [BOT]: 'write', writer: 'write', member: 'write', outsider: 'read', 'echo[bot]': 'write' };
 const issueAt = ({ repo, at }: Call) => repo.issues[Number(at.issue_number ?? at.pull_number) - 1];
 const isSince =
   ({ at }: Call) =>
@@ -43,10 +43,9 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
     repo.rulesets.filter((pattern) => picomatch.isMatch(at.branch, pattern)).map(() => ({ type: 'creation' })),
 
   'GET ~/issues': (call) => {
-    const { labels, creator, state = 'open' } = call.at;
+    const { creator, state = 'open' } = call.at;
     return call.repo.issues
       .filter((issue) => issue.state === state && (!creator || issue.user.login === creator))
-      .filter((issue) => !labels || issue.labels.some(({ name }) => name === labels))
       .filter(isSince(call));
   },
   'POST ~/issues': ({ repo, login, body }) => repo.open(login, body.title, body.body),
@@ -92,6 +91,8 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   'GET ~/commits/{ref}/check-runs': ({ repo, at }) => ({
     check_runs: repo.checkRuns.filter(({ head_sha }) => head_sha === at.ref),
   }),
+  'GET ~/actions/runs': () => ({ workflow_runs: [{ id: 1 }] }),
+  'GET ~/actions/runs/{run_id}/jobs': ({ repo }) => ({ jobs: repo.checkRuns }),
   'GET ~/actions/jobs/{job_id}/logs': ({ repo, at }) =>
     new Answer(302, {}, { location: `${repo.webUrl}/logs/${at.job_id}` }),
 };

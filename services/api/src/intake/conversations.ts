@@ -1,14 +1,18 @@
-import { isMarked, quoted, type Author, type Comment, type Forge } from '@andon/forge';
+import { isMarked, quoted, type Author, type Comment, type Forge, type Issue } from '@andon/forge';
 import { resumptionOf, type Run } from '@andon/run';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { Runs } from '../runs';
 import { Marks } from './marks';
-import { Notices, takesReplies } from './notices';
+import { INTAKE, needsMention, Notices, takesReplies } from './notices';
+import type { Hosted } from './projects';
 import { refusalOf } from './refusals';
 
-/** An older mention was not written to this installation, or has been given up on. */
-export const MENTION_AGE_MS = 7 * 86_400_000;
+/** An older label or mention was not written to this installation, or has been given up on. */
+export const TRIGGER_AGE_MS = 7 * 86_400_000;
+
+export const hasLabel = ({ labels }: Issue, label: string): boolean =>
+  labels.some((name) => name.toLowerCase() === label.toLowerCase());
 
 /** Outside quotations and code, where it is only being talked about. */
 export function mentions(body: string, word: string): boolean {
@@ -37,12 +41,20 @@ export class Conversations {
     private readonly runs: Runs,
   ) {}
 
+  /** The comments that were taken as replies to this run, and so ask for nothing else. */
+  async repliesTo({ id }: Pick<Run, 'id'>): Promise<number[]> {
+    return JSON.parse((await this.marks.get(`replies ${id}`)) ?? '[]') as number[];
+  }
+
   /** `heard` are the writers' comments where the question was asked. */
-  async resume(forge: Forge, number: number, run: Run, heard: readonly Comment[]): Promise<void> {
+  async resume({ project }: Hosted, forge: Forge, number: number, run: Run, heard: readonly Comment[]): Promise<void> {
     const question = run.notices.find(({ to, halt }) => to === 'origin' && halt === run.halt);
     if (!question) return;
-    const readUpTo = Number((await this.marks.get(`read ${run.id}`)) ?? 0);
-    const replies = heard.filter(({ id }) => id > Math.max(Number(question.id), readUpTo));
+    const used = await this.repliesTo(run);
+    const replies = heard.filter(
+      ({ id, body }) =>
+        id > Number(question.id) && !used.includes(id) && (!needsMention(run) || mentions(body, project.mention)),
+    );
     const last = replies.at(-1);
     if (!last) return;
     const refusal = await this.reply(run, replies.map(({ body }) => body).join('\n\n'), actorOf(forge, last));
@@ -54,7 +66,12 @@ export class Conversations {
         `${run.id}:${run.halt}:refused`,
         `That did not take the run further.\n\n${quoted(refusal, 4000)}`,
       );
-    await this.marks.set(`read ${run.id}`, String(last.id));
+    await this.marks.set(`replies ${run.id}`, JSON.stringify([...used, ...replies.map(({ id }) => id)]));
+  }
+
+  /** For a run whose issue or pull request has ended. Its work so far is kept. */
+  async giveUp({ id }: Pick<Run, 'id'>): Promise<void> {
+    await this.runs.send(id, { type: 'cancel' }, INTAKE).catch(refusalOf);
   }
 
   /** Gives the reason if the reply could not be used. */

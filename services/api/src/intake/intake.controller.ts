@@ -19,6 +19,7 @@ import { RunViews } from '../run-views';
 import { Marks } from './marks';
 import { listedIn, Projects } from './projects';
 import { Requests } from './requests';
+import { Schedules } from './schedules';
 import { readStats } from './stats';
 import { Tasks } from './tasks';
 
@@ -29,6 +30,7 @@ export class IntakeController {
     private readonly marks: Marks,
     private readonly projects: Projects,
     private readonly requests: Requests,
+    private readonly schedules: Schedules,
     private readonly tasks: Tasks,
     private readonly views: RunViews,
   ) {}
@@ -78,7 +80,12 @@ export class IntakeController {
           ...{ name: schedule, cron, timezone },
           nextAt: new Cron(cron, { timezone }).nextRun()?.toISOString() ?? null,
         })),
-        problems: problems.filter(({ project }) => project === name).map(({ problem }) => problem),
+        problems: [
+          ...problems.filter(({ project }) => project === name).map(({ problem }) => problem),
+          ...(
+            await Promise.all(Object.keys(schedules).map((schedule) => this.schedules.problemsOf(name, schedule)))
+          ).flat(),
+        ],
       };
     });
     return Promise.all(views);

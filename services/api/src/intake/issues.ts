@@ -1,16 +1,15 @@
 import { isMarked, quoted, unlessMissing, type Author, type Comment, type Forge, type Issue } from '@andon/forge';
 import { Injectable } from '@nestjs/common';
 import { Runs } from '../runs';
-import { actorOf, Conversations, fromWriters, isEntitled, MENTION_AGE_MS, mentions } from './conversations';
+import { actorOf, Conversations, fromWriters, hasLabel, isEntitled, mentions, TRIGGER_AGE_MS } from './conversations';
 import { Marks } from './marks';
 import { Notices } from './notices';
 import { Projects, type Hosted } from './projects';
 import { PullRequests } from './pull-requests';
 import { refusalOf } from './refusals';
-import { Requests, ticketOfIssue } from './requests';
-import { keyOfIssue, Tickets, type TicketRun } from './tickets';
-
-const MOST_RUNS = 5;
+import { ticketOfIssue } from './issue-ticket';
+import { Requests } from './requests';
+import { BY_REQUEST, keyOfIssue, MOST_RUNS, Tickets, type TicketRun } from './tickets';
 
 interface Trigger extends Author {
   key: string;
@@ -36,22 +35,30 @@ export class Issues {
     const forge = await this.projects.connect(hosted.repository);
     const issue = await forge.issue(number).catch(unlessMissing);
     if (issue?.isPullRequest) return this.pullRequests.examine(hosted, forge, number);
-    if (!issue?.isOpen) return;
+    if (!issue) return;
 
     const ticketKey = keyOfIssue(hosted.repository, number);
     const earlier = await this.tickets.runsOf(ticketKey);
-    const heard = await fromWriters(forge, await forge.comments(number));
-    const live = earlier.find((run) => run.isLive);
-    const triggers: Trigger[] = [];
-    for (const trigger of await triggersOf(hosted, forge, issue, heard)) {
-      if ((await this.marks.get(`${ticketKey} ${trigger.key}`)) === undefined) triggers.push(trigger);
+    const latest = earlier.find((run) => run.isLive);
+    const live = latest && (await this.runs.find(latest.id));
+    if (!issue.isOpen) {
+      // An operator may run a closed issue on purpose.
+      if (live && !live.trigger?.startsWith(BY_REQUEST)) await this.conversations.giveUp(live);
+      return;
     }
 
+    const comments = await forge.comments(number);
+    const fresh: Trigger[] = [];
+    for (const trigger of await triggersOf(hosted, forge, issue, comments)) {
+      const isNew = (await this.marks.get(`${ticketKey} ${trigger.key}`)) === undefined;
+      if (isNew && (await isEntitled(forge, trigger))) fresh.push(trigger);
+    }
     // A live run already serves whatever asks for one.
-    if (triggers.length > 0 && !live) await this.start({ hosted, forge, issue, heard, earlier }, triggers);
-    for (const { key } of triggers) await this.marks.set(`${ticketKey} ${key}`);
-    if (live?.status === 'needs_human')
-      await this.conversations.resume(forge, number, await this.runs.find(live.id), heard);
+    const trigger = live ? undefined : fresh.at(-1);
+    if (trigger)
+      await this.start({ hosted, forge, issue, heard: await fromWriters(forge, comments), earlier }, trigger);
+    for (const { key } of fresh) await this.marks.set(`${ticketKey} ${key}`);
+    if (live?.stop) await this.conversations.resume(hosted, forge, number, live, await fromWriters(forge, comments));
   }
 
   private async start(
@@ -62,9 +69,8 @@ export class Issues {
       heard,
       earlier,
     }: { hosted: Hosted; forge: Forge; issue: Issue; heard: Comment[]; earlier: TicketRun[] },
-    triggers: Trigger[],
+    trigger: Trigger,
   ): Promise<void> {
-    const trigger = triggers.at(-1) as Trigger;
     const last = earlier.at(-1);
     // The run was started, and this replica died before it could note that.
     if (last && (await this.runs.find(last.id)).trigger === trigger.key) return;
@@ -85,11 +91,7 @@ export class Issues {
     if (earlier.length >= MOST_RUNS)
       return decline('capped', `This issue has had ${MOST_RUNS} runs. Start another with: andon run ISSUE_URL`);
     try {
-      const ticket = ticketOfIssue(
-        hosted.repository,
-        issue,
-        heard.map(({ login, body }) => `${login} commented:\n${body}`),
-      );
+      const ticket = ticketOfIssue(hosted.repository, issue, heard);
       await this.requests.startIn(hosted, { ...ticket, trigger: trigger.key }, actorOf(forge, trigger));
     } catch (error) {
       await decline(`refused:${earlier.length}`, `${refusalOf(error)}\nOnce that is mended, put the label on again.`);
@@ -101,16 +103,14 @@ async function triggersOf(
   { project }: Hosted,
   forge: Forge,
   issue: Issue,
-  heard: readonly Comment[],
+  comments: readonly Comment[],
 ): Promise<Trigger[]> {
-  const isLabelled = issue.labels.some((label) => label.toLowerCase() === project.label.toLowerCase());
   // An issue template can put a label on for anyone, so what counts is who put it on last.
-  const labelling = isLabelled ? (await forge.labellings(issue.number, project.label)).at(-1) : undefined;
-  const asks = ({ body, createdAt }: Issue | Comment): boolean =>
-    mentions(body, project.mention) && !isMarked(body) && Date.now() - Date.parse(createdAt) < MENTION_AGE_MS;
+  const labellings = hasLabel(issue, project.label) ? await forge.labellings(issue.number, project.label) : [];
+  const asks = ({ body }: Issue | Comment): boolean => mentions(body, project.mention) && !isMarked(body);
   return [
-    ...(asks(issue) && (await isEntitled(forge, issue)) ? [{ ...issue, key: 'body' }] : []),
-    ...(labelling && (await isEntitled(forge, labelling)) ? [{ ...labelling, key: `label:${labelling.id}` }] : []),
-    ...heard.filter(asks).map((comment) => ({ ...comment, key: `comment:${comment.id}` })),
-  ];
+    ...(asks(issue) ? [{ ...issue, key: 'body' }] : []),
+    ...labellings.slice(-1).map((labelling) => ({ ...labelling, key: `label:${labelling.id}` })),
+    ...comments.filter(asks).map((comment) => ({ ...comment, key: `comment:${comment.id}` })),
+  ].filter(({ createdAt }) => Date.now() - Date.parse(createdAt) < TRIGGER_AGE_MS);
 }

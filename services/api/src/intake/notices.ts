@@ -9,13 +9,18 @@ import { Runs } from '../runs';
 import { faultTicket } from './fault-text';
 import { Projects } from './projects';
 
-const INTAKE = 'service:intake';
+export const INTAKE = 'service:intake';
+/** A slow forge may still be taking the message, and an early second try would find no trace of it. */
+const SLOW_POST_MS = 120_000;
 const MOST_QUESTIONS = 10;
 const MOST_QUESTION_CHARACTERS = 8000;
 
 /** A bot that answers every comment could otherwise keep a run going for ever. */
 export const takesReplies = ({ notices, halt = 0 }: Run): boolean =>
   notices.filter((notice) => notice.to === 'origin' && notice.halt < halt).length < MOST_QUESTIONS;
+
+/** "I'll take it from here" must not start a third repair. */
+export const needsMention = ({ stop }: Run): boolean => stop?.reason.code === 'repairs_exhausted';
 
 function headline(run: Run): string {
   if (run.pullRequest) return `Andon opened ${run.pullRequest.url} (${run.id}). No human has read it yet.`;
@@ -24,9 +29,10 @@ function headline(run: Run): string {
   return run.stop ? `${run.id} needs a person (\`${run.stop.reason.code}\`).` : `${run.id} failed.`;
 }
 
-function invitation(run: Run): string | undefined {
+function invitation(run: Run, mention: string | undefined): string | undefined {
   if (!run.stop) return undefined;
   if (!takesReplies(run)) return `This run has asked ${MOST_QUESTIONS} times, so replies here no longer reach it.`;
+  if (needsMention(run)) return `Or grant it here, with \`${mention}\` in your reply.`;
   return resumptionOf(run.stop.reason.code) === 'answer'
     ? 'Or reply here, and the run goes on with your answer.'
     : 'Or reply here once it is mended, and the run tries again.';
@@ -49,7 +55,8 @@ export class Notices {
 
   async post(message: NoticeMessage): Promise<string> {
     const reply = await this.bus.ask<NoticeReply>(subjects.notices, message).catch((error: Error) => {
-      throw new Error(`The delivery service did not post a message (${error.message}).`);
+      const waitMs = error.name === 'TimeoutError' ? SLOW_POST_MS : undefined;
+      throw new ForgeError('unavailable', `The delivery service did not confirm a message (${error.message}).`, waitMs);
     });
     if ('id' in reply) return reply.id;
     throw new ForgeError('refused', reply.failure, reply.retryAfterMs);
@@ -62,7 +69,9 @@ export class Notices {
       return;
     if (run.notices.some((notice) => notice.to === 'origin' && notice.halt === halt)) return;
     const reason = (await this.views.reasonOf(run))?.message;
-    const joined = (detail?: string): string => [headline(run), detail, invitation(run)].filter(Boolean).join('\n\n');
+    const mention = (await this.projects.config()).projects[run.project ?? '']?.mention;
+    const joined = (detail?: string): string =>
+      [headline(run), detail, invitation(run, mention)].filter(Boolean).join('\n\n');
     const id = await (origin.kind === 'slack'
       ? this.post({ ...origin, text: joined(reason) })
       : this.comment(

@@ -1,6 +1,6 @@
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { MENTION_AGE_MS, mentions } from './conversations';
+import { hasLabel, mentions, TRIGGER_AGE_MS } from './conversations';
 import { Marks } from './marks';
 import { Projects } from './projects';
 import { Tasks } from './tasks';
@@ -23,11 +23,12 @@ export class Polls {
     if (!hosted) return;
     const startedAt = new Date();
     const polledMs = Date.parse((await this.marks.get(`polled ${key}`)) ?? '') || 0;
-    const since = new Date(Math.max(polledMs - OVERLAP_MS, startedAt.getTime() - MENTION_AGE_MS));
+    const since = new Date(Math.max(polledMs - OVERLAP_MS, startedAt.getTime() - TRIGGER_AGE_MS));
 
     const forge = await this.projects.connect(hosted.repository);
-    const labelled = await forge.issues({ label: hosted.project.label });
+    // Only what has changed, so that the cost of a poll does not grow with the backlog.
     const changed = await forge.issues({ since });
+    const labelled = changed.filter((issue) => hasLabel(issue, hosted.project.label));
     const comments = await forge.commentsSince(since);
     // A pull request that was closed can be opened again.
     const watched = await this.database.rows<{ number: number }>(

@@ -4,7 +4,7 @@ import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { Runs } from '../runs';
 import { Conversations, fromWriters } from './conversations';
-import { Notices } from './notices';
+import { INTAKE, Notices } from './notices';
 import type { Hosted } from './projects';
 import { refusalOf } from './refusals';
 import { Repairs } from './repairs';
@@ -36,21 +36,25 @@ export class PullRequests {
       await this.runs.send(
         opener.id,
         { type: 'observe', observation },
-        observation.by ? `${forge.repository.forge}:${observation.by}` : 'service:intake',
+        observation.by ? `${forge.repository.forge}:${observation.by}` : INTAKE,
       );
     }
-    if (pull.state !== 'open') return;
 
-    const comments = await fromWriters(forge, await forge.comments(number));
     const listed = await this.tickets.runsOf(keyOfIssue(hosted.repository, number));
     const earlier = await Promise.all(listed.map(({ id }) => this.runs.find(id)));
     const live = earlier.find((_run, index) => listed[index]?.isLive);
-    if (live) return this.conversations.resume(forge, number, live, comments);
+    if (pull.state !== 'open') {
+      // A repair at work, or one with a reviewed commit, has something that a person may still want.
+      if (live?.stop && live.stop.reason.code !== 'delivery_failed') await this.conversations.giveUp(live);
+      return;
+    }
+    const comments = await fromWriters(forge, await forge.comments(number));
+    if (live) return this.conversations.resume(hosted, forge, number, live, comments);
     if (!hosted.project.delivery) return;
     await this.repairs
       .consider({ hosted, forge, pull, opener, earlier, reviews, comments })
       .catch(async (error: unknown) => {
-        const text = `Andon started no repair. It looks again at its next poll.\n\n${quoted(refusalOf(error), 4000)}`;
+        const text = `Andon started no repair.\n\n${quoted(refusalOf(error), 4000)}`;
         await this.notices.comment(hosted.repository, number, `refused:${earlier.length}`, text);
       });
   }

@@ -1,16 +1,17 @@
-import type { Comment, Forge, Pull, Review } from '@andon/forge';
+import { ForgeError, quoted, type Comment, type FailedCheck, type Forge, type Pull, type Review } from '@andon/forge';
 import { currentPlan, issueToClose, type Point, type Repair, type Run } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { ArtifactStore, Texts } from '@andon/store';
 import { IntakeError } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
+import { ApiError } from '../api-error';
 import { RunStarter, type Order } from '../run-starter';
-import { actorOf, fromWriters, mentions } from './conversations';
-import { Marks } from './marks';
+import { actorOf, Conversations, fromWriters, mentions } from './conversations';
+import { INTAKE, Notices } from './notices';
 import { fitting, pointOfCheck, pointOfComment, pointOfInline, pointOfReview, standingRequests } from './points';
 import { Projects, type Hosted } from './projects';
 import { Sources } from './sources';
-import { keyOfIssue } from './tickets';
+import { keyOfIssue, MOST_RUNS } from './tickets';
 
 /** An open pull request of Andon's with no live repair. `reviews` and `comments` are those of people with write access. */
 export interface Standing {
@@ -28,7 +29,8 @@ export interface Standing {
 export class Repairs {
   constructor(
     private readonly artifacts: ArtifactStore,
-    private readonly marks: Marks,
+    private readonly conversations: Conversations,
+    private readonly notices: Notices,
     private readonly projects: Projects,
     private readonly secrets: Secrets,
     private readonly sources: Sources,
@@ -40,35 +42,35 @@ export class Repairs {
     const { hosted, forge, pull, opener, earlier, reviews, comments } = standing;
     const taken = new Set(earlier.flatMap((run) => run.repair?.pointKeys ?? []));
     const isNew = ({ key }: Point): boolean => !taken.has(key);
-    // A reply to a repair's question was for that repair.
-    const read = await Promise.all(earlier.map(async ({ id }) => Number((await this.marks.get(`read ${id}`)) ?? 0)));
-    const unread = comments.filter((comment) => comment.id > Math.max(0, ...read) && isNew(pointOfComment(comment)));
+    const replies = (await Promise.all(earlier.map((run) => this.conversations.repliesTo(run)))).flat();
+    const unread = comments.filter((comment) => !replies.includes(comment.id) && isNew(pointOfComment(comment)));
     const requests = standingRequests(reviews).filter((review) => isNew(pointOfReview(review)));
-    const asker = requests.at(-1) ?? unread.findLast(({ body }) => mentions(body, hosted.project.mention));
+    const remarks = reviews.filter((review) => review.state === 'commented' && isNew(pointOfReview(review)));
+    const inline = (await fromWriters(forge, await forge.inlineComments(pull.number))).filter((comment) =>
+      isNew(pointOfInline(comment)),
+    );
+    const asker =
+      requests.at(-1) ??
+      [...remarks, ...inline, ...unread].findLast(({ body }) => mentions(body, hosted.project.mention));
 
     // CI on a commit that a person pushed is that person's to read.
     const isOwnHead = [opener, ...earlier].some((run) => run.reviewedCommit === pull.head);
-    const failures = isOwnHead && !taken.has(`ci:${pull.head}`) ? await forge.failedChecks(pull.head) : [];
+    const failures = isOwnHead && !taken.has(`ci:${pull.head}`) ? await this.failedChecks(standing) : [];
     const mayConflict = !pull.mergeable && !taken.has(`conflict:${pull.head}`);
     if (!asker && failures.length === 0 && !mayConflict) return;
+    if (earlier.length >= MOST_RUNS)
+      throw new ApiError(409, 'capped', `This pull request has had ${MOST_RUNS} repairs. It is yours from here.`);
 
     const start = await this.startingPoint(standing);
-    const remarks = reviews.filter(({ state }) => state === 'commented');
-    const said = asker && [
-      ...[...requests, ...remarks].map(pointOfReview),
-      ...(await fromWriters(forge, await forge.inlineComments(pull.number))).map(pointOfInline),
-      ...unread.map(pointOfComment),
-    ];
+    const said = asker
+      ? [...[...requests, ...remarks].map(pointOfReview), ...inline.map(pointOfInline), ...unread.map(pointOfComment)]
+      : [];
     const conflict = start.conflicts && {
       key: `conflict:${pull.head}`,
       source: `A conflict with ${pull.baseBranch}`,
       text: start.conflicts.join('\n'),
     };
-    const all = [
-      ...(conflict ? [conflict] : []),
-      ...failures.map((check) => pointOfCheck(pull.head, check)),
-      ...(said ?? []).filter(isNew),
-    ];
+    const all = [...(conflict ? [conflict] : []), ...failures.map((check) => pointOfCheck(pull.head, check)), ...said];
     if (!asker && all.length === 0) return;
 
     // A review whose words are all in its inline comments is no point of its own.
@@ -98,7 +100,19 @@ export class Repairs {
       origin: { kind: 'issue', repository: hosted.repository, number: pull.number },
       target: await this.projects.targetOf(hosted.projectName, hosted.repository.name, pull.baseBranch),
     };
-    await this.starter.start(order, asker ? actorOf(forge, asker) : 'service:intake');
+    await this.starter.start(order, asker ? actorOf(forge, asker) : INTAKE);
+  }
+
+  /** A missing permission is said once, and holds up no review. */
+  private async failedChecks({ forge, pull }: Standing): Promise<FailedCheck[]> {
+    try {
+      return await forge.failedChecks(pull.head);
+    } catch (error) {
+      if (!(error instanceof ForgeError) || error.kind !== 'refused') throw error;
+      const text = `Andon may not read this repository's checks, so failing CI starts no repair.\n\n${quoted(error.message, 1000)}`;
+      await this.notices.comment(forge.repository, pull.number, 'checks', text);
+      return [];
+    }
   }
 
   /** The head of the pull request, with its base merged in if the two conflict. */

@@ -1,32 +1,17 @@
-import { parseIssueUrl, type Issue } from '@andon/forge';
-import { isIssueUrl, ticketSchema, type startRequestSchema, type ticketRequestSchema } from '@andon/protocol';
-import { keyOfRepository, type ForgeRepository, type Run } from '@andon/run';
+import { parseIssueUrl } from '@andon/forge';
+import { isIssueUrl, type startRequestSchema, type ticketRequestSchema } from '@andon/protocol';
+import { keyOfRepository, type Run } from '@andon/run';
 import { ArtifactStore } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import { ApiError, parseRequest } from '../api-error';
+import { ApiError } from '../api-error';
 import { RunStarter, type Order } from '../run-starter';
 import { projectFileOf } from '../runs';
 import { chooseRepository } from './choose-repository';
+import { ticketOfIssue, type Ticket } from './issue-ticket';
 import { nameOf, Projects, type Listed } from './projects';
 import { explained } from './refusals';
 import { Sources, type Place } from './sources';
-import { keyOfIssue } from './tickets';
-
-type Ticket = Pick<Order, 'ticket' | 'ref' | 'origin' | 'ticketKey'>;
-
-export function ticketOfIssue(
-  repository: ForgeRepository,
-  { title, body, number }: Issue,
-  more: string[] = [],
-): Required<Ticket> {
-  return {
-    ticket: parseRequest(ticketSchema, [title, body, ...more].filter((part) => part.trim() !== '').join('\n\n')),
-    ref: `${repository.name}#${number}`,
-    origin: { kind: 'issue', repository, number },
-    ticketKey: keyOfIssue(repository, number),
-  };
-}
 
 /** Runs that someone asks for through the API. */
 @Injectable()

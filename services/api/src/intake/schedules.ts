@@ -28,6 +28,12 @@ export class Schedules {
     return next && next.getTime() <= Date.now() ? next : undefined;
   }
 
+  /** A run that waits for a person holds its schedule up, and nothing else would say so. */
+  async problemsOf(project: string, name: string): Promise<string[]> {
+    const waiting = (await this.tickets.runsOf(keyOf(project, name))).filter(({ status }) => status === 'needs_human');
+    return waiting.map(({ id }) => `The schedule ${name} is passed over while ${id} waits for a person.`);
+  }
+
   async fire(project: string, name: string): Promise<void> {
     const schedule = (await this.projects.config()).projects[project]?.schedules[name];
     const dueAt = schedule && (await this.dueAt(project, name, schedule));

@@ -13,9 +13,7 @@ import { refusalOf } from './refusals';
 import { Requests } from './requests';
 import type { SlackMessage } from './slack-requests';
 import { Tasks, type Task } from './tasks';
-import { Tickets } from './tickets';
-
-const MOST_RUNS = 5;
+import { MOST_RUNS, Tickets } from './tickets';
 
 type Heard = Extract<Task, { kind: 'slack' }>;
 type Thread = Extract<Origin, { kind: 'slack' }>;
@@ -88,6 +86,9 @@ export class SlackMessages {
     }
     const pending = await this.marks.get(`${ticketKey} pending`);
     if (!pending && !isAddressed) return undefined;
+    const delivered = earlier.find((run) => run.hasOpenPullRequest);
+    if (delivered)
+      return `The pull request of ${delivered.id} is still open. Ask for changes there, or start another thread.`;
     if (earlier.length >= MOST_RUNS) return `This thread has had ${MOST_RUNS} runs. Start another thread.`;
 
     const ticket = parseRequest(ticketSchema, pending ? await this.texts.read(pending) : text);

@@ -24,7 +24,9 @@ const commandSchema = z.object({
 });
 
 const callbackSchema = z.object({
-  team_id: z.string(),
+  // The envelope's own `team_id` can be the other organisation's.
+  authorizations: z.array(z.object({ team_id: z.string().nullable() })),
+  is_ext_shared_channel: z.boolean().default(false),
   event: z.object({
     type: z.enum(['app_mention', 'message']),
     // Edits, deletions and bots' messages have one of these.
@@ -54,7 +56,8 @@ function parse(payload: unknown): Omit<SlackMessage, 'project'> | undefined {
   if (!data) return undefined;
   const { type, channel, user, ts, thread_ts, text, team, user_team = team } = data.event;
   // A shared channel also has people from other organisations.
-  if ((user_team ?? data.team_id) !== data.team_id || (type === 'message' && !thread_ts)) return undefined;
+  const isMember = user_team ? user_team === data.authorizations[0]?.team_id : !data.is_ext_shared_channel;
+  if (!isMember || (type === 'message' && !thread_ts)) return undefined;
   return { channel, user, id: ts, thread: thread_ts ?? ts, text, isAddressed: type === 'app_mention' };
 }
 

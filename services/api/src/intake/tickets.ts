@@ -5,6 +5,12 @@ import { createHash, randomUUID } from 'node:crypto';
 import { ApiError } from '../api-error';
 import { Marks } from './marks';
 
+/** Of one issue, pull request or thread, unless an operator starts them. */
+export const MOST_RUNS = 5;
+
+/** How the trigger of a run starts that an operator asked for. */
+export const BY_REQUEST = 'request:';
+
 export const keyOfIssue = (repository: ForgeRepository, number: number): string =>
   `${keyOfRepository(repository)}#${number}`;
 
