@@ -1,4 +1,4 @@
-import { startServers } from '@andon/embedded';
+import { embeddedNatsUrl, startServers } from '@andon/embedded';
 import { startScriptedModel } from '@andon/scripted-model';
 import { Database } from '@andon/store';
 import { execFileSync } from 'node:child_process';
@@ -74,7 +74,7 @@ export async function install(scratch, script, limits) {
     const ANDON_HOME = join(scratch, 'hosts', host);
     mkdirSync(ANDON_HOME, { recursive: true });
     writeFileSync(join(ANDON_HOME, 'config.yaml'), JSON.stringify({ executor: 'anthropic', limits }));
-    const servers = { ANDON_DATABASE_URL: postgres.url, ANDON_NATS_URL: nats.url };
+    const servers = { ANDON_DATABASE_URL: postgres.url, ANDON_NATS_URL: embeddedNatsUrl(nats.url, name) };
     const provider = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'key-of-the-scripted-model' };
     const env = { ANDON_HOME, ANDON_TOKEN: token, ANDON_LOG_LEVEL: 'info', ...servers, ...provider };
     const service = Object.assign(startService(name, env, { args, onLine }), { name, host });

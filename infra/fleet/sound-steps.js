@@ -39,11 +39,12 @@ export function settingsWith(limits = {}) {
   };
 }
 
+export const TICKET = 'Do nothing, eight times.';
 const source = { location: '/shop', key: hashOf('shop'), baseCommit: commitOf('base'), bundles: [hashOf('bundle')] };
 
 export function requestOf(id, settings, project = null) {
   const workflow = { name: 'eight-steps', graph };
-  return { id, ticket: hashOf(id), ref: null, project, source, branch: `andon/${id}`, workflow, settings };
+  return { id, ticket: hashOf(TICKET), ref: null, project, source, branch: `andon/${id}`, workflow, settings };
 }
 
 export function passOf(run) {

@@ -1,3 +1,4 @@
+import { packageRoot } from '@andon/home';
 import {
   call,
   createSite,
@@ -17,6 +18,8 @@ import {
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+const LIBRARY = join(packageRoot, 'library');
+
 let site: Site;
 let repo: string;
 let fix: string;
@@ -31,7 +34,8 @@ function commit(message: string, files: Record<string, string>) {
 }
 
 beforeAll(async () => {
-  site = await createSite();
+  // As a global installation would, below a toolchain's folder.
+  site = await createSite({ sandbox: { mounts: [LIBRARY] } });
   repo = site.repo();
   commit('Fix a comment in the cart', {
     'src/cart.js': `// The cart.\n${totalWith('item.price')}`,
@@ -62,16 +66,19 @@ test('hidden tests pass a right fix, whose author could find neither them nor th
     call('history', { commit: fix }),
     call('history', { search: 'quantity' }),
     shell('git log --all -p; grep -rs "a dozen" /workspace /tmp /sandbox'),
+    shell(`find ${LIBRARY} -type f`),
   ];
   const CUSTOM = [[{ answer: { reasoning: 'It does.', label: 'actionable' } }], [{ status: 400 }]];
   const report = await evaluate('mined', { IMPLEMENT: [[...look, ...mend(), wrote()]], CUSTOM });
   expect(report).toMatchObject({ exitCode: 0, tickets: 1, passed: 1, errors: 0 });
   expect(report.trials[0]).toMatchObject({
-    ...{ status: 'ready', turns: 10, retries: 0, files: ['src/cart.js', 'test/quantity.test.js'] },
+    ...{ status: 'ready', turns: 11, retries: 0, files: ['src/cart.js', 'test/quantity.test.js'] },
     grades: [{ label: 'actionable' }, { state: 'error', label: null }],
   });
   const seen = site.model.requests.map(({ text }) => text).join();
   expect(seen).toContain(`There is no commit ${fix}`);
+  expect(seen).toContain('library/workflows/standard.md');
+  expect(seen.includes('library/evals/')).toBe(false);
   expect(seen).not.toMatch(/counts a dozen|item\.quantity \* item\.price/);
   expect(git(repo, 'branch', '--list', 'andon*')).toBe('');
   expect(await site.json('scores')).toMatchObject({ scores: [] });

@@ -1,6 +1,6 @@
 import { decide, evolve, openStep } from '@andon/run';
-import { ensureReadModels, logStoreOf, rowOf, seal, withDatabase } from '@andon/store';
-import { passOf, requestOf, runIdOf, settingsWith } from '../../fleet/sound-steps.js';
+import { ArtifactStore, ensureReadModels, logStoreOf, rowOf, seal, withDatabase } from '@andon/store';
+import { passOf, requestOf, runIdOf, settingsWith, TICKET } from '../../fleet/sound-steps.js';
 
 const RUNS_PER_COMMIT = 100;
 const RUN_EVERY_MS = 60_000;
@@ -28,6 +28,7 @@ export const storeHistory = (databaseUrl, eventCount) =>
   withDatabase(databaseUrl, async (database) => {
     await database.migrate();
     await ensureReadModels(database);
+    await new ArtifactStore(database).put(Buffer.from(TICKET));
     const [store, settings, nowMs] = [logStoreOf(database), settingsWith(), Date.now()];
     let { head } = await store.overview();
     for (let made = 0; head.position < eventCount;) {

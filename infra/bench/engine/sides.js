@@ -1,4 +1,5 @@
 import { Bus } from '@andon/bus';
+import { embeddedNatsUrl } from '@andon/embedded';
 import { subjects } from '@andon/protocol';
 import { Database } from '@andon/store';
 import { DBOSClient } from '@dbos-inc/dbos-sdk';
@@ -20,11 +21,11 @@ async function checkDurable(database) {
 
 /** The built engine, and the real worker around a step that does nothing. */
 export async function startAndon({ databaseUrl, natsUrl, home, script, engines = 1, nodeArgs }) {
-  const env = { ANDON_HOME: home, ANDON_DATABASE_URL: databaseUrl, ANDON_NATS_URL: natsUrl };
+  const env = { ANDON_HOME: home, ANDON_DATABASE_URL: databaseUrl, ANDON_NATS_URL: embeddedNatsUrl(natsUrl, 'engine') };
   const hosts = Array.from({ length: engines }, () => startService('engine', env, { nodeArgs }));
   await Promise.all(hosts.map(({ ready }) => ready));
-  const workerEnv = { ANDON_HOME: home, DATABASE_URL: databaseUrl, NATS_URL: natsUrl };
-  const workers = STEP_SERVICES.map((service) => startWorker(script, workerEnv, service, nodeArgs));
+  const envOf = (service) => ({ ANDON_HOME: home, DATABASE_URL: databaseUrl, NATS_URL: embeddedNatsUrl(natsUrl, service) });
+  const workers = STEP_SERVICES.map((service) => startWorker(script, envOf(service), service, nodeArgs));
   await Promise.all(workers.map(({ ready }) => ready));
 
   const [bus, database] = await Promise.all([Bus.connect(natsUrl, 'bench'), Database.connect(databaseUrl)]);

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Api } from '../api/client';
 import { connect } from '../api/connect';
 import type { JsonOption } from '../commands/define';
-import { EXIT } from '../refusal';
+import { EXIT, Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
@@ -29,6 +29,13 @@ async function grade(api: Api, run: string): Promise<void> {
     scores.length === 0 ? 'no scorer applies' : `${counted(graded, 'grade')}, ${counted(errors.length, 'error')}`;
   note(`${run}: ${result}, ${price(spentUsd)} spent.`);
   for (const { scorer, explanation } of errors) note(`  ${oneLine(`${scorer}: ${explanation}`)}`);
+}
+
+/** One run whose texts were purged, or that a person has just resumed, does not keep the others from being graded. */
+function passOver(run: string, error: unknown, runs: number): void {
+  const isOwn = error instanceof Refusal && ['not_found', 'purged', 'run_active'].includes(error.code);
+  if (!isOwn || runs === 1) throw error;
+  note(`${run}: not graded. ${error.message}`);
 }
 
 function gradeOf({ state, label, passed }: Score): string {
@@ -66,7 +73,7 @@ export async function showScores(
   if (options.grade) {
     const runs = run ? [run] : await api.get(z.array(z.string()), 'scores/candidates', { days, project });
     if (runs.length === 0) note('No finished run is there to grade.');
-    for (const id of runs) await grade(api, id);
+    for (const id of runs) await grade(api, id).catch((error: unknown) => passOver(id, error, runs.length));
   }
   const view = await api.get(scoresViewSchema, 'scores', { days, project, run });
   if (options.json) printJson(view);

@@ -4,6 +4,7 @@ import type { Run } from '@andon/run';
 import type { Connection } from '../api/connection';
 import { messageOf } from '../refusal';
 import { isActive } from '../runs/active';
+import { note } from '../terminal/output';
 import { askForGrades } from './grading';
 import { notRun, type Planned } from './plan';
 import { recordOf } from './run-record';
@@ -73,7 +74,9 @@ export class TrialRunner {
       // Cancelling fails if the run has just ended, which the next look shows.
       if (scratch.signal.aborted || (!subject.baseFails && redBase(run)))
         await connection.api.cancel(run.id).catch(() => undefined);
+      const { pausedUntil } = run;
       run = await connection.patiently((api) => api.run(run.id, { after: run.seq, waitMs: WAIT_MS }));
+      if (run.pausedUntil && run.pausedUntil !== pausedUntil) note(`${run.id} waits for a rate or usage limit, until ${run.pausedUntil}.`);
     }
     scratch.signal.throwIfAborted();
     return run;

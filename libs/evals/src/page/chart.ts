@@ -16,6 +16,9 @@ function roundUp(value: number): number {
   return ([1, 2, 4, 8].find((step) => step * power >= value) ?? 10) * power;
 }
 
+const tickLabel = (usd: number): string =>
+  usd.toLocaleString('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 6 });
+
 const yOf = (share: number): number => PLOT.bottom - share * (PLOT.bottom - PLOT.top);
 const xOf = (share: number): number => PLOT.left + share * (PLOT.right - PLOT.left);
 
@@ -43,17 +46,19 @@ export function chartOf({ efforts }: Report): Html | false {
 
   const labels: { x: number; y: number; name: string }[] = [];
   for (const { x, y, name } of points) {
-    const label = { x: x + 2 * APART + 2, y: y + (y < yOf(0.5) ? 18 : -10), name };
+    // The line mostly rises to the right, which leaves the room below it free.
+    const down = y < yOf(0.2) ? 1 : -1;
+    const label = { x: x + 2 * APART + 2, y: y + 18 * down, name };
     const isCovered = (): boolean =>
       labels.some((other) => Math.abs(other.x - label.x) < LABEL.width && Math.abs(other.y - label.y) < LABEL.height);
-    while (isCovered()) label.y += y < yOf(0.5) ? LABEL.height : -LABEL.height;
+    while (isCovered()) label.y += LABEL.height * down;
     labels.push(label);
   }
 
   const axes = TICKS.map(
     (tick) => markup`<path class="grid" d="M${PLOT.left} ${yOf(tick)}H${PLOT.right}"/>
       <text x="${PLOT.left - 8}" y="${yOf(tick) + 4}" text-anchor="end">${percent(tick)}</text>
-      <text x="${xOf(tick)}" y="${PLOT.bottom + 20}" text-anchor="middle">$${Number((tick * mostUsd).toPrecision(3))}</text>`,
+      <text x="${xOf(tick)}" y="${PLOT.bottom + 20}" text-anchor="middle">${tickLabel(tick * mostUsd)}</text>`,
   );
   const marks = points.map(({ x, name, runCostUsd, catchRate, falseAlarmRate }) => [
     point('alarm', x + APART, falseAlarmRate, `False alarms at ${name} effort`),

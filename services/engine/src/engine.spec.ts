@@ -1,0 +1,249 @@
+import { queuedPointers } from '@andon/bus';
+import { subjects } from '@andon/protocol';
+import { NO_USAGE } from '@andon/run';
+import { startStepService } from '@andon/step';
+import { append, logStoreOf, readLog, rebuild } from '@andon/store';
+import { eventually, startTestServers } from '@andon/testing';
+import { once } from 'node:events';
+import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sound-steps.js';
+import { published, ROOMY, startEngines, times, type Engines } from '../test/engines';
+import { move, request } from './orders';
+import { RunLog } from './run-log';
+
+let servers: Awaited<ReturnType<typeof startTestServers>>;
+let fleet: Engines;
+
+beforeAll(async () => {
+  servers = await startTestServers();
+  fleet = await startEngines(servers);
+});
+afterEach(() => fleet.cancelAll());
+afterAll(async () => {
+  await fleet.stop();
+  await servers.stop();
+});
+
+const beat = (steps: object[], more = {}) =>
+  fleet.bus.ask<any>(subjects.heartbeats('triage'), { worker: 'worker', steps, ...more });
+const reporting = ({ id, token }, costMicroUsd: number) => ({
+  runId: id,
+  token,
+  activity: 'asking',
+  spend: { usage: { ...NO_USAGE, costMicroUsd }, largestCallMicroUsd: 1 },
+});
+const INTERRUPTED = { kind: 'released', cause: 'interrupted', trace: {} };
+
+/** A run whose triage a worker holds. */
+async function inTriage(more = {}) {
+  await fleet.request(more);
+  await fleet.pass('verifier');
+  return (await fleet.claim('triage')).run;
+}
+
+describe('two engines', () => {
+  it('give each step out once, and publish the log in order', async () => {
+    const ids = await times(12, () => fleet.request());
+    for (const service of STEP_SERVICES) {
+      const runs = (await times(16, () => fleet.claim(service))).flatMap(({ run }) => run ?? []);
+      expect(runs.map(({ id }) => id).sort()).toEqual(ids.toSorted());
+      await Promise.all(runs.flatMap((run) => [fleet.end(run), fleet.end(run)]));
+    }
+    for (const id of ids) expect(await fleet.read(id)).toMatchObject({ status: 'ready', token: 8 });
+
+    const { events } = await readLog(fleet.database, { after: 0, limit: 10_000 });
+    expect((await published(fleet.bus, events.length)).map(({ data }) => data)).toEqual(events);
+  });
+
+  it("promise no more than the day's budget between them", async () => {
+    await times(12, () => fleet.request({ settings: settingsWith({ runCostUsd: 20, dayCostUsd: 70 }) }));
+    await times(12, () => fleet.pass('verifier'));
+    const replies = await times(12, () => fleet.claim('triage'));
+    expect(replies.map(({ refusal }) => refusal?.code ?? 'granted').sort()).toEqual([
+      ...Array(3).fill('granted'),
+      ...Array(9).fill('later'),
+    ]);
+  });
+
+  it("both keep to a provider's pause, which spares other executors", async () => {
+    const limited = await inTriage();
+    const ids = await times(8, () => fleet.request());
+    const other = await fleet.request({ settings: { ...ROOMY, executor: 'claude' } });
+    await times(9, () => fleet.pass('verifier'));
+    await fleet.end(limited, { kind: 'released', cause: 'limited', trace: {}, retryAfterMs: 600_000 });
+
+    const replies = await times(9, () => fleet.claim('triage'));
+    expect(replies.flatMap(({ run }) => run?.id ?? [])).toEqual([other]);
+    for (const id of ids) expect((await fleet.read(id)).status).toBe('paused');
+  });
+
+  it('go on when a third falls silent while it holds the lock', async () => {
+    let id;
+    const frozen = logStoreOf(fleet.database).locked(async (log) => {
+      id = await fleet.request();
+      await log.overview();
+    });
+    await expect(frozen).rejects.toThrow();
+    expect((await fleet.read(id)).status).toBe('queued');
+  });
+});
+
+describe('a fair share', () => {
+  const elsewhere = { source: { ...requestOf('', ROOMY).source, key: hashOf('elsewhere') } };
+
+  it.each([
+    ['project', 200, { project: 'flood' }, { project: 'trickle' }],
+    ['repository', 10, {}, elsewhere],
+  ])('lets one run of a %s past %i of another', async (_, count, flood, trickle) => {
+    await times(count, () => fleet.request(flood));
+    const id = await fleet.request(trickle);
+    await fleet.pass('verifier', 'verifier');
+    expect((await fleet.read(id)).steps[0].outcome).toBe('passed');
+  });
+
+  it("keeps a part of the day's budget for a project that waits at another service", async () => {
+    const settings = settingsWith({ runCostUsd: 20, dayCostUsd: 70 });
+    await fleet.end(await inTriage({ project: 'trickle', settings }));
+    await times(5, () => fleet.request({ project: 'flood', settings }));
+    await times(5, () => fleet.pass('verifier'));
+    expect((await times(5, () => fleet.claim('triage'))).filter(({ run }) => run)).toHaveLength(2);
+    expect((await fleet.claim('planner')).run.project).toBe('trickle');
+  });
+});
+
+describe('a lease', () => {
+  it('that has passed to another worker lets the first neither renew nor commit', async () => {
+    const first = await inTriage();
+    await fleet.end(first, INTERRUPTED);
+    const { run: second } = await fleet.claim('triage', 'another');
+    expect((await beat([reporting(first, 0)])).revoked).toEqual([{ runId: first.id, token: first.token }]);
+    expect((await fleet.end(first)).refusal.code).toBe('stale');
+    expect(await fleet.end(second)).toEqual({});
+  });
+
+  it('is named to a worker that does not know of it', async () => {
+    const run = await inTriage();
+    expect(await beat([])).toEqual({ revoked: [], unlisted: [{ runId: run.id, token: run.token }] });
+    expect(await beat([reporting(run, 0)])).toEqual({ revoked: [], unlisted: [] });
+  });
+
+  it('is cancelled with no worker alive, and charged by its newest beat', async () => {
+    const run = await inTriage();
+    await beat([reporting(run, 500)], { beat: 2 });
+    await beat([reporting(run, 100)], { beat: 1 });
+    await fleet.command(run.id, { type: 'cancel' });
+    expect(await fleet.read(run.id)).toMatchObject({ status: 'cancelled', steps: [{}, { usage: { costMicroUsd: 501 } }] });
+  });
+});
+
+describe('a worker that is told to stop', () => {
+  async function startWorker() {
+    const jobs = [];
+    class Held {
+      perform(job) {
+        return new Promise((resolve) => {
+          jobs.push({ id: job.run.id, finish: () => resolve(passOf(job.run)) });
+          void once(job.signal, 'abort').then(resolve);
+        });
+      }
+    }
+    const worker = await startStepService('verifier', Held as never, { ...servers, env: {} });
+    const id = await fleet.request();
+    await eventually(() => jobs.length === 1);
+    return { jobs, worker, id };
+  }
+
+  it('finishes its step within the grace, and takes no other', async () => {
+    const { jobs, worker, id } = await startWorker();
+    const stopping = worker.stop(600_000);
+    const next = await fleet.request();
+    jobs[0].finish();
+    await stopping;
+    expect([(await fleet.read(id)).steps[0].outcome, (await fleet.read(next)).token]).toEqual(['passed', 0]);
+  });
+
+  it('hands back a step that outlasts the grace, as no crash', async () => {
+    const { worker, id } = await startWorker();
+    await worker.stop(50);
+    expect((await fleet.events(id)).at(-1)).toMatchObject({ type: 'step.released', data: { cause: 'interrupted' } });
+  });
+});
+
+it('issues as many pointers as steps wait, after the bus is wiped', async () => {
+  await times(5, () => fleet.request());
+  await (await fleet.bus.jetStream.jetstreamManager()).streams.delete('ANDON_WORK');
+  await eventually(async () => (await queuedPointers(fleet.bus).catch(() => undefined))?.get('verifier') >= 5);
+});
+
+describe('poison', () => {
+  it.each([subjects.commands, subjects.records, subjects.claims('coder'), subjects.results('coder')])(
+    'on %s is refused, and recorded without its content',
+    async (subject) => {
+      const reply = await fleet.bus.connection.request(subject, '{"secret', { timeout: 10_000 });
+      expect(reply.json()).toEqual({ error: expect.stringContaining('cannot be read') });
+      expect((await fleet.events('bus')).at(-1)).toMatchObject({ type: 'message.refused' });
+      expect((await fleet.events('bus')).at(-1).data).toEqual({ subject, bytes: 8, sha256: hashOf('{"secret') });
+    },
+  );
+
+  it('that a worker found in its queue is recorded', async () => {
+    await fleet.bus.ask(subjects.poison('gate'), { bytes: 1, sha256: hashOf('{') });
+    expect((await fleet.events('bus')).at(-1).data.subject).toBe('andon.work.gate');
+  });
+
+  it('in place of a result fails the run, unless its sender has no lease', async () => {
+    const run = await inTriage();
+    expect((await fleet.end({ ...run, token: 1 }, { kind: 'what' })).refusal.code).toBe('stale');
+    await fleet.end(run, { kind: 'what' });
+    expect(await fleet.read(run.id)).toMatchObject({
+      failure: 'The triage service sent a result that cannot be read.',
+      steps: [{}, { usage: { estimated: true } }],
+    });
+  });
+});
+
+describe('one commit for several runs', () => {
+  const setAside = [];
+  const logOf = () =>
+    new RunLog(logStoreOf(fleet.database), {
+      nowMs: Date.now,
+      nextTurn: () => Promise.resolve(),
+      committed: () => undefined,
+      unreadable: (runId) => setAside.push(runId),
+    });
+  const starting = (name: string, project = null) =>
+    request(runIdOf(name), 'user:test', () => ({ type: 'request', request: requestOf(runIdOf(name), ROOMY, project) }));
+  const outcomes = async (...orders) => {
+    const runs = logOf();
+    const results = await Promise.allSettled(orders.map((order) => runs.submit(order)));
+    return results.map((result: any) => result.value?.run.status ?? result.reason.message);
+  };
+
+  it('goes on without a run that the database refuses', async () => {
+    expect(await outcomes(starting('before'), starting('unstorable', '\0'), starting('after'))).toEqual([
+      'queued',
+      expect.stringMatching(/unicode/i),
+      'queued',
+    ]);
+  });
+
+  it('fails only the run whose decision throws', async () => {
+    const { id, token } = await inTriage();
+    const ending = { kind: 'finished', result: {} } as never;
+    const throwing = move(id, 'service:triage', { type: 'end', token, service: 'triage', ending });
+    expect(await outcomes(throwing, starting('beside'))).toEqual(['failed', 'queued']);
+  });
+
+  it('sets aside a run that cannot be folded, as a rebuild does', async () => {
+    const id = await fleet.request();
+    const after = (await fleet.events(id)).at(-1);
+    const events = [{ type: 'run.teleported', at: after.at, actor: 'engine', data: {} }];
+    await fleet.database.exclusively('log', (sql) => append(sql, { stream: id, after, events }));
+
+    const cancel = request(id, 'user:test', () => ({ type: 'cancel' }));
+    expect(await outcomes(cancel, starting('sound'))).toEqual([expect.stringContaining('newer Andon'), 'queued']);
+    expect((await fleet.claim('verifier')).run.id).toBe(runIdOf('sound'));
+    expect(await rebuild(fleet.database, (runId) => setAside.push(runId))).toBeGreaterThan(0);
+    expect(setAside).toEqual([id, id]);
+    expect((await fleet.read(await fleet.request())).status).toBe('queued');
+  });
+});
