@@ -47,12 +47,18 @@ test('notices npm packages that are absent, unfinished or of another version', (
   write('package-lock.json', { packages: { '': {}, 'node_modules/a': { version: '2.0.0' }, 'node_modules/b': other } });
   const withInstalled = (packages) => {
     write('node_modules/.package-lock.json', { packages });
-    return hasNpmPackages(root);
+    return hasNpmPackages(root, { forTests: false });
   };
-  expect(hasNpmPackages(root)).toBe(false);
+  expect(hasNpmPackages(root, { forTests: false })).toBe(false);
   expect(withInstalled({})).toBe(false);
   expect(withInstalled({ 'node_modules/a': { version: '1.0.0' } })).toBe(false);
   expect(withInstalled({ 'node_modules/a': { version: '2.0.0' } })).toBe(true);
+});
+
+test('asks for development packages only for the tests', () => {
+  write('package-lock.json', { packages: { 'node_modules/jest': { version: '1.0.0', dev: true } } });
+  write('node_modules/.package-lock.json', { packages: {} });
+  expect([false, true].map((forTests) => hasNpmPackages(root, { forTests }))).toEqual([true, false]);
 });
 
 test('names what is missing on a system without apt', async () => {

@@ -17,21 +17,25 @@ function npm(root, args) {
 }
 
 /** Whether node_modules holds what the lockfile names. npm lists what it installed once it has finished. */
-export function hasNpmPackages(root) {
+export function hasNpmPackages(root, { forTests }) {
   const listFile = join(root, 'node_modules', '.package-lock.json');
   if (!existsSync(listFile)) return false;
   const installed = readJson(listFile).packages;
   return Object.entries(readJson(join(root, 'package-lock.json')).packages)
     .filter(([path, locked]) => path.startsWith('node_modules/') && !locked.optional)
+    .filter(([, locked]) => forTests || !(locked.dev || locked.devOptional))
     .every(([path, locked]) => path in installed && installed[path].version === locked.version);
 }
 
-export function installNpmPackages(root) {
-  if (hasNpmPackages(root)) return;
+/** The packages of the tests are several times the size of the rest, so a user goes without them. */
+export function installNpmPackages(root, { forTests }) {
+  if (hasNpmPackages(root, { forTests })) return;
   say(`Installing the npm packages of package-lock.json into ${join(root, 'node_modules')}`);
   // `npm ci` would first delete node_modules, from under an Andon that may be running.
   const command = existsSync(join(root, 'node_modules')) ? ['install', '--no-save'] : ['ci'];
-  npm(root, [...command, '--include=dev', '--include=optional', '--ignore-scripts', '--no-audit']);
+  // npm removes what it is told to omit.
+  const dev = forTests || existsSync(join(root, 'node_modules', 'jest')) ? '--include=dev' : '--omit=dev';
+  npm(root, [...command, dev, '--include=optional', '--ignore-scripts', '--no-audit']);
 
   // npm 10 does not know allowScripts, so the list is applied here.
   const { allowScripts } = readJson(join(root, 'package.json'));

@@ -1,4 +1,4 @@
-// npm's `prepare`. On `npm install --global` from git it runs without the development packages, so it installs them.
+// npm's `prepare`. On `npm install --global` from git it runs without the packages of the build, so it installs them.
 import { setUp } from './set-up.js';
 
 await setUp({ programs: false, clean: ['pack', 'publish'].includes(process.env.npm_command) });

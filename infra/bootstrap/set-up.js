@@ -9,7 +9,7 @@ import { installPrograms } from './programs.js';
 import { exitOnSetupError, say } from './report.js';
 
 /** Makes a checkout runnable. What is already in place is left alone, in silence. `more` are programs beside the servers. */
-export function setUp({ programs = true, more = [], clean = false } = {}) {
+export function setUp({ programs = true, more = [], forTests = false, clean = false } = {}) {
   return exitOnSetupError(async () => {
     requireLinux();
     requireNode();
@@ -18,7 +18,7 @@ export function setUp({ programs = true, more = [], clean = false } = {}) {
       await installPrograms([...SERVERS, ...more]);
     }
     await withLock(checkout, async () => {
-      installNpmPackages(checkout);
+      installNpmPackages(checkout, { forTests });
       if (isBuilt(checkout) && !clean) return;
       say('Building Andon');
       // The bundler imports packages that were not there a moment ago.

@@ -15,7 +15,7 @@ const suites = {
 const programs = { main: BROWSER, browser: [...BROWSER, ...DESKTOP] };
 
 const [suite, ...args] = process.argv.slice(2);
-await setUp({ more: programs[suite] });
+await setUp({ more: programs[suite], forTests: true });
 
 // The suite's options come last, because they take lists and would swallow a path that followed them.
 const jest = spawnSync('npm', ['run', '--silent', 'jest', '--', ...args, ...suites[suite]], {
