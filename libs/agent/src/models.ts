@@ -8,7 +8,11 @@ const DEFAULT_TIERS: Record<string, Tiers> = {
 };
 
 /** The full name of a tier's model on one executor. A name that is no tier stays as it is. */
-export function modelFor({ models, executors }: Pick<Config, 'models' | 'executors'>, executor: string, named: string): string {
+export function modelFor(
+  { models, executors }: Pick<Config, 'models' | 'executors'>,
+  executor: string,
+  named: string,
+): string {
   const tiers: Tiers = { ...models, ...DEFAULT_TIERS[executor], ...executors[executor]?.models };
   return (Object.hasOwn(models, named) && tiers[named]) || named;
 }

@@ -24,20 +24,30 @@ async function executorOf(agent: AgentDefinition, tools: readonly ToolName[], pl
   if (executor !== undefined && executor !== 'auto' && executor !== runExecutor) {
     const choice = await choose(executor, true);
     if (choice.ok) return { ok: true, executor, model };
-    return { ok: false, code: 'executor_unavailable', message: `The agent "${name}" asks for ${executor}. ${choice.message}` };
+    return {
+      ok: false,
+      code: 'executor_unavailable',
+      message: `The agent "${name}" asks for ${executor}. ${choice.message}`,
+    };
   }
   if (!prefers) return { ok: true, executor: runExecutor, model };
-  if (vendorOf(prefers.executor) === vendorOf(runExecutor)) return { ok: true, executor: runExecutor, model: prefers.model };
+  if (vendorOf(prefers.executor) === vendorOf(runExecutor))
+    return { ok: true, executor: runExecutor, model: prefers.model };
   for (const candidate of new Set([prefers.executor, vendorOf(prefers.executor)])) {
     const fits = !cannotEnforce(candidate, config.executors, agent.agentType, tools);
-    if (fits && candidate !== 'auto' && (await choose(candidate, false)).ok) return { ok: true, executor: candidate, model: prefers.model };
+    if (fits && candidate !== 'auto' && (await choose(candidate, false)).ok)
+      return { ok: true, executor: candidate, model: prefers.model };
   }
   const note = `It prefers ${prefers.executor}, which is not available for it, so it runs on ${runExecutor}.`;
   return { ok: true, executor: runExecutor, model, note };
 }
 
 /** The executor and model of an agent that holds `tools`, or why it may not run. */
-export async function placeAgent(agent: AgentDefinition, tools: readonly ToolName[], placing: Placing): Promise<Placement> {
+export async function placeAgent(
+  agent: AgentDefinition,
+  tools: readonly ToolName[],
+  placing: Placing,
+): Promise<Placement> {
   const { config } = placing;
   const placed = await executorOf(agent, tools, placing);
   if (!placed.ok) return placed;

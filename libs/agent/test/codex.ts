@@ -7,7 +7,9 @@ export const CODEX_LOGIN = 'dummy-codex-login';
 
 /** The project's own Codex binary. */
 export function codexProgram() {
-  const manifest = createRequire(import.meta.url).resolve(`@openai/codex-${process.platform}-${process.arch}/package.json`);
+  const manifest = createRequire(import.meta.url).resolve(
+    `@openai/codex-${process.platform}-${process.arch}/package.json`,
+  );
   const vendor = join(dirname(manifest), 'vendor');
   return join(vendor, readdirSync(vendor)[0], 'bin', 'codex');
 }

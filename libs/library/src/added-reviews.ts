@@ -34,7 +34,14 @@ function addReview(library: Library, graph: Graph, agent: string): { graph: Grap
   const gate = graph.nodes.findLast((node) => node.kind === 'gate');
   const taken = new Set([NEEDS_HUMAN, ...graph.nodes.map(({ id }) => id)]);
   const id = taken.has(agent) ? `review-${graph.nodes.length}` : agent;
-  const node = nodeSchema.safeParse({ id, kind: 'agent', role, agent, next: gate?.id, onChangesRequested: gate?.onFail });
+  const node = nodeSchema.safeParse({
+    id,
+    kind: 'agent',
+    role,
+    agent,
+    next: gate?.id,
+    onChangesRequested: gate?.onFail,
+  });
   if (!gate || !node.success) return { cause: `${quote(agent)} cannot name a node. Use letters, digits, - and _.` };
 
   const nodes = graph.nodes.flatMap((each) => {
@@ -44,5 +51,7 @@ function addReview(library: Library, graph: Graph, agent: string): { graph: Grap
   });
   const [violation] = violationsOf({ ...graph, nodes });
   if (!violation) return { graph: { ...graph, nodes }, id };
-  return { cause: `${quote(agent)} cannot be added to a workflow. ${violation.message} Give it a node there yourself.` };
+  return {
+    cause: `${quote(agent)} cannot be added to a workflow. ${violation.message} Give it a node there yourself.`,
+  };
 }

@@ -12,7 +12,9 @@ export function problemsOfLayers(layers: readonly Layer[]): Problem[] {
   if (own.length > 0) return own;
   // A repository may match no conditional library, or any one of them alone.
   const conditional = layers.filter((layer) => isConditional(layer) && layer.origin !== 'built-in');
-  const views = [undefined, ...conditional].map((alone) => layers.filter((each) => each === alone || !conditional.includes(each)));
+  const views = [undefined, ...conditional].map((alone) =>
+    layers.filter((each) => each === alone || !conditional.includes(each)),
+  );
   const problems = views.flatMap((view) => problemsBetween(overlay(view)));
   return [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
 }
@@ -31,7 +33,9 @@ function misnamedIn({ manifest: { content, problemAt } }: Layer, library: Librar
   const problems = roleSchema.options.flatMap((role) => {
     const name = agents[role];
     const message = `No ${role} agent named ${quote(name ?? '')} is installed. Check its folder's name and its agentType.`;
-    return name === undefined || library.agents.get(name)?.agentType === role ? [] : [problemAt(['agents', role], message)];
+    return name === undefined || library.agents.get(name)?.agentType === role
+      ? []
+      : [problemAt(['agents', role], message)];
   });
   if (workflow !== undefined && !library.workflows.has(workflow))
     problems.push(problemAt(['workflow'], notInstalled(library, workflow)));

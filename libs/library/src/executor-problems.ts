@@ -13,9 +13,10 @@ function faultsOf(name: string, settings: ExecutorSettings): Fault[] {
       .filter((key) => !allowed.includes(key))
       .map((key) => [key, `${name} is built in, and takes no ${key}. For a command of your own, use another name.`]);
   }
-  const faults = NEEDED.filter((key) => settings[key] === undefined).map(
-    (key): Fault => [key, `The executor ${name} has no ${key}. Add it.`],
-  );
+  const faults = NEEDED.filter((key) => settings[key] === undefined).map((key): Fault => [
+    key,
+    `The executor ${name} has no ${key}. Add it.`,
+  ]);
   if (settings.tools === 'mcp' && !JSON.stringify(settings).includes('{mcpUrl}'))
     faults.push(['tools', `Nothing tells ${name} where its tools are. Put {mcpUrl} in its command, env or files.`]);
   return faults;

@@ -17,7 +17,8 @@ type Content =
   | { kind: 'skill'; content: SkillDefinition }
   | { kind: 'scorer'; content: ScorerDefinition };
 
-export type Definition = Content & Omit<Place, 'kind'> & { path: string; file: TextFile; library: string; origin: Origin };
+export type Definition = Content &
+  Omit<Place, 'kind'> & { path: string; file: TextFile; library: string; origin: Origin };
 
 /** One library, as it was read. */
 export interface Layer {
@@ -67,7 +68,8 @@ export function parseLayer(name: string, origin: Origin, files: Files, unread: P
     const place = placeOf(path);
     if (!place) continue;
     const parsed = parseOnce(place, file);
-    if (parsed.ok) definitions.push({ ...place, content: parsed.value, path, file, library: name, origin } as Definition);
+    if (parsed.ok)
+      definitions.push({ ...place, content: parsed.value, path, file, library: name, origin } as Definition);
     else problems.push(...parsed.problems);
   }
   const file = files.get(MANIFEST);

@@ -10,7 +10,9 @@ import type { Stored } from './stored';
 /** Every file with a definition's path, even one that does not parse: that is the one to open and mend. */
 function viewsOf(layers: readonly Layer[], { outdated }: Stored): DefinitionView[] {
   const shipped = builtInFiles(layers);
-  const everywhere = overlay(layers.filter((layer) => !isConditional(layer) || layer.origin === 'built-in')).definitions;
+  const everywhere = overlay(
+    layers.filter((layer) => !isConditional(layer) || layer.origin === 'built-in'),
+  ).definitions;
   return layers.flatMap((layer) => {
     const { name: library, origin } = layer;
     const parsed = new Map(layer.definitions.map((definition) => [definition.path, definition]));

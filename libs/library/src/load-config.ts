@@ -1,5 +1,14 @@
 import type { Home } from '@andon/home';
-import { configSchema, parseConfig, parseYaml, refuse, unlessProblems, type Config, type Parsed, type TextFile } from '@andon/settings';
+import {
+  configSchema,
+  parseConfig,
+  parseYaml,
+  refuse,
+  unlessProblems,
+  type Config,
+  type Parsed,
+  type TextFile,
+} from '@andon/settings';
 import { basename } from 'node:path';
 import { executorProblems } from './executor-problems';
 import { isAbsent, loadUserFile } from './user-file';

@@ -38,7 +38,11 @@ export async function readFolders(home: Home, builtInRoot = join(packageRoot, 'l
     ...languages.sort().map((name) => readFolder(join(builtInRoot, 'languages', name), name, 'built-in')),
   ]);
   if (general.files.size === 0 || others.length === 0)
-    general.problems.push({ file: builtInRoot, line: 0, message: 'The built-in library is missing. Install Andon again.' });
+    general.problems.push({
+      file: builtInRoot,
+      line: 0,
+      message: 'The built-in library is missing. Install Andon again.',
+    });
   return { builtIn: [general, ...others], home: own };
 }
 

@@ -26,7 +26,8 @@ function judge(layer: Layer, found: Found): Match['libraries'][number] {
     if (!trait) return { name, applies: false, reason: `The repository has no ${wanted.join(' or ')}.` };
     evidence.push(`${trait.name} (${trait.evidence})`);
   }
-  const reason = evidence.length > 0 ? `The repository has ${evidence.join(' and ')}.` : 'It applies to every repository.';
+  const reason =
+    evidence.length > 0 ? `The repository has ${evidence.join(' and ')}.` : 'It applies to every repository.';
   return { name, applies: true, reason };
 }
 
@@ -39,7 +40,9 @@ export function matchLibraries({ layers }: Library, traits: Traits): Matched {
   // An edited Go skill is still for Go.
   const pathsWhere = (applying: boolean): Set<string> =>
     new Set(
-      judged.flatMap(({ layer, applies }) => (applies === applying && !isOperators(layer) ? [...layer.files.keys()] : [])),
+      judged.flatMap(({ layer, applies }) =>
+        applies === applying && !isOperators(layer) ? [...layer.files.keys()] : [],
+      ),
     );
   const [here, elsewhere] = [pathsWhere(true), pathsWhere(false)];
   const applying = judged

@@ -16,7 +16,9 @@ export interface Upgrade {
 
 export const builtInFiles = (layers: readonly Layer[]): Map<string, TextFile> =>
   new Map(
-    layers.flatMap(({ origin, files }) => (origin === 'built-in' ? [...files] : [])).filter(([path]) => path !== MANIFEST),
+    layers
+      .flatMap(({ origin, files }) => (origin === 'built-in' ? [...files] : []))
+      .filter(([path]) => path !== MANIFEST),
   );
 
 function isAndons(path: string, { text }: TextFile, shipped: Map<string, TextFile>, { releases }: Stored): boolean {
@@ -45,11 +47,14 @@ export function upgradeOf({ builtIn, home }: Folders, stored: Stored): Upgrade |
 
   const release = Object.fromEntries([...shipped].map(([path, { text }]) => [path, hashOf(text)]));
   // Replicas of two versions run side by side during an upgrade, and must not take turns at recording theirs.
-  const isThis = (known: Record<string, string>): boolean => [...shipped.keys()].every((path) => known[path] === release[path]);
+  const isThis = (known: Record<string, string>): boolean =>
+    [...shipped.keys()].every((path) => known[path] === release[path]);
   if (stored.releases.some(isThis)) return undefined;
 
   const previous = stored.releases.at(-1) ?? release;
-  const changed = held.filter(([path, file]) => previous[path] !== release[path] && hashOf(file.text) !== release[path]);
+  const changed = held.filter(
+    ([path, file]) => previous[path] !== release[path] && hashOf(file.text) !== release[path],
+  );
   const isCopy = ([path, file]: (typeof held)[number]): boolean =>
     !Object.hasOwn(stored.saved, path) && isAndons(path, file, shipped, stored);
   return {

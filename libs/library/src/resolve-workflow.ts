@@ -37,7 +37,11 @@ export function resolveWorkflow(library: Library, choice: string | TextFile): Pa
 }
 
 /** A run's own choice comes first, then the repository's, then that of the highest library that has one. */
-export function chooseWorkflow(library: Library, asked: string | TextFile | undefined, projects: string): Match['workflow'] {
+export function chooseWorkflow(
+  library: Library,
+  asked: string | TextFile | undefined,
+  projects: string,
+): Match['workflow'] {
   const named = (name: string, reason: string): Match['workflow'] => ({
     name,
     library: library.definitions.get(workflowPath(name))?.library ?? null,
@@ -76,7 +80,8 @@ function staff(
   graph.nodes.forEach((node, index) => {
     if (node.kind !== 'agent' && node.kind !== 'gate') return;
     const found = findAgent(library, node.role, node.kind === 'agent' ? node.agent : undefined);
-    if ('cause' in found) return void problems.push(problemAt(['nodes', index, 'agent'], `Node "${node.id}" ${found.cause}`));
+    if ('cause' in found)
+      return void problems.push(problemAt(['nodes', index, 'agent'], `Node "${node.id}" ${found.cause}`));
     const adder = addedBy.get(node.id);
     agents[node.id] = adder ? { ...found.agent, reason: `The library ${adder} adds this review.` } : found.agent;
   });

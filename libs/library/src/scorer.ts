@@ -51,5 +51,15 @@ export function parseScorer(name: string, file: TextFile): Parsed<ScorerDefiniti
   const misspelt = misspeltTier(model);
   const problems = [...scorerProblems(file, parsed.value), ...(misspelt ? [problemAt(['model'], misspelt)] : [])];
   const rubric = bodyOf(parsed.value);
-  return unlessProblems(problems, { name, title, description, agents, labels, passingScore, model, samplingRate, rubric });
+  return unlessProblems(problems, {
+    name,
+    title,
+    description,
+    agents,
+    labels,
+    passingScore,
+    model,
+    samplingRate,
+    rubric,
+  });
 }

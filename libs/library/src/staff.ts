@@ -61,13 +61,17 @@ export function findAgent(library: Library, role: Role, named?: string): { agent
     return { cause: `needs the ${role} agent ${quote(name)}, which is not installed. ${remedy}` };
   const agent = definition.content;
   if (agent.agentType !== role)
-    return { cause: `has the role ${role}, but its agent ${quote(name)} has the agentType ${agent.agentType}. ${remedy}` };
+    return {
+      cause: `has the role ${role}, but its agent ${quote(name)} has the agentType ${agent.agentType}. ${remedy}`,
+    };
 
   const brief = wholeBrief(library, agent);
   if (brief === undefined) return { cause: `has the agent ${quote(name)}, which ${extendsNothing(agent)}` };
   const skills = skillsOf(library, agent, definition.library);
   if (skills.reduce((sum, { text }) => sum + text.length, 0) > MAX_SKILL_CHARACTERS)
-    return { cause: `would get over ${MAX_SKILL_CHARACTERS / 1024} kB of skills. Shorten them, or give each its roles.` };
+    return {
+      cause: `would get over ${MAX_SKILL_CHARACTERS / 1024} kB of skills. Shorten them, or give each its roles.`,
+    };
   return { agent: { ...agent, brief, library: definition.library, reason, skills } };
 }
 
@@ -77,7 +81,9 @@ export const extendsNothing = (agent: AgentDefinition): string =>
 export function wholeBrief({ layers }: Library, agent: AgentDefinition): string | undefined {
   if (agent.extends === undefined) return agent.brief;
   const path = agentPath(agent.extends);
-  const base = layers.flatMap((layer) => layer.definitions).find((each) => each.origin === 'built-in' && each.path === path);
+  const base = layers
+    .flatMap((layer) => layer.definitions)
+    .find((each) => each.origin === 'built-in' && each.path === path);
   return base?.kind === 'agent' ? [agent.brief, JOINT, base.content.brief].join('\n\n') : undefined;
 }
 

@@ -16,11 +16,15 @@ export interface ExplainOptions {
 /** The API answers with the code that starts a run, from the same stored base. */
 export async function explain({ repo, base, workflow: choice, run: runName }: ExplainOptions): Promise<Explanation> {
   if (runName !== undefined) {
-    if (repo ?? base ?? choice) throw new Refusal('bad_usage', 'A run has its own repository and workflow. Give --run alone.');
+    if (repo ?? base ?? choice)
+      throw new Refusal('bad_usage', 'A run has its own repository and workflow. Give --run alone.');
     const { connection, run } = await findRun(runName);
     return connection.api.get(explanationSchema, `library/explain/${run.id}`, {});
   }
-  const workflow = choice !== undefined && /[./]/.test(choice) ? { name: choice, text: await readTextFile(choice, 'workflow') } : choice;
+  const workflow =
+    choice !== undefined && /[./]/.test(choice)
+      ? { name: choice, text: await readTextFile(choice, 'workflow') }
+      : choice;
   return withIntake(async ({ openRepository }) => {
     const repository = await openRepository({ location: repo ?? '.', base, cacheDir: homeOf(process.env).cache });
     const projectFile = await projectFileOf(repository);

@@ -26,7 +26,10 @@ async function clone(url: string, ref: string, folder: string): Promise<void> {
     const { failed, stderr } = await execa('git', ['-c', 'core.hooksPath=/dev/null', ...args], options);
     if (!failed) continue;
     const cause = withoutLogin(stderr).split('\n')[0] || 'git did not finish';
-    throw new Refusal('bad_repository', `Cannot clone ${withoutLogin(url)}: ${cause}\nCheck the URL and --ref, and that \`git clone\` reaches it without a password.`);
+    throw new Refusal(
+      'bad_repository',
+      `Cannot clone ${withoutLogin(url)}: ${cause}\nCheck the URL and --ref, and that \`git clone\` reaches it without a password.`,
+    );
   }
 }
 
@@ -39,7 +42,8 @@ export async function fetchFiles(location: string, ref?: string): Promise<Pick<I
   try {
     await clone(source, ref ?? 'HEAD', folder);
     const files = await readImportFolder(folder);
-    for (const problem of files.ok ? [] : files.problems) problem.file = problem.file.replace(folder, withoutLogin(source));
+    for (const problem of files.ok ? [] : files.problems)
+      problem.file = problem.file.replace(folder, withoutLogin(source));
     return { source: withoutLogin(source), files: valid(files) };
   } finally {
     await rm(folder, { recursive: true, force: true });

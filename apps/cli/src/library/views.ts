@@ -8,7 +8,8 @@ const DESCRIPTION_WIDTH = 70;
 const rowsOf = (heading: string[], rows: string[][]): string[] =>
   table([heading.map((name) => colors.dim(name)), ...rows.map((row) => row.map((cell) => oneLine(cell)))]);
 
-const stateOf = ({ replacedBy, edit }: DefinitionSummary): string => (replacedBy ? `replaced by ${replacedBy}` : (edit ?? ''));
+const stateOf = ({ replacedBy, edit }: DefinitionSummary): string =>
+  replacedBy ? `replaced by ${replacedBy}` : (edit ?? '');
 
 export function listLines({ libraries, definitions }: LibraryView): string[] {
   const scopeOf = ({ languages, frameworks }: LibraryView['libraries'][number]): string =>
@@ -31,7 +32,14 @@ export function listLines({ libraries, definitions }: LibraryView): string[] {
   ];
 }
 
-export function explanationLines({ languages, frameworks, libraries, workflow, agents, refusal }: Explanation): string[] {
+export function explanationLines({
+  languages,
+  frameworks,
+  libraries,
+  workflow,
+  agents,
+  refusal,
+}: Explanation): string[] {
   const traits = (found: Explanation['languages']): string =>
     oneLine(found.map(({ name, evidence }) => `${name} (${evidence})`).join(', ')) || 'none found';
   const from = workflow.library === null ? '' : `, from ${workflow.library}`;
@@ -62,7 +70,11 @@ export function importLines({ name, format, installed, replaced, used, translate
   const section = (title: string, notes: ImportReport['used']): string[] =>
     notes.length === 0
       ? []
-      : [colors.bold(title), ...notes.map(({ file, line, note }) => `  ${oneLine(`${file}${line ? `:${line}` : ''}: ${note}`)}`), ''];
+      : [
+          colors.bold(title),
+          ...notes.map(({ file, line, note }) => `  ${oneLine(`${file}${line ? `:${line}` : ''}: ${note}`)}`),
+          '',
+        ];
   const what = `${format === 'warp' ? 'the Warp factory' : 'the library'} ${name}${replaced ? ', in place of its earlier version' : ''}`;
   return [
     ...section('Used', used),

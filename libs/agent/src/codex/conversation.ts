@@ -44,7 +44,12 @@ export class Conversation<T> {
       return this.end({ kind: 'unavailable', message });
     }
     // Codex's own --output-schema is strict, which allows no optional field.
-    const format = { type: 'json_schema', name: 'answer', strict: false, schema: jsonSchemaOf(this.session.work.call.answerSchema) };
+    const format = {
+      type: 'json_schema',
+      name: 'answer',
+      strict: false,
+      schema: jsonSchemaOf(this.session.work.call.answerSchema),
+    };
     return this.ask(upstream, { ...request, text: { format } }, true);
   }
 

@@ -30,11 +30,15 @@ async function runCodex<T>(work: Work<T>, env: NodeJS.ProcessEnv): Promise<Outco
   // A login comes before a key, so that a subscription is what gets billed.
   const isSignedIn = (await codexLogin(program, env)).state === 'signed_in';
   const apiKey = isSignedIn ? undefined : apiKeyOf(env, 'OPENAI_API_KEY');
-  if (!isSignedIn && !apiKey) return { kind: 'login_expired', message: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}` };
+  if (!isSignedIn && !apiKey)
+    return { kind: 'login_expired', message: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}` };
 
   return withResources(async (folder, hold) => {
     const session = new Session(work);
-    const conversation = new Conversation(session, hold(new Relay(session, env)), { apiKey, baseUrl: env.OPENAI_BASE_URL });
+    const conversation = new Conversation(session, hold(new Relay(session, env)), {
+      apiKey,
+      baseUrl: env.OPENAI_BASE_URL,
+    });
     const server = hold(await serveTools(work.call.toolbox.definitions, (name, input) => session.useTool(name, input)));
     const answer = async (question: Question): Promise<Answer> => {
       if (!holds(question, server.secret)) return turnedAway(401, 'This gateway serves one process.');

@@ -8,7 +8,8 @@ export const CODEX_LOGIN_REMEDY = 'Run "codex login", or set OPENAI_API_KEY.';
 
 export const findCodex = (env: NodeJS.ProcessEnv): Promise<string | undefined> => findProgram('codex', env);
 
-export const environmentForCodex = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => environmentForCli(env, ['CODEX_HOME']);
+export const environmentForCodex = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  environmentForCli(env, ['CODEX_HOME']);
 
 function ask(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<{ ok: boolean; said: string }> {
   return new Promise((resolve) => {

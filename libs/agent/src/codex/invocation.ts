@@ -79,7 +79,9 @@ export async function prepareInvocation<T>(call: AgentCall<T>, launch: Launch): 
     ...['exec', '--json', '--ephemeral', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check'],
     ...['--sandbox', 'read-only', `--model=${call.model}`],
     ...FEATURES_OFF.filter((name) => features.has(name)).flatMap((name) => ['--disable', name]),
-    ...Object.entries(settings).flatMap(([key, value]) => (value === undefined ? [] : ['-c', `${key}=${JSON.stringify(value)}`])),
+    ...Object.entries(settings).flatMap(([key, value]) =>
+      value === undefined ? [] : ['-c', `${key}=${JSON.stringify(value)}`],
+    ),
     '-',
   ];
   const env = { ...(isSignedIn ? environmentForCodex(launch.env) : privateHome), ANDON_SECRET: server.secret };

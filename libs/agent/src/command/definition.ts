@@ -19,13 +19,22 @@ export function commandOf(name: string, executors: Executors): CommandDefinition
   const settings = Object.hasOwn(executors, name) ? executors[name] : undefined;
   if (name === 'grok') return { ...GROK, ...settings, env: { ...GROK.env, ...settings?.env } };
   const { command, api, baseUrl, keyEnv, tools } = settings ?? {};
-  return command && api && baseUrl && keyEnv && tools ? { ...settings, command, api, baseUrl, keyEnv, tools } : undefined;
+  return command && api && baseUrl && keyEnv && tools
+    ? { ...settings, command, api, baseUrl, keyEnv, tools }
+    : undefined;
 }
 
 /** A CLI with its own tools can run and write anything in its workspace, so the role has to hold those rights. */
-export function cannotEnforce(name: string, executors: Executors, role: Role, tools: readonly string[]): string | undefined {
+export function cannotEnforce(
+  name: string,
+  executors: Executors,
+  role: Role,
+  tools: readonly string[],
+): string | undefined {
   if (commandOf(name, executors)?.tools !== 'own') return undefined;
-  const lacking = ['read_file', 'run_command', ...(isWriter(role) ? WRITE_TOOLS : [])].filter((tool) => !tools.includes(tool));
+  const lacking = ['read_file', 'run_command', ...(isWriter(role) ? WRITE_TOOLS : [])].filter(
+    (tool) => !tools.includes(tool),
+  );
   if (lacking.length === 0) return undefined;
   return (
     `The executor ${name} brings its own tools, so it cannot keep this ${role} agent from ${lacking.join(', ')}. ` +

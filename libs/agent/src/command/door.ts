@@ -19,7 +19,14 @@ const DIALECTS: Record<CommandDefinition['api'], Map<string, Dialect>> = {
 };
 
 /** What the provider would run for the model is a network, which no agent has, and is billed apart from tokens. */
-const HOSTED_FIELDS = ['web_search_options', 'search_parameters', 'mcp_servers', 'container', 'service_tier', 'background'];
+const HOSTED_FIELDS = [
+  'web_search_options',
+  'search_parameters',
+  'mcp_servers',
+  'container',
+  'service_tier',
+  'background',
+];
 const isRunByCli = ({ type = 'custom' }: Json): boolean =>
   /^(function|custom|namespace|local_shell|apply_patch|(bash|text_editor)_\d+)$/.test(String(type));
 
@@ -45,7 +52,8 @@ export class Door<T> {
     const { model } = this.session.work.call;
     const { toolServer, definition } = this.target;
     if (path === '/mcp' && toolServer) return this.toToolbox(question, toolServer);
-    if (method === 'GET' && path === '/v1/models') return json(200, { object: 'list', data: [{ id: model, object: 'model' }] });
+    if (method === 'GET' && path === '/v1/models')
+      return json(200, { object: 'list', data: [{ id: model, object: 'model' }] });
     const dialect = DIALECTS[definition.api].get(path);
     if (!dialect || !body) return turnedAway(404, "Andon's gateway serves only calls of the model.");
     if (body.model !== model) {
@@ -64,17 +72,31 @@ export class Door<T> {
     const { reading, received } = exchange;
     const outcome = finalAnswer(this.session.work.call.answerSchema, reading.callsTools ? '' : reading.text);
     // A CLI may follow the answer with a call of its own, as for a title. Such a call offers no tools.
-    const isAside = this.outcome?.kind === 'ok' && outcome.kind !== 'ok' && !(request.tools as unknown[] | undefined)?.length;
+    const isAside =
+      this.outcome?.kind === 'ok' && outcome.kind !== 'ok' && !(request.tools as unknown[] | undefined)?.length;
     if (!isAside) this.outcome = outcome;
     return { status: 200, type: received.headers?.get('content-type') ?? 'application/json', body: received.body };
   }
 
   private async toToolbox({ method, headers, body }: Question, { url, secret }: ToolServer): Promise<Answer> {
     if (method !== 'POST') return turnedAway(405, 'Only POST is served.');
-    const accepted = { accept: String(headers.accept), 'content-type': 'application/json', authorization: `Bearer ${secret}` };
-    const response = await fetch(url, { method, headers: accepted, body: JSON.stringify(body), signal: this.session.signal });
+    const accepted = {
+      accept: String(headers.accept),
+      'content-type': 'application/json',
+      authorization: `Bearer ${secret}`,
+    };
+    const response = await fetch(url, {
+      method,
+      headers: accepted,
+      body: JSON.stringify(body),
+      signal: this.session.signal,
+    });
     if (response.ok && body?.method === 'tools/list') this.hasListedTools = true;
-    return { status: response.status, type: response.headers.get('content-type') ?? 'text/plain', body: await response.text() };
+    return {
+      status: response.status,
+      type: response.headers.get('content-type') ?? 'text/plain',
+      body: await response.text(),
+    };
   }
 
   private upstreamOf(given: Question['headers']): Upstream {

@@ -25,10 +25,20 @@ export const createCommandExecutor = (env: NodeJS.ProcessEnv, name: string, exec
 const inEmptySandbox = (command: Command, hostEnv: NodeJS.ProcessEnv): Promise<CommandResult> =>
   new Sandbox({ hostEnv, settings: {} }).run(command, { mounts: [{ kind: 'empty', at: SANDBOX_HOME }] });
 
-async function runCommand<T>(work: Work<T>, env: NodeJS.ProcessEnv, name: string, executors: Executors): Promise<Outcome<T>> {
+async function runCommand<T>(
+  work: Work<T>,
+  env: NodeJS.ProcessEnv,
+  name: string,
+  executors: Executors,
+): Promise<Outcome<T>> {
   const { call } = work;
   const { definitions } = call.toolbox;
-  const refusal = cannotEnforce(name, executors, call.role, definitions.map((tool) => tool.name));
+  const refusal = cannotEnforce(
+    name,
+    executors,
+    call.role,
+    definitions.map((tool) => tool.name),
+  );
   if (refusal) return { kind: 'unavailable', message: refusal };
   const found = await findCommand(name, executors, env);
   if ('message' in found) return { kind: 'unavailable', message: found.message };
@@ -38,15 +48,24 @@ async function runCommand<T>(work: Work<T>, env: NodeJS.ProcessEnv, name: string
 
   return withResources(async (folder, hold) => {
     const session = new Session(work);
-    const toolServer = workspace ? undefined : hold(await serveTools(definitions, (tool, input) => session.useTool(tool, input)));
+    const toolServer = workspace
+      ? undefined
+      : hold(await serveTools(definitions, (tool, input) => session.useTool(tool, input)));
     const door = new Door(session, hold(new Relay(session, env)), { name, definition, key, toolServer });
     hold(await serveGateway((question) => door.answer(question), join(folder, SOCKET_NAME)));
 
     const launch = await prepareLaunch(call, definition, { program, folder });
     // The work's own deadline comes first, and names the setting.
-    const command = { ...launch, timeoutMs: call.timeoutMs + 1000, maxOutputBytes: MAX_OUTPUT_BYTES, signal: session.signal };
+    const command = {
+      ...launch,
+      timeoutMs: call.timeoutMs + 1000,
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+      signal: session.signal,
+    };
     try {
-      const result = await (workspace ? workspace.exec({ ...command, withServices: true }) : inEmptySandbox(command, env));
+      const result = await (workspace
+        ? workspace.exec({ ...command, withServices: true })
+        : inEmptySandbox(command, env));
       work.note(`output of ${name}`, result.stdout + result.stderr);
       session.end(outcomeOf(name, result, door, !workspace && definitions.length > 0));
     } catch (error) {

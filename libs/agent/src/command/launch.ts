@@ -66,7 +66,8 @@ export async function prepareLaunch<T>(
       mcpUrl: `http://127.0.0.1:${PORT}/mcp`,
     }),
   );
-  const fill = (text: string): string => text.replace(/\{(\w+)\}/g, (written, name: string) => values.get(name) ?? written);
+  const fill = (text: string): string =>
+    text.replace(/\{(\w+)\}/g, (written, name: string) => values.get(name) ?? written);
 
   const launch = {
     argv: [program, ...command.slice(1).map(fill)],

@@ -2,7 +2,11 @@ import { z } from 'zod';
 import { reportedUsageSchema } from '../cost/meter';
 import { atMost, errorIn, type Dialect, type Reading } from './dialect';
 
-const blockSchema = z.object({ type: z.string().optional(), text: z.string().optional(), stop_reason: z.string().nullish() });
+const blockSchema = z.object({
+  type: z.string().optional(),
+  text: z.string().optional(),
+  stop_reason: z.string().nullish(),
+});
 const messageSchema = z.object({
   model: z.string().optional(),
   usage: reportedUsageSchema.optional(),

@@ -53,7 +53,10 @@ export const isCall = ({ type }: Item): boolean => type.endsWith('_call');
 
 export const responses: Dialect = {
   path: '/responses',
-  bounded: (request, outputTokens) => ({ ...request, max_output_tokens: atMost(request.max_output_tokens, outputTokens) }),
+  bounded: (request, outputTokens) => ({
+    ...request,
+    max_output_tokens: atMost(request.max_output_tokens, outputTokens),
+  }),
   read(events): Reading {
     const { response, items } = responseIn(events);
     const { usage, model } = response;
@@ -64,7 +67,9 @@ export const responses: Dialect = {
     return {
       model,
       stopReason,
-      usage: usage ? openAiUsage(usage.input_tokens, usage.output_tokens, cached?.cached_tokens, cached?.cache_write_tokens) : undefined,
+      usage: usage
+        ? openAiUsage(usage.input_tokens, usage.output_tokens, cached?.cached_tokens, cached?.cache_write_tokens)
+        : undefined,
       text: parts.map(({ text }) => text ?? '').join(''),
       callsTools: items.some(isCall),
       error: stopReason ? undefined : errorIn(response.error ?? failure?.error ?? failure),

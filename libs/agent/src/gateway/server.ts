@@ -25,7 +25,11 @@ export interface Gateway {
 
 const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 
-export const json = (status: number, value: object): Answer => ({ status, type: 'application/json', body: JSON.stringify(value) });
+export const json = (status: number, value: object): Answer => ({
+  status,
+  type: 'application/json',
+  body: JSON.stringify(value),
+});
 
 export const turnedAway = (status: number, message: string): Answer =>
   json(status, { type: 'error', error: { type: 'invalid_request_error', message } });

@@ -57,7 +57,8 @@ export async function post(
     for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
       idle.refresh();
       received.body += text;
-      if (received.body.length > MAX_REPLY_CHARACTERS) return { ...received, broke: 'dropped', cause: 'it is too long' };
+      if (received.body.length > MAX_REPLY_CHARACTERS)
+        return { ...received, broke: 'dropped', cause: 'it is too long' };
     }
     return received;
   } catch (error) {

@@ -1,5 +1,13 @@
 import { quote, type TextFile } from '@andon/settings';
-import { bodyOf, bodyProblems, graphSchema, locateWorkflow, misspeltTier, modelNamed, parseFrontMatter } from '@andon/workflow';
+import {
+  bodyOf,
+  bodyProblems,
+  graphSchema,
+  locateWorkflow,
+  misspeltTier,
+  modelNamed,
+  parseFrontMatter,
+} from '@andon/workflow';
 import { z } from 'zod';
 import type { Place } from '../layout';
 import { workflowPath } from '../library';
@@ -31,11 +39,16 @@ export function importSkill({ draft, name: library, others, agentNames }: Contex
 
   const pathOf = (name: string): string => `${agent === undefined ? '' : `agents/${agent}/`}skills/${name}/SKILL.md`;
   const name = others.definitions.has(pathOf(place.name)) ? slugOf(`${library}-${place.name}`, 100) : place.name;
-  if (name !== place.name) draft.note('translated', whole(file.name), `The skill is named ${name}, as its name is taken.`);
+  if (name !== place.name)
+    draft.note('translated', whole(file.name), `The skill is named ${name}, as its name is taken.`);
   const { description, roles } = parsed.content;
   draft.write(file.name, pathOf(name), { name, description, roles }, bodyOf(parsed));
   const readers = agent ?? roles?.join(', ') ?? 'every agent';
-  draft.note('used', whole(file.name), `A skill for ${readers}. The gate and other libraries' security, UX and acceptance reviews never see it.`);
+  draft.note(
+    'used',
+    whole(file.name),
+    `A skill for ${readers}. The gate and other libraries' security, UX and acceptance reviews never see it.`,
+  );
 }
 
 export function importScorer(
@@ -69,10 +82,14 @@ export function importWorkflow(context: Context, given: string, file: TextFile):
   if (name !== given)
     draft.note('translated', whole(file.name), `The workflow is named ${name}, since no import replaces ${given}.`);
   const nodes = graph.nodes.map((node) =>
-    node.kind === 'agent' && node.agent !== undefined ? { ...node, agent: agentNames.get(node.agent) ?? node.agent } : node,
+    node.kind === 'agent' && node.agent !== undefined
+      ? { ...node, agent: agentNames.get(node.agent) ?? node.agent }
+      : node,
   );
   draft.write(file.name, workflowPath(name), { ...graph, nodes }, bodyOf(markdown.value));
-  const isSecured = graph.nodes.some((node) => node.kind === 'agent' && node.role === 'SECURITY' && !node.agent && !node.when);
+  const isSecured = graph.nodes.some(
+    (node) => node.kind === 'agent' && node.role === 'SECURITY' && !node.agent && !node.when,
+  );
   const warning = isSecured ? '' : " It lacks Andon's own security review.";
   draft.note('used', whole(file.name), `A workflow, for --workflow ${name}.${warning}`);
   return name;

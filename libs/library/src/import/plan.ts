@@ -41,7 +41,8 @@ const OTHER_FILES: [RegExp, string][] = [
   [/(^|\/)skills\/[^/]+\/./, "Only a skill's SKILL.md reaches an agent."],
 ];
 /** Its author believes that it applies. */
-const MISPLACED = /^(agents|workers|scorers|skills)\/([^/]+\/)?(agent|worker|scorer|skill)\.md$|^(agents|workers|scorers|skills)\/(?!readme)[^/]+\.md$|^workflows\/.*\.ya?ml$|^(factory|library)\.yml$/i;
+const MISPLACED =
+  /^(agents|workers|scorers|skills)\/([^/]+\/)?(agent|worker|scorer|skill)\.md$|^(agents|workers|scorers|skills)\/(?!readme)[^/]+\.md$|^workflows\/.*\.ya?ml$|^(factory|library)\.yml$/i;
 
 /** Turns a folder's files, in Warp's layout or Andon's, into a library that may be installed over `installed`. */
 export function planImport(
@@ -50,7 +51,9 @@ export function planImport(
   installed: readonly Layer[],
 ): Parsed<ImportPlan> {
   const draft = new Draft();
-  const texts = new Map(given.flatMap(({ path, text }) => (text === null ? [] : [[path, { name: path, text }] as const])));
+  const texts = new Map(
+    given.flatMap(({ path, text }) => (text === null ? [] : [[path, { name: path, text }] as const])),
+  );
   const factory = readFactory(draft, texts.get(FACTORY));
   const manifestFile = texts.get(MANIFEST) ?? { name: MANIFEST, text: '' };
   const manifest = draft.take(parseYaml(manifestFile, manifestSchema, { blankIsAbsent: true }))?.content;
@@ -66,7 +69,11 @@ export function planImport(
   const context: Context = { draft, name, isWarp: factory !== undefined, others, agentNames: new Map() };
   const roles = importFiles(context, given, factory, manifest);
   if (Object.keys(draft.files).length === 0 && draft.problems.length === 0)
-    return refuse(source, 0, `There is nothing here that Andon can use. A library has ${LAYOUT}, and no import replaces the gate.`);
+    return refuse(
+      source,
+      0,
+      `There is nothing here that Andon can use. A library has ${LAYOUT}, and no import replaces the gate.`,
+    );
 
   const description = manifest.description || factory?.description || '';
   draft.files[MANIFEST] = stringify({ ...manifest, name, description, ...roles });
@@ -83,19 +90,38 @@ function readFactory(draft: Draft, file?: TextFile): Factory | undefined {
   draft.leaveOutKeys(parsed, ['type', 'model', 'reasoningLevel'], ['agentDefaults', 'harness']);
   draft.leaveOutKeys(parsed, Object.keys(scorerDefaultsSchema.shape), ['scorerDefaults']);
   if (!KNOWN_VERSIONS.includes(parsed.content.schemaVersion ?? ''))
-    draft.note('translated', keyIn(parsed, 'schemaVersion'), `The version is not known, and is read as ${KNOWN_VERSIONS.at(-1)}.`);
+    draft.note(
+      'translated',
+      keyIn(parsed, 'schemaVersion'),
+      `The version is not known, and is read as ${KNOWN_VERSIONS.at(-1)}.`,
+    );
   draft.note('used', whole(FACTORY), "The library's name, description and default model.");
   return parsed.content;
 }
 
-function importFiles(context: Context, given: readonly GivenFile[], factory: Factory | undefined, manifest: Manifest): Partial<Manifest> {
+function importFiles(
+  context: Context,
+  given: readonly GivenFile[],
+  factory: Factory | undefined,
+  manifest: Manifest,
+): Partial<Manifest> {
   const { draft } = context;
   const placed = given.flatMap(({ path, text }) => {
-    const place = placeOf(path.replace(/^workers\/([^/]+)\/worker\.md$/, 'agents/$1/agent.md').replace(/^workers\//, 'agents/'));
+    const place = placeOf(
+      path.replace(/^workers\/([^/]+)\/worker\.md$/, 'agents/$1/agent.md').replace(/^workers\//, 'agents/'),
+    );
     if (place && text !== null) return [{ place, file: { name: path, text } }];
-    if (MISPLACED.test(path)) draft.refuse(whole(path), `Definitions are read only from ${FACTORY}, ${MANIFEST}, ${LAYOUT}. Rename this, or remove it.`);
+    if (MISPLACED.test(path))
+      draft.refuse(
+        whole(path),
+        `Definitions are read only from ${FACTORY}, ${MANIFEST}, ${LAYOUT}. Rename this, or remove it.`,
+      );
     else if (path !== FACTORY && path !== MANIFEST)
-      draft.note('leftOut', whole(path), OTHER_FILES.find(([pattern]) => pattern.test(path))?.[1] ?? 'It is no definition.');
+      draft.note(
+        'leftOut',
+        whole(path),
+        OTHER_FILES.find(([pattern]) => pattern.test(path))?.[1] ?? 'It is no definition.',
+      );
     return [];
   });
 

@@ -28,7 +28,11 @@ export async function readImportFolder(folder: string): Promise<Parsed<GivenFile
     const isRead = READ.test(path);
     if (!isRead && !FOLDERS.test(path)) return void files.push({ path, text: null });
     if (!real?.startsWith(root + sep))
-      return void problems.push({ file: shown, line: 0, message: 'This link leads out of the folder, or nowhere. Put a copy in its place.' });
+      return void problems.push({
+        file: shown,
+        line: 0,
+        message: 'This link leads out of the folder, or nowhere. Put a copy in its place.',
+      });
     if ((await stat(real)).isDirectory() && depth < MAX_DEPTH) return walk(root, path, depth + 1);
     if (!isRead) return void files.push({ path, text: null });
     const file = await readUserFile(shown);

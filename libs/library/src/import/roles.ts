@@ -34,7 +34,8 @@ export function assignRoles(context: Context, imported: ImportedAgent[], asked: 
 }
 
 function useOf({ others }: Context, { name, role }: ImportedAgent, { agents, reviews }: Roles): string {
-  if (reviews.includes(name)) return `${name} reviews every change before the gate, in addition to the workflow's reviews.`;
+  if (reviews.includes(name))
+    return `${name} reviews every change before the gate, in addition to the workflow's reviews.`;
   const chosen = agents[role] ?? DEFAULT_AGENTS[role];
   if (chosen !== name) {
     const kind = isReviewer(role) ? `a ${role} reviewer, which cannot write` : `a further ${role} agent`;

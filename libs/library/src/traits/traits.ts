@@ -15,7 +15,9 @@ export interface Tree {
 
 /** Frameworks that are always reported, with the package that marks each. A library may name any other package. */
 const FRAMEWORKS = new Map([
-  ...'react vue svelte express fastify django flask fastapi axum tokio rails'.split(' ').map((name) => [name, name] as const),
+  ...'react vue svelte express fastify django flask fastapi axum tokio rails'
+    .split(' ')
+    .map((name) => [name, name] as const),
   ['nextjs', 'next'],
   ['angular', '@angular/core'],
   ['nestjs', '@nestjs/core'],
@@ -43,7 +45,8 @@ export async function detectTraits(tree: Tree): Promise<Traits> {
   for (let start = 0; start < manifests.length; start += READS_AT_ONCE) {
     const batch = manifests.slice(start, start + READS_AT_ONCE);
     for (const [path, text] of await Promise.all(batch.map(async (path) => [path, await tree.read(path)] as const))) {
-      for (const name of dependenciesIn(nameOf(path), text ?? '')) dependencies.set(name, dependencies.get(name) ?? path);
+      for (const name of dependenciesIn(nameOf(path), text ?? ''))
+        dependencies.set(name, dependencies.get(name) ?? path);
     }
   }
   return { languages: languagesOf(files), dependencies };

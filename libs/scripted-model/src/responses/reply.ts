@@ -48,14 +48,20 @@ export function streamReply(response: ServerResponse, body: ResponsesBody, turn:
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   };
   const head = { id: newId('resp'), object: 'response', model: turn.model ?? body.model };
-  const output = [itemOf(turn, body), ...(turn.stop === 'refusal' ? [messageOf({ type: 'refusal', refusal: 'No.' })] : [])];
+  const output = [
+    itemOf(turn, body),
+    ...(turn.stop === 'refusal' ? [messageOf({ type: 'refusal', refusal: 'No.' })] : []),
+  ];
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   emit('response.created', { response: { ...head, status: 'in_progress', output: [] } });
   for (const item of output) emit('response.output_item.done', { item });
 
   const ending = endingOf(turn.stop);
   if (turn.breaks === 'error')
-    emit('response.failed', { response: { ...head, status: 'failed', error: { code: 'server_error', message: 'Overloaded' } } });
-  if (!turn.breaks) emit(`response.${ending.status}`, { response: { ...head, ...ending, output, usage: usageOf(turn) } });
+    emit('response.failed', {
+      response: { ...head, status: 'failed', error: { code: 'server_error', message: 'Overloaded' } },
+    });
+  if (!turn.breaks)
+    emit(`response.${ending.status}`, { response: { ...head, ...ending, output, usage: usageOf(turn) } });
   if (turn.breaks !== 'silence') response.end();
 }

@@ -1,4 +1,13 @@
-import { builtInFiles, findDefinition, hashOf, layersOf, LAYOUT, placeOf, planImport, problemsOfLayers } from '@andon/library';
+import {
+  builtInFiles,
+  findDefinition,
+  hashOf,
+  layersOf,
+  LAYOUT,
+  placeOf,
+  planImport,
+  problemsOfLayers,
+} from '@andon/library';
 import type { ImportReport, importRequestSchema, SaveDefinition } from '@andon/protocol';
 import { Secrets } from '@andon/secrets';
 import { unlessProblems, type Problem } from '@andon/settings';
@@ -33,7 +42,11 @@ export class LibraryEditor {
       const { path, replaces } = request;
       const change = changeOf(installed, request);
       if (replaces !== undefined && replaces !== findDefinition(installed.layers, installed.stored, { path })?.hash)
-        throw new ApiError(409, 'changed', `${path} has changed since you read it. Read it again, and repeat your edit.`);
+        throw new ApiError(
+          409,
+          'changed',
+          `${path} has changed since you read it. Read it again, and repeat your edit.`,
+        );
       await this.commit(installed, change, actor);
     });
   }
@@ -41,7 +54,11 @@ export class LibraryEditor {
   reset(path: string, actor: string): Promise<void> {
     return this.inTurn(async (installed) => {
       if (!Object.hasOwn(installed.stored.saved, path))
-        throw new ApiError(404, 'not_found', `No version of ${path} was saved. \`andon library list\` shows those that were.`);
+        throw new ApiError(
+          404,
+          'not_found',
+          `No version of ${path} was saved. \`andon library list\` shows those that were.`,
+        );
       await this.commit(installed, { type: 'library.reset', path }, actor);
     });
   }
@@ -60,7 +77,11 @@ export class LibraryEditor {
   remove(name: string, actor: string): Promise<void> {
     return this.inTurn(async (installed) => {
       if (!installed.stored.imports.some((each) => each.name === name))
-        throw new ApiError(404, 'not_found', 'No library of that name was imported. `andon library list` shows those that were.');
+        throw new ApiError(
+          404,
+          'not_found',
+          'No library of that name was imported. `andon library list` shows those that were.',
+        );
       await this.commit(installed, { type: 'library.removed', name }, actor);
     });
   }
@@ -74,7 +95,8 @@ export class LibraryEditor {
   /** A problem that was there before does not count, or two broken files could never be mended one at a time. */
   private async problemsOf({ folders, stored, layers }: Installed, change: Change): Promise<Problem[]> {
     const given = 'files' in change ? change.files : {};
-    const isGiven = (file: string): boolean => ('name' in change ? file.startsWith(`${change.name}: `) : Object.hasOwn(given, file));
+    const isGiven = (file: string): boolean =>
+      'name' in change ? file.startsWith(`${change.name}: `) : Object.hasOwn(given, file);
     const before = new Set(problemsOfLayers(layers).map(keyOf));
     const after = problemsOfLayers(layersOf(folders, applied(stored, change)));
     const mayMend = !('files' in change) && layers.some((layer) => layer.problems.length > 0);
@@ -82,14 +104,21 @@ export class LibraryEditor {
     for (const [file, text] of Object.entries(given)) {
       const cleared = (await this.secrets.clear(text)).split('\n');
       const line = text.split('\n').findIndex((each, index) => each !== cleared[index]) + 1;
-      if (line > 0) problems.push({ file, line, message: 'This looks like a credential, and would be stored for good. Take it out.' });
+      if (line > 0)
+        problems.push({
+          file,
+          line,
+          message: 'This looks like a credential, and would be stored for good. Take it out.',
+        });
     }
     return problems;
   }
 
   /** One change at a time among all replicas. The queue keeps waiting changes from using up the connections. */
   private inTurn<T>(work: (installed: Installed) => Promise<T>): Promise<T> {
-    const result = this.queue.then(() => this.database.exclusively('schema', async () => work(await this.libraries.installed())));
+    const result = this.queue.then(() =>
+      this.database.exclusively('schema', async () => work(await this.libraries.installed())),
+    );
     this.queue = result.catch(() => undefined);
     return result;
   }
@@ -99,7 +128,9 @@ export class LibraryEditor {
 function changeOf({ layers }: Installed, { path, text }: SaveDefinition): Change {
   if (!placeOf(path)) throw new ApiError(400, 'bad_request', `A definition's path is ${LAYOUT}.`);
   const builtIn = builtInFiles(layers).get(path);
-  const hasOther = layers.some(({ origin, files }) => (origin === 'imported' || origin === 'folder') && files.has(path));
+  const hasOther = layers.some(
+    ({ origin, files }) => (origin === 'imported' || origin === 'folder') && files.has(path),
+  );
   if (builtIn && !hasOther && hashOf(builtIn.text) === hashOf(text)) return { type: 'library.reset', path };
   return { type: 'library.saved', path, files: { [path]: text } };
 }

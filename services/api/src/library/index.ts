@@ -16,7 +16,8 @@ export const libraryFeature: Feature = {
     {
       provide: Workspaces,
       inject: [OPTIONS, ArtifactStore],
-      useFactory: ({ env }: ApiOptions, artifacts: ArtifactStore) => new Workspaces({ cacheDir: homeOf(env).cache, artifacts }),
+      useFactory: ({ env }: ApiOptions, artifacts: ArtifactStore) =>
+        new Workspaces({ cacheDir: homeOf(env).cache, artifacts }),
     },
     ...[Libraries, LibraryEditor, LibraryLog, RepositoryTraits, Staffing],
   ],

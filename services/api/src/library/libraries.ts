@@ -65,4 +65,5 @@ export class Libraries {
 }
 
 /** A home may be read-only. No run depends on these writes. */
-const warn = (err: unknown): void => log.warn({ err }, "A library's file in the home folder was not brought up to date");
+const warn = (err: unknown): void =>
+  log.warn({ err }, "A library's file in the home folder was not brought up to date");

@@ -30,7 +30,10 @@ export function applied(stored: Stored, change: Change): Stored {
     case 'library.reset':
       return { ...stored, saved: Object.fromEntries(Object.entries(saved).filter(([path]) => path !== change.path)) };
     case 'library.imported':
-      return { ...stored, imports: [...imports.filter(({ name }) => name !== change.name), { name: change.name, files: change.files }] };
+      return {
+        ...stored,
+        imports: [...imports.filter(({ name }) => name !== change.name), { name: change.name, files: change.files }],
+      };
     case 'library.removed':
       return { ...stored, imports: imports.filter(({ name }) => name !== change.name) };
     case 'library.upgraded':

@@ -34,23 +34,43 @@ export class LibraryController {
   }
 
   @Get('definition')
-  @Route({ tier: 'viewer', summary: 'One definition', query: http.definitionQuerySchema, reply: http.definitionViewSchema })
+  @Route({
+    tier: 'viewer',
+    summary: 'One definition',
+    query: http.definitionQuerySchema,
+    reply: http.definitionViewSchema,
+  })
   async read(@Query() query: unknown): Promise<http.DefinitionView> {
     const { layers, stored } = await this.libraries.installed();
     const found = findDefinition(layers, stored, parseRequest(http.definitionQuerySchema, query));
-    if (!found) throw new ApiError(404, 'not_found', 'There is no definition at that path. `andon library list` shows the paths.');
+    if (!found)
+      throw new ApiError(
+        404,
+        'not_found',
+        'There is no definition at that path. `andon library list` shows the paths.',
+      );
     return found;
   }
 
   @Post('check')
-  @Route({ tier: 'admin', summary: 'Validate a definition without saving it', body: http.saveDefinitionSchema, reply: http.definitionCheckSchema })
+  @Route({
+    tier: 'admin',
+    summary: 'Validate a definition without saving it',
+    body: http.saveDefinitionSchema,
+    reply: http.definitionCheckSchema,
+  })
   @HttpCode(200)
   async check(@Body() body: unknown): Promise<http.DefinitionCheck> {
     return { problems: await this.editor.check(parseRequest(http.saveDefinitionSchema, body)) };
   }
 
   @Put('definition')
-  @Route({ tier: 'admin', summary: 'Validate and save a definition', body: http.saveDefinitionSchema, reply: http.definitionViewSchema })
+  @Route({
+    tier: 'admin',
+    summary: 'Validate and save a definition',
+    body: http.saveDefinitionSchema,
+    reply: http.definitionViewSchema,
+  })
   async save(@Body() body: unknown, @Actor() actor: string): Promise<http.DefinitionView> {
     const request = parseRequest(http.saveDefinitionSchema, body);
     await this.editor.save(request, actor);
@@ -58,14 +78,24 @@ export class LibraryController {
   }
 
   @Delete('definition')
-  @Route({ tier: 'admin', summary: 'Drop the saved version of a definition', query: pathQuerySchema, reply: http.libraryViewSchema })
+  @Route({
+    tier: 'admin',
+    summary: 'Drop the saved version of a definition',
+    query: pathQuerySchema,
+    reply: http.libraryViewSchema,
+  })
   async reset(@Query() query: unknown, @Actor() actor: string): Promise<http.LibraryView> {
     await this.editor.reset(parseRequest(pathQuerySchema, query).path, actor);
     return this.list();
   }
 
   @Post('imports')
-  @Route({ tier: 'admin', summary: 'Import a library or a Warp factory', body: http.importRequestSchema, reply: http.importReportSchema })
+  @Route({
+    tier: 'admin',
+    summary: 'Import a library or a Warp factory',
+    body: http.importRequestSchema,
+    reply: http.importReportSchema,
+  })
   @HttpCode(200)
   import(@Body() body: unknown, @Actor() actor: string): Promise<http.ImportReport> {
     return this.editor.import(parseRequest(http.importRequestSchema, body), actor);
@@ -79,14 +109,24 @@ export class LibraryController {
   }
 
   @Post('explain')
-  @Route({ tier: 'operator', summary: 'What a run on an uploaded base would use, and why', body: http.explainRequestSchema, reply: http.explanationSchema })
+  @Route({
+    tier: 'operator',
+    summary: 'What a run on an uploaded base would use, and why',
+    body: http.explainRequestSchema,
+    reply: http.explanationSchema,
+  })
   @HttpCode(200)
   async explain(@Body() body: unknown): Promise<http.Explanation> {
-    const { projectFile: file = { name: 'andon.yaml', text: '' }, ...request } = parseRequest(http.explainRequestSchema, body);
+    const { projectFile: file = { name: 'andon.yaml', text: '' }, ...request } = parseRequest(
+      http.explainRequestSchema,
+      body,
+    );
     const config = valid(await loadConfig(homeOf(this.options.env)));
     const wishes = { ...request, projectFile: valid(parseProjectFile(file)) };
     const { match, executor, agents } = await this.staffing.staff(wishes, config, await this.credentials.environment());
-    const [refusal = null] = [executor, ...agents.map(({ placement }) => placement)].flatMap((each) => (each.ok ? [] : each.message));
+    const [refusal = null] = [executor, ...agents.map(({ placement }) => placement)].flatMap((each) =>
+      each.ok ? [] : each.message,
+    );
     return {
       ...match,
       refusal,

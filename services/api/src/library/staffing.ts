@@ -45,10 +45,15 @@ export class Staffing {
       return this.onAnyHost(await choice, name, isNeeded, config);
     };
     const installed = await this.libraries.current();
-    const [traits, executor] = await Promise.all([this.traitsOf(wishes.source, installed), choose(config.executor, true)]);
+    const [traits, executor] = await Promise.all([
+      this.traitsOf(wishes.source, installed),
+      choose(config.executor, true),
+    ]);
     const { library, ...found } = matchLibraries(installed, traits);
     const workflow = chooseWorkflow(library, wishes.workflow, wishes.projectFile.workflow);
-    const resolved = valid(resolveWorkflow(library, typeof wishes.workflow === 'object' ? wishes.workflow : workflow.name));
+    const resolved = valid(
+      resolveWorkflow(library, typeof wishes.workflow === 'object' ? wishes.workflow : workflow.name),
+    );
 
     const placing = { config, choose, runExecutor: executor.ok ? executor.name : config.executor };
     const agents: Staff['agents'] = [];
@@ -66,17 +71,21 @@ export class Staffing {
   private onAnyHost(choice: Choice, name: string, isNeeded: boolean, { executors }: Config): Choice {
     if (choice.ok || this.options.hostsSteps !== false) return choice;
     if (name === 'auto') return { ok: true, name: 'anthropic' };
-    return Object.hasOwn(executors, name) || (isNeeded && BUILT_IN_EXECUTORS.includes(name)) ? { ok: true, name } : choice;
+    return Object.hasOwn(executors, name) || (isNeeded && BUILT_IN_EXECUTORS.includes(name))
+      ? { ok: true, name }
+      : choice;
   }
 
   private async traitsOf(source: Source, { layers }: Library): Promise<Traits> {
     try {
       return await this.traits.of(source);
     } catch (err) {
-      log.warn({ err }, "The base commit could not be read, so its languages are not known");
+      log.warn({ err }, 'The base commit could not be read, so its languages are not known');
       // Only built-in advice is lost. A library of the operator's may add a review, and is never passed over.
-      if (!layers.some((layer) => layer.origin !== 'built-in' && isConditional(layer))) return { languages: [], dependencies: new Map() };
-      const message = "The base commit could not be read, so it is not known which libraries apply. The API's log has the cause.";
+      if (!layers.some((layer) => layer.origin !== 'built-in' && isConditional(layer)))
+        return { languages: [], dependencies: new Map() };
+      const message =
+        "The base commit could not be read, so it is not known which libraries apply. The API's log has the cause.";
       throw new ApiError(422, 'bad_repository', message);
     }
   }
