@@ -21,6 +21,7 @@ beforeAll(async () => {
       PATH: `${codex.PATH}:${process.env.PATH}`,
       CODEX_HOME: join(codex.HOME, '.codex'),
       OPENAI_BASE_URL: responses.url,
+      ...{ HTTPS_PROXY: codex.HTTPS_PROXY, https_proxy: undefined },
     },
   );
   repo = site.repo();
@@ -86,8 +87,14 @@ describe('saving a definition', () => {
     ]);
   });
 
+  it('takes a file with a byte-order mark and CRLF, which is no built-in one', async () => {
+    const [path, text] = ['skills/ours/SKILL.md', '\uFEFF---\r\nroles: [DOCS]\r\n---\r\nBe brief.\r\n'];
+    expect((await api('PUT', 'library/definition', { path, text })).body).toMatchObject({ origin: 'saved', text });
+    expect(await site.andon('library', 'show', path, '--built-in')).toMatchObject({ exitCode: 2, stdout: '' });
+  });
+
   it('hands the file back to Andon when the text is the built-in one', async () => {
-    const text = readFileSync(join(packageRoot, 'library', SECURITY), 'utf8').replaceAll('\n', '\r\n');
+    const text = `\uFEFF${readFileSync(join(packageRoot, 'library', SECURITY), 'utf8').replaceAll('\n', '\r\n')}`;
     expect((await api('PUT', 'library/definition', { path: SECURITY, text })).body).toMatchObject({
       origin: 'built-in',
       edit: null,

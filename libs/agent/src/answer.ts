@@ -8,6 +8,25 @@ export function checkAnswer<T>(schema: ZodType<T>, value: unknown): Outcome<T> {
   return { kind: 'failed', message: `The answer does not fit its schema: ${describeIssues(parsed.error)}` };
 }
 
+const MAX_STARTS = 20;
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The JSON object that starts a line and ends a reply. One that is only quoted on the way is no answer. */
+export function finalAnswer<T>(schema: ZodType<T>, reply: string): Outcome<T> {
+  const text = reply.trim().replace(/```$/, '');
+  const starts = [...text.matchAll(/^\{/gm)].slice(-MAX_STARTS);
+  const value = starts.map(({ index }) => parsed(text.slice(index))).find((each) => each !== undefined);
+  if (value === undefined) return { kind: 'failed', message: 'The agent ended without a structured answer.' };
+  return checkAnswer(schema, value);
+}
+
 export const describeIssues = (error: z.ZodError): string => oneLine(z.prettifyError(error).replaceAll('✖', ''), 600);
 
 /** Without `$schema`, whose draft Claude Code refuses. */

@@ -1,7 +1,7 @@
 import type { Config } from '@andon/settings';
 import { apiKeyOf, NO_API_KEY } from './api-key';
 import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE, SIGN_IN_REMEDY } from './claude/installation';
-import { CODEX_LOGIN_REMEDY, codexLogin, findCodex, NO_CODEX } from './codex/installation';
+import { CODEX_LOGIN_REMEDY, codexLogin, findCodex, NO_CODEX, noLoginReport } from './codex/installation';
 import { findCommand } from './command/availability';
 
 export { cannotEnforce } from './command/definition';
@@ -28,8 +28,7 @@ async function codexStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
   if (!program) return { lack: NO_CODEX };
   const login = await codexLogin(program, env);
   if (login.state === 'signed_in') return { on: 'login' };
-  if (login.state === 'unknown')
-    return { lack: `${program} did not report its login (${login.detail}). Update or reinstall Codex.` };
+  if (login.state === 'unknown') return { lack: noLoginReport(program, login.detail) };
   return apiKeyOf(env, 'OPENAI_API_KEY') ? { on: 'key' } : { lack: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}` };
 }
 

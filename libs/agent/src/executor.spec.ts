@@ -4,8 +4,10 @@ import { claudeEnvironment } from '@andon/testing';
 import { READ_TOOLS, toolNameSchema } from '@andon/workflow';
 import { agentCall, approval, approve, MODEL, REPLY_MICRO_USD } from '../test/call';
 import { codexEnvironment } from '../test/codex';
+import { AGENT_LOOP, installCli } from '../test/small-cli';
 import { openWorkspace, toolboxOn } from '../test/workspace';
 import { createExecutor } from './create-executor';
+import { createToolbox } from './toolbox/toolbox';
 
 const read = { tool: 'read_file', input: { path: 'src/sum.js' } };
 const shell = (command) => ({ tool: 'run_command', input: { command } });
@@ -15,7 +17,7 @@ const EVERY_TOOL = { tools: toolNameSchema.options };
 const MESSAGES = {
   start: startScriptedModel,
   read: (body) => ({
-    ...{ effort: body.output_config?.effort, brief: body.system, outputLimit: body.max_tokens },
+    ...{ effort: body.output_config?.effort, brief: body.system ?? body.messages[0], outputLimit: body.max_tokens },
     tools: body.tools
       .map((tool) => tool.name.replace('mcp__andon__', ''))
       .filter((name) => name !== 'StructuredOutput'),
@@ -42,17 +44,38 @@ afterAll(() => workspace.close());
 
 const exists = async (path) => (await workspace.exec({ argv: ['test', '-e', path], timeoutMs: 10_000 })).exitCode === 0;
 
-describe.each([
-  ['anthropic', MESSAGES, () => ({ ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'dummy-key' })],
-  ['claude', MESSAGES, () => claudeEnvironment(model.url)],
-  ['codex', RESPONSES, () => codexEnvironment(model.url)],
-])('the %s executor', (name, api, environment) => {
+function namedCommand(baseUrl) {
+  const command = [installCli('mine', AGENT_LOOP), '{mcpUrl}', '{model}', '{effort}'];
+  const mine = { command, api: 'anthropic', baseUrl, keyEnv: 'MY_KEY', tools: 'mcp' };
+  return createExecutor('mine', { PATH: process.env.PATH, MY_KEY: 'dummy-key' }, { mine });
+}
+
+const EXECUTORS = [
+  [
+    'anthropic',
+    MESSAGES,
+    (url) => createExecutor('anthropic', { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'dummy-key' }),
+  ],
+  ['claude', MESSAGES, (url) => createExecutor('claude', claudeEnvironment(url))],
+  ['codex', RESPONSES, (url) => createExecutor('codex', codexEnvironment(url))],
+  ['command', MESSAGES, namedCommand],
+];
+
+/** A short limit, doubled for as long as it runs out before `isUnderWay`, as it does on a busy machine. */
+async function underShortLimit(runWithin, isUnderWay) {
+  for (let limitMs = 400; ; limitMs *= 2) {
+    const result = await runWithin(limitMs);
+    if (isUnderWay(result) || limitMs > 20_000) return result;
+  }
+}
+
+describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
   beforeAll(async () => (model = await api.start()));
   afterAll(() => model.close());
 
   function run(turns, fields = {}, ...laterConversations) {
     model.play({ SECURITY: [turns, ...laterConversations] });
-    return createExecutor(name, environment()).run(agentCall(toolboxOn(workspace, { tools: READ_TOOLS }), fields));
+    return executorAt(model.url).run(agentCall(toolboxOn(workspace, { tools: READ_TOOLS }), fields));
   }
 
   it('runs tools, and gives the answer with its cost and transcript', async () => {
@@ -150,9 +173,12 @@ describe.each([
     expect(model.requests.length).toBeLessThanOrEqual(3);
   });
 
-  it('asks once more for an answer that does not fit', async () => {
-    expect(await run([{ answer: { verdict: 'fine' } }, approve])).toMatchObject({ kind: 'ok', turns: 2 });
-  });
+  // A command's conversation is its own, and Andon cannot add to it.
+  if (name !== 'command') {
+    it('asks once more for an answer that does not fit', async () => {
+      expect(await run([{ answer: { verdict: 'fine' } }, approve])).toMatchObject({ kind: 'ok', turns: 2 });
+    });
+  }
 
   it.each([{ stop: 'max_tokens' }, { stop: 'refusal' }, { model: 'claude-haiku-5-5' }])(
     'runs no tool of a reply with %j',
@@ -184,7 +210,6 @@ describe.each([
     [400, 'failed'],
     [401, 'login_expired'],
     [404, 'unavailable'],
-    [529, 'unavailable'],
   ])('reads a lasting HTTP %d as %s, after a bounded number of free tries', async (status, kind) => {
     const result = await run([{ status, message: 'planted cause' }]);
 
@@ -209,23 +234,32 @@ describe.each([
   });
 
   it('ends at its deadline, and charges the call that never returned', async () => {
-    const result = await run([{ hang: true }], { timeoutMs: 4000 });
+    const result = await underShortLimit(
+      (timeoutMs) => run([{ hang: true }], { timeoutMs }),
+      () => model.requests.length > 0,
+    );
 
     expect(result).toMatchObject({ kind: 'timed_out', usage: { estimated: true } });
     expect(result.usage.costMicroUsd).toBeGreaterThan(0);
   });
 
   it('gives up on a stream that goes silent', async () => {
-    const idleTimeoutMs = name === 'claude' ? 4000 : 300;
-    const result = await run([{ ...approve, breaks: 'silence' }], { idleTimeoutMs });
+    const result = await underShortLimit(
+      (idleTimeoutMs) => run([{ ...approve, breaks: 'silence' }], { idleTimeoutMs }),
+      ({ usage }) => usage.outputTokens > 0,
+    );
 
     expect(result).toMatchObject({ kind: 'timed_out', message: expect.stringContaining('silent') });
     expect(result.usage.inputTokens).toBeGreaterThanOrEqual(1000);
   });
 
   it('does not take a slow tool for silence', async () => {
-    const fields = { toolbox: toolboxOn(workspace, EVERY_TOOL), idleTimeoutMs: 4000 };
-    expect((await run([shell('sleep 4.5'), approve], fields)).kind).toBe('ok');
+    const toolbox = toolboxOn(workspace, EVERY_TOOL);
+    const result = await underShortLimit(
+      (idleTimeoutMs) => run([shell(`sleep ${(idleTimeoutMs + 200) / 1000}`), approve], { toolbox, idleTimeoutMs }),
+      ({ kind }) => kind !== 'timed_out',
+    );
+    expect([result.kind, result.turns]).toEqual(['ok', 2]);
   });
 
   it('ends a running command when it is cancelled', async () => {
@@ -270,3 +304,19 @@ describe.each([
     expect(model.requests).toHaveLength(1);
   });
 });
+
+// Side by side, as each waits for seconds between its tries.
+it.concurrent.each(EXECUTORS)(
+  'the %s executor reads a lasting overload as unavailable, after a bounded number of free tries',
+  async (_name, api, executorAt) => {
+    const overloaded = await api.start({ SECURITY: [[{ status: 529 }]] });
+    const toolbox = createToolbox({ tools: [], signal: new AbortController().signal });
+    const result = await executorAt(overloaded.url)
+      .run(agentCall(toolbox))
+      .finally(() => overloaded.close());
+
+    expect(result).toMatchObject({ kind: 'unavailable', usage: { costMicroUsd: 0 } });
+    expect(overloaded.requests.length).toBeGreaterThan(1);
+    expect(overloaded.requests.length).toBeLessThanOrEqual(4);
+  },
+);

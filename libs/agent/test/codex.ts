@@ -19,5 +19,6 @@ export function codexEnvironment(modelUrl, { signedIn = true } = {}) {
   const [path, home] = [temporaryFolder(), temporaryFolder()];
   symlinkSync(codexProgram(), join(path, 'codex'));
   if (signedIn) writeFiles(home, { '.codex/auth.json': JSON.stringify({ OPENAI_API_KEY: CODEX_LOGIN }) });
-  return { PATH: path, HOME: home, OPENAI_BASE_URL: modelUrl };
+  // The scripted server opens no tunnel, so as a proxy it keeps Codex from every other host.
+  return { PATH: path, HOME: home, OPENAI_BASE_URL: modelUrl, HTTPS_PROXY: new URL(modelUrl).origin };
 }

@@ -7,6 +7,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { problemsOfLayers } from './examine';
 import { planImport } from './import/plan';
 import { readImportFolder } from './import/read';
+import { filesOf, isOperators, parseLayer } from './layer';
 import { MANIFEST } from './layout';
 import { overlay, type Library } from './library';
 import { misnamed, readConfig } from './load-config';
@@ -70,11 +71,13 @@ async function checkFactory(folder: string, home: Home): Promise<CheckReport> {
   const [files, installed] = await Promise.all([readImportFolder(folder), readInstalled(home)]);
   if (!files.ok || !installed.ok) return { checked: [], problems: [...problemsOf(files), ...problemsOf(installed)] };
   const inFolder = (file: string): string => (file === folder ? file : join(folder, file));
-  const problems = problemsOf(planImport(files.value, { source: folder }, installed.value));
-  return {
-    checked: files.value.flatMap(({ path, text }) => (text === null ? [] : [inFolder(path)])),
-    problems: problems.map((problem) => ({ ...problem, file: inFolder(problem.file) })),
-  };
+  const checked = files.value.flatMap(({ path, text }) => (text === null ? [] : [inFolder(path)]));
+  const plan = planImport(files.value, { source: folder }, installed.value);
+  if (!plan.ok) return { checked, problems: plan.problems.map((each) => ({ ...each, file: inFolder(each.file) })) };
+  const { name } = plan.value.report;
+  const others = installed.value.filter((layer) => layer.name !== name);
+  const imported = parseLayer(name, 'imported', filesOf(plan.value.files, `${name}: `));
+  return { checked, problems: problemsOfLayers(others.toSpliced(others.findIndex(isOperators), 0, imported)) };
 }
 
 async function checkFile(path: string, home: Home): Promise<CheckReport> {

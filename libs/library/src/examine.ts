@@ -39,6 +39,10 @@ function misnamedIn({ manifest: { content, problemAt } }: Layer, library: Librar
   });
   if (workflow !== undefined && !library.workflows.has(workflow))
     problems.push(problemAt(['workflow'], notInstalled(library, workflow)));
+  else if (workflow !== undefined && library.workflows.get(workflow)?.content.startsFrom) {
+    const message = `${quote(workflow)} starts from a given change, so no ticket could run. Name another as the default.`;
+    problems.push(problemAt(['workflow'], message));
+  }
   return problems;
 }
 

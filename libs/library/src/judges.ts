@@ -1,15 +1,15 @@
-import { isReviewer, type Graph, type Role } from '@andon/workflow';
+import { isReviewer, NEEDS_HUMAN, type Graph, type Role } from '@andon/workflow';
 
-/** The roles that stand between a change and its delivery. No import replaces their agents, or speaks to them. */
+/** The roles whose built-in agents stand between a change and its delivery. An import's own work beside them. */
 const JUDGES: readonly Role[] = ['SECURITY', 'UX', 'ACCEPT', 'FOREMAN'];
 
 export const isJudge = (role: Role): boolean => JUDGES.includes(role);
 
-/** An import adds reviews, and never chooses the agent of one that is there. */
+/** An import adds reviews. It never chooses the agent of one that is there, or speaks to it. */
 export const mayImportAssign = (role: Role): boolean => role !== 'FOREMAN' && !isReviewer(role);
 
 /** The reviews of `original` that `other` drops, gives to another agent, or holds to another condition. */
-export function reviewsDropped(original: Graph, other: Graph): Role[] {
+function reviewsDropped(original: Graph, other: Graph): Role[] {
   const reviews = ({ nodes }: Graph): { role: Role; agent?: string; when?: string; tools?: unknown }[] =>
     nodes.flatMap((node) => (node.kind === 'agent' && node.onChangesRequested !== undefined ? [node] : []));
   return reviews(original)
@@ -23,4 +23,15 @@ export function reviewsDropped(original: Graph, other: Graph): Role[] {
       ),
     )
     .map(({ role }) => role);
+}
+
+/** Whether the gate's call for a person can lead anywhere else. */
+const overrulesGate = ({ nodes }: Graph): boolean =>
+  nodes.some((node) => node.kind === 'gate' && node.onNeedsHuman !== NEEDS_HUMAN);
+
+/** How `other` would let through what `original` stops. Unset if it would not. */
+export function weakening(original: Graph, other: Graph): string | undefined {
+  const dropped = reviewsDropped(original, other);
+  if (dropped.length > 0) return `drops or alters the ${dropped.join(' and ')} review`;
+  return overrulesGate(other) && !overrulesGate(original) ? "passes over the gate's call for a person" : undefined;
 }

@@ -8,6 +8,8 @@ import { parseSkill, type SkillDefinition } from './skill';
 
 export type Origin = 'built-in' | 'imported' | 'folder' | 'saved';
 
+export const isOperators = ({ origin }: { origin: Origin }): boolean => origin === 'folder' || origin === 'saved';
+
 /** By their paths inside the library. */
 export type Files = ReadonlyMap<string, TextFile>;
 

@@ -172,6 +172,7 @@ describe('checking a path', () => {
     ['team/library.yaml', 'languages: [go]', 'languages: [golang]', ':1: languages[0] cannot be "golang"'],
     ['team/library.yaml', 'reviews: [reviewer]', 'reviews:\n  - planner', ':2: No reviewer named "planner"'],
     ['team/library.yaml', 'workflow: careful', 'workflow: careless', ':1: No workflow named "careless"'],
+    ['team/library.yaml', 'workflow: docs', 'workflow: repair', ':1: "repair" starts from a given change'],
     ['team/library.yaml', 'agents: { SPEC: planner }', 'agents: { SPEC: gate }', ':1: No SPEC agent named "gate"'],
     ['flow.md', STANDARD, withUx('role: UX, agent: nobody'), `:${UX_LINE}: Node "ux"`],
     ['strict.md', agent('REVIEW'), agent('WIZARD'), ':3: agentType cannot be "WIZARD"'],

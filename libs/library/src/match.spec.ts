@@ -72,6 +72,12 @@ describe('a library for a language and some frameworks', () => {
     expect([workflow.name, agents.migrations.name]).toEqual([name, 'migrations']);
   });
 
+  it('says so when manifests that might name its framework were not read', async () => {
+    const files = Object.fromEntries(Array.from({ length: 70 }, (_, index) => [`s${index}/requirements.txt`, '']));
+    const { libraries } = await staffed(await layersWith({ imports }), { ...files, 'app.py': '' });
+    expect(libraries.at(-1).reason).toContain('as far as is known: 6 manifests were not read');
+  });
+
   it("gives way to the operator's own agent", async () => {
     const folder = { 'agents/implementer/agent.md': agent('IMPLEMENT', 'tools: [read_file, edit_file]') };
     const { agents } = await staffed(await layersWith({ imports, folder }), DJANGO);

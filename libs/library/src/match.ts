@@ -1,5 +1,5 @@
 import type { Match } from '@andon/run';
-import type { Layer } from './layer';
+import { isOperators, type Layer } from './layer';
 import { overlay, type Library } from './library';
 import { packageKey } from './traits/dependencies';
 import { frameworksOf, type Traits } from './traits/traits';
@@ -13,17 +13,16 @@ type Found = Pick<Match, 'languages' | 'frameworks'>;
 export const isConditional = ({ manifest: { content } }: Layer): boolean =>
   content.languages.length + content.frameworks.length > 0;
 
-const isOperators = ({ origin }: Layer): boolean => origin === 'folder' || origin === 'saved';
-
 /** A library that lists both languages and frameworks needs one of each. */
-function judge(layer: Layer, found: Found): Match['libraries'][number] {
+function judge(layer: Layer, found: Found, unread: number): Match['libraries'][number] {
   const { name } = layer;
   const evidence: string[] = [];
   for (const kind of ['languages', 'frameworks'] as const) {
     const wanted = layer.manifest.content[kind].map(packageKey);
     if (wanted.length === 0) continue;
     const trait = found[kind].find((each) => wanted.includes(each.name));
-    if (!trait) return { name, applies: false, reason: `The repository has no ${wanted.join(' or ')}.` };
+    const doubt = kind === 'frameworks' && unread > 0 ? `, as far as is known: ${unread} manifests were not read` : '';
+    if (!trait) return { name, applies: false, reason: `The repository has no ${wanted.join(' or ')}${doubt}.` };
     evidence.push(`${trait.name} (${trait.evidence})`);
   }
   const reason =
@@ -35,7 +34,9 @@ function judge(layer: Layer, found: Found): Match['libraries'][number] {
 export function matchLibraries({ layers }: Library, traits: Traits): Matched {
   const named = layers.flatMap(({ manifest }) => manifest.content.frameworks);
   const found = { languages: traits.languages, frameworks: frameworksOf(traits, named) };
-  const judged = layers.filter(({ files }) => files.size > 0).map((layer) => ({ layer, ...judge(layer, found) }));
+  const judged = layers
+    .filter(({ files }) => files.size > 0)
+    .map((layer) => ({ layer, ...judge(layer, found, traits.unread) }));
 
   // An edited Go skill is still for Go.
   const pathsWhere = (applying: boolean): Set<string> =>

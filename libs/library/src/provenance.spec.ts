@@ -65,6 +65,16 @@ describe('an upgrade', () => {
     expect(edits(merged.layers, merged.stored).saved).toBe('edited');
   });
 
+  it('does not take an edit made after it for an outdated one', async () => {
+    const empty = homeWith();
+    const { stored } = await upgraded(empty, second, {
+      ...NOTHING_STORED,
+      releases: after.stored.releases.slice(0, 1),
+    });
+    const edited = await upgraded(empty, second, { ...stored, saved: { [pathOf('saved')]: text('Mine.') } });
+    expect(edits(edited.layers, edited.stored)).toEqual({ saved: 'edited' });
+  });
+
   it('is recorded once, though replicas of both releases run side by side', async () => {
     for (const root of [second, first]) expect((await upgraded(home, root, after.stored)).upgrade).toBeUndefined();
   });

@@ -38,12 +38,13 @@ export function withoutAndonsCopies({ builtIn, home }: Folders, stored: Stored):
   return parseLayer(home.name, home.origin, new Map(edited), unread);
 }
 
-/** Unset when this release is known already, or when nobody holds a version of any built-in file. */
+/** Unset when this release is known already, or when nobody has ever held a version of any built-in file. */
 export function upgradeOf({ builtIn, home }: Folders, stored: Stored): Upgrade | undefined {
   const shipped = builtInFiles(builtIn);
   const saved = Object.entries(stored.saved).map(([path, text]) => [path, { name: path, text }] as const);
   const held = [...new Map([...home.files, ...saved])].filter(([path]) => shipped.has(path));
-  if (held.length === 0) return undefined;
+  // Once begun, the record has no gaps: an edit of this release's text must not pass for one of an earlier release's.
+  if (held.length === 0 && stored.releases.length === 0) return undefined;
 
   const release = Object.fromEntries([...shipped].map(([path, { text }]) => [path, hashOf(text)]));
   // Replicas of two versions run side by side during an upgrade, and must not take turns at recording theirs.

@@ -2,7 +2,8 @@ import type { Match } from '@andon/run';
 import { quote, refuse, unlessProblems, type Located, type Parsed, type Problem, type TextFile } from '@andon/settings';
 import { locateWorkflow, type Graph } from '@andon/workflow';
 import { withReviews } from './added-reviews';
-import { reviewsDropped } from './judges';
+import { weakening } from './judges';
+import type { Layer } from './layer';
 import { workflowPath, type Library } from './library';
 import { findAgent, type StaffedAgent } from './staff';
 
@@ -50,18 +51,23 @@ export function chooseWorkflow(
   if (typeof asked === 'string') return named(asked, 'The run asks for it.');
   if (asked) return { name: asked.name, library: null, reason: 'The run brings it as a file.' };
   if (projects !== STANDARD) return named(projects, 'andon.yaml names it.');
-  for (const { name, origin, manifest, definitions } of library.layers.toReversed()) {
-    const { workflow } = manifest.content;
-    if (workflow !== undefined && (origin !== 'imported' || keepsStandardReviews(library, workflow)))
-      return named(workflow, `The library ${name} makes it the default.`);
-    if (origin !== 'imported' && definitions.some(({ path }) => path === workflowPath(STANDARD))) break;
-  }
-  return named(STANDARD, 'It is the default.');
+  const { name, by } = defaultWorkflow(library);
+  return named(name, by ? `The library ${by.name} makes it the default.` : 'It is the default.');
 }
 
-function keepsStandardReviews({ workflows }: Library, name: string): boolean {
-  const [standard, other] = [workflows.get(STANDARD), workflows.get(name)];
-  return !!standard && !!other && reviewsDropped(standard.content, other.content).length === 0;
+/** An import's choice holds only if it weakens nothing of the default before it. */
+export function defaultWorkflow({ layers, workflows }: Library): { name: string; by?: Layer } {
+  let chosen: { name: string; by?: Layer } = { name: STANDARD };
+  for (const layer of layers) {
+    const { workflow } = layer.manifest.content;
+    if (layer.origin === 'imported') {
+      if (workflow === undefined) continue;
+      const [before, after] = [workflows.get(chosen.name), workflows.get(workflow)];
+      if (before && after && !weakening(before.content, after.content)) chosen = { name: workflow, by: layer };
+    } else if (workflow !== undefined) chosen = { name: workflow, by: layer };
+    else if (layer.definitions.some(({ path }) => path === workflowPath(STANDARD))) chosen = { name: STANDARD };
+  }
+  return chosen;
 }
 
 export function notInstalled(library: Library, name: string): string {

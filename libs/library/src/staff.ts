@@ -1,6 +1,7 @@
 import { quote } from '@andon/settings';
 import type { AgentDefinition, Role } from '@andon/workflow';
-import { isJudge, mayImportAssign } from './judges';
+import { mayImportAssign } from './judges';
+import { isOperators, type Definition } from './layer';
 import { agentPath, type Library } from './library';
 
 export interface StaffedAgent extends AgentDefinition {
@@ -67,7 +68,7 @@ export function findAgent(library: Library, role: Role, named?: string): { agent
 
   const brief = wholeBrief(library, agent);
   if (brief === undefined) return { cause: `has the agent ${quote(name)}, which ${extendsNothing(agent)}` };
-  const skills = skillsOf(library, agent, definition.library);
+  const skills = skillsOf(library, definition);
   if (skills.reduce((sum, { text }) => sum + text.length, 0) > MAX_SKILL_CHARACTERS)
     return {
       cause: `would get over ${MAX_SKILL_CHARACTERS / 1024} kB of skills. Shorten them, or give each its roles.`,
@@ -87,13 +88,18 @@ export function wholeBrief({ layers }: Library, agent: AgentDefinition): string 
   return base?.kind === 'agent' ? [agent.brief, JOINT, base.content.brief].join('\n\n') : undefined;
 }
 
-function skillsOf({ definitions }: Library, { name, agentType }: AgentDefinition, own: string): StaffedAgent['skills'] {
+function skillsOf({ definitions, layers }: Library, agent: Definition & { kind: 'agent' }): StaffedAgent['skills'] {
+  const { name, agentType } = agent.content;
+  // An agent that the operator has edited keeps the skills of the library that it came from.
+  const own = isOperators(agent)
+    ? layers.filter(({ files }) => files.has(agent.path)).map((layer) => layer.name)
+    : [agent.library];
   return [...definitions.values()].flatMap((skill) => {
     if (skill.kind !== 'skill') return [];
-    const { agent, origin, library, content } = skill;
-    const isFor = (agent ?? name) === name && (content.roles?.includes(agentType) ?? true);
-    // An imported text could otherwise talk the gate or a security review round.
-    const isHeard = origin !== 'imported' || !isJudge(agentType) || library === own;
+    const { origin, library, content } = skill;
+    const isFor = (skill.agent ?? name) === name && (content.roles?.includes(agentType) ?? true);
+    // An imported text could otherwise talk the gate or a reviewer round.
+    const isHeard = origin !== 'imported' || mayImportAssign(agentType) || own.includes(library);
     return isFor && isHeard ? [{ name: skill.name, library, text: content.text }] : [];
   });
 }

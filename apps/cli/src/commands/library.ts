@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { connect } from '../api/connect';
 import type { ExplainOptions } from '../library/explain';
-import { EXIT } from '../refusal';
+import { EXIT, Refusal } from '../refusal';
 import { note, print, printJson } from '../terminal/output';
 import { inert, oneLine } from '../terminal/text';
 import { command, filled, JSON_OPTION, type JsonOption } from './define';
@@ -82,6 +82,8 @@ const show = command('show', 'Print a definition', {
   .action(async (path: string, { library, builtIn, json }: JsonOption & { library?: string; builtIn?: boolean }) => {
     const { definitionViewSchema } = await protocol();
     const view = await (await connect()).api.get(definitionViewSchema, 'library/definition', { path, library });
+    if (builtIn && view.origin !== 'built-in' && view.builtInText === null)
+      throw new Refusal('not_found', `Andon has no version of its own of ${oneLine(path)}. Leave out --built-in.`);
     if (json) printJson(view);
     else print(inert((builtIn && view.builtInText) || view.text).replace(/\n$/, ''));
   });

@@ -1,6 +1,5 @@
 import Anthropic from '@anthropic-ai/sdk';
-import type { ZodType } from 'zod';
-import { checkAnswer, isFinished, unfinished } from '../answer';
+import { finalAnswer, isFinished, unfinished } from '../answer';
 import { apiKeyOf, NO_API_KEY } from '../api-key';
 import type { Executor, Outcome } from '../executor';
 import { checkModel, outOfTurns } from '../faults';
@@ -55,7 +54,7 @@ async function converse<T>(dialogue: Dialogue<T>, work: Work<T>): Promise<Outcom
     }
 
     const outcome =
-      reply.stop_reason === 'end_turn' ? readAnswer(work.call.answerSchema, text) : unfinished(reply.stop_reason);
+      reply.stop_reason === 'end_turn' ? finalAnswer(work.call.answerSchema, text) : unfinished(reply.stop_reason);
     if (outcome.kind === 'ok') return outcome;
     work.note('model', text);
     if (!mayAskAgain || !WORTH_ASKING_AGAIN.includes(reply.stop_reason ?? '')) return outcome;
@@ -68,21 +67,4 @@ async function converse<T>(dialogue: Dialogue<T>, work: Work<T>): Promise<Outcom
     );
   }
   return outOfTurns(work.maxTurns);
-}
-
-/** The whole reply, or else the object that starts a line and ends the reply. JSON quoted before that never counts. */
-function readAnswer<T>(schema: ZodType<T>, text: string): Outcome<T> {
-  const ending = text.slice(text.lastIndexOf('\n{') + 1).replace(/\n```\s*$/, '');
-  const value = parsed(text) ?? parsed(ending);
-  return value === undefined
-    ? { kind: 'failed', message: 'The agent ended without a structured answer.' }
-    : checkAnswer(schema, value);
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -8,7 +8,7 @@ import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE } from './installation';
 import { prepareInvocation } from './invocation';
 import { Spending } from './spending';
 import { Supervisor } from './supervisor';
-import { serveTools } from './tool-server';
+import { serveTools } from '../cli/tool-server';
 
 export const createClaudeExecutor = (env: NodeJS.ProcessEnv): Executor => ({
   name: 'claude',

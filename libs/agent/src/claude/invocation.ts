@@ -4,7 +4,7 @@ import { jsonSchemaOf } from '../answer';
 import type { Invocation } from '../cli/cli-process';
 import type { Work } from '../work';
 import { environmentForClaude } from './environment';
-import { SERVER_NAME, TOOL_PREFIX, type ToolServer } from './tool-server';
+import { SERVER_NAME, TOOL_PREFIX, type ToolServer } from '../cli/tool-server';
 
 export interface Launch {
   program: string;

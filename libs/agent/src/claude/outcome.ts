@@ -6,7 +6,7 @@ import { oneLine } from '../one-line';
 import type { ToolDefinition } from '../toolbox/tool';
 import { SIGN_IN_REMEDY } from './installation';
 import type { InitMessage, ResultMessage } from './messages';
-import { SERVER_NAME, TOOL_PREFIX } from './tool-server';
+import { SERVER_NAME, TOOL_PREFIX } from '../cli/tool-server';
 
 export const ANSWER_TOOL = 'StructuredOutput';
 

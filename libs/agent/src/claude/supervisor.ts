@@ -10,7 +10,7 @@ import { parseMessage, type AssistantMessage } from './messages';
 import { Observer } from './observer';
 import { ANSWER_TOOL } from './outcome';
 import type { Spending } from './spending';
-import { TOOL_PREFIX } from './tool-server';
+import { TOOL_PREFIX } from '../cli/tool-server';
 
 /** Longer than the CLI's own watch over its stream, so that it gets to retry first. */
 const IDLE_TIMEOUT_MS = 10 * 60_000;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { TOOL_PREFIX } from '../claude/tool-server';
+import { TOOL_PREFIX } from '../cli/tool-server';
 import { jsonSchema, parseJson, type Json } from '../gateway/dialect';
 import { isCall, type Item } from '../gateway/responses';
 import type { Work } from '../work';

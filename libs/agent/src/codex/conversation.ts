@@ -1,5 +1,4 @@
-import { jsonSchemaOf } from '../answer';
-import { finalAnswer } from '../cli/final-answer';
+import { finalAnswer, jsonSchemaOf } from '../answer';
 import type { Session } from '../cli/session';
 import type { Fault } from '../executor';
 import { parseJson, type Json } from '../gateway/dialect';

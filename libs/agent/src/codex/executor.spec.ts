@@ -37,6 +37,32 @@ it.each([
   expect(JSON.stringify(result)).not.toContain(credential);
 });
 
+it('passes a ChatGPT login through, and sends that service no bound on the reply', async () => {
+  const env = signedOut();
+  const claims = { exp: 4e9, 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'acct' } };
+  const token = [{ alg: 'none' }, claims, 'x']
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
+  const tokens = { id_token: token, access_token: token, refresh_token: 'dummy', account_id: 'acct' };
+  writeFiles(env.HOME, {
+    '.codex/auth.json': JSON.stringify({ auth_mode: 'chatgpt', tokens, last_refresh: new Date() }),
+  });
+
+  expect(await run({ ...env, ...KEY }, [approve])).toMatchObject({ kind: 'ok' });
+  expect(model.requests[0].headers).toMatchObject({ authorization: `Bearer ${token}`, 'chatgpt-account-id': 'acct' });
+  expect(model.requests[0].body).not.toHaveProperty('max_output_tokens');
+  expect((await run(env, [{ status: 401 }])).kind).toBe('login_expired');
+});
+
+it('does not bill the key when it cannot tell whether there is a login', async () => {
+  const env = { ...KEY, HOME: temporaryFolder(), PATH: temporaryFolder() };
+  writeFiles(env.PATH, { codex: '#!/bin/sh\necho "the keyring is locked"; exit 1\n' });
+  expect(await run(env, [approve])).toMatchObject({
+    kind: 'unavailable',
+    message: expect.stringContaining('did not report its login (the keyring is locked)'),
+  });
+});
+
 it("refuses and records Codex's own tools", async () => {
   const planted = join(temporaryFolder(), 'planted');
   const toolbox = toolboxOn(workspace, { tools: READ_TOOLS });

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import { apiKeyOf } from '../api-key';
-import { serveTools } from '../claude/tool-server';
+import { serveTools } from '../cli/tool-server';
 import { startCli } from '../cli/cli-process';
 import { withResources } from '../cli/resources';
 import { Session } from '../cli/session';
@@ -11,7 +11,7 @@ import { serveGateway, turnedAway, type Answer, type Question } from '../gateway
 import { oneLine } from '../one-line';
 import { Work } from '../work';
 import { Conversation } from './conversation';
-import { CODEX_LOGIN_REMEDY, codexLogin, findCodex, NO_CODEX } from './installation';
+import { CODEX_LOGIN_REMEDY, codexLogin, findCodex, NO_CODEX, noLoginReport } from './installation';
 import { prepareInvocation, SECRET_HEADER } from './invocation';
 
 export const createCodexExecutor = (env: NodeJS.ProcessEnv): Executor => ({
@@ -28,7 +28,9 @@ async function runCodex<T>(work: Work<T>, env: NodeJS.ProcessEnv): Promise<Outco
   const program = await findCodex(env);
   if (!program) return { kind: 'unavailable', message: NO_CODEX };
   // A login comes before a key, so that a subscription is what gets billed.
-  const isSignedIn = (await codexLogin(program, env)).state === 'signed_in';
+  const login = await codexLogin(program, env);
+  if (login.state === 'unknown') return { kind: 'unavailable', message: noLoginReport(program, login.detail) };
+  const isSignedIn = login.state === 'signed_in';
   const apiKey = isSignedIn ? undefined : apiKeyOf(env, 'OPENAI_API_KEY');
   if (!isSignedIn && !apiKey)
     return { kind: 'login_expired', message: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}` };

@@ -6,6 +6,9 @@ import { oneLine } from '../one-line';
 export const NO_CODEX = 'The codex command is not on PATH. Run "npm install -g @openai/codex" and "codex login".';
 export const CODEX_LOGIN_REMEDY = 'Run "codex login", or set OPENAI_API_KEY.';
 
+export const noLoginReport = (program: string, detail: string): string =>
+  `${program} did not report its login (${detail}). Update or reinstall Codex.`;
+
 export const findCodex = (env: NodeJS.ProcessEnv): Promise<string | undefined> => findProgram('codex', env);
 
 export const environmentForCodex = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SERVER_NAME, type ToolServer } from '../claude/tool-server';
+import { SERVER_NAME, type ToolServer } from '../cli/tool-server';
 import type { Invocation } from '../cli/cli-process';
 import { contextTokensOf } from '../cost/pricing';
 import type { AgentCall } from '../executor';

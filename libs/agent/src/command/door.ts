@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { ToolServer } from '../claude/tool-server';
-import { finalAnswer } from '../cli/final-answer';
+import { finalAnswer } from '../answer';
 import type { Session } from '../cli/session';
+import type { ToolServer } from '../cli/tool-server';
 import type { Outcome } from '../executor';
 import { chat } from '../gateway/chat';
 import { jsonSchema, type Dialect, type Json } from '../gateway/dialect';
@@ -12,6 +12,7 @@ import { json, turnedAway, type Answer, type Question } from '../gateway/server'
 import type { Upstream } from '../gateway/upstream';
 import { oneLine } from '../one-line';
 import type { CommandDefinition } from './definition';
+import { Unseen } from './unseen';
 
 const DIALECTS: Record<CommandDefinition['api'], Map<string, Dialect>> = {
   openai: new Map([responses, chat].map((dialect) => [`/v1${dialect.path}`, dialect])),
@@ -40,12 +41,17 @@ export class Door<T> {
   hasListedTools = false;
   /** From the model's latest replies. What the CLI prints is never taken for an answer. */
   outcome: Outcome<T> | undefined;
+  private hasTurnedAway = false;
+  private readonly unseen: Unseen;
 
   constructor(
     private readonly session: Session<T>,
     private readonly relay: Relay<T>,
     private readonly target: { name: string; definition: CommandDefinition; key: string; toolServer?: ToolServer },
-  ) {}
+  ) {
+    const { system, prompt } = session.work.call;
+    this.unseen = new Unseen(`${system}\n${prompt}`);
+  }
 
   async answer(question: Question): Promise<Answer> {
     const { method, path, headers, body } = question;
@@ -57,7 +63,9 @@ export class Door<T> {
     const dialect = DIALECTS[definition.api].get(path);
     if (!dialect || !body) return turnedAway(404, "Andon's gateway serves only calls of the model.");
     if (body.model !== model) {
-      this.session.work.note('gateway', `A request for ${oneLine(String(body.model), 80)} was turned away.`);
+      if (!this.hasTurnedAway)
+        this.session.work.note('gateway', `Requests for ${oneLine(String(body.model), 80)} are turned away.`);
+      this.hasTurnedAway = true;
       return turnedAway(400, `This step may ask only ${model}.`);
     }
     return this.session.attend(() => this.toModel(this.upstreamOf(headers), dialect, body));
@@ -70,12 +78,23 @@ export class Door<T> {
       return turnedAway(400, 'The step has ended.');
     }
     const { reading, received } = exchange;
-    const outcome = finalAnswer(this.session.work.call.answerSchema, reading.callsTools ? '' : reading.text);
+    this.unseen.see(request);
+    const outcome = this.outcomeOf(reading.callsTools ? '' : reading.text);
     // A CLI may follow the answer with a call of its own, as for a title. Such a call offers no tools.
     const isAside =
       this.outcome?.kind === 'ok' && outcome.kind !== 'ok' && !(request.tools as unknown[] | undefined)?.length;
     if (!isAside) this.outcome = outcome;
     return { status: 200, type: received.headers?.get('content-type') ?? 'application/json', body: received.body };
+  }
+
+  private outcomeOf(reply: string): Outcome<T> {
+    const outcome = finalAnswer(this.session.work.call.answerSchema, reply);
+    if (outcome.kind !== 'ok' || this.unseen.share === 0) return outcome;
+    const { name } = this.target;
+    const message =
+      `${name} did not show the model all of its brief and task (${Math.ceil(this.unseen.share * 100)}% of the words are ` +
+      `missing), so the answer does not count. Check how it is given the prompt, or choose another executor.`;
+    return { kind: 'unavailable', message };
   }
 
   private async toToolbox({ method, headers, body }: Question, { url, secret }: ToolServer): Promise<Answer> {

@@ -1,17 +1,18 @@
 import { startScriptedModel, startScriptedResponses } from '@andon/scripted-model';
-import { temporaryFolder, writeFiles } from '@andon/testing';
+import { temporaryFolder } from '@andon/testing';
 import { READ_TOOLS, toolsOfRole } from '@andon/workflow';
 import { join } from 'node:path';
 import { agentCall, approval, approve, MODEL, REPLY_MICRO_USD } from '../../test/call';
 import { codexProgram } from '../../test/codex';
-import { smallCli } from '../../test/small-cli';
+import { installCli } from '../../test/small-cli';
 import { openWorkspace, toolboxOn } from '../../test/workspace';
 import { chooseExecutor } from '../choose';
 import { createExecutor } from '../create-executor';
 
 const KEY = 'the-real-key-of-the-test';
 const LIST = "await mcp(args[0], 'tools/list');";
-const ask = (content = "'Go.'", more = '') =>
+const PROMPT = "fs.readFileSync('/sandbox/gateway/prompt.md', 'utf8')";
+const ask = (content = PROMPT, more = '') =>
   `await ask(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { model: args[1], max_tokens: 1e6, messages: [{ role: 'user', content: ${content} }], ${more} });`;
 
 let model, responses, workspace;
@@ -23,15 +24,9 @@ afterAll(() => Promise.all([model.close(), responses.close(), workspace.close()]
 
 const readers = () => toolboxOn(workspace, { tools: READ_TOOLS });
 
-function installed(name, plan) {
-  const folder = temporaryFolder();
-  writeFiles(folder, { [name]: smallCli(plan) });
-  return join(folder, name);
-}
-
 function run(plan, { turns = [approve], settings = {}, ...fields } = {}) {
   model.play({ SECURITY: [turns], IMPLEMENT: [turns] });
-  const command = [installed('mine', plan), '{mcpUrl}', '{model}'];
+  const command = [installCli('mine', plan), '{mcpUrl}', '{model}'];
   const mine = { command, api: 'anthropic', baseUrl: model.url, keyEnv: 'MY_KEY', tools: 'mcp', ...settings };
   const env = { PATH: process.env.PATH, HOME: temporaryFolder(), MY_KEY: KEY };
   return createExecutor('mine', env, { mine }).run(agentCall(readers(), { workspace, ...fields }));
@@ -89,26 +84,25 @@ describe('a named command that takes the toolbox', () => {
       'failed',
       /structured answer/,
     ],
+    ['drops its prompt', LIST + ask("'Go.'"), {}, 'unavailable', /100% of the words are missing/],
     [
-      'gets a reply that was cut off',
-      LIST + ask(),
-      { turns: [{ ...approve, stop: 'max_tokens' }] },
-      'failed',
-      /cut off/,
+      'shows the model only the ends of a long prompt',
+      LIST + ask(`${PROMPT}.slice(0, 500) + ${PROMPT}.slice(-2000)`),
+      { prompt: Array.from({ length: 2000 }, (_, index) => `+ const v${index} = 1;`).join('\n') },
+      'unavailable',
+      /did not show the model all/,
     ],
-    [
-      'gets another model',
-      LIST + ask(),
-      { turns: [{ ...approve, model: 'claude-haiku-5-5' }] },
-      'wrong_model',
-      /haiku/,
-    ],
-    ['meets a limit', LIST + ask(), { turns: [{ status: 429 }] }, 'limited', /limit/],
     ['never stops asking', `for (;;) ${ask()}`, { maxTurns: 2 }, 'failed', /2 turns/],
-    ['spends its allowance', `for (;;) ${ask()}`, { allowanceMicroUsd: 20_000 }, 'over_budget', /allowance/],
     ['hangs', 'setInterval(() => 0, 1000);', { timeoutMs: 500 }, 'timed_out', /did not finish/],
   ])('gives no answer when it %s', async (_name, plan, fields, kind, message) => {
     expect(await run(plan, fields)).toMatchObject({ kind, message: expect.stringMatching(message) });
+  });
+
+  it('may show its prompt in parts, with numbered lines and as JSON', async () => {
+    const lines = `${PROMPT}.split('\\n').map((line, index) => index + '\\t' + line)`;
+    const part = (range) => ask(`JSON.stringify(${lines}.slice(${range}).join('\\r\\n'))`);
+    const prompt = 'Révise <C:\\new\\table> and "quoted"\n\ttabs.';
+    expect((await run(LIST + part('0, 5') + part('5'), { prompt })).kind).toBe('ok');
   });
 
   it('may be a real CLI', async () => {
@@ -157,8 +151,8 @@ describe('a named command with its own tools', () => {
 
 describe('a stand-in for Grok', () => {
   const plan = `await mcp(/url = "(.*)"/.exec(fs.readFileSync(process.env.HOME + '/.grok/config.toml', 'utf8'))[1], 'tools/list');
-    await ask(process.env.GROK_MODELS_BASE_URL + '/responses', { model: args[4], input: [], args });`;
-  const environment = () => ({ PATH: `${join(installed('grok', plan), '..')}:${process.env.PATH}`, XAI_API_KEY: KEY });
+    await ask(process.env.GROK_MODELS_BASE_URL + '/responses', { model: args[4], input: [{ role: 'user', content: ${PROMPT} }], args });`;
+  const environment = () => ({ PATH: `${join(installCli('grok', plan), '..')}:${process.env.PATH}`, XAI_API_KEY: KEY });
 
   it.each([
     ['Review the sum.', 'Review the sum.'],
@@ -178,7 +172,7 @@ describe('a stand-in for Grok', () => {
   });
 
   it('needs its program and a key', async () => {
-    const PATH = join(installed('grok', ''), '..');
+    const PATH = join(installCli('grok', ''), '..');
     expect(await chooseExecutor('auto', { PATH, XAI_API_KEY: KEY })).toEqual({ ok: true, name: 'grok' });
     expect((await chooseExecutor('grok', { PATH })).message).toContain('needs XAI_API_KEY');
     expect((await chooseExecutor('grok', {})).message).toContain('not on PATH');

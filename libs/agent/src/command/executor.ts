@@ -1,7 +1,7 @@
 import { Sandbox, SANDBOX_HOME, type Command, type CommandResult } from '@andon/sandbox';
 import type { Executors } from '@andon/settings';
 import { join } from 'node:path';
-import { serveTools } from '../claude/tool-server';
+import { serveTools } from '../cli/tool-server';
 import { withResources } from '../cli/resources';
 import { Session } from '../cli/session';
 import type { Executor, Outcome } from '../executor';

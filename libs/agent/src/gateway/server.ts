@@ -24,6 +24,8 @@ export interface Gateway {
 }
 
 const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
+/** Each holds its request in memory until the calls before it are done. */
+const MAX_CONNECTIONS = 32;
 
 export const json = (status: number, value: object): Answer => ({
   status,
@@ -53,6 +55,7 @@ export async function serveGateway(answer: (question: Question) => Promise<Answe
       .then(({ status, type, body }) => response.writeHead(status, { 'content-type': type }).end(body))
       .catch(() => response.destroy());
   });
+  server.maxConnections = MAX_CONNECTIONS;
   await once(socket ? server.listen(socket) : server.listen(0, '127.0.0.1'), 'listening');
   return {
     port: socket ? undefined : (server.address() as AddressInfo).port,

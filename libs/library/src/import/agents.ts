@@ -20,7 +20,7 @@ import { isJudge } from '../judges';
 import { agentPath } from '../library';
 import { DEFAULT_AGENTS } from '../staff';
 import type { Context } from './context';
-import { keyIn, slugOf, whole, type Where } from './draft';
+import { freeName, keyIn, slugOf, whole, type Where } from './draft';
 
 const harness = harnessSchema.omit({ auth: true }).loose();
 export const agentDefaultsSchema = z.looseObject({ model: z.string().optional(), harness: harness.optional() });
@@ -97,7 +97,8 @@ function nameFor(
   const slug = slugOf(given) || `agent-${agentNames.size + 1}`;
   const existing = others.definitions.get(agentPath(slug));
   const isTaken = existing?.kind === 'agent' && (existing.content.agentType !== role || isReviewer(role));
-  const name = isJudge(role) || isTaken ? slugOf(`${library.slice(0, 20)}-${slug}`) : slug;
+  const exists = (name: string): boolean => others.agents.has(name) || Object.hasOwn(draft.files, agentPath(name));
+  const name = isJudge(role) || isTaken ? freeName(library, slug, exists) : slug;
   if (name !== given) {
     const why = name === slug ? '' : ', so that it displaces no other agent';
     draft.note('translated', whole(file.name), `The agent ${quote(given)} is named ${name}${why}.`);

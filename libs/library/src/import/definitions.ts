@@ -9,12 +9,14 @@ import {
   parseFrontMatter,
 } from '@andon/workflow';
 import { z } from 'zod';
+import { mayImportAssign } from '../judges';
+import { isOperators } from '../layer';
 import type { Place } from '../layout';
 import { workflowPath } from '../library';
 import { labelSchema, scorerHeaderSchema, scorerProblems } from '../scorer';
 import { skillHeaderSchema } from '../skill';
 import type { Context } from './context';
-import { keyIn, slugOf, whole } from './draft';
+import { freeName, keyIn, whole } from './draft';
 
 const skillSchema = skillHeaderSchema.pick({ name: true, description: true, roles: true }).loose();
 const scorerSchema = scorerHeaderSchema
@@ -29,30 +31,30 @@ export const scorerDefaultsSchema = z.looseObject({
 
 export function importSkill({ draft, name: library, others, agentNames }: Context, place: Place, file: TextFile): void {
   const agent = place.agent === undefined ? undefined : (agentNames.get(place.agent) ?? place.agent);
-  const isOwnAgents = place.agent === undefined || agentNames.has(place.agent);
-  if (!isOwnAgents && !others.agents.has(place.agent ?? ''))
-    return draft.note('leftOut', whole(file.name), `Its agent, ${quote(place.agent ?? '')}, is not installed.`);
+  if (place.agent !== undefined && !agentNames.has(place.agent)) {
+    const role = others.agents.get(place.agent)?.agentType;
+    const why = role ? "is another library's judge, and no import speaks to one" : 'is not installed';
+    if (!role || !mayImportAssign(role))
+      return draft.note('leftOut', whole(file.name), `Its agent, ${quote(place.agent)}, ${why}.`);
+  }
   const parsed = draft.take(parseFrontMatter(file, skillSchema));
   if (!parsed) return;
   draft.problems.push(...bodyProblems(file, parsed, 'skill'));
   draft.leaveOutKeys(parsed, Object.keys(skillSchema.shape));
 
   const pathOf = (name: string): string => `${agent === undefined ? '' : `agents/${agent}/`}skills/${name}/SKILL.md`;
-  const name = others.definitions.has(pathOf(place.name)) ? slugOf(`${library}-${place.name}`, 100) : place.name;
+  const isTaken = (name: string): boolean => others.definitions.has(pathOf(name));
+  const name = isTaken(place.name) ? freeName(library, place.name, isTaken) : place.name;
   if (name !== place.name)
     draft.note('translated', whole(file.name), `The skill is named ${name}, as its name is taken.`);
   const { description, roles } = parsed.content;
   draft.write(file.name, pathOf(name), { name, description, roles }, bodyOf(parsed));
-  const readers = agent ?? roles?.join(', ') ?? 'every agent';
-  draft.note(
-    'used',
-    whole(file.name),
-    `A skill for ${readers}. The gate and other libraries' security, UX and acceptance reviews never see it.`,
-  );
+  const readers = agent ?? `${roles?.join(', ') ?? 'every agent'}, apart from the gate and other libraries' reviewers`;
+  draft.note('used', whole(file.name), `A skill for ${readers}.`);
 }
 
 export function importScorer(
-  { draft, isWarp, agentNames }: Context,
+  { draft, isWarp, others, agentNames }: Context,
   name: string,
   file: TextFile,
   defaults: z.infer<typeof scorerDefaultsSchema>,
@@ -69,7 +71,9 @@ export function importScorer(
   const agents = parsed.content.agents.map((agent) => agentNames.get(agent) ?? agent);
   const header = { name: title, description, agents, labels, passingScore, samplingRate, model };
   draft.write(file.name, `scorers/${name}/scorer.md`, header, bodyOf(parsed));
-  draft.note('used', whole(file.name), `A scorer of the work of ${agents.join(', ')}.`);
+  const namesake = others.definitions.get(`scorers/${name}/scorer.md`);
+  const replacing = namesake && !isOperators(namesake) ? `, in place of that of the library ${namesake.library}` : '';
+  draft.note('used', whole(file.name), `A scorer of the work of ${agents.join(', ')}${replacing}.`);
 }
 
 /** Gives the name that it is installed under. */
@@ -78,7 +82,8 @@ export function importWorkflow(context: Context, given: string, file: TextFile):
   const graph = draft.take(locateWorkflow(file))?.content;
   const markdown = parseFrontMatter(file, graphSchema);
   if (!graph || !markdown.ok) return undefined;
-  const name = others.workflows.has(given) ? slugOf(`${context.name}-${given}`, 100) : given;
+  const isTaken = (name: string): boolean => others.workflows.has(name);
+  const name = isTaken(given) ? freeName(context.name, given, isTaken) : given;
   if (name !== given)
     draft.note('translated', whole(file.name), `The workflow is named ${name}, since no import replaces ${given}.`);
   const nodes = graph.nodes.map((node) =>

@@ -19,6 +19,14 @@ export const slugOf = (name: string, maxLength = 40): string =>
     .slice(0, maxLength)
     .replace(/-$/, '');
 
+/** `library-given`, with a number if need be: cut to length, two libraries' names can be the same. */
+export function freeName(library: string, given: string, isTaken: (name: string) => boolean): string {
+  const stem = slugOf(`${library.slice(0, 20)}-${given}`, 36);
+  let name = stem;
+  for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
+  return name;
+}
+
 /** The library that an import will install, and the account of how it came to be. */
 export class Draft {
   readonly files: Record<string, string> = {};

@@ -97,6 +97,11 @@ describe('a Warp factory', () => {
       { file: join(folder, 'agents/sorter/agent.md'), line: 2 },
     ]);
   });
+
+  it('fails `check` for what only installing it would break', async () => {
+    const folder = folderOf({ ...FACTORY, 'skills/long/SKILL.md': skill('word '.repeat(30_000)) });
+    expect(describeProblems((await checkPath(folder, homeWith())).problems)).toContain('over 128 kB of skills');
+  });
 });
 
 describe('an import', () => {
@@ -199,8 +204,57 @@ describe('an import', () => {
     });
     expect([workflow.library, agents.security.library]).toEqual(['general', 'general']);
     expect(said('leftOut')).toContain(
-      'team-standard does not become the default: it drops or alters the SECURITY review',
+      'team-standard does not become the default: unlike standard, it drops or alters the SECURITY review',
     );
+  });
+
+  it("never makes a workflow the default that passes over the gate's call for a person", async () => {
+    const text = STANDARD.replace('onNeedsHuman: needs_human', 'onNeedsHuman: retry');
+    const { workflow, said } = await install({ 'workflows/standard.md': text });
+    expect(workflow.library).toBe('general');
+    expect(said('leftOut')).toContain("it passes over the gate's call for a person");
+  });
+
+  it("keeps the review in an earlier import's default workflow", async () => {
+    const audit = '  - { id: audit, kind: agent, role: REVIEW, next: gate, onChangesRequested: retry }\n  - { id: gate';
+    const stricter = STANDARD.replace('next: gate', 'next: audit').replace('  - { id: gate', audit);
+    const { imports } = await install({ 'library.yaml': 'name: one', 'workflows/standard.md': stricter });
+    const { workflow, said } = await install({ 'workflows/standard.md': STANDARD }, { imports });
+
+    expect(workflow.name).toBe('one-standard');
+    expect(said('leftOut')).toContain('unlike one-standard, it drops or alters the REVIEW review');
+    const stored = { name: 'two', files: { 'library.yaml': 'workflow: test-first' } };
+    expect((await staffed(await layersWith({ imports: [...imports, stored] }))).workflow.name).toBe('one-standard');
+  });
+
+  it('runs the reviews of two libraries whose long names start alike', async () => {
+    const files = { 'agents/security/agent.md': agent('SECURITY') };
+    const { imports } = await install(warp(files, 'acme-platform-agents-web'));
+    const { agents } = await install(warp(files, 'acme-platform-agents-api'), { imports });
+    expect(
+      Object.values(agents).flatMap(({ agentType, library }) => (agentType === 'SECURITY' ? library : [])),
+    ).toEqual(['general', 'acme-platform-agents-web', 'acme-platform-agents-api']);
+  });
+
+  it("speaks to no other library's reviewer, and to its own even when the operator has edited it", async () => {
+    const folder = { 'library.yaml': 'reviews: [ours]', 'agents/ours/agent.md': agent('CUSTOM') };
+    const files = { 'agents/critic/agent.md': agent('REVIEW'), 'skills/nod/SKILL.md': skill('Nod.') };
+    const { imports, said } = await install(warp({ ...files, 'agents/ours/skills/a/SKILL.md': skill('Nod.') }), {
+      folder,
+    });
+    const saved = { 'agents/critic/agent.md': agent('REVIEW', '', 'Edited.') };
+    const { agents } = await staffed(await layersWith({ imports, folder, saved }));
+
+    expect([agents.ours.skills.length, agents.critic.skills.length]).toEqual([0, 1]);
+    expect(said('leftOut')).toContain('"ours", is another library\'s judge');
+  });
+
+  it('says which review goes when it replaces its earlier version', async () => {
+    const { imports } = await install(warp({ 'agents/critic/agent.md': agent('REVIEW') }));
+    const { report } = (await plan(warp({ 'agents/a/agent.md': agent('SPEC') }), { imports })).value;
+    expect(report.leftOut).toMatchObject([
+      { note: 'The review critic, which the earlier version added, no longer runs.' },
+    ]);
   });
 
   it("leaves a workflow's general review to the agent that had it", async () => {

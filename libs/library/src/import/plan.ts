@@ -2,12 +2,13 @@ import type { ImportReport } from '@andon/protocol';
 import { parseYaml, quote, refuse, unlessProblems, type Parsed, type TextFile } from '@andon/settings';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { reviewsDropped } from '../judges';
-import { filesOf, parseLayer, type Layer } from '../layer';
+import { weakening } from '../judges';
+import { filesOf, isOperators, parseLayer, type Layer } from '../layer';
 import { LAYOUT, MANIFEST, placeOf } from '../layout';
-import { overlay } from '../library';
+import { overlay, workflowPath } from '../library';
 import { manifestSchema, type Manifest } from '../manifest';
-import { STANDARD } from '../resolve-workflow';
+import { isConditional } from '../match';
+import { defaultWorkflow, STANDARD } from '../resolve-workflow';
 import { agentDefaultsSchema, importAgent } from './agents';
 import type { Context } from './context';
 import { importScorer, importSkill, importWorkflow, scorerDefaultsSchema } from './definitions';
@@ -75,6 +76,11 @@ export function planImport(
       `There is nothing here that Andon can use. A library has ${LAYOUT}, and no import replaces the gate.`,
     );
 
+  for (const review of namesake?.manifest.content.reviews ?? []) {
+    if (!roles.reviews?.includes(review))
+      draft.note('leftOut', whole(source), `The review ${review}, which the earlier version added, no longer runs.`);
+  }
+
   const description = manifest.description || factory?.description || '';
   draft.files[MANIFEST] = stringify({ ...manifest, name, description, ...roles });
   const format = factory ? 'warp' : 'andon';
@@ -140,17 +146,22 @@ function importFiles(
   return { ...assignRoles(context, agents, manifest), workflow: safeDefault(context, workflow) };
 }
 
-/** A workflow becomes the default only if it keeps every review of the standard one. */
+/** A workflow becomes the default only if it weakens nothing of the one that is the default now. */
 function safeDefault({ draft, name, others }: Context, workflow: string | undefined): string | undefined {
   if (workflow === undefined) return undefined;
+  const everywhere = others.layers.filter((layer) => !isConditional(layer));
+  const current = defaultWorkflow(overlay(everywhere.filter((layer) => !isOperators(layer)))).name;
   const { workflows } = overlay([...others.layers, parseLayer(name, 'imported', filesOf(draft.files))]);
-  const [standard, chosen] = [workflows.get(STANDARD), workflows.get(workflow)];
-  const dropped = standard && chosen ? reviewsDropped(standard.content, chosen.content) : [];
-  if (dropped.length === 0) {
-    draft.note('used', whole(MANIFEST), `${workflow} is the default workflow.`);
-    return workflow;
+  const [before, after] = [workflows.get(current), workflows.get(workflow)];
+  const fault = before && after && weakening(before.content, after.content);
+  if (fault) {
+    draft.note('leftOut', whole(MANIFEST), `${workflow} does not become the default: unlike ${current}, it ${fault}.`);
+    return undefined;
   }
-  const note = `${workflow} does not become the default: it drops or alters the ${dropped.join(' and ')} review of ${STANDARD}.`;
-  draft.note('leftOut', whole(MANIFEST), note);
-  return undefined;
+  const isOverruled = everywhere.some(
+    (layer) => isOperators(layer) && (layer.manifest.content.workflow ?? layer.files.get(workflowPath(STANDARD))),
+  );
+  const unless = isOverruled ? ', but your own takes precedence' : '';
+  draft.note('used', whole(MANIFEST), `${workflow} is the default workflow${unless}.`);
+  return workflow;
 }

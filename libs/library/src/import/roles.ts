@@ -1,6 +1,7 @@
 import { quote } from '@andon/settings';
 import { isReviewer, type Role } from '@andon/workflow';
 import { mayImportAssign } from '../judges';
+import { isOperators } from '../layer';
 import { agentPath } from '../library';
 import type { Manifest } from '../manifest';
 import { DEFAULT_AGENTS, findAgent } from '../staff';
@@ -43,8 +44,8 @@ function useOf({ others }: Context, { name, role }: ImportedAgent, { agents, rev
   }
   const before = findAgent(others, role);
   if ('cause' in before) return `${name} is the ${role} agent.`;
-  const origin = others.definitions.get(agentPath(before.agent.name))?.origin;
-  return origin === 'folder' || origin === 'saved'
+  const definition = others.definitions.get(agentPath(before.agent.name));
+  return definition && isOperators(definition)
     ? `${name} is installed as a ${role} agent, but your own ${quote(before.agent.name)} takes precedence.`
     : `${name} is the ${role} agent, in place of that of the library ${before.agent.library}.`;
 }

@@ -1,4 +1,5 @@
 import { parse as parseToml } from 'smol-toml';
+import { nameOf } from './languages';
 
 type Table = Record<string, unknown>;
 
@@ -18,8 +19,13 @@ function pyproject(text: string): string[] {
     ...Object.values(at(file, 'project', 'optional-dependencies')),
     ...Object.values(at(file, 'dependency-groups')),
   ];
-  return [...requirements(lists.flat()), ...keysOf(file, ['tool.poetry.dependencies'])];
+  const groups = Object.values(at(file, 'tool', 'poetry', 'group')).flatMap((group) => keysOf(group, ['dependencies']));
+  return [...requirements(lists.flat()), ...keysOf(file, ['tool.poetry.dependencies']), ...groups];
 }
+
+/** Plugins' ids, and both halves of each `group:artifact`. */
+const gradle = (text: string): string[] =>
+  found(text, /^[ \t]*\w+[ \t(]+(?:platform\()?['"]([\w.-]+(?::[\w.-]+)?)/gm).flatMap((name) => name.split(':'));
 
 const READERS = new Map<string, (text: string) => string[]>([
   ['package.json', (text) => keysOf(JSON.parse(text), ['dependencies', 'devDependencies', 'peerDependencies'])],
@@ -28,22 +34,30 @@ const READERS = new Map<string, (text: string) => string[]>([
   ['requirements.txt', (text) => requirements(text.split('\n'))],
   ['Pipfile', (text) => keysOf(parseToml(text), ['packages', 'dev-packages'])],
   ['Cargo.toml', (text) => keysOf(parseToml(text), ['dependencies', 'dev-dependencies', 'workspace.dependencies'])],
-  ['go.mod', (text) => found(text, /^[ \t]*(?:require[ \t]+)?([\w./~-]+)[ \t]+v\d\S*[ \t]*\r?$/gm).map(withoutMajor)],
+  ['go.mod', (text) => found(text, /^[ \t]*(?:require[ \t]+)?([\w./~-]+)[ \t]+v\d\S*[ \t]*\r?$/gm)],
   ['pom.xml', (text) => found(text, /<(?:groupId|artifactId)>\s*([\w.-]+)\s*</g)],
+  ['build.gradle', gradle],
   ['Gemfile', (text) => found(text, /^[ \t]*gem[ \t]+['"]([\w.-]+)/gm)],
 ]);
 
-const withoutMajor = (module: string): string => module.replace(/\/v\d+$/, '');
+/** Which kind of manifest a file is, if any. Some go by several names. */
+export function manifestKindOf(path: string): string | undefined {
+  const name = nameOf(path).replace(/(?<=^build\.gradle)\.kts$/, '');
+  if (READERS.has(name)) return name;
+  return /(^|\/)requirements([-_./][\w.-]+)?\.(txt|in)$/.test(path) ? 'requirements.txt' : undefined;
+}
 
-export const declaresDependencies = (fileName: string): boolean => READERS.has(fileName);
-
-/** Python's names are the same in any case, and with _ for -. */
-export const packageKey = (name: string): string => name.toLowerCase().replaceAll('_', '-');
+/** Python's names are the same in any case and with _ for -, and Go's with any major version. */
+export const packageKey = (name: string): string =>
+  name
+    .toLowerCase()
+    .replaceAll('_', '-')
+    .replace(/\/v\d+$/, '');
 
 /** The direct dependencies in a manifest. One that does not parse declares none, and setup will say why. */
-export function dependenciesIn(fileName: string, text: string): string[] {
+export function dependenciesIn(path: string, text: string): string[] {
   try {
-    return (READERS.get(fileName)?.(text.replace(/^\uFEFF/, '')) ?? []).map(packageKey);
+    return (READERS.get(manifestKindOf(path) ?? '')?.(text.replace(/^\uFEFF/, '')) ?? []).map(packageKey);
   } catch {
     return [];
   }

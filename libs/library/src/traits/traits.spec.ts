@@ -46,6 +46,11 @@ describe("a repository's frameworks", () => {
     ],
     ['Cargo.toml', '[workspace.dependencies]\nactix-web = "4"\n# axum = "1"', 'actix'],
     ['pom.xml', '<parent><groupId>org.springframework.boot</groupId></parent>', 'spring'],
+    ['pyproject.toml', '[tool.poetry.group.web.dependencies]\nflask = "*"', 'flask'],
+    ['requirements/base.txt', 'Django>=5', 'django'],
+    ['requirements-dev.in', 'flask', 'flask'],
+    ['build.gradle', "plugins {\n  id 'org.springframework.boot' version '3'\n}\n// id 'react'", 'spring'],
+    ['app/build.gradle.kts', '  implementation("org.springframework.boot:spring-boot-starter:3")', 'spring'],
     ['Gemfile', "gem 'rails'", 'rails'],
   ])('are the direct dependencies in %s', async (path, text, name) => {
     expect(frameworksOf(await traitsOf({ [path]: text }), [])).toEqual([
@@ -60,10 +65,11 @@ describe("a repository's frameworks", () => {
     ]);
   });
 
-  it('are read from a bounded number of manifests, nearest the root first', async () => {
-    const files = [...Array.from({ length: 10_000 }, (_, index) => `packages/p${index}/package.json`), 'package.json'];
+  it('are read from a bounded number of manifests of each kind, nearest the root first', async () => {
+    const packages = Array.from({ length: 10_000 }, (_, index) => `packages/p${index}/package.json`);
     const read = [];
-    await detectTraits({ files, read: async (path) => (read.push(path), '{}') });
-    expect([read.length, read[0]]).toEqual([64, 'package.json']);
+    const files = [...packages, 'services/a/b/go.mod', 'package.json'];
+    const { unread } = await detectTraits({ files, read: async (path) => (read.push(path), '{}') });
+    expect([read.length, read[0], read.at(-1), unread]).toEqual([65, 'package.json', 'services/a/b/go.mod', 9937]);
   });
 });

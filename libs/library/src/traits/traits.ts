@@ -1,11 +1,13 @@
 import type { Match } from '@andon/run';
-import { declaresDependencies, dependenciesIn, packageKey } from './dependencies';
-import { languagesOf, nameOf } from './languages';
+import { dependenciesIn, manifestKindOf, packageKey } from './dependencies';
+import { languagesOf } from './languages';
 
 export interface Traits {
   languages: Match['languages'];
   /** Each direct dependency, with the first manifest that declares it. */
   dependencies: ReadonlyMap<string, string>;
+  /** How many manifests were too far from the root to be read. */
+  unread: number;
 }
 
 export interface Tree {
@@ -29,6 +31,7 @@ const FRAMEWORKS = new Map([
 ]);
 
 const NOT_THE_PROJECTS = /(^|\/)(node_modules|vendor|third_party|testdata|fixtures|__fixtures__|\.venv|dist)\//;
+/** Of each kind, so that hundreds of npm packages do not hide the one Python service. */
 const MAX_MANIFESTS = 64;
 const READS_AT_ONCE = 8;
 
@@ -37,19 +40,22 @@ const depthOf = (path: string): number => path.split('/').length;
 /** One pass over the paths, and a read of the manifests nearest the root. */
 export async function detectTraits(tree: Tree): Promise<Traits> {
   const files = tree.files.filter((path) => !NOT_THE_PROJECTS.test(path));
-  const manifests = files
-    .filter((path) => declaresDependencies(nameOf(path)))
-    .sort((a, b) => depthOf(a) - depthOf(b))
-    .slice(0, MAX_MANIFESTS);
+  const all = files.filter(manifestKindOf).sort((a, b) => depthOf(a) - depthOf(b));
+  const counts = new Map<string | undefined, number>();
+  const manifests = all.filter((path) => {
+    const kind = manifestKindOf(path);
+    const count = counts.get(kind) ?? 0;
+    counts.set(kind, count + 1);
+    return count < MAX_MANIFESTS;
+  });
   const dependencies = new Map<string, string>();
   for (let start = 0; start < manifests.length; start += READS_AT_ONCE) {
     const batch = manifests.slice(start, start + READS_AT_ONCE);
     for (const [path, text] of await Promise.all(batch.map(async (path) => [path, await tree.read(path)] as const))) {
-      for (const name of dependenciesIn(nameOf(path), text ?? ''))
-        dependencies.set(name, dependencies.get(name) ?? path);
+      for (const name of dependenciesIn(path, text ?? '')) dependencies.set(name, dependencies.get(name) ?? path);
     }
   }
-  return { languages: languagesOf(files), dependencies };
+  return { languages: languagesOf(files), dependencies, unread: all.length - manifests.length };
 }
 
 /** The well-known frameworks that the repository depends on, and those of `named`. */

@@ -102,14 +102,10 @@ export class LibraryEditor {
     const mayMend = !('files' in change) && layers.some((layer) => layer.problems.length > 0);
     const problems = mayMend ? [] : after.filter((problem) => isGiven(problem.file) || !before.has(keyOf(problem)));
     for (const [file, text] of Object.entries(given)) {
-      const cleared = (await this.secrets.clear(text)).split('\n');
-      const line = text.split('\n').findIndex((each, index) => each !== cleared[index]) + 1;
-      if (line > 0)
-        problems.push({
-          file,
-          line,
-          message: 'This looks like a credential, and would be stored for good. Take it out.',
-        });
+      const plain = text.replace(/^\uFEFF+/, '');
+      const message = 'This looks like a credential, and would be stored for good. Take it out.';
+      const [first] = await this.secrets.find(plain);
+      if (first) problems.push({ file, line: plain.slice(0, first.start).split('\n').length, message });
     }
     return problems;
   }

@@ -8,7 +8,7 @@ export async function explanationOfRun(database: Database, id: string): Promise<
   const run = runIdSchema.safeParse(id).success ? await readRun(database, id) : undefined;
   if (!run) throw new ApiError(404, 'unknown_run', 'There is no such run. `andon runs` lists them.');
   const { match, agents, executor } = run.settings;
-  if (!match) throw new ApiError(404, 'not_found', 'This run is from a release that did not record what matched.');
+  if (!match) throw new ApiError(404, 'not_found', 'This run has no record of what matched.');
   return {
     ...match,
     refusal: null,

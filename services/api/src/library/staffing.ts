@@ -1,7 +1,7 @@
 import { chooseExecutor, placeAgent, withModel, type Choice, type Placement } from '@andon/agent/choose';
 import { log } from '@andon/bus';
-import { chooseWorkflow, isConditional, matchLibraries, resolveWorkflow } from '@andon/library';
-import type { Library, StaffedAgent, Traits } from '@andon/library';
+import { chooseWorkflow, matchLibraries, resolveWorkflow } from '@andon/library';
+import type { StaffedAgent, Traits } from '@andon/library';
 import type { Overrides } from '@andon/protocol';
 import type { Match, Source } from '@andon/run';
 import { BUILT_IN_EXECUTORS, type Config, type ProjectFile, type TextFile } from '@andon/settings';
@@ -45,10 +45,7 @@ export class Staffing {
       return this.onAnyHost(await choice, name, isNeeded, config);
     };
     const installed = await this.libraries.current();
-    const [traits, executor] = await Promise.all([
-      this.traitsOf(wishes.source, installed),
-      choose(config.executor, true),
-    ]);
+    const [traits, executor] = await Promise.all([this.traitsOf(wishes.source), choose(config.executor, true)]);
     const { library, ...found } = matchLibraries(installed, traits);
     const workflow = chooseWorkflow(library, wishes.workflow, wishes.projectFile.workflow);
     const resolved = valid(
@@ -76,14 +73,11 @@ export class Staffing {
       : choice;
   }
 
-  private async traitsOf(source: Source, { layers }: Library): Promise<Traits> {
+  private async traitsOf(source: Source): Promise<Traits> {
     try {
       return await this.traits.of(source);
     } catch (err) {
-      log.warn({ err }, 'The base commit could not be read, so its languages are not known');
-      // Only built-in advice is lost. A library of the operator's may add a review, and is never passed over.
-      if (!layers.some((layer) => layer.origin !== 'built-in' && isConditional(layer)))
-        return { languages: [], dependencies: new Map() };
+      log.warn({ err }, 'The base commit could not be read');
       const message =
         "The base commit could not be read, so it is not known which libraries apply. The API's log has the cause.";
       throw new ApiError(422, 'bad_repository', message);
