@@ -147,7 +147,7 @@ test('ends the servers when their owner is killed, and starts again with the dat
   const contents = `import { startServers } from '@andon/embedded';
     console.log(JSON.stringify(await startServers(process.env.FOLDER)));`;
   const outfile = join(scratch, 'owner.mjs');
-  const external = ['execa', 'which', 'get-port', 'zod', 'env-paths'];
+  const external = Object.keys(JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8')).dependencies);
   buildSync({
     stdin: { contents, resolveDir: packageRoot },
     bundle: true,
@@ -156,7 +156,7 @@ test('ends the servers when their owner is killed, and starts again with the dat
     external,
     outfile,
   });
-  const owner = execa(process.execPath, [outfile], { env: { FOLDER: folder }, reject: false });
+  const owner = execa(process.execPath, [outfile], { env: { FOLDER: folder }, reject: false, stderr: 'inherit' });
   try {
     const [line] = await once(owner.stdout, 'data');
     await store(JSON.parse(line));
