@@ -9,7 +9,8 @@ import { Visitor } from './visitor';
 // What may answer without a credential is stated here, and not taken from the API's word.
 const PUBLIC = /^GET \/api\/(health|ready|openapi\.json|auth\/(methods|sign-in|callback|link))$/;
 const SIGNED = /^(POST \/api\/webhooks|GET \/api\/evidence)\//;
-const ADMIN_ONLY = /^\w+ \/api\/(credentials|tokens)\b|\/purge$/;
+const ADMIN_ONLY =
+  /^\w+ \/api\/(credentials|tokens)\b|^POST \/api\/audit\/|\/purge$|^(?!GET)\w+ \/api\/library\/(definition|imports)/;
 const VIEWER_MAY = /^GET |^POST \/api\/auth\/(links|sign-out)$/;
 const TIERS_OF = { viewer: ['viewer'], operator: ['viewer', 'operator'], admin: ['viewer', 'operator', 'admin'] };
 
@@ -54,7 +55,7 @@ it('opens only health checks, its description, sign-in and signed routes', () =>
   expect(open).toEqual(routes.filter(({ name }) => PUBLIC.test(name) || SIGNED.test(name)));
 });
 
-it('lets a viewer change nothing, and keeps credentials, tokens and purges to admins', () => {
+it('lets a viewer change nothing, and keeps credentials, tokens, signing, purges and the library to admins', () => {
   expect(routes.filter(({ name, tier }) => tier === 'viewer' && !VIEWER_MAY.test(name))).toEqual([]);
   expect(routes.filter(({ name, tier }) => ADMIN_ONLY.test(name) && tier !== 'admin')).toEqual([]);
 });

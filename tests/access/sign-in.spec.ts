@@ -28,6 +28,15 @@ describe('through the identity provider', () => {
     expect(await last('sessions')).toMatchObject({ type: 'session.started', actor, data: { role: 'operator' } });
   });
 
+  it('signs a person in on the way when they follow a link into the API', async () => {
+    const [browser, path, page] = [new Visitor(site.url), '/api/runs?limit=1&prefix=a', { accept: 'text/html,*/*' }];
+    const provider = await browser.visit(await browser.visit(path, page));
+    expect(await browser.visit(await browser.logIn(provider, 'viewer'))).toBe(path);
+    expect(await browser.ask('GET', path, undefined, page)).toMatchObject({ status: 200 });
+    site.configure({ oidc: undefined });
+    expect(await browser.ask('GET', path, undefined, page)).toMatchObject({ status: 401 });
+  });
+
   it('begins on one replica, ends on another, and signs out of both', async () => {
     const publicUrl = site.url;
     site.configure({}, { publicUrl });
@@ -80,10 +89,13 @@ describe('through the identity provider', () => {
     expect((await browser.ask('GET', '/api/auth/methods')).body.oidc).toBe(false);
   });
 
-  it.each(['//example.com', '/\\example.com', '/\t/example.com', 'https://example.com'])('never lands on %j', async (next) => {
-    expect(await new Visitor(site.url).signIn('viewer', `?next=${encodeURIComponent(next)}`)).toBe('/');
-    expect(await site.local.ask('POST', '/api/auth/links', { next })).toMatchObject({ status: 400 });
-  });
+  it.each(['//example.com', '/\\example.com', '/\t/example.com', 'https://example.com'])(
+    'never lands on %j',
+    async (next) => {
+      expect(await new Visitor(site.url).signIn('viewer', `?next=${encodeURIComponent(next)}`)).toBe('/');
+      expect(await site.local.ask('POST', '/api/auth/links', { next })).toMatchObject({ status: 400 });
+    },
+  );
 
   it('moves to the public address first, and sets a secure cookie there', async () => {
     site.configure({}, { publicUrl: 'https://andon.example.com' });
@@ -134,7 +146,8 @@ describe('a token', () => {
     const [holder, browser] = [new Visitor(site.replicaUrl, token), new Visitor(site.url)];
     await browser.visit(await linkOf(holder));
     const spare = await linkOf(holder);
-    for (const caller of [holder, browser]) expect(await caller.me()).toMatchObject({ actor: 'token:ci', role: 'viewer' });
+    for (const caller of [holder, browser])
+      expect(await caller.me()).toMatchObject({ actor: 'token:ci', role: 'viewer' });
     const { body } = await admin.ask('GET', '/api/tokens');
     expect(body).toMatchObject([{ name: 'ci', state: 'active', lastUsedAt: expect.any(String) }]);
 
@@ -148,7 +161,11 @@ describe('a token', () => {
     for (const caller of [holder, browser]) expect(await caller.me()).toMatchObject(SIGNED_OUT);
     expect(await browser.visit(spare)).toBe('/?refused=link_spent');
     expect(await site.events('tokens')).toMatchObject(
-      ['token.created', 'token.revoked'].map((type) => ({ type, actor: 'user:admin@example.com', data: { name: 'ci' } })),
+      ['token.created', 'token.revoked'].map((type) => ({
+        type,
+        actor: 'user:admin@example.com',
+        data: { name: 'ci' },
+      })),
     );
   });
 
@@ -173,8 +190,11 @@ it('grants nothing that the log would lack, and still revokes, while the engine 
   expect(await leaked.ask('POST', '/api/tokens', { name: 'leaked', role: 'viewer' })).toMatchObject({ status: 409 });
   await site.withoutEngine(async () => {
     expect(await new Visitor(site.url).visit(path)).toBe('/?refused=not_recorded');
+    expect(await leaked.ask('POST', '/api/auth/links', {})).toMatchObject({ status: 503 });
     expect(await leaked.ask('POST', '/api/tokens', { name: 'spare', role: 'admin' })).toMatchObject({ status: 503 });
-    expect(await leaked.ask('PUT', '/api/credentials/GITEA_TOKEN', { value: 'x'.repeat(20) })).toMatchObject({ status: 503 });
+    expect(await leaked.ask('PUT', '/api/credentials/GITEA_TOKEN', { value: 'x'.repeat(20) })).toMatchObject({
+      status: 503,
+    });
     expect(await site.local.ask('DELETE', '/api/tokens/leaked')).toMatchObject({ status: 503 });
     expect(await leaked.me()).toMatchObject(SIGNED_OUT);
   });
@@ -205,7 +225,8 @@ describe('the front door', () => {
 
   it("refuses another session's CSRF token, and the right one from another origin", async () => {
     const [own, other] = [await site.signedIn('viewer'), await site.signedIn('viewer')];
-    const signOut = async (headers: Record<string, string>) => (await own.ask('POST', '/api/auth/sign-out', {}, headers)).body;
+    const signOut = async (headers: Record<string, string>) =>
+      (await own.ask('POST', '/api/auth/sign-out', {}, headers)).body;
     expect(await signOut({ 'x-andon-csrf': other.csrfToken! })).toMatchObject({ code: 'csrf' });
     expect(await signOut({ origin: site.replicaUrl })).toMatchObject({ code: 'csrf' });
     expect(await signOut({ origin: site.url })).toEqual({ ok: true });

@@ -3,6 +3,7 @@ import type { AuditPage, EventView, RunArtifact, RunView } from '@andon/protocol
 import { append, withDatabase } from '@andon/store';
 import { createSite, eventually, git, GOOD_SCRIPT, TICKET, triaged, type Site } from '@andon/testing';
 import canonicalize from 'canonicalize';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -12,6 +13,7 @@ let site: Site;
 let repo: string;
 let ready: RunView;
 let asking: RunView;
+let delivery: ReturnType<Site['andon']>;
 let api: { url: string; token: string };
 
 const QUESTION = 'Something about the cart is wrong, writes a customer at 12 Elm Street.';
@@ -42,14 +44,32 @@ beforeAll(async () => {
   site = await createSite();
   repo = site.repo();
   site.configure({ projects: { shop: { repositories: [{ url: repo }] } } });
-  await site.andon('up', '--detach');
+  await site.andon('up', '--detach', '--without', 'delivery');
   api = await site.json<typeof api>('status');
   site.play({ TRIAGE: [[triaged('needs_information', 'Which cart?')]] });
   asking = await site.json('run', QUESTION, '--repo', repo);
-  ready = await site.run(repo, {}, '--project', 'shop', '--ref', 'SHOP-7');
-  expect([asking.status, ready.status]).toEqual(['needs_human', 'ready']);
+  ready = await site.run(repo, {}, '--project', 'shop', '--ref', 'SHOP-7', '--detach');
+  site.file('andon.pub', (await site.andon('audit', 'key')).stdout);
+  expect(asking.status).toBe('needs_human');
 });
-afterAll(() => site.close());
+afterAll(async () => {
+  delivery?.kill('SIGINT');
+  await delivery;
+  await site.close();
+});
+
+it("has a commit's check wait for the end of its delivery", async () => {
+  const steps = () => search(`run=${ready.id}&type=step.*`);
+  await eventually(async () => (await steps())[0]?.data.node === 'deliver', 200_000);
+  const commit = String((await steps()).find(({ data }) => data.commit)!.data.commit);
+  expect(await get(`commits/${ready.baseCommit}/attestation`)).toMatchObject({ code: 'no_attestation' });
+
+  const check = site.andon('audit', 'check', commit, '--key', 'andon.pub');
+  expect(String(await once(check.stderr, 'data'))).toContain('still delivering');
+  delivery = site.andon('service', 'delivery');
+  ready = await site.json('wait', ready.id);
+  expect([ready, await check]).toMatchObject([{ status: 'ready', reviewedCommit: commit }, { exitCode: 0 }]);
+});
 
 it('signs the log without being asked', async () => {
   const unsigned = 'SELECT FROM events WHERE position > (SELECT coalesce(max(last_position), 0) FROM checkpoints)';
@@ -57,9 +77,8 @@ it('signs the log without being asked', async () => {
 });
 
 it('exports every event right after a run, and verifies it without a home or a server', async () => {
-  const [exported, key] = await Promise.all([site.andon('audit', 'export'), site.andon('audit', 'key')]);
+  const exported = await site.andon('audit', 'export');
   site.file('first.jsonl', exported.stdout);
-  site.file('andon.pub', key.stdout);
   const events = parsed(exported.stdout).filter((line) => line.hash);
   expect([exported.exitCode, events]).toEqual([0, (await search('')).reverse()]);
 
@@ -265,6 +284,7 @@ describe("a database's owner who recomputes a chain", () => {
 
   it('is still exposed once an admin has had the log signed anew', async () => {
     expect(await site.json('audit', 'restart', '--reason', 'Go on')).toMatchObject({ exitCode: 0, epoch: 2 });
+    expect(await search('type=signing.restarted')).toMatchObject([{ actor: 'user:local', data: { reason: 'Go on' } }]);
     const file = await exportTo('anew.jsonl');
     expect(await Promise.all([verify(file), verify(file, '--epoch', '2', '--earlier', 'first.jsonl')])).toMatchObject([
       { exitCode: 1, code: 'signed_anew' },

@@ -1,5 +1,5 @@
 import type { EventView } from '@andon/protocol';
-import { evolve, missingEvidence, readEvent, type Run } from '@andon/run';
+import { applies, evolve, missingEvidence, nodeOf, readEvent, type Run } from '@andon/run';
 import { nameOf } from './checkpoint';
 import { Rejection } from './rejection';
 
@@ -16,6 +16,12 @@ function objectionTo(run: Run, commit: unknown): string | undefined {
   return missing.length > 0 ? `it lacks ${missing.join(', ')}` : undefined;
 }
 
+/** A skipped review counts as an approval, so the log's word that it did not apply is not taken. */
+function maySkip(run: Run, id: string): boolean {
+  const node = nodeOf(run, id);
+  return node?.kind === 'agent' && !applies(run, node);
+}
+
 /** Folds one event into its run, and holds each claim of readiness against the record. */
 export function replay(shelf: Shelf, event: EventView): void {
   let run: Run;
@@ -24,6 +30,10 @@ export function replay(shelf: Shelf, event: EventView): void {
   } catch (error) {
     const cause = error instanceof Error && error.name !== 'ZodError' ? error.message : 'Its data has the wrong shape.';
     throw new Rejection('unreadable', `The run cannot be replayed at ${nameOf(event)}. ${cause}`, event);
+  }
+  if (event.type === 'step.skipped' && !maySkip(run, String(event.data.node))) {
+    const message = `${event.stream} skips "${String(event.data.node)}" at event ${event.seq}, though that step applies.`;
+    throw new Rejection('not_ready', message, event);
   }
   const objection = event.type === 'run.readied' && objectionTo(run, event.data.commit);
   if (objection) {

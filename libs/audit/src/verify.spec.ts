@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Readable } from 'node:stream';
 import { hashOf, verifyExport, type VerifyOptions } from '.';
-import { DrivenRun, sha } from '../../run/test/driven-run';
+import { changeNumber, DrivenRun, sha } from '../../run/test/driven-run';
 import { chained, draftsOf, exportOf, KEY, keyFrom } from '../test/signed-export';
 
 const [A, B, C] = ['run-aaaaaaaaaa', 'run-bbbbbbbbbb', 'run-cccccccccc'];
@@ -218,6 +218,15 @@ describe('a ready run', () => {
   ])('is refused when %s ended with %j', async (node, edit, missing) => {
     const message = expect.stringContaining(missing);
     expect(await verifyRun(withResult(node, edit))).toMatchObject({ ...fault('not_ready', A, ready.length), message });
+  });
+
+  it('is refused when a review was skipped though it applies', async () => {
+    const skip = ready.findIndex(({ type }) => type === 'step.skipped');
+    const change = { ...changeNumber(Number(commit)), files: ['web/a.css'] };
+    const always = ready.with(skip, { ...ready[skip]!, data: { ...ready[skip]!.data, node: 'security' } });
+    for (const drafts of [withResult('code', { change }), always]) {
+      expect(await verifyRun(drafts)).toMatchObject(fault('not_ready', A, skip + 1));
+    }
   });
 
   it('is refused when another commit is called ready, or delivered', async () => {

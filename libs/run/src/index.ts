@@ -1,6 +1,7 @@
 export type { DaySpend } from './budgets';
 export * from './commands';
 export { ESCALATE } from './conclude';
+export { applies } from './conditions';
 export * from './decide';
 export * from './events';
 export { addUsage, evolve, fold } from './evolve';

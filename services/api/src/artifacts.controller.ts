@@ -6,7 +6,8 @@ import type { Request, Response } from 'express';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { ApiError, parseRequest } from './api-error';
-import { Route } from './route';
+import { Recorder } from './recorder';
+import { Actor, Route } from './route';
 
 const MAX_UPLOAD_BYTES = 4 * 2 ** 30;
 const BYTES = 'application/octet-stream';
@@ -16,14 +17,17 @@ export class ArtifactsController {
   constructor(
     private readonly artifacts: ArtifactStore,
     private readonly database: Database,
+    private readonly recorder: Recorder,
   ) {}
 
   @Post('artifacts')
   @Route({ tier: 'operator', summary: 'Store content', body: 'bytes', reply: z.object({ hash: hashSchema }) })
-  async upload(@Req() request: Request): Promise<{ hash: string }> {
+  async upload(@Req() request: Request, @Actor() actor: string): Promise<{ hash: string }> {
     if (request.headers['content-type'] !== BYTES)
       throw new ApiError(415, 'bad_request', `Send the content as ${BYTES}.`);
-    return { hash: await this.artifacts.put(bounded(request)) };
+    const hash = await this.artifacts.put(bounded(request));
+    await this.recorder.record({ stream: 'uploads', type: 'artifact.uploaded', actor, data: { artifact: hash } });
+    return { hash };
   }
 
   @Get('artifacts/:hash')

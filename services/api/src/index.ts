@@ -29,6 +29,7 @@ import { Wakeups } from './wakeups';
 export type { ApiOptions };
 
 const FEATURES = [
+  // First, so that no other feature's middleware is reached past the front door.
   accessFeature,
   auditFeature,
   consoleFeature,

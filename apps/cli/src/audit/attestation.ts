@@ -1,19 +1,24 @@
 import { checkAttestation, envelopeSchema, parseJson, type Statement } from '@andon/audit';
 import { commitSchema } from '@andon/run';
 import { execa } from 'execa';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../api/connect';
 import type { JsonOption } from '../commands/define';
 import { EXIT, Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { readTextFile } from '../runs/text-file';
-import { colors, print, printJson } from '../terminal/output';
+import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { clip, inertJson, oneLine } from '../terminal/text';
 import { readKeyFile } from './files';
 
+const DELIVERY_MS = 5 * 60_000;
+const POLL_MS = 1000;
+
 /** That there is none is an answer, and no mistake of the caller's. */
 function absent(error: unknown): never {
-  const known = error instanceof Refusal && /^(no_attestation|not_attestable|log_contradicted)$/.test(error.code);
+  const known =
+    error instanceof Refusal && /^(no_attestation|being_delivered|not_attestable|log_contradicted)$/.test(error.code);
   throw known ? new Refusal(error.code, error.message, EXIT.failed) : error;
 }
 
@@ -35,7 +40,16 @@ async function commitOf(revision: string): Promise<string> {
 
 async function envelopeFor(commit: string, file?: string): Promise<unknown> {
   if (file) return parseJson(await readTextFile(file, 'attestation'));
-  return (await connect()).api.get(envelopeSchema, `commits/${commit}/attestation`, {}).catch(absent);
+  const { api } = await connect();
+  for (let waitedMs = 0; ; waitedMs += POLL_MS) {
+    try {
+      return await api.get(envelopeSchema, `commits/${commit}/attestation`, {});
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'being_delivered') || waitedMs >= DELIVERY_MS) absent(error);
+    }
+    if (waitedMs === 0) note('Andon is still delivering this commit. Waiting for its attestation.');
+    await sleep(POLL_MS);
+  }
 }
 
 function describe({ predicate }: Statement): string[] {
@@ -50,7 +64,10 @@ function describe({ predicate }: Statement): string[] {
   return [`${colors.green('Attested')}: ${predicate.commit}`, ...table(rows)];
 }
 
-export async function check(revision: string, options: JsonOption & { key: string; attestation?: string }): Promise<void> {
+export async function check(
+  revision: string,
+  options: JsonOption & { key: string; attestation?: string },
+): Promise<void> {
   const key = await readKeyFile(options.key);
   const commit = await commitOf(revision);
   const checked = checkAttestation(await envelopeFor(commit, options.attestation), key, commit);

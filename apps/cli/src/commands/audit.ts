@@ -75,7 +75,7 @@ const attest = command('attest', "Print the signed in-toto statement on a run's 
   );
 
 const check = command('check', 'Refuse a commit that has no attestation from this key', {
-  more: 'In CI, set ANDON_URL and ANDON_TOKEN. Exit codes: 0 attested, 1 refused or not known, 2 bad usage.',
+  more: 'In CI, set ANDON_URL and ANDON_TOKEN. It waits for a delivery that is under way. Exit codes: 0 attested, 1 refused or not known, 2 bad usage.',
   examples: ['andon audit check --key andon.pub', 'andon audit check "$HEAD_SHA" --key andon.pub'],
 })
   .argument('[commit]', 'a commit id, or a revision of the repository in this folder', filled, 'HEAD')
@@ -134,6 +134,5 @@ export const audit: Command = command('audit', 'Query, export and verify the log
 });
 
 for (const each of [query, exportLog, key, verify, checkpoint, attest, check, artifacts, purge, sql, status, restart]) {
-  // The program's own settings reach only its direct commands.
-  audit.addCommand(each.exitOverride().configureOutput({ outputError: () => undefined }));
+  audit.addCommand(each);
 }

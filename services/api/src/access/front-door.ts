@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import type { Request, RequestHandler, Response } from 'express';
+import type { NextFunction, Request, RequestHandler, Response } from 'express';
 import { ipKeyGenerator, rateLimit } from 'express-rate-limit';
 import helmet from 'helmet';
 import { ApiError } from '../api-error';
@@ -58,6 +58,10 @@ export class FrontDoor {
       browserHeaders,
       middleware((request, response) => this.identify(request, response)),
       this.rateLimit(),
+      (request: Request, response: Response, next: NextFunction) =>
+        this.needsSignIn(request)
+          ? response.redirect(`/api/auth/sign-in?next=${encodeURIComponent(request.originalUrl)}`)
+          : next(),
       middleware((request) => this.admit(request)),
     );
   }
@@ -90,6 +94,14 @@ export class FrontDoor {
   private anonymousKey(request: Request): string {
     const route = this.routes.openRouteOf(request) ?? (inApi(request) ? 'closed' : 'static');
     return `${route} ${ipKeyGenerator(request.ip ?? '')}`;
+  }
+
+  /** A person who follows a link into the API, such as a pull request's to its attestation, signs in on the way. */
+  private needsSignIn(request: Request): boolean {
+    const { accept, authorization } = request.headers;
+    const isVisit = request.method === 'GET' && !!accept?.includes('text/html') && !authorization;
+    const isClosed = inApi(request) && !this.routes.openRouteOf(request);
+    return isVisit && isClosed && !callerOf.has(request) && this.settings.current.oidc !== undefined;
   }
 
   /** Closed unless declared open, so that a stranger's body is never read for a route that would refuse them. */

@@ -14,7 +14,6 @@ import { StoredCredentials } from './stored-credentials';
 import { Tokens } from './tokens';
 import { TokensController } from './tokens.controller';
 
-/** Comes before every other feature, so that no middleware is reached past the front door. */
 export const accessFeature: Feature = {
   controllers: [CredentialsController, SignInController, TokensController],
   providers: [

@@ -48,6 +48,7 @@ export class Sessions {
   }
 
   async createLink({ actor, name, role, grantor }: Identity, next: string): Promise<{ code: string; lifeMs: number }> {
+    await this.recorder.record({ stream: STREAM, type: 'link.created', actor, data: { role } });
     const code = newSecret();
     await this.database.rows(
       `WITH swept AS (DELETE FROM sign_in_links WHERE expires_at < now())

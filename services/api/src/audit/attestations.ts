@@ -1,5 +1,5 @@
 import { differenceFrom, nameOf, seal, STATEMENT, statementOf, type Envelope, type SigningKey } from '@andon/audit';
-import { Database, readStream } from '@andon/store';
+import { Database, readRun, readStream } from '@andon/store';
 import { Inject, Injectable } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { Contradiction } from './contradiction';
@@ -23,6 +23,13 @@ export class Attestations {
 
   ofCommit(commit: string): Promise<Envelope | undefined> {
     return this.attest(`substring(body FROM '"commit":"([0-9a-f]+)"') = $1`, commit);
+  }
+
+  /** A commit is pushed, and so its CI starts, before the end of the step that makes it ready. */
+  async isBeingDelivered(commit: string): Promise<boolean> {
+    const open = await this.database.rows<{ id: string }>(`SELECT id FROM runs WHERE active AND service = 'delivery'`);
+    for (const { id } of open) if ((await readRun(this.database, id))?.change?.commit === commit) return true;
+    return false;
   }
 
   private async attest(condition: string, value: string): Promise<Envelope | undefined> {

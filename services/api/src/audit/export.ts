@@ -41,7 +41,8 @@ async function* exportOf(parts: Parts, head: Signed | Contradiction | undefined,
   }
   if (!refusal) {
     const { size, root } = signed?.to ?? START;
-    return yield `${JSON.stringify({ end: seal(END, { epoch: signed?.epoch ?? 1, at, size, root }, key) })}\n`;
+    yield `${JSON.stringify({ end: seal(END, { epoch: signed?.epoch ?? 1, at, size, root }, key) })}\n`;
+    return;
   }
   for (let events; (events = await cursor.take(SPAN_EVENTS)).length > 0;) yield events.map(lineOf).join('');
   yield `${JSON.stringify({ refusal: refusal.message })}\n`;

@@ -46,8 +46,17 @@ export class HistoryController {
     if (!commitSchema.safeParse(commit).success) {
       throw new ApiError(400, 'bad_request', 'Give the whole commit id, as `git rev-parse` prints it.');
     }
+    // Asked first, so that a delivery which ends in between is seen by one of the two.
+    const isDue = await this.attestations.isBeingDelivered(commit);
     const envelope = await this.attestations.ofCommit(commit);
     if (envelope) return envelope;
+    if (isDue) {
+      throw new ApiError(
+        409,
+        'being_delivered',
+        `${commit} is still being delivered. Ask again once its run has ended.`,
+      );
+    }
     throw new ApiError(404, 'no_attestation', `No run has made ${commit} ready, so it has no attestation.`);
   }
 }

@@ -76,7 +76,10 @@ export class SignedLog {
         `WHERE epoch = $1 AND first_event BETWEEN $2 AND $3 ORDER BY first_event LIMIT ${CHECKPOINTS_PER_READING}`,
         [last.epoch, next, last.first_event],
       );
-      if (page.length === 0) return yield { line: '', events: [], from, contradiction: gone(from) };
+      if (page.length === 0) {
+        yield { line: '', events: [], from, contradiction: gone(from) };
+        return;
+      }
       for (const stored of page) {
         const events = await cursor.take(SPAN_EVENTS + 1, stored.last_position);
         const contradiction = contradictionIn(stored, from, events);
