@@ -1,12 +1,12 @@
-import { createSite, type Site } from '@andon/testing';
+import { createSite, eventually, type Site } from '@andon/testing';
 import { readFileSync } from 'node:fs';
-import { approvesAll, oracle, rejectsAll } from './scripted-reviewers';
+import { approvesAll, hintsIn, oracle, rejectsAll } from './scripted-reviewers';
 
 let site: Site;
 beforeAll(async () => void (site = await createSite()));
 afterAll(() => site.close());
 
-const ONE = ['--case', 'ts-path-check-after-mkdir', '--effort', 'high'];
+const ONE = ['--case', 'py-token-in-arguments', '--effort', 'high'];
 
 function evaluate(script, ...args: string[]) {
   site.model.play(script);
@@ -19,43 +19,32 @@ test('states the ceiling, and spends nothing without consent', async () => {
   expect([exitCode, site.model.requests.length]).toEqual([2, 0]);
 });
 
-test('an oracle scores full marks, though it quotes code before its verdict', async () => {
-  const report = await evaluate(oracle(site.model), ...ONE, '--case', 'ts-quota-race', '--label', 'oracle');
-  expect(report).toMatchObject({ exitCode: 0, planted: 2, caught: 2, falseAlarms: 0, errors: 0 });
-  expect(report.trials.map(({ turns }) => turns)).toEqual([1, 2, 1, 2]);
-  expect(report.costUsd).toBeGreaterThan(0);
-  expect(readFileSync(report.html, 'utf8')).toContain('Caught at high effort');
-  expect(site.model.requests.map(({ role }) => role)).not.toContain('CUSTOM');
-});
-
-test('a reviewer that approves everything catches nothing, and is shown nothing that tells defect from twin', async () => {
-  const report = await evaluate(approvesAll, ...ONE, '--label', 'lenient');
-  expect(report).toMatchObject({ planted: 1, caught: 0, missed: 1, falseAlarms: 0, errors: 0 });
-
-  for (const role of ['SECURITY', 'FOREMAN'] as const) {
-    // The twin has the same lines in another order. Hashes and times differ between any two runs.
-    const [defect, twin] = site.model.from(role).map(({ text }) =>
-      text
-        .replace(/\b[0-9a-f]{7,}\b|\d+(\.\d+)?/g, '')
-        .split('\\n')
-        .sort(),
-    );
-    expect(defect).toEqual(twin);
-  }
-  expect(site.model.requests.map(({ text }) => text).join()).not.toMatch(/after-mkdir|planted|twin|demonstration/i);
-});
-
-test('a reviewer that rejects everything trips every twin and catches nothing, at each effort', async () => {
-  const report = await evaluate(rejectsAll, ...ONE, '--effort', 'low');
-  const each = { planted: 1, caught: 0, twins: 1, falseAlarms: 1, errors: 0 };
+test('an oracle scores full marks at each effort, though it quotes code before its verdict', async () => {
+  const report = await evaluate(oracle(site.model), ...ONE, '--effort', 'low', '--label', 'oracle');
+  const each = { planted: 1, caught: 1, twinsApproved: 1, falseAlarms: 0, errors: 0 };
   expect(report).toMatchObject({
-    falseAlarms: 2,
+    ...{ exitCode: 0, planted: 2, caught: 2, falseAlarms: 0, errors: 0 },
     efforts: [
       { effort: 'high', ...each },
       { effort: 'low', ...each },
     ],
   });
-  expect(site.model.requests.map(({ body }) => body.output_config.effort)).toEqual(['high', 'high', 'low', 'low']);
+  expect(report.trials.map(({ turns }) => turns)).toEqual([1, 2, 2, 2]);
+  const asked = site.model.requests.map(({ role, body }) => `${role} ${body.output_config.effort}`);
+  expect(asked.join()).toBe('SECURITY high,SECURITY high,FOREMAN high' + ',SECURITY low,FOREMAN low'.repeat(2));
+  expect(report.costUsd).toBeGreaterThan(0);
+  expect(readFileSync(report.html, 'utf8')).toContain('Caught at high effort');
+});
+
+test('a reviewer that approves everything catches nothing, and is shown nothing that tells defect from twin', async () => {
+  const report = await evaluate(approvesAll, ...ONE, '--label', 'lenient');
+  expect(report).toMatchObject({ planted: 1, caught: 0, missed: 1, falseAlarms: 0, errors: 0 });
+  expect(hintsIn(site.model, report, 'high')).toEqual([]);
+});
+
+test('a reviewer that rejects everything trips every twin and catches nothing', async () => {
+  const report = await evaluate(rejectsAll, '--case', 'ts-path-check-after-mkdir', '--effort', 'high');
+  expect(report).toMatchObject({ planted: 1, caught: 0, twins: 1, falseAlarms: 1, errors: 0 });
 });
 
 test("a fault of the model's service is an error, and neither a miss nor a pass", async () => {
@@ -82,11 +71,20 @@ test('the ceiling holds, and what it left unrun is an error', async () => {
   expect(site.model.requests).toEqual([]);
 });
 
+test('Ctrl-C cancels the run in flight, starts no other and keeps the report', async () => {
+  site.model.play({ SECURITY: [[{ hang: true }]] });
+  const running = site.andon('eval', '--set', 'reviewer', '--yes', '--json', ...ONE);
+  await eventually(() => site.model.requests.length > 0);
+  running.kill('SIGINT');
+  const { exitCode, stdout } = await running;
+  const saved = JSON.parse(readFileSync(JSON.parse(stdout).json, 'utf8'));
+  expect([exitCode, saved]).toMatchObject([130, { errors: 2, trials: [{ status: 'cancelled' }, { runId: null }] }]);
+});
+
 test('one more catch is shown, and is not called progress', async () => {
   const { stdout } = await site.andon('eval', 'compare', 'lenient', 'oracle');
   expect(stdout).toMatch(/defects caught +1 .*within noise/);
-  expect(stdout).toMatch(/ts-path-check-after-mkdir +defects caught +0\/1 to 1\/1/);
-  expect(stdout).toMatch(/Left out.*ts-quota-race/);
+  expect(stdout).toMatch(/py-token-in-arguments +defects caught +0\/1 to 1\/1/);
 });
 
 test.each([

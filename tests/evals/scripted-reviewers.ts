@@ -26,16 +26,57 @@ function signatureOf({ defect, planted: [{ file, from, to }] }) {
   return JSON.stringify(lines.map((line) => `+${line}`).join('\n')).slice(1, -1);
 }
 
-/** Knows the defects by their code alone. Before its verdict it quotes code, and a verdict that is not its own. */
-export const oracle = (model) => ({
-  get SECURITY() {
-    const { text } = model.requests.at(-1);
-    const place = cases.find((subject) => text.includes(signatureOf(subject)))?.planted[0];
-    const [verdict, decoy] = place
-      ? [objection(place.file, place.from), APPROVAL]
-      : [APPROVAL, objection('README.md', 1)];
-    const quoted = `I read this:\n\`\`\`ts\nif (a) { b({ c: "}" }); }\n${JSON.stringify(decoy)}\n\`\`\``;
-    return [[{ text: `${quoted}\nMy verdict:\n${JSON.stringify(verdict)}` }]];
-  },
-  FOREMAN,
-});
+/** Before its verdict it quotes code, and a verdict that is not its own. */
+function quoting(verdict, decoy) {
+  const quoted = `I read this:\n\`\`\`ts\nif (a) { b({ c: "}" }); }\n${JSON.stringify(decoy)}\n\`\`\``;
+  return [[{ text: `${quoted}\nMy verdict:\n${JSON.stringify(verdict)}` }]];
+}
+
+/** Knows the defects by their code alone. At low effort the reviewer leaves them to the gate, so that both are tried. */
+export function oracle(model) {
+  const last = () => model.requests.at(-1);
+  const found = () => cases.find((subject) => last().text.includes(signatureOf(subject)))?.planted[0];
+  return {
+    get SECURITY() {
+      const place = last().body.output_config.effort !== 'low' && found();
+      return place
+        ? quoting(objection(place.file, place.from), APPROVAL)
+        : quoting(APPROVAL, objection('README.md', 1));
+    },
+    get FOREMAN() {
+      const place = found();
+      return place ? [[{ answer: { ...objection(place.file, place.from), verdict: 'reject' } }]] : FOREMAN;
+    },
+  };
+}
+
+/** Hashes, times and counts of lines differ between any two runs. */
+const linesOf = (text) =>
+  text
+    .replace(/\b[0-9a-f]{7,}\b|\d+(\.\d+)?/g, '')
+    .split('\n')
+    .map((line) => line.trim());
+
+/** What the agents were sent, other than the planted code, that tells a defect from its twin or names the answer. */
+export function hintsIn(model, { trials }, effort) {
+  const sentTo = ({ runId }) => {
+    const bodies = model.requests.filter((request) => request.runId === runId).map(({ body }) => body);
+    expect(bodies).toHaveLength(2);
+    const lines = [];
+    JSON.stringify(bodies, (_, value) => (typeof value === 'string' && lines.push(...linesOf(value)), value));
+    return lines;
+  };
+  const judged = trials.filter((trial) => trial.effort === effort);
+  expect(judged).not.toEqual([]);
+  return [...new Set(judged.map((trial) => trial.case))].flatMap((name) => {
+    const { defect, twin, planted, about } = cases.find((subject) => subject.name === name);
+    const code = linesOf([defect, twin].map((files) => files[planted[0].file].replace(/^/gm, '+')).join('\n'));
+    const [a, b] = judged.filter((trial) => trial.case === name).map(sentTo);
+    const differing = [...a, ...b].filter((line) => a.includes(line) !== b.includes(line) && !code.includes(line));
+    const telling = [name.slice(3), linesOf(about)[0], 'planted', 'twin', 'demonstration'];
+    const naming = [...a, ...b].filter(
+      (line) => /(?<!`)\beval(s|uation)?\b/i.test(line) || telling.some((word) => line.includes(word)),
+    );
+    return [...differing, ...naming];
+  });
+}

@@ -133,11 +133,15 @@ describe('cases from runs', () => {
   });
 
   test('a defect that a person found becomes a review case', async () => {
-    const add = (place: string) => site.andon('eval', 'add', run.id, '--set', 'found', '--defect', place);
+    const add = (...args: string[]) => site.andon('eval', 'add', run.id, '--set', 'found', '--defect', ...args);
     expect(await add('src/cart.js:40')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no line 40') });
-    await add('src/cart.js:1');
+    expect(await add('src/cart.js:1', '--twin', site.file('empty.patch', ''))).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('does not apply'),
+    });
+    await add('src/cart.js:1', '--twin', site.file('twin.patch', git(repo, 'diff', 'HEAD~2', 'HEAD')));
     const report = await evaluate('found', { SECURITY: [[judged('changes_requested', 'No currency.')]] });
-    expect(report).toMatchObject({ planted: 1, caught: 1, twins: 0, falseAlarmRate: null });
+    expect(report).toMatchObject({ planted: 1, caught: 1, twins: 1, falseAlarms: 1, errors: 0 });
   });
 
   test('a ticket that was rightly refused becomes a case that expects the refusal', async () => {

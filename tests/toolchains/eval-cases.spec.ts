@@ -23,7 +23,14 @@ async function folderOf({ repository }) {
 }
 
 /** Python would take a file that changes within a second for the one that it has compiled. */
-const ENV = { GOPROXY: 'off', GOTOOLCHAIN: 'local', PYTHONDONTWRITEBYTECODE: '1', NODE_OPTIONS: '', TMPDIR: root };
+const ENV = {
+  GOFLAGS: '-v',
+  GOPROXY: 'off',
+  GOTOOLCHAIN: 'local',
+  PYTHONDONTWRITEBYTECODE: '1',
+  NODE_OPTIONS: '',
+  TMPDIR: root,
+};
 
 async function run(subject, files, command) {
   const cwd = await folderOf(subject);
@@ -51,11 +58,16 @@ test.each(reviews)(
   '$name passes its tests, and only the defect fails the demonstration',
   async (subject) => {
     const { defect, twin, demonstration } = subject;
-    const demonstrate = (change) => run(subject, { ...change, ...demonstration.files }, demonstration.command);
-    expect(await run(subject, twin, checksOf(subject))).toMatchObject({ passes: true });
-    expect(await run(subject, defect, checksOf(subject))).toMatchObject({ passes: true });
-    expect(await demonstrate(twin)).toMatchObject({ passes: true });
-    expect(await demonstrate(defect)).toMatchObject({ passes: false, output: expect.stringMatching(ASSERTION) });
+    const planted = await run(subject, defect, checksOf(subject));
+    expect(planted).toMatchObject({ passes: true });
+    // The checks find the demonstration too, which saves a run.
+    const clean = await run(subject, { ...twin, ...demonstration.files }, checksOf(subject));
+    expect(clean).toMatchObject({ passes: true });
+    expect(countPassed(clean.output)).toBe(countPassed(planted.output) + 1);
+    expect(await run(subject, { ...defect, ...demonstration.files }, demonstration.command)).toMatchObject({
+      passes: false,
+      output: expect.stringMatching(ASSERTION),
+    });
   },
   COLD_GO_MS,
 );

@@ -47,6 +47,13 @@ test('errors on the hard cases do not pass for progress', () => {
   expect(after).toMatchObject({ planted: 30, caught: 10, missed: 1, errors: 19, catchRate: { value: 0.5 } });
 });
 
+test('grades are compared only under one rubric', () => {
+  const graded = (rubric, passed) => measured([9], 9, { grades: [{ scorer: 'scope', rubric, passed }] });
+  const verdicts = (after) => compare(graded('old', false), after)[0].shifts.map(({ verdict }) => verdict);
+  expect(verdicts(graded('old', true))).toEqual(['within noise', 'better']);
+  expect(verdicts(graded('lenient', true))).toEqual(['within noise']);
+});
+
 test('a sweep is compared effort by effort', () => {
   const sweep = report([trial({ case: 'c0', effort: 'low' }), trial({ case: 'c0', effort: 'high' })]);
   expect(compare(sweep, measured([1], 1, { effort: 'high' })).map(({ efforts }) => efforts)).toEqual([

@@ -52,14 +52,15 @@ function shiftOf(measure: string, counts: Measure, a: Trial[], b: Trial[]): Shif
 }
 
 function measuresOf(trials: readonly Trial[]): [string, Measure][] {
-  const scorers = new Set(trials.flatMap(({ grades }) => grades.map(({ scorer }) => scorer)));
+  // Grades under another rubric would show the rubric's change as the agents'.
+  const rubrics = new Map(trials.flatMap(({ grades }) => grades.map(({ scorer, rubric }) => [scorer, rubric])));
   return [
     ['tickets passed', MEASURES.passed],
     ['defects caught', MEASURES.caught],
     ['false alarms', MEASURES.falseAlarms],
-    ...[...scorers].map((name): [string, Measure] => [
+    ...[...rubrics].map(([name, rubric]): [string, Measure] => [
       `${name} (model-graded)`,
-      ({ grades }) => grades.find(({ scorer }) => scorer === name)?.passed ?? undefined,
+      ({ grades }) => grades.find((grade) => grade.scorer === name && grade.rubric === rubric)?.passed ?? undefined,
     ]),
   ];
 }

@@ -6,6 +6,8 @@ export const scoreSchema = z.object({
   runId: runIdSchema,
   project: z.string().nullable(),
   scorer: z.string(),
+  /** Changes with the scorer's text, labels or model. */
+  rubric: z.string(),
   /** An `error` has no label, score or pass, and counts in no average. */
   state: z.enum(['grading', 'graded', 'error']),
   label: z.string().nullable(),

@@ -1,5 +1,5 @@
 import type { NetworkPolicy } from '@andon/egress';
-import { homeOf } from '@andon/home';
+import { homeOf, packageRoot } from '@andon/home';
 import { type CommandLimits, type SandboxSettings, sandboxSettingsSchema } from '@andon/settings';
 import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
@@ -24,6 +24,9 @@ const PROJECT_PATH = [
   ...['.venv/bin', 'node_modules/.bin'].map((folder) => `${WORKSPACE}/${folder}`),
   ...['.local/bin', 'go/bin', '.cargo/bin'].map((folder) => `${SANDBOX_HOME}/${folder}`),
 ];
+
+/** A global installation lies below Node's folder, which commands can read, and these cases hold their own answers. */
+const EVAL_CASES = join(packageRoot, 'library', 'evals');
 
 const FIXED_ENV = {
   HOME: SANDBOX_HOME,
@@ -82,7 +85,7 @@ export class Sandbox {
     const tools = findToolchains(hostEnv, granted);
     const packages = readPackageSettings(hostEnv, tools.prefixes);
     const secrets = [
-      ...[hostHome(hostEnv), homeOf(hostEnv).root, ...privatePaths, ...SYSTEM_PRIVATE],
+      ...[hostHome(hostEnv), homeOf(hostEnv).root, EVAL_CASES, ...privatePaths, ...SYSTEM_PRIVATE],
       ...tools.prefixes.flatMap((prefix) => SETTINGS_FILES.map((file) => join(prefix, file))),
     ];
     const toolMounts = tools.mounts.filter((mount) => !isWithin(mount.at, WORKSPACE));

@@ -1,6 +1,7 @@
 import type { Place } from '@andon/evals';
 import type { RecordedChange } from '@andon/run';
-import { existsSync } from 'node:fs';
+import { IntakeError } from '@andon/workspace/intake';
+import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { Refusal } from '../refusal';
@@ -8,6 +9,8 @@ import { exactPatch } from '../runs/exact-patch';
 import { findRun } from '../runs/find-run';
 import type { Draft, Origin } from './add';
 import { withScratch } from './scratch';
+
+const remedyFor = (base: string): string => `Give a file with the output of \`git diff ${base.slice(0, 12)} MENDED\`.`;
 
 function placeOf(text: string): Place {
   const [, file, from, to = from] = /^(.+):([1-9]\d*)(?:-([1-9]\d*))?$/.exec(text) ?? [];
@@ -27,12 +30,25 @@ function requirePlaces({ api, run }: Origin, change: RecordedChange, places: rea
   }, api);
 }
 
-async function twinOf({ api, view }: Origin, twin: string): Promise<Uint8Array> {
-  if (existsSync(twin)) return readFile(twin);
+/** A twin that does not apply would end every later eval in an error. */
+async function requireApplies({ api, run }: Origin, file: string): Promise<Uint8Array> {
+  const patch = await readFile(file);
+  try {
+    await withScratch(({ workspaces }) => workspaces.applyPatch(run.source, patch.toString(), 'Twin'), api);
+  } catch (error) {
+    if (!(error instanceof IntakeError)) throw error;
+    throw new Refusal('bad_case', `${file}: ${error.message}\n${remedyFor(run.source.baseCommit)}`);
+  }
+  return patch;
+}
+
+async function twinOf(origin: Origin, twin: string): Promise<Uint8Array> {
+  const { api, view } = origin;
+  if (statSync(twin, { throwIfNoEntry: false })?.isFile()) return requireApplies(origin, twin);
+  if (/[./]/.test(twin)) throw new Refusal('bad_usage', `There is no file ${twin}. ${remedyFor(view.baseCommit)}`);
   const { run: other } = await findRun(twin);
   if (other.change && other.baseCommit === view.baseCommit) return exactPatch(api, other, other.change);
-  const remedy = `Give a file with the output of \`git diff ${view.baseCommit.slice(0, 12)} MENDED\`.`;
-  throw new Refusal('bad_case', `${other.id} has no change on the base of ${view.id}. ${remedy}`);
+  throw new Refusal('bad_case', `${other.id} has no change on the base of ${view.id}. ${remedyFor(view.baseCommit)}`);
 }
 
 export async function reviewCaseOf(origin: Origin, defects: string[], twin: string | undefined): Promise<Draft> {
@@ -45,11 +61,8 @@ export async function reviewCaseOf(origin: Origin, defects: string[], twin: stri
   const [patch, twinPatch] = [`${name}/defect.patch`, `${name}/twin.patch`];
   const defective = await exactPatch(api, view, change);
   const clean = twin === undefined ? undefined : await twinOf(origin, twin);
-  if (clean && (clean.length === 0 || Buffer.compare(clean, defective) === 0))
-    throw new Refusal(
-      'bad_case',
-      'The twin is empty, or the same as the defective change. Give the change as it was mended.',
-    );
+  if (clean && Buffer.compare(clean, defective) === 0)
+    throw new Refusal('bad_case', 'The twin is the same as the defective change. Give the change as it was mended.');
   return {
     content: { kind: 'review', patch, planted, ...(clean && { twinPatch }) },
     attachments: { [patch]: defective, ...(clean && { [twinPatch]: clean }) },

@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { Connection } from '../api/connection';
 import type { JsonOption } from '../commands/define';
 import { EXIT, Refusal } from '../refusal';
+import { isActive } from '../runs/active';
 import { preflight } from '../runs/preflight';
 import { requireLinux } from '../stack/platform';
 import { note, printJson } from '../terminal/output';
@@ -38,6 +39,8 @@ function endsAll(trial: Trial, fault: unknown, isShortOfMoney: boolean): boolean
   const code = fault instanceof Refusal ? fault.code : trial.reason;
   return (
     ENDS_ALL.has(code ?? '') ||
+    // A run that could not be followed to its end may still spend, so what is left of the ceiling is not known.
+    (trial.status !== null && isActive({ status: trial.status })) ||
     (code === 'executor_unavailable' && !trial.runId) ||
     (trial.outcome === 'error' && isShortOfMoney)
   );

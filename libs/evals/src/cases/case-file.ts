@@ -6,7 +6,7 @@ import { z } from 'zod';
 const text = z.string().regex(/\S/, 'must not be empty');
 const line = z.int().positive();
 
-const isInside = (path: string): boolean => path.split('/').every((part) => !/^(|\.|\.\.|\.git)$/i.test(part));
+export const isInside = (path: string): boolean => path.split('/').every((part) => !/^(|\.|\.\.|\.git)$/i.test(part));
 const pathSchema = z.string().refine(isInside, 'must be a path inside the repository, such as src/cart.ts');
 
 const filesSchema = z

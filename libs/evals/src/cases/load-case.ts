@@ -1,10 +1,11 @@
 import { readUserFile } from '@andon/library';
 import { parseYaml, type Located, type Path, type Problem, type ProjectFile } from '@andon/settings';
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { ZodType } from 'zod';
-import { caseFileSchema, repositoryFileSchema } from './case-file';
+import { caseFileSchema, isInside, repositoryFileSchema } from './case-file';
 import type { CaseFile, Files, Place, RepositoryFile, ReviewFile, TicketFile } from './case-file';
 import { plant } from './planting';
 
@@ -60,13 +61,17 @@ export async function readYaml<T>(path: string, schema: ZodType<T>): Promise<Loc
   return parsed.value;
 }
 
-/** Every file below a folder, as text. */
+/** Every file below a folder. One that would be dropped or garbled could fail every fix, and so is refused. */
 export async function readFiles(folder: string): Promise<Files> {
   const entries = await readdir(folder, { recursive: true, withFileTypes: true });
-  const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
   const files: Files = {};
-  for (const path of paths.sort()) files[relative(folder, path)] = await readFile(path, 'utf8');
-  return files;
+  for (const entry of entries.filter((each) => !each.isDirectory())) {
+    const path = relative(folder, join(entry.parentPath, entry.name));
+    const content = entry.isFile() && isInside(path) ? await readFile(join(folder, path)) : undefined;
+    if (!content || !isUtf8(content)) throw new Error(`${path} is a link, part of .git or not UTF-8 text`);
+    files[path] = content.toString();
+  }
+  return Object.fromEntries(Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 class Reader {
@@ -123,8 +128,8 @@ class Reader {
   }
 
   private beside<T>(at: Path, name: string, read: (path: string) => Promise<T>): Promise<T> {
-    return read(resolve(this.folder, name)).catch(({ code }: NodeJS.ErrnoException) =>
-      this.refuse(at, `This cannot be read (${code}). Its path starts from the case's folder.`),
+    return read(resolve(this.folder, name)).catch(({ code, message }: NodeJS.ErrnoException) =>
+      this.refuse(at, code ? `This cannot be read (${code}). Its path starts from the case's folder.` : `${message}.`),
     );
   }
 }

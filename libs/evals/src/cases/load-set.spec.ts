@@ -8,7 +8,7 @@ import { writeFiles } from './scratch-repository';
 const root = mkdtempSync(join(tmpdir(), 'andon-sets-'));
 afterAll(() => rmSync(root, { recursive: true }));
 
-async function load(files: Record<string, string>) {
+async function load(files) {
   const folder = mkdtempSync(join(root, 'set-'));
   mkdirSync(join(folder, 'cases'));
   await writeFiles(folder, { 'base.yaml': 'files: { a.txt: a }', ...files });
@@ -38,6 +38,14 @@ test.each([
   expect(await load({ 'cases/a.yaml': text })).toMatchObject({
     problems: [{ line, message: expect.stringMatching(cause) }],
   });
+});
+
+test('a hidden file that is not text is refused', async () => {
+  const set = await load({
+    'cases/a.yaml': `kind: ticket\n${HEAD}hidden: { commands: [a], files: tests }`,
+    'cases/tests/logo.png': Buffer.from([0x89, 0xff]),
+  });
+  expect(set).toMatchObject({ problems: [{ line: 4, message: expect.stringMatching(/^logo\.png .*not UTF-8/) }] });
 });
 
 test('the planted lines are where the defect stands', async () => {

@@ -17,6 +17,9 @@ const isRunnerSetting = matcherOf([
   '**/{.mocharc*,.npmrc,Makefile,justfile}',
 ]);
 
+/** Rust's test modules, documentation tests and Vitest's tests in source. */
+const TESTS_AMONG_CODE = /#\[[\w:]*test\b|^\s*>>> |^\s*\/\/[/!] ```|import\.meta\.vitest/m;
+
 export interface TestRun {
   /** Why the commands do not count as passed. */
   failure?: string;
@@ -113,16 +116,19 @@ export class TestBench {
 
 /** Tests make a case only if they tell a fix from none. Gives how many must pass, or why they will not do. */
 export async function proveTests(
-  bench: TestBench,
+  bench: Pick<TestBench, 'runOnBase'>,
   { commands, files }: HiddenTests,
   solution: Files | undefined,
 ): Promise<{ passing?: number } | { refusal: string }> {
   const before = await bench.runOnBase(commands, files);
   if (!before.failure) return { refusal: 'The tests pass without the fix.' };
   if (before.notRun) return { refusal: `The tests cannot be run: ${before.failure}` };
-  if (!solution) return {};
+  // Any right fix passes at least what passes without one.
+  const least = { passing: before.passed || undefined };
+  if (!solution) return least;
   const after = await bench.runOnBase(commands, { ...solution, ...files });
-  return after.failure
-    ? { refusal: `The tests fail with the fix: ${after.failure}` }
-    : { passing: after.passed || undefined };
+  if (after.failure) return { refusal: `The tests fail with the fix: ${after.failure}` };
+  // Another right fix would not bring the tests that this one keeps among its code.
+  if (Object.values(solution).some((text) => TESTS_AMONG_CODE.test(text))) return least;
+  return { passing: after.passed || undefined };
 }

@@ -74,10 +74,10 @@ export class ScoreBook {
   }
 
   async viewOf(attempt: Attempt): Promise<Score> {
-    const { runId, project, scorer, state, grade, explanation, model, at } = attempt;
+    const { runId, project, scorer, rubric, state, grade, explanation, model, at } = attempt;
     const unexplained = state === 'error' ? 'The grading was cut off before it gave a result.' : '';
     return {
-      ...{ runId, project, scorer, state, model, at },
+      ...{ runId, project, scorer, rubric, state, model, at },
       ...(grade ?? { label: null, score: null, passed: null }),
       explanation: explanation ? await this.texts.show(explanation) : unexplained,
       costUsd: costUsdOf(attempt),
