@@ -21,6 +21,7 @@ const andon = (more: { input?: string; env?: object }, ...args: string[]) =>
     env: { ...site.env, ...more.env },
     extendEnv: false,
     reject: false,
+    timeout: 120_000,
   });
 
 it('listens on loopback, and prints a link that signs the local user in', async () => {
@@ -63,4 +64,12 @@ it.each([[['GITHUB_TOKEN', 'the-value']], [['GITHUB_TOKEN=the-value']]])('takes 
   const { exitCode, stderr } = await site.andon('credentials', 'set', ...args);
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('standard input') });
   expect(stderr).not.toContain('the-value');
+});
+
+it.each([
+  [`andon_token_${'0'.repeat(64)}`, 'an admin for good'],
+  ['secret', 'fewer than 12 characters'],
+])('starts no API whose own token would be %s', async (ANDON_TOKEN, cause) => {
+  const refused = await andon({ env: { ANDON_TOKEN } }, 'service', 'api');
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
 });

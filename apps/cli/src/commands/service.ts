@@ -34,8 +34,8 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, opti
     import('../stack/ensure'),
     import('../stack/record'),
   ]);
+  const givenToken = name === 'api' ? (await import('../stack/given-token')).givenTokenOf(env) : undefined;
   const { lost, ...addresses } = await attach(home, env);
-  const givenToken = env.ANDON_TOKEN?.trim();
   const token = name === 'api' ? givenToken || (await withChangeLock(home, () => ensureToken(home))) : '';
 
   const [{ startServices }, { prepareFor }, { log }] = await Promise.all([
