@@ -37,7 +37,8 @@ export class Fleet {
     engine.runs = new RunLog(store, {
       nowMs,
       nextTurn: () => engine.wait(0),
-      committed: ({ pointers }) => send(pointers),
+      announce: send,
+      committed: () => undefined,
       unreadable: unexpected,
     });
     const sweeper = new Sweeper(engine.runs, {

@@ -32,6 +32,13 @@ function* unfenced(events) {
   }
 }
 
+/** P7: the engine ends a run whose decision throws. That must not pass for a run that came to rest. */
+function* failedForNothing(events) {
+  for (const { type, data } of events)
+    if (type === 'run.failed' && !data.message.endsWith('sent a result that cannot be read.'))
+      yield `P7: it failed for no fault of its workers: ${data.message}`;
+}
+
 /** P6: the log is a chain, and whatever an engine stored or told a worker is a fold of it. */
 function* unfounded(rows, events, database, performed) {
   const linked = (event, index) =>
@@ -62,7 +69,8 @@ export function violationsOf(database, performed, accepted, note) {
       note(`run ${database.runs.get(stream)?.status}`);
       for (const { data } of events) if (data.cause === 'lost') note('lease lost');
       broken.push(...brokenPromises(events).map((lack) => `P1: it is ready, and was not ${lack}`));
-      broken.push(...unjudged(events, note), ...unfenced(events), ...repeatsOf(events).map((what) => `P7: ${what}`));
+      broken.push(...unjudged(events, note), ...unfenced(events), ...failedForNothing(events));
+      broken.push(...repeatsOf(events).map((what) => `P7: ${what}`));
     }
     found.push(...broken.map((violation) => `${violation} (${stream})`));
   }

@@ -7,6 +7,8 @@ import { log } from './log';
 const REQUEST_TIMEOUT_MS = 10_000;
 /** With two missed answers allowed, a server that froze is left for another within half a minute. */
 const PING_MS = 10_000;
+/** Room for a subject, headers and the wrapping of a message. */
+const HEADROOM_BYTES = 1024;
 
 export type Reply = { value: unknown } | { error: string };
 
@@ -35,6 +37,11 @@ export class Bus {
     Bus.open.add(bus);
     void logTrouble(connection, name);
     return bus;
+  }
+
+  /** The largest content that the server takes in one message. */
+  get mostBytes(): number {
+    return (this.connection.info?.max_payload ?? Infinity) - HEADROOM_BYTES;
   }
 
   /** Asks another service. Throws when nobody answers in time or the handler fails. */

@@ -32,8 +32,20 @@ const MOST_ACTIVITY_CHARACTERS = 200;
 const HAND_IN_MS = 600_000;
 const HAND_IN_WHILE_STOPPING_MS = 3000;
 
-const isLeaseOf = (run: Run, lease: { runId: string; token: number }): boolean =>
+type Lease = Pick<ResultMessage, 'runId' | 'token'>;
+
+const isLeaseOf = (run: Pick<Run, 'id' | 'token'>, lease: Lease): boolean =>
   lease.runId === run.id && lease.token === run.token;
+
+/** A result that the bus cannot carry would be offered in vain, so the run goes to a person in its place. */
+function fitting(ending: StepEnding, mostBytes: number): StepEnding {
+  const bytes = Buffer.byteLength(JSON.stringify(ending));
+  if (bytes <= mostBytes) return ending;
+  const { usage, model, turns, log } = ending.kind === 'finished' ? ending.result : ending.trace;
+  const message = `The step's result has ${bytes} bytes, and the bus carries ${mostBytes}. Raise max_payload on the NATS server, or ask for a smaller change.`;
+  const reason = { code: 'environment_fault', message } as const;
+  return { kind: 'finished', guards: [], result: { usage, model, turns, log, outcome: 'stopped', reason } };
+}
 
 /** Claims steps, keeps their leases alive and hands in their results, for any step service. */
 @Injectable()
@@ -43,6 +55,8 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly taking = new Set<Promise<void>>();
   private readonly pulse = new Pulse('A heartbeat', HEARTBEAT_MS, () => this.beat());
   private readonly claiming = new Set<Promise<unknown>>();
+  /** Leases whose result reached no engine. They must run out, which charges them. */
+  private readonly abandoned: Pick<Run, 'id' | 'token'>[] = [];
   private beats = 0;
   private graceMs = 0;
   private draining = false;
@@ -108,7 +122,10 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.stoppingSinceMs) controller.abort();
     try {
       const ending = await endingOf(job, this.handler, this.texts, this.secrets);
-      await this.handIn({ runId: run.id, token: run.token, ending });
+      await this.handIn({ runId: run.id, token: run.token, ending: fitting(ending, this.bus.mostBytes) });
+    } catch (error) {
+      this.abandoned.push({ id: run.id, token: run.token });
+      throw error;
     } finally {
       this.jobs.delete(job);
     }
@@ -130,7 +147,8 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private async returnUnheard(leases: HeartbeatReply['unlisted']): Promise<void> {
     await Promise.all(this.claiming);
     const ending: StepEnding = { kind: 'released', cause: 'interrupted', trace: {} };
-    const unheard = leases.filter((lease) => ![...this.jobs.keys()].some(({ run }) => isLeaseOf(run, lease)));
+    const known = [...this.abandoned, ...[...this.jobs.keys()].map(({ run }) => run)];
+    const unheard = leases.filter((lease) => !known.some((run) => isLeaseOf(run, lease)));
     await Promise.all(
       unheard.map((lease) => this.bus.ask(subjects.results(this.service), { ...lease, ending }, ANSWER_MS)),
     );

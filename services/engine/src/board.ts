@@ -48,6 +48,13 @@ export class Board {
     this.count(folded.run, 1);
   }
 
+  /** Only for what is committed: a claim that is undone must not cost its share a turn. */
+  noteTurns(before: Run | undefined, run: Run): void {
+    for (const { service, startedAt } of run.steps.slice(Math.max(0, (before?.steps.length ?? 0) - 1))) {
+      if (startedAt) this.queueOf(service).hadTurn(run, Date.parse(startedAt));
+    }
+  }
+
   charge(spend: SpendByDay, sign: 1 | -1 = 1): void {
     for (const [day, microUsd] of Object.entries(spend)) this.spentMicroUsd.add(day, sign * microUsd);
   }

@@ -1,4 +1,4 @@
-import { poisonOf, type Question } from '@andon/bus';
+import { Bus, poisonOf, type Question } from '@andon/bus';
 import {
   claimSchema,
   leaseSchema,
@@ -27,6 +27,7 @@ const replyOf = (execution: Execution): CommandReply => ('refusal' in execution 
 @Controller()
 export class CommandsController {
   constructor(
+    private readonly bus: Bus,
     private readonly database: Database,
     private readonly poisons: Poisons,
     private readonly runs: RunLog,
@@ -50,7 +51,7 @@ export class CommandsController {
   @MessagePattern<string>(subjects.claims('*'))
   async claim(@Payload() message: unknown, @Ctx() question: Question): Promise<ClaimReply> {
     const { worker } = await this.poisons.read(claimSchema, message, question);
-    return this.runs.submit(claim(senderOf(question), worker, Date.now()));
+    return this.runs.submit(claim(senderOf(question), worker, Date.now(), this.bus.mostBytes));
   }
 
   @MessagePattern<string>(subjects.results('*'))

@@ -7,7 +7,7 @@ import { eventually, startTestServers } from '@andon/testing';
 import { once } from 'node:events';
 import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sound-steps.js';
 import { published, ROOMY, startEngines, times, type Engines } from '../test/engines';
-import { move, request } from './orders';
+import { claim, move, request } from './orders';
 import { RunLog } from './run-log';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
@@ -76,6 +76,45 @@ describe('two engines', () => {
     for (const id of ids) expect((await fleet.read(id)).status).toBe('paused');
   });
 
+  it("take an agent's own executor for its provider, both when it meets a limit and when it waits", async () => {
+    const staffed = (executor: string, own: string) => ({
+      settings: { ...ROOMY, executor, agents: { ...ROOMY.agents, triage: { ...ROOMY.agents.triage, executor: own } } },
+    });
+    const limited = await inTriage(staffed('anthropic', 'codex'));
+    const free = [await fleet.request(), await fleet.request(staffed('codex', 'claude'))];
+    const held = [await fleet.request(staffed('claude', 'codex'))];
+    held.push(await fleet.request({ settings: { ...ROOMY, executor: 'codex' } }));
+    await times(4, () => fleet.pass('verifier'));
+    await fleet.end(limited, { kind: 'released', cause: 'limited', trace: {}, retryAfterMs: 600_000 });
+
+    const replies = await times(4, () => fleet.claim('triage'));
+    expect(replies.flatMap(({ run }) => run?.id ?? []).sort()).toEqual(free.sort());
+    for (const id of held) expect((await fleet.read(id)).status).toBe('paused');
+  });
+
+  it('stop a run at its own budget, whichever of them recorded the spend', async () => {
+    const run = await inTriage({ settings: settingsWith({ runCostUsd: 0.01, dayCostUsd: 1e6 }) });
+    const result = { ...passOf(run), usage: { ...NO_USAGE, costMicroUsd: 10_000 } };
+    await fleet.end(run, { kind: 'finished', guards: [], result });
+    expect((await times(4, () => fleet.claim('planner'))).filter((reply) => reply.run)).toEqual([]);
+    expect((await fleet.read(run.id)).stop.reason.code).toBe('cost_budget');
+  });
+
+  it("take from outside only a person's commands, and tell the sender's doing from their own", async () => {
+    const { id, token } = await inTriage();
+    await expect(fleet.command(id, { type: 'lose', token })).rejects.toThrow('cannot be read');
+    await fleet.command(id, { type: 'cancel' });
+    expect((await fleet.events(id)).map(({ type, actor }) => `${type} ${actor}`)).toEqual(
+      expect.arrayContaining([
+        'run.requested user:test',
+        'step.requested engine',
+        'guard.passed engine',
+        'step.started service:triage',
+        'run.cancelled user:test',
+      ]),
+    );
+  });
+
   it('go on when a third falls silent while it holds the lock', async () => {
     let id;
     const frozen = logStoreOf(fleet.database).locked(async (log) => {
@@ -98,6 +137,24 @@ describe('a fair share', () => {
     const id = await fleet.request(trickle);
     await fleet.pass('verifier', 'verifier');
     expect((await fleet.read(id)).steps[0].outcome).toBe('passed');
+  });
+
+  it('goes round the projects in turn, whichever engine answers', async () => {
+    for (const project of ['a', 'b', 'c']) await times(4, () => fleet.request({ project }));
+    let order = '';
+    while (order.length < 12) {
+      const { run } = await fleet.claim('verifier');
+      await fleet.end(run);
+      order += run.project;
+    }
+    expect(order).toBe('abc'.repeat(4));
+  });
+
+  it('gives the next free slot to a step that was cut off, ahead of a backlog', async () => {
+    await times(3, () => fleet.request());
+    const { run } = await fleet.claim('verifier');
+    await fleet.end(run, INTERRUPTED);
+    expect((await fleet.claim('verifier')).run.id).toBe(run.id);
   });
 
   it("keeps a part of the day's budget for a project that waits at another service", async () => {
@@ -126,12 +183,21 @@ describe('a lease', () => {
     expect(await beat([reporting(run, 0)])).toEqual({ revoked: [], unlisted: [] });
   });
 
+  it("is not harmed by another service that beats under its worker's name", async () => {
+    await beat([], { worker: 'named', beat: 1 });
+    await fleet.bus.ask(subjects.heartbeats('coder'), { worker: 'named', beat: 1e9, steps: [] });
+    expect(await fleet.database.rows(`SELECT beat FROM workers WHERE id = 'named'`)).toEqual([{ beat: 1 }]);
+  });
+
   it('is cancelled with no worker alive, and charged by its newest beat', async () => {
     const run = await inTriage();
     await beat([reporting(run, 500)], { beat: 2 });
     await beat([reporting(run, 100)], { beat: 1 });
     await fleet.command(run.id, { type: 'cancel' });
-    expect(await fleet.read(run.id)).toMatchObject({ status: 'cancelled', steps: [{}, { usage: { costMicroUsd: 501 } }] });
+    expect(await fleet.read(run.id)).toMatchObject({
+      status: 'cancelled',
+      steps: [{}, { usage: { costMicroUsd: 501 } }],
+    });
   });
 });
 
@@ -207,6 +273,7 @@ describe('one commit for several runs', () => {
     new RunLog(logStoreOf(fleet.database), {
       nowMs: Date.now,
       nextTurn: () => Promise.resolve(),
+      announce: () => undefined,
       committed: () => undefined,
       unreadable: (runId) => setAside.push(runId),
     });
@@ -231,6 +298,13 @@ describe('one commit for several runs', () => {
     const ending = { kind: 'finished', result: {} } as never;
     const throwing = move(id, 'service:triage', { type: 'end', token, service: 'triage', ending });
     expect(await outcomes(throwing, starting('beside'))).toEqual(['failed', 'queued']);
+  });
+
+  it('fails a run that has outgrown the bus, rather than give its step out without end', async () => {
+    const run = await inTriage();
+    await fleet.end(run, INTERRUPTED);
+    await logOf().submit(claim('triage', 'worker', Date.now(), 1000));
+    expect((await fleet.read(run.id)).failure).toContain('max_payload');
   });
 
   it('sets aside a run that cannot be folded, as a rebuild does', async () => {

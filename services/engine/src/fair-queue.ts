@@ -4,7 +4,13 @@ import { openStep, type Run } from '@andon/run';
 export const shareOf = ({ project, source }: Run): string =>
   project === null ? `repository:${source.key}` : `project:${project}`;
 
-const waitingSince = (run: Run): string => openStep(run)?.waitingSince ?? '';
+/** A step that was cut off has had its wait, and takes the next free slot however long the line is. */
+function placeOf(run: Run): string {
+  const step = openStep(run);
+  return !step || step.startedAt ? '' : step.waitingSince;
+}
+
+const compare = (first: string, second: string): number => Number(first > second) - Number(first < second);
 
 /** Counts by key, and forgets a key at zero. */
 export class Tally {
@@ -22,18 +28,19 @@ export class Tally {
 }
 
 /**
- * The steps that wait for one service. The share with the fewest steps running there goes first, equal shares take
- * turns, and within a share the longest wait goes first.
+ * The steps that wait for one service. The share with the fewest steps running there goes first, of equal shares the one
+ * whose last turn is longest ago, and within a share the longest wait. All of that follows from the log, so every engine
+ * has the same order.
  */
 export class FairQueue {
-  /** In the order of turns. */
   private readonly lines = new Map<string, Run[]>();
   private readonly running = new Tally();
+  private readonly lastTurnMs = new Map<string, number>();
 
   add(run: Run): void {
     const line = this.lines.get(shareOf(run)) ?? [];
     this.lines.set(shareOf(run), line);
-    line.splice(line.findLastIndex((other) => waitingSince(other) <= waitingSince(run)) + 1, 0, run);
+    line.splice(line.findLastIndex((other) => placeOf(other) <= placeOf(run)) + 1, 0, run);
   }
 
   remove(run: Run): void {
@@ -43,20 +50,26 @@ export class FairQueue {
   }
 
   started(run: Run): void {
-    const share = shareOf(run);
-    this.running.add(share, 1);
-    const line = this.lines.get(share);
-    if (line && this.lines.delete(share)) this.lines.set(share, line);
+    this.running.add(shareOf(run), 1);
   }
 
   ended(run: Run): void {
     this.running.add(shareOf(run), -1);
   }
 
+  hadTurn(run: Run, atMs: number): void {
+    this.lastTurnMs.set(shareOf(run), Math.max(atMs, this.turnOf(shareOf(run))));
+  }
+
   /** The first run of each share, in the order in which they are due. */
   heads(): Run[] {
     return [...this.lines]
-      .sort(([first], [second]) => this.running.of(first) - this.running.of(second))
-      .map(([, line]) => line[0] as Run);
+      .map(([share, line]) => ({ run: line[0] as Run, running: this.running.of(share), turnMs: this.turnOf(share) }))
+      .sort((a, b) => a.running - b.running || a.turnMs - b.turnMs || compare(placeOf(a.run), placeOf(b.run)))
+      .map(({ run }) => run);
+  }
+
+  private turnOf(share: string): number {
+    return this.lastTurnMs.get(share) ?? 0;
   }
 }

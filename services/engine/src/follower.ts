@@ -71,7 +71,9 @@ export class Follower {
 
   private place(runId: string, before: Folded | undefined, events: readonly EventView[]): void {
     try {
-      this.board.put(runId, foldOnto(before, events));
+      const folded = foldOnto(before, events);
+      this.board.put(runId, folded);
+      if (folded) this.board.noteTurns(before?.run, folded.run);
     } catch (error) {
       this.board.put(runId, undefined);
       this.unreadable(runId, error);

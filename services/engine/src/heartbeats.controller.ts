@@ -11,7 +11,7 @@ const BEAT = `
   WITH seen AS (
     INSERT INTO workers (id, service, seen_at, beat) VALUES ($1, $2, now() - $3 * interval '1 ms', $4)
     ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, beat = excluded.beat
-    WHERE coalesce(workers.beat < excluded.beat, true) RETURNING 1
+    WHERE workers.service = $2 AND coalesce(workers.beat < excluded.beat, true) RETURNING 1
   ), listed AS (
     SELECT listed.* FROM unnest($5::text[], $6::bigint[], $7::text[]) AS listed (run_id, token, progress)
   ), held AS (

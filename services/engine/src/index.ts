@@ -17,8 +17,8 @@ function runLogOf(database: Database, queue: WorkQueue, relay: Relay): RunLog {
     nowMs: () => Date.now(),
     nextTurn: () => setImmediate(),
     unreadable,
-    committed({ pointers, events, touched }): void {
-      queue.send(pointers);
+    announce: (pointers) => queue.send(pointers),
+    committed({ events, touched }): void {
       if (events.length > 0) relay.wake();
       for (const moved of touched.values()) traceRun(moved.run, moved.events);
     },
@@ -35,7 +35,7 @@ export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Prom
     await ensureReadModels(database, unreadable);
     bus = await Bus.connect(natsUrl, 'engine');
     const queue = new WorkQueue(bus, replicas);
-    await queue.ensure();
+    await queue.ensureAtStart();
     const app = await listenOnBus(bus, {
       controllers: [CommandsController, HeartbeatsController],
       providers: [

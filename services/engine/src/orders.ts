@@ -21,6 +21,8 @@ export const ENGINE = 'engine';
 const MOST_CANDIDATES = 8;
 const STALE: Refusal = { code: 'stale', message: 'No such step is waiting or running.' };
 const LATER: Refusal = { code: 'later', message: 'The claim waited too long.' };
+const TOO_LARGE =
+  "The run's record has outgrown one message on the bus. Raise max_payload on the NATS server, then start a new run.";
 
 /** Something to decide within a batch. It may be carried out several times, and only the committed one counts. */
 export interface Order<Reply> {
@@ -82,14 +84,24 @@ export const move = (runId: string, actor: string, command: Command): Order<Exec
   carryOut: (batch) => executeOrFail(batch, runId, actor, command),
 });
 
-/** Gives the worker whichever step of its service is due. */
-export const claim = (service: StepService, worker: string, askedAtMs: number): Order<ClaimReply> => ({
+/** Gives the worker whichever step of its service is due. The answer holds the run, and `mostBytes` is the bus's limit. */
+export const claim = (
+  service: StepService,
+  worker: string,
+  askedAtMs: number,
+  mostBytes = Infinity,
+): Order<ClaimReply> => ({
   carryOut(batch): ClaimReply {
     // The worker no longer listens for the answer.
     if (batch.nowMs - askedAtMs > ANSWER_MS) return { refusal: LATER };
     let refusal = STALE;
     for (const run of batch.board.due(service).slice(0, MOST_CANDIDATES)) {
-      const { step } = openStep(run) as Step;
+      const { step, startedAt } = openStep(run) as Step;
+      // No worker can hear of such a lease, so the step has come back, and would do so without end.
+      if (startedAt && Buffer.byteLength(JSON.stringify(run)) > mostBytes) {
+        fail(batch, batch.find(run.id) as Folded, TOO_LARGE);
+        return { refusal: STALE };
+      }
       const command: Command = { type: 'claim', step, service, worker, ...batch.board.limitsFor(run, batch.nowMs) };
       const execution = executeOrFail(batch, run.id, `service:${service}`, command);
       // A claim can also pause or stop the run.

@@ -10,8 +10,6 @@ const PAGE = 500;
 const GATHER_MS = 40;
 const ACK_MS = 2000;
 const LOCKED_IDLE_MS = 2 * ACK_MS;
-/** Room for the subject and the headers. */
-const HEADROOM_BYTES = 1024;
 
 /**
  * Publishes the log in the order of commit, one engine at a time, and notes in PostgreSQL how far it has come. Each
@@ -68,10 +66,9 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
 
   /** Gives how many of the rows, from the first, JetStream is known to have. */
   private async publish(rows: readonly EventRow[]): Promise<number> {
-    const mostBytes = (this.bus.connection.info?.max_payload ?? Infinity) - HEADROOM_BYTES;
     const counts: Promise<number>[] = [];
     for (const [index, row] of rows.entries()) {
-      const { subject, payload } = cloudEventOf(row, mostBytes);
+      const { subject, payload } = cloudEventOf(row, this.bus.mostBytes);
       const chain = headers();
       chain.set('Nats-Msg-Id', row.hash);
       if (index > 0) chain.set('Nats-Expected-Last-Msg-Id', String(rows[index - 1]?.hash));

@@ -1,5 +1,5 @@
 import { RejectedChangesError, type Head, type LogAccess, type LogStore, type Unreadable } from '@andon/store';
-import { Batch } from './batch';
+import { Batch, type Pointer } from './batch';
 import { Follower } from './follower';
 import type { Order } from './orders';
 
@@ -10,6 +10,8 @@ export interface Surroundings {
   nowMs(): number;
   /** Resolves once the messages that have arrived together have all been handed in. */
   nextTurn(): Promise<unknown>;
+  /** A pointer is only a hint, so one may be sent for a step that is never committed. */
+  announce(pointers: readonly Pointer[]): void;
   committed(batch: Batch): void;
   unreadable: Unreadable;
 }
@@ -36,6 +38,11 @@ export class RunLog {
   private writing = false;
   /** While others write too, deciding first would mostly be in vain. */
   private contended = false;
+  /**
+   * Until another engine is seen to write, pointers travel while their batch is flushed: a claim can only queue behind
+   * it. Another engine could answer that claim too early, and the step would wait for the sweep.
+   */
+  private alone = true;
 
   constructor(
     private readonly store: LogStore,
@@ -76,7 +83,10 @@ export class RunLog {
       return orders.forEach((order) => order.reject(error));
     }
     this.follower.head = attempt.head;
-    this.surroundings.committed(attempt.batch as Batch);
+    const batch = attempt.batch as Batch;
+    for (const { before, run } of batch.touched.values()) batch.board.noteTurns(before?.run, run);
+    if (!this.alone) this.surroundings.announce(batch.pointers);
+    this.surroundings.committed(batch);
     for (const answer of attempt.answers) answer();
   }
 
@@ -91,6 +101,7 @@ export class RunLog {
     if (!this.contended && (await this.attempt(this.store, orders, attempt, rejection))) return;
     await this.store.locked(async (log) => {
       this.contended = await this.follower.catchUp(log);
+      this.alone &&= !this.contended;
       if (!(await this.attempt(log, orders, attempt, rejection))) throw new Error('The log grew while it was locked.');
     });
   }
@@ -112,6 +123,7 @@ export class RunLog {
         return () => pending.reject(error);
       }
     });
+    if (this.alone) this.surroundings.announce(batch.pointers);
     // A batch without events is checked too: a refusal from an old board could drop a good result.
     attempt.head = await log.commit(head, batch.changes());
     if (attempt.head) return true;

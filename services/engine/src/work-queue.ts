@@ -1,9 +1,13 @@
 import { Bus, ensureStreams, queuedPointers } from '@andon/bus';
 import { subjects } from '@andon/protocol';
 import { stepServiceSchema } from '@andon/run';
+import { JetStreamApiError } from '@nats-io/jetstream';
+import { TimeoutError } from '@nats-io/transport-node';
+import pRetry from 'p-retry';
 import type { Pointer } from './batch';
 
 const REISSUE_WINDOW_MS = 2000;
+const START_RETRIES = 6;
 
 /** The pointers on the bus. They are sent without waiting for JetStream, because the sweep makes up for any that is lost. */
 export class WorkQueue {
@@ -14,6 +18,15 @@ export class WorkQueue {
 
   ensure(): Promise<void> {
     return ensureStreams(this.bus, this.replicas);
+  }
+
+  /** A cluster does not answer while it elects a leader, as it does after another engine has made or grown a stream. */
+  ensureAtStart(): Promise<void> {
+    return pRetry(() => this.ensure(), {
+      retries: START_RETRIES,
+      factor: 1,
+      shouldRetry: ({ error }) => error instanceof TimeoutError || error instanceof JetStreamApiError,
+    });
   }
 
   send(pointers: readonly Pointer[]): void {
