@@ -52,6 +52,19 @@ export function faultsOf(site, replace, recoveriesMs) {
     frozen.delete(victim);
   }
 
+  /** The worst moment: the forge has the pull request, and nobody has heard so. */
+  async function killDelivery() {
+    let replaced;
+    const killing = (serve) => {
+      serve();
+      replaced = Promise.all([...site.processes].filter(({ name }) => name === 'delivery').map(replace));
+      return 'lost';
+    };
+    site.github.server.faults.set('POST ~/pulls', [killing]);
+    await until('a pull request is opened', () => replaced !== undefined);
+    await replaced;
+  }
+
   async function freezeEngine() {
     const { child } = next(engines());
     child.kill('SIGSTOP');
@@ -67,6 +80,7 @@ export function faultsOf(site, replace, recoveriesMs) {
   return {
     'worker killed': killWorker,
     'worker frozen': freezeWorker,
+    'delivery killed as its pull request opened': killDelivery,
     'engine killed': () => replace(next(engines())),
     'engine frozen': freezeEngine,
     'PostgreSQL crashed': () => (site.crashPostgres(), outage(site.postgres)),

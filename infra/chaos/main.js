@@ -20,10 +20,10 @@ const startMs = Date.now();
 const seconds = (ms) => (ms / 1000).toFixed(1);
 const say = (text) => console.error(`${seconds(Date.now() - startMs).padStart(6)} s  ${text}`);
 const scratch = mkdtempSync(join(tmpdir(), 'andon-chaos-'));
-let site;
+const started = [];
 try {
   const { weather } = await importScript('infra/chaos/storm.js');
-  const report = await weather({ scratch, runs, short: values.short, say }, (started) => (site = started));
+  const report = await weather({ scratch, runs, short: values.short, say }, (part) => (started.unshift(part), part));
   const text = [
     ...Object.entries(report.counts).map(([what, count]) => `${String(count).padStart(6)}  ${what}`),
     `A killed worker's step restarted after ${report.recoveriesMs.map(seconds).join(', ')} s`,
@@ -38,7 +38,7 @@ try {
   console.error(error);
   process.exitCode = 1;
 }
-await site?.stop();
+for (const part of started) await part.stop();
 rmSync(scratch, { recursive: true, force: true });
 // A fault that was under way when the test failed may still be waiting.
 process.exit();

@@ -1,25 +1,39 @@
 import { readRun } from '@andon/store';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { install, scriptWith } from '../fleet/installation.js';
+import { startGitHub } from '../../tests/forge/github';
+import { FILES, install, scriptWith, TICKET } from '../fleet/installation.js';
 import { until } from '../fleet/processes.js';
 import { faultsOf } from './faults.js';
 import { verdictOf } from './verdict.js';
 
 const SERVICES = ['triage', 'planner', 'coder', 'verifier', 'reviewer', 'gate', 'delivery'];
+/** For each round, the services of which a worker is killed, and those of which one is frozen. */
+const VICTIMS = [
+  [['coder'], ['reviewer']],
+  [['reviewer'], ['delivery']],
+  [['triage', 'planner', 'gate'], ['coder']],
+  [['verifier'], ['triage', 'planner', 'gate']],
+];
 const MODEL_MS = 900;
 const MOST_RECOVERY_MS = 15_000;
 /** If nothing is appended for this long while runs are active, they are stuck. */
 const STUCK_MS = 90_000;
 const MOST_CRASHES = 3;
+const FEWEST_ROUNDS = 4;
+
+/** An installation whose one project delivers to the stand-in for GitHub. */
+async function installWithForge(scratch, onEnd) {
+  const github = await startGitHub();
+  onEnd({ stop: github.close });
+  const repository = await github.create('shop', FILES);
+  const projects = { shop: { repositories: [repository.entry], delivery: true } };
+  const config = { ...github.config, projects, limits: { dayCostUsd: 10_000, unreachableSeconds: 600 } };
+  const script = scriptWith(() => MODEL_MS);
+  return { ...onEnd(await install(scratch, script, config, github.env)), github, hosted: repository.hosted };
+}
 
 export async function weather({ scratch, runs, short, say }, onEnd) {
-  const site = onEnd(
-    await install(
-      scratch,
-      scriptWith(() => MODEL_MS),
-      { dayCostUsd: 10_000, unreachableSeconds: 600 },
-    ),
-  );
+  const site = await installWithForge(scratch, onEnd);
   const [performed, accepted, recoveriesMs, failures, counts] = [[], [], [], [], {}];
   const count = (what) => (counts[what] = (counts[what] ?? 0) + 1);
   const onLine = (line) => {
@@ -35,6 +49,7 @@ export async function weather({ scratch, runs, short, say }, onEnd) {
     return service.ready;
   }
   async function replace(service) {
+    if (service.doomed) return;
     await Object.assign(service, { doomed: true }).end();
     await watch(site.start(service.name, { host: service.host, onLine }));
   }
@@ -65,7 +80,7 @@ export async function weather({ scratch, runs, short, say }, onEnd) {
     );
     if (position !== last.position) last = { position, atMs: Date.now() };
     if (!storming && accepted.length >= runs) return active === 0 && published === position;
-    if (active < (short ? 6 : 16)) accepted.push((await site.submit()).id);
+    if (active < (short ? 6 : 16)) accepted.push((await site.post('tickets', { ticket: TICKET, project: 'shop' })).id);
     return false;
   }
   const feeding = (async () => {
@@ -84,9 +99,13 @@ export async function weather({ scratch, runs, short, say }, onEnd) {
   };
   const raging = (async () => {
     // The last runs go through one more round, so the test ends at `runs` or a few more.
-    for (let round = 0; round === 0 || accepted.length < runs; round += 1) {
-      const service = (offset) => (round % 3 === 2 ? doubled : [['coder', 'reviewer'][(round + offset) % 2]]);
-      await Promise.all([strike('worker killed', service(0)), strike('worker frozen', service(1))]);
+    for (let round = 0; round < (short ? 1 : FEWEST_ROUNDS) || accepted.length < runs; round += 1) {
+      const [killed, frozen] = VICTIMS[short ? 0 : round % VICTIMS.length];
+      await Promise.all([
+        strike('worker killed', killed),
+        strike('worker frozen', frozen),
+        !frozen.includes('delivery') && strike('delivery killed as its pull request opened'),
+      ]);
       await strike('engine killed');
       await Promise.all([strike('engine frozen'), strike('NATS restarted')]);
       await strike(round % 2 ? 'PostgreSQL restarted' : 'PostgreSQL crashed');
@@ -102,10 +121,9 @@ export async function weather({ scratch, runs, short, say }, onEnd) {
     over = true;
   }
 
-  // Only the first is not slowed by an earlier fault: after an outage, engines listen for a whole lease first.
-  const [recoveryMs] = recoveriesMs;
-  if (!short && !(recoveryMs <= MOST_RECOVERY_MS))
-    failures.push(`A killed worker's step restarted after ${recoveryMs} ms`);
+  // The short form runs beside other tests, where a time proves nothing.
+  const recoveryMs = Math.max(...recoveriesMs);
+  if (!short && recoveryMs > MOST_RECOVERY_MS) failures.push(`A killed worker's step restarted after ${recoveryMs} ms`);
   const verdict = await verdictOf(site, accepted, performed);
   return { counts: { ...verdict.counts, ...counts }, recoveriesMs, failures: [...failures, ...verdict.failures] };
 }

@@ -10,7 +10,6 @@ const ofType = (events, wanted) => events.filter(({ type }) => type === wanted).
 /** Compares one run's log with what the workers said they did, and with what the model was asked. */
 export function* faultsOfRun(events, performed, requests) {
   const starts = ofType(events, 'step.started');
-  if (ofType(events, 'run.readied').length === 0) yield 'it never became ready';
   yield* repeatsOf(events);
   yield* brokenPromises(events).map((lack) => `it is ready, and was not ${lack}`);
 
@@ -32,6 +31,18 @@ export function* faultsOfRun(events, performed, requests) {
   }
 }
 
+/** Compares one run's log with the forge's pull requests, each given by its `number`, `branch` and `commit`. */
+export function* faultsOfDelivery(events, pulls) {
+  const [{ branch }] = ofType(events, 'run.requested');
+  const [own, deliveries] = [pulls.filter((pull) => pull.branch === branch), ofType(events, 'run.delivered')];
+  if (deliveries.length !== 1 || own.length !== 1) {
+    const { reason } = ofType(events, 'run.escalated').at(-1) ?? {};
+    return yield `it has ${deliveries.length} deliveries and ${own.length} pull requests${reason ? `: ${reason.message}` : ''}`;
+  }
+  const [[{ commit, pullRequest }], [pull]] = [deliveries, own];
+  if (pull.number !== pullRequest.number || pull.commit !== commit) yield 'its pull request is not what was delivered';
+}
+
 /** Since the last wipe, the bus must hold the end of the log: no gap, no repeat, nothing out of order. */
 async function faultOfBus(natsUrl, log) {
   const bus = await Bus.connect(natsUrl, 'chaos');
@@ -50,9 +61,16 @@ export async function verdictOf(site, accepted, performed) {
   const { events: log } = await readLog(site.database, { after: 0, limit: 10_000_000 });
   const runIds = ofType(log, 'run.requested').map(({ id }) => id);
   const failures = accepted.filter((id) => !runIds.includes(id)).map((id) => `${id} is lost`);
+  const pulls = site.hosted.issues.flatMap(({ number, pull }) =>
+    pull ? { number, branch: pull.branch, commit: site.hosted.headOf(pull.branch) } : [],
+  );
+  if (pulls.length !== runIds.length) failures.push(`${runIds.length} runs opened ${pulls.length} pull requests`);
   for (const id of runIds) {
     const own = (entries) => entries.filter(({ runId }) => runId === id);
-    const faults = [...faultsOfRun(own(log), own(performed), own(site.model.requests))];
+    const faults = [
+      ...faultsOfRun(own(log), own(performed), own(site.model.requests)),
+      ...faultsOfDelivery(own(log), pulls),
+    ];
     const [row] = await site.database.rows('SELECT status, seq, cost_micro_usd FROM runs WHERE id = $1', [id]);
     const folded = rowOf(await readRun(site.database, id));
     if (Object.keys(row).some((column) => row[column] !== folded[column])) faults.push('its row is not its fold');
@@ -63,7 +81,7 @@ export async function verdictOf(site, accepted, performed) {
   const releases = ofType(log, 'step.released');
   const counts = {
     runs: runIds.length,
-    ready: ofType(log, 'run.readied').length,
+    'pull requests': pulls.length,
     events: log.length,
     'events on the bus since its last wipe': published,
     'steps finished': ofType(log, 'step.finished').length,

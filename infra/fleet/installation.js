@@ -9,6 +9,8 @@ import { hashOf } from './sound-steps.js';
 
 const FILE = 'answer.txt';
 const PROJECT_FILE = { name: 'andon.yaml', text: `setup: []\nverify: [test -s ${FILE}]\n` };
+export const FILES = { [FILE]: '41\n', [PROJECT_FILE.name]: PROJECT_FILE.text };
+export const TICKET = 'The answer is 42.';
 const summary = 'As the ticket says.';
 
 /** Each role's one conversation, with the delay of its answer. */
@@ -32,7 +34,7 @@ export function scriptWith(delayMsOf) {
 
 function createRepository(folder) {
   mkdirSync(folder);
-  writeFileSync(join(folder, FILE), '41\n');
+  writeFileSync(join(folder, FILE), FILES[FILE]);
   const identity = ['-c', 'user.name=Andon', '-c', 'user.email=andon@example.com', '-c', 'commit.gpgsign=false'];
   const git = (...args) => String(execFileSync('git', [...identity, ...args], { cwd: folder, stdio: 'pipe' })).trim();
   git('init', '--initial-branch=main');
@@ -61,7 +63,7 @@ async function restartable(folder, name) {
 }
 
 /** The built services in processes of their own, with real servers, git and sandboxes, and a scripted model. */
-export async function install(scratch, script, limits) {
+export async function install(scratch, script, config, moreEnv = {}) {
   const folder = join(scratch, 'servers');
   const [postgres, nats] = await Promise.all(['postgres', 'nats'].map((name) => restartable(folder, name)));
   const [model, database] = await Promise.all([startScriptedModel(script), Database.connect(postgres.url)]);
@@ -73,10 +75,10 @@ export async function install(scratch, script, limits) {
   function start(name, { host = name, args, onLine } = {}) {
     const ANDON_HOME = join(scratch, 'hosts', host);
     mkdirSync(ANDON_HOME, { recursive: true });
-    writeFileSync(join(ANDON_HOME, 'config.yaml'), JSON.stringify({ executor: 'anthropic', limits }));
+    writeFileSync(join(ANDON_HOME, 'config.yaml'), JSON.stringify({ executor: 'anthropic', ...config }));
     const servers = { ANDON_DATABASE_URL: postgres.url, ANDON_NATS_URL: embeddedNatsUrl(nats.url, name) };
     const provider = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'key-of-the-scripted-model' };
-    const env = { ANDON_HOME, ANDON_TOKEN: token, ANDON_LOG_LEVEL: 'info', ...servers, ...provider };
+    const env = { ANDON_HOME, ANDON_TOKEN: token, ANDON_LOG_LEVEL: 'info', ...servers, ...provider, ...moreEnv };
     const service = Object.assign(startService(name, env, { args, onLine }), { name, host });
     processes.add(service);
     void service.ended.then(() => processes.delete(service));
@@ -102,7 +104,7 @@ export async function install(scratch, script, limits) {
 
   return {
     ...{ postgres, nats, model, database, processes, start, post },
-    submit: (more) => post('runs', { ticket: 'The answer is 42.', source, projectFile: PROJECT_FILE, ...more }),
+    submit: (more) => post('runs', { ticket: TICKET, source, projectFile: PROJECT_FILE, ...more }),
     /** PostgreSQL's immediate shutdown, after which it has to recover from its write-ahead log. */
     crashPostgres: () => process.kill(parseInt(readFileSync(join(folder, 'postgres/data/postmaster.pid'))), 'SIGQUIT'),
     wipeNats: () => rmSync(join(folder, 'nats/jetstream'), { recursive: true }),

@@ -5,16 +5,17 @@ import { checkout } from '../bootstrap/checkout.js';
 
 /**
  * Bundles a script with the libraries that it imports, which are TypeScript, and gives the bundle's path. Nest needs
- * the decorator metadata that only tsc emits, so `compiled` takes them from the last build.
+ * the decorator metadata that only tsc emits, so `compiled` takes them from the last build, which has all but `testing`.
  */
 export async function bundleScript(entry, { compiled = true, name = entry, plugins = [] } = {}) {
   const outfile = join(checkout, 'build/scripts', `${name.replaceAll('/', '-')}.mjs`);
-  const sourceOf = (library) => `libs/${library}/src/index.${compiled ? 'js' : 'ts'}`;
+  const sourceOf = (library) =>
+    compiled && library !== 'testing' ? `build/libs/${library}/src/index.js` : `libs/${library}/src/index.ts`;
   const libraries = {
     name: 'libraries',
     setup(bundler) {
       bundler.onResolve({ filter: /^@andon\// }, ({ path }) => ({
-        path: join(checkout, compiled ? 'build' : '', sourceOf(path.slice('@andon/'.length))),
+        path: join(checkout, sourceOf(path.slice('@andon/'.length))),
       }));
     },
   };

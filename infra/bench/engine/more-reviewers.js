@@ -53,7 +53,8 @@ async function clear(site, reviewers, awake, backlog) {
 export async function measure({ scratch, quick }, onEnd) {
   const backlog = quick ? 12 : 32;
   const script = scriptWith((role) => (role === 'SECURITY' ? MODEL_MS : 0));
-  const site = onEnd(await install(scratch, script, { dayCostUsd: 10_000, unreachableSeconds: PATIENCE_MS / 1000 }));
+  const limits = { dayCostUsd: 10_000, unreachableSeconds: PATIENCE_MS / 1000 };
+  const site = onEnd(await install(scratch, script, { limits }));
   const reviewers = Array.from({ length: REPLICAS }, (_, index) =>
     site.start('reviewer', { host: `reviewer-${index}`, args: ['--concurrency', '1'] }),
   );
