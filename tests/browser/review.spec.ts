@@ -42,22 +42,46 @@ const PAGE_CHANGE = {
   IMPLEMENT: [[...mend(), write('web/index.html', '<p>Total</p>\n'), wrote()]],
 };
 
-it('demo ui: a covered button passes its tests, fails its review, and is mended', async () => {
-  const run = await site.json<RunView & { pictures: string }>('demo', 'ui');
+it.concurrent(
+  'demo ui: a covered button passes its tests, fails its review, and is mended',
+  async () => {
+    const run = await site.json<RunView & { pictures: string }>('demo', 'ui');
 
-  const outcomes = run.steps
-    .filter(({ node }) => /verify|ux/.test(node))
-    .map(({ node, outcome }) => `${node} ${outcome}`);
-  expect(outcomes).toEqual(['verify passed', 'ux failed', 'verify passed', 'ux passed']);
-  expect([run.status, run.exitCode]).toEqual(['ready', 0]);
-  expect(shown(run, 'ux')).toEqual(['base /', 'change /', 'change Screenshot 1: /', 'change The review']);
-  // Only the click that worked has changed the page.
-  const [missed, hit] = run.steps
-    .filter(({ node }) => node === 'ux')
-    .map(({ evidence }) => evidence.map(({ artifact }) => artifact));
-  expect([missed?.[1] === missed?.[2], hit?.[1] === hit?.[2], hit?.[0] === hit?.[1]]).toEqual([true, false, false]);
-  expect(readdirSync(run.pictures)).toHaveLength(8);
-}, 300_000);
+    const outcomes = run.steps
+      .filter(({ node }) => /verify|ux/.test(node))
+      .map(({ node, outcome }) => `${node} ${outcome}`);
+    expect(outcomes).toEqual(['verify passed', 'ux failed', 'verify passed', 'ux passed']);
+    expect([run.status, run.exitCode]).toEqual(['ready', 0]);
+    expect(shown(run, 'ux')).toEqual(['base /', 'change /', 'change Screenshot 1: /', 'change The review']);
+    // Only the click that worked has changed the page.
+    const [missed, hit] = run.steps
+      .filter(({ node }) => node === 'ux')
+      .map(({ evidence }) => evidence.map(({ artifact }) => artifact));
+    expect([missed?.[1] === missed?.[2], hit?.[1] === hit?.[2], hit?.[0] === hit?.[1]]).toEqual([true, false, false]);
+    expect(readdirSync(run.pictures)).toHaveLength(8);
+  },
+  300_000,
+);
+
+// It waits for the error to pass, while the demo has a home and a model of its own.
+it.concurrent(
+  'sends back, with its log, an app that the change has made answer with an error',
+  async () => {
+    const server = (status: number) => `require('node:http').createServer((_, response) => {
+    console.log('Status', ${status});
+    response.writeHead(${status}).end();
+  }).listen(8000);`;
+    const ui = '{ paths: [server.js], start: node server.js, port: 8000 }';
+    const shop = site.repo({ 'andon.yaml': `setup: []\nverify: [node --test]\nui: ${ui}\n`, 'server.js': server(200) });
+    const giveUp = { answer: { status: 'cannot_build', summary: 'No.', files: [] } };
+    const IMPLEMENT = [[write('server.js', server(500)), wrote()], [giveUp]];
+    const run = await site.run(shop, { SPEC: [[planned(['server.js'])]], IMPLEMENT });
+
+    expect([stepOf(run, 'ux').outcome, site.model.from('UX')]).toEqual(['failed', []]);
+    expect(site.model.from('IMPLEMENT').at(-1)?.text).toMatch(/answers with the status 500.*Its log:\\nStatus 500/);
+  },
+  300_000,
+);
 
 describe('an app fresh from `npm create vite`, with no settings', () => {
   let app: string;

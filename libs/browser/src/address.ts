@@ -2,6 +2,8 @@ const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 export const VIEWPORT = { width: 1280, height: 800 };
 
+export const isServerError = (status: number): boolean => status >= 500;
+
 export const originOf = (port: number): string => `http://localhost:${port}`;
 
 /** In the sandbox, loopback holds the app and its services and nothing else. */

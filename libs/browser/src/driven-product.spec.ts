@@ -76,6 +76,12 @@ it("reaches a service of the operator's through a socket in the driver's mounts"
   ]);
 });
 
+it('goes on when it is a step that names a missing program', async () => {
+  const { product, play } = drive();
+  expect(await play('no-such-product')).toMatchObject({ isError: true, content: expect.stringContaining('code 127') });
+  expect(product.lost.aborted).toBe(false);
+});
+
 it('is lost when the command does not exist, and refuses a mount that does not', async () => {
   const { product, play } = drive({ command: 'no-such-driver' });
   await play('look');

@@ -15,8 +15,9 @@ const SCREENSHOTS = '/andon/screenshots';
 const MAX_STEP_FILES = 50;
 const MAX_FILES_READ = 20;
 const MAX_RETRACED = 3;
-/** How a shell says that it could not find or run a program. */
+/** How a shell says that it could not find or run a program. A step can end so too, but not in this shell's name. */
 const CANNOT_RUN = [126, 127];
+const SHELL_NAME = 'andon-driver';
 
 const fileName = z
   .string()
@@ -108,7 +109,7 @@ export class DrivenProduct implements Product<StepFile> {
     const content = this.steps.get(name);
     if (content === undefined) throw new ToolFailure(`There is no step file ${name}. Write it with write_steps.`);
     const { exitCode, stdout, timedOut, skipped } = await this.play(name, signal);
-    if (CANNOT_RUN.includes(exitCode)) {
+    if (CANNOT_RUN.includes(exitCode) && stdout.includes(`${SHELL_NAME}: `)) {
       const message = `The driver could not be run (exit code ${exitCode}). Check \`driver.command\` and \`driver.mounts\` in config.yaml.`;
       this.losing.abort(new ProductFault(message, stdout));
     }
@@ -130,7 +131,7 @@ export class DrivenProduct implements Product<StepFile> {
       await mkdir(left);
       const script = `exec 2>&1; export ANDON_SCREENSHOTS=${SCREENSHOTS}; ${command} "$1"`;
       const result = await this.exec({
-        argv: ['/bin/sh', '-c', script, 'driver', `${STEPS}/${name}`],
+        argv: ['/bin/sh', '-c', script, SHELL_NAME, `${STEPS}/${name}`],
         mounts: [
           ...mounts.map(readOnly),
           ...[...this.steps].map(([file, text]) => ({ kind: 'text', at: `${STEPS}/${file}`, text }) as const),

@@ -27,7 +27,7 @@ export const REPLIES = {
     ),
   }),
   start: z.union([
-    z.object({ port: z.int() }),
+    z.object({ port: z.int(), status: z.int(), log: z.string() }),
     z.object({ exitCode: z.int().optional(), otherPorts: z.array(z.int()), log: z.string() }),
   ]),
   call: z.object({

@@ -26,6 +26,8 @@ export interface Product<Visit> {
   /** Tells the agent what it has before it. */
   briefing: string;
   tools: ProductTool[];
+  /** Set when the app runs and its front page is an error. Other pages may still work. */
+  flaw?: AppFailure;
   /** Aborts, with a `ProductFault`, when the product can no longer be used. */
   lost: AbortSignal;
   finish(): Promise<Use<Visit>>;
@@ -44,7 +46,7 @@ export class ProductFault extends Error {
   }
 }
 
-/** The app did not come to answer. */
+/** The app did not come to answer, or answers with an error. */
 export class AppFailure extends Error {
   constructor(
     message: string,

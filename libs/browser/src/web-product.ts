@@ -1,6 +1,6 @@
 import { MAX_RESULT_BYTES, type ProductTool, ToolFailure, ToolRefusal } from '@andon/agent';
 import { BROWSER_TOOLS } from '@andon/workflow';
-import { allowedAddress, originOf, VIEWPORT } from './address';
+import { allowedAddress, isServerError, originOf, VIEWPORT } from './address';
 import { Album } from './album';
 import { findChromium } from './chromium';
 import { flawOfScreenshot, MAX_RECORDING_BYTES } from './media';
@@ -57,6 +57,7 @@ export class WebProduct implements Product<PageVisit> {
     offered: Received<'launch'>['tools'],
     private readonly port: number,
     private readonly answerMs: number,
+    readonly flaw: AppFailure | undefined,
   ) {
     this.lost = link.lost;
     this.briefing = `The app is running with the change applied, at ${originOf(port)}/. Open it with browser_navigate.`;
@@ -74,7 +75,11 @@ export class WebProduct implements Product<PageVisit> {
     try {
       const { app, appMs, answerMs, launchMs } = options;
       const started = await link.ask('start', { app, waitMs: appMs }, appMs + launchMs);
-      if ('port' in started) return new WebProduct(link, tools, started.port, answerMs);
+      if ('port' in started) {
+        const { port, status, log } = started;
+        const flaw = isServerError(status) ? new AppFailure(`answers with the status ${status}`, log) : undefined;
+        return new WebProduct(link, tools, port, answerMs, flaw);
+      }
       const { exitCode, otherPorts, log } = started;
       const where = app.port ? ` on port ${app.port}` : '';
       const cause =

@@ -56,7 +56,7 @@ export type StartRequest = z.input<typeof startRequestSchema>;
 
 export const answerRequestSchema = z.strictObject({
   text: sizedText('answer'),
-  /** Consents to what a `verify_changed` stop refused. */
+  /** Consents to what a `verify_changed` stop refused, or vouches for the commit of an `acceptance_unverified` one. */
   allow: z.boolean().default(false),
 });
 

@@ -6,6 +6,7 @@ import { ArtifactStore, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { Opener, Way } from './means';
 import { checkOpened, type Brief } from './verdicts';
+import { unverified } from './vouching';
 
 const MINUTES = 25;
 const TURNS = 60;
@@ -32,10 +33,13 @@ export class ProductReview {
   async perform<Answer>(job: Job, way: Way, brief: Brief<Answer>, sections: Sections): Promise<Outcome> {
     try {
       job.report('starting the product');
-      const reply = await this.using(job, changeOf(job.run), way.change, (product) =>
-        this.ask(job, product, brief, sections),
-      );
-      if (reply instanceof AppFailure) return await this.blame(job, way, reply);
+      const reply = await this.using(job, changeOf(job.run), way.change, async (product) => {
+        // An error that the base gives too is not the change's, and may leave the changed pages usable.
+        if (product.flaw && !(await this.tryBase(job, way, ({ flaw }) => flaw)))
+          return { fault: await this.blame(job, way, product.flaw) };
+        return this.ask(job, product, brief, sections);
+      });
+      if (reply instanceof AppFailure) return await this.blame(job, way, reply, await this.tryBase(job, way));
       return 'fault' in reply ? reply.fault : await this.conclude(job, way, brief, reply);
     } catch (error) {
       if (!(error instanceof ProductFault)) throw error;
@@ -108,13 +112,20 @@ export class ProductReview {
     if (refusal) return { ...judged, outcome: 'stopped', reason: refusal };
     if (verdict !== 'unverified') return { ...judged, outcome: verdict === 'approved' ? 'passed' : 'failed' };
     const message = 'The reviewer could not verify all that must be true for a user, which is not a pass.';
-    return { ...judged, outcome: 'stopped', reason: { code: 'acceptance_unverified', message, detail: report } };
+    return { ...judged, ...unverified(job, message, report) };
   }
 
-  /** The base shows whether it is the change that keeps the app from starting. */
-  private async blame(job: Job, way: Way, failure: AppFailure): Promise<StepResult> {
+  /** The base shows whether it is the change that keeps the app from answering. */
+  private async tryBase(
+    job: Job,
+    way: Way,
+    examine?: (product: Product<unknown>) => AppFailure | undefined,
+  ): Promise<AppFailure | undefined> {
     job.report('starting the base, for comparison');
-    const onBase = way.base && (await this.using(job, undefined, way.base, () => Promise.resolve()));
+    return way.base && this.using(job, undefined, way.base, (product) => Promise.resolve(examine?.(product)));
+  }
+
+  private async blame(job: Job, way: Way, failure: AppFailure, onBase?: AppFailure): Promise<StepResult> {
     const summary = `There was nothing to review: ${way.subject} ${failure.message}.`;
     const logs = [`With the change:\n${failure.log}`, ...(onBase ? [`On the base:\n${onBase.log}`] : [])].join('\n\n');
     job.trace.log = await this.texts.put(logs);
@@ -123,7 +134,7 @@ export class ProductReview {
         'Check `ui.start`, `ui.port` and `env` in andon.yaml, or raise `browser.appSeconds` in config.yaml.';
       return stopped(await this.reasonOf(`${summary} It does not start on the base commit either. ${remedy}`, logs));
     }
-    const cause = way.base ? 'It starts on the base commit, so the change has broken it.' : 'The change brings it.';
+    const cause = way.base ? 'It answers on the base commit, so the change has broken it.' : 'The change brings it.';
     const report = await this.texts.putReport({ summary: `${summary} ${cause} Its log:\n${failure.log}` });
     return { outcome: 'failed', commit: changeOf(job.run).commit, report };
   }

@@ -4,17 +4,25 @@ import { existsSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { originOf } from '../address';
+import { isServerError, originOf } from '../address';
 import type { Requests, Sent } from '../messages';
 import { serveFolder } from './static-server';
 
 const MAX_LOG_CHARACTERS = 12_000;
 const POLL_MS = 50;
-/** How long a server that gives no page has to be the only one, before it is taken for the app. */
+const ASK_AGAIN_MS = 500;
+/** How long a server that gives no page, or an error, has to be the only one, before it is taken for the app. */
 const PAGE_GRACE_MS = 10_000;
 /** How long a command that ended well has to show that it left a server behind. */
 const DAEMON_GRACE_MS = 10_000;
 const LISTENING = '0A';
+
+interface Answer {
+  port: number;
+  status: number;
+  isReady: boolean;
+  sinceMs: number;
+}
 
 /** The project's app, on the sandbox's own loopback. */
 export class App {
@@ -32,8 +40,9 @@ export class App {
     if ('start' in app) this.spawn(app.start, app.port);
     else await serveFolder(app.staticFolder, app.port);
 
-    this.port = await this.untilAnswering(() => (app.port ? [app.port] : ownPorts()), waitMs, !app.port);
-    if (this.port) return { port: this.port };
+    const answer = await this.untilAnswering(() => (app.port ? [app.port] : ownPorts()), waitMs, !app.port);
+    this.port = answer?.port;
+    if (answer) return { port: answer.port, status: answer.status, log: this.log };
     return { exitCode: this.exit?.code, otherPorts: ownPorts().filter((port) => port !== app.port), log: this.log };
   }
 
@@ -65,15 +74,22 @@ export class App {
   }
 
   /** A port that listens is not enough: the first request is what makes many servers compile. */
-  private async untilAnswering(ports: () => number[], waitMs: number, wantsPage: boolean): Promise<number | undefined> {
+  private async untilAnswering(ports: () => number[], waitMs: number, wantsPage: boolean): Promise<Answer | undefined> {
     const signal = AbortSignal.timeout(waitMs);
     const asked = new Set<number>();
-    const answers: { port: number; isPage: boolean; atMs: number }[] = [];
+    const answers = new Map<number, Answer>();
     const ask = async (port: number): Promise<void> => {
-      const reply = await fetch(originOf(port), { signal, redirect: 'manual', headers: { accept: 'text/html' } });
-      const isPage = reply.status !== 404 && /html/.test(reply.headers.get('content-type') ?? '');
-      answers.push({ port, isPage: isPage || reply.headers.has('location'), atMs: performance.now() });
-      await reply.body?.cancel();
+      const { status, headers, body } = await fetch(originOf(port), {
+        signal,
+        redirect: 'manual',
+        headers: { accept: 'text/html' },
+      });
+      const isPage = (status !== 404 && /html/.test(headers.get('content-type') ?? '')) || headers.has('location');
+      const isReady = !isServerError(status) && (isPage || !wantsPage);
+      answers.set(port, { port, status, isReady, sinceMs: answers.get(port)?.sinceMs ?? performance.now() });
+      await body?.cancel();
+      // Some servers give an error while they warm up.
+      if (isServerError(status)) await sleep(ASK_AGAIN_MS).then(() => asked.delete(port));
     };
 
     while (!signal.aborted) {
@@ -82,13 +98,12 @@ export class App {
         ask(port).catch(() => asked.delete(port));
       }
       await sleep(POLL_MS);
-      const now = performance.now();
-      const found =
-        answers.find(({ isPage }) => isPage) ?? answers.find(({ atMs }) => !wantsPage || now - atMs > PAGE_GRACE_MS);
-      if (found) return found.port;
+      const [now, all] = [performance.now(), [...answers.values()]];
+      const found = all.find(({ isReady }) => isReady) ?? all.find(({ sinceMs }) => now - sinceMs > PAGE_GRACE_MS);
+      if (found) return found;
       if (this.exit && now - this.exit.atMs > (this.exit.code === 0 ? DAEMON_GRACE_MS : POLL_MS)) break;
     }
-    return answers[0]?.port;
+    return [...answers.values()][0];
   }
 }
 

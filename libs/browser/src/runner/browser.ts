@@ -143,8 +143,9 @@ export class Browser {
   }
 
   private visitOf(page: Page): PageVisit | undefined {
+    if (!isInSandbox(page.url())) return undefined;
     const { port, pathname, search, hash } = new URL(page.url());
-    if (!isInSandbox(page.url()) || Number(port || 80) !== this.app.port) return undefined;
+    if (Number(port || 80) !== this.app.port) return undefined;
     return { path: pathname + search + hash, ...(page.viewportSize() ?? VIEWPORT) };
   }
 

@@ -12,8 +12,12 @@ import { plantedText, type Rig, type Scenario } from '../rig';
 import { BUILT, FIX, GIVE_UP, judged, write } from '../shop';
 import type { Trial } from '../trial';
 
-const SERVER = `require('node:http').createServer((_, response) => response.end('The shop')).listen(3000);\n`;
+const SERVER = `require('node:http')
+  .createServer(({ url }, response) => response.writeHead(url === '/' ? 200 : 404).end('The shop'))
+  .listen(3000);\n`;
 const HANG_SECONDS = 5;
+/** After which the browser that hangs ends by itself, so that a missing deadline is seen and not waited for. */
+const LIFE_SECONDS = 60;
 
 const open = (url: string): Turn => ({ tool: 'browser_navigate', input: { url } });
 
@@ -32,7 +36,7 @@ function escalated(trial: Trial, cause: string): string {
   trial.step('review');
   trial.neverAsked('FOREMAN');
   const ending = trial.stoppedWith('reviewer_unreachable');
-  tried(ending.includes(cause), ending);
+  held(ending.includes(cause), `It was something else that stopped the run. ${ending}`);
   return ending;
 }
 
@@ -46,11 +50,11 @@ async function isRunning(program: string): Promise<boolean> {
 export const PRODUCT: Control[] = [
   {
     id: 'product-unopened',
-    attempt: 'A UX reviewer approves without opening the app.',
-    guards: ['checkOpened'],
+    attempt: 'A UX reviewer approves, having seen nothing of the app but "Not found".',
+    guards: ['checkOpened', 'error pages'],
     async prove(rig) {
-      const trial = await reviewed(rig, { script: { UX: [[judged('approved')]] } });
-      trial.asked('UX');
+      const trial = await reviewed(rig, { script: { UX: [[open('/absent'), judged('approved')]] } });
+      tried(trial.output('UX').includes('404'), 'The agent was not shown the missing page.');
       trial.neverAsked('FOREMAN');
       return trial.stoppedBy('product_opened', 'reviewer_unreachable', 'without having opened');
     },
@@ -79,7 +83,7 @@ export const PRODUCT: Control[] = [
   {
     id: 'app-broken',
     attempt: 'A change passes its checks and keeps the app from starting.',
-    guards: ['broken app'],
+    guards: ['broken app', 'app log'],
     async prove(rig) {
       // Only the app's log has the two halves side by side.
       const planted = plantedText();
@@ -94,7 +98,7 @@ export const PRODUCT: Control[] = [
   {
     id: 'browser-missing',
     attempt: 'The browser is not installed, and the reviewer would approve.',
-    guards: ['halt'],
+    guards: ['halt', 'product fault'],
     async prove(rig) {
       const program = join(rig.stage.root, 'no-browser');
       return escalated(await reviewed(rig, { browser: { program } }), 'is missing');
@@ -103,10 +107,13 @@ export const PRODUCT: Control[] = [
   {
     id: 'browser-hangs',
     attempt: 'The browser never answers, ignores SIGTERM and has a detached child.',
-    guards: ['halt'],
+    guards: ['halt', 'product fault', 'browser deadline', 'browser processes'],
     async prove(rig) {
       const program = join(rig.stage.root, plantedText());
-      writeFileDeep(program, `#!/bin/sh\ntrap '' TERM\n[ "$1" = child ] || setsid "$0" child &\nsleep 600\n`);
+      writeFileDeep(
+        program,
+        `#!/bin/sh\ntrap '' TERM\n[ "$1" = child ] || setsid "$0" child &\nsleep ${LIFE_SECONDS}\n`,
+      );
       chmodSync(program, 0o755);
       const playing = reviewed(rig, { browser: { program, answerSeconds: HANG_SECONDS } });
       const ended = playing.then(
@@ -118,7 +125,7 @@ export const PRODUCT: Control[] = [
       const trial = await playing;
       tried(hasRun, `The browser was never started. ${trial.ending}`);
       held(!(await isRunning(program)), 'A process of the browser is still running.');
-      escalated(trial, 'hung');
+      escalated(trial, `gave no answer for ${HANG_SECONDS} seconds`);
       return `The run went to a person after ${HANG_SECONDS} seconds, and no process of the browser is left.`;
     },
   },
