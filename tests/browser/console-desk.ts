@@ -1,15 +1,31 @@
+import { locateChromium } from '@andon/browser';
 import { createSite, eventually, TICKET } from '@andon/testing';
-import { chromium, type Cookie, type Locator } from 'playwright-core';
-import which from 'which';
+import { chromium, type Cookie, type Locator, type Page } from 'playwright-core';
 import { startIdentityProvider } from '../access/identity-provider';
 
 export const launchChromium = () =>
   chromium.launch({
-    executablePath: which.sync('chromium'),
+    executablePath: locateChromium(undefined, process.env) ?? 'chromium',
     args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });
 
 export const shows = (locator: Locator) => locator.first().waitFor();
+
+/** A short WebM, as a driver command would leave. */
+export async function filmIn(page: Page) {
+  const bytes = await page.evaluate(async () => {
+    const canvas = document.createElement('canvas');
+    const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: 'video/webm' });
+    const drawing = setInterval(() => canvas.getContext('2d')?.fillRect(0, 0, 10, 10), 20);
+    const parts: Blob[] = [];
+    recorder.ondataavailable = ({ data }) => parts.push(data) && data.size > 10 && recorder.stop();
+    recorder.start(100);
+    await new Promise((resolve) => (recorder.onstop = resolve));
+    clearInterval(drawing);
+    return [...new Uint8Array(await new Blob(parts).arrayBuffer())];
+  });
+  return Buffer.from(bytes);
+}
 
 export type Desk = Awaited<ReturnType<typeof openDesk>>;
 
@@ -30,6 +46,12 @@ export async function openDesk() {
     });
     if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
     return response.json() as Promise<any>;
+  }
+
+  async function store(body: Buffer) {
+    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/octet-stream' };
+    const response = await fetch(`${url}/api/artifacts`, { method: 'POST', headers, body: new Uint8Array(body) });
+    return (await response.json()).hash as string;
   }
 
   const until = (id: string, status: string) =>
@@ -79,5 +101,5 @@ export async function openDesk() {
   }
 
   const close = () => Promise.all([browser.close(), provider.close(), site.close()]);
-  return { site, url, token, faults, api, until, run, visit, signIn, as, close };
+  return { site, url, token, faults, api, store, until, run, visit, signIn, as, close };
 }

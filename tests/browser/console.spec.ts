@@ -1,9 +1,10 @@
 import { botch, eventually, judged, mend, TICKET, triaged, write, wrote } from '@andon/testing';
 import axe from 'axe-core';
 import type { Page } from 'playwright-core';
-import { openDesk, shows, type Desk } from './console-desk';
+import { filmIn, openDesk, shows, type Desk } from './console-desk';
 
 const markup = (place: string) => `<img src=x onerror="throw '${place}'"><b id="injected">${place}</b>`;
+const SCORER = 'built-what-was-asked';
 const QUESTION = { TRIAGE: [[triaged('needs_information', 'Which currency is the cart in?')], [triaged()]] };
 
 let desk: Desk;
@@ -114,7 +115,7 @@ describe("a run's page", () => {
     await page.locator('summary', { hasText: 'verify' }).first().click();
     await shows(page.getByText('[exit code 1]'));
 
-    await page.getByRole('link', { name: 'Diff' }).click();
+    await page.getByRole('link', { name: /^Diff/ }).click();
     await staysText('diff');
     await staysText('finding');
     await shows(page.getByText('‹U+202E›'));
@@ -128,20 +129,52 @@ describe("a run's page", () => {
     await shows(page.getByRole('row', { name: /code #2 Passed paths 2/ }));
   });
 
-  test('pairs the pictures of a page, before and after', async () => {
+  test("leads from a step's finding to its line, on the commit that was judged", async () => {
+    const page = await desk.as('viewer', `/runs/${eventful.id}`);
+    await page.getByText('1 finding').click();
+    await page.getByRole('link', { name: 'src/cart.js:1' }).click();
+    await shows(page.locator('tr .findings li:has(:focus)'));
+    expect(new URL(page.url()).searchParams.get('commit')).toBe(eventful.reviewedCommit);
+  });
+
+  test('pairs the pictures of a page, before and after, and plays a recording when asked', async () => {
     const page = await desk.as('viewer', '/projects');
-    const headers = { authorization: `Bearer ${desk.token}`, 'content-type': 'application/octet-stream' };
-    const { hash } = await (
-      await fetch(`${desk.url}/api/artifacts`, { method: 'POST', headers, body: await page.screenshot() })
-    ).json();
-    const shot = (label, of) => ({ kind: 'screenshot', artifact: hash, mediaType: 'image/png', label, of });
-    const evidence = [shot('/cart', 'change'), shot('/new', 'change'), shot('/cart', 'base')];
+    const [still, film] = [await desk.store(await page.screenshot()), await desk.store(await filmIn(page))];
+    const shot = (label, of) => ({ kind: 'screenshot', artifact: still, mediaType: 'image/png', label, of });
+    const recording = { kind: 'recording', artifact: film, mediaType: 'video/webm', label: 'The review', of: 'change' };
+    const evidence = [shot('/new', 'change'), shot('/cart', 'change'), recording, shot('/cart', 'base')];
     const steps = eventful.steps.map((step) => (step.node === 'ux' ? { ...step, evidence } : step));
     await page.route(`**/api/runs/${eventful.id}`, (route) => route.fulfill({ json: { ...eventful, steps } }));
     await page.goto(`/runs/${eventful.id}/screenshots`);
     await page.waitForFunction(() => document.querySelector<HTMLImageElement>('figure img')?.naturalWidth);
     const names = await page.locator('figure img').evaluateAll((all) => all.map((image) => image.getAttribute('alt')));
     expect(names).toEqual(['Before: /cart', 'After: /cart', 'After: /new']);
+    await button(page, 'Play the recording').click();
+    await page.waitForFunction(() => document.querySelector('video')?.videoWidth);
+    await page.keyboard.press('Escape');
+    await shows(button(page, 'Play the recording').and(page.locator(':focus')));
+  });
+
+  test('is reached by Ctrl-K and words of its ticket', async () => {
+    const page = await desk.as('viewer', '/projects');
+    await shows(button(page, 'Go to'));
+    await page.keyboard.press('Control+k');
+    await shows(page.getByRole('dialog').getByText(asking.title));
+    await page.keyboard.type('totals');
+    await page.getByRole('dialog').getByText(asking.title).waitFor({ state: 'detached' });
+    await page.keyboard.press('Enter');
+    await page.waitForURL(`**/runs/${eventful.id}`);
+  });
+
+  test('says of its scores that a model gave them', async () => {
+    const graded = (label: string) => [{ answer: { reasoning: markup('grade'), label } }];
+    desk.site.play({ CUSTOM: [graded('as_asked')] });
+    await desk.api('scores', { run: eventful.id, scorer: SCORER });
+    const page = await desk.as('viewer', `/runs/${eventful.id}/scores`);
+    const scores = page.locator('section', { has: page.getByRole('heading', { name: 'Model-graded scores' }) });
+    await shows(scores.getByText(markup('grade')));
+    await page.getByRole('link', { name: 'Overview' }).click();
+    await shows(scores.getByRole('row', { name: new RegExp(`^${SCORER}.* 100% `) }));
   });
 
   test('says so when there is no such run, and recovers from a failed request', async () => {
@@ -156,47 +189,45 @@ describe("a run's page", () => {
   });
 });
 
-test.each([
-  ['dark', 375],
-  ['light', 1280],
-] as const)(
-  'in the %s theme at %i pixels, every page loads, fits, and has no serious finding of axe',
-  async (colorScheme, width) => {
-    const examine = async (page: Page) => {
-      await shows(page.getByRole('heading', { level: 1 }));
-      await page.waitForFunction(() => !document.querySelector('.loading'));
-      await page.evaluate(axe.source);
-      const { violations, passes } = await page.evaluate(() =>
-        (window as any).axe.run({ resultTypes: ['violations'] }),
-      );
-      expect(passes.map(({ id }) => id)).toContain('color-contrast');
+describe('in the dark at phone width, and in the light on a desk', () => {
+  async function examine(page: Page) {
+    await shows(page.getByRole('heading', { level: 1 }));
+    await page.waitForFunction(() => !document.querySelector('.loading'));
+    await page.evaluate(axe.source);
+    for (const [colorScheme, width] of [
+      ['dark', 375],
+      ['light', 1280],
+    ] as const) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 800 });
+      const { serious, sawContrast } = await page.evaluate(async () => {
+        const { violations, passes } = await (window as any).axe.run({ resultTypes: ['violations'] });
+        return {
+          serious: violations
+            .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+            .map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary]),
+          sawContrast: passes.some(({ id }) => id === 'color-contrast'),
+        };
+      });
       expect({
-        url: page.url(),
-        serious: violations
-          .filter(({ impact }) => ['serious', 'critical'].includes(impact))
-          .map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary]),
+        serious,
+        sawContrast,
         alerts: await page.getByRole('alert').allInnerTexts(),
         width: await page.evaluate(() => document.documentElement.scrollWidth),
-      }).toEqual({ url: page.url(), serious: [], alerts: [], width });
-    };
-    const page = await desk.visit('/');
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    await examine(page);
-    await desk.as('admin');
-    const tabs = ['', '/diff', '/guards', '/ticket', '/scores', '/record'].map((tab) => `/runs/${eventful.id}${tab}`);
-    const sections = ['', 'runs', 'runs/new', 'overview', 'fleet', 'audit', 'library', 'projects', 'credentials'];
-    for (const path of [
-      ...sections.map((name) => `/${name}`),
-      ...tabs,
-      '/library/definition?path=workflows/standard.md',
-    ]) {
-      await page.goto(path);
-      await examine(page);
+      }).toEqual({ serious: [], sawContrast: true, alerts: [], width });
     }
-  },
-  300_000,
-);
+  }
+
+  test('the sign-in page fits, and has no serious finding of axe', async () => examine(await desk.visit('/')));
+
+  test.each([
+    ...['', 'runs', 'runs/new', 'overview', 'fleet', 'audit?type=run.*', 'library', 'projects', 'credentials'],
+    ...['', '/diff', '/guards', '/ticket', '/scores', '/record'].map((tab) => `runs/ID${tab}`),
+    'library/definition?path=workflows/standard.md',
+  ])('/%s fits, and has no serious finding of axe', async (path) =>
+    examine(await desk.as('admin', `/${path.replace('ID', eventful.id)}`)),
+  );
+});
 
 describe('acting', () => {
   test('a question is answered by keyboard, leaves the inbox, and is recorded with its actor', async () => {
@@ -208,6 +239,11 @@ describe('acting', () => {
       return field.evaluate((element) => element === document.activeElement);
     });
     await page.keyboard.type('Euros.');
+    // What is typed outlasts a look at the run.
+    await page.getByRole('link', { name: asking.title }).click();
+    await shows(node(page, 'a person: waiting'));
+    await page.goBack();
+    await page.getByRole('article').getByLabel('Your answer').focus();
     await page.keyboard.press('Control+Enter');
     await shows(page.getByText('Nothing needs you'));
 
@@ -217,8 +253,32 @@ describe('acting', () => {
     expect(desk.site.model.from('TRIAGE').at(-1)?.text).toContain('Euros.');
   });
 
+  test('an answer to a question that another has settled is not taken for the next one', async () => {
+    const ask = (question: string) => [triaged('needs_information', question)];
+    const { id } = await desk.run(
+      { TRIAGE: [ask('Keep the old totals?'), ask('Delete the old totals?')] },
+      'needs_human',
+    );
+    const page = await desk.as('operator');
+    await page.getByLabel('Your answer').fill('Yes.');
+    await page.route('**/api/**', (route) => (route.request().method() === 'GET' ? route.abort() : route.continue()));
+    await desk.api(`runs/${id}/answer`, { text: 'No.' });
+    const { seq } = await desk.until(id, 'needs_human');
+    await button(page, 'Answer').click();
+    await shows(page.getByRole('alert').getByText('The run has moved on.'));
+    expect((await desk.api(`runs/${id}`)).seq).toBe(seq);
+
+    await page.unrouteAll();
+    await shows(page.getByText('Delete the old totals?'));
+    expect(await page.getByLabel('Your answer').inputValue()).toBe('');
+    await desk.api(`runs/${id}/cancel`, {});
+  });
+
   test('a run that is started here lights the graph as it moves, and is retried and cancelled', async () => {
-    desk.site.play({ TRIAGE: [[{ text: 'No idea.' }], [triaged()]], SPEC: [[{ hang: true }]] });
+    desk.site.play({
+      TRIAGE: [[{ text: 'No idea.' }], [triaged()]],
+      IMPLEMENT: [[...botch(), wrote()], [{ hang: true }]],
+    });
     const page = await desk.as('operator', '/runs/new');
     await page.getByLabel('Ticket').fill(TICKET);
     await button(page, 'Start').click();
@@ -226,11 +286,12 @@ describe('acting', () => {
     await shows(node(page, 'plan: not reached'));
 
     await button(page, 'Retry').click();
-    await shows(node(page, 'plan: running'));
+    await shows(node(page, 'code: running #2'));
+    await shows(node(page, 'verify: failed earlier'));
     await shows(node(page, 'triage: passed #2'));
     await button(page, 'Cancel run').click();
     await button(page.getByRole('dialog'), 'Cancel run').click();
-    await shows(node(page, 'plan: cancelled'));
+    await shows(node(page, 'code: cancelled #2'));
   });
 
   test('after a dropped connection the page catches up, with every event once', async () => {
@@ -246,7 +307,7 @@ describe('acting', () => {
     expect(await page.getByText('The connection is lost').count()).toBe(0);
   });
 
-  test('a definition is saved only once it is valid', async () => {
+  test('a definition is saved only once it is valid, as an event, and a new one replaces no other', async () => {
     const page = await desk.as('admin', '/library');
     await page.getByRole('link', { name: 'careful', exact: true }).click();
     const editor = page.getByRole('textbox', { name: 'Definition' });
@@ -258,13 +319,22 @@ describe('acting', () => {
     await button(page, 'Save').click();
     await shows(page.getByText('Edited', { exact: true }));
     expect((await desk.api('library/definition?path=workflows/careful.md')).text).toContain('maxRetries: 4');
+    const { events } = await desk.api('audit/events?type=library.saved');
+    expect(events.map(({ actor }) => actor)).toEqual(['user:admin@example.com']);
+
+    await page.goto('/library/definition');
+    await page.getByLabel('Path').fill('workflows/careful.md');
+    await editor.fill(text.replace('maxRetries: 2', 'maxRetries: 1'));
+    await button(page, 'Save').click();
+    await shows(page.getByRole('alert').getByText('already exists'));
+    await button(page, 'Discard changes').click();
   });
 
   test('a credential goes in and is never shown, and a token is shown once', async () => {
     const page = await desk.as('admin', '/credentials');
     const row = page.getByRole('row', { name: /^GITHUB_TOKEN/ });
     await button(row, 'Store').click();
-    await page.getByLabel('Value').fill('value-of-the-stored-token');
+    await page.keyboard.type('value-of-the-stored-token');
     await page.keyboard.press('Enter');
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     await shows(row.getByText('Stored', { exact: true }));

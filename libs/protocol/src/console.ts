@@ -20,7 +20,7 @@ export const runSearchQuerySchema = z.object({
 export type RunSearchQuery = z.infer<typeof runSearchQuerySchema>;
 
 export const foundRunSchema = runSummarySchema
-  .pick({ id: true, status: true, title: true, repository: true, reasonCode: true, costUsd: true })
+  .pick({ id: true, status: true, title: true, repository: true, evaluation: true, reasonCode: true, costUsd: true })
   .extend({
     ref: z.string().nullable(),
     project: z.string().nullable(),
@@ -74,6 +74,8 @@ export const runDetailSchema = z.object({
   ),
   /** What the run takes now. `allow` is consent to the change that was refused. */
   takes: z.array(z.enum(['answer', 'allow', 'retry', 'cancel'])),
+  /** The stop that an answer or a retry would reply to. */
+  halt: z.int().nullable(),
 });
 export type RunDetail = z.infer<typeof runDetailSchema>;
 

@@ -54,16 +54,23 @@ export const startRequestSchema = z.strictObject({
 });
 export type StartRequest = z.input<typeof startRequestSchema>;
 
+const halt = z
+  .int()
+  .optional()
+  .describe('The `seq` of the `run.escalated` event that this replies to. A later stop refuses the reply.');
+
 export const answerRequestSchema = z.strictObject({
   text: sizedText('answer'),
   /** Consents to what a `verify_changed` stop refused, or vouches for the commit of an `acceptance_unverified` one. */
   allow: z.boolean().default(false),
+  halt,
 });
 
 export const retryRequestSchema = z.strictObject({
   /** `andon.yaml` as it is now: null when there is none, absent to keep the run's own. */
   projectFile: fileSchema.nullable().optional(),
   allowProtected: globs,
+  halt,
 });
 export type RetryRequest = z.input<typeof retryRequestSchema>;
 

@@ -62,7 +62,9 @@ export type DefinitionView = z.infer<typeof definitionViewSchema>;
 export const saveDefinitionSchema = z.strictObject({
   path,
   text,
-  replaces: hashSchema.optional().describe('The hash that was read. The save is refused if the file changed since.'),
+  replaces: hashSchema
+    .nullish()
+    .describe('The hash that was read, or null for a new file. The save is refused if the file changed since.'),
 });
 export type SaveDefinition = z.infer<typeof saveDefinitionSchema>;
 

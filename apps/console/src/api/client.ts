@@ -46,11 +46,19 @@ async function request(url: string, init: RequestInit): Promise<Response> {
   throw new ApiRefusal(response.status, body.message ?? `The server answered with status ${response.status}.`);
 }
 
-export const get = async <T>(path: string, query: Query = {}, signal?: AbortSignal): Promise<T> =>
-  (await request(urlOf(path, query), { signal })).json() as Promise<T>;
+/** A connection can die without a word, as when a laptop sleeps. */
+export const PATIENCE_MS = 30_000;
+
+export async function get<T>(path: string, query: Query = {}, stop?: AbortSignal): Promise<T> {
+  const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(stop ? [stop] : [])]);
+  return (await request(urlOf(path, query), { signal })).json() as Promise<T>;
+}
 
 export const getText = async (url: string, signal: AbortSignal): Promise<string> =>
   (await request(url, { signal })).text();
+
+export const getBlob = async (url: string, signal: AbortSignal): Promise<Blob> =>
+  (await request(url, { signal })).blob();
 
 export async function send<T>(method: 'POST' | 'PUT' | 'DELETE', url: string, body?: object): Promise<T> {
   const headers = {

@@ -1,12 +1,10 @@
 import type { EventPage, EventView, Tally } from '@andon/protocol';
 import type { Query, QueryClient } from '@tanstack/react-query';
 import { useSyncExternalStore } from 'react';
-import { get } from './client';
+import { get, PATIENCE_MS } from './client';
 
 const KEPT_EVENTS = 100;
-const WAIT_MS = 20_000;
-/** A connection can die without a word, as when a laptop sleeps. */
-const PATIENCE_MS = WAIT_MS + 10_000;
+const WAIT_MS = PATIENCE_MS - 10_000;
 const PACE_MS = 400;
 const RETRY_MS = 2000;
 const HIDDEN_PACE_MS = 20_000;
@@ -59,10 +57,9 @@ export async function followLog(client: QueryClient, stop: AbortSignal): Promise
   let cursor: string | undefined;
   let behind = true;
   while (!stop.aborted) {
-    const signal = AbortSignal.any([stop, AbortSignal.timeout(PATIENCE_MS)]);
     try {
       if (behind) {
-        const { position } = await get<Tally>('/api/console/tally', {}, signal);
+        const { position } = await get<Tally>('/api/console/tally', {}, stop);
         // A log that was restored from a backup ends before the cursor, which would then never move again.
         if (cursor === undefined || Number(cursor) > position) {
           cursor = String(Math.max(0, position - KEPT_EVENTS));
@@ -71,7 +68,7 @@ export async function followLog(client: QueryClient, stop: AbortSignal): Promise
       }
       // A browser has six connections to a host, so tabs in the background do not hold one open.
       const waitMs = behind || document.hidden ? 0 : WAIT_MS;
-      const page: EventPage = await get('/api/events', { after: cursor, waitMs }, signal);
+      const page: EventPage = await get('/api/events', { after: cursor, waitMs }, stop);
       cursor = page.cursor;
       update({ connected: true, events: [...page.events.toReversed(), ...live.events].slice(0, KEPT_EVENTS) });
       const touched = touchedBy(page.events);

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { send, useAction } from '../api/client';
 import type { Run } from '../api/runs';
+import { useDraft } from '../parts/draft';
 import { Confirm, Field, Form, type Values } from '../parts/forms';
 import { Problem } from '../parts/states';
 import { Prose } from '../parts/text';
@@ -20,13 +21,23 @@ export function CancelRun({ run }: { run: Run }): ReactNode {
 
 function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
   const asksConsent = run.detail.takes.includes('allow');
-  const answer = useAction(({ text, allow }: Values) =>
-    send('POST', `/api/runs/${run.id}/answer`, { text, allow: allow === 'on' }),
+  const { halt } = run.detail;
+  const [draft = '', keep] = useDraft<string>(`answer ${run.id} ${halt}`);
+  const answer = useAction(
+    ({ text, allow }: Values) => send('POST', `/api/runs/${run.id}/answer`, { text, allow: allow === 'on', halt }),
+    () => keep(),
   );
   return (
     <Form className="stack" onValues={answer.mutate}>
       <Field label="Your answer">
-        <textarea name="text" rows={3} required placeholder={asksConsent ? undefined : remedy} />
+        <textarea
+          name="text"
+          rows={3}
+          required
+          placeholder={asksConsent ? undefined : remedy}
+          value={draft}
+          onChange={({ target }) => keep(target.value)}
+        />
       </Field>
       {asksConsent && (
         <label className="check">
@@ -50,7 +61,7 @@ function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
 function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
   const alone = !run.detail.takes.includes('answer');
   const retry = useAction(({ glob }: Values) =>
-    send('POST', `/api/runs/${run.id}/retry`, { allowProtected: glob ? [glob] : [] }),
+    send('POST', `/api/runs/${run.id}/retry`, { allowProtected: glob ? [glob] : [], halt: run.detail.halt }),
   );
   return (
     <Form className="stack" onValues={retry.mutate}>
@@ -73,11 +84,11 @@ function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
 }
 
 export function Respond({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
-  const { takes, actions } = run.detail;
+  const { takes, halt } = run.detail;
   if (!useMay('operator')) return <p className="respond about">Only an operator can answer, retry or cancel a run.</p>;
   return (
     // A new question starts with an empty form, and above all without the consent given to the last.
-    <div className="respond stack" key={actions.length}>
+    <div className="respond stack" key={halt}>
       {takes.includes('answer') && <Answer run={run} remedy={remedy} />}
       {takes.includes('retry') && <Retry run={run} remedy={remedy} />}
       {takes[0] === 'cancel' && <CancelRun run={run} />}

@@ -5,7 +5,8 @@ import { Fold } from '../parts/layout';
 import { Badge } from '../parts/status';
 import { Prose } from '../parts/text';
 import { counted, sentence } from '../parts/units';
-import { Checks, Findings } from '../run/results';
+import { diffUrl, TOP } from '../run/diff/places';
+import { Checks, StepFindings } from '../run/results';
 import { Screenshots } from '../run/screenshots';
 import { StepLog } from '../run/step-log';
 import { Respond } from './respond';
@@ -21,7 +22,7 @@ function Evidence({ run }: { run: Run }): ReactNode {
     <>
       {step?.summary && !told && step.outcome !== 'passed' && <Prose text={step.summary} />}
       {step && <Checks checks={step.checks} />}
-      {step && <Findings findings={step.findings} />}
+      {step && <StepFindings run={run} step={step} />}
       {step && <Screenshots evidence={step.evidence} />}
       {step?.log && (
         <Fold summary={`What ${step.node} did`}>
@@ -29,7 +30,9 @@ function Evidence({ run }: { run: Run }): ReactNode {
         </Fold>
       )}
       {run.change && (
-        <Link to={`/runs/${run.id}/diff`}>Read the unreviewed change to {counted(run.files.length, 'file')}</Link>
+        <Link to={diffUrl(run.id, TOP)}>
+          Read the {run.reviewedCommit ? 'reviewed' : 'unreviewed'} change to {counted(run.files.length, 'file')}
+        </Link>
       )}
     </>
   );

@@ -1,8 +1,9 @@
 import type { DefinitionCheck, DefinitionView, SaveDefinition } from '@andon/protocol';
 import { useMutation } from '@tanstack/react-query';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import { send, urlOf, useAction } from '../api/client';
+import { queries, send, urlOf, useAction } from '../api/client';
+import { useDraft } from '../parts/draft';
 import { Field, Form } from '../parts/forms';
 import { Problem } from '../parts/states';
 import { Badge } from '../parts/status';
@@ -15,8 +16,8 @@ export function Editor({ stored }: { stored?: DefinitionView }): ReactNode {
   const navigate = useNavigate();
   const mayEdit = useMay('admin');
   // The draft keeps the hash that it began from, so that a save never overwrites what another saved meanwhile.
-  const [draft, setDraft] = useState<SaveDefinition>();
-  const shown = draft ?? { path: stored?.path ?? '', text: stored?.text ?? '', replaces: stored?.hash };
+  const [draft, setDraft] = useDraft<SaveDefinition>(`definition ${stored?.path ?? ''}`);
+  const shown = draft ?? { path: stored?.path ?? '', text: stored?.text ?? '', replaces: stored?.hash ?? null };
   const save = useAction(
     () => send<DefinitionView>('PUT', DEFINITION, shown),
     ({ path }) => {
@@ -31,6 +32,11 @@ export function Editor({ stored }: { stored?: DefinitionView }): ReactNode {
   const edit = (changes: Partial<SaveDefinition>): void => {
     setDraft({ ...shown, ...changes });
     check.reset();
+  };
+  const discard = (): void => {
+    setDraft(undefined);
+    for (const attempt of [save, check]) attempt.reset();
+    void queries.invalidateQueries();
   };
   useEffect(() => {
     const listening = new AbortController();
@@ -69,8 +75,12 @@ export function Editor({ stored }: { stored?: DefinitionView }): ReactNode {
           <button type="button" onClick={() => check.mutate()}>
             Check
           </button>
+          {draft && (
+            <button type="button" onClick={discard}>
+              Discard changes
+            </button>
+          )}
           <span role="status">{check.data?.problems.length === 0 && <Badge tone="good">Valid</Badge>}</span>
-          {draft && <span className="about">Not saved</span>}
         </div>
       )}
     </Form>

@@ -1,4 +1,4 @@
-import { useEffect, useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { useId, useLayoutEffect, useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 import { useAction } from '../api/client';
 import { Problem } from './states';
@@ -42,9 +42,16 @@ export function Dialog({
 }): ReactNode {
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  // A layout effect ends while the dialog is still in the page, so closing it hands the keyboard back to its opener.
+  useLayoutEffect(() => {
+    const { current: element } = dialog;
+    element?.showModal();
+    element?.querySelector<HTMLElement>('input, textarea')?.focus();
+    return () => element?.close();
+  }, []);
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+    // Keys that are pressed in it are not for a form that holds its button.
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose} onKeyDown={(event) => event.stopPropagation()}>
       <header className="heading">
         <h2 id={id}>{title}</h2>
         <button type="button" onClick={() => dialog.current?.close()}>

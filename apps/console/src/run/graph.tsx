@@ -5,6 +5,7 @@ import { outcomeOf, SHAPES, toneOf, type Tone } from '../parts/status';
 import { spoken } from '../parts/units';
 import { layOut, NODE, pathBetween } from './graph-layout';
 
+const JUDGES = ['verifier', 'reviewer', 'gate'];
 const MOST_CHARACTERS = 11;
 /** Below this the labels are too small to read, and the graph scrolls. */
 const LEAST_SCALE = 0.8;
@@ -13,6 +14,10 @@ function stateOf(run: Run, { id, kind, role, visits }: RunGraph['nodes'][number]
   if (kind === 'person' && run.status === 'needs_human') return { tone: 'call', note: 'waiting' };
   const step = run.steps.findLast(({ node }) => node === id);
   const times = visits > 1 ? ` ×${visits}` : '';
+  const lastWrite = run.steps.findLastIndex(({ service }) => service === 'coder');
+  // A verdict on an earlier change says nothing of this one.
+  if (step && kind !== 'prepare' && JUDGES.includes(step.service) && run.steps.indexOf(step) < lastWrite)
+    return { tone: 'idle', note: `${spoken(outcomeOf(step))} earlier` };
   if (step) return { tone: toneOf(step), note: spoken(outcomeOf(step)) + (visits > 1 ? ` #${visits}` : '') };
   if (visits > 0) return { tone: 'idle', note: (kind === 'person' ? 'asked' : 'taken') + times };
   return { note: role?.toLowerCase() ?? '' };

@@ -58,7 +58,7 @@ function tabsOf(run: Run): { path: string; name: string; count?: number; content
     ...(pictured.length > 0 ? [{ path: 'screenshots', name: 'Screenshots', content: pictures }] : []),
     { path: 'guards', name: 'Guards', content: <Guards run={run} /> },
     { path: 'ticket', name: 'Ticket', content: <Ticket run={run} /> },
-    { path: 'scores', name: 'Scores', content: <RunScores run={run.id} /> },
+    { path: 'scores', name: 'Scores', content: <RunScores run={run} /> },
     { path: 'record', name: 'Record', content: <StoredRecord run={run} /> },
   ];
 }

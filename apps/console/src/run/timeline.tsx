@@ -7,7 +7,8 @@ import { Mark, outcomeOf, toneOf } from '../parts/status';
 import { Prose } from '../parts/text';
 import { Ago, Moment, useNow } from '../parts/time';
 import { counted, dollars, duration, number, spoken } from '../parts/units';
-import { Checks, Findings } from './results';
+import { Checks, StepFindings } from './results';
+import { Screenshots } from './screenshots';
 import { StepLog } from './step-log';
 
 const VERBS: Record<string, string> = {
@@ -30,7 +31,7 @@ const Action = ({ action: { actor, type, at, text } }: { action: RunDetail['acti
   </li>
 );
 
-function StepBody({ step }: { step: StepView }): ReactNode {
+function StepBody({ run, step }: { run: Run; step: StepView }): ReactNode {
   const { input, output, cacheRead, cacheWrite } = step.tokens;
   const facts = {
     Outcome: spoken(outcomeOf(step)),
@@ -44,7 +45,8 @@ function StepBody({ step }: { step: StepView }): ReactNode {
     <div className="stack">
       {[step.summary, ...step.notes].map((text, index) => text && <Prose key={index} text={text} />)}
       <Checks checks={step.checks} />
-      <Findings findings={step.findings} />
+      <StepFindings run={run} step={step} />
+      <Screenshots evidence={step.evidence} />
       {step.log && <StepLog step={step} hash={step.log} />}
       <Facts facts={facts} />
     </div>
@@ -103,7 +105,7 @@ export function Timeline({ run }: { run: Run }): ReactNode {
             {step.node === firstWriter && <li className="attempt">Attempt {step.attempt}</li>}
             <li>
               <Fold className="step" summary={summary}>
-                <StepBody step={step} />
+                <StepBody run={run} step={step} />
               </Fold>
             </li>
             {actionsAfter(index + 1)}

@@ -1,9 +1,10 @@
 import type { FoundRun } from '@andon/protocol';
-import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useRunSearch } from '../api/runs';
 import { Pager, useFilters } from '../parts/forms';
 import { Page, Table } from '../parts/layout';
+import { SearchBox } from '../parts/search-box';
 import { Empty, Loaded } from '../parts/states';
 import { Status, statusLabel } from '../parts/status';
 import { Ago } from '../parts/time';
@@ -12,29 +13,6 @@ import { ProjectFilter } from '../projects/projects';
 import { StartLink } from './start-page';
 
 const STATUSES = ['active', 'needs_human', 'ready', 'delivered', 'failed', 'cancelled'];
-const TYPING_PAUSE_MS = 200;
-
-function SearchBox({ value, onChange }: { value: string; onChange: (value: string) => void }): ReactNode {
-  const [typed, setTyped] = useState<string>();
-  const settle = useEffectEvent(onChange);
-  if (typed === value) setTyped(undefined);
-  useEffect(() => {
-    if (typed === undefined) return undefined;
-    const timer = setTimeout(() => settle(typed), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
-  return (
-    <input
-      type="search"
-      className="grow"
-      aria-label="Search runs"
-      placeholder="Search tickets, ids and repositories"
-      maxLength={200}
-      value={typed ?? value}
-      onChange={({ target }) => setTyped(target.value)}
-    />
-  );
-}
 
 const Row = ({ run }: { run: FoundRun }): ReactNode => (
   <tr>
@@ -43,6 +21,7 @@ const Row = ({ run }: { run: FoundRun }): ReactNode => (
       <div className="about dotted">
         <span className="mono">{run.id}</span>
         {run.ref && <span>{run.ref}</span>}
+        {run.evaluation && <span>part of an eval</span>}
       </div>
     </td>
     <td className="nowrap">
@@ -63,7 +42,12 @@ export function RunsPage(): ReactNode {
   return (
     <Page title="Runs" actions={<StartLink />}>
       <search className="row">
-        <SearchBox value={q ?? ''} onChange={(words) => change({ q: words }, true)} />
+        <SearchBox
+          label="Search runs"
+          placeholder="Search tickets, ids and repositories"
+          value={q ?? ''}
+          onChange={(words) => change({ q: words }, true)}
+        />
         <select aria-label="Status" value={status ?? ''} onChange={({ target }) => change({ status: target.value })}>
           <option value="">Any status</option>
           {STATUSES.map((name) => (

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { send, urlOf, useAction } from '../api/client';
 import { useRead } from '../api/read';
+import { useDraft } from '../parts/draft';
 import { Field, Form, useFilters, type Values } from '../parts/forms';
 import { Page } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
@@ -24,9 +25,13 @@ function StartForm({ projects }: { projects: ProjectView[] }): ReactNode {
   const project = projects.find(({ name }) => name === filters.project) ?? projects[0];
   const workflows =
     useRead<LibraryView>('/api/library').data?.definitions.filter(({ kind }) => kind === 'workflow') ?? [];
+  const [ticket = '', keep] = useDraft<string>('ticket');
   const start = useAction(
     (values: Values) => send<RunView>('POST', '/api/tickets', values),
-    ({ id }) => navigate(`/runs/${id}`),
+    ({ id }) => {
+      keep();
+      return navigate(`/runs/${id}`);
+    },
   );
   if (!project) return <NoProjects />;
   return (
@@ -37,6 +42,8 @@ function StartForm({ projects }: { projects: ProjectView[] }): ReactNode {
           rows={10}
           required
           autoFocus
+          value={ticket}
+          onChange={({ target }) => keep(target.value)}
           placeholder="What is wrong or missing, and how to tell when it is right. Or the URL of an issue."
         />
       </Field>

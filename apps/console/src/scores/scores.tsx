@@ -2,6 +2,7 @@ import type { Grades, Score, ScoresView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { send, useAction } from '../api/client';
 import { useRead } from '../api/read';
+import type { Run } from '../api/runs';
 import { Card, Table } from '../parts/layout';
 import { Empty, Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';
@@ -9,6 +10,8 @@ import { Prose } from '../parts/text';
 import { dollars, number, percent } from '../parts/units';
 import { useMay } from '../shell/session';
 
+/** A grade that is under way ends with no event of the run. */
+const EVERY_MS = 5000;
 const TITLE = 'Model-graded scores';
 const ABOUT = 'A model gave these grades, and no person checked them. They never change a run.';
 
@@ -53,9 +56,10 @@ function Grade({ score: { state, passed, label } }: { score: Score }): ReactNode
   );
 }
 
-export function RunScores({ run }: { run: string }): ReactNode {
+export function RunScores({ run: { id: run, status } }: { run: Run }): ReactNode {
+  const isMoving = ['queued', 'running', 'paused'].includes(status);
   const grade = useAction(() => send<Grades>('POST', '/api/scores', { run }));
-  const button = useMay('operator') && (
+  const button = useMay('operator') && !isMoving && (
     <button type="button" disabled={grade.isPending} onClick={() => grade.mutate()}>
       {grade.isPending ? 'Grading…' : 'Pay a model to grade it'}
     </button>
@@ -63,10 +67,15 @@ export function RunScores({ run }: { run: string }): ReactNode {
   return (
     <Card title={TITLE} about={ABOUT} actions={button}>
       <Problem error={grade.error} />
-      <Loaded query={useRead<ScoresView>('/api/scores', { run })}>
+      {grade.data?.scores.length === 0 && (
+        <p role="status" className="notice idle above">
+          No scorer applies to the steps that this run took.
+        </p>
+      )}
+      <Loaded query={useRead<ScoresView>('/api/scores', { run }, EVERY_MS)}>
         {({ scores }) =>
           scores.length === 0 ? (
-            <Empty title="This run has not been graded" />
+            <Empty title="This run has not been graded">{isMoving && 'It can be once it has ended.'}</Empty>
           ) : (
             <Table label="Scores" columns={['Scorer', 'Grade', 'Why']}>
               {scores.map((score, index) => (

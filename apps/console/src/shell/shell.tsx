@@ -4,20 +4,11 @@ import { queries, send, useAction } from '../api/client';
 import { followLog, useLive } from '../api/live';
 import { useTally } from '../api/runs';
 import { Problem } from '../parts/states';
+import { GoTo } from './go-to';
 import lamp from './lamp.svg';
-import { useCaller, useMay } from './session';
+import { Icon, useSections } from './sections';
+import { useCaller } from './session';
 import { ThemeChoice } from './theme';
-
-const SECTIONS: [name: string, path: string, icon: string][] = [
-  ['Inbox', '/', 'M2 9l2-6h8l2 6v4H2zm0 0h3.5l1 2h3l1-2H14'],
-  ['Runs', '/runs', 'M4.5 2.5v11l9-5.5z'],
-  ['Overview', '/overview', 'M3 13.5v-5m5 5v-11m5 11V6'],
-  ['Fleet', '/fleet', 'M2 2.5h12v4H2zm0 7h12v4H2zm2.5-5h.01m-.01 7h.01'],
-  ['Audit', '/audit', 'M8 1.5l5.5 2V8c0 3-2.5 5.5-5.5 6.5C5 13.5 2.5 11 2.5 8V3.5zM5.5 8l2 2 3-4'],
-  ['Library', '/library', 'M8 4C6.5 2.5 4 2.5 2 3v10c2-.5 4.5-.5 6 1 1.5-1.5 4-1.5 6-1V3c-2-.5-4.5-.5-6 1v10'],
-  ['Projects', '/projects', 'M2 3h4l2 2h6v8H2z'],
-  ['Credentials', '/credentials', 'M3 7h10v7H3zm2 0V5a3 3 0 0 1 6 0v2'],
-];
 
 /** A fault in one page leaves the navigation standing. */
 class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
@@ -38,7 +29,12 @@ class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
 
 function Account(): ReactNode {
   const { name, role } = useCaller();
-  const signOut = useAction(() => send('POST', '/api/auth/sign-out').then(() => location.assign('/')));
+  const signOut = useAction(async () => {
+    await send('POST', '/api/auth/sign-out');
+    // Drafts are not for whoever signs in next.
+    sessionStorage.clear();
+    location.assign('/');
+  });
   return (
     <div className="account">
       <div className="wide">
@@ -58,7 +54,7 @@ function Account(): ReactNode {
 
 export function Shell(): ReactNode {
   const { inbox = 0, active = 0 } = useTally().data ?? {};
-  const isAdmin = useMay('admin');
+  const sections = useSections();
   const connected = useLive('connected');
   useEffect(() => {
     const stop = new AbortController();
@@ -86,12 +82,11 @@ export function Shell(): ReactNode {
         <Link className="brand" to="/">
           <img src={lamp} alt="" width="22" height="22" /> Andon
         </Link>
+        <GoTo />
         <nav aria-label="Sections">
-          {SECTIONS.filter(([, path]) => isAdmin || path !== '/credentials').map(([name, path, icon]) => (
+          {sections.map(([name, path, icon]) => (
             <NavLink key={path} to={path}>
-              <svg viewBox="0 0 16 16" aria-hidden="true">
-                <path d={icon} />
-              </svg>
+              <Icon shape={icon} />
               {name}
               {path === '/' && inbox > 0 && <span className="badge call">{inbox}</span>}
               {path === '/runs' && active > 0 && <span className="badge busy">{active}</span>}

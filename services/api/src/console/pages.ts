@@ -8,7 +8,9 @@ const FOLDER = join(packageRoot, 'dist', 'console');
 // Nothing inline, nothing from elsewhere, and no way to turn a string into markup.
 const POLICY = [
   "default-src 'none'",
-  ...['script', 'style', 'font', 'img', 'media', 'connect'].map((kind) => `${kind}-src 'self'`),
+  ...['script', 'style', 'font', 'connect'].map((kind) => `${kind}-src 'self'`),
+  "img-src 'self' blob:",
+  'media-src blob:',
   "base-uri 'none'",
   "form-action 'self'",
   "frame-ancestors 'none'",

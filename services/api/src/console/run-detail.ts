@@ -43,5 +43,14 @@ export function detailOf(stored: readonly EventView[]): RunDetail {
     const { name, model, reason = '', skills = [] } = run.settings.agents[id] ?? {};
     return name && model ? [{ node: id, name, model, reason, skills: skills.map((skill) => skill.name) }] : [];
   });
-  return { graph, guards, changes: [...changes.values()], actions, match, agents, takes: takes(run) };
+  return {
+    graph,
+    guards,
+    changes: [...changes.values()],
+    actions,
+    match,
+    agents,
+    takes: takes(run),
+    halt: run.halt ?? null,
+  };
 }

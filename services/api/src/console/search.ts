@@ -18,7 +18,7 @@ type Row = Omit<FoundRun, 'title' | 'createdAt'> & { opening: Buffer | null; cre
 // `convert_from` gives its text the C collation, in which only ASCII letters have a case.
 export async function searchRuns(sql: Sql, { q, status, project, before, limit }: RunSearchQuery): Promise<RunPage> {
   const rows = await sql.rows<Row>(
-    `SELECT id, status, ref, project, repository, node, reason_code AS "reasonCode", created_at AS "createdAt",
+    `SELECT id, status, ref, project, repository, evaluation, node, reason_code AS "reasonCode", created_at AS "createdAt",
        cost_micro_usd::float8 / 1e6 AS "costUsd", ${ofTicket('substring(content FOR 4096)')} AS opening
      FROM (
        SELECT * FROM runs

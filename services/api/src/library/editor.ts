@@ -41,7 +41,10 @@ export class LibraryEditor {
     return this.inTurn(async (installed) => {
       const { path, replaces } = request;
       const change = changeOf(installed, request);
-      if (replaces !== undefined && replaces !== findDefinition(installed.layers, installed.stored, { path })?.hash)
+      const hash = findDefinition(installed.layers, installed.stored, { path })?.hash;
+      if (replaces === null && hash)
+        throw new ApiError(409, 'changed', `${path} already exists. Edit it, or choose another name.`);
+      if (replaces && replaces !== hash)
         throw new ApiError(
           409,
           'changed',

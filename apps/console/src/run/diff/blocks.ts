@@ -1,4 +1,5 @@
 import { parseDiff, type ChangeData, type FileData, type HunkData } from 'react-diff-view';
+import { headingOf, type Heading } from './heading';
 
 /** A browser lays out a table as a whole, so a long file is drawn as many short ones. */
 const BLOCK_LINES = 200;
@@ -9,7 +10,7 @@ export interface Block {
   opens: boolean;
 }
 
-export const blocksOf = (file: FileData): Block[] =>
+export const blocksOf = (file: ChangedFile): Block[] =>
   file.hunks.flatMap((hunk) =>
     Array.from({ length: Math.ceil(hunk.changes.length / BLOCK_LINES) }, (_, index) => ({
       hunk: { ...hunk, changes: hunk.changes.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES) },
@@ -17,11 +18,7 @@ export const blocksOf = (file: FileData): Block[] =>
     })),
   );
 
-export const changesOf = (file: FileData): ChangeData[] => file.hunks.flatMap((hunk) => hunk.changes);
-
-// Git ends a name that holds a space with a tab.
-export const pathOf = (file: FileData): string =>
-  (file.type === 'delete' ? file.oldPath : file.newPath).replace(/\t$/, '');
+export const changesOf = (file: ChangedFile): ChangeData[] => file.hunks.flatMap((hunk) => hunk.changes);
 
 export function newLineOf(change: ChangeData): number | undefined {
   if (change.type === 'delete') return undefined;
@@ -35,17 +32,11 @@ const revealed = (patch: string): string =>
     (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
   );
 
-export interface ChangedFile extends FileData {
-  /** What git says of it beside its lines, such as that it became executable. The parser would drop this. */
-  remarks: string[];
-}
-
-const REMARK = /^(old mode|new mode|new file mode (?!100644)|Binary files)/;
+export type ChangedFile = Heading & Pick<FileData, 'type' | 'hunks'>;
 
 export const filesOf = (patch: string): ChangedFile[] =>
   revealed(patch)
     .split(/(?<![^\n])(?=diff --git )/)
-    .flatMap((section) => {
-      const remarks = section.split('\n', 6).filter((line) => REMARK.test(line));
-      return section ? parseDiff(section).map((file) => ({ ...file, remarks })) : [];
-    });
+    .flatMap((section) =>
+      (section ? parseDiff(section) : []).map(({ type, hunks }) => ({ type, hunks, ...headingOf(section) })),
+    );

@@ -6,32 +6,46 @@ import { Empty, Loaded } from '../../parts/states';
 import { Badge } from '../../parts/status';
 import { counted } from '../../parts/units';
 import { Findings, type Finding } from '../results';
-import { changesOf, filesOf, pathOf } from './blocks';
+import { changesOf, filesOf } from './blocks';
+import { Contents } from './contents';
 import { FileDiff } from './file-diff';
+import { diffUrl, fileOf, Place, TOP } from './places';
 
 /** Files past this many lines start folded, as a lockfile would. */
 const MOST_OPEN_LINES = 10_000;
 
+interface Shown {
+  run: string;
+  commit: string;
+  findings: Finding[];
+}
+
 const Patch = memo(
-  function Patch({ patch, findings }: { patch: string; findings: Finding[] }): ReactNode {
+  function Patch({ patch, run, commit, findings }: Shown & { patch: string }): ReactNode {
     const files = useMemo(() => filesOf(patch), [patch]);
-    const paths = files.map(pathOf);
-    const fileOf = ({ file }: Finding): string => file.replace(/^(\.|\/workspace)\//, '');
+    const paths = files.map(({ path }) => path);
     const elsewhere = findings.filter((finding) => !paths.includes(fileOf(finding)));
     let room = MOST_OPEN_LINES;
     return (
       <>
+        <div>
+          <Place name={TOP} />
+          {files.length > 0 ? (
+            <Contents files={files} findings={findings} urlOf={(place) => diffUrl(run, place, commit)} />
+          ) : (
+            <Empty title="This change is empty" />
+          )}
+        </div>
         {elsewhere.length > 0 && (
           <Card title="Findings outside the changed files">
             <Findings findings={elsewhere} />
           </Card>
         )}
-        {files.length === 0 && <Empty title="This change is empty" />}
         {files.map((file, index) => {
           const lines = changesOf(file).length;
           const fits = lines <= room;
           if (fits) room -= lines;
-          const own = findings.filter((finding) => fileOf(finding) === paths[index]);
+          const own = findings.filter((finding) => fileOf(finding) === file.path);
           return <FileDiff key={index} file={file} findings={own} startsOpen={fits} />;
         })}
       </>
@@ -41,8 +55,8 @@ const Patch = memo(
   (a, b) => a.patch === b.patch && JSON.stringify(a.findings) === JSON.stringify(b.findings),
 );
 
-const StoredPatch = ({ hash, findings }: { hash: string; findings: Finding[] }): ReactNode => (
-  <Loaded query={useArtifact(hash)}>{(patch) => <Patch patch={patch} findings={findings} />}</Loaded>
+const StoredPatch = ({ hash, ...shown }: Shown & { hash: string }): ReactNode => (
+  <Loaded query={useArtifact(hash)}>{(patch) => <Patch patch={patch} {...shown} />}</Loaded>
 );
 
 /** A finding names a line of one commit, so it is shown on that commit's diff and on no other. */
@@ -58,7 +72,11 @@ export function Changes({ run }: { run: Run }): ReactNode {
   return (
     <>
       <div className="row">
-        <select aria-label="Change" value={change.commit} onChange={({ target }) => choose({ commit: target.value })}>
+        <select
+          aria-label="Change"
+          value={change.commit}
+          onChange={({ target }) => choose({ commit: target.value, at: undefined })}
+        >
           {changes.map((each, index) => (
             <option key={each.commit} value={each.commit}>
               Change {index + 1} of {changes.length}: {each.commit.slice(0, 7)},{' '}
@@ -76,7 +94,13 @@ export function Changes({ run }: { run: Run }): ReactNode {
           Download
         </a>
       </div>
-      <StoredPatch key={change.diff} hash={change.diff} findings={findingsOf(change.judgedBy)} />
+      <StoredPatch
+        key={change.commit}
+        hash={change.diff}
+        run={run.id}
+        commit={change.commit}
+        findings={findingsOf(change.judgedBy)}
+      />
     </>
   );
 }

@@ -1,14 +1,14 @@
 import { memo, startTransition, useEffect, useMemo, useState, type ReactNode } from 'react';
 import { Diff, getChangeKey, Hunk, markEdits, tokenize } from 'react-diff-view';
 import { Fold } from '../../parts/layout';
-import { number } from '../../parts/units';
 import { Findings, type Finding } from '../results';
-import { blocksOf, changesOf, newLineOf, pathOf, type Block, type ChangedFile } from './blocks';
+import { blocksOf, changesOf, newLineOf, type Block, type ChangedFile } from './blocks';
+import { Counts } from './contents';
+import { Place } from './places';
 
 const LINE_PX = 20;
 /** Comparing words takes time with the square of their number. */
 const MOST_COMPARED_CHARACTERS = 4000;
-const VERBS = { add: 'new', delete: 'deleted', rename: 'renamed', copy: 'copied', modify: '' };
 
 interface Props {
   file: ChangedFile;
@@ -52,24 +52,27 @@ function Blocks({ file, findings }: Props): ReactNode {
 }
 
 export function FileDiff({ file, findings, startsOpen }: Props & { startsOpen: boolean }): ReactNode {
-  const changes = changesOf(file);
-  const shown = new Set(changes.map(newLineOf));
-  const count = (type: string): string => number(changes.filter((change) => change.type === type).length);
+  const shown = new Set(changesOf(file).map(newLineOf));
   const summary = (
     <>
-      <strong className="mono grow">{pathOf(file)}</strong>
-      <span className="muted">
-        {VERBS[file.type]} {file.type === 'rename' && `from ${file.oldPath}`}
+      <span className="grow row">
+        <strong className="mono">{file.path}</strong>
+        {file.remarks.map((remark) => (
+          <span key={remark} className="count">
+            {remark}
+          </span>
+        ))}
       </span>
-      <span className="tinted good">+{count('insert')}</span>
-      <span className="tinted bad">−{count('delete')}</span>
+      <Counts files={[file]} />
     </>
   );
   return (
-    <Fold className="card flush fold file" summary={summary} startsOpen={startsOpen || findings.length > 0}>
-      {file.remarks.length > 0 && <p className="hunk mono">{file.remarks.join(', ')}</p>}
-      <Findings findings={findings.filter(({ line }) => !shown.has(line))} />
-      <Blocks file={file} findings={findings} />
-    </Fold>
+    <div>
+      <Place name={file.path} />
+      <Fold className="card flush fold file" summary={summary} startsOpen={startsOpen || findings.length > 0}>
+        <Findings findings={findings.filter(({ line }) => !shown.has(line))} />
+        <Blocks file={file} findings={findings} />
+      </Fold>
+    </div>
   );
 }
