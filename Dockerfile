@@ -3,8 +3,8 @@
 FROM node:22-trixie-slim AS build
 WORKDIR /source
 COPY . .
-# The package holds the build and the runtime dependencies, and nothing else of the checkout.
-RUN npm ci \
+# Packing builds. The package holds the build and the runtime dependencies, and nothing else of the checkout.
+RUN npm ci --omit=dev --ignore-scripts \
   && npm pack --pack-destination /tmp \
   && npm install --global --prefix /opt/andon /tmp/andon-*.tgz
 

@@ -17,6 +17,7 @@ x-andon: &andon
 # Docker's default profiles forbid user namespaces, and its masked /proc forbids mounting a new one.
 x-sandboxed: &sandboxed
   <<: *andon
+  image: ${ANDON_TOOLCHAIN_IMAGE:-andon}
   security_opt: [no-new-privileges:true, seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 
 x-owner: &owner
@@ -60,6 +61,7 @@ services:
   prepare:
     image: andon
     build: ../..
+    pull_policy: never
     command: [fleet, prepare]
     healthcheck: { disable: true }
     environment:
@@ -90,6 +92,8 @@ services:
       ANDON_NATS_GATE_PASSWORD: ${ANDON_NATS_GATE_PASSWORD:?}
       ANDON_NATS_DELIVERY_PASSWORD: ${ANDON_NATS_DELIVERY_PASSWORD:?}
       ANDON_NATS_WATCHER_PASSWORD: ${ANDON_NATS_WATCHER_PASSWORD:?}
+    # For watchers.
+    ports: ['127.0.0.1:4222:4222']
     volumes: [nats:/data, nats-config:/etc/andon:ro]
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, http://127.0.0.1:8222/healthz]
@@ -110,7 +114,8 @@ services:
     command: [service, api, --host=0.0.0.0, --port=8080]
     ports: ['127.0.0.1:8080:8080']
     environment:
-      <<: [*owner, *forge]
+      # Scorers ask their model from here.
+      <<: [*owner, *forge, *model]
       ANDON_NATS_API_PASSWORD:
       ANDON_TOKEN: ${ANDON_TOKEN:?}
       ANDON_CREDENTIALS_KEY: ${ANDON_CREDENTIALS_KEY:?}

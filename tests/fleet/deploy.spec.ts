@@ -24,10 +24,20 @@ it.each(SERVICES)('gives %s only its own credentials', (service) => {
     const matching = (pattern: RegExp) => names.filter((name) => pattern.test(name));
     expect(matching(/^ANDON_NATS_.*_PASSWORD$/)).toEqual([`ANDON_NATS_${service.toUpperCase()}_PASSWORD`]);
     expect(matching(/^(GITHUB|GITEA|SLACK)_/).length > 0).toBe(service === 'api' || service === 'delivery');
+    expect(names.includes('ANTHROPIC_API_KEY')).toBe(!['engine', 'verifier', 'delivery'].includes(service));
     expect(matching(/^ANDON_(TOKEN|.*_KEY)$/).length > 0).toBe(service === 'api');
   }
   expect(environment.ANDON_DATABASE_URL.startsWith('postgres://andon:')).toBe(isOwner);
   expect(secretKeys.includes('ANDON_DATABASE_URL')).toBe(isOwner);
+});
+
+it.each(SERVICES)('lets %s create namespaces only if it runs sandboxes', (service) => {
+  const runsSandboxes = !['engine', 'api', 'delivery'].includes(service);
+  const lifted = compose[service].security_opt.filter((option) => option.endsWith('=unconfined'));
+  expect(lifted).toEqual(runsSandboxes ? ['seccomp=unconfined', 'apparmor=unconfined', 'systempaths=unconfined'] : []);
+  expect(compose[service].cap_drop).toEqual(['ALL']);
+  const { labels } = deployments.find(({ metadata }) => metadata.name === service).metadata;
+  expect(labels['andon/kind']).toBe(runsSandboxes ? 'sandboxed' : 'plain');
 });
 
 it.each(stepServiceSchema.options)('can scale %s, never to none, and without privileges', (service) => {

@@ -6,6 +6,7 @@ import { createSite, eventually, type Site, TICKET } from '@andon/testing';
 import { jetstream } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import getPort from 'get-port';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, request as send, type RequestListener } from 'node:http';
@@ -25,8 +26,10 @@ let secrets: Record<string, string>;
 let owner: Env, step: Env;
 let strangers: Files;
 let core: Host, apis: Host[], reviewer: Host;
+let corePort: number;
 let firstRun: string;
 let slowModel: string;
+let follower: ReturnType<Site['andon']>, followed: () => string;
 /** The reviewer's model answers only after this. */
 let held = Promise.resolve();
 const cleanUps: (() => unknown)[] = [];
@@ -110,11 +113,18 @@ beforeAll(async () => {
   owner = { ...urls(owners), ANDON_STEP_DATABASE_URL: step.ANDON_DATABASE_URL };
   expect(await andonWith(site, { env: owner }, 'fleet', 'prepare')).toMatchObject({ exitCode: 0, stderr: '' });
 
+  corePort = await getPort({ host: '127.0.0.1' });
   const keys = { ...only('ANDON_TOKEN'), ...only('ANDON_AUDIT_KEY'), ...only('ANDON_NATS_API_PASSWORD') };
   const startApi = () =>
     host({ ...owner, ...keys, ANTHROPIC_API_KEY: undefined }, 'service', 'api', '--host=127.0.0.1', '--monitor-port=0');
   [core, ...apis] = await Promise.all([
-    host({ ...owner, ...secrets, ANDON_STREAM_REPLICAS: '3' }, 'up', '--without', 'api', 'reviewer'),
+    host(
+      { ...owner, ...secrets, ANDON_STREAM_REPLICAS: '3', ANDON_MONITOR_PORT: `${corePort}` },
+      'up',
+      '--without',
+      'api',
+      'reviewer',
+    ),
     startApi(),
     startApi(),
   ]);
@@ -181,18 +191,28 @@ it('filters the log, and resumes where it stopped', async () => {
   expect(await typesOf('type=run.*')).toEqual(['run.requested', 'run.readied']);
   expect(await typesOf('type=step.s*,run.readied&actor=service:reviewer')).toEqual(['step.started']);
   expect(await typesOf(`type=run.*&after=${firstRun}:1`)).toEqual(['run.readied']);
-  for (const none of ['type=run_readied', 'project=other', 'since=2999-01-01T00:00:00Z', 'type=run.*&after=now'])
+  for (const none of ['type=run_read*', 'project=other', 'since=2999-01-01T00:00:00Z', 'type=run.*&after=now'])
     expect(await typesOf(none)).toEqual([]);
-  for (const after of ['999999', `${firstRun}:999`])
+  for (const type of ['run.escalate', 'andon.run.*', 'escalated', 'step.*,guard.x*'])
+    expect(await api(`events?type=${type}`)).toMatchObject({ code: 'unknown_type' });
+  for (const after of ['999999', `${firstRun}:999`, `1&afterHash=${'0'.repeat(64)}`])
     expect(await api(`events?after=${after}`)).toMatchObject({ code: 'unknown_cursor' });
 
   const read = () => site.andon('events', '--json', '--type=run.*', '--since=1h', '--cursor-file=cursor');
   expect((await read()).stdout.split('\n')).toHaveLength(2);
-  expect(await read()).toMatchObject({ exitCode: 0, stdout: '' });
+  const cursor = readFileSync(join(site.root, 'cursor'), 'utf8');
+  // As a log would have it that was restored, and has since grown past the cursor.
+  site.file('cursor', cursor.replace(/^\d+/, '1'));
+  expect(await read()).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining('not of this log') });
+  site.file('cursor', `\ufeff${cursor.replace('\n', '\r\n')}`);
+  follower = site.andon('events', '--follow', '--json', '--type=run.requested', '--cursor-file=cursor');
+  followed = heard(follower.stdout);
+  cleanUps.push(() => (follower.kill('SIGKILL'), follower));
 });
 
 it('serves every metric that the dashboard and the alerts use', async () => {
-  const text = `${await (await apis[0]!.get('/metrics')).text()}${await (await reviewer.get('/metrics')).text()}`;
+  const pages = [apis[0]!.get('/metrics'), reviewer.get('/metrics'), fetch(`http://127.0.0.1:${corePort}/metrics`)];
+  const text = (await Promise.all(pages.map(async (page) => (await page).text()))).join('');
   expect(text).toContain('andon_replicas{service="api"} 2');
   expect(text).toContain('andon_runs{status="ready"} 1');
   expect(text).toContain('andon_steps_total{service="reviewer",outcome="passed"} 1');
@@ -230,7 +250,7 @@ it('works on one step at a time when told to, and finishes it before SIGTERM end
   let release!: () => void;
   held = new Promise((resolve) => (release = resolve));
   const repo = site.repo();
-  await Promise.all([0, 1].map(() => site.json('run', TICKET, '--repo', repo, '--detach')));
+  const runs = await Promise.all([0, 1].map(() => site.json('run', TICKET, '--repo', repo, '--detach')));
   await eventually(async () => {
     const { running, queued } = await statusOf('reviewer');
     return running === 1 && queued === 1;
@@ -245,13 +265,58 @@ it('works on one step at a time when told to, and finishes it before SIGTERM end
   expect(events.slice(2).map(({ type }) => type)).toEqual(['step.started', 'step.finished']);
   expect(await statusOf('reviewer')).toMatchObject({ replicas: 0, queued: 1 });
   for (const line of reviewer.said().trim().split('\n')) expect(JSON.parse(line)).toHaveProperty('level');
+
+  // The follower began at its cursor, after the first run.
+  const seen = followed().trim().split('\n');
+  expect(seen.map((line) => JSON.parse(line).runId).sort()).toEqual(runs.map(({ id }) => id).sort());
 });
 
-it('finishes its runs without one of three NATS servers, and is not ready without them all', async () => {
+it('answers the requests that an API replica holds before SIGTERM ends it', async () => {
+  const { url, process, get } = apis[0]!;
+  const headers = { authorization: `Bearer ${secrets.ANDON_TOKEN}`, 'content-type': 'application/octet-stream' };
+  const upload = send(`${url}/api/artifacts`, { method: 'POST', headers: { ...headers, expect: '100-continue' } });
+  await once(upload, 'continue');
+  upload.write('first half');
+
+  process.kill('SIGTERM');
+  await eventually(async () => (await get('/readyz')).status === 503);
+  await expect(fetch(`${url}/api/ready`)).rejects.toThrow('fetch failed');
+  const [reply] = await once(upload.end(', second half'), 'response');
+  const { hash } = (await json(reply)) as any;
+  // The follower's open request does not hold it up.
+  expect((await process).exitCode).toBe(0);
+  expect(await (await fetch(`${apis[1]!.url}/api/artifacts/${hash}`, { headers })).text()).toBe(
+    'first half, second half',
+  );
+  expect(await statusOf('api')).toMatchObject({ replicas: 1 });
+});
+
+it('finishes and signs its runs without one of three NATS servers', async () => {
+  const bus = await connect(
+    connectionOptionsOf(withLogin(owner.ANDON_NATS_URL!, 'engine', secrets.ANDON_NATS_ENGINE_PASSWORD!)),
+  );
+  const streams = await (
+    await jetstream(bus).jetstreamManager()
+  ).streams
+    .list()
+    .next()
+    .finally(() => bus.close());
+  expect(streams.map(({ config }) => config.num_replicas)).toEqual([3, 3, 3]);
+
   cluster.processes[0]!.kill('SIGKILL');
   reviewer = await startReviewer();
   await eventually(async () => (await api('runs?status=ready')).length === 3, 100_000);
+  await eventually(async () => (await api('audit/checkpoint')).checkpoint);
+});
 
+it('ends a process whose password NATS no longer takes', async () => {
+  const accounts = readFileSync(join(site.root, 'accounts.conf'), 'utf8');
+  site.file('accounts.conf', accounts.replace('$ANDON_NATS_CODER_PASSWORD', 'rotated'));
+  for (const server of cluster.processes) server.kill('SIGHUP');
+  expect(await core.process).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Correct its login') });
+});
+
+it('is alive, and not ready, without any NATS server', async () => {
   await cluster.stop();
   await eventually(async () => (await reviewer.get('/readyz')).status === 503);
   expect(await api('ready')).toEqual({ code: 'not_ready', message: 'The API cannot use its bus.' });

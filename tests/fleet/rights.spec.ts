@@ -76,6 +76,8 @@ it.each<[NatsUser, string]>([
   ['coder', '$JS.API.CONSUMER.CREATE.ANDON_WORK.coder.andon.work.coder'],
   ['api', 'andon.results.reviewer'],
   ['api', 'andon.events.run-0000000000.run.readied'],
+  ['api', '$JS.API.STREAM.CREATE.ANDON_CHECKPOINT'],
+  ['api', '$JS.API.STREAM.UPDATE.ANDON_CHECKPOINT'],
   ['engine', 'andon.results.reviewer'],
   ['engine', 'andon.credentials.delivery'],
   ['watcher', 'andon.commands'],

@@ -10,6 +10,8 @@ spec:
       containers:
         - name: andon
           args: [service, api, --host=0.0.0.0, --port=8080]
+          # New requests come until every node has heard that the pod is leaving.
+          lifecycle: { preStop: { sleep: { seconds: 5 } } }
           env:
             - name: ANDON_NATS_API_PASSWORD
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_NATS_API_PASSWORD } }
@@ -21,6 +23,9 @@ spec:
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_CREDENTIALS_KEY } }
             - name: ANDON_AUDIT_KEY
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_AUDIT_KEY } }
+            # Scorers ask their model from here.
+            - name: ANTHROPIC_API_KEY
+              valueFrom: { secretKeyRef: { name: andon, key: ANTHROPIC_API_KEY, optional: true } }
             - name: GITHUB_TOKEN
               valueFrom: { secretKeyRef: { name: andon, key: GITHUB_TOKEN, optional: true } }
             - name: GITEA_TOKEN

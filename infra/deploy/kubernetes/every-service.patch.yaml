@@ -22,6 +22,8 @@ spec:
           env:
             - { name: ANDON_NATS_URL, value: 'nats://nats-0.nats:4222,nats-1.nats:4222,nats-2.nats:4222' }
             - { name: ANDON_DRAIN_SECONDS, value: '600' }
+            - name: OTEL_EXPORTER_OTLP_ENDPOINT
+              valueFrom: { secretKeyRef: { name: andon, key: OTEL_EXPORTER_OTLP_ENDPOINT, optional: true } }
           ports: [{ name: monitor, containerPort: 9464 }]
           startupProbe: { httpGet: { path: /healthz, port: monitor }, periodSeconds: 2, failureThreshold: 300 }
           livenessProbe: { httpGet: { path: /healthz, port: monitor }, timeoutSeconds: 5, failureThreshold: 6 }

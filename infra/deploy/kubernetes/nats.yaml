@@ -10,6 +10,14 @@ spec:
     - { name: client, port: 4222 }
     - { name: cluster, port: 6222 }
 ---
+# JetStream needs two of the three.
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: { name: nats }
+spec:
+  maxUnavailable: 1
+  selector: { matchLabels: { app.kubernetes.io/name: nats } }
+---
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: { name: nats }
@@ -22,6 +30,11 @@ spec:
     metadata: { labels: { app.kubernetes.io/name: nats } }
     spec:
       automountServiceAccountToken: false
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector: { matchLabels: { app.kubernetes.io/name: nats } }
       securityContext: { runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: { type: RuntimeDefault } }
       containers:
         - name: nats

@@ -35,6 +35,15 @@ tests:
       - expr: &AndonStepsCrashing count(ALERTS{alertname="AndonStepsCrashing",alertstate="firing"})
         eval_time: 0m
       - { expr: *AndonStepsCrashing, eval_time: 9m, exp_samples: [{ value: 1 }] }
+  - name: AndonWorkersDying
+    interval: 1m
+    input_series:
+      - { series: 'andon_steps_total{service="coder",outcome="lost"}', values: 0+1x10 }
+      - { series: 'andon_steps_total{service="gate",outcome="lost"}', values: 0 1x9 }
+    promql_expr_test:
+      - expr: &AndonWorkersDying count(ALERTS{alertname="AndonWorkersDying",alertstate="firing"})
+        eval_time: 0m
+      - { expr: *AndonWorkersDying, eval_time: 9m, exp_samples: [{ value: 1 }] }
   - name: AndonRunFailed
     interval: 1m
     input_series:

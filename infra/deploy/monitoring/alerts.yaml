@@ -25,6 +25,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'Steps keep crashing in {{ $labels.service }}. Its log has the cause.'
+      - alert: AndonWorkersDying
+        expr: sum by (service) (increase(andon_steps_total{outcome="lost"}[15m])) >= 3
+        labels: { severity: warning }
+        annotations:
+          summary: 'Replicas of {{ $labels.service }} keep dying or freezing in mid-step. Look at their memory.'
       - alert: AndonRunFailed
         expr: max(andon_runs{status="failed"}) > max(min_over_time(andon_runs{status="failed"}[30m]))
         labels: { severity: warning }

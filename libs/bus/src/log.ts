@@ -1,7 +1,22 @@
 import type { LoggerService } from '@nestjs/common';
-import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { destination, pino, stdSerializers, stdTimeFunctions, type Logger } from 'pino';
 
-export const log: Logger = pino({ level: process.env.ANDON_LOG_LEVEL ?? 'warn', timestamp: stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } }, destination({ dest: 2, sync: true }));
+/** An error's other fields are left out. Those of a failed query hold its parameters: tickets, code and credentials. */
+function describeError(error: unknown): unknown {
+  if (!(error instanceof Error)) return error;
+  const { type, message, stack } = stdSerializers.err(error);
+  return { type, message, code: (error as NodeJS.ErrnoException).code, stack };
+}
+
+export const log: Logger = pino(
+  {
+    level: process.env.ANDON_LOG_LEVEL || 'warn',
+    timestamp: stdTimeFunctions.isoTime,
+    formatters: { level: (level) => ({ level }) },
+    serializers: { err: describeError },
+  },
+  destination({ dest: 2, sync: true }),
+);
 
 export const nestLogger: LoggerService = {
   log: (message: unknown) => log.debug(message),

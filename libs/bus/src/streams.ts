@@ -14,6 +14,7 @@ import type { Bus } from './bus';
 const DAY_MS = 86_400_000;
 export const WORK_STREAM = 'ANDON_WORK';
 export const EVENT_STREAM = 'ANDON_EVENTS';
+export const CHECKPOINT_STREAM = 'ANDON_CHECKPOINT';
 
 type Stream = Partial<StreamConfig> & { name: string };
 
@@ -26,6 +27,7 @@ const STREAMS: Stream[] = [
     duplicate_window: nanos(30_000),
   },
   { name: EVENT_STREAM, subjects: ['andon.events.>'], max_age: nanos(7 * DAY_MS), max_bytes: 256 * 2 ** 20 },
+  { name: CHECKPOINT_STREAM, subjects: [subjects.checkpoints], max_msgs: 1 },
 ];
 
 /** How many servers of a NATS cluster keep each stream. Unset, a stream keeps the number that it has. */
@@ -52,7 +54,8 @@ export async function queuedPointers(bus: Bus): Promise<Map<string, number>> {
 
 /**
  * Creates the streams, and the durable consumer that all replicas of a step service share, where they are missing, as
- * after a wipe. What an operator has tuned stays as it is. Only the engine has the right to call it.
+ * after a wipe. What an operator has tuned stays as it is. Only the engine has the right to call it: whoever may
+ * create a stream can have it republish on any subject.
  */
 export async function ensureStreams(bus: Bus, replicas?: number): Promise<void> {
   if (replicas && replicas > 1 && !bus.connection.info?.cluster) {

@@ -33,7 +33,7 @@ const onStream = (stream: string, calls: string[]): string[] => [
   ...calls.flatMap((call) => [`$JS.API.${call}.${stream}`, `$JS.API.${call}.${stream}.>`]),
 ];
 
-const FROM_API = [subjects.commands, subjects.records, subjects.notices, 'andon.checkpoints'];
+const FROM_API = [subjects.commands, subjects.records, subjects.notices, subjects.checkpoints];
 const CONSUMING = ['CREATE', 'DURABLE.CREATE', 'INFO', 'DELETE', 'MSG.NEXT'].map((call) => `CONSUMER.${call}`);
 const READING = ['STREAM.INFO', 'STREAM.MSG.GET', 'DIRECT.GET'];
 
@@ -44,7 +44,7 @@ const MAIN_RIGHTS = {
     subscribe: { deny: [subjects.credentials('*'), inbox('api'), '_R_.>'] },
   },
   api: {
-    publish: { allow: [...FROM_API, ...onStream('ANDON_CHECKPOINT', [...READING, 'STREAM.CREATE', 'STREAM.UPDATE'])] },
+    publish: { allow: [...FROM_API, ...onStream('ANDON_CHECKPOINT', READING)] },
     subscribe: { allow: [inbox('api'), EVENTS, subjects.credentials('*')] },
     allow_responses: true,
   },

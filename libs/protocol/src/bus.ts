@@ -21,6 +21,7 @@ export const subjects = {
   commands: 'andon.commands',
   records: 'andon.records',
   notices: 'andon.notices',
+  checkpoints: 'andon.checkpoints',
   credentials: (service: StepService | '*'): string => `andon.credentials.${service}`,
 };
 

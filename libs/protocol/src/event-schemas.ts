@@ -19,7 +19,7 @@ const cloudEventSchema = z.object({
   datacontenttype: z.literal('application/json'),
   dataschema: z.string().optional().describe('The $id of one of the definitions in this document.'),
   traceparent: z.string().optional().describe("The run's trace."),
-  data: eventViewSchema,
+  data: eventViewSchema.optional().describe('Left out when it exceeds the largest message that NATS takes.'),
 });
 
 /** One JSON Schema for all that is published on `andon.events.>`, with a definition for each type of a run's event. */

@@ -26,7 +26,7 @@ export const fleetStatusSchema = z.object({
 });
 export type FleetStatus = z.infer<typeof fleetStatusSchema>;
 
-/** The reply of `/healthz` and `/readyz` on a monitor port. A check that failed holds its cause. */
+/** The reply of `/readyz` on a monitor port. A check that failed holds its cause. */
 export const readinessSchema = z.object({ ok: z.boolean(), checks: z.record(z.string(), z.string()) });
 export type Readiness = z.infer<typeof readinessSchema>;
 

@@ -167,6 +167,8 @@ export const eventPageSchema = z.object({
   events: z.array(eventViewSchema),
   /** Pass it as `after` to get the events that follow. */
   cursor: z.string(),
+  /** Of the event at the cursor. Pass it as `afterHash`, and another log, such as a restored one, is refused. */
+  cursorHash: z.string().optional(),
 });
 export type EventPage = z.infer<typeof eventPageSchema>;
 

@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import pg from 'pg';
-import { DataSource, type QueryRunner } from 'typeorm';
+import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { CreateAccess } from './migrations/create-access';
 import { CreateAudit } from './migrations/create-audit';
 import { CreateIntake } from './migrations/create-intake';
@@ -70,6 +70,12 @@ export class Database implements Sql {
 
   migrate(): Promise<unknown> {
     return this.exclusively('schema', () => this.source.runMigrations({ transaction: 'all' }));
+  }
+
+  /** Those that a later release has applied. */
+  async unknownMigrations(): Promise<string[]> {
+    const applied = await this.exclusively('schema', () => new MigrationExecutor(this.source).getExecutedMigrations());
+    return applied.map(({ name }) => name).filter((name) => !this.source.migrations.some((own) => own.name === name));
   }
 
   close(): Promise<void> {

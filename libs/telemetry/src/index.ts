@@ -1,8 +1,8 @@
 export { runChecks, type Checks } from './checks';
 export type { FleetReading } from './fleet-metrics';
-export { cacheBytes, zeroStepMetrics } from './metrics';
+export { cacheBytes, zeroEngineMetrics, zeroStepMetrics } from './metrics';
 export { startMonitor } from './monitor';
-export { traceRun } from './run-trace';
+export { recordRun } from './run-record';
 export { startTracing } from './spans';
 export { recordStep } from './step-record';
 export * from './trace-ids';

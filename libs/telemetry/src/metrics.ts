@@ -1,4 +1,4 @@
-import type { StepService } from '@andon/run';
+import { stepServiceSchema, type StepService } from '@andon/run';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 /** What this process has done. */
@@ -7,7 +7,7 @@ const registers = [processMetrics];
 
 export const stepsEnded = new Counter({
   name: 'andon_steps_total',
-  help: 'Steps that this process ended, by outcome or by the cause for handing them back.',
+  help: 'Steps that this process ended, by outcome or by the cause for handing them back. An engine counts those that were lost.',
   labelNames: ['service', 'outcome'],
   registers,
 });
@@ -39,4 +39,8 @@ export function zeroStepMetrics(service: StepService): void {
   for (const outcome of ['passed', 'failed', 'stopped', 'crashed']) stepsEnded.inc({ service, outcome }, 0);
   stepCostUsd.inc({ service }, 0);
   stepSeconds.zero({ service });
+}
+
+export function zeroEngineMetrics(): void {
+  for (const service of stepServiceSchema.options) stepsEnded.inc({ service, outcome: 'lost' }, 0);
 }

@@ -9,8 +9,6 @@ import { processMetrics } from './metrics';
 export interface MonitorOptions {
   host: string;
   port: number;
-  /** What only a restart mends. */
-  health: Checks;
   readiness: Checks;
   /** Absent in a process whose database role cannot see runs. */
   readFleet?: () => Promise<FleetReading>;
@@ -28,14 +26,13 @@ const json = (status: number, value: object): Page => ({
   body: JSON.stringify(value),
 });
 
-async function checked(checks: Checks): Promise<Page> {
-  const result = await runChecks(checks);
-  return json(result.ok ? 200 : 503, result);
-}
-
-async function pageAt(path: string, { health, readiness, readFleet }: MonitorOptions, node: Registry): Promise<Page> {
-  if (path === '/healthz') return checked(health);
-  if (path === '/readyz') return checked(readiness);
+async function pageAt(path: string, { readiness, readFleet }: MonitorOptions, node: Registry): Promise<Page> {
+  // A restart mends a process that hangs, and not a server that is away.
+  if (path === '/healthz') return json(200, { ok: true });
+  if (path === '/readyz') {
+    const result = await runChecks(readiness);
+    return json(result.ok ? 200 : 503, result);
+  }
   if (path === '/metrics') {
     // The process's own figures matter most when the database is away. The others' absence raises an alert.
     const fleet = readFleet && (await inTime(readFleet).catch(() => undefined));

@@ -3,7 +3,8 @@ import { Database, type LogPage } from '@andon/store';
 import { Controller, Get, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { parseRequest } from './api-error';
-import { positionOf, searchLog } from './fleet/event-search';
+import { hashAt, positionOf, searchLog } from './fleet/event-search';
+import { checkTypes } from './fleet/event-types';
 import { eventsQuerySchema } from './queries';
 import { Route } from './route';
 import { Wakeups } from './wakeups';
@@ -24,10 +25,15 @@ export class EventsController {
   })
   async page(@Query() query: unknown): Promise<EventPage> {
     const search = parseRequest(eventsQuerySchema, query);
-    let page: LogPage = { events: [], position: await positionOf(this.database, search.after) };
+    checkTypes(search.type);
+    let page: LogPage = { events: [], position: await positionOf(this.database, search) };
     const read = async (): Promise<LogPage> => (page = await searchLog(this.database, page.position, search));
     await this.wakeups.until(search.run, search.waitMs, read, ({ events }) => events.length > 0);
-    return { events: page.events, cursor: String(page.position) };
+    return {
+      events: page.events,
+      cursor: String(page.position),
+      cursorHash: await hashAt(this.database, page.position),
+    };
   }
 
   @Get('schema')

@@ -12,6 +12,7 @@ import { consoleFeature } from './console';
 import { evalsFeature } from './evals';
 import { evidenceFeature } from './evidence';
 import { fleetFeature } from './fleet';
+import { OpenRequests } from './fleet/open-requests';
 import { intakeFeature } from './intake';
 import { libraryFeature } from './library';
 import { OPENAPI, openApiDocument } from './openapi';
@@ -91,7 +92,10 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
   app.useBodyParser('json', { limit: '5mb' });
   app.disable('x-powered-by').disable('etag');
 
-  async function stop(): Promise<void> {
+  const requests = new OpenRequests(app.getHttpServer());
+  async function stop(graceMs = 0): Promise<void> {
+    app.get(Wakeups).release();
+    await requests.drain(graceMs);
     await app.close();
     await Promise.all([bus.close(), database.close()]);
   }

@@ -1,4 +1,4 @@
-import { runIdSchema, statusSchema } from '@andon/run';
+import { hashSchema, runIdSchema, statusSchema } from '@andon/run';
 import { z } from 'zod';
 
 const position = z.coerce.number().int().nonnegative();
@@ -19,6 +19,8 @@ export const eventsQuerySchema = z.object({
   run: runIdSchema.optional(),
   type: z
     .string()
+    .max(1000)
+    .refine((text) => !/\*[^,]*\*[^,]*\*[^,]*\*/.test(text), 'may hold at most three * in a type')
     .regex(/^[a-z_.*]+(,[a-z_.*]+){0,50}$/, 'must be types with commas between them, such as run.escalated,guard.*')
     .optional(),
   project: line.optional(),
@@ -29,5 +31,6 @@ export const eventsQuerySchema = z.object({
     .regex(/^(now|\d{1,15}|[a-z][a-z0-9-]*:\d{1,9})$/, 'must be a cursor, an event as STREAM:SEQ, or now')
     .default('0')
     .describe('A cursor, an event as STREAM:SEQ, or `now`.'),
+  afterHash: hashSchema.optional().describe('The `cursorHash` that came with the cursor.'),
   waitMs,
 });

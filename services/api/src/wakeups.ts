@@ -1,6 +1,6 @@
 import { Bus } from '@andon/bus';
 import { subjects } from '@andon/protocol';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { EventEmitter, once } from 'node:events';
 
 const ANY_RUN = 'any';
@@ -9,7 +9,7 @@ const LOOK_AGAIN_MS = 1000;
 
 /** Lets a request wait for the log to grow. The bus only says when to look; PostgreSQL has the answer. */
 @Injectable()
-export class Wakeups implements OnModuleInit, OnModuleDestroy {
+export class Wakeups implements OnModuleInit {
   private readonly emitter = new EventEmitter().setMaxListeners(0);
   private closing = false;
 
@@ -24,7 +24,8 @@ export class Wakeups implements OnModuleInit, OnModuleDestroy {
     });
   }
 
-  onModuleDestroy(): void {
+  /** Ends every wait, now and from now on. */
+  release(): void {
     this.closing = true;
     for (const name of this.emitter.eventNames()) if (name !== 'error') this.emitter.emit(name);
   }

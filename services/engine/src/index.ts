@@ -1,6 +1,6 @@
 import { Bus, listenOnBus, log, streamReplicasOf, type RunningService, type ServiceOptions } from '@andon/bus';
 import { Database, ensureReadModels, logStoreOf, rebuild, withDatabase, type Unreadable } from '@andon/store';
-import { traceRun } from '@andon/telemetry';
+import { recordRun } from '@andon/telemetry';
 import { setImmediate } from 'node:timers/promises';
 import { CommandsController } from './commands.controller';
 import { Deadlines } from './deadlines';
@@ -20,7 +20,7 @@ function runLogOf(database: Database, queue: WorkQueue, relay: Relay): RunLog {
     announce: (pointers) => queue.send(pointers),
     committed({ events, touched }): void {
       if (events.length > 0) relay.wake();
-      for (const moved of touched.values()) traceRun(moved.run, moved.events);
+      for (const moved of touched.values()) recordRun(moved.run, moved.events);
     },
   });
 }

@@ -1,17 +1,19 @@
 // Writes the fixture of the built release: npm run jest -- --testMatch '**/formats/record.ts'
+// It overwrites nothing, so until that release is out, delete its two files first.
 import { packageRoot, version } from '@andon/home';
 import { botch, createSite, eventually, judged, mend, TICKET, triaged, write, wrote } from '@andon/testing';
 import { execa } from 'execa';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { KEYS } from './keys';
 
 const REPOSITORY = 'https://git.example.com/shop.git';
 // Events name the worker's host.
 const RENAME_HOST = `require('os').hostname = () => 'worker'; require('module').syncBuiltinESMExports();`;
 
 it('records a run of each kind, and the database that holds them', async () => {
-  const site = await createSite();
+  const site = await createSite({}, KEYS);
   try {
     Object.assign(site.env, {
       NODE_OPTIONS: `--require ${site.file('rename-host.cjs', RENAME_HOST)}`,
@@ -19,6 +21,11 @@ it('records a run of each kind, and the database that holds them', async () => {
       GIT_CONFIG_KEY_0: `url.${site.repo()}.insteadOf`,
       GIT_CONFIG_VALUE_0: REPOSITORY,
     });
+    const made = [
+      await site.json('token', 'create', 'auditor', '--role=viewer', '--days=3650'),
+      await site.json('credentials', 'set', 'XAI_API_KEY', '--file', site.file('key', 'a-key-that-opens-nothing')),
+    ];
+    expect(made).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }]);
     const ended = [
       await site.run(REPOSITORY, {
         IMPLEMENT: [

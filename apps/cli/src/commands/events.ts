@@ -63,16 +63,16 @@ export const events: Command = command('events', 'Print the event log, of one ru
   .option(JSON_OPTION[0], 'print each event whole, as JSON Lines')
   .action(async (name: string | undefined, options: Options) => {
     const { follow, json, type, project, actor, since, cursorFile } = options;
-    const start = (cursorFile && readCursor(cursorFile)) || options.after;
+    let cursor = (cursorFile && readCursor(cursorFile)) || { after: options.after };
     const { connection, run } =
       name === undefined ? { connection: await connect(), run: undefined } : await findRun(name);
     // The first request does not wait, so that `now` becomes a cursor that outlasts an outage.
-    for (let after = start, waitMs = 0; ; waitMs = follow ? LONG_POLL_MS : 0) {
-      const query = { run: run?.id, type: type?.join(), project, actor, since, after, waitMs };
+    for (let waitMs = 0; ; waitMs = follow ? LONG_POLL_MS : 0) {
+      const query = { run: run?.id, type: type?.join(), project, actor, since, ...cursor, waitMs };
       const page = await (follow ? connection.patiently((api) => api.events(query)) : connection.api.events(query));
       await written(page.events.map((event) => `${json ? inertJson(event) : describe(event)}\n`).join(''));
-      if (cursorFile) saveCursor(cursorFile, page.cursor);
+      cursor = { after: page.cursor, afterHash: page.cursorHash };
+      if (cursorFile) saveCursor(cursorFile, cursor);
       if (page.events.length === 0 && !follow) return;
-      after = page.cursor;
     }
   });

@@ -13,7 +13,8 @@ const START_TIMEOUT_MS = 120_000;
 const report = (message: LaunchReport): Promise<unknown> =>
   new Promise((sent) => process.send?.(message, undefined, undefined, sent));
 
-const log = (text: string): void => note(JSON.stringify({ time: Date.now(), name: 'stack', msg: text }));
+const log = (text: string): void =>
+  note(JSON.stringify({ level: 'info', time: new Date(), pid: process.pid, msg: text }));
 
 /** The process of a stack in the background. Only `launchStack` starts it. */
 export const host: Command = new Command('host').argument('<plan>').action(async (planJson: string) => {

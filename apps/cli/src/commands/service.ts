@@ -22,6 +22,7 @@ async function rebuild(home: Home, env: NodeJS.ProcessEnv): Promise<void> {
     import('../stack/attach'),
   ]);
   const databaseUrl = (await outsideServer('database', env))?.url ?? (await attach(home, env)).databaseUrl;
+  await (await import('../stack/database')).prepareFor('engine', databaseUrl);
   const runs = await (await import('@andon/engine')).rebuildReadModels(databaseUrl);
   print(`Rebuilt the read models of ${counted(runs, 'run')} from the log.`);
 }
@@ -56,7 +57,7 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, opti
     if (url && !givenToken) recordApi(home, url);
     say(`The ${name} service is up${url ? ` at ${url}` : ''}.`, { url, monitorPort });
     if (url && !givenToken && host !== LOOPBACK) say("It takes this home's token. Give all replicas one ANDON_TOKEN.");
-    if ((await Promise.race([signalled, lost])) === 'SIGTERM') graceMs = drainMs;
+    if ((await Promise.race([signalled, lost, hosted.cutOff])) === 'SIGTERM') graceMs = drainMs;
     say(`The ${name} service is stopping.`, { graceMs });
   } finally {
     boundShutdown(graceMs);
@@ -88,7 +89,7 @@ export const service: Command = command('service', 'Run one service in its own p
   .option('--concurrency <steps>', 'steps at once in this process (default: 4)', wholeNumber(...RANGES.concurrency))
   .option(
     '--drain-seconds <seconds>',
-    `how long running steps may go on after SIGTERM (default: ${DRAIN_SECONDS})`,
+    `how long running steps and requests may go on after SIGTERM (default: ${DRAIN_SECONDS})`,
     wholeNumber(...RANGES.drainSeconds),
   )
   .option(...HOST_OPTION)

@@ -2,7 +2,7 @@ import { findProgram } from '@andon/embedded';
 import { readStream, rebuild, withDatabase, type Sql } from '@andon/store';
 import { execa } from 'execa';
 import { existsSync } from 'node:fs';
-import { link, open, rm, stat } from 'node:fs/promises';
+import { open, rename, rm, stat } from 'node:fs/promises';
 import { EXIT, messageOf, Refusal } from '../refusal';
 import { prepareFor } from './database';
 import { refuseUnavailable } from './own-servers';
@@ -42,8 +42,9 @@ export async function writeBackup(databaseUrl: string, file: string): Promise<{ 
     await (await open(draft, 'wx', 0o600)).close();
     const leftOut = ['step_role', 'workers'].map((table) => `--exclude-table-data=${table}`);
     await client('pg_dump', ['--format=custom', ...PORTABLE, ...leftOut, `--file=${draft}`], databaseUrl);
-    // Unlike a rename, it never replaces a file.
-    await link(draft, file);
+    // A hard link would be atomic, but the shares and buckets that backups go to have none.
+    if (existsSync(file)) throw new Error('a file of that name has appeared meanwhile');
+    await rename(draft, file);
     return { bytes: (await stat(file)).size };
   } catch (error) {
     if (error instanceof Refusal) throw error;

@@ -1,9 +1,10 @@
-import { temporaryFolder } from '@andon/testing';
+import { homeOf } from '@andon/home';
+import { eventually, temporaryFolder } from '@andon/testing';
 import { Cache, CacheUse } from '@andon/workspace';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CacheKeeper } from './cache-keeper';
+import { CacheKeeper, keepCache } from './cache-keeper';
 
 const MB = 2 ** 20;
 const minutesAgo = (minutes: number) => Date.now() - minutes * 60_000;
@@ -32,6 +33,20 @@ it('removes what a killed step left, however much room there is', async () => {
   plant('scratch/killed', 30);
   await sweep(100 * MB);
   expect(left('scratch')).toEqual([]);
+});
+
+it.each([
+  ['cache: { maxMb: 2 }', ['new']],
+  ['cache: { maxMb: ', ['new', 'old']],
+])('sweeps a home whose config.yaml says "%s"', async (config, kept) => {
+  const home = homeOf({ ANDON_HOME: root });
+  writeFileSync(home.configFile, config);
+  root = home.cache;
+  for (const [path, minutes] of Object.entries({ 'setups/old': 40, 'setups/new': 20, 'scratch/killed': 30 }))
+    plant(path, minutes);
+  const stop = keepCache(home);
+  await eventually(() => left('scratch').length === 0 && left('setups').length === kept.length).finally(stop);
+  expect(left('setups')).toEqual(kept);
 });
 
 it('keeps what a running step uses, over the bound, until the step ends', async () => {

@@ -1,6 +1,7 @@
 import { log, Pulse } from '@andon/bus';
 import type { Home } from '@andon/home';
 import { loadConfig } from '@andon/library';
+import { fleetSettings } from '@andon/settings';
 import { cacheBytes } from '@andon/telemetry';
 import { Cache, CacheUse, type CacheEntry } from '@andon/workspace';
 import { execa } from 'execa';
@@ -64,10 +65,12 @@ export class CacheKeeper {
 export function keepCache(home: Home): () => Promise<void> {
   const keeper = new CacheKeeper(home.cache);
   const stopping = new AbortController();
+  let { maxMb } = fleetSettings.cache.parse(undefined);
   const pulse = new Pulse('Sweeping the cache', SWEEP_MS, async () => {
     const config = await loadConfig(home);
-    if (!config.ok) return log.warn('The cache is not swept while config.yaml is invalid. See `andon check`.');
-    const maxBytes = config.value.cache.maxMb * 2 ** 20;
+    if (config.ok) maxMb = config.value.cache.maxMb;
+    else log.warn({ maxMb }, 'The cache keeps its last bound while config.yaml is invalid. See `andon check`');
+    const maxBytes = maxMb * 2 ** 20;
     const bytes = await keeper.sweep(maxBytes, stopping.signal).catch((error: unknown) => {
       if (!stopping.signal.aborted) throw error;
       return 0;

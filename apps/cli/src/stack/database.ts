@@ -1,16 +1,27 @@
 import type { Home } from '@andon/home';
 import type { ServiceName } from '@andon/run';
-import { artifactRoleUrl, isStepRole, StepRoleError, withDatabase } from '@andon/store';
+import { artifactRoleUrl, isStepRole, StepRoleError, withDatabase, type Database } from '@andon/store';
 import { Refusal } from '../refusal';
 import { withChangeLock } from './ensure';
+import { fileOf } from './files';
+import { takeLock } from './lock';
 import { outsideServer } from './outside-servers';
 import { startOwnServers } from './own-servers';
 import { runningStack } from './record';
 
+async function migrate(database: Database): Promise<void> {
+  const [unknown] = await database.unknownMigrations();
+  if (unknown) {
+    const cause = `A newer release of Andon has migrated this database (${unknown}), and this one would misread it.`;
+    throw new Refusal('database_too_new', `${cause} Start that release, or restore a backup from before the upgrade.`);
+  }
+  await database.migrate();
+}
+
 /** Migrates, unless the URL is the restricted one, which only step services can work with. */
 export function prepareFor(name: ServiceName | 'operator', databaseUrl: string): Promise<void> {
   return withDatabase(databaseUrl, async (database) => {
-    if (!(await isStepRole(database))) return void (await database.migrate());
+    if (!(await isStepRole(database))) return migrate(database);
     if (name !== 'engine' && name !== 'api' && name !== 'operator') return;
     const cause = "ANDON_DATABASE_URL names a user that cannot see the log, such as the step services'.";
     throw new Refusal('bad_setting', `${cause} Set it to the database's owner.`);
@@ -40,9 +51,14 @@ export async function withHomeDatabase<T>(
     const cause = 'ANDON_URL names an Andon elsewhere, and this command needs its database.';
     throw new Refusal('bad_setting', `${cause} Set ANDON_DATABASE_URL, or unset ANDON_URL to use this machine's.`);
   }
-  return withChangeLock(home, async () => {
+  return withChangeLock(home, async (changeLock) => {
     const stack = runningStack(home);
-    if (stack) return work(stack.databaseUrl);
+    if (stack) {
+      // Other commands go on meanwhile, and the stack does not stop by itself.
+      const hold = await takeLock(fileOf(home, 'useLock'), 'shared');
+      changeLock.release();
+      return work(stack.databaseUrl).finally(() => hold.release());
+    }
     const servers = await startOwnServers(home, { postgres: true, nats: false });
     return work(servers.databaseUrl).finally(() => servers.stop());
   });

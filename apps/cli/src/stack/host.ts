@@ -67,7 +67,7 @@ export async function hostStack(home: Home, env: NodeJS.ProcessEnv, plan: StackP
     recordStack(home, record);
     return {
       record,
-      ended: Promise.race([serverEnded, untilUnneeded(home, services.api, idleMs)]),
+      ended: Promise.race([serverEnded, services.cutOff, untilUnneeded(home, services.api, idleMs)]),
       async stop(): Promise<void> {
         boundShutdown();
         if (runningStack(home)?.pid === process.pid) rmSync(fileOf(home, 'record'));

@@ -4,7 +4,7 @@ import { loadConfig } from '@andon/library';
 import type { ServiceName } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
 import { Database, readFleetStatus, readFleetTotals } from '@andon/store';
-import { startMonitor, type Checks, type FleetReading } from '@andon/telemetry';
+import { startMonitor, zeroEngineMetrics, type Checks, type FleetReading } from '@andon/telemetry';
 import { listenRefusal } from './host-option';
 
 const WITHOUT_SANDBOX: ServiceName[] = ['engine', 'api', 'delivery'];
@@ -23,22 +23,16 @@ interface Place {
   env: NodeJS.ProcessEnv;
 }
 
-const must = (holds: boolean, cause: string): Promise<void> =>
-  holds ? Promise.resolve() : Promise.reject(new Error(cause));
-
 /** Opens the monitor port of a process whose services have started. */
 export async function monitor(names: ServiceName[], { host, port, databaseUrl, env }: Place): Promise<Monitoring> {
   const database = await Database.connect(databaseUrl, 1);
   const buses = [...Bus.open];
   const seesRuns = names.includes('engine') || names.includes('api');
+  if (names.includes('engine')) zeroEngineMetrics();
   let [leaving, sandboxWorks] = [false, false];
 
-  // A client that is still trying to reconnect needs no restart. One whose login was refused has given up.
-  const health: Checks = {
-    bus: () => must(buses.length > 0 && !buses.some((bus) => bus.connection.isClosed()), 'closed for good'),
-  };
   const readiness: Checks = {
-    working: () => must(!leaving, 'draining'),
+    working: () => (leaving ? Promise.reject(new Error('draining')) : Promise.resolve()),
     bus: () => Promise.all(buses.map((bus) => bus.connection.rtt())),
     database: () => database.rows(`SELECT FROM ${seesRuns ? 'runs' : 'artifacts'} LIMIT 0`),
   };
@@ -55,7 +49,7 @@ export async function monitor(names: ServiceName[], { host, port, databaseUrl, e
     return { ...(await readFleetStatus(database)), ...(await readFleetTotals(database)), dayBudgetUsd };
   };
 
-  const server = await startMonitor({ host, port, health, readiness, ...(seesRuns && { readFleet }) }).catch(
+  const server = await startMonitor({ host, port, readiness, ...(seesRuns && { readFleet }) }).catch(
     async (error: unknown) => {
       await database.close();
       throw listenRefusal(error, host, port, 'ANDON_MONITOR_PORT');

@@ -1,8 +1,9 @@
-import { log, type RunningService } from '@andon/bus';
+import { Bus, log, type RunningService } from '@andon/bus';
 import { homeOf } from '@andon/home';
 import type { ServiceName, StepService } from '@andon/run';
 import type { StepServiceOptions } from '@andon/step';
 import { startTracing } from '@andon/telemetry';
+import { EXIT, Refusal } from '../refusal';
 import { keepCache } from './cache-keeper';
 import { stepDatabaseUrl } from './database';
 import { listenRefusal } from './host-option';
@@ -28,6 +29,8 @@ const LOADERS: Record<Exclude<ServiceName, 'api'>, Loader> = {
 export interface Hosted {
   api?: Activity & { url: string };
   monitorPort?: number;
+  /** Rejects when only a restart helps. */
+  cutOff: Promise<never>;
   /** Steps that are running may go on for `graceMs`, and are then handed back. */
   stop(graceMs?: number): Promise<void>;
 }
@@ -56,6 +59,21 @@ async function startStep(name: StepService, options: HostOptions, databaseUrl: s
   const known = { ...env, ANDON_DATABASE_URL: options.databaseUrl, ANDON_NATS_URL: options.natsUrl };
   const own = { databaseUrl, natsUrl: natsUrlOf(name, options, env), ...stepEnvironment(name, known) };
   return (await LOADERS[name]()).start({ ...own, concurrency });
+}
+
+/** A client reconnects for ever, unless its login is refused. The process must then end, or it would idle unnoticed. */
+function untilCutOff(): Promise<never> {
+  const cutOff = new Promise<never>((_, reject) => {
+    for (const { connection } of Bus.open) {
+      void connection.closed().then((error) => {
+        if (!error) return;
+        const message = `NATS has ended this process's connection (${error.message}). Correct its login, and start it again.`;
+        reject(new Refusal('bus_closed', message, EXIT.failed));
+      });
+    }
+  });
+  cutOff.catch(() => undefined); // Nothing awaits it until the services are up.
+  return cutOff;
 }
 
 /** Loads the services' code one by one, so that other work gets its turn in between. */
@@ -95,7 +113,7 @@ export async function startServices(names: ServiceName[], options: HostOptions):
       const url = api || engine ? databaseUrl : await restricted;
       monitoring = await monitor(names, { host, port: monitorPort, databaseUrl: url ?? databaseUrl, env });
     }
-    return { api: await api, monitorPort: monitoring?.port, stop };
+    return { api: await api, monitorPort: monitoring?.port, cutOff: untilCutOff(), stop };
   } catch (error) {
     await stop();
     throw error;

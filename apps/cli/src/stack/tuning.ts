@@ -2,8 +2,8 @@ import { Refusal } from '../refusal';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
-export function checkLogLevel({ ANDON_LOG_LEVEL: level = 'warn' }: NodeJS.ProcessEnv): void {
-  if (LOG_LEVELS.includes(level)) return;
+export function checkLogLevel({ ANDON_LOG_LEVEL: level }: NodeJS.ProcessEnv): void {
+  if (!level || LOG_LEVELS.includes(level)) return;
   throw new Refusal('bad_setting', `ANDON_LOG_LEVEL is "${level}". Set it to one of ${LOG_LEVELS.join(', ')}.`);
 }
 

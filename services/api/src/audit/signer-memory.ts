@@ -1,14 +1,12 @@
 import { CHECKPOINT, envelopeSchema, parseJson, type Checkpoint } from '@andon/audit';
-import { Bus } from '@andon/bus';
+import { Bus, CHECKPOINT_STREAM } from '@andon/bus';
+import { subjects } from '@andon/protocol';
 import { JetStreamApiCodes, JetStreamApiError } from '@nats-io/jetstream';
 import { Inject, Injectable } from '@nestjs/common';
 import { readFile, rename } from 'node:fs/promises';
 import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
 import { auditFile, writeWhole } from './signing-key';
-
-const STREAM = 'ANDON_CHECKPOINT';
-const SUBJECT = 'andon.checkpoints';
 
 export interface Recollection {
   place: string;
@@ -25,7 +23,7 @@ function checkpointIn(line = ''): Checkpoint | undefined {
 }
 
 function busFailed(error: Error): never {
-  const message = `The signer cannot reach its last checkpoint on the bus (${error.message}). \`andon doctor\` says more.`;
+  const message = `The signer cannot reach its last checkpoint on the bus (${error.message}). Check that NATS runs, and restart an engine, which makes the stream.`;
   throw new ApiError(503, 'bus_unreachable', message);
 }
 
@@ -54,7 +52,10 @@ export class SignerMemory {
   /** Call it only once the checkpoint is committed, so that the memory is never ahead of an honest database. */
   async remember(line: string): Promise<void> {
     this.held = line;
-    await Promise.all([writeWhole(this.file, line, rename), this.bus.jetStream.publish(SUBJECT, line).catch(busFailed)]);
+    await Promise.all([
+      writeWhole(this.file, line, rename),
+      this.bus.jetStream.publish(subjects.checkpoints, line).catch(busFailed),
+    ]);
   }
 
   private readFile(): Promise<string | undefined> {
@@ -67,10 +68,10 @@ export class SignerMemory {
   private async readBus(): Promise<string | undefined> {
     const { streams } = await this.bus.jetStream.jetstreamManager(false);
     try {
-      return (await streams.getMessage(STREAM, { last_by_subj: SUBJECT }))?.string();
+      return (await streams.getMessage(CHECKPOINT_STREAM, { last_by_subj: subjects.checkpoints }))?.string();
     } catch (error) {
       if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
-      await streams.add({ name: STREAM, subjects: [SUBJECT], max_msgs: 1 });
+      // The bus was wiped, and an engine is about to make the stream again.
       return undefined;
     }
   }

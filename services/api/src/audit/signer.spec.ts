@@ -1,5 +1,5 @@
 import { readSigningKey, verifyExport, type SigningKey } from '@andon/audit';
-import { Bus } from '@andon/bus';
+import { Bus, ensureStreams } from '@andon/bus';
 import { append, Database, lastEventOf, prepareDatabase } from '@andon/store';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -47,8 +47,10 @@ const edit = (stream: string) =>
     hash = encode(sha256(convert_to(replace(body, 'ada', 'eve'), 'UTF8')), 'hex') WHERE stream = '${stream}'`);
 const rollBack = () =>
   asOwner(`DELETE FROM events WHERE stream = 'second'; DELETE FROM checkpoints WHERE first_event > 1`);
-const wipeBus = async () =>
-  (await bus.jetStream.jetstreamManager()).streams.delete('ANDON_CHECKPOINT').catch(() => false);
+async function wipeBus() {
+  await (await bus.jetStream.jetstreamManager()).streams.delete('ANDON_CHECKPOINT').catch(() => false);
+  await ensureStreams(bus);
+}
 const countCheckpoints = async () => (await database.rows('SELECT FROM checkpoints')).length;
 
 /** A replica that has signed two streams, each under a checkpoint of its own. */

@@ -21,21 +21,26 @@ async function headOf(sql: Sql): Promise<number> {
   return row?.head ?? 0;
 }
 
-/** A place that the log lacks is refused: reading on from it would skip events in silence, as after a restore. */
-export async function positionOf(sql: Sql, after: Query['after']): Promise<number> {
+export async function hashAt(sql: Sql, position: number): Promise<string | undefined> {
+  return (await sql.rows<{ hash: string }>('SELECT hash FROM events WHERE position = $1', [position]))[0]?.hash;
+}
+
+async function find(sql: Sql, after: string): Promise<number | undefined> {
   const [stream, seq] = after.split(':');
   if (seq) {
-    const [event] = await sql.rows<{ position: number }>('SELECT position FROM events WHERE stream = $1 AND seq = $2', [
-      stream,
-      seq,
-    ]);
-    if (event) return event.position;
-  } else {
-    const head = await headOf(sql);
-    if (after === 'now') return head;
-    if (Number(after) <= head) return Number(after);
+    const byId = 'SELECT position FROM events WHERE stream = $1 AND seq = $2';
+    return (await sql.rows<{ position: number }>(byId, [stream, seq]))[0]?.position;
   }
-  const message = `The log has no place ${after}. It may be another installation's, or newer than a restored backup. Start from 0 or from now.`;
+  const head = await headOf(sql);
+  if (after === 'now') return head;
+  return Number(after) <= head ? Number(after) : undefined;
+}
+
+/** A place that the log lacks is refused: reading on from it would skip events in silence, as after a restore. */
+export async function positionOf(sql: Sql, { after, afterHash }: Query): Promise<number> {
+  const position = await find(sql, after);
+  if (position !== undefined && (!afterHash || afterHash === (await hashAt(sql, position)))) return position;
+  const message = `The place ${after} is not of this log. It may be another installation's, or newer than a restored backup. Start from 0 or from now.`;
   throw new ApiError(400, 'unknown_cursor', message);
 }
 

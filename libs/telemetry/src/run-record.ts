@@ -1,13 +1,22 @@
 import type { Run, RunEvent } from '@andon/run';
+import { stepsEnded } from './metrics';
 import { sink } from './spans';
 
 const RESTS = /^run\.(readied|escalated|failed|cancelled|delivered)$/;
 
-/**
- * The engine's spans for events that it has committed. The root is sent at once and has no length: a run can outlive
- * any process, and come to rest more than once.
- */
-export function traceRun(run: Run, events: readonly RunEvent[]): void {
+/** The engine's metrics and spans for events that it has committed. */
+export function recordRun(run: Run, events: readonly RunEvent[]): void {
+  for (const event of events) {
+    // A worker that was killed cannot count its own step.
+    if (event.type !== 'step.released' || event.data.cause !== 'lost') continue;
+    const step = run.steps.find(({ step }) => step === event.data.step);
+    if (step) stepsEnded.inc({ service: step.service, outcome: 'lost' });
+  }
+  traceRun(run, events);
+}
+
+/** The root is sent at once and has no length: a run can outlive any process, and come to rest more than once. */
+function traceRun(run: Run, events: readonly RunEvent[]): void {
   if (!sink) return;
   for (const event of events) {
     const endMs = Date.parse(event.at);
