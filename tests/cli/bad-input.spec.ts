@@ -26,7 +26,7 @@ describe('run refuses, in one message and before any stack starts,', () => {
     ['an empty ticket', [' \n'], /ticket is empty/],
     ['a ticket without quotes', ['fix', 'the', 'total'], /3 arguments.*quotes/],
     ["a file's name as the ticket", ['package.json'], /--file package\.json/],
-    ["an issue's URL", ['https://github.com/acme/shop/issues/7'], /URL.*--file/],
+    ["a URL that is no issue's", ['https://example.com/tickets/7'], /URL.*--file/],
     ['two tickets', [TICKET, '--file', 'package.json'], /twice/],
     ['a missing ticket file', ['--file', 'gone.md'], /gone\.md does not exist/],
     ['a folder as the ticket', ['--file', 'src'], /is a folder/],

@@ -25,7 +25,7 @@ it.each(COMMANDS.split(' '))('gives help with an example for %s', async (name) =
   const { exitCode, stdout } = await site.andon(name, '--help');
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(new RegExp(`^Usage: andon ${name}[^]*Examples?:\\n {2}\\$ .*andon ${name}`));
-  expect(stdout.includes('--json')).toBe(name !== 'service');
+  expect(stdout.includes('--json')).toBe(!['service', 'fleet'].includes(name));
 });
 
 it.each([

@@ -59,6 +59,11 @@ describe('a file as people save it', () => {
     });
   });
 
+  it('keeps a false that has a meaning of its own beside text', () => {
+    const starts = ['false', 'true', '"false"'].map((typed) => project(`ui: { start: ${typed} }`).value.ui.start);
+    expect(starts).toEqual([false, 'true', 'false']);
+  });
+
   it('follows anchors and merges', () => {
     const text = 'prices:\n  a: &a { input: 1, output: 2, cacheRead: 3, cacheWrite: 4 }\n  b: { <<: *a, input: 9 }\n';
     expect(config(text).value.prices.b).toEqual({ input: 9, output: 2, cacheRead: 3, cacheWrite: 4 });

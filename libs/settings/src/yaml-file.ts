@@ -87,7 +87,9 @@ function survey(node: unknown, path: Path, context: Survey): void {
   };
 
   // Where text belongs, `true` is a command and `3.10` is a version, not the number 3.1.
-  if (isScalar(node) && node.value !== null && allows(places, 'string')) node.value = node.source;
+  const isNamed = (value: unknown): boolean => places.some((place) => place.const === value);
+  if (isScalar(node) && node.value !== null && allows(places, 'string') && !isNamed(node.value))
+    node.value = node.source;
   if (isSeq(node)) node.items.forEach((item, index) => enter(item, item, index));
   if (!isMap(node)) return;
   node.items = node.items.filter(({ key, value }) => {

@@ -1,4 +1,4 @@
-import { answerRequestSchema, ticketSchema } from '@andon/protocol';
+import { answerRequestSchema, isIssueUrl, ticketSchema } from '@andon/protocol';
 import { existsSync, statSync } from 'node:fs';
 import type { z } from 'zod';
 import { Refusal } from '../refusal';
@@ -24,6 +24,12 @@ export async function readTicket(words: string[], file: string | undefined): Pro
     throw new Refusal(
       'bad_ticket',
       `The ticket is only a file's name. To read that file, use --file ${shellWord(text)}.`,
+    );
+  }
+  if (isIssueUrl(text) && !/\/issues\/\d/.test(text)) {
+    throw new Refusal(
+      'bad_ticket',
+      "The ticket is only a URL, and not an issue's. Give the text itself, or use --file.",
     );
   }
   return text;

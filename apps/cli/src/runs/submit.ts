@@ -1,4 +1,4 @@
-import { homeOf } from '@andon/home';
+import { type Home, homeOf } from '@andon/home';
 import {
   isIssueUrl,
   type RunView,
@@ -45,6 +45,20 @@ function checkOptions({ ref, allowProtected }: RunOptions): void {
 
 const isFolder = (location: string | undefined): boolean => location !== undefined && existsSync(location);
 
+/** The project's repository if that is a folder of this machine, which is then used as `--repo` would be. */
+async function folderOf(home: Home, project: string): Promise<string | undefined> {
+  const { projects } = await (await import('./preflight')).readConfig(home);
+  const urls = Object.hasOwn(projects, project) ? projects[project]?.repositories.map(({ url }) => url) : undefined;
+  if (!urls) {
+    const known = Object.keys(projects).join(', ');
+    const remedy = known ? `Choose from ${known}.` : 'Add it under `projects`, or leave --project out.';
+    throw new Refusal('unknown_project', `${home.configFile} has no project "${project}". ${remedy}`);
+  }
+  if (!urls.every(isFolder)) return undefined;
+  if (urls.length === 1) return urls[0];
+  throw new Refusal('bad_usage', `The project ${project} has ${urls.length} repositories. Name one with --repo.`);
+}
+
 /** Cloning a large repository takes a while, and the API says nothing until it is done. */
 const CLONE_MS = 30 * 60_000;
 
@@ -55,11 +69,12 @@ export async function prepareRun(
 ): Promise<{ connection: Connection; start: () => Promise<RunView> }> {
   const { env } = process;
   const home = homeOf(env);
-  const { project, base, ref, allowProtected, repo } = options;
+  const { project, base, ref, allowProtected } = options;
   checkOptions(options);
   const ticket = await readTicket(words, options.file);
   const workflow = await workflowOf(options.workflow);
   const patch = options.patch === undefined ? undefined : await readTextFile(options.patch, 'patch');
+  const repo = options.repo ?? (project === undefined || env.ANDON_URL ? undefined : await folderOf(home, project));
   const chosen = { ticket, workflow, project, ref, allowProtected, base, patch };
   const connect = (projectFile?: StartRequest['projectFile']): Promise<Connection> =>
     Connection.open(env, {
