@@ -66,7 +66,8 @@ export function faultsOf(site, replace, recoveriesMs) {
   }
 
   async function freezeEngine() {
-    const { child } = next(engines());
+    // The newest, so that the one which has listened longest can go on taking leases.
+    const { child } = engines().at(-1);
     child.kill('SIGSTOP');
     await sleep(ENGINE_FREEZE_MS);
     child.kill('SIGCONT');
@@ -81,7 +82,7 @@ export function faultsOf(site, replace, recoveriesMs) {
     'worker killed': killWorker,
     'worker frozen': freezeWorker,
     'delivery killed as its pull request opened': killDelivery,
-    'engine killed': () => replace(next(engines())),
+    'engine killed': () => replace(engines()[0]),
     'engine frozen': freezeEngine,
     'PostgreSQL crashed': () => (site.crashPostgres(), outage(site.postgres)),
     'PostgreSQL restarted': () => outage(site.postgres),

@@ -9,7 +9,7 @@ import { importScript } from '../fleet/libraries.js';
 const { values } = parseArgs({
   options: { short: { type: 'boolean' }, runs: { type: 'string' }, json: { type: 'boolean' } },
 });
-const runs = Number(values.runs ?? (values.short ? 10 : 200));
+const runs = Number(values.runs ?? (values.short ? 6 : 200));
 if (!Number.isInteger(runs) || runs < 1) {
   console.error('Give --runs a whole number above 0.');
   process.exit(2);

@@ -80,7 +80,7 @@ export async function weather({ scratch, runs, short, say }, onEnd) {
     );
     if (position !== last.position) last = { position, atMs: Date.now() };
     if (!storming && accepted.length >= runs) return active === 0 && published === position;
-    if (active < (short ? 6 : 16)) accepted.push((await site.post('tickets', { ticket: TICKET, project: 'shop' })).id);
+    if (active < (short ? 4 : 16)) accepted.push((await site.post('tickets', { ticket: TICKET, project: 'shop' })).id);
     return false;
   }
   const feeding = (async () => {
@@ -97,20 +97,29 @@ export async function weather({ scratch, runs, short, say }, onEnd) {
     await faults[name](...args);
     count(name);
   };
+  const strikeWorkers = ([killed, frozen]) =>
+    Promise.all([
+      strike('worker killed', killed),
+      strike('worker frozen', frozen),
+      !frozen.includes('delivery') && strike('delivery killed as its pull request opened'),
+    ]);
+  async function fullRound(round) {
+    await strikeWorkers(VICTIMS[round % VICTIMS.length]);
+    await strike('engine killed');
+    await Promise.all([strike('engine frozen'), strike('NATS restarted')]);
+    await strike(round % 2 ? 'PostgreSQL restarted' : 'PostgreSQL crashed');
+    await strike('NATS wiped');
+  }
+  /** The same faults, more of them at once. */
+  async function shortRound() {
+    await Promise.all([strikeWorkers(VICTIMS[0]), strike('engine killed').then(() => strike('engine frozen'))]);
+    await Promise.all([strike('NATS restarted'), strike('PostgreSQL crashed')]);
+    await strike('NATS wiped');
+  }
   const raging = (async () => {
+    if (short) await shortRound();
     // The last runs go through one more round, so the test ends at `runs` or a few more.
-    for (let round = 0; round < (short ? 1 : FEWEST_ROUNDS) || accepted.length < runs; round += 1) {
-      const [killed, frozen] = VICTIMS[short ? 0 : round % VICTIMS.length];
-      await Promise.all([
-        strike('worker killed', killed),
-        strike('worker frozen', frozen),
-        !frozen.includes('delivery') && strike('delivery killed as its pull request opened'),
-      ]);
-      await strike('engine killed');
-      await Promise.all([strike('engine frozen'), strike('NATS restarted')]);
-      await strike(round % 2 ? 'PostgreSQL restarted' : 'PostgreSQL crashed');
-      await strike('NATS wiped');
-    }
+    else for (let round = 0; round < FEWEST_ROUNDS || accepted.length < runs; round += 1) await fullRound(round);
     const before = accepted.length;
     await until('a run starts after the last fault', () => accepted.length > before);
     storming = false;

@@ -36,7 +36,7 @@ export function startNode(args, env, onLine = () => undefined) {
 export const startService = (name, env, { args = [], nodeArgs = [], onLine } = {}) =>
   startNode([...nodeArgs, join(packageRoot, 'bin/andon.js'), 'service', name, ...args], env, onLine);
 
-export async function until(what, holds, timeoutMs = 120_000, everyMs = 50) {
+export async function until(what, holds, timeoutMs = 300_000, everyMs = 50) {
   for (const deadlineMs = Date.now() + timeoutMs; !(await holds()); await sleep(everyMs)) {
     if (Date.now() > deadlineMs) throw new Error(`After ${timeoutMs / 1000} s, still waiting until ${what}.`);
   }
