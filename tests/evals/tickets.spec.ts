@@ -45,6 +45,10 @@ beforeAll(async () => {
     'src/cart.js': totalWith('item.quantity * item.price'),
     'test/dozen.test.js': HIDDEN,
   });
+  commit('Fix the missing tax', {
+    'src/tax.js': 'export const taxOf = (sum) => sum / 5;\n',
+    'test/tax.test.js': "import { taxOf } from '../src/tax.js';\n",
+  });
 });
 afterAll(() => site.close());
 
@@ -56,7 +60,7 @@ async function evaluate(set: string, script, ...args: string[]) {
 test('mining keeps a fix whose tests fail without it, and no other', async () => {
   expect(await site.json('eval', 'mine', '--repo', repo)).toMatchObject({
     cases: [{ commit: fix }],
-    leftOut: [{ refusal: 'The tests pass without the fix.' }],
+    leftOut: [{ refusal: expect.stringContaining('new name taxOf') }, { refusal: 'The tests pass without the fix.' }],
   });
   expect(git(repo, 'status', '--porcelain')).toBe('');
 });
@@ -139,7 +143,7 @@ describe('cases from runs', () => {
       exitCode: 2,
       stderr: expect.stringContaining('does not apply'),
     });
-    await add('src/cart.js:1', '--twin', site.file('twin.patch', git(repo, 'diff', 'HEAD~2', 'HEAD')));
+    await add('src/cart.js:1', '--twin', site.file('twin.patch', git(repo, 'diff', `${fix}~2`, fix)));
     const report = await evaluate('found', { SECURITY: [[judged('changes_requested', 'No currency.')]] });
     expect(report).toMatchObject({ planted: 1, caught: 1, twins: 1, falseAlarms: 1, errors: 0 });
   });

@@ -2,7 +2,7 @@ import type { PathTest } from '@andon/run';
 import { execa } from 'execa';
 import { isUtf8 } from 'node:buffer';
 import type { Files } from '../cases/case-file';
-import { ticketOf } from './ticket-of-commit';
+import { namesWithheld, saysFix, ticketOf } from './ticket-of-commit';
 
 export interface PastFix {
   commit: string;
@@ -26,7 +26,6 @@ export interface Search {
   isTest: PathTest;
 }
 
-const SAYS_FIX = /\b(fix(e[sd]|ing)?|bug(fix)?|regression|crash(es)?|incorrect(ly)?|wrong(ly)?|broken)\b/i;
 const MAX_FILES = 20;
 const MAX_FILE_BYTES = 2 ** 20;
 const SHORTEST_TICKET = 15;
@@ -39,7 +38,7 @@ async function git(folder: string, ...args: string[]): Promise<Buffer> {
 }
 
 /** The files that a commit adds or edits, or why a case cannot hold them. */
-export async function filesOfCommit(folder: string, base: string, commit: string): Promise<Files | string> {
+async function filesOfCommit(folder: string, base: string, commit: string): Promise<Files | string> {
   const listing = (await git(folder, 'diff-tree', '-r', '-z', '--no-renames', base, commit)).toString();
   const entries = [...listing.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g)];
   if (entries.length > MAX_FILES) return `It changes more than ${MAX_FILES} files.`;
@@ -59,13 +58,30 @@ export function splitTests(files: Files, isTest: PathTest): Pick<PastFix, 'tests
   return { tests: where(true), solution: where(false) };
 }
 
+async function addedCode(folder: string, base: string, commit: string, paths: string[]): Promise<string[]> {
+  // A changelog repeats the message, and gives no code away.
+  const code = paths.filter((path) => !/\.(md|rst|txt)$|(^|\/)(CHANGE|NEWS|HISTORY)[A-Z]*$/.test(path));
+  if (code.length === 0) return [];
+  const diff = (await git(folder, 'diff-tree', '-r', '-U0', base, commit, '--', ...code)).toString();
+  return (diff.match(/(?<=^\+)(?!\+\+ ).*/gm) ?? []).filter((line) => !/^\s*(#|\/\/|\/?\*)/.test(line));
+}
+
+/** The first of these names that stands nowhere in the base. */
+async function firstNew(folder: string, base: string, names: string[]): Promise<string | undefined> {
+  for (const name of names) {
+    const search = ['-C', folder, 'grep', '--quiet', '--word-regexp', '--fixed-strings', name, base, '--'];
+    if ((await execa('git', search, { reject: false })).exitCode === 1) return name;
+  }
+  return undefined;
+}
+
 /** Commits with one parent that change both code and tests, newest first. It only reads the repository. */
 export async function* pastFixes({ folder, head, depth, all, isTest }: Search): AsyncGenerator<Candidate> {
   const format = ['-z', '--min-parents=1', '--max-parents=1', '--encoding=UTF-8', '--format=%H %P%n%B'];
   const log = (await git(folder, 'log', ...format, `--max-count=${depth}`, head, '--')).toString();
   for (const entry of log.split('\0')) {
     const [, commit = '', base = '', message = ''] = /^(\w+) (\w+)\n([^]*)$/.exec(entry) ?? [];
-    if (!commit || !(all || SAYS_FIX.test(message))) continue;
+    if (!commit || !(all || saysFix(message))) continue;
     const listing = await git(folder, 'diff-tree', '-r', '-z', '--no-renames', '--name-only', base, commit);
     const paths = listing.toString().split('\0').filter(Boolean);
     if (!paths.some((path) => isTest(path)) || paths.every((path) => isTest(path))) continue;
@@ -77,16 +93,13 @@ export async function* pastFixes({ folder, head, depth, all, isTest }: Search): 
       continue;
     }
     const { tests, solution } = splitTests(files, isTest);
-    // A changelog repeats the message, and gives no code away.
-    const code = Object.keys(solution).filter(
-      (path) => !/\.(md|rst|txt)$|(^|\/)(CHANGE|NEWS|HISTORY)[A-Z]*$/.test(path),
-    );
-    const diff =
-      code.length > 0 ? (await git(folder, 'diff-tree', '-r', '-U0', base, commit, '--', ...code)).toString() : '';
-    const added = (diff.match(/(?<=^\+)(?!\+\+ ).*/gm) ?? []).filter((line) => !/^\s*(#|\/\/|\/?\*)/.test(line));
+    const added = await addedCode(folder, base, commit, Object.keys(solution));
     const ticket = ticketOf(message, added);
-    yield ticket.length < SHORTEST_TICKET
-      ? { commit, subject, refusal: 'Its message says too little to be a ticket.' }
-      : { commit, base, subject, ticket: `${ticket}\n`, tests, solution };
+    const withheld = await firstNew(folder, base, namesWithheld(ticket, added, Object.values(tests)));
+    if (ticket.length < SHORTEST_TICKET)
+      yield { commit, subject, refusal: 'Its message says too little to be a ticket.' };
+    else if (withheld)
+      yield { commit, subject, refusal: `Its tests need the new name ${withheld}, which its message does not give.` };
+    else yield { commit, base, subject, ticket: `${ticket}\n`, tests, solution };
   }
 }
