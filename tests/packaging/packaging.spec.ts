@@ -102,6 +102,7 @@ describe('installed from npm pack', () => {
     expect(files).toEqual(expect.arrayContaining(['LICENSE', 'dist/main.js', 'library']));
     expect(files.filter((file) => file.endsWith('.ts') && !file.startsWith('node_modules/'))).toEqual([]);
     expect(files).not.toContain('node_modules/jest');
+    expect(files).toContain('library/evals/reviewer/go-typed-nil-error.yaml');
   });
 
   test('runs the demo', () => expectDemo([andon]), installTimeoutMs);
