@@ -243,16 +243,6 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
     expect(result.usage.costMicroUsd).toBeGreaterThan(0);
   });
 
-  it('gives up on a stream that goes silent', async () => {
-    const result = await underShortLimit(
-      (idleTimeoutMs) => run([{ ...approve, breaks: 'silence' }], { idleTimeoutMs }),
-      ({ usage }) => usage.outputTokens > 0,
-    );
-
-    expect(result).toMatchObject({ kind: 'timed_out', message: expect.stringContaining('silent') });
-    expect(result.usage.inputTokens).toBeGreaterThanOrEqual(1000);
-  });
-
   it('does not take a slow tool for silence', async () => {
     const toolbox = toolboxOn(workspace, EVERY_TOOL);
     const result = await underShortLimit(
@@ -305,18 +295,33 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
   });
 });
 
-// Side by side, as each waits for seconds between its tries.
-it.concurrent.each(EXECUTORS)(
-  'the %s executor reads a lasting overload as unavailable, after a bounded number of free tries',
-  async (_name, api, executorAt) => {
-    const overloaded = await api.start({ SECURITY: [[{ status: 529 }]] });
+// Side by side, as these wait for seconds between their tries.
+describe('while its service is down', () => {
+  async function runAlone(api, executorAt, turn, fields) {
+    const own = await api.start({ SECURITY: [[turn]] });
     const toolbox = createToolbox({ tools: [], signal: new AbortController().signal });
-    const result = await executorAt(overloaded.url)
-      .run(agentCall(toolbox))
-      .finally(() => overloaded.close());
+    const running = executorAt(own.url).run(agentCall(toolbox, fields));
+    return { ...(await running.finally(() => own.close())), tries: own.requests.length };
+  }
 
-    expect(result).toMatchObject({ kind: 'unavailable', usage: { costMicroUsd: 0 } });
-    expect(overloaded.requests.length).toBeGreaterThan(1);
-    expect(overloaded.requests.length).toBeLessThanOrEqual(4);
-  },
-);
+  it.concurrent.each(EXECUTORS)(
+    'the %s executor is unavailable, after a few free tries',
+    async (_name, api, executorAt) => {
+      const result = await runAlone(api, executorAt, { status: 529 });
+
+      expect(result).toMatchObject({ kind: 'unavailable', usage: { costMicroUsd: 0 } });
+      expect(result.tries).toBeGreaterThan(1);
+      expect(result.tries).toBeLessThanOrEqual(4);
+    },
+  );
+
+  it.concurrent.each(EXECUTORS)('the %s executor gives up on a silent stream', async (_name, api, executorAt) => {
+    const result = await underShortLimit(
+      (idleTimeoutMs) => runAlone(api, executorAt, { ...approve, breaks: 'silence' }, { idleTimeoutMs }),
+      ({ usage }) => usage.outputTokens > 0,
+    );
+
+    expect(result).toMatchObject({ kind: 'timed_out', message: expect.stringContaining('silent') });
+    expect(result.usage.inputTokens).toBeGreaterThanOrEqual(1000);
+  });
+});

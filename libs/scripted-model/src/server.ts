@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Role } from '@andon/workflow';
+import { serveOnLoopback } from './loopback';
 import { refuse, reply } from './reply';
 import { bodySchema, hasFailedCall, type Request } from './request';
 import { turnAt, type Script } from './script';
@@ -43,26 +42,13 @@ export async function startScriptedModel(firstScript: Script = {}): Promise<Scri
     else if (!('hang' in turn)) reply(response, body, turn);
   }
 
-  const server = createServer((incoming, response) => {
-    serve(incoming, response).catch((error: unknown) => {
-      if (response.headersSent) response.destroy();
-      else refuse(response, { status: 400, message: String(error) });
-    });
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    ...(await serveOnLoopback(serve)),
     requests,
     from: (role) => requests.filter((request) => request.role === role),
     play(next) {
       script = next;
       requests.length = 0;
-    },
-    async close() {
-      const closed = once(server.close(), 'close');
-      server.closeAllConnections();
-      await closed;
     },
   };
 }

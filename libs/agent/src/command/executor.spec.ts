@@ -119,6 +119,8 @@ describe('a named command that takes the toolbox', () => {
       command: [codexProgram(), 'exec', '--skip-git-repo-check', '--model={model}', '-'],
       files: {
         '.codex/config.toml': `model_provider = "gateway"
+analytics.enabled = false
+features.plugins = false
 model_providers.gateway = { name = "gateway", base_url = "{apiUrl}", env_key = "MY_KEY" }
 mcp_servers.andon = { url = "{mcpUrl}", required = true, default_tools_approval_mode = "approve" }
 `,

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { serveOnLoopback } from '../loopback';
 import { refuse } from '../reply';
 import type { Request } from '../request';
 import { turnAt, type Script } from '../script';
@@ -39,21 +38,14 @@ export async function startScriptedResponses(firstScript: Script = {}): Promise<
     else if (!('hang' in turn)) streamReply(response, body, turn);
   }
 
-  const server = createServer((incoming, response) => {
-    serve(incoming, response).catch((error: unknown) => refuse(response, { status: 400, message: String(error) }));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { url, close } = await serveOnLoopback(serve);
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    url: `${url}/v1`,
+    close,
     requests,
     play(next) {
       script = next;
       requests.length = 0;
-    },
-    async close() {
-      const closed = once(server.close(), 'close');
-      server.closeAllConnections();
-      await closed;
     },
   };
 }
