@@ -43,7 +43,15 @@ export type Tally = z.infer<typeof tallySchema>;
 
 export const runGraphSchema = z.object({
   /** The first is where every run starts. */
-  nodes: z.array(z.object({ id: z.string(), kind: z.string(), role: z.string().nullable(), visits: z.int() })),
+  nodes: z.array(
+    z.object({
+      id: z.string(),
+      kind: z.string(),
+      role: z.string().nullable(),
+      when: z.string().nullable(),
+      visits: z.int(),
+    }),
+  ),
   edges: z.array(z.object({ from: z.string(), to: z.string(), failing: z.boolean(), taken: z.boolean() })),
 });
 export type RunGraph = z.infer<typeof runGraphSchema>;

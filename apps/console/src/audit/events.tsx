@@ -6,7 +6,7 @@ import { Table } from '../parts/layout';
 import { Output } from '../parts/text';
 import { Moment } from '../parts/time';
 
-const TELLING = ['node', 'guard', 'outcome', 'code', 'cause', 'name', 'path', 'role', 'worker', 'commit'];
+const TELLING = ['node', 'guard', 'outcome', 'code', 'cause', 'name', 'path', 'role', 'scorer', 'worker', 'commit'];
 
 function gistOf({ data }: EventView): string {
   const fields: Record<string, unknown> = { ...data, ...(typeof data.reason === 'object' && data.reason) };

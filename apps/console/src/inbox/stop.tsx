@@ -23,7 +23,11 @@ function Evidence({ run }: { run: Run }): ReactNode {
       {step?.summary && !told && step.outcome !== 'passed' && <Prose text={step.summary} />}
       {step && <Checks checks={step.checks} />}
       {step && <StepFindings run={run} step={step} />}
-      {step && <Screenshots evidence={step.evidence} />}
+      {step && step.evidence.length > 0 && (
+        <Fold summary={`What ${step.node} saw`}>
+          <Screenshots evidence={step.evidence} />
+        </Fold>
+      )}
       {step?.log && (
         <Fold summary={`What ${step.node} did`}>
           <StepLog step={step} hash={step.log} />
@@ -42,11 +46,16 @@ function Evidence({ run }: { run: Run }): ReactNode {
 export function Stop({ run }: { run: Run }): ReactNode {
   if (!run.reason) return null;
   const { code, message } = run.reason;
+  // Andon's own sentence comes first. What an agent asks or a command said follows, and is what a person came for.
+  const [, why = '', told] = /^(.*)\n?([^]*)$/.exec(message.replace(COMMAND, '')) ?? [];
   return (
     <div className="stop">
       <div className="stack">
-        <Badge tone="call">{sentence(code)}</Badge>
-        <Prose text={message.replace(COMMAND, '')} />
+        <div className={told ? 'row muted' : 'row'}>
+          <Badge tone="call">{sentence(code)}</Badge>
+          <Prose text={why} />
+        </div>
+        {told && <Prose text={told} />}
         <Evidence run={run} />
       </div>
       <Respond run={run} remedy={COMMAND.exec(message)?.[1]} />

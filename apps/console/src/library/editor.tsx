@@ -9,6 +9,7 @@ import { Problem } from '../parts/states';
 import { Badge } from '../parts/status';
 import { useMay } from '../shell/session';
 import { describeProblems } from './library-page';
+import { NumberedText } from './numbered-text';
 
 export const DEFINITION = '/api/library/definition';
 
@@ -51,36 +52,36 @@ export function Editor({ stored }: { stored?: DefinitionView }): ReactNode {
           <input required value={shown.path} onChange={({ target }) => edit({ path: target.value })} />
         </Field>
       )}
-      <Field label="Definition">
-        <textarea
-          className="editor"
-          rows={24}
-          required
-          spellCheck={false}
-          readOnly={!mayEdit}
-          value={shown.text}
-          onChange={({ target }) => edit({ text: target.value })}
-        />
-      </Field>
-      <Problem
-        error={
-          save.error ?? check.error ?? (check.data?.problems.length ? new Error(describeProblems(check.data)) : null)
-        }
+      <NumberedText
+        aria-label="Definition"
+        required
+        readOnly={!mayEdit}
+        value={shown.text}
+        onChange={({ target }) => edit({ text: target.value })}
       />
       {mayEdit && (
-        <div className="row">
-          <button className="primary" disabled={!draft || save.isPending}>
-            Save
-          </button>
-          <button type="button" onClick={() => check.mutate()}>
-            Check
-          </button>
-          {draft && (
-            <button type="button" onClick={discard}>
-              Discard changes
+        <div className="stack footer">
+          <Problem
+            error={
+              save.error ??
+              check.error ??
+              (check.data?.problems.length ? new Error(describeProblems(check.data)) : null)
+            }
+          />
+          <div className="row">
+            <button className="primary" disabled={!draft || save.isPending}>
+              Save
             </button>
-          )}
-          <span role="status">{check.data?.problems.length === 0 && <Badge tone="good">Valid</Badge>}</span>
+            <button type="button" onClick={() => check.mutate()}>
+              Check
+            </button>
+            {draft && (
+              <button type="button" onClick={discard}>
+                Discard changes
+              </button>
+            )}
+            <span role="status">{check.data?.problems.length === 0 && <Badge tone="good">Valid</Badge>}</span>
+          </div>
         </div>
       )}
     </Form>

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Tone } from '../parts/status';
 
 export interface Series {
@@ -30,9 +30,10 @@ function ceilingOf(most: number): number {
 }
 
 export function Columns({ series, groups, format }: ColumnsProps): ReactNode {
+  const [pointed, point] = useState<string>();
   const top = ceilingOf(Math.max(1, ...groups.flatMap(({ values }) => values.map((value) => value ?? 0))));
   return (
-    <div className="chart">
+    <div className="chart" onMouseLeave={() => point(undefined)}>
       <div className="scale about" aria-hidden="true">
         {[top, top / 2, 0].map((value) => (
           <span key={value}>{format(value)}</span>
@@ -45,7 +46,7 @@ export function Columns({ series, groups, format }: ColumnsProps): ReactNode {
           );
           const title = `${label}: ${told.join(', ')}`;
           return (
-            <div key={label} role="img" aria-label={title} title={title}>
+            <div key={label} role="img" aria-label={title} onMouseEnter={() => point(title)}>
               {values.map((value, index) => (
                 <i key={index} className={series[index]?.tone} style={{ height: `${(100 * (value ?? 0)) / top}%` }} />
               ))}
@@ -54,9 +55,15 @@ export function Columns({ series, groups, format }: ColumnsProps): ReactNode {
         })}
       </div>
       <div className="axis about">
-        <span>{groups[0]?.label}</span>
-        {series.length > 1 && <Legend series={series} />}
-        <span>{groups.at(-1)?.label}</span>
+        {pointed ? (
+          <strong>{pointed}</strong>
+        ) : (
+          <>
+            <span>{groups[0]?.label}</span>
+            {series.length > 1 && <Legend series={series} />}
+            <span>{groups.at(-1)?.label}</span>
+          </>
+        )}
       </div>
     </div>
   );

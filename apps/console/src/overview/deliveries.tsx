@@ -27,7 +27,7 @@ export function Deliveries({ stats, days }: { stats: StatsView; days: number }):
     Accepted: figure(number(accepted), `${number(closed)} closed unmerged`),
     'Cost per accepted': figure(
       costPerAcceptedUsd === null ? '–' : dollars(costPerAcceptedUsd),
-      `${dollars(costUsd)} in all`,
+      `${dollars(costUsd)} with delivery on`,
     ),
     'Time to merge': figure(medianTimeToMergeMs === null ? '–' : duration(medianTimeToMergeMs), 'median'),
   };

@@ -15,6 +15,7 @@ export function dollars(usd: number, estimated = false): string {
 
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
+  if (ms > 0 && ms < 50) return '<0.1 s';
   if (ms < 9950) return `${(ms / 1000).toFixed(1)} s`;
   if (seconds < 60) return `${seconds} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;

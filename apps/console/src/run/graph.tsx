@@ -34,7 +34,7 @@ export function Graph({ run }: { run: Run }): ReactNode {
   }, [share]);
 
   return (
-    <div ref={scroller} className="card scroller" role="group" aria-label="Workflow" tabIndex={0}>
+    <div ref={scroller} className="scroller" role="group" aria-label="Workflow" tabIndex={0}>
       <svg
         className="graph"
         viewBox={`0 0 ${width} ${height}`}

@@ -33,7 +33,7 @@ function Records({ run, name, records }: { run: Run; name: string; records: Guar
     <>
       <strong className="nowrap">{sentence(name)}</strong>
       <span className="muted clipped grow">
-        <span className="wide">last examined: {examinedBy(records.at(-1))}</span>
+        <span className="wide">{examinedBy(records.at(-1))}</span>
       </span>
       {refusals > 0 && <Badge tone="bad">{counted(refusals, 'refusal')}</Badge>}
       {refusals < records.length && <Badge tone="good">{records.length - refusals} passed</Badge>}
@@ -66,6 +66,7 @@ export function Guards({ run }: { run: Run }): ReactNode {
   const names = new Set([...guards.filter(({ refusal }) => refusal), ...guards].map(({ guard }) => guard));
   return (
     <ul className="card flush timeline" aria-label="Guards">
+      <li className="attempt">Each guard, and what it examined last</li>
       {[...names].map((name) => (
         <li key={name}>
           <Records run={run} name={name} records={guards.filter(({ guard }) => guard === name)} />

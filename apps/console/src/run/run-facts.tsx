@@ -21,9 +21,13 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
     'To get the branch': run.status === 'ready' && <code>andon checkout {run.id}</code>,
   };
   return (
-    <>
+    <div className="stack">
       <Facts facts={facts} />
-      {notes.length > 0 && <Facts facts={{ Notes: <Prose text={notes.join('\n')} /> }} />}
-    </>
+      {notes.length > 0 && (
+        <div className="about">
+          <Prose text={notes.join('\n')} />
+        </div>
+      )}
+    </div>
   );
 }

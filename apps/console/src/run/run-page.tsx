@@ -5,10 +5,10 @@ import { CancelRun } from '../inbox/respond';
 import { Stop } from '../inbox/stop';
 import { Card, Page } from '../parts/layout';
 import { Loaded } from '../parts/states';
-import { Status } from '../parts/status';
+import { Badge, outcomeOf, Status, toneOf } from '../parts/status';
 import { Prose } from '../parts/text';
 import { Ago, Moment } from '../parts/time';
-import { repositoryName } from '../parts/units';
+import { repositoryName, sentence } from '../parts/units';
 import { RunScores } from '../scores/scores';
 import { Changes } from './diff/changes';
 import { Graph } from './graph';
@@ -47,9 +47,14 @@ function Standing({ run }: { run: Run }): ReactNode {
 
 function tabsOf(run: Run): { path: string; name: string; count?: number; content: ReactNode }[] {
   const pictured = run.steps.filter(({ evidence }) => evidence.length > 0).toReversed();
-  const pictures = pictured.map(({ node, attempt, evidence }) => (
-    <Card key={`${node} ${attempt}`} title={`${node}, review ${attempt}`}>
-      <Screenshots evidence={evidence} />
+  const pictures = pictured.map((step) => (
+    <Card
+      key={run.steps.indexOf(step)}
+      title={`Review ${step.attempt} by ${step.node}`}
+      about={step.summary && <Prose text={step.summary} />}
+      actions={<Badge tone={toneOf(step)}>{sentence(outcomeOf(step))}</Badge>}
+    >
+      <Screenshots evidence={step.evidence} />
     </Card>
   ));
   return [
@@ -67,9 +72,11 @@ function RunContent({ run, tab }: { run: Run; tab: string }): ReactNode {
   const tabs = tabsOf(run);
   return (
     <>
-      <RunFacts run={run} />
       <Standing run={run} />
-      <Graph run={run} />
+      <section className="card flush course" aria-label="Progress">
+        <Graph run={run} />
+        <RunFacts run={run} />
+      </section>
       <nav className="tabs" aria-label="Parts of the run">
         {tabs.map(({ path, name, count }) => (
           <NavLink key={path} to={`/runs/${run.id}${path && `/${path}`}`} end>

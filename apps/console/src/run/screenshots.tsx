@@ -92,7 +92,7 @@ export function Screenshots({ evidence }: Pick<StepView, 'evidence'>): ReactNode
           .toSorted((a, b) => Number(!a.before) - Number(!b.before))
           .map(({ label, before, after }) => (
             <div key={label} className={before && after && 'pair'}>
-              <strong>{label}</strong>
+              <strong>{label.startsWith('/') ? `Page ${label}` : label}</strong>
               {before && <Picture item={before} caption="Before" />}
               {after && <Picture item={after} caption="After" />}
             </div>

@@ -6,7 +6,7 @@ import { Loaded } from '../parts/states';
 import { Mark, outcomeOf, toneOf } from '../parts/status';
 import { Prose } from '../parts/text';
 import { Ago, Moment, useNow } from '../parts/time';
-import { counted, dollars, duration, number, spoken } from '../parts/units';
+import { counted, dollars, duration, number, sentence, spoken } from '../parts/units';
 import { Checks, StepFindings } from './results';
 import { Screenshots } from './screenshots';
 import { StepLog } from './step-log';
@@ -17,6 +17,18 @@ const VERBS: Record<string, string> = {
   'run.retried': 'retried',
   'run.cancelled': 'cancelled the run',
 };
+
+const SKIPS: Record<string, string> = {
+  'ui-changed': 'Skipped: the change touches no file of the interface.',
+  'user-visible': 'Skipped: the plan says that no user could notice the change.',
+};
+
+function gistOf(run: Run, step: StepView): string {
+  if (step.summary) return step.summary.replaceAll('`', '');
+  if (step.outcome === null && run.activity) return run.activity;
+  const { when } = run.detail.graph.nodes.find(({ id }) => id === step.node) ?? {};
+  return (step.outcome === 'skipped' && SKIPS[when ?? '']) || sentence(outcomeOf(step));
+}
 
 const Said = ({ hash }: { hash: string }): ReactNode => (
   <Loaded query={useArtifact(hash)}>{(text) => <Prose text={text} />}</Loaded>
@@ -81,10 +93,7 @@ export function Timeline({ run }: { run: Run }): ReactNode {
             <Mark tone={tone} />
             <strong className="clipped">{step.node}</strong>
             <span className="said">
-              <span className="muted clipped">
-                {step.summary?.replaceAll('`', '') ??
-                  (step.outcome === null && run.activity ? run.activity : spoken(outcomeOf(step)))}
-              </span>
+              <span className="muted clipped">{gistOf(run, step)}</span>
               {refused > 0 && <span className="badge bad">{counted(refused, 'refusal')}</span>}
               {step.findings.length > 0 && (
                 <span className="badge idle">{counted(step.findings.length, 'finding')}</span>
@@ -93,7 +102,10 @@ export function Timeline({ run }: { run: Run }): ReactNode {
             </span>
             <span className="track wide">
               {step.startedAt && (
-                <i className={tone} style={{ left: shareOf(sum(lengths.slice(0, index))), width: shareOf(ms) }} />
+                <i
+                  className={tone}
+                  style={{ left: `min(${shareOf(sum(lengths.slice(0, index)))}, 100% - 3px)`, width: shareOf(ms) }}
+                />
               )}
             </span>
             <span className="number muted">{step.startedAt && duration(ms)}</span>
@@ -104,7 +116,7 @@ export function Timeline({ run }: { run: Run }): ReactNode {
           <Fragment key={index}>
             {step.node === firstWriter && <li className="attempt">Attempt {step.attempt}</li>}
             <li>
-              <Fold className="step" summary={summary}>
+              <Fold className="fold step" summary={summary}>
                 <StepBody run={run} step={step} />
               </Fold>
             </li>

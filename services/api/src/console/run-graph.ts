@@ -21,6 +21,7 @@ export function graphOf({ start, nodes }: Graph, events: readonly RunEvent[]): R
       id: node.id,
       kind: node.kind,
       role: 'role' in node ? node.role : null,
+      when: ('when' in node && node.when) || null,
       visits: trail.filter((id) => id === node.id).length,
     })),
     edges: edges.map((edge) => ({ ...edge, taken: taken.has(`${edge.from} ${edge.to}`) })),
