@@ -101,6 +101,9 @@ const OTHERS = [
   },
 ];
 
+/** Only a forge starts a repair, and `andon controls` has none. tests/forge tries this one. */
+const BEYOND_CONTROLS = ['checkRepairBudget'];
+
 /** The `check…` functions are read from the source, so a new one is taken out too, and needs a control. */
 export function findKnockouts(root) {
   const sources = filesBelow(join(root, 'libs/guards/src'), 'libs/guards/src').filter((file) => !/\.spec\./.test(file));
@@ -108,5 +111,5 @@ export function findKnockouts(root) {
     [...readFileSync(join(root, file), 'utf8').matchAll(CHECK)].map(([, guard]) => ({ guard, wrap: passing })),
   );
   if (checks.length === 0) throw new Error('No guard was found in libs/guards.');
-  return [...checks, ...OTHERS];
+  return [...checks.filter(({ guard }) => !BEYOND_CONTROLS.includes(guard)), ...OTHERS];
 }
