@@ -80,8 +80,10 @@ it('names who changed the library', async () => {
 
 it('names who started, answered, retried, graded or cancelled a run', async () => {
   await ada.ask('PUT', '/api/library/definition', { path: SCORER, text: SCORER_TEXT });
-  const asks = [triaged('needs_information', 'Which cart?')];
-  site.play({ TRIAGE: [asks, [{ status: 401 }], asks] });
+  site.play({
+    TRIAGE: [[triaged('needs_information', 'Which cart?')], [triaged()]],
+    SPEC: [[{ status: 401 }], [{ hang: true }]],
+  });
   const { id, source } = await act('POST /api/tickets', 'run.requested', { body: { ticket: TICKET, project: 'shop' } });
   expect(await stopOf(id)).toBe('needs_information');
   await act('POST /api/runs/{id}/answer', 'run.answered', { at: id, body: { text: 'The only one.' } });

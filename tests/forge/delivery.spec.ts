@@ -6,6 +6,7 @@ import { Answer, startGitHub, type GitHubStandIn } from './github';
 import { repairing, replying, startPlant, trailOf, type Plant } from './plant';
 
 const NAMES = ['plain', 'moved', 'conflict', 'repaired', 'stale', 'local', 'guarded', 'faults', 'off'];
+const PUBLIC_URL = 'https://andon.example.com';
 const THROUGH = 'verify security ux:skipped gate';
 const UP_TO_THE_GATE = `prepare triage plan code ${THROUGH}`;
 
@@ -26,7 +27,7 @@ beforeAll(async () => {
     NAMES.map((name) => [name, { repositories: [repos[name].entry], delivery: name !== 'off' }]),
   );
   plant = await startPlant(
-    { ...github.config, projects, faults: { github: 'acme/faults' } },
+    { ...github.config, projects, faults: { github: 'acme/faults' }, publicUrl: PUBLIC_URL },
     { ...github.appEnv, PATH: `${bin}:${process.env.PATH}` },
   );
   for (const repo of Object.values(repos)) await repo.hook(plant.url);
@@ -246,4 +247,23 @@ it('refuses a protected branch, and one of the same name that holds other work',
   const theirs = await repos.guarded.push(run.branch, { 'NOTES.md': 'Mine\n' });
   expect((await retry(run.id)).reason.message).toContain('never forces');
   expect(repos.guarded.git('rev-parse', run.branch)).toBe(theirs);
+});
+
+it('has linked an attestation from each pull request, and leaves a log in which every ready commit is proved', async () => {
+  const key = plant.file('andon.pub', (await plant.andon('audit', 'key')).stdout);
+  const [{ body, pull }] = pullsOf('moved');
+  const path = /\[Signed attestation\]\((.*?)\)/.exec(body)[1].replace(`${PUBLIC_URL}/api/`, '');
+  const attestation = plant.file('attestation.json', JSON.stringify(await plant.ask(path)));
+  const check = (name: string, branch: string, ...args: string[]) =>
+    plant.json('audit', 'check', repos[name].git('rev-parse', branch), '--key', key, ...args);
+  const log = plant.file('log.jsonl', (await plant.andon('audit', 'export')).stdout);
+  const delivered = (await plant.runs()).filter(({ status }) => status === 'delivered' || status === 'ready');
+
+  expect(
+    await Promise.all([
+      check('moved', pull.branch, '--attestation', attestation),
+      check('repaired', pullsOf('repaired')[0].pull.branch),
+      plant.json('audit', 'verify', log, '--key', key),
+    ]),
+  ).toMatchObject([{ ok: true }, { ok: true }, { ok: true, readyCommits: delivered.length }]);
 });
