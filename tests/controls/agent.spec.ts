@@ -106,7 +106,7 @@ it.each([
   [['SPEC', '--timeout', 'soon'], TICKET, /whole number/],
   [['SPEC'], ' \n', /prompt is empty/],
   [['SPEC', '--agent', 'triage'], TICKET, /no SPEC agent "triage".*planner/],
-  [['DOCS'], TICKET, /no default agent.*agentType: DOCS/],
+  [['CUSTOM'], TICKET, /no default agent.*agentType: CUSTOM/],
   [['SPEC', '--model', 'another'], TICKET, /not in allowedModels/],
   [['SPEC', '--repo', 'missing'], TICKET, /missing/],
   [['IMPLEMENT', '--patch', 'src/cart.js'], TICKET, /already exists/],
