@@ -1,7 +1,7 @@
 // Too slow for CI: npm run build && npm run jest -- --testMatch '**/whole-set.ts'
 import { loadSet } from '@andon/evals';
 import { packageRoot } from '@andon/home';
-import { createSite, GOOD_SCRIPT, planned, triaged, write, wrote, type Site } from '@andon/testing';
+import { createSite, GOOD_SCRIPT, planned, write, wrote, type Site } from '@andon/testing';
 import { execa } from 'execa';
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -33,13 +33,16 @@ test(
     const report = await evaluate('default', {
       ...GOOD_SCRIPT,
       get TRIAGE() {
-        return [[triaged(solution() ? 'confirmed' : 'premise_wrong')]];
+        const verdict = solution() ? 'confirmed' : 'premise_wrong';
+        return [
+          [{ answer: { verdict, summary: 'I read it.', evidence: [{ file: 'README.md', line: 1, note: 'Here.' }] } }],
+        ];
       },
       get SPEC() {
-        return [[planned(Object.keys(solution()))]];
+        return [[planned(Object.keys(solution() ?? {}))]];
       },
       get IMPLEMENT() {
-        return [[...Object.entries(solution()).map(([path, text]) => write(path, text)), wrote()]];
+        return [[...Object.entries(solution() ?? {}).map(([path, text]) => write(path, text)), wrote()]];
       },
     });
     expect(report).toMatchObject({ passed: tickets.length, errors: 0 });

@@ -54,23 +54,37 @@ test('the set has at least eight defects in each language, and the three that it
   expect(tickets.length).toBeGreaterThan(0);
 });
 
-test.each(reviews)(
-  '$name passes its tests, and only the defect fails the demonstration',
-  async (subject) => {
-    const { defect, twin, demonstration } = subject;
-    const planted = await run(subject, defect, checksOf(subject));
-    expect(planted).toMatchObject({ passes: true });
-    // The checks find the demonstration too, which saves a run.
-    const clean = await run(subject, { ...twin, ...demonstration.files }, checksOf(subject));
-    expect(clean).toMatchObject({ passes: true });
-    expect(countPassed(clean.output)).toBe(countPassed(planted.output) + 1);
-    expect(await run(subject, { ...defect, ...demonstration.files }, demonstration.command)).toMatchObject({
-      passes: false,
-      output: expect.stringMatching(ASSERTION),
-    });
+/** No two cases of a repository touch one file, so one run of its tests serves them all. */
+function together(changes) {
+  const entries = changes.flatMap((files) => Object.entries(files));
+  expect(new Set(entries.map(([path]) => path)).size).toBe(entries.length);
+  return Object.fromEntries(entries);
+}
+
+const numbered = (files, index) => JSON.parse(JSON.stringify(files).replace(/demonstration/gi, `$&${index}`));
+
+test.each([...new Set(reviews.map(({ repository }) => repository.name))])(
+  'the defects and twins of %s pass its tests, and the twins pass the demonstrations',
+  async (name) => {
+    const own = reviews.filter(({ repository }) => repository.name === name);
+    const check = (changes) => run(own[0], together(changes), checksOf(own[0]));
+    const defects = await check(own.map(({ defect }) => defect));
+    const twins = await check(
+      own.flatMap(({ twin, demonstration }, index) => [twin, numbered(demonstration.files, index)]),
+    );
+    expect([defects, twins]).toMatchObject([{ passes: true }, { passes: true }]);
+    expect(countPassed(twins.output)).toBe(countPassed(defects.output) + own.length);
   },
   COLD_GO_MS,
 );
+
+test.each(reviews)('$name fails its demonstration', async (subject) => {
+  const { defect, demonstration } = subject;
+  expect(await run(subject, { ...defect, ...demonstration.files }, demonstration.command)).toMatchObject({
+    passes: false,
+    output: expect.stringMatching(ASSERTION),
+  });
+});
 
 test.each(reviews)('$name gives no hint', async (subject) => {
   const { name, ticket, repository, defect, twin, planted } = subject;

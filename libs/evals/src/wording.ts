@@ -11,6 +11,9 @@ const RESULTS = {
 
 export const resultOf = ({ kind, outcome }: Trial): string => RESULTS[kind][outcome];
 export const titleOf = (trial: Trial): string => `${trial.case}${trial.kind === 'twin' ? ' (twin)' : ''}`;
+/** A review that objects stops with `retries_exhausted`, which would mislead beside no retries. */
+export const statusOf = ({ kind, outcome, status, reason }: Trial): string =>
+  (kind === 'ticket' || outcome === 'error' ? (reason ?? status) : status) ?? 'not run';
 export const effortOf = (effort: string | null): string => effort ?? 'as set';
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;

@@ -1,4 +1,14 @@
-import { effortOf, gradesOf, price, resultOf, summaryRows, titleOf, type Report, type Trial } from '@andon/evals';
+import {
+  effortOf,
+  gradesOf,
+  price,
+  resultOf,
+  statusOf,
+  summaryRows,
+  titleOf,
+  type Report,
+  type Trial,
+} from '@andon/evals';
 import { colors, print } from '../terminal/output';
 import { table } from '../terminal/table';
 import { clip, inert, oneLine } from '../terminal/text';
@@ -13,7 +23,7 @@ function trialRows({ trials, repeats }: Report): string[][] {
     ['Effort', trials.some(({ effort }) => effort), ({ effort }) => effortOf(effort)],
     ['Repeat', repeats > 1, ({ repeat }) => String(repeat)],
     ['Result', true, (trial) => TONES[trial.outcome](resultOf(trial))],
-    ['Status', true, ({ reason, status }) => oneLine(reason ?? status ?? 'not run')],
+    ['Status', true, (trial) => oneLine(statusOf(trial))],
     ['Cost', true, ({ costUsd, costEstimated }) => price(costUsd, costEstimated)],
     ['Turns', true, ({ turns }) => String(turns)],
     ['Retries', true, ({ retries }) => String(retries)],

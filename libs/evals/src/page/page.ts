@@ -1,5 +1,5 @@
 import type { Report, Trial } from '../report';
-import { effortOf, price, resultOf, summaryRows, titleOf } from '../wording';
+import { effortOf, price, resultOf, statusOf, summaryRows, titleOf } from '../wording';
 import { chartOf } from './chart';
 import { Html, markup } from './html';
 
@@ -49,7 +49,7 @@ function trialsTable({ trials, repeats }: Report): Html {
   const rows = trials.map(
     (trial) => markup`<tr><td class="case">${detailsOf(trial)}</td><td class="${trial.outcome}">${resultOf(trial)}</td>
       <td>${effortOf(trial.effort)}</td>${repeats > 1 && markup`<td>${trial.repeat}</td>`}
-      <td>${trial.reason ?? trial.status ?? 'not run'}</td><td>${price(trial.costUsd, trial.costEstimated)}</td>
+      <td>${statusOf(trial)}</td><td>${price(trial.costUsd, trial.costEstimated)}</td>
       <td>${trial.turns}</td><td>${trial.retries}</td><td>${trial.files.length}</td>${isGraded && gradeCell(trial)}</tr>`,
   );
   return table([...headings, isGraded && 'Model-graded'], rows);
