@@ -295,33 +295,39 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
   });
 });
 
-// Side by side, as these wait for seconds between their tries.
-describe('while its service is down', () => {
-  async function runAlone(api, executorAt, turn, fields) {
-    const own = await api.start({ SECURITY: [[turn]] });
-    const toolbox = createToolbox({ tools: [], signal: new AbortController().signal });
-    const running = executorAt(own.url).run(agentCall(toolbox, fields));
-    return { ...(await running.finally(() => own.close())), tries: own.requests.length };
-  }
-
-  it.concurrent.each(EXECUTORS)(
-    'the %s executor is unavailable, after a few free tries',
-    async (_name, api, executorAt) => {
-      const result = await runAlone(api, executorAt, { status: 529 });
-
-      expect(result).toMatchObject({ kind: 'unavailable', usage: { costMicroUsd: 0 } });
-      expect(result.tries).toBeGreaterThan(1);
-      expect(result.tries).toBeLessThanOrEqual(4);
-    },
-  );
-
-  it.concurrent.each(EXECUTORS)('the %s executor gives up on a silent stream', async (_name, api, executorAt) => {
-    const result = await underShortLimit(
-      (idleTimeoutMs) => runAlone(api, executorAt, { ...approve, breaks: 'silence' }, { idleTimeoutMs }),
-      ({ usage }) => usage.outputTokens > 0,
+// Side by side, as these wait for seconds between their tries. Under it.concurrent, jest refuses a late import.
+describe('every executor', () => {
+  const forEvery = (check) =>
+    Promise.all(
+      EXECUTORS.map(([name, api, executorAt]) =>
+        check(async (turn, fields) => {
+          const own = await api.start({ SECURITY: [[turn]] });
+          const toolbox = createToolbox({ tools: [], signal: new AbortController().signal });
+          const running = executorAt(own.url).run(agentCall(toolbox, fields));
+          return { name, ...(await running.finally(() => own.close())), tries: own.requests.length };
+        }),
+      ),
     );
 
-    expect(result).toMatchObject({ kind: 'timed_out', message: expect.stringContaining('silent') });
-    expect(result.usage.inputTokens).toBeGreaterThanOrEqual(1000);
+  it('reads a lasting overload as unavailable, after a bounded number of free tries', async () => {
+    const results = await forEvery((run) => run({ status: 529 }));
+
+    expect(results).toMatchObject(
+      EXECUTORS.map(([name]) => ({ name, kind: 'unavailable', usage: { costMicroUsd: 0 } })),
+    );
+    expect(results.filter(({ tries }) => tries < 2 || tries > 4)).toEqual([]);
+  });
+
+  it('gives up on a stream that goes silent', async () => {
+    const results = await forEvery((run) =>
+      underShortLimit(
+        (idleTimeoutMs) => run({ ...approve, breaks: 'silence' }, { idleTimeoutMs }),
+        ({ usage }) => usage.outputTokens > 0,
+      ),
+    );
+
+    const message = expect.stringContaining('silent');
+    expect(results).toMatchObject(EXECUTORS.map(([name]) => ({ name, kind: 'timed_out', message })));
+    expect(results.filter(({ usage }) => usage.inputTokens < 1000)).toEqual([]);
   });
 });
