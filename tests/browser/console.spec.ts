@@ -59,7 +59,8 @@ describe('the read routes', () => {
   });
 
   test('pages come under a strict policy, and never in place of a route or a file', async () => {
-    const ask = (path: string) => fetch(desk.url + path, { headers: { accept: 'text/html' } });
+    const ask = (path: string) =>
+      fetch(desk.url + path, { headers: { accept: 'text/html', authorization: `Bearer ${desk.token}` } });
     const policy = (await ask('/runs/anything')).headers.get('content-security-policy');
     expect(policy).toMatch(/^default-src 'none'; script-src 'self'; style-src 'self';.*require-trusted-types-for/);
     expect((await ask('/api/nothing')).headers.get('content-type')).toMatch(/json/);
@@ -231,13 +232,11 @@ describe('in the dark at phone width, and in the light on a desk', () => {
 
 describe('acting', () => {
   test('a question is answered by keyboard, leaves the inbox, and is recorded with its actor', async () => {
+    desk.site.play({ SPEC: [[{ hang: true }]] });
     const page = await desk.as('operator');
     await shows(page.getByText('Which currency is the cart in?'));
     const field = page.getByLabel('Your answer');
-    await eventually(async () => {
-      await page.keyboard.press('Tab');
-      return field.evaluate((element) => element === document.activeElement);
-    });
+    while (await field.evaluate((element) => element !== document.activeElement)) await page.keyboard.press('Tab');
     await page.keyboard.type('Euros.');
     // What is typed outlasts a look at the run.
     await page.getByRole('link', { name: asking.title }).click();
@@ -249,8 +248,10 @@ describe('acting', () => {
 
     await page.goto(`/runs/${asking.id}`);
     await shows(page.getByText('user:operator@example.com answered'));
-    await shows(page.getByRole('status').getByText('Ready'));
+    await shows(node(page, 'plan: running'));
     expect(desk.site.model.from('TRIAGE').at(-1)?.text).toContain('Euros.');
+    await eventually(() => desk.site.model.from('SPEC').length);
+    await desk.api(`runs/${asking.id}/cancel`, {});
   });
 
   test('an answer to a question that another has settled is not taken for the next one', async () => {

@@ -17,7 +17,7 @@ import { command, JSON_OPTION, type JsonOption } from './define';
 
 const WATCHABLE_TURN_MS = 450;
 /** Long enough for the console's graph to be seen moving. */
-const CONSOLE_TURN_MS = 1500;
+const CONSOLE_TURN_MS = 700;
 
 // Even a free model is booked at a millionth of a dollar a call, which would show as a charge.
 const unpriced = (run: RunView): RunView => ({

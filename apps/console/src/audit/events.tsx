@@ -22,7 +22,7 @@ export function Events({ events }: { events: EventView[] }): ReactNode {
     <>
       <Table label="Events" columns={['Type', 'Subject', 'About', 'Actor', '#Time']}>
         {events.map((event) => (
-          <tr key={event.hash} className="nowrap">
+          <tr key={event.hash} className="nowrap wraps event">
             <td>
               <button type="button" className="plain" onClick={() => open(event)}>
                 {event.type}

@@ -66,7 +66,7 @@ export function Guards({ run }: { run: Run }): ReactNode {
   const names = new Set([...guards.filter(({ refusal }) => refusal), ...guards].map(({ guard }) => guard));
   return (
     <ul className="card flush timeline" aria-label="Guards">
-      <li className="attempt">Each guard, and what it examined last</li>
+      <li className="attempt wide">Each guard, and what it examined last</li>
       {[...names].map((name) => (
         <li key={name}>
           <Records run={run} name={name} records={guards.filter(({ guard }) => guard === name)} />

@@ -15,7 +15,7 @@ import { StartLink } from './start-page';
 const STATUSES = ['active', 'needs_human', 'ready', 'delivered', 'failed', 'cancelled'];
 
 const Row = ({ run }: { run: FoundRun }): ReactNode => (
-  <tr>
+  <tr className="wraps">
     <td className="main">
       <Link to={`/runs/${run.id}`}>{run.title}</Link>
       <div className="about dotted">
@@ -24,13 +24,13 @@ const Row = ({ run }: { run: FoundRun }): ReactNode => (
         {run.evaluation && <span>part of an eval</span>}
       </div>
     </td>
-    <td className="nowrap">
+    <td className="nowrap standing">
       <Status status={run.status} />
       <div className="about">{run.reasonCode ? spoken(run.reasonCode) : run.node && `at ${run.node}`}</div>
     </td>
     <td className="wide nowrap">{run.project ?? repositoryName(run.repository)}</td>
     <td className="wide number">{dollars(run.costUsd)}</td>
-    <td className="wide number muted">
+    <td className="number muted">
       <Ago at={run.createdAt} />
     </td>
   </tr>
@@ -63,7 +63,7 @@ export function RunsPage(): ReactNode {
           <>
             {runs.length > 0 ? (
               <div className="card flush" aria-busy={query.isPlaceholderData}>
-                <Table label="Runs" columns={['Ticket', 'Status', '~Project', '~#Cost', '~#Started']}>
+                <Table label="Runs" columns={['Ticket', 'Status', '~Project', '~#Cost', '#Started']}>
                   {runs.map((run) => (
                     <Row key={run.id} run={run} />
                   ))}

@@ -7,7 +7,7 @@ import { Card, Table } from '../parts/layout';
 import { Empty, Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';
 import { Prose } from '../parts/text';
-import { dollars, number, percent } from '../parts/units';
+import { dollars, number, percent, sentence } from '../parts/units';
 import { useMay } from '../shell/session';
 
 /** A grade that is under way ends with no event of the run. */
@@ -52,7 +52,7 @@ function Grade({ score: { state, passed, label } }: { score: Score }): ReactNode
   return state === 'error' ? (
     <Badge tone="idle">No grade</Badge>
   ) : (
-    <Badge tone={passed ? 'good' : 'bad'}>{label}</Badge>
+    <Badge tone={passed ? 'good' : 'bad'}>{sentence(label ?? '')}</Badge>
   );
 }
 

@@ -46,9 +46,16 @@ function Blocks({ file, findings }: Props): ReactNode {
     if (drawn < blocks.length) startTransition(() => setDrawn(drawn + 1));
   }, [drawn, blocks]);
   if (blocks.length === 0) return <p className="hunk muted">No line of text changed.</p>;
-  return blocks
-    .slice(0, drawn)
-    .map((block, index) => <Lines key={index} file={file} findings={findings} block={block} />);
+  // The rest has its room already, so that a link can scroll to what follows it.
+  const undrawn = blocks.slice(drawn).reduce((sum, { hunk }) => sum + hunk.changes.length, 0);
+  return (
+    <>
+      {blocks.slice(0, drawn).map((block, index) => (
+        <Lines key={index} file={file} findings={findings} block={block} />
+      ))}
+      <div style={{ height: undrawn * LINE_PX }} />
+    </>
+  );
 }
 
 export function FileDiff({ file, findings, startsOpen }: Props & { startsOpen: boolean }): ReactNode {
