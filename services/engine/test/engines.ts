@@ -1,5 +1,5 @@
 import { Bus } from '@andon/bus';
-import { subjects } from '@andon/protocol';
+import { subjects, type CommandReply } from '@andon/protocol';
 import { openStep, type Run } from '@andon/run';
 import { Database, readRun, readStream } from '@andon/store';
 import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
@@ -11,10 +11,13 @@ let runsSoFar = 0;
 /** Two real engines, and a test that speaks to them as the API and the workers would. */
 export async function startEngines(servers: { databaseUrl: string; natsUrl: string }, env = {}) {
   const engines = await Promise.all([1, 2].map(() => start({ ...servers, env })));
-  const [bus, database] = await Promise.all([Bus.connect(servers.natsUrl, 'test'), Database.connect(servers.databaseUrl)]);
+  const [bus, database] = await Promise.all([
+    Bus.connect(servers.natsUrl, 'test'),
+    Database.connect(servers.databaseUrl),
+  ]);
 
   const command = (runId: string, sent: object) =>
-    bus.ask<any>(subjects.commands, { runId, actor: 'user:test', command: sent });
+    bus.ask<CommandReply>(subjects.commands, { runId, actor: 'user:test', command: sent });
 
   async function request(more: object = {}) {
     const id = runIdOf(++runsSoFar);
@@ -24,10 +27,10 @@ export async function startEngines(servers: { databaseUrl: string; natsUrl: stri
 
   /** Gives `run` or `refusal`. */
   const claim = (service, worker = 'worker') =>
-    bus.ask<any>(subjects.claims(service), { runId: runIdOf('any'), step: 1, worker });
+    bus.ask<CommandReply & { run?: Run }>(subjects.claims(service), { runId: runIdOf('any'), step: 1, worker });
 
   const end = (run: Run, ending: object = { kind: 'finished', guards: [], result: passOf(run) }) =>
-    bus.ask<any>(subjects.results(openStep(run).service), { runId: run.id, token: run.token, ending });
+    bus.ask<CommandReply>(subjects.results(openStep(run).service), { runId: run.id, token: run.token, ending });
 
   /** Performs one step of each service, in order. */
   async function pass(...services: string[]) {
@@ -57,6 +60,7 @@ export const times = <T>(count: number, make: (index: number) => Promise<T>) =>
 export async function published(bus: Bus, count: number) {
   const consumer = await bus.jetStream.consumers.get('ANDON_EVENTS');
   const events = [];
-  for await (const message of await consumer.fetch({ max_messages: count, expires: 60_000 })) events.push(message.json<any>());
+  for await (const message of await consumer.fetch({ max_messages: count, expires: 60_000 }))
+    events.push(message.json<{ data: unknown }>());
   return events;
 }
