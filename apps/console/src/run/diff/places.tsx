@@ -2,6 +2,8 @@ import { useEffect, useRef, type ReactNode } from 'react';
 import { useLocation } from 'react-router';
 import { urlOf } from '../../api/client';
 
+const HOLD_MS = 5000;
+
 /** The place where the diff starts. No file has this name. */
 export const TOP = '/';
 
@@ -19,12 +21,19 @@ export function Place({ name }: { name: string }): ReactNode {
   const mark = useRef<HTMLSpanElement>(null);
   useEffect(() => {
     if (!isSought) return undefined;
+    // Lines above it grow as they are drawn and wrapped, so it is held in view until the person takes over.
+    const holding = new ResizeObserver(() => mark.current?.scrollIntoView());
+    const left = new AbortController();
+    const signal = AbortSignal.any([left.signal, AbortSignal.timeout(HOLD_MS)]);
+    signal.addEventListener('abort', () => holding.disconnect());
+    for (const type of ['wheel', 'pointerdown', 'keydown']) addEventListener(type, () => left.abort(), { signal });
     // After the shell has gone to the top of a new page.
-    const frame = requestAnimationFrame(() => {
+    requestAnimationFrame(() => {
+      if (signal.aborted) return;
       mark.current?.focus({ preventScroll: true });
-      mark.current?.scrollIntoView();
+      holding.observe(document.body);
     });
-    return () => cancelAnimationFrame(frame);
+    return () => left.abort();
   }, [isSought, key]);
   return <span ref={mark} className="place" tabIndex={-1} />;
 }
