@@ -3,6 +3,7 @@ import { HEARTBEAT_MS, subjects, type Heartbeat } from '@andon/protocol';
 import { Database } from '@andon/store';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
 import { ENGINE } from './orders';
 import { RunLog } from './run-log';
 import { SWEEP_MS, Sweeper, type Watched } from './sweeper';
@@ -22,7 +23,7 @@ const ACTIVE_RUNS = `
 @Injectable()
 export class Deadlines implements OnModuleDestroy {
   private readonly pulse: Pulse;
-  private readonly worker = `${ENGINE}-${randomUUID()}`;
+  private readonly worker = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
   private beats = 0;
 
   constructor(
