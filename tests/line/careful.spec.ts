@@ -1,4 +1,4 @@
-import { botch, call, CART_FILES, createSite, judged, mend, planned, shell, wrote, type Site } from '@andon/testing';
+import { botch, call, CART_FILES, createSite, mend, planned, shell, wrote, type Site } from '@andon/testing';
 import { DRIVER_TOOLS, READ_TOOLS } from '@andon/workflow';
 
 let site: Site;
@@ -87,33 +87,6 @@ describe('acceptance', () => {
 
     expect(await site.resume('answer', stopped.id, 'Sign in as ada.')).toMatchObject({ status: 'ready', attempts: 2 });
     expect(site.model.from('ACCEPT').at(-1)?.text).toContain('Sign in as ada.');
-  });
-
-  it("takes a person's word for what was not verified, for that commit alone, and says so", async () => {
-    const stopped = await accept({
-      IMPLEMENT: [
-        [...mend(), wrote()],
-        [...mend('// again\n'), wrote()],
-      ],
-      DIAGNOSE: diagnosed('code'),
-      ACCEPT: [[...tried, found(['could_not_verify'])]],
-      FOREMAN: [[judged('reject')], [judged('accept')]],
-    });
-    const again = await site.resume('answer', stopped.id, '--allow');
-    expect([again.reason?.code, again.attempts]).toEqual(['acceptance_unverified', 2]);
-    expect(site.model.from('FOREMAN')[0]?.text).toMatch(/A person has vouched.*could_not_verify/);
-
-    expect(await site.resume('answer', stopped.id, '--allow')).toMatchObject({ status: 'ready', attempts: 2 });
-    const { stdout } = await site.andon('audit', 'attest', stopped.id, '--statement');
-    expect(JSON.parse(stdout).predicate.verdicts[0]).toMatchObject({ node: 'accept', outcome: 'vouched' });
-  });
-
-  it("takes a person's word, and no plain answer, where there is no way to use the product", async () => {
-    site.configure({});
-    const { id } = await accept({});
-    expect((await site.resume('answer', id, 'Go on.')).reason?.code).toBe('acceptance_unverified');
-    const { status, steps } = await site.resume('answer', id, '--allow');
-    expect([status, steps.at(-3)?.summary]).toEqual(['ready', expect.stringContaining('A person has vouched')]);
   });
 
   it('has 60 turns', async () => {

@@ -71,8 +71,6 @@ function predicateOf(run: Run, request: EventView, { seq, at, hash }: EventView)
   const commit = String(run.reviewedCommit);
   const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit);
   const judges = judged.filter(({ service }) => service === 'reviewer' || service === 'gate');
-  // A person's word in place of a reviewer's verdict.
-  const vouched = judges.filter(({ result }) => run.consents.includes(result?.reason?.subject ?? ''));
   const models = run.steps.flatMap(({ node, result }) => (result?.model ? [{ node, model: result.model }] : []));
   return {
     run: run.id,
@@ -90,7 +88,7 @@ function predicateOf(run: Run, request: EventView, { seq, at, hash }: EventView)
     verdicts: [...new Map(judges.map((step) => [step.node, step])).values()].map((step) => ({
       node: step.node,
       role: String(roleOf(run, step)),
-      outcome: vouched.some(({ node }) => node === step.node) ? 'vouched' : String(step.outcome),
+      outcome: String(step.outcome),
       report: step.result?.report ?? null,
     })),
     allowProtected: run.settings.allowProtected,

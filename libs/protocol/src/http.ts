@@ -61,7 +61,7 @@ const halt = z
 
 export const answerRequestSchema = z.strictObject({
   text: sizedText('answer'),
-  /** Consents to what a `verify_changed` stop refused, or vouches for the commit of an `acceptance_unverified` one. */
+  /** Consents to what a `verify_changed` stop refused. */
   allow: z.boolean().default(false),
   halt,
 });

@@ -21,7 +21,7 @@ describe('a change to what the verify commands run', () => {
     expect([driven.step?.node, driven.run.consents]).toEqual(['code', []]);
   });
 
-  it('is allowed as no other refusal is', () => {
+  it('is all that a person can allow', () => {
     expect(
       new DrivenRun()
         .passTo('code')
@@ -29,7 +29,7 @@ describe('a change to what the verify commands run', () => {
         .send(answer({ allow: true })),
     ).toEqual({
       code: 'wrong_state',
-      message: '--allow serves only verify_changed and acceptance_unverified, and this stop is out_of_scope.',
+      message: '--allow serves only a verify_changed stop, and this one is out_of_scope.',
     });
   });
 });

@@ -36,12 +36,11 @@ export function takeFurther(
     return void enter(draft, staleVerification(draft.run, stop.resumeAt) ?? stop.resumeAt);
   }
   if (command.allow && !subject)
-    return wrongState(`--allow serves only verify_changed and acceptance_unverified, and this stop is ${code}.`);
+    return wrongState(`--allow serves only a verify_changed stop, and this one is ${code}.`);
   recordCleaning(draft, 'answer', command.removed);
   draft.emit('run.answered', { text: command.text, allowed: command.allow ? subject : undefined });
   // Without consent or new settings, the change itself has to change, whichever step refused it.
-  const isRefusal = code === 'verify_changed' || isLiftedBySettings(code);
-  const ofChange = isRefusal && roleOf(draft.run, { node: stop.resumeAt }) !== 'SPEC';
+  const ofChange = (subject ?? isLiftedBySettings(code)) && roleOf(draft.run, { node: stop.resumeAt }) !== 'SPEC';
   const writer = ofChange && !command.allow ? lastWriter(draft.run) : undefined;
   return void enter(draft, writer ?? stop.resumeAt);
 }

@@ -1,4 +1,4 @@
-import { changeNumber, DrivenRun, hash, settingsWith } from '../test/driven-run';
+import { changeNumber, DrivenRun, settingsWith } from '../test/driven-run';
 
 const driver = { command: 'drive', description: 'Drives it.', seconds: 1, mounts: [] };
 
@@ -35,13 +35,4 @@ it.each([
 ])('lets a retry serve %s in case %# only with news of the product', (code, changes, serves) => {
   const driven = new DrivenRun().passTo('triage').halt(code);
   expect(Array.isArray(driven.send({ type: 'retry', settings: { ...settingsWith(), ...changes } }))).toBe(serves);
-});
-
-it.each([
-  [true, [hash(7)]],
-  [false, []],
-])('returns to a review that could not verify, after an answer with allow %s', (allow, consents) => {
-  const driven = new DrivenRun().passTo('security').halt('acceptance_unverified', { subject: hash(7) });
-  driven.send({ type: 'answer', text: hash(1), allow });
-  expect([driven.step?.node, driven.run.consents]).toEqual(['security', consents]);
 });

@@ -13,10 +13,7 @@ const REMEDIES = {
   cannot_plan: ['answer', 'Settle the question'],
   cannot_build: ['answer', 'Settle the question'],
   gate_escalated: ['answer', 'Read the diff and tell the gate what you decide'],
-  acceptance_unverified: [
-    'answer',
-    'Check it yourself and add `--allow` to vouch for this commit, or else tell the reviewer how to check it,',
-  ],
+  acceptance_unverified: ['answer', 'Tell the reviewer how to check it'],
   empty_diff: ['answer', 'Tell the writer what to change'],
   protected_path: ['answer', REDIRECT],
   out_of_scope: ['answer', REDIRECT],

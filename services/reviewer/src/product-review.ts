@@ -6,7 +6,6 @@ import { ArtifactStore, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { Opener, Way } from './means';
 import { checkOpened, type Brief } from './verdicts';
-import { unverified } from './vouching';
 
 const MINUTES = 25;
 const TURNS = 60;
@@ -112,7 +111,7 @@ export class ProductReview {
     if (refusal) return { ...judged, outcome: 'stopped', reason: refusal };
     if (verdict !== 'unverified') return { ...judged, outcome: verdict === 'approved' ? 'passed' : 'failed' };
     const message = 'The reviewer could not verify all that must be true for a user, which is not a pass.';
-    return { ...judged, ...unverified(job, message, report) };
+    return { ...judged, outcome: 'stopped', reason: { code: 'acceptance_unverified', message, detail: report } };
   }
 
   /** The base shows whether it is the change that keeps the app from answering. */

@@ -1,4 +1,4 @@
-import { roleOf, type Reason, type StepResult } from '@andon/run';
+import { roleOf, type Reason } from '@andon/run';
 import {
   Agents,
   changeOf,
@@ -10,13 +10,11 @@ import {
   type Section,
   type StepHandler,
 } from '@andon/step';
-import { Texts } from '@andon/store';
 import { Workspaces, type Diff } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { Means } from './means';
 import { ProductReview } from './product-review';
 import { ACCEPTANCE, REVIEW } from './verdicts';
-import { unverified, VOUCHED, vouchedResultOf } from './vouching';
 
 const NO_BROWSER = 'This review read the diff and the source. It had no browser and did not see the running product.';
 const NAME_A_WAY = 'Name the command that serves it as `ui.start` in andon.yaml, or a `driver` in config.yaml';
@@ -25,7 +23,10 @@ const NOTHING_TO_OPEN: Reason = {
   code: 'environment_fault',
   message: `The change touches the interface, and Andon found no way to start the product. ${NAME_A_WAY}. If there is nothing to start, \`ui: { start: false }\` asks for a review of the source alone.`,
 };
-const NOTHING_TO_ACCEPT = `Acceptance means using the running product, and Andon has no way to start it. ${NAME_A_WAY}, and run \`andon retry\`. Until then no reviewer is asked, and only a person can check the change.`;
+const NOTHING_TO_ACCEPT: Reason = {
+  code: 'acceptance_unverified',
+  message: `Acceptance means using the running product, and Andon has no way to start it. ${NAME_A_WAY}, and run \`andon retry\`. An answer alone helps only once the product runs.`,
+};
 
 /** Read-only reviews. A reviewer is not shown the writer's account or other verdicts, so that it forms its own. */
 @Injectable()
@@ -35,7 +36,6 @@ export class ReviewerStep implements StepHandler {
     private readonly dossier: Dossier,
     private readonly means: Means,
     private readonly productReview: ProductReview,
-    private readonly texts: Texts,
     private readonly workspaces: Workspaces,
   ) {}
 
@@ -45,12 +45,9 @@ export class ReviewerStep implements StepHandler {
     const refusal = guardDiffSize(job, diff);
     if (refusal) return stopped(refusal);
 
-    const vouched = vouchedResultOf(job);
-    if (vouched) return this.onTheirWord(vouched);
-
     const role = roleOf(job.run, job.step);
     const way = role === 'UX' || role === 'ACCEPT' ? await this.means.choose(job, diff) : undefined;
-    if (typeof way === 'string' && role === 'ACCEPT') return unverified(job, NOTHING_TO_ACCEPT);
+    if (typeof way === 'string' && role === 'ACCEPT') return stopped(NOTHING_TO_ACCEPT);
     if (way === 'unknown') return stopped(NOTHING_TO_OPEN);
     const sections = await this.sectionsOf(job, diff);
     if (typeof way === 'object') {
@@ -64,17 +61,6 @@ export class ReviewerStep implements StepHandler {
     if ('fault' in reply) return reply.fault;
     const outcome = reply.answer.verdict === 'approved' ? 'passed' : 'failed';
     return { outcome, commit: change.commit, report: reply.report, notes: way ? [NO_BROWSER] : [] };
-  }
-
-  /** What the reviewer could not verify stays on record as such, for the gate and the pull request. */
-  private async onTheirWord({ commit, report, evidence }: StepResult): Promise<StepResult> {
-    const earlier = report ? await this.texts.readReport(report) : undefined;
-    const vouched = await this.texts.putReport({
-      summary: [VOUCHED, earlier?.summary].filter(Boolean).join('\n'),
-      findings: earlier?.findings,
-      text: earlier?.text,
-    });
-    return { outcome: 'passed', commit, report: vouched, evidence, notes: [VOUCHED] };
   }
 
   private async sectionsOf(job: Job, diff: Diff): Promise<(Section | undefined)[]> {

@@ -3,7 +3,7 @@ import { findRun } from '../runs/find-run';
 import { reportRecorded } from '../runs/recorded';
 import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
-const CONSENT = 'I have checked this myself, and allow it.';
+const CONSENT = 'I allow this change to the verify commands.';
 
 export const answer: Command = command('answer', "Answer a run's question, so that it goes on", {
   more: "The step that asked runs again with your text. After a guard's refusal or exhausted retries, the writer gets one more attempt.",
@@ -13,7 +13,7 @@ export const answer: Command = command('answer', "Answer a run's question, so th
   .argument(...RUN_ARGUMENT)
   .argument('[text...]', 'your answer, in quotes')
   .option('--file <path>', 'read the answer from a file, or from standard input with -', filled)
-  .option('--allow', 'consent to a verify_changed stop, or vouch for the commit at acceptance_unverified')
+  .option('--allow', 'consent to the change that stopped the run with verify_changed')
   .option(...JSON_OPTION)
   .action(
     async (

@@ -41,10 +41,7 @@ function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
       </Field>
       {asksConsent && (
         <label className="check">
-          <input type="checkbox" name="allow" />{' '}
-          {run.reason?.code === 'acceptance_unverified'
-            ? 'I have checked myself that this change works for its users, and vouch for it'
-            : 'I have read the diff, and consent to how it changes the checks'}
+          <input type="checkbox" name="allow" /> I have read the diff, and consent to how it changes the checks
         </label>
       )}
       <Problem error={answer.error} />
