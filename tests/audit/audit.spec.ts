@@ -1,7 +1,7 @@
 import { hashOf } from '@andon/audit';
 import type { AuditPage, EventView, RunArtifact, RunView } from '@andon/protocol';
 import { append, withDatabase } from '@andon/store';
-import { createSite, eventually, git, GOOD_SCRIPT, TICKET, triaged, type Site } from '@andon/testing';
+import { createSite, eventually, git, GOOD_SCRIPT, mend, TICKET, triaged, wrote, type Site } from '@andon/testing';
 import canonicalize from 'canonicalize';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -255,6 +255,12 @@ describe('a purge', () => {
     expect(await get(`repositories/${ready.source.key}/bases`)).toEqual([]);
     expect((await call(`runs/${ready.id}/attestation`)).status).toBe(200);
     expect(await verify(await exportTo('purged.jsonl'), '--earlier', 'first.jsonl')).toMatchObject({ exitCode: 0 });
+  });
+
+  it('stops no later run whose steps report the same words', async () => {
+    site.play({ IMPLEMENT: [[...mend('// Again\n'), wrote()]] });
+    const run = await site.json('run', 'Count the pens.', '--repo', site.repo({ 'README.md': 'Another base\n' }));
+    expect(run).toMatchObject({ status: 'ready', reason: null });
   });
 });
 

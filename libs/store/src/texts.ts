@@ -1,5 +1,6 @@
 import { reportSchema, type Artifacts, type Report } from '@andon/run';
 import type { Secrets } from '@andon/secrets';
+import { randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { PurgedArtifactError } from './artifact-store';
 
@@ -31,7 +32,8 @@ export class Texts {
       findings: await Promise.all(cleared),
       text: await clear(text),
     };
-    return this.artifacts.put(Buffer.from(JSON.stringify(report)));
+    // Many runs report the same words. Were that one artifact, its purge would stop every later run that needs them.
+    return this.artifacts.put(Buffer.from(JSON.stringify({ ...report, salt: randomUUID() })));
   }
 
   async readReport(hash: string): Promise<Report> {
