@@ -24,6 +24,17 @@ const sqlOf = (runner: QueryRunner): Sql => ({
     (await runner.query(query, parameters, true)).records as Row[],
 });
 
+/**
+ * Between the pool's handing out a new connection and TypeORM's listening to it, an error from a server that is shutting
+ * down would end the process. Its queries fail all the same.
+ */
+class Client extends pg.Client {
+  constructor(config?: pg.ClientConfig) {
+    super(config);
+    this.on('error', () => undefined);
+  }
+}
+
 export class Database implements Sql {
   private constructor(private readonly source: DataSource) {}
 
@@ -38,7 +49,12 @@ export class Database implements Sql {
       installExtensions: false,
       parseInt8: true,
       migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog],
-      extra: { idle_in_transaction_session_timeout: IDLE_MS, keepAlive: true, keepAliveInitialDelayMillis: 10_000 },
+      extra: {
+        Client,
+        idle_in_transaction_session_timeout: IDLE_MS,
+        keepAlive: true,
+        keepAliveInitialDelayMillis: 10_000,
+      },
     });
     return new Database(await source.initialize());
   }

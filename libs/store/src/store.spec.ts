@@ -1,6 +1,8 @@
 import { Secrets } from '@andon/secrets';
 import { startTestServers } from '@andon/testing';
 import { createHash, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import {
@@ -32,6 +34,33 @@ beforeAll(async () => {
 afterAll(async () => {
   await database.close();
   await servers.stop();
+});
+
+it('outlives a server that shuts down just as it has accepted a connection', async () => {
+  const [ready, shutdown] = ['Z\0\0\0\x05I', 'E\0\0\0\x19SFATAL\0C57P01\0Mdown\0\0'].map((text) => Buffer.from(text));
+  const url = new URL(servers.databaseUrl);
+  const [port, host] = [Number(url.port), url.hostname];
+  let stopping = false;
+  const proxy = createServer((client) => {
+    const [doomed, server] = [stopping, connect(port, host)];
+    client.on('error', () => undefined).pipe(server);
+    server.on('end', () => client.end());
+    server.on('data', (chunk: Buffer) => {
+      if (doomed && chunk.includes(ready)) client.end(Buffer.concat([chunk, shutdown]));
+      else client.write(chunk);
+    });
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  url.host = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+
+  await withDatabase(url.href, async (through) => {
+    stopping = true;
+    const results = await Promise.allSettled([through.rows('SELECT pg_sleep(0.2)'), through.rows('SELECT')]);
+    expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected']);
+    stopping = false;
+    expect(await Promise.all([1, 2].map(() => through.rows('SELECT 1 AS one')))).toEqual([[{ one: 1 }], [{ one: 1 }]]);
+  });
+  proxy.close();
 });
 
 describe('the event log', () => {
