@@ -24,20 +24,30 @@ const grantOf = (service: string) => bus.ask<CredentialGrant>(subjects.credentia
 const stateOf = async (name: string, by = site.local) =>
   (await by.ask('GET', '/api/credentials')).body.find((each: CredentialView) => each.name === name).state;
 
-it.each(['', ' \n', 'short', 'two words in one token', '"quoted-token-value"', 'GITEA_TOKEN=0123456789abcdef', 'a\0b'.repeat(9)])(
-  'stores nothing for the value %j',
-  async (value) => {
-    expect(await store('GITEA_TOKEN', value)).toMatchObject({ status: 400, body: { code: 'bad_credential' } });
-    expect(await stateOf('GITEA_TOKEN')).toBe('unset');
-  },
-);
+it.each([
+  '',
+  ' \n',
+  'short',
+  'two words in one token',
+  '"quoted-token-value"',
+  'GITEA_TOKEN=0123456789abcdef',
+  'a\0b'.repeat(9),
+])('stores nothing for the value %j', async (value) => {
+  expect(await store('GITEA_TOKEN', value)).toMatchObject({ status: 400, body: { code: 'bad_credential' } });
+  expect(await stateOf('GITEA_TOKEN')).toBe('unset');
+});
 
-it.each(['PATH', 'NODE_OPTIONS', 'ANTHROPIC_BASE_URL', 'ANDON_TOKEN', 'ANDON_CREDENTIALS_KEY', '__proto__', 'gitea_token'])(
-  'cannot set the variable %s',
-  async (name) => {
-    expect(await store(name, 'value-that-is-long-enough')).toMatchObject({ body: { code: 'unknown_credential' } });
-  },
-);
+it.each([
+  'PATH',
+  'NODE_OPTIONS',
+  'ANTHROPIC_BASE_URL',
+  'ANDON_TOKEN',
+  'ANDON_CREDENTIALS_KEY',
+  '__proto__',
+  'gitea_token',
+])('cannot set the variable %s', async (name) => {
+  expect(await store(name, 'value-that-is-long-enough')).toMatchObject({ body: { code: 'unknown_credential' } });
+});
 
 it('keeps a value out of every reply, event and row, and its key out of the database', async () => {
   const value = 'value-of-the-gitea-token';
@@ -60,7 +70,9 @@ it('gives each step service only what it needs', async () => {
   for (const name of names) await store(name, `value-of-${name}`);
   const held: Record<string, string[]> = {};
   for (const service of stepServiceSchema.options)
-    held[service] = [...JSON.stringify(await grantOf(service)).matchAll(/value-of-(\w+)/g)].map(([, name]) => name).sort();
+    held[service] = [...JSON.stringify(await grantOf(service)).matchAll(/value-of-(\w+)/g)]
+      .map(([, name]) => name)
+      .sort();
 
   const model = ['ANTHROPIC_API_KEY'];
   const judges = { triage: model, planner: model, coder: model, reviewer: model, gate: model };

@@ -21,7 +21,10 @@ export async function createInstallation() {
 
   /** Replaces config.yaml. The provider stays unless `access` names another `oidc`. */
   const configure = (access: object = {}, rest: object = {}) =>
-    writeFileSync(join(home, 'config.yaml'), JSON.stringify({ access: { oidc: provider.settings, ...access }, ...rest }));
+    writeFileSync(
+      join(home, 'config.yaml'),
+      JSON.stringify({ access: { oidc: provider.settings, ...access }, ...rest }),
+    );
   configure();
 
   const env = { PATH: process.env.PATH, ANDON_HOME: home, ANDON_OIDC_CLIENT_SECRET: clientSecret };
@@ -43,7 +46,9 @@ export async function createInstallation() {
   }
 
   async function events(stream: string) {
-    const rows = await database.rows<{ body: string }>('SELECT body FROM events WHERE stream = $1 ORDER BY seq', [stream]);
+    const rows = await database.rows<{ body: string }>('SELECT body FROM events WHERE stream = $1 ORDER BY seq', [
+      stream,
+    ]);
     return rows.map(({ body }) => JSON.parse(body));
   }
 

@@ -24,7 +24,11 @@ export async function startAndon({ databaseUrl, natsUrl, home, script, engines =
   const env = { ANDON_HOME: home, ANDON_DATABASE_URL: databaseUrl, ANDON_NATS_URL: embeddedNatsUrl(natsUrl, 'engine') };
   const hosts = Array.from({ length: engines }, () => startService('engine', env, { nodeArgs }));
   await Promise.all(hosts.map(({ ready }) => ready));
-  const envOf = (service) => ({ ANDON_HOME: home, DATABASE_URL: databaseUrl, NATS_URL: embeddedNatsUrl(natsUrl, service) });
+  const envOf = (service) => ({
+    ANDON_HOME: home,
+    DATABASE_URL: databaseUrl,
+    NATS_URL: embeddedNatsUrl(natsUrl, service),
+  });
   const workers = STEP_SERVICES.map((service) => startWorker(script, envOf(service), service, nodeArgs));
   await Promise.all(workers.map(({ ready }) => ready));
 

@@ -58,7 +58,8 @@ export function eventOf(entry: string): EventName {
 
 export const extend = ({ size, root }: Mark, { hash }: Leaf): Mark => ({ size: size + 1, root: sha256(root + hash) });
 
-export const sameMark = (first: Mark, second: Mark): boolean => first.size === second.size && first.root === second.root;
+export const sameMark = (first: Mark, second: Mark): boolean =>
+  first.size === second.size && first.root === second.root;
 
 /** The part of a checkpoint that follows from the events after `from`. */
 export function spanOf(

@@ -75,7 +75,10 @@ class Verification {
     await this.requireNoneOwed();
     if (this.mark.size === 0) throw new Rejection('empty', 'The export holds no event, so nothing was verified.');
     if (!end) {
-      throw new Rejection('cut_short', `The export was cut short: it has no signed end after ${this.mark.size} events.`);
+      throw new Rejection(
+        'cut_short',
+        `The export was cut short: it has no signed end after ${this.mark.size} events.`,
+      );
     }
     for (const earlier of this.earlier) earlier.finish(this.mark);
     this.requireKnownEpoch(end.epoch);

@@ -6,11 +6,16 @@ const check = (role, ...paths) => checkRolePaths(paths, kindOf(role));
 
 describe("the guard of a writer's kind of path", () => {
   it.each(['TESTS', 'DOCS', 'INFRA'])('refuses when it is given no paths for %s', (role) => {
-    expect(check(role).refusal).toEqual({ code: 'outside_role', message: 'There were no paths to hold against the role.' });
+    expect(check(role).refusal).toEqual({
+      code: 'outside_role',
+      message: 'There were no paths to hold against the role.',
+    });
   });
 
   it('tells a writer why it may not write', () => {
-    expect(wrongKind('a.js', kindOf('DOCS'))).toBe('a.js is another kind of file, and your role may change only documentation.');
+    expect(wrongKind('a.js', kindOf('DOCS'))).toBe(
+      'a.js is another kind of file, and your role may change only documentation.',
+    );
   });
 
   it('does not confine an implementer', () => {
@@ -20,7 +25,10 @@ describe("the guard of a writer's kind of path", () => {
   it.each([
     ['TESTS', 'src/a.test.js test/data.json'],
     ['DOCS', 'README README.txt lib/NOTICE a.md site/b.mdx c.rst docs/a/flow.svg doc/x.png web/docs/x.jpg'],
-    ['INFRA', 'deploy/site.conf .circleci/config.yml Procfile api/Dockerfile compose.yaml docker-compose.prod.yml a/main.tf'],
+    [
+      'INFRA',
+      'deploy/site.conf .circleci/config.yml Procfile api/Dockerfile compose.yaml docker-compose.prod.yml a/main.tf',
+    ],
   ])('lets %s change %s', (role, list) => {
     const paths = list.split(' ');
     expect(check(role, ...paths)).toEqual({ guard: 'role_paths', examined: { paths: paths.length } });

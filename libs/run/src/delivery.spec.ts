@@ -204,6 +204,7 @@ describe('what happens outside', () => {
   it('is recorded once for a pull request, and its last end counts', () => {
     expect(runWith().send(seen('merged'))).toEqual({ code: 'wrong_state', message: 'The run has no pull request.' });
     const driven = delivered();
+    expect(driven.run.observations).toEqual([]);
     const endings = ['approved', 'closed', 'closed', 'reopened', 'merged', 'changes_requested'].map((kind) => [
       driven.send(seen(kind)).length,
       endingOfPullRequest(driven.run)?.kind,

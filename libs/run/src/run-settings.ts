@@ -1,4 +1,10 @@
-import { configSchema, executorsSchema, projectFileSchema, projectReviewSettings, reviewSettings } from '@andon/settings';
+import {
+  configSchema,
+  executorsSchema,
+  projectFileSchema,
+  projectReviewSettings,
+  reviewSettings,
+} from '@andon/settings';
 import { effortSchema, graphSchema, roleSchema, toolNameSchema } from '@andon/workflow';
 import { z } from 'zod';
 import { hashSchema } from './vocabulary';

@@ -23,7 +23,8 @@ export let sink: SpanSink | undefined;
 /** Exports this process's spans, if the environment names an OTLP receiver. Gives the function that ends it. */
 export async function startTracing(onError: (message: string) => void): Promise<() => Promise<void>> {
   const { OTEL_EXPORTER_OTLP_ENDPOINT: any, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: traces } = process.env;
-  if ((any || traces) && process.env.OTEL_SDK_DISABLED !== 'true') sink = new (await import('./otlp')).OtlpSink(onError);
+  if ((any || traces) && process.env.OTEL_SDK_DISABLED !== 'true')
+    sink = new (await import('./otlp')).OtlpSink(onError);
   return async () => {
     await sink?.stop();
     sink = undefined;

@@ -68,9 +68,9 @@ export function missedChecks(graph: Graph): Violation[] {
       .filter(reviews)
       .map(({ id }) => ({ name: `the reviewer "${id}"`, is: (node: WorkflowNode) => node.id === id })),
   ];
-  const written = graph.nodes.flatMap((node, index) =>
-    writes(node) ? [{ by: node.id, next: node.next, path: ['nodes', index] }] : [],
-  );
+  const written = graph.nodes
+    .filter(writes)
+    .map((node) => ({ by: node.id, next: node.next, path: ['nodes', graph.nodes.indexOf(node)] }));
   if (graph.startsFrom) written.push({ by: 'the given change', next: graph.start, path: ['start'] });
   return written.flatMap(({ by, next, path }) => {
     return checks.flatMap((check) => {

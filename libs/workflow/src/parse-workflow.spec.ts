@@ -207,6 +207,11 @@ describe('a workflow that starts from a change', () => {
     expect(violationsOf({ start: 'verify', nodes })[0].message).toContain('no write at all');
   });
 
+  it('is the only kind that is told of a given change', () => {
+    const told = JSON.stringify(violationsOf({ start: 'gate', nodes: nodes.slice(1) }));
+    expect([told.includes('no write at all'), told.includes('given change')]).toEqual([true, false]);
+  });
+
   it('has to verify that change', () => {
     expect(violationsOf({ startsFrom: 'change', start: 'gate', nodes: nodes.slice(1) })).toEqual([
       {

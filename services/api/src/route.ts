@@ -21,4 +21,6 @@ export const ROUTE = 'andon:route';
 export const Route = (spec: RouteSpec): CustomDecorator => SetMetadata(ROUTE, spec);
 
 /** Who is calling, as events name them. */
-export const Actor = createParamDecorator((_: unknown, context: ExecutionContext): string => signedIn(context.switchToHttp().getRequest()).actor);
+export const Actor = createParamDecorator(
+  (_: unknown, context: ExecutionContext): string => signedIn(context.switchToHttp().getRequest()).actor,
+);

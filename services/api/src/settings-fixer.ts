@@ -48,10 +48,15 @@ export class SettingsFixer {
     if (!executor.ok) throw new ApiError(422, 'executor_unavailable', executor.message);
 
     const put = this.storing();
-    const fixed = await Promise.all(agents.map(async (each) => [each.node, await fixAgent(each, executor.name, put)] as const));
+    const fixed = await Promise.all(
+      agents.map(async (each) => [each.node, await fixAgent(each, executor.name, put)] as const),
+    );
     const used = new Set([executor.name, ...fixed.map(([, agent]) => agent.executor)]);
     const executors = Object.fromEntries(Object.entries(config.executors).filter(([name]) => used.has(name)));
-    this.refuseCredentials(executors, '`executors` in config.yaml holds a credential. Take it out, and name its variable as keyEnv.');
+    this.refuseCredentials(
+      executors,
+      '`executors` in config.yaml holds a credential. Take it out, and name its variable as keyEnv.',
+    );
     const settings: RunSettings = {
       executor: executor.name,
       executors,
@@ -89,7 +94,11 @@ export class SettingsFixer {
   }
 }
 
-async function fixAgent(staffed: Staff['agents'][number], runExecutor: string, put: (text: string) => Promise<string>): Promise<FixedAgent> {
+async function fixAgent(
+  staffed: Staff['agents'][number],
+  runExecutor: string,
+  put: (text: string) => Promise<string>,
+): Promise<FixedAgent> {
   const { agent, placement } = staffed;
   if (!placement.ok) throw new ApiError(422, placement.code, placement.message);
   const { name, effort, tools, library } = agent;

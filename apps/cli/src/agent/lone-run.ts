@@ -29,7 +29,9 @@ export async function loneRun(request: AgentRequest, parts: Parts): Promise<Run>
   const { executor, source, texts } = parts;
   const { prices, limits, sandbox, executors } = config;
   const id = `run-${randomBytes(5).toString('hex')}`;
-  const skills = await Promise.all(parts.agent.skills.map(async (skill) => ({ ...skill, text: await texts.put(skill.text) })));
+  const skills = await Promise.all(
+    parts.agent.skills.map(async (skill) => ({ ...skill, text: await texts.put(skill.text) })),
+  );
   const agents = { [NODE]: { name, model, effort, tools, skills, brief: await texts.put(brief) } };
   const data: RunRequest = {
     ...{ id, source, ticket: await texts.put(prompt), ref: null, project: null, branch: `andon/${id}` },

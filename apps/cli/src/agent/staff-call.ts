@@ -17,13 +17,17 @@ export async function staffCall(
 ): Promise<{ agent: StaffedAgent; executor: string }> {
   const { library } = matchLibraries(installed, await detectTraits(tree));
   const found = chooseAgent(library, role, choice.agent);
-  const agent = withModel(choice.executor ? { ...found, executor: choice.executor, prefers: undefined } : found, choice.model);
+  const agent = withModel(
+    choice.executor ? { ...found, executor: choice.executor, prefers: undefined } : found,
+    choice.model,
+  );
 
   const choose = (name: string): Promise<Choice> => chooseExecutor(name, env, config);
   const executor = await choose(agent.executor ?? config.executor);
   if (!executor.ok) throw cannotStart(executor.message);
   const placed = await placeAgent(agent, grantTools(role, agent.tools), { config, choose, runExecutor: executor.name });
-  if (!placed.ok) throw placed.code === 'executor_unavailable' ? cannotStart(placed.message) : badArguments(placed.message);
+  if (!placed.ok)
+    throw placed.code === 'executor_unavailable' ? cannotStart(placed.message) : badArguments(placed.message);
   if (placed.note) note(`Note on ${agent.name}: ${placed.note}`);
   return { agent: { ...agent, model: placed.model }, executor: placed.executor };
 }

@@ -27,7 +27,8 @@ export async function* linesOfFile(path: string): AsyncIterable<string> {
     }
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    const cause = codeOf(error) === 'ENOENT' ? 'does not exist. Check the path' : `cannot be read (${messageOf(error)})`;
+    const cause =
+      codeOf(error) === 'ENOENT' ? 'does not exist. Check the path' : `cannot be read (${messageOf(error)})`;
     throw new Refusal('bad_file', `${path} ${cause}.`);
   }
   yield rest;

@@ -76,7 +76,8 @@ export class TrialRunner {
         await connection.api.cancel(run.id).catch(() => undefined);
       const { pausedUntil } = run;
       run = await connection.patiently((api) => api.run(run.id, { after: run.seq, waitMs: WAIT_MS }));
-      if (run.pausedUntil && run.pausedUntil !== pausedUntil) note(`${run.id} waits for a rate or usage limit, until ${run.pausedUntil}.`);
+      if (run.pausedUntil && run.pausedUntil !== pausedUntil)
+        note(`${run.id} waits for a rate or usage limit, until ${run.pausedUntil}.`);
     }
     scratch.signal.throwIfAborted();
     return run;

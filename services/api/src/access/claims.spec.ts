@@ -2,12 +2,14 @@ import { configSchema } from '@andon/settings';
 import { actorOf, roleOf } from './claims';
 
 const settingsWith = (more: object = {}) =>
-  configSchema.parse({ access: { oidc: { issuer: 'https://id.example.com', clientId: 'andon', ...more } } }).access.oidc!;
+  configSchema.parse({ access: { oidc: { issuer: 'https://id.example.com', clientId: 'andon', ...more } } }).access
+    .oidc!;
 
-it.each([undefined, null, '', [], ['Admin'], 'administrator', 'not admin', { admin: true }, true, [['admin']]].map((roles) => [roles]))(
-  'finds no role in %j',
-  (roles) => expect(roleOf({ sub: 'a', roles }, settingsWith())).toBeUndefined(),
-);
+it.each(
+  [undefined, null, '', [], ['Admin'], 'administrator', 'not admin', { admin: true }, true, [['admin']]].map(
+    (roles) => [roles],
+  ),
+)('finds no role in %j', (roles) => expect(roleOf({ sub: 'a', roles }, settingsWith())).toBeUndefined());
 
 it.each([
   ['roles', { roles: 'viewer' }, 'viewer'],

@@ -34,7 +34,11 @@ export class Oidc {
 
   async begin(settings: OidcSettings, callbackUrl: URL): Promise<{ url: URL; checks: Checks }> {
     const client = await import('openid-client');
-    const checks = { state: client.randomState(), nonce: client.randomNonce(), verifier: client.randomPKCECodeVerifier() };
+    const checks = {
+      state: client.randomState(),
+      nonce: client.randomNonce(),
+      verifier: client.randomPKCECodeVerifier(),
+    };
     const url = client.buildAuthorizationUrl(await this.provider(settings), {
       redirect_uri: callbackUrl.href,
       scope: [...new Set(['openid', ...settings.scopes])].join(' '),

@@ -16,7 +16,9 @@ export function seal(key: string, name: string, value: string): Buffer {
 /** Gives nothing for another key, another name or changed bytes. */
 export function unseal(key: string, name: string, sealed: Buffer): string | undefined {
   try {
-    const decipher = createDecipheriv(CIPHER, derive(key), sealed.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
+    const decipher = createDecipheriv(CIPHER, derive(key), sealed.subarray(0, NONCE_BYTES), {
+      authTagLength: TAG_BYTES,
+    });
     decipher.setAAD(Buffer.from(name)).setAuthTag(sealed.subarray(-TAG_BYTES));
     return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
   } catch {

@@ -1,10 +1,4 @@
-import {
-  newTokenSchema,
-  tokenRequestSchema,
-  tokenViewSchema,
-  type NewToken,
-  type TokenView,
-} from '@andon/protocol';
+import { newTokenSchema, tokenRequestSchema, tokenViewSchema, type NewToken, type TokenView } from '@andon/protocol';
 import { Body, Controller, Delete, Get, Param, Post } from '@nestjs/common';
 import { z } from 'zod';
 import { parseRequest } from '../api-error';

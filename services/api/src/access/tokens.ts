@@ -56,7 +56,8 @@ export class Tokens {
       `UPDATE api_tokens SET revoked = true WHERE name = $1 RETURNING digest, ${VIEW}`,
       [name],
     );
-    if (!found) throw new ApiError(404, 'unknown_token', `No token is named "${name}". \`andon token list\` shows them.`);
+    if (!found)
+      throw new ApiError(404, 'unknown_token', `No token is named "${name}". \`andon token list\` shows them.`);
     const { digest, ...row } = found;
     await this.recorder.record({ stream: STREAM, type: 'token.revoked', actor, data: { name } }).catch(() => {
       const message = 'The token no longer works, but the engine did not record that. Revoke it again once it runs.';

@@ -22,7 +22,12 @@ export class QueryController {
   ) {}
 
   @Get('events')
-  @Route({ tier: 'viewer', summary: 'Search the log, newest first', query: auditPageQuerySchema, reply: auditPageSchema })
+  @Route({
+    tier: 'viewer',
+    summary: 'Search the log, newest first',
+    query: auditPageQuerySchema,
+    reply: auditPageSchema,
+  })
   async page(@Query() query: unknown): Promise<AuditPage> {
     const { limit, cursor, ...filter } = parseRequest(auditPageQuerySchema, query);
     return (await EventSearch.of(this.database, filter)).page(limit, cursor);

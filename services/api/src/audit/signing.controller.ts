@@ -43,7 +43,11 @@ export class SigningController {
   }
 
   @Get('checkpoint')
-  @Route({ tier: 'viewer', summary: 'A checkpoint over the log so far', reply: z.object({ checkpoint: envelopeSchema }) })
+  @Route({
+    tier: 'viewer',
+    summary: 'A checkpoint over the log so far',
+    reply: z.object({ checkpoint: envelopeSchema }),
+  })
   async checkpoint(): Promise<unknown> {
     const signed = await this.signer.sign();
     if (!signed) throw new ApiError(404, 'not_found', 'The log is empty, so nothing is signed yet.');

@@ -32,7 +32,8 @@ export function issueReader(
 
     const url = new URL(databaseUrl);
     // Any other parameter may be a credential of the owner's.
-    for (const name of [...url.searchParams.keys()]) if (!/^(host|port|sslmode)$/.test(name)) url.searchParams.delete(name);
+    for (const name of [...url.searchParams.keys()])
+      if (!/^(host|port|sslmode)$/.test(name)) url.searchParams.delete(name);
     Object.assign(url, { username: '', password: '', pathname: `/${encodeURIComponent(place)}` });
     url.searchParams.set('user', role);
     url.searchParams.set('password', password);

@@ -13,7 +13,11 @@ function ask(settings) {
   return askScorer({
     runId: 'run-0000000000',
     scorer: { name: 'whole', model: 'auto-fast', labels: [{ value: 'half', score: 0.5 }], passingScore: 1 },
-    question: { system: 'Grade.', prompt: 'A run.', answerSchema: z.strictObject({ reasoning: z.string(), label: z.string() }) },
+    question: {
+      system: 'Grade.',
+      prompt: 'A run.',
+      answerSchema: z.strictObject({ reasoning: z.string(), label: z.string() }),
+    },
     config: configSchema.parse({ executor: 'claude', ...settings }),
     env: claudeEnvironment(model.url),
     allowanceMicroUsd: 500_000,
@@ -22,11 +26,18 @@ function ask(settings) {
 }
 
 test('Claude Code grades with no tool and no workspace', async () => {
-  expect(await ask({})).toMatchObject({ explanation: 'Half of it.', grade: { label: 'half', score: 0.5, passed: false } });
+  expect(await ask({})).toMatchObject({
+    explanation: 'Half of it.',
+    grade: { label: 'half', score: 0.5, passed: false },
+  });
   expect(model.requests[0].body.tools.map(({ name }) => name)).toEqual(['StructuredOutput']);
 });
 
 test('a model that the operator has not allowed is not asked', async () => {
   const reply = await ask({ allowedModels: ['another'] });
-  expect([reply.grade, reply.explanation, model.requests]).toEqual([undefined, expect.stringContaining('allowedModels'), []]);
+  expect([reply.grade, reply.explanation, model.requests]).toEqual([
+    undefined,
+    expect.stringContaining('allowedModels'),
+    [],
+  ]);
 });
