@@ -84,8 +84,6 @@ describe('installed from npm pack', () => {
   let andon;
 
   beforeAll(async () => {
-    // Copying is quicker than installing, which the test of the git URL does.
-    await run(source, ['cp', '-a', '--reflink=auto', join(packageRoot, 'node_modules'), '.']);
     await run(source, ['npm', 'pack', '--pack-destination', scratch]);
     andon = await installGlobally(
       'packed',
