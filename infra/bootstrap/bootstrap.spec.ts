@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fingerprint } from '../bundler/fingerprint.js';
+import { consoleFingerprint, fingerprint } from '../bundler/fingerprint.js';
 import { checkout, readJson } from './checkout.js';
 import { hasNpmPackages } from './npm-packages.js';
 import { extendPath } from './path.js';
@@ -88,6 +88,7 @@ describe('npm start in a checkout that is set up', () => {
        process.exitCode = 3;`,
     );
     write('dist/.fingerprint', fingerprint(root));
+    write('dist/console/.fingerprint', consoleFingerprint(root));
   });
 
   test('runs the demo by default', async () => {
