@@ -3,7 +3,7 @@ import { homeOf } from '@andon/home';
 import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
-import { ArtifactStore, Database, Texts } from '@andon/store';
+import { ArtifactStore, Database, patiently, Texts } from '@andon/store';
 import { zeroStepMetrics } from '@andon/telemetry';
 import { CacheUse, Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
@@ -46,7 +46,8 @@ export async function startStepService(
   ownControllers: Type[] = [],
 ): Promise<RunningService> {
   const [database, bus] = await Promise.all([Database.connect(databaseUrl), Bus.connect(natsUrl, service)]);
-  const artifacts = new ArtifactStore(database, 'skip');
+  // A step that failed for a restart of PostgreSQL would pay for its model calls again.
+  const artifacts = new ArtifactStore(patiently(database), 'skip');
   const secrets = new Secrets(
     [...withheld, ...knownSecrets(env, [databaseUrl, natsUrl])].sort((a, b) => b.length - a.length),
   );

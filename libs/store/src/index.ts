@@ -2,6 +2,7 @@ export * from './artifact-store';
 export * from './database';
 export * from './event-log';
 export * from './log-store';
+export * from './patience';
 export * from './presence';
 export * from './read-models';
 export * from './run-row';

@@ -10,6 +10,7 @@ import {
   artifactRoleUrl,
   ArtifactStore,
   Database,
+  patiently,
   prepareDatabase,
   readLog,
   readRun,
@@ -61,6 +62,22 @@ it('outlives a server that shuts down just as it has accepted a connection', asy
     expect(await Promise.all([1, 2].map(() => through.rows('SELECT 1 AS one')))).toEqual([[{ one: 1 }], [{ one: 1 }]]);
   });
   proxy.close();
+});
+
+describe('a patient statement', () => {
+  const END_ITSELF = 'pg_terminate_backend(pg_backend_pid())';
+
+  it('runs again after the server has ended its connection', async () => {
+    await database.rows('CREATE SEQUENCE tries');
+    const query = `SELECT CASE WHEN nextval('tries') < 3 THEN ${END_ITSELF} END AS ended, currval('tries') AS tries`;
+    expect(await withDatabase(servers.databaseUrl, (own) => patiently(own).rows(query))).toEqual([{ ended: null, tries: 3 }]);
+  });
+
+  it('gives up in the end, and at once when the server refuses it', async () => {
+    await expect(withDatabase(servers.databaseUrl, (own) => patiently(own, 300).rows(`SELECT ${END_ITSELF}`))).rejects.toThrow(/terminat/);
+    await database.rows('CREATE SEQUENCE refusals');
+    await expect(patiently(database).rows("SELECT 1 / (nextval('refusals') - 1)")).rejects.toThrow('division by zero');
+  });
 });
 
 describe('the event log', () => {

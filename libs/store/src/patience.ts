@@ -1,0 +1,29 @@
+import pRetry from 'p-retry';
+import pg from 'pg';
+import { QueryFailedError } from 'typeorm';
+import type { Sql } from './database';
+
+const PATIENCE_MS = 60_000;
+
+/** SQLSTATEs of a lost connection, and of a server that is stopping or starting. */
+const AWAY = /^(08|57P0[123])/;
+
+function isOutage(error: Error): boolean {
+  const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
+  return !(cause instanceof pg.DatabaseError) || AWAY.test(cause.code ?? '');
+}
+
+/** Waits out a restart of the server. Only for statements that may run twice, as a lost answer repeats one. */
+export function patiently(sql: Sql, patienceMs = PATIENCE_MS): Sql {
+  return {
+    rows: <Row>(query: string, parameters?: unknown[]) =>
+      pRetry(() => sql.rows<Row>(query, parameters), {
+        retries: Infinity,
+        minTimeout: 100,
+        maxTimeout: 1000,
+        maxRetryTime: patienceMs,
+        unref: true,
+        shouldRetry: ({ error }) => isOutage(error),
+      }),
+  };
+}
