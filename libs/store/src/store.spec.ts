@@ -70,11 +70,15 @@ describe('a patient statement', () => {
   it('runs again after the server has ended its connection', async () => {
     await database.rows('CREATE SEQUENCE tries');
     const query = `SELECT CASE WHEN nextval('tries') < 3 THEN ${END_ITSELF} END AS ended, currval('tries') AS tries`;
-    expect(await withDatabase(servers.databaseUrl, (own) => patiently(own).rows(query))).toEqual([{ ended: null, tries: 3 }]);
+    expect(await withDatabase(servers.databaseUrl, (own) => patiently(own).rows(query))).toEqual([
+      { ended: null, tries: 3 },
+    ]);
   });
 
   it('gives up in the end, and at once when the server refuses it', async () => {
-    await expect(withDatabase(servers.databaseUrl, (own) => patiently(own, 300).rows(`SELECT ${END_ITSELF}`))).rejects.toThrow(/terminat/);
+    await expect(
+      withDatabase(servers.databaseUrl, (own) => patiently(own, 300).rows(`SELECT ${END_ITSELF}`)),
+    ).rejects.toThrow(/terminat/);
     await database.rows('CREATE SEQUENCE refusals');
     await expect(patiently(database).rows("SELECT 1 / (nextval('refusals') - 1)")).rejects.toThrow('division by zero');
   });
