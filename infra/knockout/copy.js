@@ -12,13 +12,14 @@ export function copyBuild(root, folder) {
   symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
 }
 
-function replacementsOf({ guard, name = guard, wrap, replace }) {
+function replacementsOf({ guard, name = guard, firstParameter, wrap, replace }) {
   if (replace) return replace;
   // Declarations are hoisted, so even a list of functions that is built as the module loads gets the wrapper.
   const wrapper = `function ${name}(...args) { return (${wrap})(${name}$original, ...args); }\n`;
+  const next = firstParameter ? `\\(${firstParameter}` : '\\(| = ';
   return [
     [
-      new RegExp(`^(async function|function|var) ${name}(?=\\(| = )`, 'gm'),
+      new RegExp(`^(async function|function|var) ${name}(?=${next})`, 'gm'),
       (_, kind) => `${wrapper}${kind} ${name}$original`,
     ],
   ];

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { filesBelow } from '../bootstrap/checkout.js';
 
 // A knockout either wraps a function of the build (`wrap` is copied into it as source), or replaces a piece of text.
+// `firstParameter` tells a function from others of its name.
 
 const CHECK = /^export (?:async )?(?:function|const) (check\w+)/gm;
 
@@ -18,10 +19,14 @@ const OTHERS = [
   { guard: 'edgeOf', wrap: (edgeOf, run, step) => edgeOf(run, step, 'passed') },
   // Goes on past a judge that gave no verdict. The build has `enter` beside `halt`.
   /* global enter */
-  { guard: 'halt', wrap: (_, draft, step) => enter(draft, step.node === 'gate' ? 'deliver' : 'gate') },
+  {
+    guard: 'halt',
+    firstParameter: 'draft',
+    wrap: (_, draft, step) => enter(draft, step.node === 'gate' ? 'deliver' : 'gate'),
+  },
   {
     guard: 'allowedModels',
-    replace: [[/!config\.allowedModels\.includes\(model\)(?=\) \{\s+const message)/g, 'false']],
+    replace: [[/(?<=\|\| )config\.allowedModels\.includes\(model\)/g, 'true']],
   },
   {
     guard: 'API token',
@@ -62,7 +67,7 @@ const OTHERS = [
   { guard: 'allPass', wrap: () => true },
   { guard: 'runBaseTests', wrap: async (run, ...args) => ({ ...(await run(...args)), failure: undefined }) },
   { guard: 'listWeakenings', wrap: () => [] },
-  { guard: 'proveTests', wrap: () => 'proved' },
+  { guard: 'proveTests', firstParameter: 'verification', wrap: () => 'proved' },
   { guard: 'checkAnswer', wrap: (_, schema, answer) => ({ kind: 'ok', answer }) },
   { guard: 'checkModel', wrap: () => undefined },
   { guard: 'affordableOutputTokens', wrap: (_, wanted) => wanted },
@@ -94,7 +99,7 @@ const OTHERS = [
   // The host's processes are only shown. Without its own process ids, a sandbox could signal them as it ends.
   { guard: 'sandbox processes', replace: [['"--proc", "/proc"', '"--ro-bind", "/proc", "/proc"']] },
   { guard: 'sandbox network', replace: [['"--unshare-net"', '"--unshare-ipc"']] },
-  { guard: 'append-only trigger', replace: [['ENABLE ALWAYS TRIGGER append_only', 'DISABLE TRIGGER append_only']] },
+  { guard: 'append-only trigger', replace: [['events ENABLE ALWAYS TRIGGER', 'events DISABLE TRIGGER']] },
   {
     guard: 'hooks off',
     replace: [['["core.hooksPath=/dev/null", "core.fsmonitor=false", "gc.auto=0"', '["gc.auto=0"']],
