@@ -1,7 +1,7 @@
 import type { EventView } from '@andon/protocol';
 import { EVENT_VERSION, fold, readEvent, type Run } from '@andon/run';
-import canonicalize from 'canonicalize';
 import { hash as digest } from 'node:crypto';
+import { stringify } from 'safe-stable-stringify';
 import type { Sql } from './database';
 
 export interface EventRow {
@@ -18,16 +18,15 @@ export const viewOf = ({ body, hash }: Omit<EventRow, 'position'>): EventView =>
 
 export const isRunStream = (stream: string): boolean => stream.startsWith('run-');
 
-const wellFormed = (_key: string, value: unknown): unknown =>
-  typeof value === 'string' ? Buffer.from(value).toString() : value;
+/** An escaped backslash, or half a surrogate pair, which is the only kind of surrogate that JSON escapes. */
+const ESCAPES = /\\\\|(\\ud[89a-f]..)/g;
 
+/** Canonical JSON. The verifier checks it with a second library, which is three times as slow. */
 function bodyOf(envelope: object): string {
-  try {
-    return String(canonicalize(envelope));
-  } catch {
-    // Canonical JSON has no form for half a surrogate pair, which a file name or a setting can hold.
-    return String(canonicalize(JSON.parse(JSON.stringify(envelope, wellFormed))));
-  }
+  const body = stringify(envelope);
+  // Canonical JSON has no form for half a surrogate pair, which a file name or a setting can hold.
+  const wellFormed = body.replace(ESCAPES, (escape, half) => (half ? '\ufffd' : escape));
+  return wellFormed === body ? body : stringify(JSON.parse(wellFormed) as object);
 }
 
 /** Throws unless the events form an unbroken chain from `after`, or from the first. */
@@ -74,9 +73,9 @@ export type Tip = Pick<EventView, 'seq' | 'hash'>;
 export function seal(stream: string, after: Tip | undefined, events: Appendix['events']): SealedEvent[] {
   const runId = isRunStream(stream) ? stream : null;
   let previous = after;
-  return events.map((event) => {
-    const link = { seq: (previous?.seq ?? 0) + 1, previousHash: previous?.hash ?? null };
-    const body = bodyOf({ ...event, ...link, stream, runId, version: EVENT_VERSION });
+  return events.map(({ type, at, actor, data }) => {
+    const [seq, previousHash] = [(previous?.seq ?? 0) + 1, previous?.hash ?? null];
+    const body = bodyOf({ actor, at, data, previousHash, runId, seq, stream, type, version: EVENT_VERSION });
     return (previous = Object.assign(JSON.parse(body) as EventView, { body, hash: sha256(body) }));
   });
 }

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Every service derives the same ids from the run's, so no message has to carry a trace's context. */
 export function traceIdsOf(runId: string): { traceId: string; spanId: string } {
-  const digest = createHash('sha256').update(runId).digest('hex');
+  const digest = hash('sha256', runId);
   return { traceId: digest.slice(0, 32), spanId: digest.slice(32, 48) };
 }
 

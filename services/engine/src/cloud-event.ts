@@ -1,5 +1,5 @@
-import { subjects } from '@andon/protocol';
-import { viewOf, type EventRow } from '@andon/store';
+import { subjects, type EventView } from '@andon/protocol';
+import type { EventRow } from '@andon/store';
 import { traceparentOf } from '@andon/telemetry';
 
 export interface Publication {
@@ -7,20 +7,22 @@ export interface Publication {
   payload: string;
 }
 
+/** Adds a member to the JSON of an object that has some already, without reading or writing the rest again. */
+const withMember = (object: string, name: string, json: string): string => `${object.slice(0, -1)},"${name}":${json}}`;
+
 /** An event that is too large for the bus goes without its `data`, or it would hold up all later ones. */
-export function cloudEventOf(row: EventRow, mostBytes: number): Publication {
-  const event = viewOf(row);
-  const { stream, runId, type } = event;
-  const cloudEvent = {
+export function cloudEventOf({ body, hash }: EventRow, mostBytes: number): Publication {
+  const { stream, runId, seq, type, version, at } = JSON.parse(body) as EventView;
+  const attributes = JSON.stringify({
     specversion: '1.0',
-    id: `${stream}:${event.seq}`,
+    id: `${stream}:${seq}`,
     source: `/andon/${stream}`,
     type: `andon.${type}`,
-    time: event.at,
+    time: at,
     datacontenttype: 'application/json',
-    ...(runId && { dataschema: `urn:andon:event:${type}:${event.version}`, traceparent: traceparentOf(runId) }),
-  };
-  const whole = JSON.stringify({ ...cloudEvent, data: event });
-  const payload = Buffer.byteLength(whole) > mostBytes ? JSON.stringify(cloudEvent) : whole;
-  return { subject: subjects.event(stream, type), payload };
+    dataschema: runId ? `urn:andon:event:${type}:${version}` : undefined,
+    traceparent: runId ? traceparentOf(runId) : undefined,
+  });
+  const whole = withMember(attributes, 'data', withMember(body, 'hash', `"${hash}"`));
+  return { subject: subjects.event(stream, type), payload: Buffer.byteLength(whole) > mostBytes ? attributes : whole };
 }
