@@ -36,6 +36,7 @@ export class Fleet {
     const send = (pointers) => pointers.forEach((pointer) => this.carry(() => this.enqueue(pointer)));
     engine.runs = new RunLog(store, {
       nowMs,
+      after: (ms, action) => void engine.wait(ms).then(action),
       nextTurn: () => engine.wait(0),
       announce: send,
       committed: () => undefined,
@@ -74,15 +75,19 @@ export class Fleet {
     }
   }
 
-  /** Gives the answer of whichever engine gets the order, or nothing if none comes in time. */
-  async ask(sender, orderOf) {
+  /** Gives the answer of whichever engine gets the order, or nothing if none comes in time. `slot` stands by there. */
+  async ask(sender, orderOf, slot) {
     const reply = await new Promise((resolve) => {
       this.world.after(ANSWER_MS, resolve);
       this.carry(async () => {
         const engine = this.world.pick(this.engines.filter(({ alive }) => alive));
         if (!engine) return resolve();
         if (!engine.awake) await engine.wait(0);
-        const answer = await engine.runs.submit(orderOf()).catch(() => undefined);
+        const { runs } = engine;
+        const answer = await Promise.all([runs.submit(orderOf()), slot && runs.standby.wait(slot)]).then(
+          ([reply, next]) => (slot ? { ...reply, next } : reply),
+          () => undefined,
+        );
         return this.carry(() => resolve(answer));
       });
     });

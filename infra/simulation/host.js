@@ -90,9 +90,12 @@ export class Host extends Process {
     if (reply?.refusal?.code === 'later') world.note('budget held');
     if (!reply || reply.refusal?.code === 'later') return void (pointer.dueMs = world.nowMs + 1000);
     fleet.pointers = fleet.pointers.filter((other) => other !== pointer);
-    if (!reply.run) return;
+    for (let { run } = reply; run;) run = await this.perform(run, service);
+  }
 
-    const { run } = reply;
+  /** Gives the next step for the slot, if one came with the answer. */
+  async perform(run, service) {
+    const { fleet, world } = this;
     const { id: runId, token } = run;
     this.jobs.add(run);
     this.performed.push({ run, position: fleet.database.head.position });
@@ -101,9 +104,13 @@ export class Host extends Process {
     const order = world.strikes('unreadable result', 0.003)
       ? unreadableResult({ runId, token }, service)
       : move(runId, `service:${service}`, { type: 'end', token, service, ending: endingOf(world, run) });
-    let answer;
+    this.claiming += 1;
+    let answer = await fleet.ask(this, () => order, { service, worker: this.id });
+    this.claiming -= 1;
     while (!answer) answer = await fleet.ask(this, () => order);
     if (answer.refusal) world.note('late result refused');
+    if (answer.next) world.note('lease granted on standby');
     this.jobs.delete(run);
+    return answer.next;
   }
 }

@@ -29,6 +29,12 @@ export const PLANTED = {
     from: 'step?.lease?.token !== command.token ||',
     to: '!step?.lease ||',
   },
+  'early-grant': {
+    promise: 'P7',
+    file: `${ENGINE}/standby.ts`,
+    from: 'grants.set(offer, run)',
+    to: 'offer.answer(run)',
+  },
   'no-reissue': { promise: 'P7', file: `${ENGINE}/sweeper.ts`, from: 'await this.reissue(waiting);', to: '' },
 };
 

@@ -1,4 +1,5 @@
 import { startServers } from '@andon/embedded';
+import { STANDBY_MS } from '@andon/protocol';
 import { join } from 'node:path';
 import { alternate, drive, typical } from './rounds.js';
 import { startAndon, startDbos } from './sides.js';
@@ -20,16 +21,26 @@ export async function measure({ scratch, scripts, quick, engines, nodeArgs }, on
   await alternate(sides, 1, (side) => drive(side, warmUpSeconds, AT_ONCE));
   const results = await alternate(sides, rounds, async (side) => ({
     handOffMs: (await drive(side, loneSeconds, 1)).handOffMs,
+    // After a pause no slot stands by, so every step takes a pointer and a claim.
+    idleHandOffMs: (await drive(side, loneSeconds, 1, STANDBY_MS + 20)).handOffMs,
     runsPerSecond: (await drive(side, crowdSeconds, AT_ONCE)).runsPerSecond,
   }));
 
   const [andon, dbos] = results.map(typical);
   const latencyRatio = dbos.handOffMs / andon.handOffMs;
+  const idleLatencyRatio = dbos.idleHandOffMs / andon.idleHandOffMs;
   const throughputRatio = andon.runsPerSecond / dbos.runsPerSecond;
-  const line = ({ handOffMs, runsPerSecond }) =>
-    `${handOffMs.toFixed(2)} ms a hand-off, ${runsPerSecond.toFixed(1)} runs a second`;
+  const line = ({ handOffMs, idleHandOffMs, runsPerSecond }) =>
+    `${handOffMs.toFixed(2)} ms a hand-off, ${idleHandOffMs.toFixed(2)} ms to an idle worker, ${runsPerSecond.toFixed(1)} runs a second`;
   return {
-    figures: { latencyRatio, throughputRatio, andon, dbos, rounds: { andon: results[0], dbos: results[1] } },
+    figures: {
+      latencyRatio,
+      throughputRatio,
+      idleLatencyRatio,
+      andon,
+      dbos,
+      rounds: { andon: results[0], dbos: results[1] },
+    },
     holds: latencyRatio >= TARGET && throughputRatio >= TARGET,
     text: `Andon  ${line(andon)}
 DBOS   ${line(dbos)}

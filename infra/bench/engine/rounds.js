@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../fleet/processes.js';
 import { runIdOf, STEP_SERVICES } from '../../fleet/sound-steps.js';
 
@@ -18,7 +19,7 @@ function handOffsOf(runIds, marks) {
 }
 
 /** Keeps `atOnce` runs in flight for a while. The clock stops when the last is stored as finished. */
-export async function drive(side, seconds, atOnce) {
+export async function drive(side, seconds, atOnce, pauseMs = 0) {
   const news = new EventEmitter().setMaxListeners(0);
   const hear = ({ lastStepOf }) => lastStepOf && news.emit(lastStepOf);
   for (const { child } of side.workers) child.on('message', hear);
@@ -27,6 +28,7 @@ export async function drive(side, seconds, atOnce) {
   const startMs = performance.now();
   const lane = async () => {
     while (performance.now() - startMs < seconds * 1000) {
+      if (pauseMs) await sleep(pauseMs);
       const runId = runIdOf(`bench ${runsSoFar++}`);
       runIds.push(runId);
       await Promise.all([once(news, runId, { signal: AbortSignal.timeout(RUN_TIMEOUT_MS) }), side.submit(runId)]);

@@ -29,6 +29,8 @@ export const HEARTBEAT_MS = 2000;
 export const LEASE_MS = 10_000;
 /** How long a worker waits for the answer to a claim or a result. An engine that is frozen gives none. */
 export const ANSWER_MS = 4000;
+/** How long an engine holds its answer to a result, in case it gets a next step for that slot. */
+export const STANDBY_MS = 100;
 
 const workerSchema = z.string().regex(/^\P{C}{1,400}$/u);
 
@@ -66,7 +68,11 @@ export interface HeartbeatReply {
 }
 
 export const leaseSchema = z.object({ runId: runIdSchema, token: z.int() });
-export const resultSchema = leaseSchema.extend({ ending: stepEndingSchema });
+export const resultSchema = leaseSchema.extend({
+  ending: stepEndingSchema,
+  /** The worker's name, if it would take another step in the slot that this one leaves. */
+  standby: workerSchema.optional(),
+});
 export type ResultMessage = z.infer<typeof resultSchema>;
 
 export const personCommandSchema = z.object({ runId: runIdSchema, actor: z.string(), command: outsideCommandSchema });
@@ -74,6 +80,11 @@ export type PersonCommand = z.infer<typeof personCommandSchema>;
 
 export interface CommandReply {
   refusal?: Refusal;
+}
+
+export interface ResultReply extends CommandReply {
+  /** A run whose open step is leased to the worker that stood by. */
+  next?: Run;
 }
 
 /** An event outside any run, such as a sign-in. The engine appends it to the stream as it is. */

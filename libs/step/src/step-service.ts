@@ -23,15 +23,14 @@ export interface StepServiceOptions extends ServiceOptions {
   withheld?: readonly string[];
 }
 
-function controllerOf(service: StepService, cacheUse: CacheUse): Type {
+function controllerOf(service: StepService): Type {
   @Controller()
   class WorkController {
     constructor(private readonly worker: Worker) {}
 
     @EventPattern<string>(subjects.work(service))
     take(@Payload() message: unknown, @Ctx() delivery: Delivery): Promise<void> {
-      const work = workSchema.parse(message);
-      return cacheUse.during(() => this.worker.take(work, delivery));
+      return this.worker.take(workSchema.parse(message), delivery);
     }
   }
   return WorkController;
@@ -60,6 +59,7 @@ export async function startStepService(
     { provide: Secrets, useValue: secrets },
     { provide: Texts, useValue: new Texts(artifacts, secrets) },
     { provide: Workspaces, useValue: new Workspaces({ cacheDir, artifacts }) },
+    { provide: CacheUse, useValue: CacheUse.of(cacheDir) },
     { provide: HANDLER, useClass: handler },
     Agents,
     Credentials,
@@ -67,7 +67,7 @@ export async function startStepService(
     Worker,
     ...ownProviders,
   ];
-  const controllers = [controllerOf(service, CacheUse.of(cacheDir)), ...ownControllers];
+  const controllers = [controllerOf(service), ...ownControllers];
   const app = await listenOnBus(bus, { controllers, providers }, concurrency);
   return {
     async stop(graceMs = 0): Promise<void> {

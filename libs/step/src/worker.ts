@@ -6,19 +6,20 @@ import {
   subjects,
   type ClaimMessage,
   type ClaimReply,
-  type CommandReply,
   type Heartbeat,
   type HeartbeatReply,
   type ResultMessage,
+  type ResultReply,
   type Work,
 } from '@andon/protocol';
 import type { Run, StepEnding, StepService } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
+import { CacheUse } from '@andon/workspace';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { endingOf } from './ending';
 import { Job, type StepHandler } from './job';
@@ -69,6 +70,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly bus: Bus,
     private readonly secrets: Secrets,
     private readonly texts: Texts,
+    private readonly cacheUse: CacheUse,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -101,19 +103,16 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private async claimAndPerform(work: Work, delivery: Delivery): Promise<void> {
     if (this.draining) return delivery.nak();
     const claim: ClaimMessage = { ...work, worker: this.id };
-    const asking = this.bus
-      .ask<ClaimReply>(subjects.claims(this.service), claim, ANSWER_MS)
-      .catch((error: unknown) => log.debug(error));
-    this.claiming.add(asking);
-    const reply = await asking;
-    this.claiming.delete(asking);
+    const reply = await this.askForStep<ClaimReply>(subjects.claims(this.service), claim);
     if (!reply || ('refusal' in reply && reply.refusal.code === 'later')) return delivery.nak(CLAIM_AGAIN_MS);
     // From here the lease in PostgreSQL answers for the step, not the message.
     delivery.ack();
-    if ('run' in reply) await this.perform(reply.run);
+    let run = 'run' in reply ? reply.run : undefined;
+    while (run) run = await this.perform(run);
   }
 
-  private async perform(run: Run): Promise<void> {
+  /** Gives the next step for the same slot, if the engine had one. */
+  private async perform(run: Run): Promise<Run | undefined> {
     const controller = new AbortController();
     this.heardAtMs = Date.now();
     const job = new Job(run, controller.signal, () => this.pulse.wake());
@@ -121,8 +120,14 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     log.info({ runId: run.id, step: job.step.step, token: run.token, service: this.service }, 'Performing a step');
     if (this.stoppingSinceMs) controller.abort();
     try {
-      const ending = await endingOf(job, this.handler, this.texts, this.secrets);
-      await this.handIn({ runId: run.id, token: run.token, ending: fitting(ending, this.bus.mostBytes) });
+      const ending = await this.cacheUse.during(() => endingOf(job, this.handler, this.texts, this.secrets));
+      const { refusal, next } = await this.handIn({
+        runId: run.id,
+        token: run.token,
+        ending: fitting(ending, this.bus.mostBytes),
+      });
+      if (refusal) log.info({ runId: run.id }, 'A result came too late and was dropped');
+      return next;
     } catch (error) {
       this.abandoned.push({ id: run.id, token: run.token });
       throw error;
@@ -131,21 +136,35 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
-  private async handIn(message: ResultMessage): Promise<void> {
-    const offer = (): Promise<CommandReply> => this.bus.ask(subjects.results(this.service), message, ANSWER_MS);
-    const { refusal } = await pRetry(offer, {
-      retries: Infinity,
-      minTimeout: 100,
-      maxTimeout: 1000,
-      maxRetryTime: HAND_IN_MS,
-      shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
-    });
-    if (refusal) log.info({ runId: message.runId }, 'A result came too late and was dropped');
+  private async handIn(message: ResultMessage): Promise<ResultReply> {
+    const subject = subjects.results(this.service);
+    const reply = !this.draining && (await this.askForStep<ResultReply>(subject, { ...message, standby: this.id }));
+    return (
+      reply ||
+      pRetry(() => this.bus.ask<ResultReply>(subject, message, ANSWER_MS), {
+        retries: Infinity,
+        minTimeout: 100,
+        maxTimeout: 1000,
+        maxRetryTime: HAND_IN_MS,
+        shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
+      })
+    );
+  }
+
+  /** A question whose answer may hold a lease. Gives nothing if no engine answers. */
+  private async askForStep<Reply>(subject: string, message: ClaimMessage | ResultMessage): Promise<Reply | void> {
+    const asking = this.bus.ask<Reply>(subject, message, ANSWER_MS).catch((error: unknown) => log.debug(error));
+    this.claiming.add(asking);
+    const reply = await asking;
+    this.claiming.delete(asking);
+    return reply;
   }
 
   /** A step whose claim was granted unheard goes back at once, and is neither charged nor counted as a crash. */
   private async returnUnheard(leases: HeartbeatReply['unlisted']): Promise<void> {
     await Promise.all(this.claiming);
+    // By the next turn, each lease that an answer held has become a job.
+    await nextTurn();
     const ending: StepEnding = { kind: 'released', cause: 'interrupted', trace: {} };
     const known = [...this.abandoned, ...[...this.jobs.keys()].map(({ run }) => run)];
     const unheard = leases.filter((lease) => !known.some((run) => isLeaseOf(run, lease)));

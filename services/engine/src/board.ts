@@ -64,6 +64,10 @@ export class Board {
     return this.queueOf(service).heads();
   }
 
+  waitingAt(service: StepService): number {
+    return this.queueOf(service).length;
+  }
+
   limitsFor(run: Run, nowMs: number): Pick<Claim, 'day' | 'providerPausedUntilMs'> {
     const pauses = [...this.pausedByProvider].filter((paused) => executorOf(paused) === executorOf(run));
     const untilMs = Math.max(0, ...pauses.map(({ pause }) => Date.parse(String(pause?.until))));

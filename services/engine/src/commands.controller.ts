@@ -9,6 +9,7 @@ import {
   subjects,
   type ClaimReply,
   type CommandReply,
+  type ResultReply,
 } from '@andon/protocol';
 import { stepServiceSchema, type Command, type Run, type SpendReport, type StepService } from '@andon/run';
 import { Database } from '@andon/store';
@@ -55,14 +56,16 @@ export class CommandsController {
   }
 
   @MessagePattern<string>(subjects.results('*'))
-  async result(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
+  async result(@Payload() message: unknown, @Ctx() question: Question): Promise<ResultReply> {
     const service = senderOf(question);
     const result = resultSchema.safeParse(message);
     if (result.success) {
-      const { runId, token, ending } = result.data;
-      return replyOf(
-        await this.runs.submit(move(runId, `service:${service}`, { type: 'end', token, service, ending })),
-      );
+      const { runId, token, ending, standby: worker } = result.data;
+      const [execution, next] = await Promise.all([
+        this.runs.submit(move(runId, `service:${service}`, { type: 'end', token, service, ending })),
+        worker === undefined ? undefined : this.runs.standby.wait({ service, worker, mostBytes: this.bus.mostBytes }),
+      ]);
+      return { ...replyOf(execution), next };
     }
     const lease = await this.poisons.read(leaseSchema, message, question);
     await this.poisons.record(question.subject, poisonOf(question.data));

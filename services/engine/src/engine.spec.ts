@@ -272,6 +272,7 @@ describe('one commit for several runs', () => {
   const logOf = () =>
     new RunLog(logStoreOf(fleet.database), {
       nowMs: Date.now,
+      after: () => undefined,
       nextTurn: () => Promise.resolve(),
       announce: () => undefined,
       committed: () => undefined,

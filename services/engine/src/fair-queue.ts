@@ -37,6 +37,10 @@ export class FairQueue {
   private readonly running = new Tally();
   private readonly lastTurnMs = new Map<string, number>();
 
+  get length(): number {
+    return [...this.lines.values()].reduce((sum, line) => sum + line.length, 0);
+  }
+
   add(run: Run): void {
     const line = this.lines.get(shareOf(run)) ?? [];
     this.lines.set(shareOf(run), line);

@@ -15,6 +15,7 @@ const unreadable: Unreadable = (runId, error) => log.error({ err: error, runId }
 function runLogOf(database: Database, queue: WorkQueue, relay: Relay): RunLog {
   return new RunLog(logStoreOf(database), {
     nowMs: () => Date.now(),
+    after: (ms, action) => void setTimeout(action, ms),
     nextTurn: () => setImmediate(),
     unreadable,
     announce: (pointers) => queue.send(pointers),

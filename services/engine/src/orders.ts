@@ -31,6 +31,13 @@ export interface Order<Reply> {
   carryOut(batch: Batch): Reply;
 }
 
+/** An order, and whoever waits for it. */
+export interface Pending {
+  order: Order<unknown>;
+  resolve(reply: unknown): void;
+  reject(error: unknown): void;
+}
+
 export type Execution = { run: Run } | { refusal: Refusal };
 
 function execute(batch: Batch, runId: string, from: Folded | undefined, actor: string, command: Command): Execution {

@@ -1,25 +1,19 @@
 import { RejectedChangesError, type Head, type LogAccess, type LogStore, type Unreadable } from '@andon/store';
 import { Batch, type Pointer } from './batch';
 import { Follower } from './follower';
-import type { Order } from './orders';
+import type { Order, Pending } from './orders';
+import { Standby, type Clock } from './standby';
 
 const MOST_ORDERS = 200;
 
 /** What the log's writer needs besides the store. The simulation gives it a clock and a bus of its own. */
-export interface Surroundings {
-  nowMs(): number;
+export interface Surroundings extends Clock {
   /** Resolves once the messages that have arrived together have all been handed in. */
   nextTurn(): Promise<unknown>;
   /** A pointer is only a hint, so one may be sent for a step that is never committed. */
   announce(pointers: readonly Pointer[]): void;
   committed(batch: Batch): void;
   unreadable: Unreadable;
-}
-
-interface Pending {
-  order: Order<unknown>;
-  resolve(reply: unknown): void;
-  reject(error: unknown): void;
 }
 
 interface Attempt {
@@ -33,6 +27,7 @@ interface Attempt {
  * commits only if the log still ends where this engine last saw it end, so any number of engines decide as one would.
  */
 export class RunLog {
+  readonly standby: Standby;
   private readonly follower: Follower;
   private readonly pending: Pending[] = [];
   private writing = false;
@@ -49,6 +44,7 @@ export class RunLog {
     private readonly surroundings: Surroundings,
   ) {
     this.follower = new Follower(surroundings.unreadable);
+    this.standby = new Standby(surroundings);
   }
 
   /** Resolves once what the order decided is committed. After a fault of the store, it may be committed or not. */
@@ -63,7 +59,7 @@ export class RunLog {
     this.writing = true;
     do {
       await this.surroundings.nextTurn();
-      await this.settle(this.pending.splice(0, MOST_ORDERS));
+      await this.settle([...this.pending.splice(0, MOST_ORDERS), this.standby.lastOrder()]);
     } while (this.pending.length > 0);
     this.writing = false;
   }
