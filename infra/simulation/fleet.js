@@ -83,8 +83,8 @@ export class Fleet {
         const engine = this.world.pick(this.engines.filter(({ alive }) => alive));
         if (!engine) return resolve();
         if (!engine.awake) await engine.wait(0);
-        const { runs } = engine;
-        const answer = await Promise.all([runs.submit(orderOf()), slot && runs.standby.wait(slot)]).then(
+        const ordered = engine.runs.submit(orderOf());
+        const answer = await Promise.all([ordered, slot && engine.runs.standby.wait(slot, ordered)]).then(
           ([reply, next]) => (slot ? { ...reply, next } : reply),
           () => undefined,
         );

@@ -1,7 +1,6 @@
 import { startServers } from '@andon/embedded';
-import { STANDBY_MS } from '@andon/protocol';
 import { join } from 'node:path';
-import { alternate, drive, typical } from './rounds.js';
+import { alternate, drive, timeHandOffs, typical } from './rounds.js';
 import { startAndon, startDbos } from './sides.js';
 
 const TARGET = 3;
@@ -20,9 +19,7 @@ export async function measure({ scratch, scripts, quick, engines, nodeArgs }, on
   sides[1].rest();
   await alternate(sides, 1, (side) => drive(side, warmUpSeconds, AT_ONCE));
   const results = await alternate(sides, rounds, async (side) => ({
-    handOffMs: (await drive(side, loneSeconds, 1)).handOffMs,
-    // After a pause no slot stands by, so every step takes a pointer and a claim.
-    idleHandOffMs: (await drive(side, loneSeconds, 1, STANDBY_MS + 20)).handOffMs,
+    ...(await timeHandOffs(side, loneSeconds)),
     runsPerSecond: (await drive(side, crowdSeconds, AT_ONCE)).runsPerSecond,
   }));
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { startService } from '../../fleet/processes.js';
 import { hashOf } from '../../fleet/sound-steps.js';
 import { storeHistory } from './history.js';
-import { alternate, drive, median, typical } from './rounds.js';
+import { alternate, median, timeHandOffs, typical } from './rounds.js';
 import { startAndon } from './sides.js';
 
 const MOST_RATIO = 1.5;
@@ -41,7 +41,7 @@ export async function measure({ scratch, scripts, quick }, onEnd) {
     sides.push(await startWithHistory(join(scratch, String(eventCount)), eventCount, scripts.andon, onEnd));
 
   const round = async (side) => ({
-    handOffMs: (await drive(side, 3, 1)).handOffMs,
+    ...(await timeHandOffs(side, 3)),
     listingMs: await side.timeListing(`limit=${PAGE}`, PAGE),
     // The worst case: no run has this status, so no listing can stop early.
     filteredListingMs: await side.timeListing('status=needs_human', 0),

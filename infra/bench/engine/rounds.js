@@ -1,25 +1,32 @@
+import { STANDBY_MS } from '@andon/protocol';
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../fleet/processes.js';
 import { runIdOf, STEP_SERVICES } from '../../fleet/sound-steps.js';
 
 const RUN_TIMEOUT_MS = 120_000;
+const LATER_STEPS = STEP_SERVICES.map((_, index) => index + 1).slice(1);
+/** No slot stands by after the pause, except for a service's second step in the same run. */
+const IDLE = {
+  pauseMs: STANDBY_MS + 20,
+  steps: LATER_STEPS.filter((step) => STEP_SERVICES.indexOf(STEP_SERVICES[step - 1]) === step - 1),
+};
 let runsSoFar = 0;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** From each step of a run to its next. Throws unless every step of every run was performed exactly once. */
-function handOffsOf(runIds, marks) {
+/** To each of `steps` from the one before. Throws unless every step of every run was performed exactly once. */
+function handOffsOf(runIds, marks, steps) {
   const times = new Map(marks.map(([runId, step, atMs]) => [`${runId} ${step}`, atMs]));
   const handOffsMs = runIds.flatMap((runId) =>
-    STEP_SERVICES.slice(1).map((_, index) => times.get(`${runId} ${index + 2}`) - times.get(`${runId} ${index + 1}`)),
+    steps.map((step) => times.get(`${runId} ${step}`) - times.get(`${runId} ${step - 1}`)),
   );
   if (marks.length === runIds.length * STEP_SERVICES.length && handOffsMs.every((ms) => ms > 0)) return handOffsMs;
   throw new Error(`${runIds.length} runs performed ${marks.length} steps.`);
 }
 
 /** Keeps `atOnce` runs in flight for a while. The clock stops when the last is stored as finished. */
-export async function drive(side, seconds, atOnce, pauseMs = 0) {
+export async function drive(side, seconds, atOnce, { pauseMs = 0, steps = LATER_STEPS } = {}) {
   const news = new EventEmitter().setMaxListeners(0);
   const hear = ({ lastStepOf }) => lastStepOf && news.emit(lastStepOf);
   for (const { child } of side.workers) child.on('message', hear);
@@ -42,8 +49,14 @@ export async function drive(side, seconds, atOnce, pauseMs = 0) {
     child.off('message', hear).send('report');
     return (await once(child, 'message'))[0].marks;
   });
-  return { runsPerSecond, handOffMs: median(handOffsOf(runIds, (await Promise.all(reports)).flat())) };
+  return { runsPerSecond, handOffMs: median(handOffsOf(runIds, (await Promise.all(reports)).flat(), steps)) };
 }
+
+/** With one run in flight: when each follows the last at once, and when every step takes a pointer and a claim. */
+export const timeHandOffs = async (side, seconds) => ({
+  handOffMs: (await drive(side, seconds, 1)).handOffMs,
+  idleHandOffMs: (await drive(side, seconds, 1, IDLE)).handOffMs,
+});
 
 /** Lets the sides take turns, in an order that flips each round, and gives each side's results. */
 export async function alternate(sides, rounds, measure) {

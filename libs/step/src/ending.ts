@@ -27,6 +27,16 @@ export async function endingOf(job: Job, handler: StepHandler, texts: Texts, sec
   return ending;
 }
 
+/** A result that the bus cannot carry would be offered in vain, so the run goes to a person in its place. */
+export function fitting(ending: StepEnding, mostBytes: number): StepEnding {
+  const bytes = Buffer.byteLength(JSON.stringify(ending));
+  if (bytes <= mostBytes) return ending;
+  const { usage, model, turns, log } = ending.kind === 'finished' ? ending.result : ending.trace;
+  const message = `The step's result has ${bytes} bytes, and the bus carries ${mostBytes}. Raise max_payload on the NATS server, or ask for a smaller change.`;
+  const reason = { code: 'environment_fault', message } as const;
+  return { kind: 'finished', guards: [], result: { usage, model, turns, log, outcome: 'stopped', reason } };
+}
+
 async function perform(job: Job, handler: StepHandler, texts: Texts, secrets: Secrets): Promise<StepEnding> {
   try {
     const outcome = await handler.perform(job).catch((error: unknown) => projectFault(error, job, texts));

@@ -30,7 +30,7 @@ function workOn(result: object, onResult: (message) => object, unlisted: object[
     handler,
     { ask, mostBytes: 2000 } as never,
     new Secrets([]),
-    undefined,
+    { putReport: async () => undefined } as never,
     cacheUse,
   );
   const taken = worker.take({ runId: runIdOf(1), step: 1 }, { ack() {}, nak() {} });
@@ -69,6 +69,15 @@ it('does not stand by once it drains', async () => {
   expect(standbys).toEqual([false]);
 });
 
+it.each([
+  ['threw', { outcome: 'unheard of' }, 'released'],
+  ['was stopped', { outcome: 'stopped', reason: { code: 'sandbox_unavailable', message: 'No bwrap.' } }, 'finished'],
+])('does not stand by after a step that %s', async (_, result, kind) => {
+  const { taken, endings, standbys } = workOn(result, () => ({}));
+  await taken;
+  expect([endings[0].kind, standbys]).toEqual([kind, [false]]);
+});
+
 it('stands by only with the first offer of a result, since each could be granted a lease', async () => {
   const { taken, standbys } = workOn(PASSED, ({ standby }) => (standby ? Promise.reject(new Error('Away')) : {}));
   await taken;
@@ -84,9 +93,9 @@ it('stops the run, with its spend, in place of a result that the bus cannot carr
 
 it('hands back a lease that it never heard of, but not one whose result reached no engine', async () => {
   const leases = [1, 2].map((token) => ({ runId: runIdOf(1), token }));
-  // A TypeError ends the retries, which spares the test the wait.
+  // A TypeError is not offered again, which spares the test the wait.
   const { worker, taken, endings } = workOn(PASSED, () => Promise.reject(new TypeError('Away')), leases);
   await expect(taken).rejects.toThrow('Away');
   await worker.onModuleDestroy();
-  expect(endings.map(({ token, kind }) => `${token} ${kind}`)).toEqual(['1 finished', '1 finished', '2 released']);
+  expect(endings.map(({ token, kind }) => `${token} ${kind}`)).toEqual(['1 finished', '2 released']);
 });

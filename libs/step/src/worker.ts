@@ -21,7 +21,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
-import { endingOf } from './ending';
+import { endingOf, fitting } from './ending';
 import { Job, type StepHandler } from './job';
 
 export const SERVICE = Symbol('service');
@@ -38,15 +38,8 @@ type Lease = Pick<ResultMessage, 'runId' | 'token'>;
 const isLeaseOf = (run: Pick<Run, 'id' | 'token'>, lease: Lease): boolean =>
   lease.runId === run.id && lease.token === run.token;
 
-/** A result that the bus cannot carry would be offered in vain, so the run goes to a person in its place. */
-function fitting(ending: StepEnding, mostBytes: number): StepEnding {
-  const bytes = Buffer.byteLength(JSON.stringify(ending));
-  if (bytes <= mostBytes) return ending;
-  const { usage, model, turns, log } = ending.kind === 'finished' ? ending.result : ending.trace;
-  const message = `The step's result has ${bytes} bytes, and the bus carries ${mostBytes}. Raise max_payload on the NATS server, or ask for a smaller change.`;
-  const reason = { code: 'environment_fault', message } as const;
-  return { kind: 'finished', guards: [], result: { usage, model, turns, log, outcome: 'stopped', reason } };
-}
+/** A replica that is broken ends its steps quickly, and must not be first in line for more. */
+const isSound = (ending: StepEnding): boolean => ending.kind === 'finished' && ending.result.outcome !== 'stopped';
 
 /** Claims steps, keeps their leases alive and hands in their results, for any step service. */
 @Injectable()
@@ -103,7 +96,9 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private async claimAndPerform(work: Work, delivery: Delivery): Promise<void> {
     if (this.draining) return delivery.nak();
     const claim: ClaimMessage = { ...work, worker: this.id };
-    const reply = await this.askForStep<ClaimReply>(subjects.claims(this.service), claim);
+    const reply = await this.askForStep<ClaimReply>(subjects.claims(this.service), claim).catch((error: unknown) =>
+      log.debug(error),
+    );
     if (!reply || ('refusal' in reply && reply.refusal.code === 'later')) return delivery.nak(CLAIM_AGAIN_MS);
     // From here the lease in PostgreSQL answers for the step, not the message.
     delivery.ack();
@@ -136,33 +131,30 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
-  private async handIn(message: ResultMessage): Promise<ResultReply> {
-    const subject = subjects.results(this.service);
-    const reply = !this.draining && (await this.askForStep<ResultReply>(subject, { ...message, standby: this.id }));
-    return (
-      reply ||
-      pRetry(() => this.bus.ask<ResultReply>(subject, message, ANSWER_MS), {
-        retries: Infinity,
-        minTimeout: 100,
-        maxTimeout: 1000,
-        maxRetryTime: HAND_IN_MS,
-        shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
-      })
-    );
+  private handIn(message: ResultMessage): Promise<ResultReply> {
+    // Each offer that stands by could be granted a lease, so only the first does.
+    const standby = !this.draining && isSound(message.ending) ? this.id : undefined;
+    const offer = (attempt: number): Promise<ResultReply> =>
+      this.askForStep(subjects.results(this.service), attempt === 1 ? { ...message, standby } : message);
+    return pRetry(offer, {
+      retries: Infinity,
+      minTimeout: 100,
+      maxTimeout: 1000,
+      maxRetryTime: HAND_IN_MS,
+      shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
+    });
   }
 
-  /** A question whose answer may hold a lease. Gives nothing if no engine answers. */
-  private async askForStep<Reply>(subject: string, message: ClaimMessage | ResultMessage): Promise<Reply | void> {
-    const asking = this.bus.ask<Reply>(subject, message, ANSWER_MS).catch((error: unknown) => log.debug(error));
+  /** A question whose answer may hold a lease. */
+  private askForStep<Reply>(subject: string, message: ClaimMessage | ResultMessage): Promise<Reply> {
+    const asking = this.bus.ask<Reply>(subject, message, ANSWER_MS);
     this.claiming.add(asking);
-    const reply = await asking;
-    this.claiming.delete(asking);
-    return reply;
+    return asking.finally(() => this.claiming.delete(asking));
   }
 
   /** A step whose claim was granted unheard goes back at once, and is neither charged nor counted as a crash. */
   private async returnUnheard(leases: HeartbeatReply['unlisted']): Promise<void> {
-    await Promise.all(this.claiming);
+    await Promise.allSettled(this.claiming);
     // By the next turn, each lease that an answer held has become a job.
     await nextTurn();
     const ending: StepEnding = { kind: 'released', cause: 'interrupted', trace: {} };

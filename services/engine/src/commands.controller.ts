@@ -61,11 +61,11 @@ export class CommandsController {
     const result = resultSchema.safeParse(message);
     if (result.success) {
       const { runId, token, ending, standby: worker } = result.data;
-      const [execution, next] = await Promise.all([
-        this.runs.submit(move(runId, `service:${service}`, { type: 'end', token, service, ending })),
-        worker === undefined ? undefined : this.runs.standby.wait({ service, worker, mostBytes: this.bus.mostBytes }),
-      ]);
-      return { ...replyOf(execution), next };
+      const ended = this.runs.submit(move(runId, `service:${service}`, { type: 'end', token, service, ending }));
+      const next = worker
+        ? this.runs.standby.wait({ service, worker, mostBytes: this.bus.mostBytes }, ended)
+        : undefined;
+      return { ...replyOf(await ended), next: await next };
     }
     const lease = await this.poisons.read(leaseSchema, message, question);
     await this.poisons.record(question.subject, poisonOf(question.data));

@@ -48,7 +48,8 @@ function engine(store = logStoreOf(database)) {
     const ending = { kind: 'finished', guards: [], result: passOf(run) } as never;
     await runs.submit(move(run.id, 'service:verifier', { type: 'end', token: run.token, service: 'verifier', ending }));
   }
-  const standBy = (service, worker = 'standing') => runs.standby.wait({ service, worker });
+  const standBy = (service, worker = 'standing', result = Promise.resolve()) =>
+    runs.standby.wait({ service, worker }, result);
   const fireTimers = () => timers.splice(0).forEach((action) => action());
   return { runs, pointers, clock, start, prepare, standBy, fireTimers };
 }
@@ -109,6 +110,24 @@ it("keeps to the day's budget, and leaves a pointer for the step that must wait"
   await prepare();
   expect((await Promise.all(slots)).map((run) => run?.id)).toEqual([ids[0], undefined]);
   expect(pointers).toEqual(['verifier', 'verifier', 'triage']);
+});
+
+it('sends a pointer for a step that was cut off, so that any replica may get it', async () => {
+  const { runs, pointers, start, standBy } = engine();
+  const first = standBy('verifier', 'broken');
+  const id = await start();
+  const again = standBy('verifier', 'broken');
+  const ending = { kind: 'released', cause: 'crashed', trace: {} } as const;
+  await runs.submit(
+    move(id, 'service:verifier', { type: 'end', token: (await first).token, service: 'verifier', ending }),
+  );
+  expect([await again, await leaseOf(id), pointers]).toEqual([undefined, undefined, ['verifier']]);
+});
+
+it('leases nothing to a slot whose result could not be recorded', async () => {
+  const { pointers, start, standBy } = engine();
+  const slot = standBy('verifier', 'standing', Promise.reject(new Error('Away')));
+  expect([await leaseOf(await start()), await slot, pointers]).toEqual([undefined, undefined, ['verifier']]);
 });
 
 it('gives a slot nothing that was not committed', async () => {

@@ -1,5 +1,5 @@
 import { STANDBY_MS } from '@andon/protocol';
-import type { Run, StepService } from '@andon/run';
+import { openStep, type Run, type StepService } from '@andon/run';
 import type { Batch } from './batch';
 import { claim, type Pending } from './orders';
 
@@ -32,13 +32,18 @@ export class Standby {
 
   constructor(private readonly clock: Clock) {}
 
-  /** Gives the run once its lease is committed, or nothing if the slot should pull a pointer. */
-  wait(slot: Slot): Promise<Run | undefined> {
+  /**
+   * Gives the run once its lease is committed, or nothing if the slot should pull a pointer. If `result` fails, the
+   * worker hears only of that, so the slot leaves.
+   */
+  wait(slot: Slot, result: Promise<unknown>): Promise<Run | undefined> {
     return new Promise((answer) => {
       const offer = { ...slot, sinceMs: this.clock.nowMs(), answer };
       const line = this.lines.get(slot.service) ?? new Set();
       this.lines.set(slot.service, line.add(offer));
-      this.clock.after(STANDBY_MS, () => line.delete(offer) && answer(undefined));
+      const leave = (): unknown => line.delete(offer) && answer(undefined);
+      this.clock.after(STANDBY_MS, leave);
+      result.catch(leave);
     });
   }
 
@@ -71,6 +76,8 @@ export class Standby {
   private grant(batch: Batch, { service, worker, mostBytes }: Offer): Run | undefined {
     const pointer = batch.pointers.findIndex((each) => each.service === service);
     if (pointer < 0) return undefined;
+    // A step that was cut off goes round all replicas, or the one that failed it could use up its tries.
+    if (batch.board.due(service).some((run) => openStep(run)?.startedAt)) return undefined;
     const reply = claim(service, worker, batch.nowMs, mostBytes).carryOut(batch);
     if ('refusal' in reply) return undefined;
     batch.pointers.splice(pointer, 1);
