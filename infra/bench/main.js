@@ -93,6 +93,7 @@ Cold run, in an empty home  ${timed(cold)}
 Idle stack                  ${idleMb.toFixed(0)} MB PSS (limit ${MAX_IDLE_MB}; ${programs.join(', ')})
 
 Warm: ${whereTimeGoes(typical)}
+Stopped: ${whereTimeGoes(restarted)}
 Cold: ${whereTimeGoes(cold)}`);
 
   const holds = typical.wallMs <= MAX_WARM_RATIO * cloneMs && idleMb <= MAX_IDLE_MB;
