@@ -2,6 +2,7 @@ import { subjects } from '@andon/protocol';
 import { stepServiceSchema } from '@andon/run';
 import {
   AckPolicy,
+  DiscardPolicy,
   JetStreamApiCodes,
   JetStreamApiError,
   RetentionPolicy,
@@ -43,6 +44,18 @@ async function ensureStream({ streams }: JetStreamManager, stream: Stream, repli
     return streams.add({ ...stream, num_replicas: replicas ?? 1 });
   });
   if (replicas && config.num_replicas !== replicas) await streams.update(stream.name, { num_replicas: replicas });
+}
+
+/**
+ * Drops the oldest tenth of the events once their stream is nine tenths full. At the limit the server would drop one for
+ * each that comes, which triples its work.
+ */
+export async function trimEvents(bus: Bus): Promise<void> {
+  const { streams } = await bus.jetStream.jetstreamManager(false);
+  const { config, state } = await streams.info(EVENT_STREAM);
+  const mayDrop = config.max_bytes > 0 && config.discard === DiscardPolicy.Old && !config.deny_purge;
+  if (mayDrop && state.bytes > 0.9 * config.max_bytes)
+    await streams.purge(EVENT_STREAM, { seq: state.first_seq + Math.floor(state.messages / 10) });
 }
 
 /** How many pointers each service has in its queue, acknowledged by nobody yet. A missing consumer is left out. */

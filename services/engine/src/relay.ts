@@ -1,4 +1,4 @@
-import { Bus, log, Pulse } from '@andon/bus';
+import { Bus, log, Pulse, trimEvents } from '@andon/bus';
 import { Database, readRows, type EventRow } from '@andon/store';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { headers } from '@nats-io/transport-node';
@@ -8,6 +8,8 @@ import { WorkQueue } from './work-queue';
 const PAGE = 500;
 /** Events gather for this long, which keeps publishing out of the way of the next hand-off. */
 const GATHER_MS = 40;
+/** After this many events, the stream's size is looked at. */
+const TRIM_EVENTS = 5000;
 const ACK_MS = 2000;
 const LOCKED_IDLE_MS = 2 * ACK_MS;
 
@@ -22,6 +24,7 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
   private gathering?: NodeJS.Timeout;
   /** After a fault, every message is acknowledged, to learn how many got through. */
   private wary = false;
+  private untrimmed = 0;
 
   constructor(
     private readonly database: Database,
@@ -62,6 +65,10 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
     this.wary = published < read;
     if (this.wary) await this.queue.ensure();
     if (published > 0 && (this.wary || read === PAGE)) this.pulse.wake();
+    this.untrimmed += published;
+    if (this.untrimmed < TRIM_EVENTS) return;
+    this.untrimmed = 0;
+    await trimEvents(this.bus);
   }
 
   /** Gives how many of the rows, from the first, JetStream is known to have. */
@@ -70,8 +77,8 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
     for (const [index, row] of rows.entries()) {
       const { subject, payload } = cloudEventOf(row, this.bus.mostBytes);
       const chain = headers();
-      chain.set('Nats-Msg-Id', row.hash);
-      if (index > 0) chain.set('Nats-Expected-Last-Msg-Id', String(rows[index - 1]?.hash));
+      chain.append('Nats-Msg-Id', row.hash);
+      if (index > 0) chain.append('Nats-Expected-Last-Msg-Id', String(rows[index - 1]?.hash));
       if (this.wary || index === rows.length - 1) {
         const ack = this.bus.jetStream.publish(subject, payload, { headers: chain, timeout: ACK_MS });
         counts.push(
