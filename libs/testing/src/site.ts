@@ -22,6 +22,7 @@ export async function createSite(config: object = {}, extraEnv: Record<string, s
   const env: Record<string, string | undefined> = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
     ANDON_HOME: join(root, 'home'),
+    NODE_OPTIONS: `--require ${JSON.stringify(join(packageRoot, 'libs/testing/short-lived.cjs'))}`,
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: 'key-of-the-scripted-model',
     ...extraEnv,
