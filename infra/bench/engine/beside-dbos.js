@@ -6,8 +6,9 @@ import { startAndon, startDbos } from './sides.js';
 const TARGET = 3;
 const AT_ONCE = 100;
 
-const FULL = { rounds: 5, warmUpSeconds: 10, loneSeconds: 3, crowdSeconds: 6 };
-const QUICK = { rounds: 1, warmUpSeconds: 6, loneSeconds: 2, crowdSeconds: 4 };
+// On two busy cores, Node takes some twenty seconds to compile what nine processes run.
+const FULL = { rounds: 9, warmUpSeconds: 20, loneSeconds: 1.5, crowdSeconds: 5 };
+const QUICK = { rounds: 1, warmUpSeconds: 12, loneSeconds: 1.5, crowdSeconds: 6 };
 
 export async function measure({ scratch, scripts, quick, engines, nodeArgs }, onEnd) {
   const { rounds, warmUpSeconds, loneSeconds, crowdSeconds } = quick ? QUICK : FULL;
@@ -18,10 +19,12 @@ export async function measure({ scratch, scripts, quick, engines, nodeArgs }, on
   ];
   sides[1].rest();
   await alternate(sides, 1, (side) => drive(side, warmUpSeconds, AT_ONCE));
-  const results = await alternate(sides, rounds, async (side) => ({
-    ...(await timeHandOffs(side, loneSeconds)),
-    runsPerSecond: (await drive(side, crowdSeconds, AT_ONCE)).runsPerSecond,
-  }));
+  // Like follows like, so that a machine whose speed drifts treats both sides the same.
+  const crowds = await alternate(sides, rounds, (side) => drive(side, crowdSeconds, AT_ONCE));
+  const lones = await alternate(sides, rounds, (side) => timeHandOffs(side, loneSeconds));
+  const results = lones.map((ofSide, side) =>
+    ofSide.map((handOffs, round) => ({ ...handOffs, runsPerSecond: crowds[side][round].runsPerSecond })),
+  );
 
   const [andon, dbos] = results.map(typical);
   const latencyRatio = dbos.handOffMs / andon.handOffMs;
