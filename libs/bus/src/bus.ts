@@ -12,6 +12,9 @@ const HEADROOM_BYTES = 1024;
 
 export type Reply = { value: unknown } | { error: string };
 
+/** A Buffer comes from a pool, where the client would allocate memory for each string. */
+export const bytesOf = (message: unknown): Buffer => Buffer.from(JSON.stringify(message));
+
 /** One service's connection to NATS. */
 export class Bus {
   /** This process's connections, until their services close them. */
@@ -46,7 +49,7 @@ export class Bus {
 
   /** Asks another service. Throws when nobody answers in time or the handler fails. */
   async ask<Answer>(subject: string, message: unknown, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Answer> {
-    const response = await this.connection.request(subject, JSON.stringify(message), { timeout: timeoutMs });
+    const response = await this.connection.request(subject, bytesOf(message), { timeout: timeoutMs });
     const reply = response.json<Reply>();
     if ('error' in reply) throw new Error(`${subject} failed: ${reply.error}`);
     return reply.value as Answer;

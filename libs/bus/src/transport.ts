@@ -4,7 +4,7 @@ import type { Msg, Subscription } from '@nats-io/transport-node';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import { createHash } from 'node:crypto';
 import { isObservable, lastValueFrom } from 'rxjs';
-import type { Bus, Reply } from './bus';
+import { bytesOf, type Bus, type Reply } from './bus';
 import { Puller, type Delivery } from './puller';
 
 export type { Delivery };
@@ -98,7 +98,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     );
     if ('error' in reply && handler.extras?.everyReplica) return;
     try {
-      message.respond(JSON.stringify(reply));
+      message.respond(bytesOf(reply));
     } catch (error) {
       this.logger.warn(error);
     }

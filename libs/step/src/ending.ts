@@ -5,8 +5,11 @@ import type { Secrets } from '@andon/secrets';
 import { PurgedArtifactError, type Texts } from '@andon/store';
 import { recordStep, traceIdsOf } from '@andon/telemetry';
 import { SetupFailedError } from '@andon/workspace';
+import { z } from 'zod';
 import { causeOf, describeCommands } from './command-output';
 import type { Job, Outcome, StepHandler } from './job';
+
+const endingSchema = z.compile(stepEndingSchema);
 
 /** Runs the handler and turns whatever happens into something that the engine can record. */
 export async function endingOf(job: Job, handler: StepHandler, texts: Texts, secrets: Secrets): Promise<StepEnding> {
@@ -45,7 +48,7 @@ async function perform(job: Job, handler: StepHandler, texts: Texts, secrets: Se
     if (outcome.outcome === 'limited') return { ...outcome, kind: 'released', cause: 'limited', trace: job.trace };
     // Messages name paths and commands, which are other people's text, and events can never be cleared.
     const ending = JSON.stringify({ kind: 'finished', result: { ...job.trace, ...outcome }, guards: job.guards });
-    return stepEndingSchema.parse(JSON.parse(secrets.clearKnown(ending)));
+    return endingSchema.parse(JSON.parse(secrets.clearKnown(ending)));
   } catch (error) {
     if (job.signal.aborted) return { kind: 'released', cause: 'interrupted', trace: traceOf(job) };
     log.error(

@@ -131,25 +131,30 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     }
   }
 
+  /** An offer that stands by could be granted a lease, so only the first does. */
   private handIn(message: ResultMessage): Promise<ResultReply> {
-    // Each offer that stands by could be granted a lease, so only the first does.
+    const subject = subjects.results(this.service);
     const standby = !this.draining && isSound(message.ending) ? this.id : undefined;
-    const offer = (attempt: number): Promise<ResultReply> =>
-      this.askForStep(subjects.results(this.service), attempt === 1 ? { ...message, standby } : message);
-    return pRetry(offer, {
-      retries: Infinity,
-      minTimeout: 100,
-      maxTimeout: 1000,
-      maxRetryTime: HAND_IN_MS,
-      shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
-    });
+    const first = this.askForStep<ResultReply>(subject, { ...message, standby });
+    // The retries cost a good part of a step that does nothing, so they are set up only when needed.
+    return first.catch(() =>
+      pRetry((attempt) => (attempt === 1 ? first : this.bus.ask<ResultReply>(subject, message, ANSWER_MS)), {
+        retries: Infinity,
+        minTimeout: 100,
+        maxTimeout: 1000,
+        maxRetryTime: HAND_IN_MS,
+        shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
+      }),
+    );
   }
 
   /** A question whose answer may hold a lease. */
   private askForStep<Reply>(subject: string, message: ClaimMessage | ResultMessage): Promise<Reply> {
     const asking = this.bus.ask<Reply>(subject, message, ANSWER_MS);
+    const forget = (): boolean => this.claiming.delete(asking);
     this.claiming.add(asking);
-    return asking.finally(() => this.claiming.delete(asking));
+    asking.then(forget, forget);
+    return asking;
   }
 
   /** A step whose claim was granted unheard goes back at once, and is neither charged nor counted as a crash. */

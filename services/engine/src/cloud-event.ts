@@ -4,7 +4,7 @@ import { traceparentOf } from '@andon/telemetry';
 
 export interface Publication {
   subject: string;
-  payload: string;
+  payload: Buffer;
 }
 
 /** Adds a member to the JSON of an object that has some already, without reading or writing the rest again. */
@@ -23,6 +23,6 @@ export function cloudEventOf({ body, hash }: EventRow, mostBytes: number): Publi
     dataschema: runId ? `urn:andon:event:${type}:${version}` : undefined,
     traceparent: runId ? traceparentOf(runId) : undefined,
   });
-  const whole = withMember(attributes, 'data', withMember(body, 'hash', `"${hash}"`));
-  return { subject: subjects.event(stream, type), payload: Buffer.byteLength(whole) > mostBytes ? attributes : whole };
+  const whole = Buffer.from(withMember(attributes, 'data', withMember(body, 'hash', `"${hash}"`)));
+  return { subject: subjects.event(stream, type), payload: whole.length > mostBytes ? Buffer.from(attributes) : whole };
 }

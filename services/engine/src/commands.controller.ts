@@ -15,10 +15,13 @@ import { stepServiceSchema, type Command, type Run, type SpendReport, type StepS
 import { Database } from '@andon/store';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
+import { z } from 'zod';
 import { claim, move, record, request, unreadableResult, type Execution } from './orders';
 import { Poisons } from './poisons';
 import { RunLog } from './run-log';
 import { spendIn } from './sweeper';
+
+const compiledResultSchema = z.compile(resultSchema);
 
 /** The subject says who is speaking. A message cannot claim to be from another service. */
 const senderOf = ({ subject }: Question): StepService => stepServiceSchema.parse(subject.split('.').at(-1));
@@ -58,7 +61,7 @@ export class CommandsController {
   @MessagePattern<string>(subjects.results('*'))
   async result(@Payload() message: unknown, @Ctx() question: Question): Promise<ResultReply> {
     const service = senderOf(question);
-    const result = resultSchema.safeParse(message);
+    const result = compiledResultSchema.safeParse(message);
     if (result.success) {
       const { runId, token, ending, standby: worker } = result.data;
       const ended = this.runs.submit(move(runId, `service:${service}`, { type: 'end', token, service, ending }));
