@@ -126,6 +126,21 @@ describe('two engines', () => {
   });
 });
 
+it('answers a result that stands by with the next step of its service', async () => {
+  const triage = (id: string, next: string) => ({ id, kind: 'agent', role: 'TRIAGE', next });
+  const graph = { start: 'triage', nodes: [triage('triage', 'again'), triage('again', 'needs_human')] };
+  // A slot goes back empty-handed if its engine is slow, or meets the other one.
+  const next = await eventually(async () => {
+    await fleet.cancelAll();
+    const run = await inTriage({ workflow: { name: 'twice', graph } });
+    const ending = { kind: 'finished', guards: [], result: passOf(run) };
+    const result = { runId: run.id, token: run.token, ending, standby: 'standing' };
+    return (await fleet.bus.ask<any>(subjects.results('triage'), result)).next;
+  }, 15_000);
+  expect(next.steps.at(-1)).toMatchObject({ node: 'again', lease: { worker: 'standing' } });
+  expect(next).toEqual(await fleet.read(next.id));
+});
+
 describe('a fair share', () => {
   const elsewhere = { source: { ...requestOf('', ROOMY).source, key: hashOf('elsewhere') } };
 
