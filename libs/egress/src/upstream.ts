@@ -10,18 +10,31 @@ export interface Upstream {
   no_proxy?: string;
 }
 
-export function upstreamFor(url: URL, upstream: Upstream): URL | undefined {
+/** For Andon's own calls. As in undici, lower case wins, and `http_proxy` alone serves https too. */
+export function upstreamOf(env: NodeJS.ProcessEnv): Upstream {
+  const setting = (name: string): string | undefined => env[name]?.trim() || env[name.toUpperCase()]?.trim();
+  return {
+    http_proxy: setting('http_proxy'),
+    https_proxy: setting('https_proxy') || setting('http_proxy'),
+    no_proxy: setting('no_proxy'),
+  };
+}
+
+/** The proxy for this URL, or undefined to go straight there. `protocols` are those that the caller can speak to one. */
+export function upstreamFor(url: URL, upstream: Upstream, protocols = /^https?:$/): URL | undefined {
   const place = placeOf(url);
   const setting = (url.protocol === 'https:' ? upstream.https_proxy : upstream.http_proxy) || upstream.all_proxy;
-  const exceptions = upstream.no_proxy?.split(/[\s,|]+/).filter(Boolean) ?? [];
-  if (!setting || isLoopback(place) || exceptions.some((entry) => isExcepted(entry, place))) return undefined;
+  if (!setting || isLoopback(place) || exceptionsOf(upstream).some((entry) => isExcepted(entry, place)))
+    return undefined;
   const proxy = URL.parse(setting.includes('://') ? setting : `http://${setting}`);
-  if (proxy && /^https?:$/.test(proxy.protocol)) return proxy;
+  if (proxy && protocols.test(proxy.protocol)) return proxy;
   // The setting may hold a login, so it is not quoted.
   throw new Error(
     "this machine's proxy setting is not an http or https URL. Set `https_proxy` and `http_proxy` to one",
   );
 }
+
+export const exceptionsOf = ({ no_proxy }: Upstream): string[] => no_proxy?.split(/[\s,|]+/).filter(Boolean) ?? [];
 
 function isExcepted(entry: string, place: Place): boolean {
   const [, subnet, bits] = /^([\d.]+)\/([12]?\d|3[0-2])$/.exec(entry) ?? [];

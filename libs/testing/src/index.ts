@@ -5,3 +5,4 @@ export * from './shop';
 export * from './site';
 export * from './claude';
 export * from './workspace-fixture';
+export { startCompanyProxy, type CompanyProxy } from './company-proxy';

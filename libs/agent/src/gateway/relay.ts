@@ -1,5 +1,6 @@
+import { dispatcherOf } from '@andon/egress/dispatcher';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EnvHttpProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { isFinished, unfinished } from '../answer';
 import type { Session } from '../cli/session';
 import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor, overBudget } from '../cost/allowance';
@@ -8,7 +9,7 @@ import type { Fault } from '../executor';
 import { checkModel, faultOfStatus, isTransient, outOfTurns, wentSilent } from '../faults';
 import { oneLine } from '../one-line';
 import { errorIn, eventsIn, parseJson, type Dialect, type Json, type Reading } from './dialect';
-import { dispatcherOf, post, type Received, type Upstream } from './upstream';
+import { post, type Received, type Upstream } from './upstream';
 
 export type Exchange = { reading: Reading; events: Json[]; received: Received } | { fault: Fault; mayPass?: boolean };
 
@@ -29,14 +30,14 @@ function promptTokensOf(request: Json): number {
  * read whole and judged before the CLI sees any of it.
  */
 export class Relay<T> {
-  private readonly dispatcher: EnvHttpProxyAgent;
+  private readonly dispatcher: Dispatcher;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly session: Session<T>,
     env: NodeJS.ProcessEnv,
   ) {
-    this.dispatcher = dispatcherOf(env);
+    this.dispatcher = dispatcherOf(env, { headersTimeout: 0, bodyTimeout: 0 });
   }
 
   exchange(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {

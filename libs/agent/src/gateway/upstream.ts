@@ -1,4 +1,4 @@
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import { fetch, type Dispatcher } from 'undici';
 import type { Json } from './dialect';
 
 /** A model's service, and how to say what is wrong with its settings. */
@@ -24,15 +24,6 @@ export interface Received {
 
 const MAX_REPLY_CHARACTERS = 64 * 1024 * 1024;
 
-export function dispatcherOf(env: NodeJS.ProcessEnv): EnvHttpProxyAgent {
-  const setting = (name: string): string => env[name] || env[name.toUpperCase()] || '';
-  const noProxy = setting('no_proxy');
-  return new EnvHttpProxyAgent({
-    ...{ httpProxy: setting('http_proxy'), httpsProxy: setting('https_proxy'), headersTimeout: 0, bodyTimeout: 0 },
-    noProxy: noProxy === '*' ? noProxy : `${noProxy},localhost,127.0.0.1,[::1]`,
-  });
-}
-
 function causeOf(error: unknown): string {
   const { cause, code, message } = error as NodeJS.ErrnoException;
   return cause ? causeOf(cause) : `${code ?? ''} ${message}`;
@@ -41,7 +32,7 @@ function causeOf(error: unknown): string {
 /** Reads a whole reply, or as much of it as came. */
 export async function post(
   url: string,
-  request: { headers: Record<string, string>; body: Json; dispatcher: EnvHttpProxyAgent; signal: AbortSignal },
+  request: { headers: Record<string, string>; body: Json; dispatcher: Dispatcher; signal: AbortSignal },
   idleTimeoutMs: number,
 ): Promise<Received> {
   const silence = new AbortController();
