@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { checkout, projectFolders, readJson } from '../bootstrap/checkout.js';
 
 // What a pure project may import. None of these reads a file, a socket or the clock for its caller.
-const purePackages = ['canonicalize', 'croner', 'leven', 'picomatch', 'yaml', 'zod'];
+const purePackages = ['canonicalize', 'croner', 'htmlparser2', 'leven', 'markdown-it', 'picomatch', 'yaml', 'zod'];
 const pureBuiltins = ['assert', 'assert/strict', 'buffer', 'crypto', 'path', 'path/posix', 'url', 'util'];
 
 const depConstraints = [

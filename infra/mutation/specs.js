@@ -28,7 +28,7 @@ export async function bundleSpecs(libraries) {
     bundle: true,
     write: false,
     platform: 'node',
-    external: ['picomatch', 'yaml', 'zod'],
+    external: ['htmlparser2', 'markdown-it', 'picomatch', 'yaml', 'zod'],
     // The links in node_modules lead to the checkout, where nothing is mutated.
     alias: Object.fromEntries(libraries.map((name) => [`@andon/${name}`, resolve(`libs/${name}/src/index.ts`)])),
     nodePaths: [join(checkout, 'node_modules')],
