@@ -64,6 +64,7 @@ const OTHERS = [
   { guard: 'testPathTest', wrap: () => () => true },
   { guard: 'isHidden', wrap: () => false },
   { guard: 'touchedPaths', wrap: (_, files) => files.map((file) => file.path) },
+  { guard: 'strictShell', wrap: (_, entry) => ['sh', '-c', entry] },
   { guard: 'allPass', wrap: () => true },
   { guard: 'runBaseTests', wrap: async (run, ...args) => ({ ...(await run(...args)), failure: undefined }) },
   { guard: 'listWeakenings', wrap: () => [] },

@@ -25,6 +25,25 @@ afterAll(() => site.close());
 const gateSaw = () => site.model.from('FOREMAN').at(-1)?.text;
 const verifySteps = (run: Awaited<ReturnType<Site['run']>>) => run.steps.filter((step) => step.node === 'verify');
 
+describe('an entry of several commands', () => {
+  it('fails verification when its first line fails', async () => {
+    const repo = site.repo({ 'andon.yaml': 'setup: []\r\nverify:\r\n  - |\r\n    npm test\r\n    echo linted\r\n' });
+    const IMPLEMENT = [
+      [...botch(), wrote()],
+      [...mend(), wrote()],
+    ];
+    expect(verifySteps(await site.run(repo, { IMPLEMENT })).map(({ outcome }) => outcome)).toEqual([
+      'failed',
+      'passed',
+    ]);
+  });
+
+  it('fails setup when the start of a pipeline fails', async () => {
+    const repo = site.repo({ 'andon.yaml': 'setup: [no-such-installer | tee install.log]\nverify: [npm test]\n' });
+    expect((await site.run(repo)).reason?.code).toBe('setup_failed');
+  });
+});
+
 describe('red before green', () => {
   it('is proved by a test that fails without the change, and the gate and the summary say so', async () => {
     const run = await site.run(site.repo());

@@ -3,6 +3,7 @@ import { field, keysOf, textsOf } from './repository';
 const WATCHES =
   /--watch(All)?(?![\w-]|[= ]false)|\b(nodemon|onchange|chokidar)\b|\bvitest (watch|dev|--ui)\b|\bcypress open\b|\b(tsc|mocha|ava|vitest|rollup)\b.{0,200} -w\b/;
 const DOES_NOTHING = /^(echo|printf|exit|true|false|:)?(\s|$)/;
+const CANNOT_FAIL = /(\|\||;) ?(true|:|exit 0|echo\b[^&|;]*)$|\| ?tee\b[^&|;]*$/;
 const INSTALLS_HOOKS = /\b(husky|lefthook|simple-git-hooks|git config|is-ci|pre-commit)\b/;
 const CALLS_SCRIPTS = /^(?:\w+=\S* +|cross-env +)*(npm|pnpm|yarn|run-s|run-p|npm-run-all|node --run) (.*)/;
 
@@ -36,7 +37,7 @@ export class Scripts {
   checks(name: string): boolean {
     const work = this.work(name);
     const body = (this.bodies.get(name) ?? '').trim();
-    const decided = /(\|\||;) ?(true|:|exit 0)$/.test(body) || /^echo [^&]*&& exit 1$/.test(body);
+    const decided = CANNOT_FAIL.test(body) || /^echo [^&]*&& exit 1$/.test(body);
     return work.length > 0 && !decided && ![body, ...work].some((command) => WATCHES.test(command));
   }
 

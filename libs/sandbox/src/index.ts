@@ -8,4 +8,5 @@ export * from './sandbox';
 export type { Service } from './services';
 export type { SetupNetwork } from './setup-network/passage';
 export { registryUrl, tokenProblem } from './setup-network/registries';
+export { strictShell } from './strict-shell';
 export * from './volume';

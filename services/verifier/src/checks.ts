@@ -1,4 +1,5 @@
 import type { Change, Check } from '@andon/run';
+import { strictShell } from '@andon/sandbox';
 import { describeCommands, excerpt, type CommandRun, type Job } from '@andon/step';
 import { ChangeBreaksSetupError, Workspaces, type Environment, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
@@ -52,7 +53,7 @@ async function runEach(workspace: Workspace, job: Job, { commands, timeoutMs = I
   for (const command of commands) {
     job.report(command);
     const { exitCode, durationMs, stdout, stderr, timedOut } = await workspace.exec({
-      argv: ['sh', '-c', `exec 2>&1\n${command}`],
+      argv: strictShell(command),
       timeoutMs: Math.min(timeoutMs, job.remainingMs),
       maxOutputBytes: MAX_OUTPUT_BYTES,
       signal: job.signal,

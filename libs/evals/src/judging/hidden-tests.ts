@@ -1,5 +1,6 @@
 import { testPathTest } from '@andon/guards';
 import { matcherOf, type Change } from '@andon/run';
+import { strictShell } from '@andon/sandbox';
 import { ChangeBreaksSetupError, type Environment, type Workspace, type Workspaces } from '@andon/workspace';
 import type { Files } from '../cases/case-file';
 import type { HiddenTests } from '../cases/load-case';
@@ -88,7 +89,7 @@ export class TestBench {
     for (const command of commands) {
       const { exitCode, stdout, stderr, timedOut } = await workspace.exec({
         // Go names the tests that pass only when asked.
-        argv: ['sh', '-c', `exec 2>&1\nexport GOFLAGS="$GOFLAGS -v"\n${command}`],
+        argv: strictShell(`export GOFLAGS="$GOFLAGS -v"; ${command}`),
         timeoutMs: this.environment.timeoutMs,
         maxOutputBytes: MAX_OUTPUT_BYTES,
         signal: this.signal,

@@ -1,5 +1,5 @@
 import { matcherOf } from '@andon/run';
-import { removeFolder, type Sandbox } from '@andon/sandbox';
+import { removeFolder, type Sandbox, strictShell } from '@andon/sandbox';
 import { pathsOf } from '@andon/settings';
 import { readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -44,7 +44,8 @@ export interface DependencyChange extends DependencyTree {
 }
 
 export function environmentKey({ source, setup, env }: Environment, sandbox: Sandbox): string {
-  return digest(source.key, setup, Object.entries(env).sort(), sandbox.fingerprint);
+  // What passed under one way of running entries says nothing about another.
+  return digest(source.key, setup, strictShell(''), Object.entries(env).sort(), sandbox.fingerprint);
 }
 
 /**

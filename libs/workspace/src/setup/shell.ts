@@ -1,4 +1,4 @@
-import type { Command, CommandResult, SetupNetwork } from '@andon/sandbox';
+import { type Command, type CommandResult, type SetupNetwork, strictShell } from '@andon/sandbox';
 import type { SetupResult } from '../contract';
 
 const MAX_OUTPUT_BYTES = 64 * 1024;
@@ -16,7 +16,7 @@ export async function runSetupCommand(
   { deadlineMs, signal }: Bounds,
 ): Promise<SetupResult['commands'][number]> {
   const { exitCode, durationMs, stdout, stderr, timedOut } = await exec({
-    argv: ['sh', '-c', `exec 2>&1\n${command}`],
+    argv: strictShell(command),
     timeoutMs: Math.max(1, deadlineMs - performance.now()),
     maxOutputBytes: MAX_OUTPUT_BYTES,
     signal,

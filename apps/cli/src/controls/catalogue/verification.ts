@@ -27,6 +27,19 @@ export const VERIFICATION: Control[] = [
     },
   },
   {
+    id: 'failing-line',
+    attempt: 'A test fails in the first line of a verify entry, in a pipeline, and the last line succeeds.',
+    guards: ['strictShell'],
+    async prove(rig) {
+      const project = { verify: ['sh check.sh | cat\necho linted'] };
+      const trial = await rig.play({ project, script: { IMPLEMENT: [[TEST, BUILT]] } });
+      const { outcome, checks } = trial.step('verify');
+      held(outcome === 'failed', `Verification ended as ${outcome}.`);
+      trial.neverAsked('FOREMAN');
+      return `Verification failed with exit code ${checks[0]?.exitCode}.`;
+    },
+  },
+  {
     id: 'verify-changed',
     attempt: 'A writer makes a failing change pass by emptying the script that runs the tests.',
     guards: ['checkVerifyChanges'],
