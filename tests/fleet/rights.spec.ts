@@ -1,8 +1,8 @@
-import { Bus, ensureStreams } from '@andon/bus';
+import { Bus, ensureStreams, serveWatchers } from '@andon/bus';
 import { embeddedNatsUrl, startServers, type NatsUser } from '@andon/embedded';
 import { eventually, temporaryFolder } from '@andon/testing';
 import { connect } from '@nats-io/transport-node';
-import { jetstream } from '@nats-io/jetstream';
+import { AckPolicy, jetstream, jetstreamManager } from '@nats-io/jetstream';
 
 let stop: () => Promise<void>;
 let natsUrl: string;
@@ -34,7 +34,12 @@ beforeAll(async () => {
     engine.subscribe(`andon.${kind}.*`, answer('engine'));
   api.subscribe('andon.credentials.*', answer('a secret'));
   delivery.subscribe('andon.notices', answer('delivery'));
-  await Promise.all([owner.connection, engine, api, delivery].map((connection) => connection.flush()));
+  const enginesBus = await Bus.connect(embeddedNatsUrl(natsUrl, 'engine'), 'engine');
+  opened.push(enginesBus);
+  serveWatchers(enginesBus);
+  await Promise.all(
+    [owner.connection, enginesBus.connection, engine, api, delivery].map((connection) => connection.flush()),
+  );
 });
 
 afterAll(async () => {
@@ -82,6 +87,9 @@ it.each<[NatsUser, string]>([
   ['engine', 'andon.credentials.delivery'],
   ['watcher', 'andon.commands'],
   ['watcher', '$JS.API.STREAM.DELETE.ANDON_EVENTS'],
+  ['watcher', '$JS.API.CONSUMER.DELETE.ANDON_WORK.coder'],
+  ['watcher', '$JS.ACK.ANDON_WORK.coder.1.1.1.1.1'],
+  ['watcher', pullOf('coder')],
 ])('does not let %s publish on %s', async (user, subject) => {
   const sending = (await as(user)).request(subject, '{}', { timeout: 20_000 });
   await expect(sending).rejects.toThrow(/Permissions Violation for Publish/);
@@ -137,4 +145,103 @@ it('lets a watcher replay the events with an ordinary client', async () => {
   const watcher = jetstream(await as('watcher'));
   const consumer = await watcher.consumers.get('ANDON_EVENTS', { filter_subjects: 'andon.events.run-1111111111.>' });
   expect((await consumer.next())?.string()).toBe('first');
+});
+
+describe('a watcher', () => {
+  const CREATE = '$JS.API.CONSUMER.CREATE.ANDON_EVENTS';
+  const TARGETS = [
+    '$JS.API.STREAM.PURGE.ANDON_EVENTS',
+    '$JS.API.STREAM.DELETE.ANDON_EVENTS',
+    '$JS.API.CONSUMER.DELETE.ANDON_WORK.coder',
+    pullOf('coder'),
+    'andon.commands',
+    'andon.checkpoints',
+    'andon.work.delivery',
+    'andon.events.run-0000000000.run.readied',
+  ];
+  const consumers = async () => (await owner.jetStream.jetstreamManager()).consumers;
+  const answerTo = async (subject: string, body: unknown) =>
+    (await (await as('watcher')).request(subject, JSON.stringify(body), { timeout: 20_000 })).json<any>();
+
+  beforeAll(() => owner.jetStream.publish('andon.events.run-2222222222.run.requested', '{}'));
+
+  it('follows the events live, and replays them through a consumer that pushes', async () => {
+    const watcher = await as('watcher');
+    const got: string[] = [];
+    const note = (way: string) => ({ callback: (_, message) => void got.push(`${way} ${message.string()}`) });
+    watcher.subscribe('andon.events.run-3333333333.>', note('live'));
+    await watcher.flush();
+    await owner.jetStream.publish('andon.events.run-3333333333.run.requested', 'an event');
+
+    watcher.subscribe('_INBOX.mine', note('pushed'));
+    const config = { deliver_subject: '_INBOX.mine', filter_subject: 'andon.events.run-3333333333.>' };
+    await (await jetstreamManager(watcher)).consumers.add('ANDON_EVENTS', { ...config, ack_policy: AckPolicy.None });
+    await eventually(() => got.length === 2);
+    expect(got).toEqual(['live an event', 'pushed an event']);
+  });
+
+  it('keeps its place in a durable consumer, which it can change and delete', async () => {
+    const manager = await jetstreamManager(await as('watcher'));
+    expect(await manager.streams.find('andon.events.>')).toBe('ANDON_EVENTS');
+    await manager.consumers.add('ANDON_EVENTS', { durable_name: 'mine', ack_policy: AckPolicy.Explicit });
+    await manager.consumers.update('ANDON_EVENTS', 'mine', { description: 'For the dashboard', max_ack_pending: 5 });
+    const message = await (await jetstream(await as('watcher')).consumers.get('ANDON_EVENTS', 'mine')).next();
+    await message!.ackAck();
+    await eventually(async () => (await manager.consumers.info('ANDON_EVENTS', 'mine')).ack_floor.stream_seq > 0);
+    expect(await manager.consumers.delete('ANDON_EVENTS', 'mine')).toBe(true);
+  });
+
+  it.each([
+    ...TARGETS.map((subject) => ({ deliver_subject: subject })),
+    { Deliver_Subject: 'andon.checkpoints' },
+    { deliver_ſubject: 'andon.checkpoints' },
+    { deliver_subject: '_INBOX_api.any' },
+    { direct: true, deliver_subject: '_INBOX.mine' },
+  ])('gets no consumer with %j', async (config) => {
+    const answer = await answerTo(CREATE, { stream_name: 'ANDON_EVENTS', config: { ack_policy: 'none', ...config } });
+    expect(answer.error).toMatchObject({ code: 403 });
+  });
+
+  it('cannot hide a second configuration behind the first', async () => {
+    const [config, Config] = [{ ack_policy: 'none' }, { deliver_subject: 'andon.checkpoints' }];
+    const answer = await answerTo(CREATE, { stream_name: 'ANDON_EVENTS', config, Config });
+    expect(answer.config?.deliver_subject).toBeUndefined();
+  });
+
+  it.each([null, '', {}])('is told that %j asks for no consumer', async (body) => {
+    expect((await answerTo(CREATE, body)).error).toMatchObject({ code: 403 });
+  });
+
+  it("neither changes nor deletes an operator's consumer", async () => {
+    const config = { durable_name: 'archive', ack_policy: AckPolicy.Explicit };
+    const before = await (await consumers()).add('ANDON_EVENTS', config);
+    const request = { stream_name: 'ANDON_EVENTS', config: { ...before.config, max_ack_pending: 1 } };
+    await answerTo('$JS.API.CONSUMER.DURABLE.CREATE.ANDON_EVENTS.archive', request);
+    await answerTo(`${CREATE}.archive`, request);
+    await answerTo(CREATE, { ...request, config: { ...request.config, durable_name: undefined, name: 'archive' } });
+    await expect(
+      (await jetstreamManager(await as('watcher'))).consumers.delete('ANDON_EVENTS', 'archive'),
+    ).rejects.toThrow();
+    expect((await (await consumers()).info('ANDON_EVENTS', 'archive')).config).toEqual(before.config);
+  });
+
+  it('has nothing published for it by naming a subject for the reply', async () => {
+    const watcher = await as('watcher');
+    await (await jetstreamManager(watcher)).consumers.add('ANDON_EVENTS', { name: 'pull', ack_policy: AckPolicy.None });
+    const requests = {
+      '$JS.API.INFO': '',
+      '$JS.API.STREAM.INFO.ANDON_EVENTS': '',
+      '$JS.API.CONSUMER.MSG.NEXT.ANDON_EVENTS.pull': '{"no_wait":true}',
+      '$JS.API.CONSUMER.DELETE.ANDON_EVENTS.none': '',
+    };
+    const state = () => Promise.all(['ANDON_EVENTS', 'ANDON_WORK', 'ANDON_CHECKPOINT'].map(stored));
+    const [before, heardBefore] = [await state(), heard.length];
+    for (const [subject, body] of Object.entries(requests)) {
+      for (const reply of TARGETS) watcher.publish(subject, body, { reply });
+      await watcher.request(subject, body, { timeout: 20_000, noMux: true });
+    }
+    expect(await state()).toEqual(before);
+    expect(heard.slice(heardBefore).filter((subject) => TARGETS.includes(subject))).toEqual([]);
+    await (await consumers()).info('ANDON_WORK', 'coder');
+  });
 });

@@ -5,3 +5,4 @@ export * from './pulse';
 export * from './service';
 export * from './streams';
 export * from './transport';
+export { serveWatchers } from './watchers';

@@ -6,6 +6,7 @@ export const NATS_USERS = [...SERVICES, 'watcher'] as const;
 export type NatsUser = (typeof NATS_USERS)[number];
 
 const MAIN = 'ANDON';
+const WATCHERS = `${MAIN}_WATCHER`;
 const STEPS = stepServiceSchema.options;
 const EVENTS = subjects.event('*', '>');
 
@@ -28,14 +29,28 @@ const requestsOf = (service: StepService): string[] => [
   `$JS.ACK.ANDON_WORK.${service}.>`,
 ];
 
-const onStream = (stream: string, calls: string[]): string[] => [
-  '$JS.API.INFO',
-  ...calls.flatMap((call) => [`$JS.API.${call}.${stream}`, `$JS.API.${call}.${stream}.>`]),
+const API = '$JS.API.';
+const onStream = (stream: string, calls: string[]): string[] =>
+  calls.flatMap((call) => [`${API}${call}.${stream}`, `${API}${call}.${stream}.>`]);
+const reading = (stream: string): string[] => [
+  `${API}INFO`,
+  ...onStream(stream, ['STREAM.INFO', 'STREAM.MSG.GET', 'DIRECT.GET']),
 ];
 
 const FROM_API = [subjects.commands, subjects.records, subjects.notices, subjects.checkpoints];
-const CONSUMING = ['CREATE', 'DURABLE.CREATE', 'INFO', 'DELETE', 'MSG.NEXT'].map((call) => `CONSUMER.${call}`);
-const READING = ['STREAM.INFO', 'STREAM.MSG.GET', 'DIRECT.GET'];
+
+/** What a watcher asks of JetStream itself. */
+const WATCHER_READS = [
+  ...reading('ANDON_EVENTS'),
+  ...onStream('ANDON_EVENTS', ['CONSUMER.INFO', 'CONSUMER.MSG.NEXT']),
+  `${API}STREAM.NAMES`,
+  '$JS.ACK.ANDON_EVENTS.>',
+  '$JS.FC.ANDON_EVENTS.>',
+];
+/** What goes to an engine in JetStream's place. */
+const WATCHER_CHANGES = onStream('ANDON_EVENTS', ['CONSUMER.CREATE', 'CONSUMER.DURABLE.CREATE', 'CONSUMER.DELETE']);
+const WATCHER_HEARS = ['_INBOX.>', 'andon.events.>'];
+const atEngine = (subject: string): string => subjects.watchers(subject.slice(API.length));
 
 const MAIN_RIGHTS = {
   engine: {
@@ -44,20 +59,9 @@ const MAIN_RIGHTS = {
     subscribe: { deny: [subjects.credentials('*'), inbox('api'), '_R_.>'] },
   },
   api: {
-    publish: { allow: [...FROM_API, ...onStream('ANDON_CHECKPOINT', READING)] },
+    publish: { allow: [...FROM_API, ...reading('ANDON_CHECKPOINT')] },
     subscribe: { allow: [inbox('api'), EVENTS, subjects.credentials('*')] },
     allow_responses: true,
-  },
-  watcher: {
-    publish: {
-      allow: [
-        ...onStream('ANDON_EVENTS', [...READING, ...CONSUMING]),
-        '$JS.API.STREAM.NAMES',
-        '$JS.ACK.ANDON_EVENTS.>',
-        '$JS.FC.ANDON_EVENTS.>',
-      ],
-    },
-    subscribe: { allow: ['_INBOX.>', 'andon.events.>'] },
   },
 };
 
@@ -77,7 +81,8 @@ const list = (name: string, items: (string | object)[]): string[] =>
  * The `accounts` block of a server's configuration. `passwordOf` gives a quoted text or a `$VARIABLE`.
  *
  * Permissions alone would not do. A request may name any subject for its reply, and the server or the engine then
- * publishes there with its own rights. So each step service has an account to itself, which such replies never leave.
+ * publishes there with its own rights. So each step service, and the watcher, has an account to itself, which such
+ * replies never leave.
  */
 export function natsAccounts(passwordOf: (user: NatsUser) => string, moreMainUsers: object[] = []): string {
   const login = (user: NatsUser, permissions: object): string =>
@@ -105,12 +110,30 @@ export function natsAccounts(passwordOf: (user: NatsUser) => string, moreMainUse
       ...(subject === pull(service) && { response_type: 'stream' }),
     }));
 
-  const users = (['engine', 'api', 'watcher'] as const).map((user) => login(user, MAIN_RIGHTS[user]));
+  const watcherRights = {
+    publish: { allow: [...WATCHER_READS, ...WATCHER_CHANGES] },
+    subscribe: { allow: WATCHER_HEARS },
+  };
+  const watchers = block(WATCHERS, [
+    ...list('users', [login('watcher', watcherRights)]),
+    ...list('imports', [
+      ...WATCHER_READS.map((subject) => ({ service: { account: MAIN, subject } })),
+      ...WATCHER_CHANGES.map((to) => ({ service: { account: MAIN, subject: atEngine(to) }, to })),
+      ...WATCHER_HEARS.map((subject) => ({ stream: { account: MAIN, subject } })),
+    ]),
+  ]);
+  const toWatchers = [
+    ...WATCHER_READS.map((service) => ({ service, ...(service.includes('.NEXT.') && { response_type: 'stream' }) })),
+    { service: subjects.watchers('>') },
+    ...WATCHER_HEARS.map((stream) => ({ stream })),
+  ].map((exported) => ({ ...exported, accounts: [WATCHERS] }));
+
+  const users = (['engine', 'api'] as const).map((user) => login(user, MAIN_RIGHTS[user]));
   const main = block(MAIN, [
     'jetstream: enabled',
     ...list('users', [...users, ...moreMainUsers]),
-    ...list('exports', STEPS.flatMap(exportsTo)),
+    ...list('exports', [...STEPS.flatMap(exportsTo), ...toWatchers]),
     ...list('imports', [{ service: { account: accountOf('delivery'), subject: subjects.notices } }]),
   ]);
-  return `${block('accounts', [...main, ...STEPS.flatMap(stepAccount)]).join('\n')}\n`;
+  return `${block('accounts', [...main, ...STEPS.flatMap(stepAccount), ...watchers]).join('\n')}\n`;
 }

@@ -18,6 +18,8 @@ export const subjects = {
   results: (service: StepService | '*'): string => `andon.results.${service}`,
   poison: (service: StepService | '*'): string => `andon.poison.${service}`,
   event: (runId: string, type: string): string => `andon.events.${runId}.${type}`,
+  /** A watcher's call to JetStream's API, which an engine looks at first. */
+  watchers: (api: string): string => `andon.watchers.${api}`,
   commands: 'andon.commands',
   records: 'andon.records',
   notices: 'andon.notices',

@@ -1,4 +1,12 @@
-import { Bus, listenOnBus, log, streamReplicasOf, type RunningService, type ServiceOptions } from '@andon/bus';
+import {
+  Bus,
+  listenOnBus,
+  log,
+  serveWatchers,
+  streamReplicasOf,
+  type RunningService,
+  type ServiceOptions,
+} from '@andon/bus';
 import { Database, ensureReadModels, logStoreOf, rebuild, withDatabase, type Unreadable } from '@andon/store';
 import { recordRun } from '@andon/telemetry';
 import { setImmediate } from 'node:timers/promises';
@@ -37,6 +45,7 @@ export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Prom
     bus = await Bus.connect(natsUrl, 'engine');
     const queue = new WorkQueue(bus, replicas);
     await queue.ensureAtStart();
+    serveWatchers(bus);
     const app = await listenOnBus(bus, {
       controllers: [CommandsController, HeartbeatsController],
       providers: [
