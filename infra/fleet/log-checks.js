@@ -16,24 +16,30 @@ export function repeatsOf(events) {
   return deliveries > 1 ? [...repeats, `it was delivered ${deliveries} times`] : repeats;
 }
 
-/** Steps that started beyond the day's budget or during a provider's pause, in a whole log with one executor. */
+/** Money promised beyond a run's or the day's budget, and steps that started during a provider's pause, in a whole log with one executor. */
 export function brokenBudgets(log) {
-  const [limits, allowances, pauses] = [new Map(), new Map(), new Map()];
+  const [limits, allowances, pauses, spent] = [new Map(), new Map(), new Map(), new Map()];
   const spend = {};
   const broken = [];
   for (const { type, data, at, runId } of log) {
     const day = at.slice(0, 10);
     if (data.settings) limits.set(runId, data.settings.limits);
     if (data.usage?.costMicroUsd) spend[day] = (spend[day] ?? 0) + data.usage.costMicroUsd;
+    spent.set(runId, (spent.get(runId) ?? 0) + (data.usage?.costMicroUsd ?? 0));
     if (type === 'step.finished' || type === 'step.released') allowances.delete(runId);
     if (type === 'run.paused' && data.byProvider) pauses.set(runId, data.until);
     if (type === 'run.resumed' || type === 'run.cancelled') pauses.delete(runId);
-    if (type !== 'step.started' || data.allowanceMicroUsd === 0) continue;
-
+    if (data.allowanceMicroUsd === undefined) continue;
+    const isMore = data.allowanceMicroUsd > (allowances.get(runId) ?? 0);
     allowances.set(runId, data.allowanceMicroUsd);
+    if (!isMore || !limits.has(runId)) continue;
+
+    if (spent.get(runId) + data.allowanceMicroUsd > limits.get(runId).runCostUsd * 1e6)
+      broken.push(`${runId} was promised more than the run's budget`);
     const promised = [...allowances.values()].reduce((sum, allowance) => sum + allowance, spend[day] ?? 0);
-    if (promised > limits.get(runId).dayCostUsd * 1e6) broken.push(`${runId} started a step beyond the day's budget`);
-    if ([...pauses.values()].some((until) => until > at)) broken.push(`${runId} started a step during a pause`);
+    if (promised > limits.get(runId).dayCostUsd * 1e6) broken.push(`${runId} was promised more than the day's budget`);
+    if (type === 'step.started' && [...pauses.values()].some((until) => until > at))
+      broken.push(`${runId} started a step during a pause`);
   }
   return { broken, spend };
 }

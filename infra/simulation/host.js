@@ -1,19 +1,21 @@
 import { HEARTBEAT_MS, LEASE_MS } from '@andon/protocol';
-import { NO_USAGE, openStep } from '@andon/run';
-import { claim, move, unreadableResult } from '../../services/engine/src/orders';
+import { NO_USAGE, openStep, runLeftMicroUsd } from '@andon/run';
+import { Allowance } from '../../libs/step/src/allowance';
+import { claim, move, reserve, unreadableResult } from '../../services/engine/src/orders';
 import { hashOf, passOf } from '../fleet/sound-steps.js';
 import { Process } from './world.js';
 
 const SLOTS = 2;
 const ACK_WAIT_MS = 5000;
+const NEVER = new AbortController().signal;
 const JUDGES = ['reviewer', 'gate'];
 
 /** The report by which a result can be traced to the try that gave it. */
 export const reportOf = (runId, token) => hashOf(`report ${runId} ${token}`);
 
-function endingOf(world, run) {
+function endingOf(world, run, { costMicroUsd, isShort }) {
   const { service, node, lease, escalation } = openStep(run);
-  const usage = { ...NO_USAGE, costMicroUsd: Math.min(lease.allowanceMicroUsd, world.between(0, 400_000)) };
+  const usage = { ...NO_USAGE, costMicroUsd };
   const released = (cause, more) => ({ kind: 'released', cause, trace: { usage }, ...more });
   if (world.strikes('worker threw', 0.02)) return released('crashed');
   if (lease.allowanceMicroUsd && world.strikes('provider limited', 0.03))
@@ -21,6 +23,8 @@ function endingOf(world, run) {
 
   const result = { ...passOf(run), usage, report: reportOf(run.id, lease.token) };
   if (escalation) result.outcome = world.pick(['needs_human', 'passed']);
+  else if (isShort)
+    Object.assign(result, { outcome: 'stopped', reason: { code: 'cost_budget', message: 'No money.' } });
   else if (JUDGES.includes(service) && world.strikes('no verdict', 0.1))
     Object.assign(result, { outcome: 'stopped', reason: { code: 'agent_failed', message: 'No valid answer.' } });
   else if ([...JUDGES, 'verify'].includes(node === 'verify' ? node : service) && world.strikes('sent back', 0.08))
@@ -93,17 +97,44 @@ export class Host extends Process {
     for (let { run } = reply; run;) run = await this.perform(run, service);
   }
 
+  /** Makes model calls, each within the worker's real `Allowance`. */
+  async spend(run, service, performance) {
+    const { fleet, world } = this;
+    const { lease } = openStep(run);
+    const allowance = new Allowance(lease, runLeftMicroUsd(run), {
+      wait: (ms) => this.wait(ms),
+      ask: async (request) => {
+        const reply = await fleet.ask(this, () => reserve(service, { runId: run.id, token: run.token, request }));
+        if (reply?.refusal) throw new Error('The lease is gone.');
+        if (reply) world.note(reply.lease.lastRequest?.waiting ? 'step waited for money' : 'allowance raised');
+        return reply?.lease;
+      },
+    });
+    const isCostly = world.strikes('costly step', 0.25);
+    for (let calls = lease.allowanceMicroUsd && (isCostly ? 3 : 1); calls > 0; calls -= 1) {
+      const spentMicroUsd = performance.costMicroUsd;
+      const neededMicroUsd = spentMicroUsd + world.between(0, isCostly ? 4_000_000 : 200_000);
+      const need = { spentMicroUsd, neededMicroUsd, canWait: world.random() < 0.9 };
+      performance.isShort = (await allowance.cover(need, NEVER).catch(() => 0)) < neededMicroUsd;
+      if (performance.isShort) return;
+      performance.costMicroUsd = neededMicroUsd;
+      if (isCostly) await this.wait(world.between(5, 3000));
+    }
+  }
+
   /** Gives the next step for the slot, if one came with the answer. */
   async perform(run, service) {
     const { fleet, world } = this;
     const { id: runId, token } = run;
     this.jobs.add(run);
-    this.performed.push({ run, position: fleet.database.head.position });
+    const performance = { run, position: fleet.database.head.position, costMicroUsd: 0 };
+    this.performed.push(performance);
+    await this.spend(run, service, performance);
     await this.wait(world.between(5, world.strikes('slow step', 0.15) ? 6000 : 600));
     if (world.strikes('step outlived its lease', 0.01)) await this.outlive(run);
     const order = world.strikes('unreadable result', 0.003)
       ? unreadableResult({ runId, token }, service)
-      : move(runId, `service:${service}`, { type: 'end', token, service, ending: endingOf(world, run) });
+      : move(runId, `service:${service}`, { type: 'end', token, service, ending: endingOf(world, run, performance) });
     this.claiming += 1;
     let answer = await fleet.ask(this, () => order, { service, worker: this.id });
     this.claiming -= 1;

@@ -9,7 +9,14 @@ const MUST_OCCUR = [
   ...['message lost', 'message repeated', 'message delayed', 'late result refused', 'lease lost', 'pointers reissued'],
   ...['engine killed', 'engine frozen', 'worker killed', 'worker frozen', 'database down', 'bus wiped'],
   ...['commit met another engine', 'batch rejected', 'budget held', 'provider limited', 'reviewer_unreachable'],
-  ...['lease granted on standby', 'run ready', 'run needs_human', 'run cancelled'],
+  ...[
+    'allowance raised',
+    'step waited for money',
+    'lease granted on standby',
+    'run ready',
+    'run needs_human',
+    'run cancelled',
+  ],
 ];
 const FEWEST_SEEDS_TO_COVER = 100;
 

@@ -22,12 +22,24 @@ export const PLANTED = {
     from: 'this.board.charge(spendOf(events));',
     to: '',
   },
+  'blind-to-others': {
+    promise: 'P5',
+    file: 'libs/run/src/allowances.ts',
+    from: ' - others.reservedMicroUsd',
+    to: '',
+  },
+  'no-ordinal': {
+    promise: 'P5',
+    file: 'libs/run/src/allowances.ts',
+    from: 'ordinal !== (lease.lastRequest?.ordinal ?? 0) + 1',
+    to: 'false',
+  },
   'no-undo': { promise: 'P6', file: `${ENGINE}/run-log.ts`, from: 'attempt.batch?.undo();', to: '' },
   'no-fencing': {
     promise: 'P7',
     file: 'libs/run/src/decide.ts',
-    from: 'step?.lease?.token !== command.token ||',
-    to: '!step?.lease ||',
+    from: 'step?.lease?.token !== command.token || step.service !== command.service)',
+    to: '!step?.lease || step.service !== command.service)',
   },
   'early-grant': {
     promise: 'P7',

@@ -39,6 +39,15 @@ function* failedForNothing(events) {
       yield `P7: it failed for no fault of its workers: ${data.message}`;
 }
 
+/** P5: no try spends more than the log has set aside for it. */
+function* overdrawn(events) {
+  let allowance = 0;
+  for (const { type, data } of events) {
+    allowance = data.allowanceMicroUsd ?? allowance;
+    if (data.usage?.costMicroUsd > allowance) yield `P5: ${type} is charged more than its allowance`;
+  }
+}
+
 /** P6: the log is a chain, and whatever an engine stored or told a worker is a fold of it. */
 function* unfounded(rows, events, database, performed) {
   const linked = (event, index) =>
@@ -65,11 +74,11 @@ export function violationsOf(database, performed, accepted, note) {
   for (const [stream, rows] of database.streams) {
     const events = rows.map(({ position }) => log[position - 1]);
     const broken = [...unfounded(rows, events, database, performed)];
-    if (events[0].runId) {
+    if (events[0].type === 'run.requested') {
       note(`run ${database.runs.get(stream)?.status}`);
       for (const { data } of events) if (data.cause === 'lost') note('lease lost');
       broken.push(...brokenPromises(events).map((lack) => `P1: it is ready, and was not ${lack}`));
-      broken.push(...unjudged(events, note), ...unfenced(events), ...failedForNothing(events));
+      broken.push(...unjudged(events, note), ...unfenced(events), ...failedForNothing(events), ...overdrawn(events));
       broken.push(...repeatsOf(events).map((what) => `P7: ${what}`));
     }
     found.push(...broken.map((violation) => `${violation} (${stream})`));
@@ -78,6 +87,8 @@ export function violationsOf(database, performed, accepted, note) {
   const tries = performed.map(({ run }) => `${run.id} ${run.token}`);
   if (new Set(tries).size < tries.length) found.push('P7: one lease was given twice');
   const { broken, spend } = brokenBudgets(log);
+  const { dayCostUsd } = log.find(({ data }) => data.settings)?.data.settings.limits ?? {};
+  if (Math.max(...Object.values(spend)) > dayCostUsd * 1e6) found.push('P5: a day cost more than its budget');
   if (!isDeepStrictEqual(spend, database.spend)) found.push("P6: the day's spend is not the log's");
   return [...found, ...broken.map((what) => `P5: ${what}`)];
 }

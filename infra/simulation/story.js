@@ -7,7 +7,7 @@ import { Process, World } from './world.js';
 
 const STORM_MS = 40_000;
 const CALM_MS = 300_000;
-const SETTINGS = [3, 5, 200].map((dayCostUsd) => settingsWith({ runCostUsd: 2.5, dayCostUsd, unreachableSeconds: 6 }));
+const SETTINGS = [10, 14, 200].map((dayCostUsd) => settingsWith({ runCostUsd: 12, dayCostUsd, unreachableSeconds: 6 }));
 const PERSON = 'user:someone';
 
 function upset(fleet, startHost) {

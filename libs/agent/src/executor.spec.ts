@@ -282,6 +282,26 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
     }
   });
 
+  it('makes each call only once its money is set aside, and stops when no more comes', async () => {
+    const callsWhenAsked = [];
+    let granted = 0;
+    async function reserve({ spentMicroUsd, neededMicroUsd }) {
+      if (neededMicroUsd <= granted) return granted;
+      await new Promise((resolve) => setTimeout(resolve, 50));
+      callsWhenAsked.push([model.requests.length, spentMicroUsd / REPLY_MICRO_USD]);
+      return (granted = spentMicroUsd < 3 * REPLY_MICRO_USD ? neededMicroUsd : spentMicroUsd);
+    }
+    expect(await run([read, read, read, approve], { reserve })).toMatchObject({ kind: 'over_budget', turns: 3 });
+    expect(model.requests).toHaveLength(3);
+    expect(callsWhenAsked).toEqual(
+      expect.arrayContaining([
+        [0, 0],
+        [3, 3],
+      ]),
+    );
+    expect(callsWhenAsked.filter(([made, paid]) => made !== paid)).toEqual([]);
+  });
+
   it('stops after its last turn', async () => {
     expect(await run([read], { maxTurns: 3 })).toMatchObject({ kind: 'failed', turns: 3 });
     expect(model.requests).toHaveLength(3);

@@ -1,4 +1,4 @@
-import type { Usage } from '@andon/run';
+import type { AllowanceRequest, Usage } from '@andon/run';
 import type { Price } from '@andon/settings';
 import type { Effort, Role } from '@andon/workflow';
 import type { ZodType } from 'zod';
@@ -27,7 +27,10 @@ export interface AgentCall<T> {
   /** Only for a CLI that runs whole in the sandbox, with its own tools. */
   workspace?: Pick<ToolWorkspace, 'exec'>;
   prices: Record<string, Price>;
+  /** The most that this call may spend, as far as is known at its start. */
   allowanceMicroUsd: number;
+  /** Asked before each model call, where others share the money. Its answer is the allowance from then on. */
+  reserve?: (need: Omit<AllowanceRequest, 'ordinal'>, signal: AbortSignal) => Promise<number>;
   timeoutMs: number;
   /** How long the model or its CLI may stay silent. Time spent in tools does not count. */
   idleTimeoutMs?: number;

@@ -1,3 +1,4 @@
+import { overBudget } from './cost/allowance';
 import { Meter } from './cost/meter';
 import type { AgentCall, AgentResult, Fault, Outcome } from './executor';
 import { oneLine } from './one-line';
@@ -5,12 +6,14 @@ import { describeCall } from './toolbox/describe-call';
 import type { ToolResult } from './toolbox/tool';
 
 const DEFAULT_MAX_TURNS = 200;
+const NOTICED_WAIT_MS = 500;
 
 /** What every executor needs during one agent call: its deadline, cost, progress, tools and transcript. */
 export class Work<T> {
   readonly meter: Meter;
   readonly maxTurns: number;
   turns = 0;
+  private allowanceMicroUsd: number;
   private lastTool?: string;
   private largestCallMicroUsd = 0;
   private readonly entries: string[] = [];
@@ -19,6 +22,7 @@ export class Work<T> {
 
   private constructor(readonly call: AgentCall<T>) {
     this.meter = new Meter(call.model, call.prices);
+    this.allowanceMicroUsd = call.allowanceMicroUsd;
     this.maxTurns = call.maxTurns ?? DEFAULT_MAX_TURNS;
   }
 
@@ -47,7 +51,26 @@ export class Work<T> {
   }
 
   get leftMicroUsd(): number {
-    return this.call.allowanceMicroUsd - this.meter.usage.costMicroUsd;
+    return this.allowanceMicroUsd - this.meter.usage.costMicroUsd;
+  }
+
+  /** Sets money aside for the next model call, and gives all that is then left to spend, which may be less. */
+  async reserve(microUsd: number, canWait = true): Promise<number> {
+    const { reserve } = this.call;
+    if (!reserve) return this.leftMicroUsd;
+    const spentMicroUsd = this.meter.usage.costMicroUsd;
+    const slow = setTimeout(() => canWait && this.report("waiting for its share of today's budget"), NOTICED_WAIT_MS);
+    try {
+      const need = { spentMicroUsd, neededMicroUsd: spentMicroUsd + microUsd, canWait };
+      this.allowanceMicroUsd = await reserve(need, this.signal);
+      return this.leftMicroUsd;
+    } finally {
+      clearTimeout(slow);
+    }
+  }
+
+  overBudget(): Fault {
+    return overBudget(this.meter.usage.costMicroUsd, this.allowanceMicroUsd);
   }
 
   stop(fault: Fault): void {

@@ -1,9 +1,11 @@
 import {
+  allowanceRequestSchema,
   hashSchema,
   outsideCommandSchema,
   runIdSchema,
   stepEndingSchema,
   usageSchema,
+  type Lease,
   type Refusal,
   type Run,
   type ServiceName,
@@ -70,6 +72,12 @@ export interface HeartbeatReply {
 }
 
 export const leaseSchema = z.object({ runId: runIdSchema, token: z.int() });
+
+/** Sent on the subject of claims, by a worker whose step needs more money than it holds. */
+export const reservationSchema = leaseSchema.extend({ request: allowanceRequestSchema });
+export type ReservationMessage = z.infer<typeof reservationSchema>;
+export type ReservationReply = { lease: Lease } | { refusal: Refusal };
+
 export const resultSchema = leaseSchema.extend({
   ending: stepEndingSchema,
   /** The worker's name, if it would take another step in the slot that this one leaves. */

@@ -44,29 +44,24 @@ export function checkRepairBudget(ordinal: number): GuardRecord {
   };
 }
 
-export interface Allowance {
-  record: GuardRecord;
-  microUsd: number;
-  /** The money is there, but other steps hold it until they end. */
-  held: boolean;
-}
+/** Without what a try in flight has spent. */
+export const runLeftMicroUsd = (run: Run): number => microUsd(run.settings.limits.runCostUsd) - spentMicroUsd(run);
 
-export function checkCostBudget(run: Run, day: DaySpend): Allowance {
+export const dayLeftMicroUsd = (run: Run, day: DaySpend): number =>
+  microUsd(run.settings.limits.dayCostUsd) - day.spentMicroUsd;
+
+export function checkCostBudget(run: Run, day: DaySpend): GuardRecord {
   const { runCostUsd, dayCostUsd } = run.settings.limits;
-  const runLeft = microUsd(runCostUsd) - spentMicroUsd(run);
-  const dayLeft = microUsd(dayCostUsd) - day.spentMicroUsd;
+  const runLeft = runLeftMicroUsd(run);
+  const dayLeft = dayLeftMicroUsd(run, day);
   const left = Math.min(runLeft, dayLeft);
   const message =
     runLeft <= dayLeft
       ? `The run has spent ${dollars(spentMicroUsd(run))}, and limits.runCostUsd is $${runCostUsd}.`
       : `Today's runs have spent ${dollars(day.spentMicroUsd)}, and limits.dayCostUsd is $${dayCostUsd}.`;
   return {
-    record: {
-      guard: 'cost_budget',
-      examined: { runLeftMicroUsd: runLeft, dayLeftMicroUsd: dayLeft },
-      refusal: left > 0 ? undefined : { code: 'cost_budget', message },
-    },
-    microUsd: left,
-    held: dayLeft - day.reservedMicroUsd < left,
+    guard: 'cost_budget',
+    examined: { runLeftMicroUsd: runLeft, dayLeftMicroUsd: dayLeft },
+    refusal: left > 0 ? undefined : { code: 'cost_budget', message },
   };
 }

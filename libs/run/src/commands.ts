@@ -2,7 +2,7 @@ import type { DaySpend } from './budgets';
 import type { RunEvent } from './events';
 import type { OutsideCommand } from './outside-commands';
 import type { StepEnding } from './step-result';
-import type { StepService, Usage } from './vocabulary';
+import type { AllowanceRequest, StepService, Usage } from './vocabulary';
 
 /** The last that a worker said about its spend. */
 export interface SpendReport {
@@ -20,9 +20,19 @@ export interface Claim {
   providerPausedUntilMs?: number;
 }
 
+export interface Reserve {
+  type: 'reserve';
+  token: number;
+  service: StepService;
+  request: AllowanceRequest;
+  /** The day without this step. What steps in flight are known to have spent counts as spent. */
+  others: DaySpend;
+}
+
 export type Command =
   | Exclude<OutsideCommand, { type: 'cancel' }>
   | Claim
+  | Reserve
   | { type: 'end'; token: number; service: StepService; ending: StepEnding }
   | { type: 'lose'; token: number; lastReport?: SpendReport }
   | { type: 'giveUp'; step: number }

@@ -1,3 +1,4 @@
+import { reserve } from './allowances';
 import { checkRepairBudget } from './budgets';
 import type { Command, Decision, Refusal } from './commands';
 import { Draft } from './draft';
@@ -6,7 +7,7 @@ import { evolve } from './evolve';
 import { chargeFor, claim, end, lose, stopStep } from './leases';
 import { recordCleaning, recordExemptions, takeFurther, wrongState } from './people';
 import { enter } from './route';
-import { isActive, openStep, type Run } from './state';
+import { isActive, openStep, roleOf, type Run } from './state';
 
 const STALE: Refusal = { code: 'stale', message: 'The run has moved on.' };
 
@@ -40,6 +41,9 @@ function apply(draft: Draft, command: Exclude<Command, { type: 'request' }>): Re
     case 'claim':
       if (waiting?.step !== command.step || waiting.service !== command.service) return STALE;
       return claim(draft, waiting, command);
+    case 'reserve':
+      if (step?.lease?.token !== command.token || step.service !== command.service || !roleOf(run, step)) return STALE;
+      return void reserve(draft, step, step.lease, command);
     case 'end':
       if (step?.lease?.token !== command.token || step.service !== command.service) return STALE;
       return void end(draft, step, command.ending);

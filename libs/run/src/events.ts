@@ -17,7 +17,14 @@ import {
   stepResultSchema,
   stepTraceSchema,
 } from './step-result';
-import { commitSchema, hashSchema, runIdSchema, sourceSchema, stepServiceSchema } from './vocabulary';
+import {
+  allowanceRequestSchema,
+  commitSchema,
+  hashSchema,
+  runIdSchema,
+  sourceSchema,
+  stepServiceSchema,
+} from './vocabulary';
 
 export const EVENT_VERSION = 1;
 
@@ -63,7 +70,20 @@ const dataSchemas = {
     escalation: reasonSchema.optional(),
   }),
   'step.skipped': z.object({ ...visit, service: stepServiceSchema, when: z.string(), commit: commitSchema.optional() }),
-  'step.started': z.object({ step, token: z.int(), worker: z.string(), allowanceMicroUsd: z.int() }),
+  'step.started': z.object({
+    step,
+    token: z.int(),
+    worker: z.string(),
+    allowanceMicroUsd: z.int(),
+    /** What the run and the day had left. */
+    ceilingMicroUsd: z.int().optional(),
+  }),
+  'allowance.changed': allowanceRequestSchema.omit({ canWait: true }).extend({
+    step,
+    allowanceMicroUsd: z.int(),
+    /** Other steps hold the money that it needs. */
+    waiting: z.boolean(),
+  }),
   'step.released': stepTraceSchema.extend({ step, cause: releaseCauseSchema, detail: hashSchema.optional() }),
   'step.finished': stepResultSchema.extend({ step }),
   'guard.passed': guardRecordSchema.extend({ step: step.optional() }),

@@ -31,9 +31,13 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     case 'step.skipped':
       return { steps: [...run.steps, { ...event.data, ...fresh, outcome: 'skipped' }] };
     case 'step.started': {
-      const { token, worker, allowanceMicroUsd } = event.data;
-      const lease = { token, worker, allowanceMicroUsd, since: at };
+      const { token, worker, allowanceMicroUsd, ceilingMicroUsd } = event.data;
+      const lease = { token, worker, allowanceMicroUsd, ceilingMicroUsd, since: at };
       return { status: 'running', token, ...amendOpen(run, (step) => ({ lease, startedAt: step.startedAt ?? at })) };
+    }
+    case 'allowance.changed': {
+      const changes = { allowanceMicroUsd: event.data.allowanceMicroUsd, lastRequest: event.data };
+      return amendOpen(run, ({ lease }) => ({ lease: lease && { ...lease, ...changes } }));
     }
     case 'step.released': {
       const crashed = event.data.cause === 'crashed' || event.data.cause === 'lost';

@@ -1,4 +1,5 @@
-export type { DaySpend } from './budgets';
+export { firstAllowanceOf } from './allowances';
+export { runLeftMicroUsd, type DaySpend } from './budgets';
 export * from './commands';
 export { ESCALATE } from './conclude';
 export { applies } from './conditions';

@@ -68,7 +68,7 @@ describe('money', () => {
 
   it("holds a step back while others hold the day's money, and stops it when that is spent", () => {
     const driven = new DrivenRun().passTo('triage');
-    expect(driven.claim({ day: { spentMicroUsd: 100e6, reservedMicroUsd: 80e6 + 1 } })).toMatchObject({
+    expect(driven.claim({ day: { spentMicroUsd: 100e6, reservedMicroUsd: 96e6 + 1 } })).toMatchObject({
       code: 'later',
       message: expect.stringContaining('Other steps hold'),
     });

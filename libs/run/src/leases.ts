@@ -1,9 +1,10 @@
-import { checkCostBudget } from './budgets';
+import { ceilingOf, firstAllowanceOf } from './allowances';
+import { checkCostBudget, dayLeftMicroUsd } from './budgets';
 import type { Claim, Refusal, SpendReport } from './commands';
 import { conclude } from './conclude';
 import type { Draft } from './draft';
 import type { Reason } from './reason';
-import { roleOf, type Step } from './state';
+import { roleOf, type Lease, type Step } from './state';
 import type { StepEnding } from './step-result';
 import { NO_USAGE, type Usage } from './vocabulary';
 
@@ -15,25 +16,23 @@ const LONGEST_GUESSED_PAUSE_MS = 1_800_000;
 const UNREPORTED_MICRO_USD = 1_000_000;
 
 export function claim(draft: Draft, step: Step, command: Claim): Refusal | undefined {
-  let allowanceMicroUsd = 0;
+  let money: Pick<Lease, 'allowanceMicroUsd' | 'ceilingMicroUsd'> = { allowanceMicroUsd: 0 };
   if (roleOf(draft.run, step)) {
     const pauseMs = (command.providerPausedUntilMs ?? 0) - draft.nowMs;
     if (pauseMs > 0) return void pause(draft, step, pauseMs, false);
 
-    const allowance = checkCostBudget(draft.run, command.day);
-    if (allowance.held && !allowance.record.refusal) {
+    const { day } = command;
+    const record = checkCostBudget(draft.run, day);
+    const ceilingMicroUsd = ceilingOf(draft.run, day);
+    const allowanceMicroUsd = Math.min(firstAllowanceOf(draft.run), ceilingMicroUsd);
+    if (!record.refusal && dayLeftMicroUsd(draft.run, day) - day.reservedMicroUsd < allowanceMicroUsd) {
       return { code: 'later', message: "Other steps hold what is left of today's budget." };
     }
-    const reason = draft.record(allowance.record, step.step);
+    const reason = draft.record(record, step.step);
     if (reason) return void stopStep(draft, step, reason);
-    allowanceMicroUsd = allowance.microUsd;
+    money = { allowanceMicroUsd, ceilingMicroUsd };
   }
-  draft.emit('step.started', {
-    step: step.step,
-    token: draft.run.token + 1,
-    worker: command.worker,
-    allowanceMicroUsd,
-  });
+  draft.emit('step.started', { step: step.step, token: draft.run.token + 1, worker: command.worker, ...money });
   return undefined;
 }
 
@@ -58,14 +57,14 @@ export function lose(draft: Draft, step: Step, lastReport: SpendReport | undefin
   boundCrashes(draft, step);
 }
 
-/** A worker that is cut off may have been in the middle of its largest call. */
+/** A worker that is cut off may have been in the middle of its largest call, which its allowance covered. */
 export function chargeFor(step: Step, lastReport: SpendReport | undefined): Usage {
-  // Stryker disable next-line OptionalChaining: only a step with a lease is ever charged.
-  const allowance = step.lease?.allowanceMicroUsd ?? 0;
-  if (allowance === 0) return NO_USAGE;
+  const { allowanceMicroUsd, lastRequest } = step.lease as Lease;
+  if (allowanceMicroUsd === 0) return NO_USAGE;
   const usage = lastReport?.usage ?? NO_USAGE;
-  const unseen = lastReport?.largestCallMicroUsd ?? Math.min(allowance, UNREPORTED_MICRO_USD);
-  return { ...usage, costMicroUsd: usage.costMicroUsd + unseen, estimated: true };
+  const seen = Math.max(usage.costMicroUsd, lastRequest?.spentMicroUsd ?? 0);
+  const unseen = lastReport?.largestCallMicroUsd ?? UNREPORTED_MICRO_USD;
+  return { ...usage, costMicroUsd: Math.max(seen, Math.min(seen + unseen, allowanceMicroUsd)), estimated: true };
 }
 
 export const stopStep = (draft: Draft, step: Step, reason: Reason): void =>

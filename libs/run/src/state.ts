@@ -8,7 +8,10 @@ import type { Status, Usage } from './vocabulary';
 export interface Lease {
   token: number;
   worker: string;
+  /** Set aside for this try, which may ask for more. */
   allowanceMicroUsd: number;
+  ceilingMicroUsd?: number;
+  lastRequest?: EventData<'allowance.changed'>;
   since: string;
 }
 

@@ -64,3 +64,14 @@ export interface Artifacts {
   /** Throws when the artifact is missing or does not match its hash. */
   read(hash: string): AsyncIterable<Uint8Array>;
 }
+
+/** A running step's request for a larger allowance. Both amounts are totals of this try. */
+export const allowanceRequestSchema = z.object({
+  /** One more than that of the last request which changed the lease. */
+  ordinal: z.int().positive(),
+  spentMicroUsd: z.int().nonnegative(),
+  neededMicroUsd: z.int().nonnegative(),
+  /** The worker spends nothing until it has the answer. */
+  canWait: z.boolean(),
+});
+export type AllowanceRequest = z.infer<typeof allowanceRequestSchema>;

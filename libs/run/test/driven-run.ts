@@ -112,6 +112,19 @@ export class DrivenRun {
     });
   }
 
+  /** Asks for a larger allowance, in dollars. `daySpent` and `held` are the other steps'. */
+  reserve({ spent, needed, daySpent = 0, held = 0, ...asked }, more = {}) {
+    const ordinal = (this.step?.lease?.lastRequest?.ordinal ?? 0) + 1;
+    return this.send({
+      type: 'reserve',
+      token: this.run.token,
+      service: this.run.steps.at(-1)!.service,
+      request: { ordinal, spentMicroUsd: spent * 1e6, neededMicroUsd: needed * 1e6, canWait: true, ...asked },
+      others: { spentMicroUsd: daySpent * 1e6, reservedMicroUsd: held * 1e6 },
+      ...more,
+    });
+  }
+
   end(ending: Extract<Command, { type: 'end' }>['ending']) {
     if (!this.step?.lease) this.claim();
     return this.send({ type: 'end', token: this.run.token, service: this.run.steps.at(-1)!.service, ending });

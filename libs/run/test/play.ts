@@ -59,6 +59,7 @@ function work(driven: DrivenRun, pick: Pick, troubles: string[]): void {
   if (!driven.step?.lease) return;
 
   const { token } = driven.run;
+  if (trouble === 'limited') driven.reserve({ spent: 3, needed: 5 });
   if (trouble === 'lost') driven.send({ type: 'lose', token });
   else if (trouble === 'crashed' || trouble === 'limited') {
     driven.end({ kind: 'released', cause: trouble, trace: { usage: costing(5), change: pick(undefined, written()) } });

@@ -104,6 +104,8 @@ export class Agents {
     const tools = toolbox.definitions.map(({ name }) => name);
     // A step may ask twice, within one allowance.
     const { usage: spent = NO_USAGE, log: earlierLog } = job.trace;
+    const { allowance, step } = job;
+    const before = spent.costMicroUsd;
 
     const result = await executorOf(run.settings, agent, await this.credentials.environment()).run({
       runId: run.id,
@@ -116,7 +118,13 @@ export class Agents {
       toolbox,
       workspace,
       prices: run.settings.prices,
-      allowanceMicroUsd: (job.step.lease?.allowanceMicroUsd ?? 0) - spent.costMicroUsd,
+      allowanceMicroUsd: (step.lease?.ceilingMicroUsd ?? step.lease?.allowanceMicroUsd ?? 0) - before,
+      reserve:
+        allowance &&
+        (async ({ spentMicroUsd, neededMicroUsd, canWait }, stop): Promise<number> => {
+          const need = { spentMicroUsd: before + spentMicroUsd, neededMicroUsd: before + neededMicroUsd, canWait };
+          return (await allowance.cover(need, stop)) - before;
+        }),
       timeoutMs: Math.min(job.remainingMs, question.limits?.timeoutMs ?? Infinity),
       maxTurns: question.limits?.turns,
       signal,

@@ -11,6 +11,7 @@ import {
 } from '@andon/run';
 import type { WorkflowNode } from '@andon/workflow';
 import type { Environment } from '@andon/workspace';
+import type { Allowance } from './allowance';
 
 /** The provider asks for a wait. The step is run again later, and no attempt is spent. */
 export interface Limited {
@@ -41,6 +42,8 @@ export class Job {
     readonly run: Run,
     readonly signal: AbortSignal,
     private readonly onProgress: () => void,
+    /** Without it, the lease's allowance is all that the step gets. */
+    readonly allowance?: Allowance,
   ) {
     const step = openStep(run);
     if (!step) throw new Error(`${run.id} has no open step.`);

@@ -8,11 +8,13 @@ import {
   type ClaimReply,
   type Heartbeat,
   type HeartbeatReply,
+  type ReservationMessage,
+  type ReservationReply,
   type ResultMessage,
   type ResultReply,
   type Work,
 } from '@andon/protocol';
-import type { Run, StepEnding, StepService } from '@andon/run';
+import { openStep, runLeftMicroUsd, type Run, type StepEnding, type StepService } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
 import { CacheUse } from '@andon/workspace';
@@ -21,6 +23,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
+import { Allowance } from './allowance';
 import { endingOf, fitting } from './ending';
 import { Job, type StepHandler } from './job';
 
@@ -110,7 +113,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private async perform(run: Run): Promise<Run | undefined> {
     const controller = new AbortController();
     this.heardAtMs = Date.now();
-    const job = new Job(run, controller.signal, () => this.pulse.wake());
+    const job = new Job(run, controller.signal, () => this.pulse.wake(), this.allowanceOf(run, controller));
     this.jobs.set(job, controller);
     log.info({ runId: run.id, step: job.step.step, token: run.token, service: this.service }, 'Performing a step');
     if (this.stoppingSinceMs) controller.abort();
@@ -129,6 +132,25 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     } finally {
       this.jobs.delete(job);
     }
+  }
+
+  private allowanceOf(run: Run, controller: AbortController): Allowance | undefined {
+    const lease = openStep(run)?.lease;
+    return (
+      lease &&
+      new Allowance(lease, runLeftMicroUsd(run), {
+        wait: (ms, signal) => sleep(ms, undefined, { signal }),
+        ask: async (request) => {
+          const message: ReservationMessage = { runId: run.id, token: run.token, request };
+          const reply = await this.bus
+            .ask<ReservationReply>(subjects.claims(this.service), message, ANSWER_MS)
+            .catch((error: unknown) => log.debug(error));
+          if (reply && 'refusal' in reply) controller.abort();
+          controller.signal.throwIfAborted();
+          return reply && 'lease' in reply ? reply.lease : undefined;
+        },
+      })
+    );
   }
 
   /** An offer that stands by could be granted a lease, so only the first does. */

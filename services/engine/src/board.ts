@@ -1,9 +1,12 @@
 import {
+  firstAllowanceOf,
   isActive,
   openStep,
   roleOf,
-  spentMicroUsd,
+  runLeftMicroUsd,
   type Claim,
+  type DaySpend,
+  type Lease,
   type Run,
   type Step,
   type StepService,
@@ -26,6 +29,8 @@ export function waitingStep(run: Run | undefined): Step | undefined {
 const executorOf = (run: Run): string =>
   run.settings.agents[run.steps.at(-1)?.node ?? '']?.executor ?? run.settings.executor;
 
+const usedOf = (lease: Lease | undefined): number => lease?.lastRequest?.spentMicroUsd ?? 0;
+
 /** Every active run, and what they have in common: the queues, the day's budget and the providers' pauses. */
 export class Board {
   private readonly runs = new Map<string, Folded>();
@@ -34,6 +39,10 @@ export class Board {
   private readonly allowancesByShare = new Tally();
   private readonly pausedByProvider = new Set<Run>();
   private reservedMicroUsd = 0;
+  /** The part of what is reserved that its steps are known to have spent. */
+  private usedMicroUsd = 0;
+  /** What running steps wait for. They are served before any new step starts. */
+  private awaitedMicroUsd = 0;
 
   get(runId: string): Folded | undefined {
     return this.runs.get(runId);
@@ -73,11 +82,25 @@ export class Board {
     const untilMs = Math.max(0, ...pauses.map(({ pause }) => Date.parse(String(pause?.until))));
     return {
       day: {
-        spentMicroUsd: this.spentMicroUsd.of(new Date(nowMs).toISOString().slice(0, 10)),
-        reservedMicroUsd: this.reservedMicroUsd + this.keptFrom(shareOf(run)),
+        spentMicroUsd: this.spentOn(nowMs),
+        reservedMicroUsd: this.reservedMicroUsd + this.awaitedMicroUsd + this.keptFrom(shareOf(run)),
       },
       providerPausedUntilMs: untilMs || undefined,
     };
+  }
+
+  /** The day as the run's step sees it when it asks for more. */
+  dayWithout(run: Run, nowMs: number): DaySpend {
+    const lease = openStep(run)?.lease;
+    const used = this.usedMicroUsd - usedOf(lease);
+    return {
+      spentMicroUsd: this.spentOn(nowMs) + used,
+      reservedMicroUsd: this.reservedMicroUsd - (lease?.allowanceMicroUsd ?? 0) - used,
+    };
+  }
+
+  private spentOn(nowMs: number): number {
+    return this.spentMicroUsd.of(new Date(nowMs).toISOString().slice(0, 10));
   }
 
   /**
@@ -90,7 +113,7 @@ export class Board {
     return [...this.queues.values()]
       .flatMap((queue) => queue.heads())
       .filter((run) => this.allowancesByShare.of(shareOf(run)) < held && roleOf(run, openStep(run) as Step))
-      .reduce((most, run) => Math.max(most, Math.round(run.settings.limits.runCostUsd * 1e6) - spentMicroUsd(run)), 0);
+      .reduce((most, run) => Math.max(most, firstAllowanceOf(run)), 0);
   }
 
   private queueOf(service: StepService): FairQueue {
@@ -105,7 +128,11 @@ export class Board {
     if (waitingStep(run) && step) this.queueOf(step.service)[sign > 0 ? 'add' : 'remove'](run);
     if (!step?.lease) return;
     this.queueOf(step.service)[sign > 0 ? 'started' : 'ended'](run);
-    this.reservedMicroUsd += sign * step.lease.allowanceMicroUsd;
-    if (step.lease.allowanceMicroUsd > 0) this.allowancesByShare.add(shareOf(run), sign);
+    const { allowanceMicroUsd, lastRequest } = step.lease;
+    this.reservedMicroUsd += sign * allowanceMicroUsd;
+    this.usedMicroUsd += sign * usedOf(step.lease);
+    if (lastRequest?.waiting)
+      this.awaitedMicroUsd += sign * (Math.min(lastRequest.neededMicroUsd, runLeftMicroUsd(run)) - allowanceMicroUsd);
+    if (allowanceMicroUsd > 0) this.allowancesByShare.add(shareOf(run), sign);
   }
 }

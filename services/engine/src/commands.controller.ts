@@ -5,10 +5,12 @@ import {
   personCommandSchema,
   poisonSchema,
   recordSchema,
+  reservationSchema,
   resultSchema,
   subjects,
   type ClaimReply,
   type CommandReply,
+  type ReservationReply,
   type ResultReply,
 } from '@andon/protocol';
 import { stepServiceSchema, type Command, type Run, type SpendReport, type StepService } from '@andon/run';
@@ -16,12 +18,13 @@ import { Database } from '@andon/store';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
-import { claim, move, record, request, unreadableResult, type Execution } from './orders';
+import { claim, move, record, request, reserve, unreadableResult, type Execution } from './orders';
 import { Poisons } from './poisons';
 import { RunLog } from './run-log';
 import { spendIn } from './sweeper';
 
 const compiledResultSchema = z.compile(resultSchema);
+const claimOrReservationSchema = z.union([claimSchema, reservationSchema]);
 
 /** The subject says who is speaking. A message cannot claim to be from another service. */
 const senderOf = ({ subject }: Question): StepService => stepServiceSchema.parse(subject.split('.').at(-1));
@@ -53,9 +56,10 @@ export class CommandsController {
   }
 
   @MessagePattern<string>(subjects.claims('*'))
-  async claim(@Payload() message: unknown, @Ctx() question: Question): Promise<ClaimReply> {
-    const { worker } = await this.poisons.read(claimSchema, message, question);
-    return this.runs.submit(claim(senderOf(question), worker, Date.now(), this.bus.mostBytes));
+  async claim(@Payload() message: unknown, @Ctx() question: Question): Promise<ClaimReply | ReservationReply> {
+    const asked = await this.poisons.read(claimOrReservationSchema, message, question);
+    if ('request' in asked) return this.runs.submit(reserve(senderOf(question), asked));
+    return this.runs.submit(claim(senderOf(question), asked.worker, Date.now(), this.bus.mostBytes));
   }
 
   @MessagePattern<string>(subjects.results('*'))

@@ -55,12 +55,25 @@ describe('two engines', () => {
   });
 
   it("promise no more than the day's budget between them", async () => {
-    await times(12, () => fleet.request({ settings: settingsWith({ runCostUsd: 20, dayCostUsd: 70 }) }));
+    const settings = await fleet.withDayLeft(14);
+    await times(12, () => fleet.request({ settings }));
     await times(12, () => fleet.pass('verifier'));
     const replies = await times(12, () => fleet.claim('triage'));
     expect(replies.map(({ refusal }) => refusal?.code ?? 'granted').sort()).toEqual([
       ...Array(3).fill('granted'),
       ...Array(9).fill('later'),
+    ]);
+  });
+
+  it("give running steps no more than the day's budget between them, however often each asks", async () => {
+    const settings = await fleet.withDayLeft(19);
+    const runs = [await inTriage({ settings }), await inTriage({ settings }), await inTriage({ settings })];
+    const request = { ordinal: 1, spentMicroUsd: 4e6, neededMicroUsd: 9e6, canWait: true };
+    const ask = ({ id, token }) => fleet.bus.ask<any>(subjects.claims('triage'), { runId: id, token, request });
+    const replies = await times(12, (index) => ask(runs[index % 3]));
+    expect(replies.map(({ lease }) => lease.allowanceMicroUsd / 1e6).sort((a, b) => a - b)).toEqual([
+      ...Array(8).fill(4),
+      ...Array(4).fill(11),
     ]);
   });
 
@@ -173,7 +186,7 @@ describe('a fair share', () => {
   });
 
   it("keeps a part of the day's budget for a project that waits at another service", async () => {
-    const settings = settingsWith({ runCostUsd: 20, dayCostUsd: 70 });
+    const settings = await fleet.withDayLeft(14);
     await fleet.end(await inTriage({ project: 'trickle', settings }));
     await times(5, () => fleet.request({ project: 'flood', settings }));
     await times(5, () => fleet.pass('verifier'));

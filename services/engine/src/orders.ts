@@ -1,4 +1,10 @@
-import { ANSWER_MS, type ClaimReply, type RecordMessage } from '@andon/protocol';
+import {
+  ANSWER_MS,
+  type ClaimReply,
+  type RecordMessage,
+  type ReservationMessage,
+  type ReservationReply,
+} from '@andon/protocol';
 import {
   decide,
   isActive,
@@ -116,6 +122,21 @@ export const claim = (
       ({ refusal } = execution);
     }
     return { refusal };
+  },
+});
+
+/** Answers with the lease as it then stands, so a worker that missed an answer can ask again. */
+export const reserve = (
+  service: StepService,
+  { runId, token, request }: ReservationMessage,
+): Order<ReservationReply> => ({
+  carryOut(batch): ReservationReply {
+    const from = batch.board.get(runId);
+    if (!from) return { refusal: STALE };
+    const others = batch.board.dayWithout(from.run, batch.nowMs);
+    const execution = executeOrFail(batch, runId, ENGINE, { type: 'reserve', token, service, request, others });
+    const lease = 'run' in execution ? openStep(execution.run)?.lease : undefined;
+    return lease ? { lease } : { refusal: STALE };
   },
 });
 

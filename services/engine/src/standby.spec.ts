@@ -103,7 +103,7 @@ it('lets no new step overtake one that waits', async () => {
 
 it("keeps to the day's budget, and leaves a pointer for the step that must wait", async () => {
   const { pointers, start, prepare, standBy } = engine();
-  const settings = settingsWith({ runCostUsd: 20, dayCostUsd: 30 });
+  const settings = settingsWith({ dayCostUsd: 6 });
   const ids = [await start(null, settings), await start(null, settings)];
   const slots = [standBy('triage'), standBy('triage')];
   await prepare();

@@ -37,6 +37,14 @@ export async function startEngines(servers: { databaseUrl: string; natsUrl: stri
     for (const service of services) await end((await claim(service)).run);
   }
 
+  /** Settings under which this much is left today, whatever earlier tests were charged. */
+  async function withDayLeft(usd: number) {
+    const [today] = await database.rows<{ usd: number }>(
+      `SELECT cost_micro_usd::float8 / 1e6 AS usd FROM daily_spend WHERE day = (now() AT TIME ZONE 'UTC')::date`,
+    );
+    return settingsWith({ dayCostUsd: usd + (today?.usd ?? 0) });
+  }
+
   async function cancelAll() {
     const active = await database.rows<{ id: string }>('SELECT id FROM runs WHERE active');
     await Promise.allSettled(active.map(({ id }) => command(id, { type: 'cancel' })));
@@ -48,7 +56,7 @@ export async function startEngines(servers: { databaseUrl: string; natsUrl: stri
 
   const read = (id: string) => readRun(database, id);
   const events = (stream: string) => readStream(database, stream);
-  return { bus, database, command, request, claim, end, pass, cancelAll, read, events, stop };
+  return { bus, database, command, request, claim, end, pass, withDayLeft, cancelAll, read, events, stop };
 }
 
 export type Engines = Awaited<ReturnType<typeof startEngines>>;

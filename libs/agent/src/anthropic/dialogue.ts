@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
-import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor, overBudget } from '../cost/allowance';
+import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor } from '../cost/allowance';
 import { estimateTokens } from '../cost/meter';
 import { contextTokensOf } from '../cost/pricing';
 import type { AgentCall, Fault } from '../executor';
@@ -35,15 +35,15 @@ export class Dialogue<T> {
     for (;;) {
       work.signal.throwIfAborted();
       const cost = (output: number): number => work.meter.largestCallMicroUsd(this.promptTokens, output, '5m');
-      const maxTokens = affordableOutputTokens(wanted, work.leftMicroUsd, cost);
-      if (maxTokens < FEWEST_OUTPUT_TOKENS) return this.overBudget();
+      const maxTokens = affordableOutputTokens(wanted, await work.reserve(cost(wanted)), cost);
+      if (maxTokens < FEWEST_OUTPUT_TOKENS) return work.overBudget();
       work.announceModelCall(cost(maxTokens));
 
       const request = { ...this.prefix, max_tokens: maxTokens, messages: history.messages };
       const sent = await send(this.client, request, this.promptTokens, work);
       if ('message' in sent) {
         if (sent.message.stop_reason === 'model_context_window_exceeded' && this.startOver()) continue;
-        return sent.message.stop_reason === 'max_tokens' && maxTokens < wanted ? this.overBudget() : sent.message;
+        return sent.message.stop_reason === 'max_tokens' && maxTokens < wanted ? work.overBudget() : sent.message;
       }
       if (sent.mend === 'start_over' && this.startOver()) continue;
       const delayMs = sent.mend === 'retry' ? delaysMs.shift() : undefined;
@@ -64,10 +64,6 @@ export class Dialogue<T> {
     this.history.startOver();
     this.work.note('context', 'The context was full. The agent goes on from its prompt and a log of its work.');
     return true;
-  }
-
-  private overBudget(): Fault {
-    return overBudget(this.work.meter.usage.costMicroUsd, this.work.call.allowanceMicroUsd);
   }
 }
 

@@ -19,7 +19,7 @@ async function runClaude<T>(work: Work<T>, env: NodeJS.ProcessEnv): Promise<Outc
   const program = await findClaude(env);
   if (!program) return { kind: 'unavailable', message: `${NO_CLAUDE} ${INSTALL_REMEDY}` };
   const spending = new Spending(work);
-  const overBudget = spending.approveNextCall();
+  const overBudget = await spending.approveNextCall();
   if (overBudget) return overBudget;
 
   // A key overrides a login, so the CLI gets one only when it says that it has no login.

@@ -60,9 +60,8 @@ export class Observer<T> {
       }
       work.note('retry', `Claude Code repeats a request that failed (${message.error_status ?? 'no reply'}).`);
     }
-    const fault = spending.approveNextCall();
-    spending.openCall();
-    return fault;
+    spending.followCall();
+    return undefined;
   }
 
   private observeStream(event: StreamEvent): Fault | undefined {

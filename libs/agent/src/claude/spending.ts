@@ -1,4 +1,4 @@
-import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor, overBudget } from '../cost/allowance';
+import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor } from '../cost/allowance';
 import { estimateTokens } from '../cost/meter';
 import { NO_TOKENS } from '../cost/pricing';
 import type { Fault } from '../executor';
@@ -27,14 +27,21 @@ export class Spending<T> {
   }
 
   /** Announces the next call, or gives the reason why it may not be made. */
-  approveNextCall(result?: ToolResult): Fault | undefined {
+  async approveNextCall(result?: ToolResult, canWait = true): Promise<Fault | undefined> {
     const { work } = this;
     if (result) this.unsentTokens += estimateTokens(result.content) + imageTokensOf(result);
     const largestMicroUsd = this.costOfNextCall(this.maxOutputTokens);
-    if (largestMicroUsd > work.leftMicroUsd)
-      return overBudget(work.meter.usage.costMicroUsd, work.call.allowanceMicroUsd);
+    if (largestMicroUsd > (await work.reserve(largestMicroUsd, canWait))) return work.overBudget();
     work.announceModelCall(largestMicroUsd);
     return undefined;
+  }
+
+  /** For a call that the CLI has begun by itself, and so cannot wait. Without the money for it, the work is stopped. */
+  followCall(): void {
+    const stop = (fault: Fault | undefined): void => fault && this.work.stop(fault);
+    // Asking fails only once the work is over.
+    this.approveNextCall(undefined, false).then(stop, () => undefined);
+    this.openCall();
   }
 
   openCall(): void {

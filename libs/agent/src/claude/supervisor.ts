@@ -73,15 +73,17 @@ export class Supervisor<T> {
     // The CLI starts tools while the reply still streams, before its cost and stop reason are known.
     while (this.work.meter.isOpen) await once(this.output, 'message', { signal });
     signal.throwIfAborted();
-    const result = isFinished(this.observer.stopReason) ? await this.track(name, input) : CUT_OFF;
+    const result = isFinished(this.observer.stopReason)
+      ? await this.track(this.work.useTool(name, input, signal))
+      : CUT_OFF;
     const { turns, maxTurns } = this.work;
-    const fault = turns >= maxTurns ? outOfTurns(maxTurns) : this.spending.approveNextCall(result);
+    const fault = turns >= maxTurns ? outOfTurns(maxTurns) : await this.track(this.spending.approveNextCall(result));
     if (fault) this.end({ outcome: fault });
     return result;
   }
 
-  private track(name: string, input: unknown): Promise<ToolResult> {
-    const running = this.work.useTool(name, input, this.over.signal);
+  /** While the CLI waits for Andon, its silence is no fault. */
+  private track<Result>(running: Promise<Result>): Promise<Result> {
     this.toolCalls.add(running);
     void running
       .catch((error: unknown) => this.end({ error }))
@@ -112,7 +114,8 @@ export class Supervisor<T> {
     for (const { type, name = '', input } of message.content) {
       const tool = name.startsWith(TOOL_PREFIX) ? name.slice(TOOL_PREFIX.length) : name;
       const isHeld = this.work.call.toolbox.definitions.some((definition) => definition.name === tool);
-      if (type === 'tool_use' && tool !== ANSWER_TOOL && !isHeld) void this.track(tool, input);
+      if (type === 'tool_use' && tool !== ANSWER_TOOL && !isHeld)
+        void this.track(this.work.useTool(tool, input, this.over.signal));
     }
   }
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { isFinished, unfinished } from '../answer';
 import type { Session } from '../cli/session';
-import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor, overBudget } from '../cost/allowance';
+import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor } from '../cost/allowance';
 import { estimateTokens } from '../cost/meter';
 import type { Fault } from '../executor';
 import { checkModel, faultOfStatus, isTransient, outOfTurns, wentSilent } from '../faults';
@@ -70,9 +70,8 @@ export class Relay<T> {
     const promptTokens = promptTokensOf(request);
     const wanted = outputTokensFor(call.effort);
     const costOf = (output: number): number => meter.largestCallMicroUsd(promptTokens, output, '5m');
-    const outputTokens = affordableOutputTokens(wanted, work.leftMicroUsd, costOf);
-    if (outputTokens < (takesOutputLimit ? FEWEST_OUTPUT_TOKENS : wanted))
-      return { fault: overBudget(meter.usage.costMicroUsd, call.allowanceMicroUsd) };
+    const outputTokens = affordableOutputTokens(wanted, await work.reserve(costOf(wanted)), costOf);
+    if (outputTokens < (takesOutputLimit ? FEWEST_OUTPUT_TOKENS : wanted)) return { fault: work.overBudget() };
 
     work.announceModelCall(costOf(outputTokens));
     meter.open(promptTokens);
