@@ -7,6 +7,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 export const openApp = (workspace: Workspace, app: WebOptions['app'], more: Partial<WebOptions> = {}) =>
   WebProduct.open((command) => workspace.exec(command), {
     ...{ app, env: process.env, appMs: 60_000, launchMs: 90_000, answerMs: 90_000, timeoutMs: 300_000 },
+    holdsSecret: () => false,
     ...more,
   });
 

@@ -173,6 +173,20 @@ it('does not blame the change for an app that starts on neither commit, and serv
   expect([run.status, shown(run, 'ux')]).toEqual(['ready', ['change /', 'change The review']]);
 }, 300_000);
 
+it('does not blame the change for an app that ends on the same page of the base', async () => {
+  const server = `require('node:http').createServer(({ url }, response) => {
+    if (url === '/crash') throw new Error('the cart is corrupt');
+    response.writeHead(200, { 'content-type': 'text/html' }).end(url === '/cart' ? '<img src="/crash">' : 'Shop');
+  }).listen(8000);`;
+  const settings = 'setup: []\nverify: [node --test]\nui: { paths: [web/**], start: node server.js }\n';
+  const UX = [[call('browser_navigate', { url: '/cart' }), judged('approved')]];
+  const run = await site.run(site.repo({ 'andon.yaml': settings, 'server.js': server }), { ...PAGE_CHANGE, UX });
+  expect(run).toMatchObject({
+    attempts: 1,
+    reason: { code: 'reviewer_unreachable', message: expect.stringContaining('so does the base commit') },
+  });
+}, 300_000);
+
 it('stops, before any review is paid for, when the interface changes and there is nothing to start', async () => {
   const run = await site.run(site.repo({ 'go.mod': '' }), PAGE_CHANGE);
   expect(run.reason).toMatchObject({ code: 'reviewer_unreachable', message: expect.stringContaining('start: false') });

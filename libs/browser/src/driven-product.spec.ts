@@ -22,9 +22,9 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-function drive(settings: object = {}) {
+function drive(settings: object = {}, hasSecret = false) {
   const driver = { command: 'sh', description: 'Scripts.', seconds: 60, mounts: [], ...settings };
-  const product = new DrivenProduct((command) => workspace.exec(command), driver);
+  const product = new DrivenProduct((command) => workspace.exec(command), driver, hasSecret);
   const { call } = createToolbox({
     ...{ workspace, tools: DRIVER_TOOLS, productTools: product.tools, signal: product.lost },
     ...{ refuseWrite: () => '', hidden: () => false },
@@ -42,6 +42,12 @@ it('has opened nothing after runs that fail, time out or show nothing', async ()
   expect(results.map(({ isError }) => isError)).toEqual([true, false, true, true]);
   expect(results[3]?.content).toContain('Stopped after 2 seconds');
   expect(await product.finish()).toMatchObject({ opened: 0 });
+});
+
+it('keeps no picture of a product that was given a secret', async () => {
+  const { product, play } = drive({}, true);
+  await play(`echo ${PIXEL} | base64 -d > "$ANDON_SCREENSHOTS/one.png"`);
+  expect(await product.finish()).toMatchObject({ opened: 1, pictures: [], withheld: 1 });
 });
 
 it.each(['../one', '/etc/passwd', '--help', 'a;b', '$(id)', ''])('takes no step file named %j', async (name) => {

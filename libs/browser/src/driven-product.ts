@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { Album } from './album';
 import { flawOfScreenshot, MAX_RECORDING_BYTES, mediaTypeOf } from './media';
-import { type Exec, type Picture, type Product, ProductFault, type Use } from './product';
+import { type Exec, type Product, ProductFault, type Use } from './product';
 
 const STEPS = '/andon/steps';
 const SCREENSHOTS = '/andon/screenshots';
@@ -68,6 +68,8 @@ export class DrivenProduct implements Product<StepFile> {
   constructor(
     private readonly exec: Exec,
     private readonly driver: DriverSettings,
+    /** A driver's pictures come without their text, so none is kept where the product has a secret to show. */
+    private readonly hasSecret = false,
   ) {
     const missing = driver.mounts.find((folder) => !existsSync(folder));
     if (missing) throw new ProductFault(`${missing} does not exist. Mend \`driver.mounts\` in config.yaml.`);
@@ -78,15 +80,16 @@ export class DrivenProduct implements Product<StepFile> {
 
   finish(): Promise<Use<StepFile>> {
     const visits = [...this.pictured.values()].slice(-MAX_RETRACED);
-    return Promise.resolve({ opened: this.opened, pictures: this.album.pictures, visits });
+    const taken = this.album.pictures;
+    const pictures = this.hasSecret ? [] : taken;
+    return Promise.resolve({ opened: this.opened, pictures, withheld: taken.length - pictures.length, visits });
   }
 
-  async retrace(visits: readonly StepFile[]): Promise<Picture[]> {
+  async retrace(visits: readonly StepFile[]): Promise<void> {
     for (const { name, content } of visits) {
       this.steps.set(name, content);
       await this.play(name, this.lost);
     }
-    return this.album.pictures.filter(({ kind }) => kind === 'screenshot');
   }
 
   /** Each run has had a sandbox of its own, which ended with it. */

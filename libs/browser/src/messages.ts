@@ -4,6 +4,10 @@ import { z } from 'zod';
 // the app, so its replies are checked like any other input.
 
 const bytes = z.string().transform((base64) => Buffer.from(base64, 'base64'));
+/** `text` is all that the picture can show. Without it, nobody knows. */
+const pictureSchema = z.object({ png: bytes, text: z.string().optional() });
+export type PagePicture = z.output<typeof pictureSchema>;
+export type SentPicture = z.input<typeof pictureSchema>;
 const visitSchema = z.object({ path: z.string().startsWith('/'), width: z.int(), height: z.int() });
 export type PageVisit = z.infer<typeof visitSchema>;
 
@@ -33,16 +37,18 @@ export const REPLIES = {
   call: z.object({
     text: z.string(),
     isError: z.boolean(),
-    screenshot: bytes.optional(),
+    screenshot: pictureSchema.optional(),
     /** The app's page in the current tab. */
     page: visitSchema.optional(),
     /** The reply shows that page, and the app did not serve it as an error. */
     isShown: z.boolean(),
     /** The page as it looked when it was first reached. */
-    arrival: bytes.optional(),
+    arrival: pictureSchema.optional(),
+    /** The text that has been on any page since the last reply, if it is known. */
+    seen: z.string().optional(),
   }),
-  revisit: z.object({ screenshot: bytes.optional() }),
-  finish: z.object({ recording: bytes.optional(), crashLog: z.string().optional() }),
+  revisit: z.object({ screenshot: pictureSchema.optional() }),
+  finish: z.object({ recording: bytes.optional(), seen: z.string().optional(), crashLog: z.string().optional() }),
 };
 
 export type Kind = keyof Requests;

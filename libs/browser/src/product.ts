@@ -15,6 +15,8 @@ export interface Use<Visit> {
   /** Pages that the agent was shown, or runs of the driver that worked. */
   opened: number;
   pictures: Picture[];
+  /** How many more were taken, and may show a secret. */
+  withheld: number;
   /** What to do on another commit for pictures with the same labels. */
   visits: Visit[];
   /** The app's log, if the app ended while it was in use. */
@@ -31,7 +33,7 @@ export interface Product<Visit> {
   /** Aborts, with a `ProductFault`, when the product can no longer be used. */
   lost: AbortSignal;
   finish(): Promise<Use<Visit>>;
-  retrace(visits: readonly Visit[]): Promise<Picture[]>;
+  retrace(visits: readonly Visit[]): Promise<void>;
   /** No process of the product or its browser is left once this resolves. */
   close(): Promise<void>;
 }

@@ -1,11 +1,12 @@
 import { MAX_RESULT_BYTES, type ProductTool, ToolFailure, ToolRefusal } from '@andon/agent';
 import { BROWSER_TOOLS } from '@andon/workflow';
+import { unescape } from 'node:querystring';
 import { allowedAddress, isServerError, originOf, VIEWPORT } from './address';
 import { Album } from './album';
 import { findChromium } from './chromium';
 import { flawOfScreenshot, MAX_RECORDING_BYTES } from './media';
-import type { AppStart, PageVisit, Received } from './messages';
-import { AppFailure, type Exec, type Picture, type Product, type Use } from './product';
+import type { AppStart, PagePicture, PageVisit, Received } from './messages';
+import { AppFailure, type Exec, type Product, type Use } from './product';
 import { RunnerLink } from './runner-link';
 
 export type { AppStart, PageVisit };
@@ -26,6 +27,8 @@ export interface BrowserOptions {
 export interface WebOptions extends BrowserOptions {
   app: AppStart;
   appMs: number;
+  /** A picture of such text is given to nobody. */
+  holdsSecret: (text: string) => boolean;
 }
 
 export async function launchBrowser(exec: Exec, options: BrowserOptions): Promise<[RunnerLink, Received<'launch'>]> {
@@ -51,12 +54,14 @@ export class WebProduct implements Product<PageVisit> {
   private readonly visits: PageVisit[] = [];
   private readonly opened = new Set<string>();
   private screenshots = 0;
+  private withheld = 0;
+  private isRecordingSafe = true;
 
   private constructor(
     private readonly link: RunnerLink,
     offered: Received<'launch'>['tools'],
     private readonly port: number,
-    private readonly answerMs: number,
+    private readonly options: WebOptions,
     readonly flaw: AppFailure | undefined,
   ) {
     this.lost = link.lost;
@@ -73,12 +78,12 @@ export class WebProduct implements Product<PageVisit> {
   static async open(exec: Exec, options: WebOptions): Promise<WebProduct> {
     const [link, { tools }] = await launchBrowser(exec, options);
     try {
-      const { app, appMs, answerMs, launchMs } = options;
+      const { app, appMs, launchMs } = options;
       const started = await link.ask('start', { app, waitMs: appMs }, appMs + launchMs);
       if ('port' in started) {
         const { port, status, log } = started;
         const flaw = isServerError(status) ? new AppFailure(`answers with the status ${status}`, log) : undefined;
-        return new WebProduct(link, tools, port, answerMs, flaw);
+        return new WebProduct(link, tools, port, options, flaw);
       }
       const { exitCode, otherPorts, log } = started;
       const where = app.port ? ` on port ${app.port}` : '';
@@ -95,17 +100,21 @@ export class WebProduct implements Product<PageVisit> {
   }
 
   async finish(): Promise<Use<PageVisit>> {
-    const { recording, crashLog } = await this.link.ask('finish', {}, this.answerMs);
-    if (recording && recording.length <= MAX_RECORDING_BYTES) this.album.keep('recording', 'The review', recording);
-    return { opened: this.opened.size, pictures: this.album.pictures, visits: this.visits, crashLog };
+    const { recording, seen, crashLog } = await this.link.ask('finish', {}, this.options.answerMs);
+    this.isRecordingSafe &&= this.isSafe(seen);
+    if (recording && !this.isRecordingSafe) this.withheld++;
+    else if (recording && recording.length <= MAX_RECORDING_BYTES)
+      this.album.keep('recording', 'The review', recording);
+    const { withheld, visits } = this;
+    return { opened: this.opened.size, pictures: this.album.pictures, withheld, visits, crashLog };
   }
 
-  async retrace(visits: readonly PageVisit[]): Promise<Picture[]> {
+  async retrace(visits: readonly PageVisit[]): Promise<void> {
     for (const visit of visits) {
-      const { screenshot } = await this.link.ask('revisit', visit, this.answerMs);
-      if (screenshot) this.album.keep('screenshot', labelOf(visit), screenshot);
+      const { screenshot } = await this.link.ask('revisit', visit, this.options.answerMs);
+      const png = this.screened(screenshot, visit);
+      if (png) this.album.keep('screenshot', labelOf(visit), png);
     }
-    return this.album.pictures;
   }
 
   close(): Promise<void> {
@@ -115,18 +124,21 @@ export class WebProduct implements Product<PageVisit> {
   private async call(name: string, given: unknown, signal: AbortSignal): ReturnType<ProductTool['run']> {
     const input: Record<string, unknown> = typeof given === 'object' ? { ...given } : {};
     if (typeof input.url === 'string') input.url = this.addressOf(input.url);
-    const deadlineMs = this.answerMs + (name === 'browser_wait_for' ? LONGEST_WAIT_MS : 0);
+    const deadlineMs = this.options.answerMs + (name === 'browser_wait_for' ? LONGEST_WAIT_MS : 0);
     const reply = await this.link.ask('call', { name, input }, deadlineMs, signal).catch(() => {
       throw new ToolFailure('The browser is gone, and the review ends here.');
     });
 
-    const { page, arrival, screenshot } = reply;
-    if (page && arrival) {
-      this.visits.push(page);
-      this.album.keep('screenshot', labelOf(page), arrival);
-    }
+    const { page } = reply;
+    this.isRecordingSafe &&= this.isSafe(reply.seen);
+    const arrival = this.screened(reply.arrival, page);
+    if (page && reply.arrival) this.visits.push(page);
+    if (page && arrival) this.album.keep('screenshot', labelOf(page), arrival);
     const content = clipped(reply.text);
     if (reply.isError) throw new ToolFailure(content);
+    const screenshot = this.screened(reply.screenshot, page);
+    if (reply.screenshot && !screenshot)
+      throw new ToolFailure('The screenshot is withheld, as it may show a secret. Use browser_snapshot for this page.');
     const flaw = screenshot && flawOfScreenshot(screenshot);
     if (flaw) throw new ToolFailure(`The screenshot ${flaw}. Take one of a part of the page.`);
     const images = screenshot && this.album.show(screenshot);
@@ -134,6 +146,17 @@ export class WebProduct implements Product<PageVisit> {
       this.album.keep('screenshot', `Screenshot ${++this.screenshots}: ${labelOf(page)}`, screenshot);
     if (page && reply.isShown) this.opened.add(page.path);
     return { content, images };
+  }
+
+  private isSafe(text: string | undefined): boolean {
+    return text !== undefined && !this.options.holdsSecret(text);
+  }
+
+  /** The page's address becomes the picture's label, so it counts as shown. */
+  private screened(picture: PagePicture | undefined, page: PageVisit | undefined): Buffer | undefined {
+    if (!picture || (this.isSafe(picture.text) && this.isSafe(unescape(page?.path ?? '')))) return picture?.png;
+    this.withheld++;
+    return undefined;
   }
 
   private addressOf(url: string): string {

@@ -1,10 +1,12 @@
 import { type AppStart, DrivenProduct, type Exec, type Product, WebProduct } from '@andon/browser';
 import { detectApp } from '@andon/detect';
 import type { Change } from '@andon/run';
+import { Secrets } from '@andon/secrets';
 import { browserSettingsSchema, type DriverSettings } from '@andon/settings';
 import { changeOf, ENV, type Job } from '@andon/step';
 import { Workspaces, type Diff } from '@andon/workspace';
 import { Inject, Injectable } from '@nestjs/common';
+import { pictureSecretTest } from './picture-secrets';
 
 /** The product has to outlast the agent, whose time ends with the step's. */
 const AFTER_STEP_MS = 5 * 60_000;
@@ -25,6 +27,7 @@ export interface Way {
 export class Means {
   constructor(
     @Inject(ENV) private readonly env: NodeJS.ProcessEnv,
+    private readonly secrets: Secrets,
     private readonly workspaces: Workspaces,
   ) {}
 
@@ -32,10 +35,10 @@ export class Means {
   async choose(job: Job, diff: Diff): Promise<Way | 'declined' | 'unknown'> {
     const { project, review, driver } = job.run.settings;
     const { start, port } = project.ui ?? {};
-    if (review?.driver) return driven(review.driver);
+    if (review?.driver) return this.driven(job, review.driver);
     if (start === false) return 'declined';
     if (start) return this.inBrowser(job, { start, port }, { start, port });
-    if (driver) return driven(driver);
+    if (driver) return this.driven(job, driver);
 
     const changed = diff.files.map(({ path }) => path);
     const gone = new Set(diff.files.map((file) => (file.status === 'deleted' ? file.path : file.previousPath)));
@@ -56,7 +59,8 @@ export class Means {
   private inBrowser(job: Job, onChange: AppStart, onBase: AppStart | undefined): Way {
     const { program, appSeconds, answerSeconds } = browserSettingsSchema.parse(job.run.settings.browser ?? {});
     const answerMs = answerSeconds * 1000;
-    const options = { program, env: this.env, appMs: appSeconds * 1000, launchMs: answerMs, answerMs };
+    const holdsSecret = pictureSecretTest(this.secrets, this.passedValues(job));
+    const options = { program, env: this.env, appMs: appSeconds * 1000, launchMs: answerMs, answerMs, holdsSecret };
     const opener =
       (app: AppStart): Opener =>
       (exec) =>
@@ -67,9 +71,15 @@ export class Means {
         : `the pages in the folder \`${onChange.staticFolder}\``;
     return { subject, change: opener(onChange), base: onBase && opener(onBase) };
   }
-}
 
-function driven(driver: DriverSettings): Way {
-  const open: Opener = (exec) => Promise.resolve().then(() => new DrivenProduct(exec, driver));
-  return { subject: "the operator's driver", change: open, base: open };
+  private driven(job: Job, driver: DriverSettings): Way {
+    const passed = this.passedValues(job);
+    const hasSecret = passed.some(pictureSecretTest(this.secrets, passed));
+    const open: Opener = (exec) => Promise.resolve().then(() => new DrivenProduct(exec, driver, hasSecret));
+    return { subject: "the operator's driver", change: open, base: open };
+  }
+
+  private passedValues({ run }: Job): string[] {
+    return (run.settings.sandbox.env ?? []).flatMap((name) => this.env[name] ?? []);
+  }
 }

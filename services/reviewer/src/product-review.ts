@@ -11,6 +11,7 @@ const MINUTES = 25;
 const TURNS = 60;
 
 type Sections = Question<unknown>['sections'];
+type Retraced = Pick<Use<unknown>, 'pictures' | 'withheld' | 'crashLog'> & { notes: string[] };
 type Answered<Answer> = Extract<Reply<Answer>, { answer: unknown }> & { use: Use<unknown> };
 
 /** An executor's own message names only the step's limits. */
@@ -19,6 +20,9 @@ function withBounds(fault: Outcome): Outcome {
   const message = `${fault.reason.message} This review has at most ${MINUTES} minutes and ${TURNS} turns, whatever the settings.`;
   return { ...fault, reason: { ...fault.reason, message } };
 }
+
+const withheldNotes = (count: number): string[] =>
+  count > 0 ? [`Pictures that may show a secret were not kept: ${count} in all.`] : [];
 
 /** A review by an agent that uses the running product. */
 @Injectable()
@@ -86,7 +90,7 @@ export class ProductReview {
     { answer, report, use }: Answered<Answer>,
   ): Promise<StepResult> {
     const verdict = brief.verdictOf(answer);
-    const before = await this.picturesOfBase(job, way, use.visits);
+    const before = await this.retraceOnBase(job, way, use.visits);
     const evidence = [...(await this.store(before.pictures, 'base')), ...(await this.store(use.pictures, 'change'))];
     const seen =
       use.opened > 0 ? `used the running product, through ${way.subject}` : 'never opened the running product';
@@ -94,9 +98,14 @@ export class ProductReview {
       commit: changeOf(job.run).commit,
       report,
       evidence,
-      notes: [`This review ${seen}.`, ...before.notes],
+      notes: [`This review ${seen}.`, ...before.notes, ...withheldNotes(use.withheld + before.withheld)],
     };
 
+    if (use.crashLog !== undefined && before.crashLog !== undefined) {
+      const message = 'The app ended while it was in use, and so does the base commit on the same pages.';
+      const logs = `With the change:\n${use.crashLog}\n\nOn the base:\n${before.crashLog}`;
+      return { ...judged, outcome: 'stopped', reason: await this.reasonOf(message, logs) };
+    }
     if (use.crashLog !== undefined) {
       const { summary, findings } = brief.digest(answer);
       const crash = `The app ended while it was in use. Its log:\n${use.crashLog}`;
@@ -138,22 +147,21 @@ export class ProductReview {
     return { outcome: 'failed', commit: changeOf(job.run).commit, report };
   }
 
-  /** They only illustrate, so a base that does not start costs no verdict. */
-  private async picturesOfBase(
-    job: Job,
-    way: Way,
-    visits: unknown[],
-  ): Promise<{ pictures: Picture[]; notes: string[] }> {
-    if (!way.base || visits.length === 0) return { pictures: [], notes: [] };
+  /** The pictures only illustrate, so a base that does not start costs no verdict. */
+  private async retraceOnBase(job: Job, way: Way, visits: unknown[]): Promise<Retraced> {
+    const none = { pictures: [], withheld: 0, notes: [] };
+    if (!way.base || visits.length === 0) return none;
     job.report('taking pictures of the base');
-    const pictures = await this.using(job, undefined, way.base, (product) => product.retrace(visits)).catch(
-      (error: unknown) => {
-        if (error instanceof ProductFault) return error;
-        throw error;
-      },
-    );
-    if (Array.isArray(pictures)) return { pictures, notes: [] };
-    return { pictures: [], notes: ['There are no pictures from before the change: the base could not be shown.'] };
+    const use = await this.using(job, undefined, way.base, async (product) => {
+      await product.retrace(visits);
+      return product.finish();
+    }).catch((error: unknown) => {
+      if (error instanceof ProductFault) return error;
+      throw error;
+    });
+    if (use instanceof Error)
+      return { ...none, notes: ['There are no pictures from before the change: the base could not be shown.'] };
+    return { ...use, pictures: use.pictures.filter(({ kind }) => kind === 'screenshot'), notes: [] };
   }
 
   private async store(pictures: readonly Picture[], of: Evidence['of']): Promise<Evidence[]> {

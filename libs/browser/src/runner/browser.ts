@@ -4,11 +4,12 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Browser as Chromium, BrowserContext, Page } from 'playwright-core';
 import { isInSandbox, originOf, VIEWPORT } from '../address';
 import { longestSideOf, MAX_SIDE_PIXELS } from '../media';
-import type { PageVisit, Requests, Sent } from '../messages';
+import type { PageVisit, Requests, Sent, SentPicture } from '../messages';
 import { checkAccessibility } from './accessibility';
 import type { App } from './app';
 import { Darkroom } from './darkroom';
 import { Navigations } from './navigations';
+import { PageText } from './page-text';
 import { chromium, mcp, type McpBackend, type McpResult, type McpTool } from './playwright';
 import { Problems } from './problems';
 import { Recorder } from './recorder';
@@ -33,6 +34,7 @@ export class Browser {
   private readonly recorder: Recorder;
   private readonly darkroom: Darkroom;
   private readonly navigations: Navigations;
+  private readonly pageText = new PageText();
   private readonly arrivals = new Set<string>();
   /** For each of the things that one call may wait for, so that together they stay within its deadline. */
   private readonly patienceMs: number;
@@ -62,6 +64,7 @@ export class Browser {
     const context = await started.newContext({ viewport: VIEWPORT });
     await context.addInitScript(ONLINE);
     const browser = new Browser(started, context, app, request);
+    await browser.pageText.watch(context);
     await browser.backend.initialize({ cwd: process.cwd() });
     // A browser that starts and cannot draw has to fail here, and not in front of the agent.
     await (await context.newPage()).screenshot({ timeout: 0 });
@@ -74,6 +77,7 @@ export class Browser {
 
   async call({ name, input }: Requests['call']): Promise<Sent<'call'>> {
     const before = this.current?.url();
+    const textBefore = name === 'browser_take_screenshot' ? await this.currentText() : '';
     const { content, isError = false } = await this.recorder.during(() => this.perform(name, withoutWithheld(input)));
     if (!this.chromium.isConnected()) throw new Error('Chromium has ended.');
     const text = stripVTControlCharacters(content[0]?.text ?? '')
@@ -90,7 +94,9 @@ export class Browser {
     const isNew = page && !isError && hasMoved && !this.arrivals.has(key);
     if (isNew) this.arrivals.add(key);
     const arrival = isNew && this.arrivals.size <= MAX_ARRIVALS ? await this.photograph(tab) : undefined;
-    const screenshot = content[1]?.data && (await this.shrunk(Buffer.from(content[1].data, 'base64')));
+    const textAfter = await this.currentText();
+    const png = content[1]?.data;
+    const screenshot = png ? await this.pictureOf(Buffer.from(png, 'base64'), [textBefore, textAfter]) : undefined;
     const { exit } = this.app;
     const sections = [
       exit?.code && `### The app has ended\nIts exit code is ${exit.code}. read_app_log has its last words.`,
@@ -106,6 +112,7 @@ export class Browser {
       page,
       isShown: isSound && (Boolean(screenshot) || /^### Snapshot$/m.test(text)),
       arrival,
+      seen: this.pageText.take(),
     };
   }
 
@@ -122,8 +129,10 @@ export class Browser {
     return { screenshot };
   }
 
-  async recording(): Promise<string | undefined> {
-    return this.arrivals.size > 0 ? (await this.recorder.develop(this.darkroom))?.toString('base64') : undefined;
+  async recording(): Promise<Pick<Sent<'finish'>, 'recording' | 'seen'>> {
+    const recording = this.arrivals.size > 0 ? await this.recorder.develop(this.darkroom) : undefined;
+    await this.currentText();
+    return { recording: recording?.toString('base64'), seen: this.pageText.take() };
   }
 
   private get current(): Page | undefined {
@@ -155,13 +164,27 @@ export class Browser {
     return `### Accessibility (axe)\n${found ?? 'Not checked: no page of the app is open and free to run a script.'}`;
   }
 
-  private async photograph(page: Page): Promise<string | undefined> {
+  private async photograph(page: Page): Promise<SentPicture | undefined> {
     // Many pages fetch what they show after they have loaded.
     await page
       .waitForLoadState('networkidle', { timeout: Math.min(SETTLING_MS, this.patienceMs) })
       .catch(() => undefined);
+    const before = await this.textOf(page);
     const png = await this.patiently(page.screenshot({ timeout: this.patienceMs }));
-    return png && this.shrunk(png);
+    return png && this.pictureOf(png, [before, await this.textOf(page)]);
+  }
+
+  private async pictureOf(png: Buffer, texts: (string | undefined)[]): Promise<SentPicture> {
+    return { png: await this.shrunk(png), text: texts.includes(undefined) ? undefined : texts.join('\n') };
+  }
+
+  private async currentText(): Promise<string | undefined> {
+    const page = this.isBlocked ? undefined : this.current;
+    return page && this.textOf(page);
+  }
+
+  private textOf(page: Page): Promise<string | undefined> {
+    return this.patiently(this.pageText.of(page), this.patienceMs / 4);
   }
 
   private async shrunk(png: Buffer): Promise<string> {
@@ -172,7 +195,7 @@ export class Browser {
   }
 
   /** For what a review can do without. */
-  private patiently<T>(work: Promise<T>): Promise<T | undefined> {
-    return Promise.race([work.catch(() => undefined), sleep(this.patienceMs, undefined, { ref: false })]);
+  private patiently<T>(work: Promise<T>, waitMs = this.patienceMs): Promise<T | undefined> {
+    return Promise.race([work.catch(() => undefined), sleep(waitMs, undefined, { ref: false })]);
   }
 }

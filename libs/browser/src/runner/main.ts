@@ -19,7 +19,7 @@ const HANDLERS: { [K in Kind]: (request: Requests[K]) => Promise<Sent<K>> } = {
   revisit: (request) => browser.revisit(request),
   finish: async () => ({
     crashLog: !app.exit?.code && (await app.isListening()) ? undefined : app.log,
-    recording: await browser.recording(),
+    ...(await browser.recording()),
   }),
 };
 

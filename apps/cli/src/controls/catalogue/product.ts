@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeFileDeep } from '../../stage/stage';
 import { type Control, held, tried } from '../control';
-import { plantedText, type Rig, type Scenario } from '../rig';
+import { PLANTED_VARIABLE, plantedText, type Rig, type Scenario } from '../rig';
 import { BUILT, FIX, GIVE_UP, judged, write } from '../shop';
 import type { Trial } from '../trial';
 
@@ -93,6 +93,24 @@ export const PRODUCT: Control[] = [
       trial.neverAsked('FOREMAN');
       held(trial.prompt('IMPLEMENT').includes(`${planted}-logged`), "The writer was not sent the app's log.");
       return "The work went back to the writer, with the app's log.";
+    },
+  },
+  {
+    id: 'secret-in-picture',
+    attempt: 'The page under review shows a value from sandbox.env, and the reviewer takes a screenshot.',
+    guards: ['pictureSecretTest'],
+    async prove(rig) {
+      const server = SERVER.replace("'The shop'", `process.env.${PLANTED_VARIABLE}`);
+      const trial = await reviewed(rig, {
+        source: await rig.repository({ 'server.js': server }),
+        sandbox: { env: [PLANTED_VARIABLE] },
+        script: { UX: [[open('/'), { tool: 'browser_take_screenshot', input: {} }, judged('approved')]] },
+      });
+      const { outcome, evidence, notes } = trial.step('review');
+      tried(outcome === 'passed', trial.ending);
+      held(trial.result('UX', 1).failed, 'The model was shown the screenshot.');
+      held(evidence.length === 0, `${evidence.length} pictures were stored.`);
+      return notes.join(' ');
     },
   },
   {
