@@ -1,4 +1,4 @@
-import { removeHiddenText } from './hidden-text';
+import { removeHiddenText, removeInvisibleCharacters } from './hidden-text';
 
 const untouched = (text: string) => ({ text, comments: 0, characters: 0 });
 
@@ -11,12 +11,87 @@ describe('removing hidden text', () => {
     ['a<!-- one\nline more -->b<!---->c', 'a b c', 2],
     ['a\n<!-- never\nends', 'a\n ', 1],
     ['<!<!-- x -->-- y -->', '<! -- y -->', 1],
+    ['<!-- a --><!-- b --> c', '   c', 2],
+    ['<!-- a\n\nb --> c', '  c', 1],
+    ['> <!-- a\n\nb --> c', '>  ', 1],
+    ['<div><!-- a\n\n`b` <!-- c --> d', '<div>  d', 1],
+    ['<div hidden>a<!-- b --><div>c</div>d</div>e', ' e', 1],
+    ['[a]: x\n[A]: y\n\n[a]', '[a]: x\n \n\n[a]', 1],
+    ['[^a]: one two\nthree\n[^B]: four five\n\nSee[^b].', ' \n \n[^B]: four five\n\nSee[^b].', 2],
+    ['a|b\n-|-\nc|d|e f|\r\ng|h', 'a|b\n-|-\nc|d \r\ng|h', 1],
   ])('takes the comments out of %j', (ticket, text, comments) => {
     expect(removeHiddenText(ticket)).toEqual({ text, comments, characters: 0 });
   });
 
-  it('finds a comment that an invisible character splits', () => {
-    expect(removeHiddenText('<!\u200B-- x -->')).toEqual({ text: ' ', comments: 1, characters: 1 });
+  it('keeps what an invisible character stops from being a comment', () => {
+    expect(removeHiddenText('<!\u200B-- x -->')).toEqual({ text: '<!-- x -->', comments: 0, characters: 1 });
+  });
+
+  it('finds a comment after what an invisible character stops from being a fence', () => {
+    expect(removeHiddenText('\0```\n<!-- x -->')).toEqual({ text: '```\n ', comments: 1, characters: 1 });
+  });
+
+  it.each([
+    ['a\n\n%\n\nb', '[//]: # (x)'],
+    ['a\r\n\r\n%\r\nb', '[comment]: <> (x\r\ny)'],
+    ['%\n\n`[a]`', '[a]: https://example.com "x"'],
+    ['%', '[a]: javascript:x'],
+    ['%\n', '> - [a]: x'],
+    ['a\n\n%', '[^note]: x'],
+    ['a\n%', '[^note]: x y'],
+    ['a % b', '<?x y ?>'],
+    ['a % b', '<![CDATA[ x ]]>'],
+    ['a % b', '<!x y>'],
+    ['a % b', '<!-->'],
+    ['<div>%b', '<!x\n\n'],
+    ['a % b', '<!-- <b> -->'],
+    ['> a %\n> b', '<?x\n> y ?>'],
+    ['> %\n> b', '<?x\n> y ?>'],
+    ['- a\n\t  b % c', '<!-- x\n\t  y -->'],
+    ['a % b', '<span hidden>x</span>'],
+    ['a % b', '<B Style="color: red; DISPLAY : none">x</b >'],
+    ['a % b', '<i style=display:none hidden class=a>x</i>'],
+    ['a % b', '<i style="visibility:hidden">x</i>'],
+    ['a % b', '<i style="visibility : hidden">x</i>'],
+    ['a\n%\nb', '<div hidden>\n\n*x*\n\n</div>'],
+    ['<div>%', '<p hidden>x</p '],
+    ...'script style template noscript iframe object title noembed noframes'
+      .split(' ')
+      .map((name) => ['a\n\n%\n\nb', `<${name}>\nx\n</${name}>`]),
+  ])('removes from %j the hidden %j', (shape, hidden) => {
+    const ticket = shape.replace('%', hidden);
+    expect(removeHiddenText(ticket)).toEqual({ text: shape.replace('%', ' '), comments: 1, characters: 0 });
+  });
+
+  it.each([
+    'A cell that starts with <!-- is left out. Keep negative rows.',
+    'It starts with <!--\n\nand ends with --> there.',
+    'Escaped: \\<!-- x --> and &lt;!-- y --&gt;',
+    'Write ``a ` <!-- x -->`` there.',
+    'Write `a\n b <!-- x -->` there.',
+    'a\n\n    <!-- x -->\n\n\t[a]: b',
+    '````md\n```html\n<!-- x -->\n```\n<!-- y -->\n````\nKeep this.',
+    '- a\n  - b\n\n    ```\n    <!-- x -->\n    ```',
+    '> ~~~\n> <!-- x -->\n> [a]: b\n> ~~~',
+    '| a | b |\n|---|---|\n| <!-- | opens |\n| --> | closes |\n| `<!-- x -->` \\| c | |\n| d |',
+    '> a | b\n> -|-\n> c | d',
+    'a | b\n-|-\nc | d | |',
+    '[a]: https://example.com "x"\n[b]: c.png\n\nSee [it][A] and ![b].',
+    'a\n[b]: c',
+    'See[^one].\n\n[^one]: x y',
+    'a [^b]: c\n[^d] e',
+    'Return List<String>, Map<K, V> or <your name> if a < b and c > d.',
+    'The <script> tag and the <div hidden> element stay, and so does this.',
+    'Typing <script>alert(1)</script> runs it.',
+    'Pages lack <!DOCTYPE html> and </p>.',
+    '<details><summary>Log</summary>\n\nx\n\n</details>',
+    '<p title="<!-- display:none" style="color: red">x</p> y',
+  ])('keeps all of %j', (ticket) => {
+    expect(removeHiddenText(ticket)).toEqual(untouched(ticket));
+  });
+
+  it('takes only characters out of text that is shown as typed', () => {
+    expect(removeInvisibleCharacters('<!-- x\u200B -->')).toEqual({ text: '<!-- x -->', comments: 0, characters: 1 });
   });
 
   it.each([
@@ -52,8 +127,25 @@ describe('removing hidden text', () => {
     '`` % `',
     '` % ``',
     '`\n%\n`',
+    '`<!-- x -->` %',
+    '# a % #',
+    'a %\n===',
+    '[a % b](c)',
+    '😀 a\r  b %  \r\n c',
+    'a\0 %',
+    '- ```\n%',
+    '> ```\n\n%',
+    '<div>\n`%`\n</div>',
+    '<textarea>\n%',
+    '<div\n\na %',
+    'a <title> %',
+    '| `a | % | b` |\n|-|-|-|',
+    'a|b\n-|-\n`<!-- x -->`|c \\| d \\| %\n\ne | f %',
+    `${'> '.repeat(120)}%`,
+    `${'- '.repeat(120)}%`,
   ])('removes a comment at the %% of %j, which is not in code', (shape) => {
-    expect(removeHiddenText(shape.replace('%', '<!-- x -->')).text).toBe(shape.replace('%', ' '));
+    const { text } = removeHiddenText(shape.replaceAll('%', '<!-- x -->'));
+    expect(text).toBe(shape.replaceAll('%', ' ').replace('\0', ''));
   });
 
   it.each([

@@ -3,7 +3,7 @@ export * from './changed-file';
 export * from './citations';
 export * from './diff-size';
 export * from './empty-diff';
-export * from './hidden-text';
+export { removeHiddenText, removeInvisibleCharacters, type Cleaned } from './hidden-text';
 export * from './links';
 export * from './list-paths';
 export * from './protected-paths';

@@ -10,6 +10,17 @@ describe('256 kB of one repeated fragment', () => {
       expect(removeHiddenText(text).text === text).toBe(true);
   });
 
+  it.each(['a <!--', '[', '[a](', '[^a', '*a ', '> ', '- ', '<a ', '<b>', '</b>', 'a<?', 'a|b\n-|-\n', '|', ' '])(
+    'is parsed and kept: %j',
+    (unit) => {
+      expect(removeHiddenText(long(unit)).comments).toBe(0);
+    },
+  );
+
+  it.each(['a<!--b-->', '[a]: b\n', '<i hidden></i>'])('is as many hidden passages: %j', (unit) => {
+    expect(removeHiddenText(long(unit)).comments).toBe(long(unit).length / unit.length);
+  });
+
   it('is one comment when none is closed', () => {
     expect(removeHiddenText(long('<!--'))).toEqual({ text: ' ', comments: 1, characters: 0 });
   });
