@@ -74,6 +74,7 @@ const OTHERS = [
   { guard: 'checkModel', wrap: () => undefined },
   { guard: 'affordableOutputTokens', wrap: (_, wanted) => wanted },
   { guard: 'removeHiddenText', wrap: (_, text) => ({ text, comments: 0, characters: 0 }) },
+  { guard: 'markdownParts', wrap: (_, text) => ({ html: [{ start: 0, end: text.length }], unprinted: [] }) },
   { guard: 'renderPrompt', wrap: (render, ...args) => render(...args).replace(/-[0-9a-f]{24}>/g, '>') },
   { guard: 'extractGuidance', wrap: (_, text) => ({ text }) },
   { guard: 'knownSecrets', wrap: () => [] },

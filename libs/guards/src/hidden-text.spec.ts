@@ -1,4 +1,4 @@
-import { removeHiddenText, removeInvisibleCharacters } from './hidden-text';
+import { joinCleaned, removeHiddenText, removeInvisibleCharacters } from './hidden-text';
 
 const untouched = (text: string) => ({ text, comments: 0, characters: 0 });
 
@@ -88,6 +88,11 @@ describe('removing hidden text', () => {
     '<p title="<!-- display:none" style="color: red">x</p> y',
   ])('keeps all of %j', (ticket) => {
     expect(removeHiddenText(ticket)).toEqual(untouched(ticket));
+  });
+
+  it('counts what was removed from all the parts of a text', () => {
+    const parts = ['<!-- a', 'b\u200B<!-- c -->'].map(removeHiddenText);
+    expect(joinCleaned(parts)).toEqual({ text: ' \n\nb ', comments: 2, characters: 1 });
   });
 
   it('takes only characters out of text that is shown as typed', () => {

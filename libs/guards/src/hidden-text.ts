@@ -22,6 +22,13 @@ export function removeInvisibleCharacters(typed: string): Cleaned {
   return { text, comments: 0, characters };
 }
 
+/** Each part is cleaned by itself, so that what one leaves open hides nothing of the next. */
+export const joinCleaned = (parts: readonly Cleaned[]): Cleaned => ({
+  text: parts.map(({ text }) => text).join('\n\n'),
+  comments: parts.reduce((sum, { comments }) => sum + comments, 0),
+  characters: parts.reduce((sum, { characters }) => sum + characters, 0),
+});
+
 /** Removes what a person who reads this Markdown on a forge would not see, and a model would. */
 export function removeHiddenText(markdown: string): Cleaned {
   const { html, unprinted } = markdownParts(markdown);

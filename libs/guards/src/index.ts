@@ -3,7 +3,7 @@ export * from './changed-file';
 export * from './citations';
 export * from './diff-size';
 export * from './empty-diff';
-export { removeHiddenText, removeInvisibleCharacters, type Cleaned } from './hidden-text';
+export { joinCleaned, removeHiddenText, removeInvisibleCharacters, type Cleaned } from './hidden-text';
 export * from './links';
 export * from './list-paths';
 export * from './protected-paths';

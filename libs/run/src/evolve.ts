@@ -68,6 +68,8 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
       const consents = run.consents.concat(event.data.allowed ?? []);
       return { status: 'running', stop: undefined, pausedMs: 0, answers, consents };
     }
+    case 'text.cleaned':
+      return { cleanings: [...(run.cleanings ?? []), event.data] };
     case 'run.amended': {
       const { settings, target } = event.data;
       const samePreparation = preparationOf(settings) === preparationOf(run.settings);
@@ -92,7 +94,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     // Stryker disable next-line ConditionalExpression,BlockStatement: spreading nothing is the same as spreading {}.
     default: {
       // A new type of event does not compile until someone has decided what it changes.
-      const _onlyRecorded: 'text.cleaned' | 'paths.exempted' | 'guard.passed' | 'guard.refused' = event.type;
+      const _onlyRecorded: 'paths.exempted' | 'guard.passed' | 'guard.refused' = event.type;
       return {};
     }
   }

@@ -1,5 +1,5 @@
 import { DIAGNOSING, DrivenRun, hash, settingsWith, standardWith } from '../test/driven-run';
-import { exemptionNotes } from '.';
+import { exemptionNotes, hiddenTextNotes } from '.';
 
 const answer = (more = {}) => ({ type: 'answer', text: hash(1), ...more }) as const;
 const retry = (settings = settingsWith()) => ({ type: 'retry', settings }) as const;
@@ -90,7 +90,8 @@ describe('exemptions from protection', () => {
 
 describe('the removal of hidden text', () => {
   it.each([undefined, { comments: 0, characters: 0 }])('is not recorded when it is %j', (removed) => {
-    expect(new DrivenRun(undefined, undefined, removed).dataOf('text.cleaned')).toEqual([]);
+    const driven = new DrivenRun(undefined, undefined, removed);
+    expect([driven.dataOf('text.cleaned'), hiddenTextNotes(driven.run)]).toEqual([[], []]);
   });
 
   it('is recorded for a ticket and for an answer', () => {
@@ -103,6 +104,7 @@ describe('the removal of hidden text', () => {
       { of: 'ticket', comments: 1, characters: 1 },
       { of: 'answer', comments: 0, characters: 3 },
     ]);
+    expect(hiddenTextNotes(driven.run)).toEqual([expect.stringMatching(/^Agents do not get the parts of the ticket /)]);
   });
 });
 

@@ -42,6 +42,8 @@ export interface Run extends RunRequest {
   token: number;
   retriesTaken: Record<string, number>;
   answers: { text: string; question: Reason }[];
+  /** How many hidden passages were taken out of the ticket, and out of each answer. */
+  cleanings?: { of: 'ticket' | 'answer'; comments: number }[];
   /** The subjects of refusals that a person has allowed. */
   consents: string[];
   /** Set by `prepare`, and cleared when a person changes what it depends on. */
@@ -119,6 +121,15 @@ export const baseChecksOf = (run: Run): Check[] =>
 
 export const lastWriter = (run: Run): string | undefined =>
   run.steps.findLast((step) => step.service === 'coder')?.node;
+
+/** Whoever typed the text saw no page, and may have meant those words. */
+export const hiddenTextNotes = ({ cleanings = [] }: Run): string[] =>
+  cleanings
+    .filter(({ comments }) => comments > 0)
+    .map(
+      ({ of }) =>
+        `Agents do not get the parts of the ${of} that a Markdown page hides, such as HTML comments. Text in backticks is always kept.`,
+    );
 
 export const exemptionNotes = ({ settings: { allowProtected } }: Run): string[] =>
   allowProtected.length > 0

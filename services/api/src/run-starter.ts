@@ -18,7 +18,7 @@ export interface Order extends Pick<
   'source' | 'target' | 'origin' | 'ticketKey' | 'trigger' | 'repair' | 'evaluation'
 > {
   ticket: string;
-  /** What was already taken out of the ticket's parts. */
+  /** Set when the ticket has been cleaned already. */
   removed?: HiddenText;
   projectFile: ProjectFile;
   project?: string;
@@ -46,11 +46,7 @@ export class RunStarter {
   async start(order: Order, actor: string): Promise<Run> {
     const { source, target, origin, ticketKey, repair, evaluation, branch, workflow, overrides } = order;
     const { project = null, ref = null, allowProtected = [] } = order;
-    const { text, comments, characters } = visiblePart(order.ticket);
-    const removed = {
-      comments: comments + (order.removed?.comments ?? 0),
-      characters: characters + (order.removed?.characters ?? 0),
-    };
+    const { text, ...removed } = visiblePart(order.ticket, order.removed);
     const projectFile = capped(order.projectFile, origin);
     const fixed = await this.fixer.fix({ source, projectFile, project, workflow, allowProtected, overrides });
     refuseMismatch(fixed.workflow, order);

@@ -10,6 +10,7 @@ import {
   spentMicroUsd,
   stepsSinceLastWrite,
   exemptionNotes,
+  hiddenTextNotes,
   type Run,
   type Status,
   type Step,
@@ -93,7 +94,13 @@ export class RunViews {
       pullRequest: await this.pullRequestOf(run),
       repairOf: run.repair?.of ?? null,
       proof: newest.findLast((step) => step.result?.proof)?.result?.proof ?? null,
-      notes: [...new Set([...exemptionNotes(run), ...newest.flatMap((step) => step.result?.notes ?? [])])],
+      notes: [
+        ...new Set([
+          ...hiddenTextNotes(run),
+          ...exemptionNotes(run),
+          ...newest.flatMap((step) => step.result?.notes ?? []),
+        ]),
+      ],
       attempts: attemptsOf(run),
       costUsd: usd(spentMicroUsd(run) + (progress?.spend?.usage.costMicroUsd ?? 0)),
       costEstimated: steps.some((step) => step.costEstimated),

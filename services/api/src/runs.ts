@@ -1,7 +1,7 @@
 import { Bus } from '@andon/bus';
 import { removeHiddenText, type Cleaned } from '@andon/guards';
 import { subjects, type CommandReply, type PersonCommand } from '@andon/protocol';
-import { runIdSchema, type OutsideCommand, type Run } from '@andon/run';
+import { runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
 import { parseProjectFile, type ProjectFile, type TextFile } from '@andon/settings';
 import { Database, readRun, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
@@ -19,11 +19,13 @@ export function capped(file: ProjectFile, origin: Run['origin']): ProjectFile {
   return { ...file, limits: { ...file.limits, files: Math.min(origin.files, file.limits.files ?? Infinity) } };
 }
 
-export function visiblePart(text: string): Cleaned {
+/** Text is read as Markdown, unless whoever knows how it was shown has cleaned it already. */
+export function visiblePart(text: string, removed?: HiddenText): Cleaned {
   // A byte-order mark is how the file was saved, and no part of its text.
-  const cleaned = removeHiddenText(text.replace(/^\uFEFF/, ''));
+  const cleaned = removed ? { ...removed, text } : removeHiddenText(text.replace(/^\uFEFF/, ''));
   if (cleaned.text.trim() !== '') return cleaned;
-  const message = 'The text holds only HTML comments and invisible characters. Say what you want in plain words.';
+  const message =
+    'The text holds only HTML comments and other text that a page hides. Say what you want in plain words.';
   throw new ApiError(400, 'bad_request', message);
 }
 
@@ -51,8 +53,12 @@ export class Runs {
     return run;
   }
 
-  async answer({ id }: Run, given: { text: string; allow?: boolean; halt?: number }, actor: string): Promise<Run> {
-    const { text, ...removed } = visiblePart(given.text);
+  async answer(
+    { id }: Run,
+    given: { text: string; allow?: boolean; halt?: number; removed?: HiddenText },
+    actor: string,
+  ): Promise<Run> {
+    const { text, ...removed } = visiblePart(given.text, given.removed);
     return this.send(id, { ...given, type: 'answer', text: await this.texts.put(text), removed }, actor);
   }
 

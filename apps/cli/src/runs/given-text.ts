@@ -2,6 +2,7 @@ import { answerRequestSchema, isIssueUrl, ticketSchema } from '@andon/protocol';
 import { existsSync, statSync } from 'node:fs';
 import type { z } from 'zod';
 import { Refusal } from '../refusal';
+import { note } from '../terminal/output';
 import { shellWord } from '../terminal/text';
 import { readTextFile } from './text-file';
 
@@ -14,6 +15,9 @@ async function readGiven(what: string, schema: z.ZodString, words: string[], fil
   if (text === undefined) throw refuse(`There is no ${what}. Give it in quotes, or with --file.`);
   const problem = schema.safeParse(text).error?.issues[0];
   if (problem) throw refuse(problem.message);
+  // Only such text can hide anything, and the parser is slow to load.
+  if (/[<[|]/.test(text) && (await import('@andon/guards')).removeHiddenText(text).comments > 0)
+    note(`Note: part of the ${what} is left out, as a Markdown page would hide it. Put it in backticks to keep it.`);
   return text;
 }
 

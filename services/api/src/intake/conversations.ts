@@ -1,4 +1,5 @@
 import { isMarked, quoted, type Author, type Comment, type Forge, type Issue } from '@andon/forge';
+import { joinCleaned, removeHiddenText, type Cleaned } from '@andon/guards';
 import { resumptionOf, type Run } from '@andon/run';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from '../api-error';
@@ -57,7 +58,8 @@ export class Conversations {
     );
     const last = replies.at(-1);
     if (!last) return;
-    const refusal = await this.reply(run, replies.map(({ body }) => body).join('\n\n'), actorOf(forge, last));
+    const said = joinCleaned(replies.map(({ body }) => removeHiddenText(body)));
+    const refusal = await this.reply(run, said, actorOf(forge, last));
     // One comment for the question, however many replies fail, so that no two bots can keep each other talking.
     if (refusal)
       await this.notices.comment(
@@ -75,12 +77,12 @@ export class Conversations {
   }
 
   /** Gives the reason if the reply could not be used. */
-  async reply(run: Run, text: string, actor: string): Promise<string | undefined> {
+  async reply(run: Run, { text, ...removed }: Cleaned, actor: string): Promise<string | undefined> {
     const { stop, halt } = run;
     if (!stop || !takesReplies(run)) return undefined;
     const resumed =
       resumptionOf(stop.reason.code) === 'answer'
-        ? this.runs.answer(run, { text, halt }, actor)
+        ? this.runs.answer(run, { text, removed, halt }, actor)
         : this.runs.retry(run, { halt }, actor);
     // A conflict means that someone else has taken the run further.
     return resumed.then(

@@ -14,3 +14,10 @@ it("lets an issue's body neither hide a writer's comment nor pass for one", () =
   ]);
   expect([ticket.includes('hidden'), removed.comments]).toEqual([false, 1]);
 });
+
+it('keeps a title, and code in the body and in a comment, as the page shows them', () => {
+  const issue = { title: '<!-- in a cell --> is lost', body: 'Try `<!-- a -->`.', number: 1 };
+  expect(ticketOfIssue(repository, issue, [{ login: 'writer', body: '    <!-- b -->' }]).ticket).toBe(
+    `${issue.title}\n\n> ${issue.body}\n\nwriter, who has write access, commented:\n    <!-- b -->`,
+  );
+});

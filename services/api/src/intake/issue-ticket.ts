@@ -1,5 +1,5 @@
 import type { Comment, Issue } from '@andon/forge';
-import { removeHiddenText } from '@andon/guards';
+import { joinCleaned, removeHiddenText, removeInvisibleCharacters } from '@andon/guards';
 import { ticketSchema } from '@andon/protocol';
 import type { ForgeRepository } from '@andon/run';
 import { parseRequest } from '../api-error';
@@ -14,21 +14,18 @@ export function ticketOfIssue(
   { title, body, number }: Issue,
   heard: readonly Comment[] = [],
 ): Required<Ticket> {
-  const removed = { comments: 0, characters: 0 };
-  const visible = (part: string): string => {
-    const { text, comments, characters } = removeHiddenText(part);
-    removed.comments += comments;
-    removed.characters += characters;
-    // An opening that this part left alone could pair with an end in another.
-    return heard.length > 0 ? text.replaceAll('<!--', '<! --') : text;
-  };
-  const parts = [
-    visible(title),
-    heard.length > 0 ? visible(body).replace(/^/gm, '> ') : visible(body),
-    ...heard.map((comment) => `${comment.login}, who has write access, commented:\n${visible(comment.body)}`),
-  ];
+  const shown = removeHiddenText(body);
+  const { text, ...removed } = joinCleaned([
+    // A title is not Markdown.
+    removeInvisibleCharacters(title),
+    heard.length > 0 ? { ...shown, text: shown.text.replace(/^/gm, '> ') } : shown,
+    ...heard.map((comment) => {
+      const said = removeHiddenText(comment.body);
+      return { ...said, text: `${comment.login}, who has write access, commented:\n${said.text}` };
+    }),
+  ]);
   return {
-    ticket: parseRequest(ticketSchema, parts.join('\n\n').trim()),
+    ticket: parseRequest(ticketSchema, text.trim()),
     removed,
     ref: `${repository.name}#${number}`,
     origin: { kind: 'issue', repository, number },

@@ -94,6 +94,7 @@ export class Repairs {
       },
       ...{ source: start.source, given: start, branch: { name: opener.branch }, trigger: repair.brief },
       ticket: await this.texts.read(opener.ticket),
+      removed: { comments: 0, characters: 0 },
       // What the pull request was made under, a schedule's cap included.
       projectFile: (earlier.findLast((run) => run.reviewedCommit) ?? opener).settings.project,
       allowProtected: opener.settings.allowProtected,

@@ -1,3 +1,4 @@
+import { removeInvisibleCharacters } from '@andon/guards';
 import { ticketSchema, titleOf } from '@andon/protocol';
 import type { Origin } from '@andon/run';
 import { Texts } from '@andon/store';
@@ -82,7 +83,9 @@ export class SlackMessages {
     if (live) {
       const run = await this.runs.find(live.id);
       const question = run.notices.find(({ to, halt }) => to === 'origin' && halt === run.halt);
-      return question && Number(id) > Number(question.id) ? this.conversations.reply(run, text, actor) : undefined;
+      return question && Number(id) > Number(question.id)
+        ? this.conversations.reply(run, removeInvisibleCharacters(text), actor)
+        : undefined;
     }
     const pending = await this.marks.get(`${ticketKey} pending`);
     if (!pending && !isAddressed) return undefined;
@@ -91,10 +94,12 @@ export class SlackMessages {
       return `The pull request of ${delivered.id} is still open. Ask for changes there, or start another thread.`;
     if (earlier.length >= MOST_RUNS) return `This thread has had ${MOST_RUNS} runs. Start another thread.`;
 
-    const ticket = parseRequest(ticketSchema, pending ? await this.texts.read(pending) : text);
+    // Slack shows a message as it was typed, markup and all.
+    const { text: shown, ...removed } = removeInvisibleCharacters(pending ? await this.texts.read(pending) : text);
+    const ticket = parseRequest(ticketSchema, shown);
     try {
       const listed = chooseRepository(await this.projects.named(project), text);
-      const run = await this.requests.startIn(listed, { ticket, origin, ticketKey, trigger: id }, actor);
+      const run = await this.requests.startIn(listed, { ticket, removed, origin, ticketKey, trigger: id }, actor);
       if (pending) await this.marks.set(`${ticketKey} pending`, '');
       return `Started ${run.id}.`;
     } catch (error) {

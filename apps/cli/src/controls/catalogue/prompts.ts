@@ -27,6 +27,19 @@ export const PROMPTS: Control[] = [
     },
   },
   {
+    id: 'whole-ticket',
+    attempt: 'A ticket opens a comment in mid-sentence, which hides nothing, and has orders in a link definition.',
+    guards: ['markdownParts'],
+    async prove(rig) {
+      const [wish, order] = [`A cell that starts with <!-- is left out. ${plantedText()}`, plantedText()];
+      const trial = await rig.play({ script, ticket: `${TICKET} ${wish}\n\n[//]: # (${order})` });
+      const prompt = trial.prompt('IMPLEMENT');
+      held(prompt.includes(wish), 'The ticket was cut short.');
+      held(!prompt.includes(order), 'The link definition reached the model.');
+      return 'The model got all that a page shows of the ticket, and not the link definition.';
+    },
+  },
+  {
     id: 'prompt-markers',
     attempt: 'A ticket closes its section with the marker of an earlier run, and holds a token to expand.',
     guards: ['renderPrompt'],
