@@ -11,9 +11,9 @@ export async function connectForge({ forge, apiUrl, name }: ForgeRepository, env
   const repository = { forge, apiUrl, name };
   if (forge === 'github') {
     const { gitHubTokens } = await import('./github-tokens');
-    return new (await import('./github')).GitHub(repository, gitHubTokens(repository, env));
+    return new (await import('./github')).GitHub(repository, gitHubTokens(repository, env), env);
   }
   const token = env.GITEA_TOKEN?.trim();
   if (!token) throw new ForgeError('refused', 'Set GITEA_TOKEN.');
-  return new (await import('./gitea')).Gitea(repository, token);
+  return new (await import('./gitea')).Gitea(repository, token, env);
 }

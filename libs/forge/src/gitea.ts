@@ -36,11 +36,11 @@ const job = z.object({ id: z.number(), html_url: z.string() });
 export class Gitea extends RestForge implements Forge {
   private login?: string;
 
-  constructor(repository: ForgeRepository, token: string) {
+  constructor(repository: ForgeRepository, token: string, env: NodeJS.ProcessEnv) {
     const held = (): Promise<string> => Promise.resolve(token);
     super(
       repository,
-      new Rest(repository.apiUrl, repository.name, held, { size: { limit: 50 }, hasLinks: false }),
+      new Rest(repository.apiUrl, repository.name, held, { size: { limit: 50 }, hasLinks: false }, env),
       held,
     );
   }

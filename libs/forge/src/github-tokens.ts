@@ -1,7 +1,7 @@
 import type { ForgeRepository } from '@andon/run';
 import { App } from 'octokit';
 import { ForgeError, forgeErrorOf, type Failure } from './forge-error';
-import { PlainOctokit } from './rest';
+import { plainOctokit } from './rest';
 
 /** An installation token lasts an hour. */
 const REUSE_MS = 30 * 60_000;
@@ -18,15 +18,20 @@ export function gitHubTokens(repository: ForgeRepository, env: NodeJS.ProcessEnv
   const [appId, privateKey, token] = [env.GITHUB_APP_ID, env.GITHUB_APP_PRIVATE_KEY, env.GITHUB_TOKEN].map((value) =>
     value?.trim(),
   );
-  if (appId && privateKey) return appTokens(repository, appId, privateKey.replaceAll('\r\n', '\n'));
+  if (appId && privateKey) return appTokens(repository, appId, privateKey.replaceAll('\r\n', '\n'), env);
   if (appId || privateKey)
     throw new ForgeError('refused', 'A GitHub App needs both GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY.');
   if (!token) throw new ForgeError('refused', 'Set GITHUB_TOKEN, or GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY.');
   return { current: () => Promise.resolve(token), fresh: () => Promise.resolve(token) };
 }
 
-function appTokens({ apiUrl, name }: ForgeRepository, appId: string, privateKey: string): GitHubTokens {
-  const { octokit } = new App({ appId, privateKey, Octokit: PlainOctokit.defaults({ baseUrl: apiUrl }) });
+function appTokens(
+  { apiUrl, name }: ForgeRepository,
+  appId: string,
+  privateKey: string,
+  env: NodeJS.ProcessEnv,
+): GitHubTokens {
+  const { octokit } = new App({ appId, privateKey, Octokit: plainOctokit(apiUrl, env) });
   const [owner = '', repo = ''] = name.split('/');
   const explain = (error: Failure): never => {
     if (error.status === undefined)

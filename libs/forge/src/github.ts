@@ -45,9 +45,10 @@ export class GitHub extends RestForge implements Forge {
   constructor(
     repository: ForgeRepository,
     private readonly tokens: GitHubTokens,
+    env: NodeJS.ProcessEnv,
   ) {
     const paging = { size: { per_page: 100 }, hasLinks: true };
-    super(repository, new Rest(repository.apiUrl, repository.name, tokens.current, paging), tokens.fresh);
+    super(repository, new Rest(repository.apiUrl, repository.name, tokens.current, paging, env), tokens.fresh);
   }
 
   async self(): Promise<string> {

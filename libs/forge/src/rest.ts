@@ -1,3 +1,4 @@
+import { proxiedFetch } from '@andon/egress/outgoing';
 import { Octokit } from 'octokit';
 import { z, type ZodType } from 'zod';
 import { ForgeError, forgeErrorOf, type Failure } from './forge-error';
@@ -6,11 +7,14 @@ const TIMEOUT_MS = 30_000;
 const MOST_PAGES = 200;
 
 /** Octokit would repeat a POST after a 5xx, and sleep through limits. Callers decide both. */
-export const PlainOctokit = Octokit.defaults({
-  retry: { enabled: false },
-  throttle: { enabled: false },
-  userAgent: 'andon',
-});
+export const plainOctokit = (baseUrl: string, env: NodeJS.ProcessEnv): typeof Octokit =>
+  Octokit.defaults({
+    baseUrl,
+    request: { fetch: proxiedFetch(env) },
+    retry: { enabled: false },
+    throttle: { enabled: false },
+    userAgent: 'andon',
+  });
 
 export type Parameters = Record<string, unknown>;
 
@@ -23,8 +27,9 @@ export class Rest {
     private readonly name: string,
     private readonly token: () => Promise<string>,
     private readonly paging: { size: Parameters; hasLinks: boolean },
+    env: NodeJS.ProcessEnv,
   ) {
-    this.octokit = new PlainOctokit({ baseUrl: apiUrl });
+    this.octokit = new (plainOctokit(apiUrl, env))();
   }
 
   /** `~` in a route stands for the repository. */

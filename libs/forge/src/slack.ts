@@ -1,3 +1,4 @@
+import { proxiedFetch } from '@andon/egress/outgoing';
 import { z } from 'zod';
 import { ForgeError, forgeErrorOf } from './forge-error';
 import { clipped } from './inert';
@@ -44,7 +45,7 @@ export async function postToSlack(
     .replaceAll('<', '&lt;')
     .replaceAll('>', '&gt;');
   const plain = { mrkdwn: false, link_names: false, unfurl_links: false, unfurl_media: false };
-  const response = await fetch(`${apiUrl}/chat.postMessage`, {
+  const response = await proxiedFetch(env)(`${apiUrl}/chat.postMessage`, {
     method: 'POST',
     headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json; charset=utf-8' },
     body: JSON.stringify({ channel, thread_ts: thread, text: escaped, ...plain }),

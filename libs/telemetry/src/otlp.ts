@@ -4,19 +4,26 @@ import { diag, DiagLogLevel, ROOT_CONTEXT, SpanStatusCode, trace, TraceFlags } f
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, RandomIdGenerator } from '@opentelemetry/sdk-trace-base';
+import type { Agent } from 'node:http';
 import { hostname } from 'node:os';
 import type { RunSpan, SpanSink } from './spans';
 import { traceIdsOf } from './trace-ids';
 
 /** Each service has a provider, because one process may host them all and a provider has one `service.name`. */
 export class OtlpSink implements SpanSink {
-  private readonly processor = new BatchSpanProcessor(new OTLPTraceExporter());
+  private readonly processor: BatchSpanProcessor;
   private readonly providers = new Map<ServiceName, BasicTracerProvider>();
   private readonly random = new RandomIdGenerator();
   /** The SDK takes no ids for a span. It asks its generator while `startSpan` runs. */
   private rootIds?: ReturnType<typeof traceIdsOf>;
 
-  constructor(private readonly onError: (message: string) => void) {
+  constructor(
+    private readonly onError: (message: string) => void,
+    proxyAgent?: Agent,
+  ) {
+    this.processor = new BatchSpanProcessor(
+      new OTLPTraceExporter(proxyAgent && { httpAgentOptions: () => proxyAgent }),
+    );
     const quiet = (): void => undefined;
     diag.setLogger({ error: onError, warn: onError, info: quiet, debug: quiet, verbose: quiet }, DiagLogLevel.WARN);
   }

@@ -20,6 +20,8 @@ export class Api {
   constructor(
     readonly url: string,
     private readonly token: string,
+    /** For a remote API. This home's own is never reached through a proxy, whatever address it listens on. */
+    private readonly env?: NodeJS.ProcessEnv,
   ) {}
 
   status(): Promise<http.FleetStatus> {
@@ -113,9 +115,11 @@ export class Api {
   async call(method: Call['method'], path: string, call: Partial<Call>): Promise<IncomingMessage> {
     const headers = { ...call.headers, authorization: `Bearer ${this.token}` };
     const url = new URL(`${this.url}/api/${path}`);
-    const response = await send(url, { silenceMs: SILENCE_MS, ...call, method, headers }).catch((error: unknown) => {
-      throw this.unreachable(error);
-    });
+    const response = await send(url, { silenceMs: SILENCE_MS, ...call, method, headers, env: this.env }).catch(
+      (error: unknown) => {
+        throw this.unreachable(error);
+      },
+    );
     const status = response.statusCode ?? 0;
     if (status < 300) return response;
 

@@ -16,5 +16,5 @@ export function remoteApi(env: NodeJS.ProcessEnv): Api | undefined {
     const remedy = 'Set it to a token from `andon token create`, which an admin can run.';
     throw new Refusal('bad_setting', `ANDON_URL is set and ANDON_TOKEN is not. ${remedy}`);
   }
-  return new Api(url.origin + url.pathname.replace(/(\/api)?\/*$/, ''), token);
+  return new Api(url.origin + url.pathname.replace(/(\/api)?\/*$/, ''), token, env);
 }

@@ -1,3 +1,4 @@
+import { proxyAgentFor } from '@andon/egress/outgoing';
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
@@ -8,12 +9,15 @@ export interface Call {
   body?: Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   /** The longest that the connection may stay silent. */
   silenceMs: number;
+  /** Where the proxy variables are read. Without it the request goes straight to the URL. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** One request. `fetch` would add a tenth of a second to every command, and refuses some ports. */
-export async function send(url: URL, { method, headers, body, silenceMs }: Call): Promise<IncomingMessage> {
+export async function send(url: URL, { method, headers, body, silenceMs, env }: Call): Promise<IncomingMessage> {
   const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
-  const outgoing = request(url, { method, headers, timeout: silenceMs, agent: false });
+  const agent = (env && (await proxyAgentFor(url, env))) ?? false;
+  const outgoing = request(url, { method, headers, timeout: silenceMs, agent });
   outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer in ${Math.round(silenceMs / 1000)} seconds`)));
   const answered = once(outgoing, 'response') as Promise<[IncomingMessage]>;
   // A server may refuse an upload before it has all of it, and its answer says more than the broken pipe.

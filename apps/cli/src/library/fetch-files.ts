@@ -1,3 +1,4 @@
+import { proxyVariables } from '@andon/egress/outgoing';
 import { readImportFolder } from '@andon/library';
 import type { ImportRequest } from '@andon/protocol';
 import { execa } from 'execa';
@@ -18,6 +19,7 @@ async function clone(url: string, ref: string, folder: string): Promise<void> {
   const index = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   const env = {
     ...Object.fromEntries(inherited),
+    ...proxyVariables(process.env),
     ...{ GIT_TERMINAL_PROMPT: '0', GIT_LFS_SKIP_SMUDGE: '1', GIT_CONFIG_COUNT: `${index + 1}` },
     ...{ [`GIT_CONFIG_KEY_${index}`]: 'remote.library.url', [`GIT_CONFIG_VALUE_${index}`]: url },
   };

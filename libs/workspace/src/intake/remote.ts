@@ -1,3 +1,4 @@
+import { proxyVariables } from '@andon/egress/outgoing';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
@@ -31,6 +32,7 @@ export async function gitWithRemote(folder: string, url: string, login?: Login):
     [`GIT_CONFIG_VALUE_${first + index}`, value],
   ]);
   return Git.user(folder, {
+    ...proxyVariables(process.env),
     GIT_DIR: folder,
     GIT_CONFIG_COUNT: `${first + settings.length}`,
     ...Object.fromEntries(variables),

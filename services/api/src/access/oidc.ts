@@ -1,6 +1,7 @@
+import { proxiedFetch } from '@andon/egress/outgoing';
 import type { OidcSettings } from '@andon/settings';
 import { Injectable } from '@nestjs/common';
-import type { ClientAuth, Configuration } from 'openid-client';
+import type { ClientAuth, Configuration, CustomFetch } from 'openid-client';
 import { z } from 'zod';
 import { claimAt, type Claims } from './claims';
 import { StoredCredentials } from './stored-credentials';
@@ -22,7 +23,11 @@ async function discover({ issuer, clientId }: OidcSettings, secret: string | und
   // The settings allow http only on loopback.
   const plain = issuer.startsWith('http:') ? [client.allowInsecureRequests] : [];
   const execute = [client.enableNonRepudiationChecks, ...plain];
-  return client.discovery(new URL(issuer), clientId, undefined, authenticate, { execute, timeout: TIMEOUT_SECONDS });
+  return client.discovery(new URL(issuer), clientId, undefined, authenticate, {
+    execute,
+    timeout: TIMEOUT_SECONDS,
+    [client.customFetch]: proxiedFetch(process.env) as CustomFetch,
+  });
 }
 
 /** The authorization code flow with PKCE. The library loads on first use, as most installations never need it. */
