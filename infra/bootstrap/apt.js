@@ -10,7 +10,7 @@ const withoutHooks = ['Pre-Invoke', 'Post-Invoke', 'Post-Invoke-Success', 'Post-
 
 // LLVM serves only PostgreSQL's JIT, which is off, and Perl only Debian's cluster scripts. A second C library would
 // not match the system's loader.
-const unwanted = /^lib(llvm|z3|.*perl|c6|c-)/;
+const unwanted = /^lib(llvm|z3|.*perl|c6|c-(?!ares))/;
 
 function run(program, args, cwd) {
   const env = { ...process.env, LC_ALL: 'C' };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { addLauncher, quoted } from './launchers.js';
 
 // `packageName` gives the package, and `companions` those that it needs beside libraries. `files` are made runnable
-// as they are, and `finish` serves a program that needs more.
+// as they are, and `finish` serves a program that needs more. `elsewhere` says where to get one that apt lacks.
 
 export const SERVERS = [
   {
@@ -26,6 +26,8 @@ export const SERVERS = [
     label: 'nats-server 2.9 or later',
     oldest: [2, 9],
     packageName: () => 'nats-server',
+    elsewhere:
+      'Ubuntu 22.04 has no nats-server package. It is one file, at https://github.com/nats-io/nats-server/releases.',
     files: () => ['usr/sbin/nats-server', 'usr/bin/nats-server'],
   },
   {
@@ -82,4 +84,9 @@ export const DESKTOP = [
   },
   { command: 'xdotool', label: 'xdotool', packageName: () => 'xdotool', files: () => ['usr/bin/xdotool'] },
   { command: 'xmessage', label: 'xmessage', packageName: () => 'x11-utils', files: () => ['usr/bin/xmessage'] },
+];
+
+/** For the tests of a database behind a pooler. */
+export const POOLER = [
+  { command: 'pgbouncer', label: 'PgBouncer', packageName: () => 'pgbouncer', files: () => ['usr/sbin/pgbouncer'] },
 ];

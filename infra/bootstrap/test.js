@@ -1,6 +1,6 @@
 // `npm test`, `npm run test:toolchains` and `npm run test:packaging`. Arguments after the suite's name go to jest.
 import { spawnSync } from 'node:child_process';
-import { BROWSER, DESKTOP } from './catalogue.js';
+import { BROWSER, DESKTOP, POOLER } from './catalogue.js';
 import { checkout } from './checkout.js';
 import { setUp } from './set-up.js';
 
@@ -12,7 +12,7 @@ const suites = {
   packaging: ['--roots', 'tests/packaging'],
 };
 
-const programs = { main: BROWSER, browser: [...BROWSER, ...DESKTOP] };
+const programs = { main: [...BROWSER, ...POOLER], browser: [...BROWSER, ...DESKTOP] };
 
 const [suite, ...args] = process.argv.slice(2);
 await setUp({ more: programs[suite], forTests: true });

@@ -49,9 +49,9 @@ export class Database implements Sql {
       installExtensions: false,
       parseInt8: true,
       migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog],
+      // No setting of the session belongs here: PgBouncer refuses most at start-up, and would lend the rest to others.
       extra: {
         Client,
-        idle_in_transaction_session_timeout: IDLE_MS,
         keepAlive: true,
         keepAliveInitialDelayMillis: 10_000,
       },
@@ -73,24 +73,34 @@ export class Database implements Sql {
    * has neither spoken nor read for `idleMs`, so that a frozen process does not hold up the rest.
    */
   exclusively<T>(lock: keyof typeof LOCKS, work: (sql: Sql) => Promise<T>, idleMs = IDLE_MS): Promise<T> {
+    return this.locked(lock, (runner) => work(sqlOf(runner)), idleMs);
+  }
+
+  private locked<T>(lock: keyof typeof LOCKS, work: (runner: QueryRunner) => Promise<T>, idleMs = IDLE_MS): Promise<T> {
     return this.source.transaction(async (manager) => {
-      const sql = sqlOf(manager.queryRunner as QueryRunner);
-      await sql.rows(
+      const runner = manager.queryRunner as QueryRunner;
+      await sqlOf(runner).rows(
         `SELECT set_config('idle_in_transaction_session_timeout', $1, true), set_config('tcp_user_timeout', $1, true),
            ${lockCall(lock)}`,
         [idleMs],
       );
-      return work(sql);
+      return work(runner);
     });
   }
 
+  tryTransaction(): Promise<unknown> {
+    return this.source.transaction((manager) => manager.query('SELECT'));
+  }
+
   migrate(): Promise<unknown> {
-    return this.exclusively('schema', () => this.source.runMigrations({ transaction: 'all' }));
+    return this.locked('schema', (runner) => new MigrationExecutor(this.source, runner).executePendingMigrations());
   }
 
   /** Those that a later release has applied. */
   async unknownMigrations(): Promise<string[]> {
-    const applied = await this.exclusively('schema', () => new MigrationExecutor(this.source).getExecutedMigrations());
+    const applied = await this.locked('schema', (runner) =>
+      new MigrationExecutor(this.source, runner).getExecutedMigrations(),
+    );
     return applied.map(({ name }) => name).filter((name) => !this.source.migrations.some((own) => own.name === name));
   }
 
@@ -115,6 +125,9 @@ export async function prepareDatabase(databaseUrl: string): Promise<void> {
 export function checkDatabase(databaseUrl: string): Promise<string> {
   return withDatabase(databaseUrl, async (database) => {
     const [row] = await database.rows<{ server_version: string }>('SHOW server_version');
+    await database.tryTransaction().catch((error: Error) => {
+      throw new Error(`${error.message}. Behind PgBouncer, set pool_mode to transaction or session`);
+    });
     return String(row?.server_version);
   });
 }

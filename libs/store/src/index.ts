@@ -8,3 +8,4 @@ export * from './read-models';
 export * from './run-row';
 export * from './step-role';
 export * from './texts';
+export { sharesSessions } from './pooler';

@@ -49,7 +49,9 @@ async function ownRoleUrl(sql: Sql, databaseUrl: string): Promise<string> {
   // Roles belong to the whole server, which may hold several installations.
   url.searchParams.set('user', `andon_steps_${createHash('sha256').update(place).digest('hex').slice(0, 8)}`);
   url.searchParams.set('password', password);
-  return Object.assign(url, { username: '', password: '', pathname: `/${encodeURIComponent(place)}` }).href;
+  // Without a name, the database is that of the user. A pooler may know it by a name of its own.
+  const pathname = url.pathname.length > 1 ? url.pathname : `/${encodeURIComponent(place)}`;
+  return Object.assign(url, { username: '', password: '', pathname }).href;
 }
 
 /**
@@ -70,4 +72,18 @@ export function artifactRoleUrl(databaseUrl: string, wantedUrl?: string): Promis
       return url.href;
     });
   });
+}
+
+/** Signs in as step services will. A pooler in between has its own list of users, and may sign them in as another. */
+export async function checkStepRole(stepUrl: string): Promise<void> {
+  const restricted = await withDatabase(stepUrl, isStepRole).catch((error: Error) => {
+    throw new StepRoleError(
+      `The step services cannot sign in to the database (${error.message}). Behind PgBouncer, name a user and ` +
+        "password for them in ANDON_STEP_DATABASE_URL, and add both to PgBouncer's auth_file.",
+    );
+  });
+  if (restricted) return;
+  throw new StepRoleError(
+    "The step services' login can reach the event log. Behind PgBouncer, take `user=` out of the database's entry.",
+  );
 }

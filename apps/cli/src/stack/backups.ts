@@ -1,5 +1,5 @@
 import { findProgram } from '@andon/embedded';
-import { readStream, rebuild, withDatabase, type Sql } from '@andon/store';
+import { readStream, rebuild, sharesSessions, withDatabase, type Sql } from '@andon/store';
 import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { open, rename, rm, stat } from 'node:fs/promises';
@@ -26,11 +26,22 @@ async function client(name: 'pg_dump' | 'pg_restore', args: string[], databaseUr
   return result.stdout;
 }
 
+/** pg_dump and pg_restore empty their session's search path, after which the services would find no table there. */
+async function requireOwnSession(databaseUrl: string): Promise<void> {
+  if (!(await sharesSessions(databaseUrl))) return;
+  throw new Refusal(
+    'bad_setting',
+    'ANDON_DATABASE_URL names a pooler in transaction mode, whose other clients a backup or a restore would break. ' +
+      'For this command, set it to PostgreSQL itself, or to a pool in session mode.',
+  );
+}
+
 const holdsLog = async (sql: Sql): Promise<boolean> =>
   (await sql.rows(`SELECT WHERE to_regclass('events') IS NOT NULL`)).length > 0;
 
 /** One consistent snapshot, while the services go on. The file gets its name only once it is whole. */
 export async function writeBackup(databaseUrl: string, file: string): Promise<{ bytes: number }> {
+  await requireOwnSession(databaseUrl);
   const hasEvents = async (sql: Sql): Promise<boolean> =>
     (await holdsLog(sql)) && (await sql.rows('SELECT FROM events LIMIT 1')).length > 0;
   if (!(await withDatabase(databaseUrl, hasEvents))) {
@@ -66,6 +77,7 @@ export async function checkBackup(file: string): Promise<void> {
 
 /** Restores all or nothing, and then proves it: every stream's chain is checked and every run is folded. */
 export async function restoreBackup(databaseUrl: string, file: string): Promise<{ runs: number; events: number }> {
+  await requireOwnSession(databaseUrl);
   if (await withDatabase(databaseUrl, holdsLog)) {
     const remedy =
       'Restore into a new ANDON_HOME, or a new database at ANDON_DATABASE_URL, before anything starts there.';

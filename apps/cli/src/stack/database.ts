@@ -1,6 +1,6 @@
 import type { Home } from '@andon/home';
 import type { ServiceName } from '@andon/run';
-import { artifactRoleUrl, isStepRole, StepRoleError, withDatabase, type Database } from '@andon/store';
+import { artifactRoleUrl, checkStepRole, isStepRole, StepRoleError, withDatabase, type Database } from '@andon/store';
 import { Refusal } from '../refusal';
 import { withChangeLock } from './ensure';
 import { fileOf } from './files';
@@ -28,15 +28,24 @@ export function prepareFor(name: ServiceName | 'operator', databaseUrl: string):
   });
 }
 
+function refuseStepRole(error: unknown): never {
+  throw error instanceof StepRoleError ? new Refusal('bad_setting', error.message) : error;
+}
+
 export async function stepDatabaseUrl(databaseUrl: string, env: NodeJS.ProcessEnv): Promise<string> {
   const wanted = env.ANDON_STEP_DATABASE_URL?.trim() || undefined;
   if (wanted && !(/^postgres(ql)?:\/\//.test(wanted) && URL.canParse(wanted))) {
     const example = 'postgres://user:password@host:5432/andon';
     throw new Refusal('bad_setting', `ANDON_STEP_DATABASE_URL is not a URL like ${example}. Correct it, or unset it.`);
   }
-  return artifactRoleUrl(databaseUrl, wanted).catch((error: unknown) => {
-    throw error instanceof StepRoleError ? new Refusal('bad_setting', error.message) : error;
-  });
+  return artifactRoleUrl(databaseUrl, wanted).catch(refuseStepRole);
+}
+
+/** For step services in this process. Elsewhere the role may need files that this host lacks. */
+export async function workingStepDatabaseUrl(databaseUrl: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const url = await stepDatabaseUrl(databaseUrl, env);
+  await checkStepRole(url).catch(refuseStepRole);
+  return url;
 }
 
 /** Lends the installation's database: an outside one, the running stack's, or the home's, started for the while. */

@@ -5,7 +5,7 @@ import type { StepServiceOptions } from '@andon/step';
 import { startTracing } from '@andon/telemetry';
 import { EXIT, Refusal } from '../refusal';
 import { keepCache } from './cache-keeper';
-import { stepDatabaseUrl } from './database';
+import { workingStepDatabaseUrl } from './database';
 import { listenRefusal } from './host-option';
 import type { Activity } from './idle';
 import { natsUrlOf, type Addresses } from './logins';
@@ -93,7 +93,7 @@ export async function startServices(names: ServiceName[], options: HostOptions):
   const api = names.includes('api') ? startApi(options, names.some(isStep)) : undefined;
   const steps = names
     .filter(isStep)
-    .map(async (name) => startStep(name, options, await (restricted ??= stepDatabaseUrl(databaseUrl, env))));
+    .map(async (name) => startStep(name, options, await (restricted ??= workingStepDatabaseUrl(databaseUrl, env))));
   const results = await Promise.allSettled<RunningService>([...(api ? [api] : []), ...steps]);
   const stopKeeping = results.length > 0 ? keepCache(homeOf(env)) : undefined;
   let monitoring: Monitoring | undefined;
