@@ -1,7 +1,8 @@
 import { execa } from 'execa';
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, symlinkSync, cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import which from 'which';
 import { consoleFingerprint, fingerprint } from '../bundler/fingerprint.js';
 import { checkout, readJson } from './checkout.js';
 import { hasNpmPackages } from './npm-packages.js';
@@ -68,6 +69,17 @@ test('names what is missing on a system without apt', async () => {
   expect(stderr).toMatch(
     /needs PostgreSQL 14 or later, pg_dump 14 or later, nats-server 2.9 or later, bubblewrap, and .*package manager/,
   );
+});
+
+test('says where to get a nats-server that apt lacks, and still tries the programs after it', async () => {
+  write('apt-get', '#!/bin/sh\ncase "$*" in *install*) echo "E: Unable to locate package" >&2; exit 100; esac\n');
+  chmodSync(join(root, 'apt-get'), 0o755);
+  symlinkSync(which.sync('flock'), join(root, 'flock'));
+  const script = `const { SERVERS } = await import('./infra/bootstrap/catalogue.js');
+    await (await import('./infra/bootstrap/programs.js')).installPrograms(SERVERS.slice(2))`;
+  const options = { cwd: checkout, env: { PATH: root, HOME: root }, reject: false };
+  const { stderr } = await execa(process.execPath, ['--input-type=module', '-e', script], options);
+  expect(stderr).toMatch(/Unable to locate.*\n.*Ubuntu 22.04.*releases.\n.*Unable to locate/);
 });
 
 describe('npm start in a checkout that is set up', () => {

@@ -44,6 +44,16 @@ function install(apt, program, folder) {
   program.finish?.(root, join(folder, 'bin'));
 }
 
+function failureOf(work, { elsewhere = [] }) {
+  try {
+    work();
+    return [];
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    return [error.message].concat(elsewhere);
+  }
+}
+
 function installAll(missing, folder) {
   if (missing.length === 0) return;
   say(`Unpacking packages from this system's apt sources into ${folder} (no service is installed):`);
@@ -53,7 +63,9 @@ function installAll(missing, folder) {
   try {
     const apt = new PrivateApt(scratch);
     complaints = apt.update();
-    for (const program of missing) install(apt, program, folder);
+    // One package that the sources lack must not keep the others away.
+    const failures = missing.flatMap((program) => failureOf(() => install(apt, program, folder), program));
+    if (failures.length > 0) throw new SetupError(failures.join('\n'));
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     const remedy = `Mend the network or the apt sources, or put these on PATH yourself: ${labels(missingOf(missing))}.`;

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { checkPrograms } from './programs';
+import { checkGit, checkPrograms } from './programs';
 
 const path = process.env.PATH;
 let folder;
@@ -47,4 +47,18 @@ test('takes the newest copy on PATH', async () => {
   const copies = ['2.7.4', '2.10.1', '2.9.10'].map((version) => program(version, 'nats-server', `echo v${version}`));
   process.env.PATH = copies.join(':');
   expect((await checkPrograms())[1]).toEqual({ name: 'nats-server', ok: true, detail: '2.10.1' });
+});
+
+test.each([
+  ['2.25.1', false, false],
+  ['2.34.1', true, false],
+  ['2.37.7', true, false],
+  ['2.38.0', true, true],
+  ['3.0.0', true, true],
+])('takes git %s for local runs: %s, and for delivery: %s', async (version, ...expected) => {
+  // Git is run by its name, so a newer copy further on is of no use.
+  const copies = [version, '2.50.0'].map((each) => program(each, 'git', `echo git version ${each}`));
+  process.env.PATH = copies.join(':');
+  const checks = await Promise.all([checkGit({ delivers: false }), checkPrograms().then((all) => all[2])]);
+  expect(checks.map(({ ok }) => ok)).toEqual(expected);
 });

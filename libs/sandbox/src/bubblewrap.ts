@@ -109,7 +109,7 @@ export async function launch(request: Launch, command: Command): Promise<Command
   } catch (error) {
     child.kill('SIGKILL');
     await watchdog?.finish(null);
-    throw new SandboxUnavailableError(explainFailure((error as Error).message));
+    throw new SandboxUnavailableError(explainFailure((error as Error).message, bwrap));
   } finally {
     clock.stop();
     command.signal?.removeEventListener('abort', abort);
@@ -118,7 +118,7 @@ export async function launch(request: Launch, command: Command): Promise<Command
   const limit = await watchdog?.finish(child.exitCode);
   // Bubblewrap reports an exit code only for a command that it started.
   if (!stopped && !limit && !status.includes('"exit-code"')) {
-    throw new SandboxUnavailableError(explainFailure(stderr.text()));
+    throw new SandboxUnavailableError(explainFailure(stderr.text(), bwrap));
   }
   const exitCode = stopped || limit ? KILLED : (child.exitCode ?? KILLED);
   const [out, err] = [stdout.text(), stderr.text()];

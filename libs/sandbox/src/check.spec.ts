@@ -1,4 +1,7 @@
 import { hostEnvFor, temporaryFolder, writeFiles } from '@andon/testing';
+import { execFileSync } from 'node:child_process';
+import { realpathSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { checkSandbox } from './check';
 import { explainFailure } from './remedies';
 
@@ -36,8 +39,19 @@ it.each([
   ['kernel.unprivileged_userns_clone', '0'],
   ['kernel.apparmor_restrict_unprivileged_userns', '1'],
 ])('names %s when it is what forbids namespaces', (name, value) => {
-  const message = explainFailure('bwrap: setting up uid map: Permission denied', (asked) =>
+  const message = explainFailure('bwrap: setting up uid map: Permission denied', '/bin/sh', (asked) =>
     asked === name ? value : undefined,
   );
   expect(message).toContain(`sysctl ${name}=`);
+});
+
+it('gives the AppArmor profile for the very bubblewrap that is used, as a command to paste', () => {
+  const folder = realpathSync(temporaryFolder());
+  const [real, link] = [join(folder, "o'brien home/bwrap"), join(folder, 'bwrap')];
+  writeFiles(folder, { "o'brien home/bwrap": '' });
+  symlinkSync(real, link);
+  const restricted = (name: string) => (name.includes('apparmor') ? '1' : undefined);
+  const message = explainFailure('bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted', link, restricted);
+  const [, echo = ''] = /(echo .*) \| sudo tee/.exec(message) ?? [];
+  expect(String(execFileSync('sh', ['-c', echo]))).toContain(`"${real}" flags=(unconfined) { userns, }`);
 });

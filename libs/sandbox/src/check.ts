@@ -56,5 +56,5 @@ async function probe(bwrap: string, mounts: Mount[], script: string): Promise<vo
     { bwrap, mounts: [...programMounts(), ...mounts], env: {} },
     { argv: ['/bin/sh', '-c', script], timeoutMs: 60_000 },
   );
-  if (result.exitCode !== 0) throw new SandboxUnavailableError(explainFailure(result.stderr));
+  if (result.exitCode !== 0) throw new SandboxUnavailableError(explainFailure(result.stderr, bwrap));
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import which from 'which';
 import { SandboxUnavailableError } from './command';
 
@@ -29,11 +29,22 @@ function kernelSetting(name: string): string | undefined {
 }
 
 /** Turns bubblewrap's complaint into a message with the cause and the remedy. */
-export function explainFailure(complaint: string, setting = kernelSetting): string {
-  return `The sandbox could not start (${complaint.trim() || 'bwrap gave no reason'}). ${remedy(complaint, setting)}`;
+export function explainFailure(complaint: string, bwrap: string, setting = kernelSetting): string {
+  return `The sandbox could not start (${complaint.trim() || 'bwrap gave no reason'}). ${remedy(complaint, bwrap, setting)}`;
 }
 
-function remedy(complaint: string, setting: typeof kernelSetting): string {
+/** A profile names a program by its real path, and the bubblewrap that Andon unpacks is not where Ubuntu's own looks. */
+function appArmorRemedy(bwrap: string): string {
+  const profile = `abi <abi/4.0>, profile andon-bwrap "${realpathSync(bwrap)}" flags=(unconfined) { userns, }`;
+  const file = '/etc/apparmor.d/andon-bwrap';
+  return (
+    'AppArmor restricts user namespaces, as on Ubuntu from 24.04 on. Give bubblewrap a profile, which takes root once:\n' +
+    `  echo '${profile.replaceAll("'", `'\\''`)}' | sudo tee ${file}\n  sudo apparmor_parser --replace ${file}\n` +
+    'Or lift the restriction for every program: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.'
+  );
+}
+
+function remedy(complaint: string, bwrap: string, setting: typeof kernelSetting): string {
   if (/find source path/.test(complaint)) return 'Check that every folder in `sandbox.mounts` exists and is readable.';
   if (!/namespace|uid map|RTM_NEW|not permitted|permission denied/i.test(complaint)) {
     return 'Check that the disk has room and that bubblewrap is release 0.4 or later.';
@@ -44,12 +55,7 @@ function remedy(complaint: string, setting: typeof kernelSetting): string {
   if (setting('kernel.unprivileged_userns_clone') === '0') {
     return 'User namespaces are off. Turn them on: `sudo sysctl kernel.unprivileged_userns_clone=1`.';
   }
-  if (setting('kernel.apparmor_restrict_unprivileged_userns') === '1') {
-    return (
-      'AppArmor restricts user namespaces. Give bwrap an AppArmor profile with the rule `userns,`, ' +
-      'or lift the restriction: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.'
-    );
-  }
+  if (setting('kernel.apparmor_restrict_unprivileged_userns') === '1') return appArmorRemedy(bwrap);
   return (
     'This system does not let Andon create user namespaces. In Docker, add `--security-opt seccomp=unconfined ' +
     '--security-opt apparmor=unconfined --security-opt systempaths=unconfined`.'

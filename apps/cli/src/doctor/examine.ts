@@ -90,7 +90,7 @@ export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const home = homeOf(env);
   const remote = remoteApi(env);
   const unneeded = [(remote || env.ANDON_DATABASE_URL) && 'postgres', (remote || env.ANDON_NATS_URL) && 'nats-server'];
-  const programs = (await programFindings()).filter(({ name }) => !unneeded.includes(name));
+  const programs = (await programFindings({ delivers: !remote })).filter(({ name }) => !unneeded.includes(name));
   if (remote) return [...programs, await servicesFinding(env)];
 
   const findings = await Promise.all([

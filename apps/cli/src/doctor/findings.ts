@@ -27,11 +27,19 @@ export async function executorFinding(config: Config, env: NodeJS.ProcessEnv): P
   return { name: 'executor', ok: choice.ok, detail };
 }
 
-export const programFindings = async (): Promise<Finding[]> => (await import('@andon/embedded')).checkPrograms();
+export const programFindings = async (use: { delivers: boolean }): Promise<Finding[]> =>
+  (await import('@andon/embedded')).checkPrograms(use);
+
+/** Refuses a git that would fail only after the models have been paid. */
+export async function requireGit({ projects }: Config): Promise<void> {
+  const delivers = Object.values(projects).some(({ delivery }) => delivery);
+  const { ok, detail } = await (await import('@andon/embedded')).checkGit({ delivers });
+  if (!ok) throw new Refusal('machine_unfit', detail);
+}
 
 /** Refuses a machine on which Andon's own servers or the sandbox cannot run. */
 export async function requireMachine(): Promise<void> {
-  const findings = (await Promise.all([programFindings(), sandboxFinding()])).flat();
+  const findings = (await Promise.all([programFindings({ delivers: false }), sandboxFinding()])).flat();
   const problems = findings.filter(({ ok }) => !ok).map(({ detail }) => detail);
   if (problems.length > 0) throw new Refusal('machine_unfit', problems.join('\n'));
 }
