@@ -1,4 +1,7 @@
-import { clearing, knownSecrets } from './known-secrets';
+import { knownSecrets } from './known-secrets';
+import { Secrets } from './secrets';
+
+const clearing = (known) => new Secrets(known).clearKnown;
 
 describe('known secrets', () => {
   it('finds none in an empty environment, and then leaves text alone', () => {
@@ -27,4 +30,31 @@ describe('known secrets', () => {
 
 it('knows a token that starts with a slash', () => {
   expect(knownSecrets({ NPM_TOKEN: '/bm90LWEtcGF0aA' }, [])).toEqual(['/bm90LWEtcGF0aA']);
+});
+
+it.each(['DB_PASS', 'MYSQL_PWD', 'GITHUB_PAT', 'GPG_PASSPHRASE', 'SECRET_KEY_BASE', 'API_KEY_2'])(
+  'knows %s',
+  (name) => {
+    expect(knownSecrets({ [name]: 'abcdefghijkl', OLDPWD: '/a/long/folder/name' }, [])).toEqual(['abcdefghijkl']);
+  },
+);
+
+it('knows the password in a URL whose scheme names a driver', () => {
+  expect(knownSecrets({ DATABASE_URL: 'postgresql+psycopg://me:abcdefghijkl@db/shop' }, [])).toEqual(['abcdefghijkl']);
+});
+
+describe('a secret in another spelling', () => {
+  const secret = 'p@ss "word" of/the-database';
+  const line = 'QUJD'.repeat(16);
+  const clear = clearing([secret, 'in%40a-connection-url', `-----BEGIN KEY-----\n${line}\n-----END KEY-----`]);
+
+  it.each([
+    [encodeURIComponent(secret), /^\[secret removed\]$/],
+    ['in@a-connection-url', /^\[secret removed\]$/],
+    [JSON.stringify(secret), /^"\[secret removed\]"$/],
+    ...['', 'a:', 'abc:'].map((user) => [btoa(user + secret), /^.{0,6}\[secret removed\].{0,3}$/]),
+    [`1\t-----BEGIN KEY-----\n2\t${line}`, /^1\t-----BEGIN KEY-----\n2\t\[secret removed\]$/],
+  ])('is cleared from %j', (text, left) => {
+    expect(clear(text)).toMatch(left);
+  });
 });

@@ -24,6 +24,10 @@ it('clears and finds a marked secret and an API token, as it does a known one', 
   const secrets = new Secrets([]);
   secrets.follow(async () => secrets.learn([], [markOf(SECRET)]));
   const text = `a${SECRET}b ${SECRET} andon_token_${'0f'.repeat(32)}.`;
-  expect((await secrets.find(text)).map(({ start }) => start)).toEqual([1, text.indexOf('andon_')]);
+  expect((await secrets.find(text)).map(({ start }) => start)).toEqual([
+    1,
+    text.lastIndexOf(SECRET),
+    text.indexOf('andon_'),
+  ]);
   expect(await secrets.clear(text)).toBe('a[secret removed]b [secret removed] [secret removed].');
 });

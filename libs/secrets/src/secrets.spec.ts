@@ -34,3 +34,16 @@ it('keeps nothing in memory about the texts it has read', async () => {
   await secrets.find('text');
   expect(performance.getEntriesByType('mark').filter(({ name }) => !name.startsWith('jest/'))).toEqual([]);
 });
+
+it.each([
+  ['', ''],
+  ['-a our-own-model-key\n+b our-own-model-key', '-a [secret removed]\n+b [secret removed]'],
+  [
+    `-our-own-model-key\n+${token}\n our-own-model-key`,
+    '-[secret removed #1]\n+[secret removed #2]\n [secret removed #1]',
+  ],
+  ['-our-own-model-key\n+[secret removed]', '-[secret removed #1]\n+[secret removed]'],
+  ['-our-own-model-key\n+[secret removed #1]', '-[secret removed #2]\n+[secret removed #1]'],
+])('keeps the lines of the diff %# apart', async (diff, cleared) => {
+  expect(await secrets.clear(diff, { distinct: true })).toBe(cleared);
+});

@@ -1,14 +1,13 @@
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { clearing, REMOVED } from './known-secrets';
 import { findMarked, type Mark } from './marks';
+import { joinSpans, removeSpans, type RemovalOptions, type Span } from './removal';
+import { spellingsOf } from './spellings';
 
-export interface Sighting {
+export interface Sighting extends Span {
   /** What it looks like, never the value. */
   kind: string;
-  start: number;
-  end: number;
 }
 
 // The profiler is always on and keeps every mark, so a service would grow and slow down with each text.
@@ -34,12 +33,12 @@ export class Secrets {
   private catchUp?: () => Promise<unknown>;
 
   constructor(known: readonly string[]) {
-    this.known = new Set(known);
+    this.known = new Set(known.flatMap(spellingsOf));
   }
 
   /** Adds credentials that were stored after the start. None is forgotten, as a replaced one may still work. */
   learn(values: readonly string[], marks: readonly Mark[] = []): void {
-    for (const value of values) this.known.add(value);
+    for (const value of values.flatMap(spellingsOf)) this.known.add(value);
     for (const mark of marks) this.marks.set(mark.digest, mark);
   }
 
@@ -48,45 +47,38 @@ export class Secrets {
     this.catchUp = catchUp;
   }
 
+  /** Where Andon's own credentials stand in a text, in order. */
+  locateKnown(text: string): Span[] {
+    const marked = [...this.marks.values()].flatMap((mark) => findMarked(text, mark) ?? []);
+    const spans = [...text.matchAll(API_TOKEN)].map(({ index, 0: token }) => ({
+      start: index,
+      end: index + token.length,
+    }));
+    for (const secret of [...this.known, ...marked].filter(Boolean)) {
+      for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
+        spans.push({ start, end: start + secret.length });
+    }
+    return joinSpans(spans);
+  }
+
   /** For prompts and tool results, where hiding a likeness would hide code from its reviewer. */
-  readonly clearKnown = (text: string): string => clearing(this.ownIn(text))(text).replace(API_TOKEN, REMOVED);
+  readonly clearKnown = (text: string, options?: RemovalOptions): string =>
+    removeSpans(text, this.locateKnown(text), options);
 
   async find(text: string): Promise<Sighting[]> {
     await this.catchUp?.();
-    return this.sightings(text);
+    // secretlint counts from after a byte-order mark.
+    const content = text.replace(/^\uFEFF/, ' ');
+    const source = { content, filePath: 'text.txt', ext: '.txt', contentType: 'text' } as const;
+    const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+    const own = this.locateKnown(text).map((span) => ({ kind: "a credential of Andon's", ...span }));
+    const others = messages.map(({ messageId, range: [start, end] }) => ({ kind: messageId, start, end }));
+    return [...own, ...others.filter(({ start, end }) => !SAMPLE_LOGIN.test(text.slice(start, end)))];
   }
 
   /** For whatever is stored. */
-  async clear(text: string): Promise<string> {
-    await this.catchUp?.();
-    // secretlint counts from after a byte-order mark.
-    const rest = this.clearKnown(text).replace(/^\uFEFF+/, '');
-    const parts: string[] = [];
-    let from = 0;
-    for (const { start, end } of (await this.sightings(rest)).sort((a, b) => a.start - b.start)) {
-      if (start >= from) parts.push(rest.slice(from, start), REMOVED);
-      from = Math.max(from, end);
-    }
-    return parts.join('') + rest.slice(from);
-  }
-
-  /** Longest first, since one may contain another. */
-  private ownIn(text: string): string[] {
-    const found = [
-      ...[...this.known].filter((secret) => text.includes(secret)),
-      ...[...this.marks.values()].flatMap((mark) => findMarked(text, mark) ?? []),
-    ];
-    return [...new Set(found)].sort((a, b) => b.length - a.length);
-  }
-
-  private async sightings(text: string): Promise<Sighting[]> {
-    const source = { content: text, filePath: 'text.txt', ext: '.txt', contentType: 'text' } as const;
-    const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-    const own = [
-      ...this.ownIn(text).map((secret) => [text.indexOf(secret), secret] as const),
-      ...[...text.matchAll(API_TOKEN)].map((match) => [match.index, match[0]] as const),
-    ].map(([start, { length }]) => ({ kind: "a credential of Andon's", start, end: start + length }));
-    const others = messages.map(({ messageId, range: [start, end] }) => ({ kind: messageId, start, end }));
-    return [...own, ...others.filter(({ start, end }) => !SAMPLE_LOGIN.test(text.slice(start, end)))];
+  async clear(text: string, options?: RemovalOptions): Promise<string> {
+    const rest = text.replace(/^\uFEFF+/, '');
+    return removeSpans(rest, await this.find(rest), options);
   }
 }

@@ -15,6 +15,11 @@ export class Texts {
     return this.artifacts.put(Buffer.from(await this.secrets.clear(text)));
   }
 
+  /** A line that swaps one secret for another still reads as changed. */
+  async putDiff(diff: string): Promise<string> {
+    return this.artifacts.put(Buffer.from(await this.secrets.clear(diff, { distinct: true })));
+  }
+
   /** Throws when the content was purged, so that nothing judges or copies a notice in its place. */
   async read(hash: string): Promise<string> {
     return (await buffer(this.artifacts.read(hash))).toString();

@@ -1,0 +1,41 @@
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export const SECRET_MARK = '[secret removed]';
+/** With or without a number. */
+export const ANY_SECRET_MARK = /\[secret removed(?: #\d+)?\]/;
+
+/** In order, with those that overlap joined. */
+export function joinSpans(spans: readonly Span[]): Span[] {
+  const joined: Span[] = [];
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = joined.at(-1);
+    if (last && start < last.end) last.end = Math.max(last.end, end);
+    else joined.push({ start, end });
+  }
+  return joined;
+}
+
+export interface RemovalOptions {
+  /** Numbers the marks where one could be taken for another, or for the text's own words. A diff needs that. */
+  distinct?: boolean;
+}
+
+export function removeSpans(text: string, spans: readonly Span[], { distinct = false }: RemovalOptions = {}): string {
+  const joined = joinSpans(spans);
+  const values = new Set(joined.map(({ start, end }) => text.slice(start, end)));
+  const taken = new Set(distinct ? text.match(new RegExp(ANY_SECRET_MARK, 'g')) : []);
+  const marks = new Map<string, string>();
+  let number = 0;
+  for (const value of distinct && values.size + taken.size > 1 ? values : []) {
+    do marks.set(value, `[secret removed #${++number}]`);
+    while (taken.has(marks.get(value) ?? ''));
+  }
+  const parts = joined.map(
+    ({ start, end }, index) =>
+      text.slice(joined[index - 1]?.end ?? 0, start) + (marks.get(text.slice(start, end)) ?? SECRET_MARK),
+  );
+  return parts.join('') + text.slice(joined.at(-1)?.end ?? 0);
+}
