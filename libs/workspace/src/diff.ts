@@ -1,62 +1,61 @@
+import { isUtf8 } from 'node:buffer';
 import type { Diff, DiffFile } from './contract';
+import { decodedPatch, type Objects } from './decoded-patch';
+import { NUL_SIGN } from './encoding';
 import type { Git } from './git';
 import { LINK_MODE } from './tree';
 
 const STATUS: Record<string, DiffFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
-const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|sh|pl|sql|html|css|vue|json|ya?ml|toml|xml)$/i;
-const SAMPLE_BYTES = 64 * 1024;
+const DIFF_TREE = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-M', '--no-ext-diff', '--no-textconv'];
 
-interface Entry {
+interface Entry extends Objects {
   file: DiffFile;
-  /** The file's blob after the change, or before it if it was deleted. */
-  object: string;
-  unchanged: boolean;
 }
 
-/**
- * `git` must have no work tree and no index, so that no attribute applies. Git still calls a file binary for one
- * NUL byte, which a program can carry in a comment, so those files are looked at again.
- */
-export async function readDiff(git: Git, from: string, to: string): Promise<Diff> {
-  const diffTree = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-M', '--no-ext-diff', '--no-textconv'];
-  const { entries, patch } = parse(await git.text([...diffTree, '-z', '--raw', '--numstat', '--patch', from, to]));
-  // A file that became a link has two sections under one heading.
+/** `git` must have no work tree and no index, so that no attribute applies. */
+export function readDiff(git: Git, from: string, to: string): Promise<Diff> {
+  return readSelection(git, [from, to]);
+}
+
+/** `selection` is what `git diff-tree` takes after its options. */
+export async function readSelection(git: Git, selection: readonly string[]): Promise<Diff> {
+  // One character to a byte, until it is known which parts are UTF-8.
+  const output = await git.bytes([...DIFF_TREE, '-z', '--raw', '--numstat', '--patch', ...selection]);
+  const { entries, patch } = parse(output.toString('latin1'));
   const sections = patch.split(/(?<=\n)(?=diff --git )/);
-  for (const { file } of entries) {
-    const heading = headingOf(sections[0]);
-    while (sections.length > 0 && headingOf(sections[0]) === heading) file.patch += sections.shift();
+  const files: DiffFile[] = [];
+  let next = 0;
+  for (const { file, before, after } of entries) {
+    // A file that became a link has two sections under one heading.
+    const first = next;
+    while (next < sections.length && headingOf(sections[next]) === headingOf(sections[first])) next++;
+    const bytes = Buffer.from(sections.slice(first, next).join(''), 'latin1');
+    file.patch = bytes.toString();
+    if (file.mode === LINK_MODE && after) file.linkTarget = (await git.bytes(['cat-file', 'blob', after])).toString();
+    if (before === after) file.binary = false;
+    else if (file.binary || !isUtf8(bytes)) Object.assign(file, await decodedPatch(git, file, { before, after }));
+    files.push({ ...file, patch: file.patch.replaceAll('\0', NUL_SIGN) });
   }
-  for (const { file, object, unchanged } of entries) {
-    if (file.mode === LINK_MODE && file.status !== 'deleted') {
-      file.linkTarget = (await git.bytes(['cat-file', 'blob', object])).toString();
-    }
-    if (!file.binary || unchanged || !(SOURCE.test(file.path) || (await looksLikeText(git, object)))) continue;
-    const paths = [file.previousPath ?? file.path, file.path].map((path) => `:(literal)${path}`);
-    const shown = await git.text([...diffTree, '--text', '--patch', from, to, '--', ...paths]);
-    if (!shown) continue;
-    const lines = shown.slice(shown.indexOf('\n@@')).split('\n');
-    file.binary = false;
-    file.added = lines.filter((line) => line.startsWith('+')).length;
-    file.removed = lines.filter((line) => line.startsWith('-')).length;
-    file.patch = `${shown}
-`;
-  }
-  const files = entries.map(({ file }) => ({ ...file, patch: file.patch.replaceAll('\0', '␀') }));
   return { text: files.map((file) => file.patch).join(''), files };
 }
 
 /** The output holds a record for each file, then the counts for each, then an empty field and the patch. */
 function parse(output: string): { entries: Entry[]; patch: string } {
   let position = 0;
-  const next = (): string => output.slice(position, (position = output.indexOf('\0', position) + 1) - 1);
+  const next = (): string =>
+    Buffer.from(output.slice(position, (position = output.indexOf('\0', position) + 1) - 1), 'latin1').toString();
   const entries: Entry[] = [];
   while (output[position] === ':') {
-    const [oldMode = '', newMode = '', oldObject = '', newObject = '', letters = ''] = next().slice(1).split(' ');
+    const [oldMode = '', newMode = '', before, after, letters = ''] = next().slice(1).split(' ');
     const status = STATUS[letters.charAt(0)] ?? 'modified';
     const paths = status === 'renamed' ? { previousPath: next(), path: next() } : { path: next() };
-    const [mode, object] = status === 'deleted' ? [oldMode, oldObject] : [newMode, newObject];
-    const file = { ...paths, status, added: 0, removed: 0, binary: false, mode, patch: '' };
-    entries.push({ file, object, unchanged: oldObject === newObject });
+    const mode = status === 'deleted' ? oldMode : newMode;
+    const modes = status !== 'added' && oldMode !== mode ? { mode, previousMode: oldMode } : { mode };
+    entries.push({
+      file: { ...paths, ...modes, status, added: 0, removed: 0, binary: false, patch: '' },
+      before: status === 'added' ? undefined : before,
+      after: status === 'deleted' ? undefined : after,
+    });
   }
   for (const { file } of entries) {
     const [added, removed] = next().split('\t');
@@ -64,16 +63,7 @@ function parse(output: string): { entries: Entry[]; patch: string } {
     if (added === '-') file.binary = true;
     else Object.assign(file, { added: Number(added), removed: Number(removed) });
   }
-  return { entries, patch: entries.length > 0 ? `${output.slice(position + 1)}\n` : '' };
-}
-
-async function looksLikeText(git: Git, object: string): Promise<boolean> {
-  for await (const chunk of git.stream(['cat-file', 'blob', object])) {
-    const sample = chunk.toString('utf8', 0, SAMPLE_BYTES);
-    const unreadable = sample.match(/\uFFFD|[^\P{Cc}\s]/gu)?.length ?? 0;
-    return sample.startsWith('#!') || unreadable < sample.length / 10;
-  }
-  return true;
+  return { entries, patch: entries.length > 0 ? output.slice(position + 1) : '' };
 }
 
 const headingOf = (section = ''): string => section.slice(0, section.indexOf('\n'));

@@ -1,11 +1,13 @@
 import { posix } from 'node:path';
 import type { HistoryQuery } from './contract';
+import { readSelection } from './diff';
 import { type Git, GitError, splitNul } from './git';
 import type { Revision } from './mirror';
 
 const DEFAULT_LIMIT = 20;
 const MAX_LIMIT = 200;
 const MAX_OUTPUT_BYTES = 100_000;
+const MOST_FILES_DECODED = 20;
 const TIMEOUT_MS = 60_000;
 const LOG = ['-c', 'core.quotePath=false', 'log', '--date=short', '--no-renames'];
 const BRIEF = '--format=%h %ad %an%n    %s';
@@ -59,7 +61,20 @@ async function showCommit(
     read(head.git, ['--no-walk', commit]),
     read(head.git, ['--format=', '--patch', ...selection, '--', ...paths]),
   ]);
-  return `${message}\n\n${patch}`;
+  return [`${message}\n`, patch, ...(await decodedPatches(head.git, commit, selection, paths))].join('\n');
+}
+
+/** Git's own patch only names a file that it calls binary, such as one in UTF-16. */
+async function decodedPatches(git: Git, commit: string, selection: string[], paths: string[]): Promise<string[]> {
+  const counts = await git.text([...LOG, '--format=', '--numstat', '-z', ...selection, '--', ...paths], {
+    timeoutMs: TIMEOUT_MS,
+  });
+  const binaries = splitNul(counts).flatMap((entry) => /^-\t-\t(.*)/s.exec(entry)?.[1] ?? []);
+  if (binaries.length === 0) return [];
+  const scope = binaries.slice(0, MOST_FILES_DECODED).map((path) => `:(literal)${path}`);
+  const options = ['--root', '--no-commit-id', '--diff-merges=first-parent'];
+  const { files } = await readSelection(git, [...options, commit, '--', ...scope]);
+  return files.flatMap(({ binary, patch }) => (binary ? [] : bounded(Buffer.from(patch))));
 }
 
 /** Excludes hidden files until none is selected. Even the fact that a search matches one would give it away. */
@@ -86,9 +101,12 @@ async function read(git: Git, args: string[]): Promise<string> {
   let output = Buffer.alloc(0);
   for await (const chunk of git.stream([...LOG, ...args], { timeoutMs: TIMEOUT_MS })) {
     output = Buffer.concat([output, chunk]);
-    if (output.length > MAX_OUTPUT_BYTES) {
-      return `${output.toString('utf8', 0, MAX_OUTPUT_BYTES)}\n[The rest is left out. Narrow the query with a path.]`;
-    }
+    if (output.length > MAX_OUTPUT_BYTES) break;
   }
-  return output.toString().trimEnd();
+  return bounded(output);
 }
+
+const bounded = (output: Buffer): string =>
+  output.length > MAX_OUTPUT_BYTES
+    ? `${output.toString('utf8', 0, MAX_OUTPUT_BYTES)}\n[The rest is left out. Narrow the query with a path.]`
+    : output.toString().trimEnd();
