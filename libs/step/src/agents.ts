@@ -1,4 +1,4 @@
-import { createToolbox, type AgentResult, type ProductTool, type Toolbox } from '@andon/agent';
+import { Annotations, createToolbox, type AgentResult, type ProductTool } from '@andon/agent';
 import { isHidden } from '@andon/guards';
 import { addUsage, NO_USAGE, type Change, type ReasonCode } from '@andon/run';
 import { Secrets } from '@andon/secrets';
@@ -98,9 +98,16 @@ export class Agents {
 
     const granted = grantTools(node.role, agent.tools, node.kind === 'agent' ? node.tools : undefined);
     const { refuseWrite = (): string => 'This step writes nothing.' } = question;
-    const toolbox = this.withoutSecrets(
-      createToolbox({ workspace, tools: granted, productTools: product?.tools, refuseWrite, hidden: isHidden, signal }),
-    );
+    const annotations = new Annotations(this.secrets);
+    const toolbox = createToolbox({
+      workspace,
+      tools: granted,
+      productTools: product?.tools,
+      refuseWrite,
+      hidden: isHidden,
+      annotations,
+      signal,
+    });
     const tools = toolbox.definitions.map(({ name }) => name);
     // A step may ask twice, within one allowance.
     const { usage: spent = NO_USAGE, log: earlierLog } = job.trace;
@@ -113,7 +120,7 @@ export class Agents {
       model: agent.model,
       effort: agent.effort,
       system: this.secrets.clearKnown(systemPrompt({ run, role: node.role, tools, brief, guidance })),
-      prompt: this.secrets.clearKnown(renderPrompt(sections, question.task)),
+      prompt: annotations.clearPrompt(renderPrompt(sections, question.task)),
       answerSchema: question.answerSchema,
       toolbox,
       workspace,
@@ -145,15 +152,6 @@ export class Agents {
     const examined = { tools: tools.length, calls: toolbox.calls.length, refused };
     job.guard({ guard: 'tool_rights', examined, ...(refused > 0 && { refusal, sentBack: true }) });
     return this.read(result, question);
-  }
-
-  /** The operator can pass a credential into the sandbox, and a command can print it. */
-  private withoutSecrets(toolbox: Toolbox): Toolbox {
-    const call: Toolbox['call'] = async (...request) => {
-      const result = await toolbox.call(...request);
-      return { ...result, content: this.secrets.clearKnown(result.content) };
-    };
-    return { ...toolbox, call };
   }
 
   private async read<Answer>(result: AgentResult<Answer>, question: Question<Answer>): Promise<Reply<Answer>> {

@@ -6,7 +6,7 @@ import type { ProductTool, ToolboxOptions } from './tool';
 /** About 10,000 tokens. Notes on what was cut come on top. */
 export const MAX_RESULT_BYTES = 30_000;
 
-export type ToolContext = Omit<ToolboxOptions, 'tools' | 'productTools'>;
+export type ToolContext = Required<Omit<ToolboxOptions, 'tools' | 'productTools'>>;
 
 export interface Tool {
   description: string;

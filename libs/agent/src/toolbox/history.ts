@@ -22,18 +22,20 @@ export const history = defineTool(
     const relative = path === undefined ? '' : checkSpelling(path, context);
     const text = await context.workspace.history({ ...query, path: relative || undefined });
     if (!text.trim()) return '[No commit matches.]';
-    const lines = text.trimEnd().split('\n');
+    const { annotations } = context;
+    const lines = annotations.clearOutput(text).trimEnd().split('\n');
     if (offset >= lines.length) throw new ToolFailure(`The result has ${lines.length} lines. Give a smaller offset.`);
+    const shorten = (line: string): string =>
+      line.length > LINE_CHARACTERS ? `${line.slice(0, LINE_CHARACTERS)} ${annotations.note('[Line cut.]')}` : line;
     const shown = linesThatFit(lines.slice(offset).map(shorten));
     const end = offset + shown.length;
     if (end < lines.length) {
       shown.push(
-        `[Lines ${offset + 1} to ${end} of ${lines.length}. Narrow it with path, or go on with offset ${end}.]`,
+        annotations.note(
+          `[Lines ${offset + 1} to ${end} of ${lines.length}. Narrow it with path, or go on with offset ${end}.]`,
+        ),
       );
     }
     return shown.join('\n');
   },
 );
-
-const shorten = (line: string): string =>
-  line.length > LINE_CHARACTERS ? `${line.slice(0, LINE_CHARACTERS)} [Line cut.]` : line;

@@ -47,3 +47,6 @@ export async function resolveForWriting(
 
 /** As an argument. The prefix keeps a name such as "-" or "--help" from being read as an option. */
 export const asArgument = (relative: string): string => `./${relative}`;
+
+/** For `xargs -0`. */
+export const asList = (files: readonly string[]): string => files.map((file) => `${asArgument(file)}\0`).join('');

@@ -1,7 +1,11 @@
+import { Secrets } from '@andon/secrets';
 import fc from 'fast-check';
+import { Annotations } from './annotations';
 import { replaceOnce } from './replace-once';
+import { openSaved } from './saved-file';
 
-const edit = (text, oldText, newText) => replaceOnce(Buffer.from(text), oldText, newText).content.toString();
+const edit = (text, oldText, newText) =>
+  replaceOnce(openSaved(Buffer.from(text)), { oldText, newText }, new Annotations(new Secrets([]))).content.toString();
 
 it.each([
   ['', 'a', 'b', /not found/],

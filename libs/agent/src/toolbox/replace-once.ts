@@ -1,19 +1,30 @@
+import { SECRET_MARK } from '@andon/secrets';
+import type { Annotations } from './annotations';
 import { ToolFailure } from './failure';
+import { NO_ENCODING, replaceLines } from './replace-lines';
+import type { SavedFile } from './saved-file';
+import { type Hidden, type Line, lineBreakOf, linesOf } from './shown-lines';
 
-// One character to a byte, so that bytes of any encoding pass through unchanged.
-const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
-const withLineFeeds = (text: string): string => text.replaceAll('\r\n', '\n');
+export interface Edit {
+  oldText: string;
+  newText: string;
+}
 
-/** Replaces the one place where `oldText` stands. CRLF and LF match each other, and new lines end as the file's do. */
-export function replaceOnce(file: Buffer, oldText: string, newText: string): { content: Buffer; line: number } {
-  const original = file.toString('latin1');
-  const text = withLineFeeds(original);
-  const [before, after] = [bytesOf(withLineFeeds(oldText)), bytesOf(withLineFeeds(newText))];
+/** Replaces the one place where `oldText` stands in the file as it is shown. CRLF and LF match each other. */
+export function replaceOnce(
+  file: SavedFile,
+  { oldText, newText }: Edit,
+  annotations: Annotations,
+): { content: Buffer; added: string[]; line: number } {
+  const lines = linesOf(file, annotations.secrets);
+  const text = lines.map(({ shown }) => shown).join('\n');
+  const withLineFeeds = (given: string): string => given.replace(new RegExp(lineBreakOf(file), 'g'), '\n');
+  const [before, after] = [withLineFeeds(oldText), withLineFeeds(newText)];
   if (before === after) throw new ToolFailure('oldText and newText are the same, so nothing would change.');
 
   const lineAt = (index: number): number => text.slice(0, index).split('\n').length;
   const index = text.indexOf(before);
-  if (index === -1) throw new ToolFailure(noMatch(oldText));
+  if (index === -1) throw new ToolFailure(noMatch(file));
   const second = text.indexOf(before, index + 1);
   if (second !== -1) {
     throw new ToolFailure(
@@ -22,31 +33,27 @@ export function replaceOnce(file: Buffer, oldText: string, newText: string): { c
     );
   }
 
-  // What both texts share at their ends keeps its own bytes, which matters where line endings are mixed.
-  const shortest = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && before[head] === after[head]) head += 1;
-  while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
-
-  const [start, end] = [indexIn(original, index + head), indexIn(original, index + before.length - tail)];
-  const inserted = after.slice(head, after.length - tail).replaceAll('\n', lineEndingAt(original, start));
-  const content = Buffer.from(original.slice(0, start) + inserted + original.slice(end), 'latin1');
-  return { content, line: lineAt(index + head) };
+  const [start, end] = [lineAt(index) - 1, lineAt(index + before.length)];
+  const opening = text.slice(text.slice(0, index).lastIndexOf('\n') + 1, index);
+  const [closing = ''] = text.slice(index + before.length).split('\n', 1);
+  const written = (opening + after + closing).split('\n');
+  refuseCutMark(lines[start], opening.length);
+  refuseCutMark(lines[end - 1], (lines[end - 1]?.shown.length ?? 0) - closing.length);
+  const unchanged = written.findIndex((line, at) => line !== lines[start + at]?.shown);
+  return {
+    ...replaceLines({ file, lines, start, end, written }, annotations),
+    line: start + 1 + Math.max(0, unchanged),
+  };
 }
 
-/** Turns an index into the text with line feeds alone back into one into the original. */
-function indexIn(original: string, index: number): number {
-  let position = 0;
-  for (let passed = 0; passed < index; passed += 1) position += original.startsWith('\r\n', position) ? 2 : 1;
-  return position;
+/** What is left of a mark would be saved in place of the secret. */
+function refuseCutMark(line: Line | undefined, column: number): void {
+  const isCut = ({ at, shown, saved }: Hidden): boolean =>
+    shown === SECRET_MARK && saved !== shown && at < column && column < at + shown.length;
+  if (line?.hidden.some(isCut))
+    throw new ToolFailure(`oldText starts or ends inside ${SECRET_MARK}, which is Andon's mark for a credential.`);
 }
 
-function lineEndingAt(text: string, index: number): string {
-  const next = text.indexOf('\n', index);
-  return text[(next === -1 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';
-}
-
-const noMatch = (oldText: string): string =>
-  oldText.includes('\uFFFD')
-    ? 'oldText was not found. The character \uFFFD stands for bytes that are not UTF-8, so match text beside it.'
-    : 'oldText was not found. Read the file again and copy the text exactly, with its indentation and no line numbers.';
+const noMatch = (file: SavedFile): string =>
+  'oldText was not found. Read the file again and copy the text exactly, with its indentation and no line numbers.' +
+  (file.hasEncoding ? '' : ` ${NO_ENCODING}`);

@@ -18,7 +18,9 @@ export const runCommand = defineTool(
     command: argument(MAX_COMMAND_BYTES).describe('The command line.'),
     timeoutSeconds: z.number().positive().max(MAX_SECONDS).optional().describe(`By default ${DEFAULT_SECONDS}.`),
   },
-  async ({ command, timeoutSeconds = DEFAULT_SECONDS }, { workspace, signal }) => {
+  async ({ command, timeoutSeconds = DEFAULT_SECONDS }, { workspace, signal, annotations }) => {
+    annotations.refuseNotes(command);
+    annotations.refuseLines(command.split(/\r?\n/));
     const { stdout, stderr, exitCode, omittedBytes, timedOut } = await workspace.exec({
       argv: ['sh', '-c', SHELL, 'sh', command],
       timeoutMs: Math.ceil(timeoutSeconds * 1000),
@@ -26,16 +28,17 @@ export const runCommand = defineTool(
       signal,
       withServices: true,
     });
-    const report = [
-      (stdout + stderr).trimEnd(),
-      omittedBytes > 0 &&
-        `[${omittedBytes} bytes were cut from the middle. To see them, filter with grep, head or tail.]`,
+    const notes = [
+      ...(omittedBytes > 0
+        ? [`[${omittedBytes} bytes were cut from the middle. To see them, filter with grep, head or tail.]`]
+        : []),
       timedOut
         ? `[Stopped after ${timeoutSeconds} seconds. Run less at once, or give timeoutSeconds, up to ${MAX_SECONDS}.]`
         : `[Exit code ${exitCode}.]`,
-    ]
-      .filter(Boolean)
-      .join('\n');
+    ].map((note) => annotations.note(note));
+    // The sandbox puts this where it cut.
+    if (omittedBytes > 0) annotations.note(`[${omittedBytes} bytes left out]`);
+    const report = [annotations.clearOutput(stdout + stderr).trimEnd(), ...notes].filter(Boolean).join('\n');
     if (exitCode !== 0) throw new ToolFailure(report);
     return report;
   },

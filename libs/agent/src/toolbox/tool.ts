@@ -1,6 +1,7 @@
 import type { Command, CommandResult } from '@andon/sandbox';
 import type { ToolName } from '@andon/workflow';
 import type { DependencyRequest, DependencyUpdate } from '@andon/workspace';
+import type { Annotations } from './annotations';
 
 export interface ToolWorkspace {
   exec(command: Command): Promise<CommandResult>;
@@ -24,6 +25,8 @@ export interface ToolboxOptions {
   /** The reason why this path, from the root of the repository and with links resolved, may not be written. */
   refuseWrite: (path: string) => string | undefined;
   hidden: (path: string) => boolean;
+  /** Holds the secrets to clear from results. Without it, only API tokens are. */
+  annotations?: Annotations;
   signal: AbortSignal;
 }
 

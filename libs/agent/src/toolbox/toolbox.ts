@@ -1,6 +1,8 @@
+import { Secrets } from '@andon/secrets';
 import type { ProductToolName, ToolName } from '@andon/workflow';
 import { jsonSchemaOf } from '../answer';
 import { oneLine } from '../one-line';
+import { Annotations } from './annotations';
 import type { Tool, ToolContext } from './define';
 import { describeCall } from './describe-call';
 import { ToolFailure, ToolRefusal } from './failure';
@@ -14,7 +16,7 @@ import { updateDependencies } from './update-dependencies';
 import { deleteFile, editFile, writeFile } from './write-tools';
 
 export { defineProductTool, MAX_RESULT_BYTES } from './define';
-export { ToolFailure, ToolRefusal };
+export { Annotations, ToolFailure, ToolRefusal };
 
 const TOOLS: Record<Exclude<ToolName, ProductToolName>, Tool> = {
   read_file: readFile,
@@ -40,11 +42,19 @@ function workspaceTools(context: ToolContext): ProductTool[] {
 }
 
 /** The only way from an agent to its workspace, whatever the executor. A fault of the workspace rejects the call. */
-export function createToolbox({ tools, productTools = [], ...context }: ToolboxOptions): Toolbox {
+export function createToolbox({ tools, productTools = [], ...options }: ToolboxOptions): Toolbox {
+  const { annotations = new Annotations(new Secrets([])) } = options;
+  const context = { ...options, annotations };
   const existing = [...workspaceTools(context), ...productTools];
   const held = [...new Set(tools)].flatMap((name) => existing.find((tool) => tool.name === name) ?? []);
   const calls: ToolCallRecord[] = [];
   let queue: Promise<unknown> = Promise.resolve();
+
+  // A round trip through bytes replaces half a surrogate pair, which the model's service refuses.
+  const resultOf = (text: string, isError: boolean): ToolResult => ({
+    content: Buffer.from(annotations.clear(text)).toString(),
+    isError,
+  });
 
   async function attempt(name: string, input: unknown, signal: AbortSignal): Promise<Output> {
     const tool = held.find((candidate) => candidate.name === name);
@@ -84,6 +94,3 @@ export function createToolbox({ tools, productTools = [], ...context }: ToolboxO
     },
   };
 }
-
-// A round trip through bytes replaces half a surrogate pair, which the model's service refuses.
-const resultOf = (text: string, isError: boolean): ToolResult => ({ content: Buffer.from(text).toString(), isError });

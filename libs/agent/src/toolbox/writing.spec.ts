@@ -24,6 +24,7 @@ const bytesOf = async (path) => Buffer.from(await sh(workspace, `base64 ${path}`
 it.each(['', '\uFEFFé\r\n\0 no final break', 'x'.repeat(500_000)])(
   'writes content %# exactly, with its folders',
   async (content) => {
+    await sh(workspace, 'rm -rf new');
     expect((await toolbox.call('write_file', { path: './new/deep/file.txt', content })).isError).toBe(false);
 
     expect((await bytesOf('new/deep/file.txt')).equals(Buffer.from(content))).toBe(true);
