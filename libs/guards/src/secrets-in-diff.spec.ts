@@ -17,6 +17,13 @@ describe('the secrets guard', () => {
     });
   });
 
+  it('names each file that has a mark in place of a secret', () => {
+    expect(checkSecrets([clean, { ...clean, path: 'b.js', hasMarkForSecret: true }]).refusal).toEqual({
+      code: 'secret_in_diff',
+      message: "The change puts Andon's mark for a secret where the value was, so it was not stored: b.js.",
+    });
+  });
+
   it('names each file with a credential, and each kind once', () => {
     expect(checkSecrets([clean, { path: 'b.js', addedLines: 3, kinds: ['aws', 'npm', 'aws'] }]).refusal).toEqual({
       code: 'secret_in_diff',

@@ -6,6 +6,8 @@ export interface ScannedFile {
   addedLines: number;
   /** The kinds of credential that the added lines hold. */
   kinds: readonly string[];
+  /** It gains Andon's mark for a secret, while the change takes a secret away. */
+  hasMarkForSecret?: boolean;
 }
 
 export function checkSecrets(files: readonly ScannedFile[]): GuardRecord {
@@ -16,7 +18,12 @@ export function checkSecrets(files: readonly ScannedFile[]): GuardRecord {
   const found = files
     .filter(({ kinds }) => kinds.length > 0)
     .map(({ path, kinds }) => `${path} (${[...new Set(kinds)].join(', ')})`);
-  return found.length > 0
-    ? refuse(`The change holds what looks like a credential, so it was not stored: ${listPaths(found)}.`)
+  if (found.length > 0)
+    return refuse(`The change holds what looks like a credential, so it was not stored: ${listPaths(found)}.`);
+  const marked = files.filter((file) => file.hasMarkForSecret).map(({ path }) => path);
+  return marked.length > 0
+    ? refuse(
+        `The change puts Andon's mark for a secret where the value was, so it was not stored: ${listPaths(marked)}.`,
+      )
     : record;
 }

@@ -9,3 +9,5 @@ export { renderPrompt, type Section } from './prompt';
 export * from './step-service';
 export * from './credentials';
 export * from './points';
+export { scanChange } from './scan-change';
+export { spellInvisible } from './unseen-changes';

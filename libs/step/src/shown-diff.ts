@@ -2,6 +2,7 @@ import { describeLockfileChange, isLockfile } from '@andon/lockfiles';
 import type { Change, Source } from '@andon/run';
 import type { Diff, DiffFile, Workspaces } from '@andon/workspace';
 import type { Section } from './prompt';
+import { describeUnseen, spellInvisible } from './unseen-changes';
 
 const MOST_LOCKFILE_CHARACTERS_SHOWN = 4000;
 const MAX_LOCKFILE_BYTES = 64 * 2 ** 20;
@@ -23,17 +24,16 @@ export async function showDiff(workspaces: Workspaces, source: Source, change: C
         : '';
       return describeLockfileChange(file.path, before ?? '', after ?? '') + omission;
     });
-  const binaries = diff.files
-    .filter((file) => file.binary)
-    .map((file) => `${file.path} is binary, so its content is left out.`);
-  const summaries = [...(await Promise.all(lockfiles)), ...binaries];
+  const summaries = [...(await Promise.all(lockfiles)), ...diff.files.flatMap(describeUnseen)];
   const shown = {
     name: 'diff',
     introduction: 'The change, read from git as a diff against the base commit:',
     content: diff.files
-      .map((file) => (isLeftOut(file) ? `[The diff of ${file.path} is summarised below.]\n` : file.patch))
+      .map((file) =>
+        isLeftOut(file) ? `[The diff of ${file.path} is summarised below.]\n` : spellInvisible(file.patch),
+      )
       .join(''),
   };
-  const introduction = "The change's lockfiles and binary files, as code summarised them:";
+  const introduction = "What the diff does not show, and the change's lockfiles, as code summarised them:";
   return summaries.length > 0 ? [shown, { name: 'left-out', introduction, content: summaries.join('\n\n') }] : [shown];
 }

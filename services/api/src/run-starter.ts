@@ -79,7 +79,7 @@ export class RunStarter {
     const { text, files } = await this.workspaces.diff(source, change);
     if (files.length === 0) throw new ApiError(422, 'empty_diff', 'The change to start from alters nothing.');
     const conflicts = 'conflicts' in given ? given.conflicts : undefined;
-    return { ...change, diff: await this.texts.put(text), files: touchedPaths(files), refused: false, conflicts };
+    return { ...change, diff: await this.texts.putDiff(text), files: touchedPaths(files), refused: false, conflicts };
   }
 }
 

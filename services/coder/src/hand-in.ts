@@ -1,7 +1,7 @@
-import { checkEmptyDiff, checkSecrets, linesOf, touchedPaths, type ScannedFile } from '@andon/guards';
+import { checkEmptyDiff, checkSecrets, touchedPaths } from '@andon/guards';
 import type { Reason } from '@andon/run';
 import { Secrets } from '@andon/secrets';
-import type { Job } from '@andon/step';
+import { scanChange, type Job } from '@andon/step';
 import { Texts } from '@andon/store';
 import { Workspaces, type Diff, type ReadCommitted, type Snapshot, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
@@ -78,7 +78,7 @@ export class HandIn {
       commit,
       tree,
       bundle,
-      diff: await this.texts.put(diff.text),
+      diff: await this.texts.putDiff(diff.text),
       files,
       refused: refusal !== undefined,
     };
@@ -88,24 +88,7 @@ export class HandIn {
   /** Runs before the bundle is stored, because a bundle can never be cleared. */
   private async refuseSecrets(job: Job, { files }: Diff, read: ReadCommitted): Promise<void> {
     if (files.length === 0) return;
-    const removed = files.flatMap((file) => linesOf(file, '-')).join('\n');
-    const scanned: ScannedFile[] = [];
-    for (const file of files) {
-      // A diff shows nothing of a binary file, and a database fixture can hold a token like any other.
-      const isUnseen = file.binary && file.status !== 'deleted';
-      const lines = isUnseen ? [(await read(file.path)).toString('latin1')] : linesOf(file, '+');
-      const text = [file.path, ...lines].join('\n');
-      // What the base already holds may move.
-      const fresh = (await this.secrets.find(text)).filter(
-        ({ start, end }) => !removed.includes(text.slice(start, end)),
-      );
-      scanned.push({
-        path: await this.secrets.clear(file.path),
-        addedLines: lines.length,
-        kinds: fresh.map(({ kind }) => kind),
-      });
-    }
-    const refusal = job.guard(checkSecrets(scanned));
+    const refusal = job.guard(checkSecrets(await scanChange(this.secrets, files, read)));
     if (refusal) throw new HoldsSecret(refusal);
   }
 }

@@ -85,7 +85,7 @@ export class Shipment {
     const { text, files } = await this.workspaces.diff(source, merged);
     const change = {
       ...merged,
-      diff: await this.texts.put(text),
+      diff: await this.texts.putDiff(text),
       files: touchedPaths(files),
       refused: false,
       conflicts,

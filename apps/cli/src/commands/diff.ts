@@ -7,8 +7,7 @@ import { printPatch } from '../terminal/patch';
 import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
 // The stored diff is made for reading. These mark where it left bytes out.
-const BYTES_LEFT_OUT = /^Binary files |[\uFFFD␀]/m;
-const SECRET_LEFT_OUT = '[secret removed]';
+const BYTES_LEFT_OUT = /^(Binary files|encoding) |[\uFFFD␀]|\[secret removed/m;
 
 export const diff: Command = command('diff', "Print a run's change against its base commit", {
   more: 'Sent to a file or a pipe, it is a patch for `git apply`.',
@@ -32,9 +31,7 @@ export const diff: Command = command('diff', "Print a run's change against its b
     if (json) return printJson({ ...facts, diff: patch });
     if (!change) return note(`${id} has made no change. \`andon show ${id}\` says how far it got.`);
 
-    const cleared = patch.includes(SECRET_LEFT_OUT);
-    if (process.stdout.isTTY || cleared || !BYTES_LEFT_OUT.test(patch)) await printPatch(patch);
-    else await pour(await (await import('../runs/exact-patch')).exactPatch(connection.api, run, change));
-    if (cleared) note(`A secret is left out of this patch. \`andon checkout ${id}\` gives the exact commit.`);
+    if (process.stdout.isTTY || !BYTES_LEFT_OUT.test(patch)) await printPatch(patch);
+    else await pour(await (await import('../runs/exact-patch')).applicablePatch(connection.api, run, change, patch));
     if (!reviewed) note(`This change has not been accepted: ${id} is ${run.status}.`);
   });

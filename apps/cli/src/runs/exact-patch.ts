@@ -1,6 +1,6 @@
 import type { RunView } from '@andon/protocol';
 import { execa } from 'execa';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Api } from '../api/client';
@@ -8,16 +8,41 @@ import { withIntake } from './repository';
 
 type Change = NonNullable<RunView['change']>;
 
-/** The patch as git gives it, binary files included, from the run's bundles in a scratch repository. */
-export async function exactPatch(api: Api, { source }: RunView, change: Change): Promise<Uint8Array> {
+/**
+ * The patch as git gives it, binary files included, from the run's bundles in a scratch repository. With `packed`, every
+ * file is in git's binary form.
+ */
+export async function exactPatch(
+  api: Api,
+  { source }: RunView,
+  change: Change,
+  { packed = false } = {},
+): Promise<Uint8Array> {
   const folder = await mkdtemp(join(tmpdir(), 'andon-patch-'));
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
   const git = execa({ cwd: folder, env, extendEnv: false, encoding: 'buffer', stripFinalNewline: false });
   try {
     await git`git init --bare --object-format=${change.commit.length === 64 ? 'sha256' : 'sha1'}`;
     await withIntake(({ createBranch }) => createBranch({ folder, branch: 'change', source, change, artifacts: api }));
+    if (packed) {
+      await mkdir(join(folder, 'info'), { recursive: true });
+      await writeFile(join(folder, 'info/attributes'), '* -diff\n');
+    }
     return (await git`git diff-tree -r -M --patch --binary ${source.baseCommit} ${change.commit}`).stdout;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+const countMarks = (patch: string): number => patch.split('[secret removed').length;
+
+/** For `git apply`. Where the stored diff hides a secret, it is kept as a comment, over a patch that shows none. */
+export async function applicablePatch(api: Api, run: RunView, change: Change, stored: string): Promise<Uint8Array> {
+  const exact = Buffer.from(await exactPatch(api, run, change));
+  if (countMarks(stored) <= countMarks(exact.toString())) return exact;
+  const comment = stored
+    .trimEnd()
+    .split('\n')
+    .map((line) => `# ${line}\n`);
+  return Buffer.concat([Buffer.from(comment.join('')), await exactPatch(api, run, change, { packed: true })]);
 }
