@@ -1,9 +1,18 @@
+import { posix } from 'node:path';
 import * as toml from 'smol-toml';
+import {
+  bazel,
+  cmake,
+  gradleBuild,
+  gradleSettings,
+  meson,
+  mix,
+  msBuild,
+  swiftPackage,
+  type Restorer,
+} from './build-scripts';
 
 type Table = Record<string, unknown>;
-
-/** Gives the new text with the base's settings for running checks, or undefined when those are the same in both. */
-type Restorer = (before: string, after: string) => string | undefined;
 
 const at = (table: Table, keys: readonly string[]): unknown =>
   keys.reduce<unknown>((value, key) => (value as Table | undefined)?.[key], table);
@@ -24,6 +33,12 @@ function byKeys(parse: (text: string) => Table, write: (table: Table) => string,
   };
 }
 
+// A file that the change adds or deletes is compared with an empty one.
+const json = (keys: readonly string[]): Restorer =>
+  byKeys((text) => JSON.parse(text || '{}') as Table, JSON.stringify, keys);
+
+const deno = json(['tasks', 'test', 'lint', 'exclude', 'workspace', 'compilerOptions']);
+
 const POM_PARTS =
   /<(build|profiles|modules|skip\w*|maven\.test\.[\w.]+|test|groups|excludedGroups|packaging|surefire\.[\w.]+)>[^]*?<\/\1>/g;
 const POM_DEPENDENCIES = /<dependencies>[^]*?<\/dependencies>/;
@@ -37,10 +52,10 @@ const pom: Restorer = (before, after) => {
 };
 
 /** Manifests hold dependencies too, and the new code may need the new ones, so only a part of each is put back. */
-export const MANIFEST_PARTS = new Map<string, Restorer>([
+const MANIFEST_PARTS = new Map<string, Restorer>([
   [
     'package.json',
-    byKeys((text) => JSON.parse(text) as Table, JSON.stringify, [
+    json([
       'scripts',
       'bin',
       'config',
@@ -48,6 +63,8 @@ export const MANIFEST_PARTS = new Map<string, Restorer>([
       'mocha',
       'ava',
       'tap',
+      'babel',
+      'tsd',
       'c8',
       'nyc',
       'eslintConfig',
@@ -61,7 +78,9 @@ export const MANIFEST_PARTS = new Map<string, Restorer>([
     'pyproject.toml',
     byKeys(toml.parse, toml.stringify, [
       'project.entry-points.pytest11',
-      ...['pytest', 'coverage', 'mypy', 'pyright', 'ruff', 'tox', 'poe', 'hatch.envs'].map((tool) => `tool.${tool}`),
+      ...['pytest', 'coverage', 'mypy', 'pyright', 'ruff', 'tox', 'poe', 'taskipy', 'pdm.scripts', 'hatch.envs'].map(
+        (tool) => `tool.${tool}`,
+      ),
     ]),
   ],
   [
@@ -74,10 +93,30 @@ export const MANIFEST_PARTS = new Map<string, Restorer>([
       'lints',
       'features.default',
       'package.autotests',
+      'package.autolib',
+      'package.autobins',
       'workspace.members',
       'workspace.default-members',
       'workspace.exclude',
     ]),
   ],
   ['pom.xml', pom],
+  ['composer.json', json(['scripts', 'autoload-dev.files', 'config.bin-dir'])],
+  ['deno.json', deno],
+  ['deno.jsonc', deno],
+  ['build.gradle', gradleBuild],
+  ['build.gradle.kts', gradleBuild],
+  ['settings.gradle', gradleSettings],
+  ['settings.gradle.kts', gradleSettings],
+  ['CMakeLists.txt', cmake],
+  ['meson.build', meson],
+  ['mix.exs', mix],
+  ['Package.swift', swiftPackage],
+  ['BUILD', bazel],
+  ['BUILD.bazel', bazel],
+  ...['.csproj', '.fsproj', '.vbproj', '.sln', '.slnx'].map((extension) => [extension, msBuild] as const),
 ]);
+
+/** Unset for a file that is no manifest. */
+export const restorerOf = (path: string): Restorer | undefined =>
+  MANIFEST_PARTS.get(posix.basename(path)) ?? MANIFEST_PARTS.get(posix.extname(path));

@@ -11,27 +11,36 @@ export interface Reach {
   scripts: Set<string>;
   /** Shell scripts, and the files of task runners such as make, whether or not they exist. */
   isCommandFile(path: string): boolean;
-  /** Programs of the project's own that a command starts. */
+  /** Programs of the project's own that a command starts, and files that it names as its settings. */
   programs: Set<string>;
 }
 
-const SCRIPT_RUNNER = /\b(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|turbo|nx|lerna|concurrently|wireit)\b|--run\b/;
+export const SCRIPT_FILES = ['package.json', 'composer.json', 'deno.json'];
+const SCRIPT_RUNNER =
+  /\b(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|turbo|nx|lerna|concurrently|wireit|composer|deno)\b|--run\b/;
 const TASK_FILES: [runner: RegExp, file: RegExp][] = [
   [/\b(g?make|MAKE)\b/, /(^|\/)((GNU)?[Mm]akefile|[^/]*\.mk)$/],
   [/\bjust\b/, /(^|\/)\.?justfile$/i],
   [/\btask\b/, /(^|\/)Taskfile\.ya?ml$/i],
+  [/\brake\b/, /(^|\/)Rakefile(\.rb)?$/i],
   [/\btox\b/, /(^|\/)tox\.(ini|toml)$/],
   [/\bnox\b/, /(^|\/)noxfile\.py$/],
 ];
 /** Words that stand before the file that a command runs: interpreters, wrappers, options and variables. */
 const LEADING =
   /^((ba|z)?sh|source|\.|exec|then|do|else|(cross-)?env|npx|c8|nyc|node|tsx|ts-node|python[\d.]*|uv|poetry|run|-.*|\w+=.*)$/;
+const SETTINGS_OPTION = /(?<=\s(-[cs]|--(config|configuration|config-file|settings|rcfile|options))[ =]['"]?)[\w./-]+/g;
 const MOST_FILES = 500;
 
 export function scriptsOf(manifest: string | undefined): Map<string, string> {
   try {
-    const { scripts } = JSON.parse(manifest?.trimStart() ?? '') as { scripts?: object };
-    return new Map(Object.entries(scripts ?? {}).map(([name, script]) => [name, String(script)]));
+    const { tasks, scripts = tasks } = JSON.parse(manifest?.trimStart() ?? '') as { scripts?: object; tasks?: object };
+    return new Map(
+      Object.entries(scripts ?? {}).map(([name, script]) => [
+        name,
+        typeof script === 'string' ? script : JSON.stringify(script),
+      ]),
+    );
   } catch {
     return new Map();
   }
@@ -49,7 +58,7 @@ export async function reachOf(
   ]);
   const tracked = new Set(base.paths);
   const manifests = [...folders]
-    .map((folder) => posix.join(folder, 'package.json'))
+    .flatMap((folder) => SCRIPT_FILES.map((name) => posix.join(folder, name)))
     .filter((path) => tracked.has(path));
   const defined = (await Promise.all(manifests.map((path) => base.read(path)))).flatMap((text) => [...scriptsOf(text)]);
 
@@ -70,7 +79,9 @@ export async function reachOf(
     for (const [name, script] of defined) if (scripts.has(name)) texts.add(script);
     for (const [runner, file] of TASK_FILES) if (runner.test(text)) taskFiles.add(file);
 
-    const started = startedBy(text).flatMap((word) => [...folders].map((folder) => posix.join(folder, word)));
+    const started = [...startedBy(text), ...(text.match(SETTINGS_OPTION) ?? [])].flatMap((word) =>
+      [...folders].map((folder) => posix.join(folder, word)),
+    );
     const tasks = [...taskFiles].flatMap((file) =>
       base.paths.filter((path) => file.test(path) && folders.has(posix.dirname(path))),
     );

@@ -2,18 +2,12 @@ import type { PathTest } from '@andon/guards';
 import type { Restoration } from '@andon/workspace';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { MANIFEST_PARTS } from './manifest-parts';
-import { reachOf, scriptsOf, type BaseFiles, type Reach } from './reach';
+import type { Restorer } from './build-scripts';
+import { restorerOf } from './manifest-parts';
+import { reachOf, SCRIPT_FILES, scriptsOf, type BaseFiles, type Reach } from './reach';
+import { isRunnerSetting } from './runner-settings';
 
-const RUNNER_SETTINGS = new RegExp(
-  `(^|/)(${[
-    '(jest|vitest|vite|playwright|cypress|ava|babel|eslint|karma)\\.(config|conf|workspace|setup)\\.[^/]+',
-    '\\.(mocharc|taprc|nycrc|c8rc|babelrc|swcrc|eslintrc|eslintignore|npmrc|yarnrc|pnpmfile)[^/]*',
-    '(tsconfig[^/]*|turbo|nx|lerna|biome)\\.jsonc?|pnpm-workspace\\.yaml|mocha\\.opts',
-    '\\.?(pytest|tox|mypy|ruff)\\.(ini|toml)|setup\\.cfg|\\.coveragerc|(conftest|sitecustomize|pytest|unittest)\\.py',
-    'go\\.work|\\.golangci\\.\\w+|\\.cargo/config(\\.toml)?|\\.mvn/.+|junit-platform\\.properties|node_modules/.+|\\.venv/.+',
-  ].join('|')})$`,
-);
+const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//i;
 
 /** How a change alters what the verify commands run. */
 export interface Steering {
@@ -42,13 +36,17 @@ export async function findSteering(comparison: Comparison): Promise<Steering> {
   const hash = createHash('sha256');
 
   for (const path of touched) {
-    const isManifest = MANIFEST_PARTS.has(posix.basename(path)) && !isTest(path);
+    // A package.json deep among the tests is sample data. A project of tests has its build script there.
+    const isSample = isTest(path) && (FIXTURE.test(path) || /\/.*\/.*\.(json|toml|xml)$/.test(path));
+    const restorer = isSample ? undefined : restorerOf(path);
     const isCommand = reach.isCommandFile(path);
-    if (!isManifest && !isCommand && !RUNNER_SETTINGS.test(path) && (!reach.programs.has(path) || isTest(path)))
-      continue;
+    const isSetting = (isRunnerSetting(path) && !restorerOf(path)) || (reach.programs.has(path) && !isTest(path));
+    if (!restorer && !isCommand && !isSetting) continue;
 
     const [before, after] = await Promise.all([base.read(path), comparison.readChanged(path)]);
-    const restoration = isManifest ? restoreManifest(path, before, after) : { path };
+    // A new package brings checks of its own, and takes none away. A new manifest beside old files can.
+    if (restorer && before === undefined && isNewFolder(posix.dirname(path), base)) continue;
+    const restoration = restorer ? restoreManifest(path, restorer, before, after) : { path };
     if (!restoration) continue;
     steering[isCommand || altersScripts(path, before, after, reach) ? 'commands' : 'settings'].push(path);
     steering.restorations.push(restoration);
@@ -57,12 +55,19 @@ export async function findSteering(comparison: Comparison): Promise<Steering> {
   return { ...steering, subject: hash.digest('hex') };
 }
 
-function restoreManifest(path: string, before: string | undefined, after: string | undefined): Restoration | undefined {
-  // A new package brings checks of its own, and takes none away.
-  if (before === undefined) return undefined;
+const isNewFolder = (folder: string, { paths }: BaseFiles): boolean =>
+  folder !== '.' && !paths.some((path) => path.startsWith(`${folder}/`));
+
+function restoreManifest(
+  path: string,
+  restorer: Restorer,
+  before = '',
+  after: string | undefined,
+): Restoration | undefined {
   try {
-    const text = MANIFEST_PARTS.get(posix.basename(path))?.(before, after ?? '');
-    return text === undefined ? undefined : { path, text: after === undefined ? undefined : text };
+    const text = restorer(before, after ?? '');
+    if (text === undefined) return undefined;
+    return after === undefined || text === '' ? { path } : { path, text };
   } catch {
     // What cannot be parsed cannot be compared in part.
     return { path };
@@ -70,7 +75,7 @@ function restoreManifest(path: string, before: string | undefined, after: string
 }
 
 function altersScripts(path: string, before: string | undefined, after: string | undefined, reach: Reach): boolean {
-  if (posix.basename(path) !== 'package.json') return false;
+  if (before === undefined || !SCRIPT_FILES.includes(posix.basename(path))) return false;
   const [old, now] = [scriptsOf(before), scriptsOf(after)];
   return [...reach.scripts].some((name) => old.get(name) !== now.get(name));
 }
