@@ -78,3 +78,12 @@ describe.each(WORKFLOWS)('a delivered run of %s', (name, text) => {
       expectProved(merge(begin(name, text), { conflicts: ['src/a.js'] }), sha('e')));
   }
 });
+
+it('accepts a review that an earlier release skipped because it misread a glob, and no other', async () => {
+  const { value: graph } = parseWorkflow({ name: 'a.md', text: readFileSync(join(FOLDER, 'standard.md'), 'utf8') });
+  const driven = new DrivenRun(settingsWith({}, { ui: { paths: ['SKIPPED'] } }), graph).passTo('deliver');
+  const naming = (glob: string) =>
+    JSON.parse(JSON.stringify(draftsOf(RUN, driven)).replace('"SKIPPED"', JSON.stringify(glob)));
+  expect(await verify(naming('src/**, web/**'))).toMatchObject({ ok: true });
+  expect(await verify(naming('src/**'))).toMatchObject({ code: 'not_ready' });
+});

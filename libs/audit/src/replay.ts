@@ -1,5 +1,5 @@
 import type { EventView } from '@andon/protocol';
-import { applies, evolve, missingEvidence, nodeOf, readEvent, type Run } from '@andon/run';
+import { applies, evolve, exactMatcherOf, missingEvidence, nodeOf, readEvent, type Run } from '@andon/run';
 import { nameOf } from './checkpoint';
 import { Rejection } from './rejection';
 
@@ -19,7 +19,8 @@ function objectionTo(run: Run, commit: unknown): string | undefined {
 /** A skipped review counts as an approval, so the log's word that it did not apply is not taken. */
 function maySkip(run: Run, id: string): boolean {
   const node = nodeOf(run, id);
-  return node?.kind === 'agent' && !applies(run, node);
+  // Release 0.1.0 took globs letter for letter, and its logs must still verify.
+  return node?.kind === 'agent' && !(applies(run, node) && applies(run, node, exactMatcherOf));
 }
 
 /** Folds one event into its run, and holds each claim of readiness against the record. */

@@ -1,14 +1,15 @@
 import { matcherOf, type GuardRecord, type PathTest } from '@andon/run';
+import { CI_PATHS, isJenkinsfile } from './ci-paths';
 import { listPaths } from './list-paths';
 
 /** Files that steer Andon, CI, code ownership or git itself. */
 export const ALWAYS_PROTECTED = [
   'andon.yaml',
   '.andon/**',
-  '.github/**',
   '**/CODEOWNERS',
   '**/.gitattributes',
   '.gitmodules',
+  ...CI_PATHS,
 ];
 
 const ENV_FILE = /(^|\/)\.env(rc|[.-][^/]*)?$/i;
@@ -26,7 +27,7 @@ export function protectionTest({ protectedPaths, allowProtected }: Protection): 
   // On the file systems of macOS and Windows, `.GitHub` is `.github`.
   const covered = matcherOf([...ALWAYS_PROTECTED, ...protectedPaths], { anyCase: true });
   const exempt = matcherOf(allowProtected);
-  return (path) => isHidden(path) || (covered(path) && !exempt(path));
+  return (path) => isHidden(path) || ((covered(path) || isJenkinsfile(path)) && !exempt(path));
 }
 
 /** `paths` holds both ends of every rename, or the files of a plan. */
@@ -46,3 +47,6 @@ export function checkProtectedPaths(
     'If that is wanted, `andon retry` takes `--allow-protected GLOB`.';
   return { ...record, refusal: { code: 'protected_path', message } };
 }
+
+export { findCiIncludes } from './ci-includes';
+export { misreadGlob } from './misread-globs';

@@ -18,6 +18,12 @@ describe("the guard of a writer's kind of path", () => {
     );
   });
 
+  it('lets INFRA change the files of any CI system, and what they take in', () => {
+    const paths = ['.gitea/workflows/ci.yml', 'api/Jenkinsfile', 'tools/setup/action.yml'];
+    expect(paths.map(pathKindOf('INFRA', testPathTest(), ['tools/setup']).has)).toEqual([true, true, true]);
+    expect(paths.map(kindOf('INFRA').has)).toEqual([true, true, false]);
+  });
+
   it('does not confine an implementer', () => {
     expect(kindOf('IMPLEMENT')).toBeUndefined();
   });

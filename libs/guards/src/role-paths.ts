@@ -1,4 +1,5 @@
 import { matcherOf, type GuardRecord, type PathTest } from '@andon/run';
+import { isCiFile } from './ci-paths';
 import { listPaths } from './list-paths';
 
 /** The one kind of file that a writer may change. */
@@ -15,19 +16,23 @@ const FIGURE = /(^|\/)docs?\/.*\.(png|jpg|jpeg|gif|svg|webp)$/;
 
 export const INFRA_PATHS = [
   '{infra,infrastructure,deploy,deployment,deployments,ops,terraform,ansible,helm,k8s,kubernetes}/**',
-  '{.github/workflows,.circleci,.buildkite,.devcontainer}/**',
-  '{.gitlab-ci.yml,Jenkinsfile,Procfile,fly.toml}',
+  '{.devcontainer,Procfile,fly.toml}',
   '**/{Dockerfile,Containerfile,*.Dockerfile,.dockerignore}',
   '**/{compose,docker-compose}{,.*}.{yml,yaml}',
   '**/*.{tf,tfvars,hcl,bicep}',
 ];
 
 /** Unset for a writer that may change any kind of file. */
-export function pathKindOf(role: string | undefined, isTest: PathTest): PathKind | undefined {
+export function pathKindOf(
+  role: string | undefined,
+  isTest: PathTest,
+  ciIncludes: readonly string[] = [],
+): PathKind | undefined {
   if (role === 'TESTS') return { role, name: 'tests', has: isTest };
   if (role === 'DOCS') return { role, name: 'documentation', has: (path) => PROSE.test(path) || FIGURE.test(path) };
-  if (role === 'INFRA') return { role, name: 'infrastructure files', has: matcherOf(INFRA_PATHS) };
-  return undefined;
+  if (role !== 'INFRA') return undefined;
+  const isInfra = matcherOf([...INFRA_PATHS, ...ciIncludes]);
+  return { role, name: 'infrastructure files', has: (path) => isInfra(path) || isCiFile(path) };
 }
 
 export const wrongKind = (path: string, { name }: PathKind): string =>

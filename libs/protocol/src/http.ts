@@ -7,6 +7,7 @@ import {
   sourceSchema,
   statusSchema,
 } from '@andon/run';
+import { globProblem } from '@andon/settings';
 import { z } from 'zod';
 import { overridesSchema } from './library';
 
@@ -24,7 +25,15 @@ export const ticketSchema = sizedText('ticket');
 
 /** A file that the client read. The name appears in error messages. */
 const fileSchema = z.strictObject({ name: z.string().max(4096), text: z.string().max(MAX_TICKET_BYTES) });
-const globs = z.array(z.string().min(1).max(1024)).max(100).default([]);
+const glob = z
+  .string()
+  .min(1)
+  .max(1024)
+  .superRefine((entry, context) => {
+    const problem = globProblem(entry);
+    if (problem) context.addIssue({ code: 'custom', message: `a glob ${problem}` });
+  });
+const globs = z.array(glob).max(100).default([]);
 
 const MAX_PATCH_CHARACTERS = 1_000_000;
 

@@ -9,7 +9,7 @@ const USUAL_UI_PATHS = [
 ];
 
 /** Whether a node's `when` holds. Where the run cannot tell, it holds: a needless review is the safe mistake. */
-export function applies(run: Run, node: AgentNode): boolean {
+export function applies(run: Run, node: AgentNode, matcher = matcherOf): boolean {
   const { userVisible = true } = { ...currentPlan(run)?.result };
   if (node.when === 'user-visible') return userVisible;
   if (node.when === 'ui-changed') {
@@ -18,7 +18,7 @@ export function applies(run: Run, node: AgentNode): boolean {
     // A product that needs a driver has no usual paths.
     if (!named && (review?.driver ?? driver) && userVisible) return true;
     const { uiPaths } = { ...run.commands };
-    const isUi = matcherOf(named ?? (uiPaths ? [...USUAL_UI_PATHS, ...uiPaths] : USUAL_UI_PATHS));
+    const isUi = matcher(named ?? (uiPaths ? [...USUAL_UI_PATHS, ...uiPaths] : USUAL_UI_PATHS));
     return run.change?.files.some((file) => isUi(file)) ?? true;
   }
   return true;

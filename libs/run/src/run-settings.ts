@@ -44,6 +44,8 @@ export const runSettingsSchema = configSchema.pick({ prices: true, limits: true,
   review: z.object(projectReviewSettings).optional(),
   project: projectFileSchema,
   allowProtected: z.array(z.string()),
+  /** Globs of what the base's CI takes from outside its usual places, which is protected too. */
+  ciIncludes: z.array(z.string()).optional(),
   /** By node id. */
   agents: z.record(z.string(), fixedAgentSchema),
   match: matchSchema.optional(),

@@ -15,3 +15,5 @@ export * from './sections/fleet';
 export * from './sections/forges';
 export * from './sections/reviews';
 export * from './sections/scoring';
+export { globListsOf } from './glob-lists';
+export { globProblem, globsIn, piecesOf, spellingsOf } from './glob-text';

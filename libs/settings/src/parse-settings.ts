@@ -1,11 +1,15 @@
 import { configSchema, type Config } from './config';
+import { exemptionListsOf, globListsOf, refuseBadGlobs } from './glob-lists';
 import type { Parsed, TextFile } from './problem';
 import { projectFileSchema, type ProjectFile } from './project-file';
 import { checkForgeReferences } from './sections/forges';
 import { parseYaml, type Located } from './yaml-file';
 
 export function parseConfig(file: TextFile): Parsed<Config> {
-  return contentOf(parseYaml(file, configSchema.superRefine(checkForgeReferences), { blankIsAbsent: true }));
+  const schema = configSchema
+    .superRefine(checkForgeReferences)
+    .superRefine((config, context) => refuseBadGlobs(exemptionListsOf(config), context));
+  return contentOf(parseYaml(file, schema, { blankIsAbsent: true }));
 }
 
 export function parseProjectFile(file: TextFile): Parsed<ProjectFile> {
@@ -13,7 +17,8 @@ export function parseProjectFile(file: TextFile): Parsed<ProjectFile> {
 }
 
 export function locateProjectFile(file: TextFile): Parsed<Located<ProjectFile>> {
-  return parseYaml(file, projectFileSchema, { blankIsAbsent: true });
+  const schema = projectFileSchema.superRefine((content, context) => refuseBadGlobs(globListsOf(content), context));
+  return parseYaml(file, schema, { blankIsAbsent: true });
 }
 
 export function contentOf<T>(parsed: Parsed<Located<T>>): Parsed<T> {

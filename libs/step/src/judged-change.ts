@@ -17,6 +17,6 @@ export function guardDiffSize(job: Job, diff: Diff): ReturnType<Job['guard']> {
 }
 
 export const protectionOf = ({ settings }: Run): Protection => ({
-  protectedPaths: settings.project.protectedPaths,
+  protectedPaths: [...(settings.ciIncludes ?? []), ...settings.project.protectedPaths],
   allowProtected: settings.allowProtected,
 });

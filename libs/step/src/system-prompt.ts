@@ -2,6 +2,7 @@ import { ALWAYS_PROTECTED } from '@andon/guards';
 import type { Run } from '@andon/run';
 import { commandLine } from '@andon/settings';
 import { fillTokens, type Role, type ToolName } from '@andon/workflow';
+import { protectionOf } from './judged-change';
 import type { Brief } from './staffing';
 
 export interface Briefing {
@@ -15,14 +16,14 @@ export interface Briefing {
 const listed = (items: readonly string[] = []): string => items.map((item) => `\`${item}\``).join(', ') || 'none';
 
 export function systemPrompt({ run, role, tools, brief, guidance }: Briefing): string {
-  const { project, allowProtected } = run.settings;
+  const { protectedPaths, allowProtected } = protectionOf(run);
   const exemptions = allowProtected.length > 0 ? ` (for this run, the operator allows ${listed(allowProtected)})` : '';
   const filled = fillTokens(brief.text, {
     ROLE: role,
     TOOLS: listed(tools),
     SETUP_COMMANDS: listed(run.commands?.setup.map(commandLine)),
     VERIFY_COMMANDS: listed(run.commands?.verify.map(commandLine)),
-    PROTECTED_PATHS: listed([...ALWAYS_PROTECTED, '.env', ...project.protectedPaths]) + exemptions,
+    PROTECTED_PATHS: listed([...ALWAYS_PROTECTED, 'Jenkinsfile', '.env', ...protectedPaths]) + exemptions,
   });
   const setting = `## How this step runs
 

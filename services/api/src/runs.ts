@@ -72,6 +72,7 @@ export class Runs {
       allowProtected: [...run.settings.allowProtected, ...allowProtected],
       overrides: run.settings.overrides,
       match: run.settings.match,
+      earlier: run.settings,
     });
     // A retry can end a run's delivery or follow a changed URL, and never makes a run deliver that was not meant to.
     const target = run.target && (await this.projects.targetOf(run.project, run.target.name, run.target.baseBranch));

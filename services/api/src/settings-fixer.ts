@@ -5,10 +5,12 @@ import { checkSandbox } from '@andon/sandbox';
 import { Secrets } from '@andon/secrets';
 import { projectReviewSettings, reviewSettings, type Config } from '@andon/settings';
 import { Texts } from '@andon/store';
+import { Workspaces } from '@andon/workspace';
 import { Inject, Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { StoredCredentials } from './access/stored-credentials';
 import { ApiError, valid } from './api-error';
+import { refuseMisreadGlobs, type Globs } from './glob-check';
 import { reasonOf, Staffing, type Staff, type Wishes } from './library/staffing';
 import { OPTIONS, type ApiOptions } from './options';
 
@@ -17,6 +19,8 @@ export interface Choices extends Wishes {
   allowProtected: readonly string[];
   /** Of a run that is retried. It keeps its workflow, and so the reason for it. */
   match?: Match;
+  /** Of a run that is retried or repaired. */
+  earlier?: Globs;
 }
 
 /** Reads the operator's files as they are now and fixes them for a run. Whatever is wrong is refused here, before any spend. */
@@ -28,6 +32,7 @@ export class SettingsFixer {
     private readonly secrets: Secrets,
     private readonly staffing: Staffing,
     private readonly texts: Texts,
+    private readonly workspaces: Workspaces,
   ) {}
 
   async fix(choices: Choices): Promise<Pick<RunRequest, 'workflow' | 'settings'>> {
@@ -40,12 +45,16 @@ export class SettingsFixer {
     const config = valid(await loadConfig(homeOf(this.options.env)));
     const allowProtected = [...new Set([...exemptionsOf(config, choices.project), ...choices.allowProtected])];
 
-    const [{ match, graph, executor, agents }, sandbox] = await Promise.all([
+    const [{ match, graph, executor, agents, ciIncludes }, sandbox] = await Promise.all([
       this.staffing.staff(choices, config, env),
       this.options.hostsSteps === false ? undefined : checkSandbox(),
     ]);
     if (sandbox?.ok === false) throw new ApiError(422, 'sandbox_unavailable', sandbox.message);
     if (!executor.ok) throw new ApiError(422, 'executor_unavailable', executor.message);
+
+    await refuseMisreadGlobs({ project: choices.projectFile, allowProtected }, choices.earlier, () =>
+      this.workspaces.listFiles(choices.source),
+    );
 
     const put = this.storing();
     const fixed = await Promise.all(
@@ -70,6 +79,7 @@ export class SettingsFixer {
         .parse(config.projects[choices.project ?? '']),
       project: choices.projectFile,
       allowProtected,
+      ciIncludes: ciIncludes.length > 0 ? ciIncludes : undefined,
       overrides: choices.overrides,
       match: { ...match, workflow: choices.match?.workflow ?? match.workflow },
       agents: Object.fromEntries(fixed),

@@ -1,3 +1,4 @@
+import { findCiIncludes } from '@andon/guards';
 import { detectTraits, type Traits } from '@andon/library';
 import type { Source } from '@andon/run';
 import { Workspaces } from '@andon/workspace';
@@ -5,14 +6,18 @@ import { Injectable } from '@nestjs/common';
 
 const MAX_REMEMBERED = 200;
 
-/** The languages and dependencies of base commits. */
+export interface BaseTraits extends Traits {
+  ciIncludes: string[];
+}
+
+/** The languages, dependencies and CI of base commits. */
 @Injectable()
 export class RepositoryTraits {
-  private readonly known = new Map<string, Promise<Traits>>();
+  private readonly known = new Map<string, Promise<BaseTraits>>();
 
   constructor(private readonly workspaces: Workspaces) {}
 
-  of(source: Source): Promise<Traits> {
+  of(source: Source): Promise<BaseTraits> {
     const key = `${source.key} ${source.baseCommit}`;
     const traits = this.known.get(key) ?? this.detect(source);
     // A map keeps its order of insertion, so the first key is the one used longest ago.
@@ -23,8 +28,10 @@ export class RepositoryTraits {
     return traits;
   }
 
-  private async detect(source: Source): Promise<Traits> {
+  private async detect(source: Source): Promise<BaseTraits> {
     const files = await this.workspaces.listFiles(source);
-    return detectTraits({ files, read: (path) => this.workspaces.readFile(source, path) });
+    const read = (path: string): Promise<string | undefined> => this.workspaces.readFile(source, path);
+    const [traits, ciIncludes] = await Promise.all([detectTraits({ files, read }), findCiIncludes({ files, read })]);
+    return { ...traits, ciIncludes };
   }
 }

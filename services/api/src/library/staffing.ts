@@ -1,7 +1,7 @@
 import { chooseExecutor, placeAgent, withModel, type Choice, type Placement } from '@andon/agent/choose';
 import { log } from '@andon/bus';
 import { chooseWorkflow, matchLibraries, resolveWorkflow } from '@andon/library';
-import type { StaffedAgent, Traits } from '@andon/library';
+import type { StaffedAgent } from '@andon/library';
 import type { Overrides } from '@andon/protocol';
 import type { Match, Source } from '@andon/run';
 import { BUILT_IN_EXECUTORS, type Config, type ProjectFile, type TextFile } from '@andon/settings';
@@ -10,7 +10,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { ApiError, valid } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Libraries } from './libraries';
-import { RepositoryTraits } from './repository-traits';
+import { RepositoryTraits, type BaseTraits } from './repository-traits';
 
 export interface Wishes {
   source: Source;
@@ -26,6 +26,7 @@ export interface Staff {
   executor: Choice;
   /** In the order of their nodes. */
   agents: { node: string; agent: StaffedAgent; placement: Placement }[];
+  ciIncludes: string[];
 }
 
 /** Who would work on a repository, and with what. Starting a run and explaining one both ask here. */
@@ -45,7 +46,10 @@ export class Staffing {
       return this.onAnyHost(await choice, name, isNeeded, config);
     };
     const installed = await this.libraries.current();
-    const [traits, executor] = await Promise.all([this.traitsOf(wishes.source), choose(config.executor, true)]);
+    const [{ ciIncludes, ...traits }, executor] = await Promise.all([
+      this.traitsOf(wishes.source),
+      choose(config.executor, true),
+    ]);
     const { library, ...found } = matchLibraries(installed, traits);
     const workflow = chooseWorkflow(library, wishes.workflow, wishes.projectFile.workflow);
     const resolved = valid(
@@ -61,7 +65,7 @@ export class Staffing {
       const tools = grantTools(agent.agentType, agent.tools, node.kind === 'agent' ? node.tools : undefined);
       agents.push({ node: node.id, agent, placement: await placeAgent(agent, tools, placing) });
     }
-    return { match: { ...found, workflow }, graph: resolved.graph, executor, agents };
+    return { match: { ...found, workflow }, graph: resolved.graph, executor, agents, ciIncludes };
   }
 
   /** Apart from the step services, the API cannot see their programs and keys, and goes by what the operator wrote. */
@@ -73,7 +77,7 @@ export class Staffing {
       : choice;
   }
 
-  private async traitsOf(source: Source): Promise<Traits> {
+  private async traitsOf(source: Source): Promise<BaseTraits> {
     try {
       return await this.traits.of(source);
     } catch (err) {
