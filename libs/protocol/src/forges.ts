@@ -7,7 +7,16 @@ export const isIssueUrl = (ticket: string): boolean => /^https?:\/\/\S+$/i.test(
 
 /** A run on a repository that the server clones itself. The ticket may be an issue's URL. */
 export const ticketRequestSchema = startRequestSchema
-  .pick({ ticket: true, workflow: true, project: true, ref: true, allowProtected: true, base: true, patch: true })
+  .pick({
+    ticket: true,
+    workflow: true,
+    project: true,
+    ref: true,
+    allowProtected: true,
+    base: true,
+    patch: true,
+    overrides: true,
+  })
   .extend({
     repository: z.string().max(2000).optional().describe("One of the project's: its URL, OWNER/NAME or NAME."),
   });

@@ -37,6 +37,16 @@ const globs = z.array(glob).max(100).default([]);
 
 const MAX_PATCH_CHARACTERS = 1_000_000;
 
+export const IDEMPOTENCY_HEADER = 'Idempotency-Key';
+export const idempotencyKeySchema = z
+  .string()
+  .refine(
+    (key) => /^[ -~]{1,255}$/.test(key),
+    `An ${IDEMPOTENCY_HEADER} has 1 to 255 ASCII characters, as a UUID does.`,
+  );
+
+const runCostUsd = z.number().positive().optional().describe("The run's own cap in dollars, within limits.runCostUsd.");
+
 export const startRequestSchema = z.strictObject({
   ticket: ticketSchema,
   source: sourceSchema,
@@ -57,7 +67,7 @@ export const startRequestSchema = z.strictObject({
   /** Keeps this run from being pushed, whatever its project says. */
   delivery: z.literal(false).optional(),
   evaluation: z.boolean().optional(),
-  overrides: overridesSchema.extend({ runCostUsd: z.number().positive().optional() }).optional(),
+  overrides: overridesSchema.extend({ runCostUsd }).optional(),
   /** `andon-` serves a repository in which a branch named `andon` rules out `andon/…`. */
   branchPrefix: z.enum(['andon/', 'andon-']).default('andon/'),
 });
@@ -79,6 +89,8 @@ export const retryRequestSchema = z.strictObject({
   /** `andon.yaml` as it is now: null when there is none, absent to keep the run's own. */
   projectFile: fileSchema.nullable().optional(),
   allowProtected: globs,
+  /** Without it, the run keeps its cap. */
+  overrides: z.strictObject({ runCostUsd }).optional(),
   halt,
 });
 export type RetryRequest = z.input<typeof retryRequestSchema>;

@@ -7,7 +7,7 @@ import { evolve } from './evolve';
 import { chargeFor, claim, end, lose, stopStep } from './leases';
 import { recordCleaning, recordExemptions, takeFurther, wrongState } from './people';
 import { enter } from './route';
-import { isActive, openStep, roleOf, type Run } from './state';
+import { hasTaken, isActive, openStep, roleOf, type Run } from './state';
 
 const STALE: Refusal = { code: 'stale', message: 'The run has moved on.' };
 
@@ -71,6 +71,7 @@ function apply(draft: Draft, command: Exclude<Command, { type: 'request' }>): Re
       return void draft.emit('run.cancelled', {});
     case 'answer':
     case 'retry':
+      if (command.requestKey && hasTaken(run, command.requestKey)) return undefined;
       return (command.halt ?? run.halt) === run.halt ? takeFurther(draft, command) : STALE;
     case 'observe':
       if (!run.pullRequest) return wrongState('The run has no pull request.');

@@ -32,6 +32,9 @@ export const EVENT_VERSION = 1;
 export const hiddenTextSchema = z.object({ comments: z.int(), characters: z.int() });
 export type HiddenText = z.infer<typeof hiddenTextSchema>;
 
+/** The digest of a caller and the key under which they may repeat their request. */
+export const requestKeySchema = hashSchema.optional();
+
 export const runRequestSchema = z.object({
   id: runIdSchema,
   ticket: hashSchema,
@@ -53,6 +56,7 @@ export const runRequestSchema = z.object({
   evaluation: z.boolean().optional(),
   /** The ticket is one that Andon filed about itself. */
   aboutFault: z.boolean().optional(),
+  requestKey: requestKeySchema,
 });
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
@@ -92,11 +96,11 @@ const dataSchemas = {
   'run.paused': z.object({ until: z.string(), byProvider: z.boolean() }),
   'run.resumed': z.object({}),
   'run.escalated': z.object({ reason: reasonSchema, resumeAt: z.string() }),
-  'run.answered': z.object({ text: hashSchema, allowed: hashSchema.optional() }),
+  'run.answered': z.object({ text: hashSchema, allowed: hashSchema.optional(), requestKey: requestKeySchema }),
   'text.cleaned': hiddenTextSchema.extend({ of: z.enum(['ticket', 'answer']) }),
   'paths.exempted': z.object({ globs: z.array(z.string()) }),
   'run.amended': z.object({ settings: runSettingsSchema, target: targetSchema.optional() }),
-  'run.retried': z.object({}),
+  'run.retried': z.object({ requestKey: requestKeySchema }),
   'run.readied': z.object({ commit: commitSchema }),
   'run.delivered': z.object({ commit: commitSchema, pullRequest: pullRequestSchema }),
   'base.merged': mergeSchema,

@@ -14,7 +14,7 @@ export function evolve(run: Run | undefined, event: RunEvent): Run {
     const counters = { seq: 1, token: 0, pausedMs: 0, retriesTaken: {} };
     const { given, repair } = event.data;
     const inherited = { change: given, newestChange: given, consents: repair?.consents ?? [] };
-    const lists = { steps: [], answers: [], observations: [], notices: [] };
+    const lists = { steps: [], answers: [], observations: [], notices: [], replyKeys: [] };
     return { ...event.data, ...times, ...counters, ...inherited, ...lists, status: 'queued' };
   }
   if (!run) throw new Error(`A run's log starts with ${event.type}, not with run.requested.`);
@@ -66,7 +66,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     case 'run.answered': {
       const answers = run.stop ? [...run.answers, { text: event.data.text, question: run.stop.reason }] : run.answers;
       const consents = run.consents.concat(event.data.allowed ?? []);
-      return { status: 'running', stop: undefined, pausedMs: 0, answers, consents };
+      return { ...goingOn(run, event.data), answers, consents };
     }
     case 'text.cleaned':
       return { cleanings: [...(run.cleanings ?? []), event.data] };
@@ -76,7 +76,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
       return { settings, target, commands: samePreparation ? run.commands : undefined };
     }
     case 'run.retried':
-      return { status: 'running', stop: undefined, pausedMs: 0 };
+      return goingOn(run, event.data);
     case 'run.readied':
       return { status: 'ready', reviewedCommit: event.data.commit, halt };
     case 'run.delivered':
@@ -99,6 +99,13 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     }
   }
 }
+
+const goingOn = (run: Run, { requestKey }: { requestKey?: string }): Partial<Run> => ({
+  status: 'running',
+  stop: undefined,
+  pausedMs: 0,
+  replyKeys: run.replyKeys.concat(requestKey ?? []),
+});
 
 // A node may be named `constructor`.
 export const retriesTakenAt = (run: Run, node: string): number =>

@@ -7,6 +7,7 @@ export * from './decide';
 export * from './events';
 export { addUsage, evolve, fold } from './evolve';
 export * from './globs';
+export { costCapOf, overridesOf } from './overrides';
 export * from './readiness';
 export * from './reason';
 export * from './run-settings';

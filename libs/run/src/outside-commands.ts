@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hiddenTextSchema, runRequestSchema } from './events';
+import { hiddenTextSchema, requestKeySchema as requestKey, runRequestSchema } from './events';
 import { noticeSchema, observationSchema, targetSchema } from './forge-facts';
 import { runSettingsSchema } from './run-settings';
 import { hashSchema } from './vocabulary';
@@ -11,8 +11,14 @@ const halt = z.int().optional();
 /** What the API may ask of the engine. */
 export const outsideCommandSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('request'), request: runRequestSchema, removed }),
-  z.object({ type: z.literal('answer'), text: hashSchema, allow: z.boolean().optional(), removed, halt }),
-  z.object({ type: z.literal('retry'), settings: runSettingsSchema, target: targetSchema.optional(), halt }),
+  z.object({ type: z.literal('answer'), text: hashSchema, allow: z.boolean().optional(), removed, halt, requestKey }),
+  z.object({
+    type: z.literal('retry'),
+    settings: runSettingsSchema,
+    target: targetSchema.optional(),
+    halt,
+    requestKey,
+  }),
   z.object({ type: z.literal('cancel') }),
   z.object({ type: z.literal('observe'), observation: observationSchema }),
   z.object({ type: z.literal('notice'), notice: noticeSchema }),

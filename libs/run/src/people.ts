@@ -23,6 +23,7 @@ export function takeFurther(
   const { stop, status, id, settings } = draft.run;
   if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
   const { code, subject } = stop.reason;
+  const { requestKey } = command;
   // Mended commands are news whatever the stop, as when a wrong one made the base look red to triage.
   const bearingOf = code === 'acceptance_unverified' ? productOf : preparationOf;
   const mended = 'settings' in command && bearingOf(command.settings) !== bearingOf(settings);
@@ -32,13 +33,13 @@ export function takeFurther(
   if (command.type === 'retry') {
     draft.emit('run.amended', { settings: command.settings, target: command.target });
     recordExemptions(draft, settings);
-    draft.emit('run.retried', {});
+    draft.emit('run.retried', { requestKey });
     return void enter(draft, staleVerification(draft.run, stop.resumeAt) ?? stop.resumeAt);
   }
   if (command.allow && !subject)
     return wrongState(`--allow serves only a verify_changed stop, and this one is ${code}.`);
   recordCleaning(draft, 'answer', command.removed);
-  draft.emit('run.answered', { text: command.text, allowed: command.allow ? subject : undefined });
+  draft.emit('run.answered', { text: command.text, allowed: command.allow ? subject : undefined, requestKey });
   // Without consent or new settings, the change itself has to change, whichever step refused it.
   const ofChange = (subject ?? isLiftedBySettings(code)) && roleOf(draft.run, { node: stop.resumeAt }) !== 'SPEC';
   const writer = ofChange && !command.allow ? lastWriter(draft.run) : undefined;

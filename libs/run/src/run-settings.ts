@@ -49,9 +49,15 @@ export const runSettingsSchema = configSchema.pick({ prices: true, limits: true,
   /** By node id. */
   agents: z.record(z.string(), fixedAgentSchema),
   match: matchSchema.optional(),
-  /** Kept, so that a retry measures the same thing. */
+  /** What the run was started with beside config.yaml. A retry keeps it. */
   overrides: z
-    .object({ model: z.string().optional(), effort: effortSchema.optional(), roles: z.array(roleSchema).optional() })
+    .object({
+      model: z.string().optional(),
+      effort: effortSchema.optional(),
+      roles: z.array(roleSchema).optional(),
+      /** Null when the run has no cap of its own. */
+      runCostUsd: z.number().positive().nullish(),
+    })
     .optional(),
 });
 export type RunSettings = z.infer<typeof runSettingsSchema>;

@@ -62,9 +62,14 @@ export interface Run extends RunRequest {
   /** The number of the event at which the run last ended or stopped for a person. */
   halt?: number;
   notices: Notice[];
+  /** The request keys of its answers and retries. */
+  replyKeys: string[];
 }
 
 export const isActive = (run: Pick<Run, 'status'>): boolean => ['queued', 'running', 'paused'].includes(run.status);
+
+export const hasTaken = (run: Run, requestKey: string): boolean =>
+  run.requestKey === requestKey || run.replyKeys.includes(requestKey);
 
 export function openStep(run: Run): Step | undefined {
   const last = run.steps.at(-1);

@@ -17,6 +17,7 @@ import { intakeFeature } from './intake';
 import { libraryFeature } from './library';
 import { OPENAPI, openApiDocument } from './openapi';
 import { Recorder } from './recorder';
+import { Idempotency } from './idempotency';
 import { OPTIONS, type ApiOptions } from './options';
 import { RunStarter } from './run-starter';
 import { Runs } from './runs';
@@ -72,6 +73,7 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
       { provide: APP_FILTER, useClass: ErrorFilter },
       { provide: OPENAPI, useValue: document },
       ...FEATURES.flatMap((feature) => feature.providers ?? []),
+      Idempotency,
       Recorder,
       Runs,
       RunStarter,

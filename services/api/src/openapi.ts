@@ -1,5 +1,5 @@
 import { version } from '@andon/home';
-import { accessRoleSchema, errorViewSchema } from '@andon/protocol';
+import { accessRoleSchema, errorViewSchema, IDEMPOTENCY_HEADER } from '@andon/protocol';
 import { RequestMethod, type Type } from '@nestjs/common';
 import { HTTP_CODE_METADATA, METHOD_METADATA, PATH_METADATA } from '@nestjs/common/constants.js';
 import { posix } from 'node:path';
@@ -22,7 +22,18 @@ const contentOf = (content: Content, io: 'input' | 'output'): object =>
     ? { 'application/octet-stream': {} }
     : { 'application/json': { schema: z.toJSONSchema(content, { io }) } };
 
-function operationOf(path: string, { summary, tier, query, body, reply }: RouteSpec, status: number): Operation {
+const KEY_PARAMETER = {
+  name: IDEMPOTENCY_HEADER,
+  in: 'header',
+  description: 'However often a request is sent with the same key, it takes effect once.',
+  schema: { type: 'string' },
+};
+
+function operationOf(
+  path: string,
+  { summary, tier, query, body, repeatable, reply }: RouteSpec,
+  status: number,
+): Operation {
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: 'path',
@@ -38,7 +49,7 @@ function operationOf(path: string, { summary, tier, query, body, reply }: RouteS
     summary,
     'x-andon-tier': tier,
     security: tier === 'open' ? [] : [{ token: [] }],
-    parameters: [...inPath, ...inQuery],
+    parameters: [...inPath, ...inQuery, ...(repeatable ? [KEY_PARAMETER] : [])],
     requestBody: body && { content: contentOf(body, 'input') },
     responses: {
       ...(reply === 'redirect'

@@ -1,9 +1,15 @@
 import { Bus } from '@andon/bus';
 import { subjects, type RecordMessage } from '@andon/protocol';
+import { TimeoutError } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from './api-error';
 
 export const engineUnreachable = (error: Error): never => {
+  if (error instanceof TimeoutError) {
+    const message =
+      'The engine did not answer in time, and may still carry this out. `andon status` shows whether it runs.';
+    throw new ApiError(503, 'engine_timeout', message);
+  }
   const message = `The engine did not confirm this (${error.message}). \`andon status\` shows whether it runs.`;
   throw new ApiError(503, 'engine_unreachable', message);
 };

@@ -12,6 +12,8 @@ export interface RouteSpec {
   summary: string;
   query?: ZodObject;
   body?: Content;
+  /** It takes an Idempotency-Key. */
+  repeatable?: boolean;
   reply: Content | 'redirect';
 }
 

@@ -8,6 +8,7 @@ import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { ApiError } from './api-error';
+import type { Repeatable } from './idempotency';
 import { isAboutFault } from './intake/fault-text';
 import { BY_REQUEST, Tickets } from './intake/tickets';
 import { capped, Runs, visiblePart } from './runs';
@@ -29,6 +30,7 @@ export interface Order extends Pick<
   /** A whole name, or the start of one that the run's id completes. */
   branch: { name: string } | { prefix: string };
   given?: { patch: string } | { change: Change; conflicts?: string[] };
+  repeatable?: Repeatable;
 }
 
 /** The one way in for a run, wherever its ticket came from. */
@@ -50,16 +52,17 @@ export class RunStarter {
     const projectFile = capped(order.projectFile, origin);
     const fixed = await this.fixer.fix({ source, projectFile, project, workflow, allowProtected, overrides });
     refuseMismatch(fixed.workflow, order);
-    const { limits } = fixed.settings;
-    limits.runCostUsd = Math.min(limits.runCostUsd, overrides?.runCostUsd ?? Infinity);
 
-    const id = ticketKey ? await this.tickets.nextRunId(ticketKey) : `run-${randomBytes(5).toString('hex')}`;
+    const change = order.given && (await this.record(source, order.given, `${titleOf(text)}\n`));
+    const runId = ticketKey ? await this.tickets.nextRunId(ticketKey) : `run-${randomBytes(5).toString('hex')}`;
+    const id = (await order.repeatable?.settle({ runId }))?.runId ?? runId;
     const trigger = ticketKey && (order.trigger ?? BY_REQUEST + randomBytes(8).toString('hex'));
     const request: RunRequest = {
       ...{ ...fixed, id, ref, project, source, target, origin, ticketKey, trigger, repair, evaluation },
       ticket: await this.texts.put(text),
       branch: 'name' in branch ? branch.name : branch.prefix + id,
-      given: order.given && (await this.record(source, order.given, `${titleOf(text)}\n`)),
+      given: change,
+      requestKey: order.repeatable?.requestKey,
       aboutFault: isAboutFault(text) || undefined,
     };
     const run = await this.runs.send(id, { type: 'request', request, removed }, actor);

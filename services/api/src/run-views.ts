@@ -2,6 +2,7 @@ import { titleOf, type Progress, type RunSummary, type RunView, type StepView } 
 import {
   addUsage,
   attemptsOf,
+  costCapOf,
   endingOfPullRequest,
   nextStepOf,
   NO_USAGE,
@@ -121,7 +122,7 @@ export class RunViews {
     return { ...pullRequest, state: ending === 'merged' || ending === 'closed' ? ending : 'open' };
   }
 
-  async reasonOf({ id, stop, failure }: Run): Promise<RunView['reason']> {
+  async reasonOf({ id, stop, failure, settings }: Run): Promise<RunView['reason']> {
     if (failure)
       return {
         code: 'internal_fault',
@@ -130,7 +131,12 @@ export class RunViews {
     if (!stop) return null;
     const { code, message, detail } = stop.reason;
     const report = detail ? await this.texts.showReport(detail) : undefined;
-    return { code, message: [message, report?.summary, nextStepOf(code, id)].filter(Boolean).join('\n') };
+    const isCapped = code === 'cost_budget' && costCapOf(settings) === settings.limits.runCostUsd;
+    const ofCap = `This run has its own cap of $${settings.limits.runCostUsd}, which only \`andon retry ${id} --max-cost DOLLARS\` raises. If it met a limit of config.yaml instead:`;
+    return {
+      code,
+      message: [message, report?.summary, isCapped && ofCap, nextStepOf(code, id)].filter(Boolean).join('\n'),
+    };
   }
 
   private async stepOf(step: Step, progress: Progress | undefined): Promise<StepView> {

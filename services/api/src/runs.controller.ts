@@ -11,6 +11,7 @@ import type { Run } from '@andon/run';
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { parseRequest } from './api-error';
+import { Idempotency, RequestKey } from './idempotency';
 import { Requests } from './intake/requests';
 import { listQuerySchema, runQuerySchema } from './queries';
 import { Actor, Route } from './route';
@@ -21,6 +22,7 @@ import { Wakeups } from './wakeups';
 @Controller('api/runs')
 export class RunsController {
   constructor(
+    private readonly idempotency: Idempotency,
     private readonly requests: Requests,
     private readonly runs: Runs,
     private readonly views: RunViews,
@@ -51,10 +53,16 @@ export class RunsController {
     tier: 'operator',
     summary: 'Start a run from an uploaded base',
     body: startRequestSchema,
+    repeatable: true,
     reply: runViewSchema,
   })
-  async start(@Body() body: unknown, @Actor() actor: string): Promise<RunView> {
-    return this.views.of(await this.requests.fromUpload(parseRequest(startRequestSchema, body), actor));
+  async start(@Body() body: unknown, @Actor() actor: string, @RequestKey() key?: string): Promise<RunView> {
+    const request = parseRequest(startRequestSchema, body);
+    // A client that packs the same base again may get other bundles.
+    const content = { ...request, source: { ...request.source, bundles: [] } };
+    return this.views.of(
+      await this.idempotency.once(key, content, (repeatable) => this.requests.fromUpload(request, actor, repeatable)),
+    );
   }
 
   @Post(':id/answer')
@@ -63,11 +71,22 @@ export class RunsController {
     tier: 'operator',
     summary: "Answer a stopped run's question",
     body: answerRequestSchema,
+    repeatable: true,
     reply: runViewSchema,
   })
-  async answer(@Param('id') id: string, @Body() body: unknown, @Actor() actor: string): Promise<RunView> {
+  async answer(
+    @Param('id') id: string,
+    @Body() body: unknown,
+    @Actor() actor: string,
+    @RequestKey() key?: string,
+  ): Promise<RunView> {
     const answer = parseRequest(answerRequestSchema, body);
-    return this.views.of(await this.runs.answer(await this.runs.find(id), answer, actor));
+    const run = await this.runs.find(id);
+    return this.views.of(
+      await this.idempotency.once(key, { id, answer }, (repeatable) =>
+        this.runs.answer(run, answer, actor, repeatable),
+      ),
+    );
   }
 
   @Post(':id/retry')
@@ -76,11 +95,20 @@ export class RunsController {
     tier: 'operator',
     summary: 'Reread the settings and continue',
     body: retryRequestSchema,
+    repeatable: true,
     reply: runViewSchema,
   })
-  async retry(@Param('id') id: string, @Body() body: unknown, @Actor() actor: string): Promise<RunView> {
+  async retry(
+    @Param('id') id: string,
+    @Body() body: unknown,
+    @Actor() actor: string,
+    @RequestKey() key?: string,
+  ): Promise<RunView> {
     const retry = parseRequest(retryRequestSchema, body ?? {});
-    return this.views.of(await this.runs.retry(await this.runs.find(id), retry, actor));
+    const run = await this.runs.find(id);
+    return this.views.of(
+      await this.idempotency.once(key, { id, retry }, (repeatable) => this.runs.retry(run, retry, actor, repeatable)),
+    );
   }
 
   @Post(':id/cancel')

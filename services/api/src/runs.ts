@@ -1,11 +1,12 @@
 import { Bus } from '@andon/bus';
 import { removeHiddenText, type Cleaned } from '@andon/guards';
 import { subjects, type CommandReply, type PersonCommand } from '@andon/protocol';
-import { runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
+import { overridesOf, runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
 import { parseProjectFile, type ProjectFile, type TextFile } from '@andon/settings';
 import { Database, readRun, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { ApiError, valid } from './api-error';
+import type { Repeatable } from './idempotency';
 import { Projects } from './intake/projects';
 import { engineUnreachable } from './recorder';
 import { SettingsFixer } from './settings-fixer';
@@ -33,7 +34,19 @@ export interface Retry {
   /** Null when there is none, and unset to keep the run's own. */
   projectFile?: TextFile | null;
   allowProtected?: readonly string[];
+  overrides?: { runCostUsd?: number };
   halt?: number;
+}
+
+/** A reply belongs to the stop that its sender saw, however late or often it reaches the engine. */
+async function addressOf(
+  run: Run,
+  given: number | undefined,
+  repeatable?: Repeatable,
+): Promise<{ halt?: number; requestKey?: string }> {
+  const aim = { runId: run.id, halt: given ?? run.halt };
+  const { halt } = repeatable && run.stop ? await repeatable.settle(aim) : aim;
+  return { halt, requestKey: repeatable?.requestKey };
 }
 
 /** What people do to a run, whether through the API, a comment or Slack. */
@@ -54,29 +67,48 @@ export class Runs {
   }
 
   async answer(
-    { id }: Run,
+    run: Run,
     given: { text: string; allow?: boolean; halt?: number; removed?: HiddenText },
     actor: string,
+    repeatable?: Repeatable,
   ): Promise<Run> {
     const { text, ...removed } = visiblePart(given.text, given.removed);
-    return this.send(id, { ...given, type: 'answer', text: await this.texts.put(text), removed }, actor);
+    const address = await addressOf(run, given.halt, repeatable);
+    return this.send(
+      run.id,
+      { ...given, ...address, type: 'answer', text: await this.texts.put(text), removed },
+      actor,
+    );
   }
 
-  async retry(run: Run, { projectFile, allowProtected = [], halt }: Retry, actor: string): Promise<Run> {
+  async retry(
+    run: Run,
+    { projectFile, allowProtected = [], overrides, halt }: Retry,
+    actor: string,
+    repeatable?: Repeatable,
+  ): Promise<Run> {
+    const runCostUsd = overrides?.runCostUsd;
+    const kept = overridesOf(run.settings);
+    // A repair has the cap of the schedule that opened its pull request.
+    const { origin } = run.repair ? await this.find(run.repair.of) : run;
     const { settings } = await this.fixer.fix({
       source: run.source,
-      projectFile: projectFile === undefined ? run.settings.project : capped(projectFileOf(projectFile), run.origin),
+      projectFile: projectFile === undefined ? run.settings.project : capped(projectFileOf(projectFile), origin),
       // The graph stays, because the run's steps name its nodes. Its agents are read again.
       workflow: { name: run.workflow.name, text: `---\n${JSON.stringify(run.workflow.graph)}\n---\n` },
       project: run.project,
       allowProtected: [...run.settings.allowProtected, ...allowProtected],
-      overrides: run.settings.overrides,
+      overrides: runCostUsd ? { ...kept, runCostUsd } : kept,
       match: run.settings.match,
       earlier: run.settings,
     });
+    if (runCostUsd && runCostUsd > settings.limits.runCostUsd) {
+      const message = `A run's own cap cannot be above limits.runCostUsd, which is $${settings.limits.runCostUsd}. Raise that in config.yaml first.`;
+      throw new ApiError(422, 'bad_configuration', message);
+    }
     // A retry can end a run's delivery or follow a changed URL, and never makes a run deliver that was not meant to.
     const target = run.target && (await this.projects.targetOf(run.project, run.target.name, run.target.baseBranch));
-    return this.send(run.id, { type: 'retry', settings, target, halt }, actor);
+    return this.send(run.id, { type: 'retry', settings, target, ...(await addressOf(run, halt, repeatable)) }, actor);
   }
 
   async send(runId: string, command: OutsideCommand, actor: string): Promise<Run> {

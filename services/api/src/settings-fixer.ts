@@ -15,6 +15,7 @@ import { reasonOf, Staffing, type Staff, type Wishes } from './library/staffing'
 import { OPTIONS, type ApiOptions } from './options';
 
 export interface Choices extends Wishes {
+  overrides?: Wishes['overrides'] & { runCostUsd?: number };
   project: string | null;
   allowProtected: readonly string[];
   /** Of a run that is retried. It keeps its workflow, and so the reason for it. */
@@ -66,11 +67,13 @@ export class SettingsFixer {
       executors,
       '`executors` in config.yaml holds a credential. Take it out, and name its variable as keyEnv.',
     );
+    const { overrides } = choices;
+    const runCostUsd = Math.min(config.limits.runCostUsd, overrides?.runCostUsd ?? Infinity);
     const settings: RunSettings = {
       executor: executor.name,
       executors,
       prices: config.prices,
-      limits: config.limits,
+      limits: { ...config.limits, runCostUsd },
       sandbox: config.sandbox,
       ...z.object(reviewSettings).parse(config),
       review: z
@@ -80,7 +83,7 @@ export class SettingsFixer {
       project: choices.projectFile,
       allowProtected,
       ciIncludes: ciIncludes.length > 0 ? ciIncludes : undefined,
-      overrides: choices.overrides,
+      overrides: overrides && { ...overrides, runCostUsd: overrides.runCostUsd ?? null },
       match: { ...match, workflow: choices.match?.workflow ?? match.workflow },
       agents: Object.fromEntries(fixed),
     };

@@ -15,6 +15,8 @@ export class ApiOutage extends Refusal {
 
 type Query = Record<string, string | number | undefined>;
 const SILENCE_MS = 60_000;
+/** Cloning a large repository takes a while, and the API says nothing until it is done. */
+const CLONE_MS = 30 * 60_000;
 
 export class Api {
   constructor(
@@ -44,16 +46,20 @@ export class Api {
     return this.get(http.knownBasesSchema, `repositories/${key}/bases`, {});
   }
 
-  start(request: http.StartRequest): Promise<http.RunView> {
-    return this.post('runs', request);
+  start(request: http.StartRequest, key?: string): Promise<http.RunView> {
+    return this.post('runs', request, key);
   }
 
-  answer(id: string, text: string, allow: boolean): Promise<http.RunView> {
-    return this.post(`runs/${id}/answer`, { text, allow });
+  startTicket(request: http.TicketRequest, key: string): Promise<http.RunView> {
+    return this.post('tickets', request, key, CLONE_MS);
   }
 
-  retry(id: string, request: http.RetryRequest): Promise<http.RunView> {
-    return this.post(`runs/${id}/retry`, request);
+  answer(id: string, text: string, allow: boolean, key?: string): Promise<http.RunView> {
+    return this.post(`runs/${id}/answer`, { text, allow }, key);
+  }
+
+  retry(id: string, request: http.RetryRequest, key?: string): Promise<http.RunView> {
+    return this.post(`runs/${id}/retry`, request, key);
   }
 
   cancel(id: string): Promise<http.RunView> {
@@ -94,8 +100,15 @@ export class Api {
     return this.parse(schema, this.call('GET', `${path}?${search.toString()}`, {}));
   }
 
-  private post(path: string, request: object): Promise<http.RunView> {
-    return this.send(http.runViewSchema, 'POST', path, request);
+  private post(path: string, request: object, key?: string, silenceMs?: number): Promise<http.RunView> {
+    return this.send(
+      http.runViewSchema,
+      'POST',
+      path,
+      request,
+      silenceMs,
+      key ? { [http.IDEMPOTENCY_HEADER]: key } : {},
+    );
   }
 
   send<T>(
@@ -104,11 +117,12 @@ export class Api {
     path: string,
     request: object,
     silenceMs = SILENCE_MS,
+    headers: Call['headers'] = {},
   ): Promise<T> {
     const body = [Buffer.from(JSON.stringify(request))];
     return this.parse(
       schema,
-      this.call(method, path, { body, silenceMs, headers: { 'content-type': 'application/json' } }),
+      this.call(method, path, { body, silenceMs, headers: { ...headers, 'content-type': 'application/json' } }),
     );
   }
 

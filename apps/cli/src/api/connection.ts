@@ -1,4 +1,5 @@
 import { type Home, homeOf } from '@andon/home';
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT, Refusal } from '../refusal';
@@ -17,6 +18,8 @@ const MAX_RESTARTS = 3;
 const RESTART_WINDOW_MS = 10 * 60_000;
 /** How long `andon up` may take to follow `andon down`. */
 const COMEBACK_MS = 10_000;
+/** After these, nobody knows whether the request took effect. */
+const UNCONFIRMED = ['api_unreachable', 'api_failed', 'engine_timeout'];
 
 async function localApi(home: Home, env: NodeJS.ProcessEnv, options: EnsureOptions): Promise<[Api, Lock?]> {
   const alone = runningStack(home) ? undefined : apiUrlOf(home, undefined);
@@ -44,7 +47,18 @@ export class Connection {
     return remote ? new Connection(env, remote) : new Connection(env, ...(await localApi(homeOf(env), env, options)));
   }
 
-  /** Repeats a request that changes nothing through an outage. From here on the stack may restart under us. */
+  /** Sends a request that changes something. If its answer is lost, it goes again under the same idempotency key. */
+  async once<T>(send: (api: Api, key: string) => Promise<T>, key: string = randomUUID()): Promise<T> {
+    try {
+      return await send(this.api, key);
+    } catch (error) {
+      if (!(error instanceof ApiOutage) || !UNCONFIRMED.includes(error.code)) throw error;
+      note('No answer came. Asking again, which will not do it twice.');
+      return this.patiently((api) => send(api, key));
+    }
+  }
+
+  /** Repeats a request that is safe to repeat through an outage. From here on the stack may restart under us. */
   async patiently<T>(ask: (api: Api) => Promise<T>): Promise<T> {
     this.hold?.release();
     let lostAt: number | undefined;

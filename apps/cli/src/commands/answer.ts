@@ -24,6 +24,6 @@ export const answer: Command = command('answer', "Answer a run's question, so th
       const given = allow && words.length === 0 && file === undefined ? [CONSENT] : words;
       const text = await (await import('../runs/given-text')).readAnswer(given, file);
       const { connection, run } = await findRun(name);
-      reportRecorded(await connection.api.answer(run.id, text, allow), json);
+      reportRecorded(await connection.once((api, key) => api.answer(run.id, text, allow, key)), json);
     },
   );

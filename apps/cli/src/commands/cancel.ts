@@ -12,7 +12,7 @@ export const cancel: Command = command('cancel', 'End a run for good', {
   .option(...JSON_OPTION)
   .action(async (name: string, { json }: JsonOption) => {
     const { connection, run } = await findRun(name);
-    const cancelled = await connection.api.cancel(run.id);
+    const cancelled = await connection.once((api) => api.cancel(run.id));
     if (json) printJson(cancelled);
     else print(...summary(cancelled, false));
   });

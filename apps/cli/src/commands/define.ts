@@ -36,6 +36,11 @@ export const wholeNumber =
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
 
+export function dollarAmount(value: string): number {
+  if (/^\d*\.?\d+$/.test(value) && Number(value) > 0) return Number(value);
+  throw new InvalidArgumentError('Give an amount of dollars above 0, such as 25 or 2.50.');
+}
+
 export const PORT_OPTION = [
   '--port <number>',
   "the API's port on 127.0.0.1 (default: a free one)",

@@ -2,12 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import type { AddOptions } from '../evals/add';
 import type { EvalOptions } from '../evals/evaluate';
 import type { MineOptions } from '../evals/mine';
-import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT, wholeNumber } from './define';
-
-function amount(value: string): number {
-  if (/^\d*\.?\d+$/.test(value) && Number(value) > 0) return Number(value);
-  throw new InvalidArgumentError('Give an amount of dollars above 0, such as 25 or 2.50.');
-}
+import { command, dollarAmount, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT, wholeNumber } from './define';
 
 function plainName(value: string): string {
   if (/^[A-Za-z0-9][\w-]{0,79}$/.test(value)) return value;
@@ -88,7 +83,7 @@ export const evaluate: Command = command('eval', 'Measure Andon on a fixed set o
   .option('--model <name>', 'the model or tier for every agent', filled)
   .option('--workflow <name>', "an installed workflow, in place of the case's usual one", filled)
   .option('--repeats <n>', 'how often to run each case (default: 1)', wholeNumber(1, 20))
-  .option('--max-cost <dollars>', 'lower the ceiling', amount)
+  .option('--max-cost <dollars>', 'lower the ceiling', dollarAmount)
   .option('--grade', 'have the scorers grade every run (default: whole tickets only)')
   .option('--no-grade', 'have them grade none')
   .option('--label <name>', "the report's name (default: the set and the time)", plainName)

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { findRun } from '../runs/find-run';
 import { reportRecorded } from '../runs/recorded';
 import { projectFileNow } from '../runs/repository';
-import { ALLOW_PROTECTED_OPTION, command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+import { ALLOW_PROTECTED_OPTION, command, dollarAmount, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
 export const retry: Command = command('retry', 'Continue a run after an outage, a fault or a spent budget', {
   more: 'It reads config.yaml again, and the andon.yaml of a local repository. It skips no review.',
@@ -10,11 +10,20 @@ export const retry: Command = command('retry', 'Continue a run after an outage, 
 })
   .argument(...RUN_ARGUMENT)
   .option(...ALLOW_PROTECTED_OPTION)
+  .option(
+    '--max-cost <dollars>',
+    'a new cap in dollars for all that the run spends (default: the cap it has)',
+    dollarAmount,
+  )
   .option(...JSON_OPTION)
-  .action(async (name: string, { allowProtected, json }: JsonOption & { allowProtected?: string[] }) => {
-    const { connection, run } = await findRun(name);
-    reportRecorded(
-      await connection.api.retry(run.id, { projectFile: await projectFileNow(run), allowProtected }),
-      json,
-    );
-  });
+  .action(
+    async (
+      name: string,
+      { allowProtected, maxCost, json }: JsonOption & { allowProtected?: string[]; maxCost?: number },
+    ) => {
+      const { connection, run } = await findRun(name);
+      const overrides = maxCost === undefined ? undefined : { runCostUsd: maxCost };
+      const request = { projectFile: await projectFileNow(run), allowProtected, overrides };
+      reportRecorded(await connection.once((api, key) => api.retry(run.id, request, key)), json);
+    },
+  );

@@ -1,11 +1,20 @@
 import type { Command } from 'commander';
+import { randomUUID } from 'node:crypto';
 import { EXIT, Refusal } from '../refusal';
 import { conclude } from '../runs/conclude';
 import { follow, howToFollow, leave } from '../runs/follow';
 import type { RunOptions } from '../runs/submit';
 import { note, print, printJson } from '../terminal/output';
 import { clip, oneLine } from '../terminal/text';
-import { ALLOW_PROTECTED_OPTION, command, filled, JSON_OPTION, type JsonOption, RUN_EXIT_CODES } from './define';
+import {
+  ALLOW_PROTECTED_OPTION,
+  command,
+  dollarAmount,
+  filled,
+  JSON_OPTION,
+  type JsonOption,
+  RUN_EXIT_CODES,
+} from './define';
 
 export const run: Command = command('run', 'Take a ticket to a reviewed branch or a pull request', {
   more: `The run starts from a commit, and leaves your checkout as it is apart from one new branch. ${RUN_EXIT_CODES}`,
@@ -26,9 +35,13 @@ export const run: Command = command('run', 'Take a ticket to a reviewed branch o
   .option('--ref <key>', "the ticket's name in your tracker", filled)
   .option('--patch <file>', 'a diff to start from, for a workflow such as review', filled)
   .option(...ALLOW_PROTECTED_OPTION)
+  .option('--max-cost <dollars>', "the run's own cap in dollars, below limits.runCostUsd", dollarAmount)
+  .option('--idempotency-key <key>', 'if this command already started a run under the key, follow that one', filled)
   .option('--detach', "print the run's id and return")
   .option(...JSON_OPTION)
-  .action(async (words: string[], options: RunOptions & JsonOption & { detach?: boolean }) => {
+  .action(async (words: string[], options: Partial<RunOptions> & JsonOption & { detach?: boolean }) => {
+    const { idempotencyKey = randomUUID() } = options;
+    const howToRepeat = `To try again without starting two runs, add --idempotency-key ${idempotencyKey}`;
     const nothingStarted = (): never => {
       note('\nNo run was started.');
       process.exit(EXIT.interrupted);
@@ -36,14 +49,28 @@ export const run: Command = command('run', 'Take a ticket to a reviewed branch o
     let onInterrupt: () => void = nothingStarted;
     process.on('SIGINT', () => onInterrupt());
 
-    const { connection, start } = await (await import('../runs/submit')).prepareRun(words, options);
+    const { connection, start } = await (
+      await import('../runs/submit')
+    ).prepareRun(words, { ...options, idempotencyKey });
 
     // The request may already have started a run, and only the answer gives its id.
     let interrupted = false;
-    onInterrupt = (): void => void (interrupted = true);
+    onInterrupt = (): void => {
+      note(
+        interrupted
+          ? `\nThe run may have started. ${howToRepeat}`
+          : "\nWaiting for the run's id. Ctrl-C again leaves at once.",
+      );
+      if (interrupted) process.exit(EXIT.interrupted);
+      interrupted = true;
+    };
     const started = await start().catch((error: unknown) => {
-      if (!(error instanceof Refusal) || error.code !== 'ambiguous_repository') throw error;
-      throw new Refusal(error.code, `${error.message} Name one with --repo.`);
+      if (!(error instanceof Refusal)) throw error;
+      if (error.code === 'ambiguous_repository')
+        throw new Refusal(error.code, `${error.message} Name one with --repo.`);
+      throw error.exitCode === EXIT.failed
+        ? new Refusal(error.code, `${error.message}\n${howToRepeat}`, EXIT.failed)
+        : error;
     });
     onInterrupt = (): void => leave(started.id);
     if (interrupted) onInterrupt();

@@ -1,5 +1,5 @@
 import { findingsOf, judgeDefect, judgeEnding, judgeTwin, redBase, type Trial, type Verdict } from '@andon/evals';
-import type { RunView } from '@andon/protocol';
+import type { RunView, StartRequest } from '@andon/protocol';
 import type { Run } from '@andon/run';
 import type { Connection } from '../api/connection';
 import { messageOf } from '../refusal';
@@ -52,19 +52,20 @@ export class TrialRunner {
   }
 
   private async start({ subject, kind, effort }: Planned, runCostUsd: number): Promise<RunView> {
-    // The stack may have gone idle during the last hidden tests, and starting a run is not safe to repeat.
+    // The stack may have gone idle during the last hidden tests, and the uploads below are not repeated.
     await this.connection.patiently((api) => api.status());
     const change = subject.kind === 'review' ? (kind === 'twin' ? subject.twin : subject.defect) : undefined;
     const startingPoint = await this.startingPoints.of(subject, change);
     this.scratch.signal.throwIfAborted();
-    return this.connection.api.start({
+    const request: StartRequest = {
       ...startingPoint,
       ticket: subject.ticket,
       workflow: this.choices.workflow ?? (change ? 'review' : undefined),
       delivery: false,
       evaluation: true,
       overrides: { model: this.choices.model, effort, runCostUsd },
-    });
+    };
+    return this.connection.once((api, key) => api.start(request, key));
   }
 
   private async follow(first: RunView, { subject }: Planned, trial: Trial): Promise<RunView> {

@@ -1,8 +1,8 @@
 import { type Home, homeOf } from '@andon/home';
 import {
+  idempotencyKeySchema,
   isIssueUrl,
   type RunView,
-  runViewSchema,
   type StartRequest,
   startRequestSchema,
   type TicketRequest,
@@ -24,6 +24,8 @@ export interface RunOptions {
   ref?: string;
   patch?: string;
   allowProtected?: string[];
+  maxCost?: number;
+  idempotencyKey: string;
 }
 
 /** The name of an installed workflow has no dot and no slash. */
@@ -32,14 +34,16 @@ async function workflowOf(choice: string | undefined): Promise<StartRequest['wor
   return { name: choice, text: await readTextFile(choice, 'workflow') };
 }
 
-function checkOptions({ ref, allowProtected }: RunOptions): void {
+function checkOptions({ ref, allowProtected, idempotencyKey }: RunOptions): void {
   const { shape } = startRequestSchema;
   const problems = {
     '--ref': shape.ref.safeParse(ref),
     '--allow-protected': shape.allowProtected.safeParse(allowProtected),
+    '--idempotency-key': idempotencyKeySchema.safeParse(idempotencyKey),
   };
   for (const [option, { error }] of Object.entries(problems)) {
-    if (error) throw new Refusal('bad_usage', `${option} cannot be used: ${error.issues[0]?.message}.`);
+    if (error)
+      throw new Refusal('bad_usage', `${option} cannot be used: ${error.issues[0]?.message.replace(/\.$/, '')}.`);
   }
 }
 
@@ -59,9 +63,6 @@ async function folderOf(home: Home, project: string): Promise<string | undefined
   throw new Refusal('bad_usage', `The project ${project} has ${urls.length} repositories. Name one with --repo.`);
 }
 
-/** Cloning a large repository takes a while, and the API says nothing until it is done. */
-const CLONE_MS = 30 * 60_000;
-
 /** Checks the input, cheapest first, then connects and stores the base commit. Nothing is spent until `start`. */
 export async function prepareRun(
   words: string[],
@@ -69,13 +70,14 @@ export async function prepareRun(
 ): Promise<{ connection: Connection; start: () => Promise<RunView> }> {
   const { env } = process;
   const home = homeOf(env);
-  const { project, base, ref, allowProtected } = options;
+  const { project, base, ref, allowProtected, maxCost, idempotencyKey } = options;
+  const overrides = maxCost === undefined ? undefined : { runCostUsd: maxCost };
   checkOptions(options);
   const ticket = await readTicket(words, options.file);
   const workflow = await workflowOf(options.workflow);
   const patch = options.patch === undefined ? undefined : await readTextFile(options.patch, 'patch');
   const repo = options.repo ?? (project === undefined || env.ANDON_URL ? undefined : await folderOf(home, project));
-  const chosen = { ticket, workflow, project, ref, allowProtected, base, patch };
+  const chosen = { ticket, workflow, project, ref, allowProtected, base, patch, overrides };
   const connect = (projectFile?: StartRequest['projectFile']): Promise<Connection> =>
     Connection.open(env, {
       beforeStart: async () => (await import('./preflight')).preflight(home, env, { projectFile, workflow }),
@@ -84,8 +86,10 @@ export async function prepareRun(
   // The server has the forge's credentials, so it clones a project's repository or an issue's.
   if (project === undefined ? repo === undefined && isIssueUrl(ticket) : !isFolder(repo)) {
     const connection = await connect();
+    // An API that cannot be reached at all is reported now, and not waited for as if it had the request.
+    await connection.api.runs({ limit: 1 });
     const request: TicketRequest = { ...chosen, repository: repo };
-    return { connection, start: () => connection.api.send(runViewSchema, 'POST', 'tickets', request, CLONE_MS) };
+    return { connection, start: () => connection.once((api, key) => api.startTicket(request, key), idempotencyKey) };
   }
   return withIntake(async ({ openRepository }) => {
     const repository = await openRepository({ location: repo ?? '.', base, cacheDir: home.cache });
@@ -97,7 +101,7 @@ export async function prepareRun(
     }
 
     const source = await repository.store(await connection.api.knownBases(repository.key), connection.api);
-    const { branchPrefix } = repository;
-    return { connection, start: () => connection.api.start({ ...chosen, source, projectFile, branchPrefix }) };
+    const request = { ...chosen, source, projectFile, branchPrefix: repository.branchPrefix };
+    return { connection, start: () => connection.once((api, key) => api.start(request, key), idempotencyKey) };
   });
 }

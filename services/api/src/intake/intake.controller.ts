@@ -14,6 +14,7 @@ import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { Cron } from 'croner';
 import { z } from 'zod';
 import { parseRequest } from '../api-error';
+import { Idempotency, RequestKey } from '../idempotency';
 import { Actor, Route } from '../route';
 import { RunViews } from '../run-views';
 import { Marks } from './marks';
@@ -27,6 +28,7 @@ import { Tasks } from './tasks';
 export class IntakeController {
   constructor(
     private readonly database: Database,
+    private readonly idempotency: Idempotency,
     private readonly marks: Marks,
     private readonly projects: Projects,
     private readonly requests: Requests,
@@ -40,10 +42,14 @@ export class IntakeController {
     tier: 'operator',
     summary: "Start a run in a project's repository, or from an issue",
     body: ticketRequestSchema,
+    repeatable: true,
     reply: runViewSchema,
   })
-  async start(@Body() body: unknown, @Actor() actor: string): Promise<RunView> {
-    return this.views.of(await this.requests.fromTicket(parseRequest(ticketRequestSchema, body), actor));
+  async start(@Body() body: unknown, @Actor() actor: string, @RequestKey() key?: string): Promise<RunView> {
+    const request = parseRequest(ticketRequestSchema, body);
+    return this.views.of(
+      await this.idempotency.once(key, request, (repeatable) => this.requests.fromTicket(request, actor, repeatable)),
+    );
   }
 
   @Get('stats')

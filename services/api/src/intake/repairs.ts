@@ -1,5 +1,5 @@
 import { ForgeError, quoted, type Comment, type FailedCheck, type Forge, type Pull, type Review } from '@andon/forge';
-import { currentPlan, issueToClose, type Point, type Repair, type Run } from '@andon/run';
+import { currentPlan, issueToClose, overridesOf, type Point, type Repair, type Run } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { ArtifactStore, Texts } from '@andon/store';
 import { IntakeError } from '@andon/workspace';
@@ -98,6 +98,7 @@ export class Repairs {
       // What the pull request was made under, a schedule's cap included.
       projectFile: (earlier.findLast((run) => run.reviewedCommit) ?? opener).settings.project,
       allowProtected: opener.settings.allowProtected,
+      overrides: overridesOf(opener.settings),
       origin: { kind: 'issue', repository: hosted.repository, number: pull.number },
       target: await this.projects.targetOf(hosted.projectName, hosted.repository.name, pull.baseBranch),
     };

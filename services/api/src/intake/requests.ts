@@ -5,6 +5,7 @@ import { ArtifactStore } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
 import { ApiError } from '../api-error';
+import type { Repeatable } from '../idempotency';
 import { RunStarter, type Order } from '../run-starter';
 import { projectFileOf } from '../runs';
 import { chooseRepository } from './choose-repository';
@@ -24,7 +25,7 @@ export class Requests {
   ) {}
 
   /** The client has stored the base. */
-  fromUpload(request: z.output<typeof startRequestSchema>, actor: string): Promise<Run> {
+  fromUpload(request: z.output<typeof startRequestSchema>, actor: string, repeatable?: Repeatable): Promise<Run> {
     return explained(async () => {
       const { source, base, patch, delivery, evaluation, branchPrefix, projectFile, ...chosen } = request;
       for (const bundle of source.bundles) {
@@ -39,7 +40,7 @@ export class Requests {
           ? await this.deliveringTo(project, source.location, hosting, ticket.ticket)
           : undefined;
       const order: Order = {
-        ...{ ...chosen, ...keyed(ticket, source.location), project, source, evaluation },
+        ...{ ...chosen, ...keyed(ticket, source.location), project, source, evaluation, repeatable },
         projectFile: projectFileOf(projectFile),
         branch: { prefix: branchPrefix },
         given: patch === undefined ? undefined : { patch },
@@ -50,12 +51,12 @@ export class Requests {
   }
 
   /** The server clones the repository. */
-  fromTicket(request: z.output<typeof ticketRequestSchema>, actor: string): Promise<Run> {
+  fromTicket(request: z.output<typeof ticketRequestSchema>, actor: string, repeatable?: Repeatable): Promise<Run> {
     return explained(async () => {
       const { repository: wanted, base, patch, ...chosen } = request;
       const { ticket, listed: hosting, place } = await this.read(request);
       const project = chosen.project ?? hosting?.projectName;
-      const order = { ...chosen, given: patch === undefined ? undefined : { patch } };
+      const order = { ...chosen, repeatable, given: patch === undefined ? undefined : { patch } };
       if (project) {
         const listed = await this.choose(
           project,
