@@ -1,25 +1,27 @@
 import { startScriptedModel } from '@andon/scripted-model';
 import { configSchema } from '@andon/settings';
 import { claudeEnvironment } from '@andon/testing';
-import { z } from 'zod';
 import { askScorer } from './ask-scorer';
+import { gradeSchemaOf } from './grading-question';
 
 let model;
 beforeAll(async () => (model = await startScriptedModel()));
 afterAll(() => model.close());
 
-function ask(settings) {
-  model.play({ CUSTOM: [[{ answer: { reasoning: 'Half of it.', label: 'half' } }]] });
+const labels = [{ value: 'half', score: 0.5 }];
+
+function ask(settings, answer = { explanation: 'Half of it.', label: 'half' }) {
+  model.play({ CUSTOM: [[{ answer }]] });
   return askScorer({
     runId: 'run-0000000000',
-    scorer: { name: 'whole', model: 'auto-fast', labels: [{ value: 'half', score: 0.5 }], passingScore: 1 },
+    scorer: { name: 'whole', model: 'auto-fast', labels, passingScore: 1 },
     question: {
       system: 'Grade.',
       prompt: 'A run.',
-      answerSchema: z.strictObject({ reasoning: z.string(), label: z.string() }),
+      answerSchema: gradeSchemaOf({ labels }),
     },
     config: configSchema.parse({ executor: 'claude', ...settings }),
-    env: claudeEnvironment(model.url),
+    env: { ...claudeEnvironment(model.url), ANTHROPIC_API_KEY: 'dummy-key' },
     allowanceMicroUsd: 500_000,
     signal: new AbortController().signal,
   });
@@ -31,6 +33,19 @@ test('Claude Code grades with no tool and no workspace', async () => {
     grade: { label: 'half', score: 0.5, passed: false },
   });
   expect(model.requests[0].body.tools.map(({ name }) => name)).toEqual(['StructuredOutput']);
+});
+
+test.each(['anthropic', 'claude'])('%s is not asked for reasoning, and may still answer with it', async (executor) => {
+  expect(await ask({ executor }, { reasoning: 'Half of it.', label: 'half' })).toMatchObject({
+    explanation: 'Half of it.',
+    grade: { label: 'half' },
+  });
+  expect(model.requests[0].text).toContain('"explanation"');
+  expect(model.requests[0].text).not.toContain('"reasoning"');
+});
+
+test('a label without an explanation is no grade', async () => {
+  expect((await ask({ executor: 'anthropic' }, { label: 'half' })).grade).toBeUndefined();
 });
 
 test('a model that the operator has not allowed is not asked', async () => {

@@ -64,7 +64,7 @@ export async function askScorer({ scorer, question, config, env, ...call }: Aski
       explanation: `Grading this run would cost more than $${call.allowanceMicroUsd / 1e6}. Raise scoring.gradeCostUsd.`,
     };
   if (result.kind !== 'ok') return { model, usage, explanation: result.message };
-  const { label, reasoning } = result.answer;
+  const { label, explanation } = result.answer;
   const { score } = scorer.labels.find(({ value }) => value === label) as ScorerDefinition['labels'][number];
-  return { model, usage, explanation: reasoning, grade: { label, score, passed: score >= scorer.passingScore } };
+  return { model, usage, explanation, grade: { label, score, passed: score >= scorer.passingScore } };
 }
