@@ -49,6 +49,26 @@ it.each([
   expect(await store(name, 'value-that-is-long-enough')).toMatchObject({ body: { code: 'unknown_credential' } });
 });
 
+it.each([
+  ['CLAUDE_CODE_OAUTH_TOKEN', 'value-that-is-long-enough'],
+  ['ANTHROPIC_API_KEY', 'sk-ant-oat01-made-up\n'],
+])("does not store a subscription's token as %s", async (name, value) => {
+  expect(await store(name, value)).toMatchObject({
+    status: 400,
+    body: { message: expect.stringContaining('claude auth login') },
+  });
+  expect(await site.database.rows('SELECT name FROM credentials')).toEqual([]);
+});
+
+it("deletes a subscription's token that an earlier release stored, and keeps the rest", async () => {
+  await store('XAI_API_KEY', 'value-of-the-subscription');
+  await site.database.rows("UPDATE credentials SET name = 'CLAUDE_CODE_OAUTH_TOKEN'");
+  await store('GITEA_TOKEN', 'value-of-the-gitea-token');
+  await (await start(site.options)).stop();
+
+  expect(await site.database.rows('SELECT name FROM credentials')).toEqual([{ name: 'GITEA_TOKEN' }]);
+});
+
 it('keeps a value out of every reply, event and row, and its key out of the database', async () => {
   const value = 'value-of-the-gitea-token';
   const admin = await site.signedIn('admin');

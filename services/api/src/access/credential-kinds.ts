@@ -41,7 +41,6 @@ const INWARD = { holders: ['api'], form: 'phrase' } as const;
 /** Each becomes a variable of its holders. The list is closed, so that none can be PATH, NODE_OPTIONS or a URL. */
 export const CREDENTIAL_KINDS = new Map<string, CredentialKind>([
   ['ANTHROPIC_API_KEY', { ...MODELS, purpose: 'The anthropic and claude executors' }],
-  ['CLAUDE_CODE_OAUTH_TOKEN', { ...MODELS, purpose: 'The claude executor, with a subscription' }],
   ['OPENAI_API_KEY', { ...MODELS, purpose: 'The codex executor' }],
   ['XAI_API_KEY', { ...MODELS, purpose: 'The grok executor' }],
   ['GITHUB_TOKEN', { ...OUTWARD, purpose: 'GitHub: issues, clones and pull requests' }],
@@ -69,8 +68,23 @@ export function kindOf(name: string): CredentialKind {
   throw new ApiError(404, 'unknown_credential', `No credential has that name. Choose from ${names}.`);
 }
 
+/** Anthropic's terms let no other product store the token of a Claude subscription, under whatever name. */
+export const SUBSCRIPTION_TOKEN = 'CLAUDE_CODE_OAUTH_TOKEN';
+export const SUBSCRIPTION_REMEDY =
+  'Run "claude auth login" where Andon runs, or store an API key as ANTHROPIC_API_KEY.';
+
+const isSubscriptionToken = (name: string, value: string): boolean =>
+  name === SUBSCRIPTION_TOKEN || /sk-ant-o[ar]t\d/.test(value);
+
 /** The value as it is stored, without what an editor or a shell put around it. */
 export function cleanValue(name: string, given: string): string {
+  if (isSubscriptionToken(name, given)) {
+    throw new ApiError(
+      400,
+      'bad_credential',
+      `The token of a Claude subscription may not be stored. ${SUBSCRIPTION_REMEDY}`,
+    );
+  }
   const { fits, wanted } = FORMS[kindOf(name).form];
   const value = given.replaceAll('\r\n', '\n').trim();
   if (!fits(value)) throw new ApiError(400, 'bad_credential', `${name} must be ${wanted}. Nothing was stored.`);

@@ -6,7 +6,14 @@ import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Recorder } from '../recorder';
-import { cleanValue, CREDENTIAL_KINDS, EVIDENCE_KEY, kindOf } from './credential-kinds';
+import {
+  cleanValue,
+  CREDENTIAL_KINDS,
+  EVIDENCE_KEY,
+  kindOf,
+  SUBSCRIPTION_REMEDY,
+  SUBSCRIPTION_TOKEN,
+} from './credential-kinds';
 import { keyToSealWith, readKey } from './credentials-key';
 import { Installation } from './installation';
 import { seal, unseal } from './sealing';
@@ -35,10 +42,11 @@ export class StoredCredentials implements OnModuleInit {
     private readonly secrets: Secrets,
   ) {}
 
-  onModuleInit(): void {
+  async onModuleInit(): Promise<void> {
     this.secrets.learn([this.installation.evidenceKey]);
     // Another replica may have stored one a moment ago.
     this.secrets.follow(() => this.read());
+    await this.deleteSubscriptionToken();
   }
 
   /** The API's environment, with the stored credentials. Ask at each use. */
@@ -79,6 +87,15 @@ export class StoredCredentials implements OnModuleInit {
     await this.recorder.record({ stream: STREAM, type: 'credential.removed', actor, data: { name } });
     await this.database.rows('DELETE FROM credentials WHERE name = $1', [name]);
     return this.viewOf(name, []);
+  }
+
+  /** Release 0.1.0 could store one. */
+  private async deleteSubscriptionToken(): Promise<void> {
+    const deleted = await this.database.rows('DELETE FROM credentials WHERE name = $1 RETURNING name', [
+      SUBSCRIPTION_TOKEN,
+    ]);
+    if (deleted.length > 0)
+      log.warn(`${SUBSCRIPTION_TOKEN} may not be stored, and was deleted. ${SUBSCRIPTION_REMEDY}`);
   }
 
   private async read(): Promise<Stored[]> {
