@@ -1,6 +1,7 @@
 import { z, type ZodType } from 'zod';
 import type { Fault, Outcome } from './executor';
 import { oneLine } from './one-line';
+import { refused, type StopDetails } from './refusal';
 
 export function checkAnswer<T>(schema: ZodType<T>, value: unknown): Outcome<T> {
   const parsed = schema.safeParse(value);
@@ -36,7 +37,6 @@ export function jsonSchemaOf(schema: ZodType): Record<string, unknown> {
 }
 
 const UNFINISHED: Record<string, string> = {
-  refusal: 'The model refused to go on. Harmless work can draw a refusal, so try again or choose another model.',
   max_tokens: 'The reply was cut off at the output limit.',
   model_context_window_exceeded: "The work does not fit in the model's context. Choose a model with a larger one.",
   schema_enforcement_failed: "The model's output did not match its schema.",
@@ -46,9 +46,8 @@ const UNFINISHED: Record<string, string> = {
 export const isFinished = (stopReason: string | null | undefined): boolean =>
   stopReason === 'end_turn' || stopReason === 'tool_use';
 
-export const unfinished = (stopReason: string | null | undefined): Fault => ({
-  kind: 'failed',
-  message:
-    UNFINISHED[stopReason ?? ''] ??
-    `The reply did not finish: its stop reason is ${oneLine(stopReason ?? 'missing', 60)}.`,
-});
+export function unfinished(stopReason: string | null | undefined, details?: StopDetails): Fault {
+  if (stopReason === 'refusal') return refused(details);
+  const unknown = `The reply did not finish: its stop reason is ${oneLine(stopReason ?? 'missing', 60)}.`;
+  return { kind: 'failed', message: UNFINISHED[stopReason ?? ''] ?? unknown };
+}

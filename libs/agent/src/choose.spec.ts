@@ -53,6 +53,20 @@ it('quotes a CLI that is broken, and passes it over for a key', async () => {
   expect(await chooseExecutor('auto', env)).toEqual({ ok: true, name: 'anthropic' });
 });
 
+it.each(['1.0.128', '2.1.9', '2.1.247'])(
+  'asks for an update of Claude Code %s, and passes it over for a key',
+  async (version) => {
+    const folder = temporaryFolder();
+    writeFiles(folder, {
+      claude: `#!/bin/sh\n[ "$1" = --version ] && echo '${version} (Claude Code)' || echo '{"loggedIn": true}'\n`,
+    });
+    const env = { PATH: folder, HOME: folder, ...KEY };
+
+    expect(await chooseExecutor('claude', env)).toEqual(refusal(`${version}.*2.1.248.*claude update`));
+    expect(await chooseExecutor('auto', env)).toEqual({ ok: true, name: 'anthropic' });
+  },
+);
+
 it('takes no CLI from a relative folder of PATH', async () => {
   const env = signedIn();
   expect(await chooseExecutor('claude', { ...env, PATH: relative('.', env.PATH) })).toEqual(refusal(/not on PATH/));

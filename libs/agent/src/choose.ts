@@ -1,6 +1,6 @@
 import type { Config } from '@andon/settings';
 import { apiKeyOf, NO_API_KEY } from './api-key';
-import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE, SIGN_IN_REMEDY } from './claude/installation';
+import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE, SIGN_IN_REMEDY, tooOld } from './claude/installation';
 import { CODEX_LOGIN_REMEDY, codexLogin, findCodex, NO_CODEX, noLoginReport } from './codex/installation';
 import { findCommand } from './command/availability';
 
@@ -16,7 +16,8 @@ type Standing = { on: 'login' | 'key' } | { on?: undefined; lack: string };
 async function claudeStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
   const program = await findClaude(env);
   if (!program) return { lack: `${NO_CLAUDE} ${INSTALL_REMEDY}` };
-  const login = await loginOf(program, env);
+  const [outdated, login] = await Promise.all([tooOld(program, env), loginOf(program, env)]);
+  if (outdated) return { lack: outdated };
   if (login.state === 'signed_in') return { on: 'login' };
   if (login.state === 'unknown')
     return { lack: `${program} did not report its login (${login.detail}). Update or reinstall Claude Code.` };

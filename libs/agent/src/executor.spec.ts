@@ -152,7 +152,9 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
     const { usage } = await run([
       { ...approve, usage: { cache_read_input_tokens: 5000, cache_creation_input_tokens: 400 } },
     ]);
-    expect(usage).toMatchObject({ cacheReadTokens: 5000, cacheWriteTokens: 400, costMicroUsd: REPLY_MICRO_USD + 2000 });
+    // With a subscription, Claude Code keeps the cache for an hour.
+    const costMicroUsd = REPLY_MICRO_USD + 5000 * 0.2 + 400 * (name === 'claude' ? 4 : 2.5);
+    expect(usage).toMatchObject({ cacheReadTokens: 5000, cacheWriteTokens: 400, costMicroUsd });
   });
 
   it.each([
@@ -177,6 +179,85 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
   if (name !== 'command') {
     it('asks once more for an answer that does not fit', async () => {
       expect(await run([{ answer: { verdict: 'fine' } }, approve])).toMatchObject({ kind: 'ok', turns: 2 });
+    });
+  }
+
+  if (name !== 'command') {
+    it('goes on after a reply that holds only thinking', async () => {
+      expect(await run([{ text: '', thinking: 'Hm.' }, approve], {}, [approve])).toMatchObject({
+        kind: 'ok',
+        turns: 2,
+      });
+    });
+  }
+
+  if (api === MESSAGES) {
+    it("gives a refusal's category and explanation, and asks no other model", async () => {
+      const stopDetails = { category: 'cyber', explanation: 'Planted cause.', recommended_model: 'claude-opus-4-8' };
+
+      expect(await run([{ text: '', stop: 'refusal', stopDetails }], {}, [approve])).toMatchObject({
+        kind: 'failed',
+        message: expect.stringMatching(/refused.*cyber.*Planted cause.*claude-opus-4-8/),
+      });
+      expect(model.requests).toHaveLength(1);
+    });
+
+    it('takes no answer from a fallback model that took over in mid-reply', async () => {
+      expect(await run([{ ...approve, fallback: 'claude-opus-4-8' }])).toMatchObject({
+        kind: 'wrong_model',
+        message: expect.stringContaining('claude-opus-4-8'),
+      });
+    });
+
+    it.each([
+      ['claude-haiku-4-5', undefined],
+      ['claude-sonnet-4-6', 'high'],
+    ])('gives %s only an effort that it takes', async (asked, effort) => {
+      expect((await run([approve], { model: asked, effort: 'xhigh' })).kind).toBe('ok');
+      expect(api.read(model.requests[0].body).effort).toBe(effort);
+    });
+
+    it('explains a model that needs data retention', async () => {
+      const message = 'In order to access this model, your organization or workspace must have data retention enabled.';
+      expect(await run([{ status: 400, message }])).toMatchObject({
+        kind: 'unavailable',
+        message: expect.stringMatching(/30 days.*auto-best/),
+      });
+    });
+  } else {
+    it("brings the turn's state back in each later request, be it Codex's, a retry or a correction", async () => {
+      await run([{ ...read, breaks: 'close' }], {}, [read, { text: 'Fine.' }, approve]);
+      const states = model.requests.map(({ headers }) => headers['x-codex-turn-state']);
+      expect(states).toEqual([undefined, 'state-1', 'state-1', 'state-1']);
+
+      await run([{ text: 'Fine.' }, approve]);
+      expect(model.requests[1].headers['x-codex-turn-state']).toBe('state-1');
+    });
+  }
+
+  it('knows the price and the longest reply of the default model', async () => {
+    const { usage } = await run([approve], { prices: {}, allowanceMicroUsd: 20_000_000 });
+
+    expect(usage).toMatchObject({ costMicroUsd: REPLY_MICRO_USD, estimated: false });
+    expect(api.read(model.requests[0].body).outputLimit).toBe(128_000);
+  });
+
+  it('does not stake a small budget on a long reply', async () => {
+    expect((await run([approve], { allowanceMicroUsd: 1_000_000 })).kind).toBe('ok');
+    expect(api.read(model.requests[0].body).outputLimit).toBeLessThanOrEqual(32_000);
+  });
+
+  if (name === 'anthropic' || name === 'claude') {
+    it('keeps the cache for an hour while the agent can run commands, and pays for that', async () => {
+      const turn = { ...approve, usage: { cache_creation_input_tokens: 400 } };
+      const keyed = { ...claudeEnvironment(model.url, { signedIn: false }), ANTHROPIC_API_KEY: 'dummy-key' };
+      const costWith = async (tools) => {
+        model.play({ SECURITY: [[turn]] });
+        return (await createExecutor(name, keyed).run(agentCall(toolboxOn(workspace, tools)))).usage.costMicroUsd;
+      };
+
+      expect(await costWith(EVERY_TOOL)).toBe(REPLY_MICRO_USD + 400 * 4);
+      expect(await costWith({ tools: READ_TOOLS })).toBe(REPLY_MICRO_USD + 400 * 2.5);
     });
   }
 
@@ -286,7 +367,7 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
     const callsWhenAsked = [];
     let granted = 0;
     async function reserve({ spentMicroUsd, neededMicroUsd }) {
-      if (neededMicroUsd <= granted) return granted;
+      if (neededMicroUsd <= granted && spentMicroUsd < 3 * REPLY_MICRO_USD) return granted;
       await new Promise((resolve) => setTimeout(resolve, 50));
       callsWhenAsked.push([model.requests.length, spentMicroUsd / REPLY_MICRO_USD]);
       return (granted = spentMicroUsd < 3 * REPLY_MICRO_USD ? neededMicroUsd : spentMicroUsd);
@@ -336,6 +417,16 @@ describe('every executor', () => {
       EXECUTORS.map(([name]) => ({ name, kind: 'unavailable', usage: { costMicroUsd: 0 } })),
     );
     expect(results.filter(({ tries }) => tries < 2 || tries > 4)).toEqual([]);
+  });
+
+  it.each([
+    { status: 429, error: { details: { error_code: 'enforced_spend_limit_reached' } } },
+    { status: 400, message: 'Your credit balance is too low to access the Anthropic API.' },
+  ])('does not wait for money after %j', async (turn) => {
+    const message = expect.stringContaining('Add credit');
+    expect(await forEvery((run) => run(turn))).toMatchObject(
+      EXECUTORS.map(([name]) => ({ name, kind: 'unavailable', message, usage: { costMicroUsd: 0 } })),
+    );
   });
 
   it('gives up on a stream that goes silent', async () => {

@@ -1,6 +1,7 @@
 import { overBudget } from './cost/allowance';
 import { Meter } from './cost/meter';
 import type { AgentCall, AgentResult, Fault, Outcome } from './executor';
+import { effortFor } from './model-limits';
 import { oneLine } from './one-line';
 import { describeCall } from './toolbox/describe-call';
 import type { ToolResult } from './toolbox/tool';
@@ -28,7 +29,12 @@ export class Work<T> {
 
   /** `task` has to end soon after the work's signal aborts. It may do so by throwing. */
   static async perform<T>(call: AgentCall<T>, task: (work: Work<T>) => Promise<Outcome<T>>): Promise<AgentResult<T>> {
-    const work = new Work(call);
+    const work = new Work({ ...call, effort: effortFor(call.model, call.effort) });
+    if (work.call.effort !== call.effort)
+      work.note(
+        'effort',
+        `${call.model} does not take the effort ${call.effort}, so it gets ${work.call.effort ?? 'none'}.`,
+      );
     const cancel = (): void => work.stop({ kind: 'failed', message: 'The agent was stopped before it answered.' });
     const message = `The agent did not finish within ${call.timeoutMs / 1000} seconds. Raise limits.stepMinutes in config.yaml.`;
     const deadline = setTimeout(() => work.stop({ kind: 'timed_out', message }), call.timeoutMs);
@@ -52,6 +58,11 @@ export class Work<T> {
 
   get leftMicroUsd(): number {
     return this.allowanceMicroUsd - this.meter.usage.costMicroUsd;
+  }
+
+  /** What is left if other steps spend nothing more, whether or not it is set aside yet. */
+  get mostLeftMicroUsd(): number {
+    return this.call.allowanceMicroUsd - this.meter.usage.costMicroUsd;
   }
 
   /** Sets money aside for the next model call, and gives all that is then left to spend, which may be less. */

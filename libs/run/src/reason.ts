@@ -35,7 +35,7 @@ const REMEDIES = {
   agent_failed: ['retry', 'Read `andon logs` for the cause'],
   wrong_model: ['retry', 'Check `models` in config.yaml and any gateway in between'],
   login_expired: ['retry', 'Sign in again or renew the key'],
-  executor_unavailable: ['retry', 'Mend what `andon doctor` reports'],
+  executor_unavailable: ['retry', 'Mend the cause, or what `andon doctor` reports'],
   no_verify_commands: ['retry', 'List the commands that check this project under `verify` in andon.yaml'],
   setup_failed: ['retry', 'Mend the cause, or list working commands under `setup` in andon.yaml'],
   sandbox_unavailable: ['retry', 'Mend what `andon doctor` reports'],

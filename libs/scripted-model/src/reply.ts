@@ -6,6 +6,7 @@ import type { Refusal, Reply, TokenCounts, TurnOptions } from './script';
 type Block =
   | { type: 'text'; text: string }
   | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'fallback'; from: { model: string }; to: { model: string } }
   | { type: 'tool_use'; id: string; name: string; input: unknown };
 
 const USAGE: TokenCounts = {
@@ -18,6 +19,7 @@ const USAGE: TokenCounts = {
 const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
   401: 'authentication_error',
+  402: 'billing_error',
   403: 'permission_error',
   404: 'not_found_error',
   429: 'rate_limit_error',
@@ -29,20 +31,26 @@ const ANSWER_TOOL = 'StructuredOutput';
 
 const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`;
 
-export function refuse(response: ServerResponse, { status, headers, message }: Refusal): void {
+export function refuse(response: ServerResponse, { status, headers, message, error: fields }: Refusal): void {
   const error = { type: ERROR_TYPES[status] ?? 'api_error', message: message ?? `The script fails with ${status}.` };
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
-  response.end(JSON.stringify({ type: 'error', error }));
+  response.end(JSON.stringify({ type: 'error', error: { ...error, ...fields } }));
 }
 
 export function reply(response: ServerResponse, body: Body, turn: Reply & TurnOptions): void {
   const block = blockOf(turn, body.tools?.map((tool) => tool.name) ?? []);
-  const content: Block[] = turn.thinking
-    ? [{ type: 'thinking', thinking: turn.thinking, signature: newId('signature') }, block]
-    : [block];
-  const usage = { ...USAGE, ...turn.usage };
+  const content: Block[] = [];
+  if (turn.fallback) content.push({ type: 'fallback', from: { model: body.model }, to: { model: turn.fallback } });
+  if (turn.thinking) content.push({ type: 'thinking', thinking: turn.thinking, signature: newId('signature') });
+  if (!isOnlyThinking(turn)) content.push(block);
+  const usage = usageOf(body, turn);
   const head = { id: newId('msg'), type: 'message', role: 'assistant', model: turn.model ?? body.model };
-  const end = { stop_reason: turn.stop ?? (block.type === 'tool_use' ? 'tool_use' : 'end_turn'), stop_sequence: null };
+  const end = {
+    stop_reason: turn.stop ?? (block.type === 'tool_use' ? 'tool_use' : 'end_turn'),
+    stop_sequence: null,
+    stop_details:
+      turn.stop === 'refusal' ? { type: 'refusal', category: null, explanation: null, ...turn.stopDetails } : null,
+  };
 
   if (!body.stream) {
     response.writeHead(200, { 'content-type': 'application/json' });
@@ -72,6 +80,17 @@ export function reply(response: ServerResponse, body: Body, turn: Reply & TurnOp
   if (turn.breaks !== 'silence') response.end();
 }
 
+export const isOnlyThinking = (turn: Reply & TurnOptions): boolean => !!turn.thinking && 'text' in turn && !turn.text;
+
+/** Writes to the cache are counted under the life that the request asks for. */
+function usageOf(body: Body, turn: TurnOptions): object {
+  const usage = { ...USAGE, ...turn.usage };
+  const written = usage.cache_creation_input_tokens;
+  const forAnHour = JSON.stringify(body).includes('"ttl":"1h"') ? written : 0;
+  const lives = { ephemeral_5m_input_tokens: written - forAnHour, ephemeral_1h_input_tokens: forAnHour };
+  return { ...usage, cache_creation: lives };
+}
+
 function blockOf(turn: Reply, offered: string[]): Block {
   const use = (name: string, input: unknown): Block => ({ type: 'tool_use', id: newId('toolu'), name, input });
   if ('text' in turn) return { type: 'text', text: turn.text };
@@ -92,6 +111,8 @@ function split(block: Block): { empty: Block; deltas: object[] } {
         empty: { ...block, input: {} },
         deltas: [{ type: 'input_json_delta', partial_json: JSON.stringify(block.input) }],
       };
+    case 'fallback':
+      return { empty: block, deltas: [] };
     case 'thinking':
       return {
         empty: { ...block, thinking: '', signature: '' },

@@ -1,11 +1,17 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 
+const objectSchema = z.looseObject({ properties: z.record(z.string(), z.unknown()).optional() }).optional();
+
 export const bodySchema = z.looseObject({
   model: z.string(),
   stream: z.boolean().optional(),
   messages: z.array(z.looseObject({ role: z.string(), content: z.unknown() })),
-  tools: z.array(z.looseObject({ name: z.string() })).optional(),
+  tools: z.array(z.looseObject({ name: z.string(), input_schema: objectSchema })).optional(),
+  max_tokens: z.int().optional(),
+  output_config: z
+    .looseObject({ effort: z.string().optional(), format: z.looseObject({ schema: objectSchema }).optional() })
+    .optional(),
 });
 export type Body = z.infer<typeof bodySchema>;
 

@@ -1,7 +1,13 @@
 import type { Role } from '@andon/workflow';
 
 export type Reply = { tool: string; input: unknown } | { answer: unknown } | { text: string };
-export type Refusal = { status: number; headers?: Record<string, string>; message?: string };
+export type Refusal = {
+  status: number;
+  headers?: Record<string, string>;
+  message?: string;
+  /** More fields of the error, such as OpenAI's `code` or Anthropic's `details`. */
+  error?: object;
+};
 
 export interface TokenCounts {
   input_tokens: number;
@@ -13,12 +19,16 @@ export interface TokenCounts {
 export interface TurnOptions {
   /** The stop reason, in place of the natural one. */
   stop?: string;
+  /** Of a reply that stops with `refusal`. */
+  stopDetails?: { category: string | null; explanation?: string; recommended_model?: string };
+  /** The model that takes over once the reply has begun under the name of the one asked for. */
+  fallback?: string;
   /** The model that claims to have answered. */
   model?: string;
   delayMs?: number;
   /** In place of 1,000 input tokens and 100 output tokens. */
   usage?: Partial<TokenCounts>;
-  /** Sent as a signed thinking block before the reply. */
+  /** Sent as a signed thinking block before the reply. With an empty text, it is the whole reply. */
   thinking?: string;
   /** Ends a streamed reply before its stop reason: with an overload event, a closed connection or silence. */
   breaks?: 'error' | 'close' | 'silence';

@@ -5,6 +5,7 @@ import type { Role } from '@andon/workflow';
 import { serveOnLoopback } from './loopback';
 import { refuse, reply } from './reply';
 import { bodySchema, hasFailedCall, type Request } from './request';
+import { turnByRule } from './rules';
 import { turnAt, type Script } from './script';
 
 export interface ScriptedModel {
@@ -35,7 +36,7 @@ export async function startScriptedModel(firstScript: Script = {}): Promise<Scri
     const conversation = turnIndex === 0 ? latest + 1 : Math.max(latest, 1);
     requests.push({ role, runId, conversation, headers, body, text });
 
-    const planned = turnAt(script, role, conversation, turnIndex);
+    const planned = turnByRule(body) ?? turnAt(script, role, conversation, turnIndex);
     const turn = planned.onError && hasFailedCall(body) ? planned.onError : planned;
     if (turn.delayMs) await sleep(turn.delayMs, undefined, { ref: false });
     if ('status' in turn) refuse(response, turn);

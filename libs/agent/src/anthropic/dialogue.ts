@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
-import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor } from '../cost/allowance';
+import { FEWEST_OUTPUT_TOKENS, outputTokensFor } from '../cost/allowance';
+import { cacheLifeFor, type CacheLife } from '../cost/cache-life';
 import { estimateTokens } from '../cost/meter';
-import { contextTokensOf } from '../cost/pricing';
+import { contextTokensOf, SMALLEST_CONTEXT_TOKENS } from '../cost/pricing';
+import { reserveReply } from '../cost/reply-limit';
 import type { AgentCall, Fault } from '../executor';
 import type { Work } from '../work';
 import { History } from './history';
@@ -16,34 +18,35 @@ type Prefix = Omit<Anthropic.MessageStreamParams, 'messages' | 'max_tokens'>;
 /** Gets the model's next reply within the allowance and the context, through passing faults of the service. */
 export class Dialogue<T> {
   readonly history: History;
-  private readonly prefix: Prefix;
+  private readonly prefixes: Record<CacheLife, Prefix>;
+  private readonly usualOutputTokens: number;
 
   constructor(
     private readonly client: Anthropic,
     private readonly work: Work<T>,
   ) {
     this.history = new History(work.call.prompt);
-    this.prefix = prefixOf(work.call);
+    this.prefixes = { '5m': prefixOf(work.call, '5m'), '1h': prefixOf(work.call, '1h') };
+    this.usualOutputTokens = outputTokensFor(work.call.effort);
   }
 
   async next(): Promise<Anthropic.Message | Fault> {
     const { work, history } = this;
-    const wanted = outputTokensFor(work.call.effort);
     const delaysMs = [...RETRY_DELAYS_MS];
-    if (this.promptTokens + wanted > contextTokensOf(work.call.model)) this.startOver();
+    if (this.isFull) this.startOver();
 
     for (;;) {
       work.signal.throwIfAborted();
-      const cost = (output: number): number => work.meter.largestCallMicroUsd(this.promptTokens, output, '5m');
-      const maxTokens = affordableOutputTokens(wanted, await work.reserve(cost(wanted)), cost);
-      if (maxTokens < FEWEST_OUTPUT_TOKENS) return work.overBudget();
-      work.announceModelCall(cost(maxTokens));
+      const cacheLife = this.canAfford('1h') ? cacheLifeFor(work.call.toolbox) : '5m';
+      const limit = await reserveReply(work, this.promptTokens, cacheLife);
+      if (limit.tokens < FEWEST_OUTPUT_TOKENS) return work.overBudget();
+      work.announceModelCall(limit.costMicroUsd);
 
-      const request = { ...this.prefix, max_tokens: maxTokens, messages: history.messages };
+      const request = { ...this.prefixes[cacheLife], max_tokens: limit.tokens, messages: history.messages };
       const sent = await send(this.client, request, this.promptTokens, work);
       if ('message' in sent) {
         if (sent.message.stop_reason === 'model_context_window_exceeded' && this.startOver()) continue;
-        return sent.message.stop_reason === 'max_tokens' && maxTokens < wanted ? work.overBudget() : sent.message;
+        return sent.message.stop_reason === 'max_tokens' && limit.isShort ? work.overBudget() : sent.message;
       }
       if (sent.mend === 'start_over' && this.startOver()) continue;
       const delayMs = sent.mend === 'retry' ? delaysMs.shift() : undefined;
@@ -55,8 +58,20 @@ export class Dialogue<T> {
 
   private get promptTokens(): number {
     const hasReply = this.history.messages.some(({ role }) => role === 'assistant');
-    const known = hasReply ? this.work.meter.contextTokens : estimateTokens(JSON.stringify(this.prefix));
+    const known = hasReply ? this.work.meter.contextTokens : estimateTokens(JSON.stringify(this.prefixes['1h']));
     return known + this.history.unsentTokens;
+  }
+
+  private canAfford(cacheLife: CacheLife): boolean {
+    const { meter, mostLeftMicroUsd } = this.work;
+    return meter.largestCallMicroUsd(this.promptTokens, this.usualOutputTokens, cacheLife) <= mostLeftMicroUsd;
+  }
+
+  /** A context of a million tokens can outgrow the budget long before it is full. */
+  private get isFull(): boolean {
+    const mostTokens = contextTokensOf(this.work.call.model);
+    const roomTokens = this.canAfford('5m') ? mostTokens : Math.min(mostTokens, SMALLEST_CONTEXT_TOKENS);
+    return this.promptTokens + this.usualOutputTokens > roomTokens;
   }
 
   private startOver(): boolean {
@@ -68,8 +83,8 @@ export class Dialogue<T> {
 }
 
 /** The same in every request. One cache mark ends the brief, which other runs share, and one follows the messages. */
-function prefixOf<T>({ model, system, toolbox, effort, answerSchema }: AgentCall<T>): Prefix {
-  const cache = { type: 'ephemeral' } as const;
+function prefixOf<T>({ model, system, toolbox, effort, answerSchema }: AgentCall<T>, ttl: CacheLife): Prefix {
+  const cache = { type: 'ephemeral', ...(ttl === '1h' && { ttl }) } as const;
   return {
     model,
     cache_control: cache,

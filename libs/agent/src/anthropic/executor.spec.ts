@@ -71,7 +71,7 @@ it('blames the budget for a reply that the budget cut off', async () => {
 });
 
 it.each([
-  ['is nearly full', [read, { ...read, usage: { cache_read_input_tokens: 190_000 } }]],
+  ['is nearly full', [read, { ...read, usage: { cache_read_input_tokens: 990_000 } }]],
   ['is refused as too long', [read, read, { status: 400, message: 'prompt is too long: 210000 tokens' }]],
   ['overflows in mid-reply', [read, read, { text: 'So', stop: 'model_context_window_exceeded' }]],
 ])('starts over from the prompt and a log when the context %s', async (_, turns) => {
@@ -80,6 +80,32 @@ it.each([
   const { body, text } = model.requests.at(-1);
   expect(body.messages.map(({ role }) => role)).toEqual(['user', 'user']);
   expect(text).toMatch(/Review the sum.*read_file notes\.txt.*planted text/);
+});
+
+it('keeps a conversation of 300,000 tokens, unless the budget covers only a fresh one', async () => {
+  const turns = [read, { ...read, usage: { cache_read_input_tokens: 300_000 } }, approve];
+  const messagesWithin = async (allowanceMicroUsd) => {
+    expect((await run([turns, [approve]], { allowanceMicroUsd })).kind).toBe('ok');
+    return model.requests.at(-1).body.messages.length;
+  };
+
+  expect([await messagesWithin(20_000_000), await messagesWithin(700_000)]).toEqual([5, 2]);
+});
+
+it('takes the short cache when the budget does not cover the long one', async () => {
+  const fields = { prompt: 'word '.repeat(40_000), allowanceMicroUsd: 300_000 };
+  const toolbox = toolboxOn(workspace, { tools: ['run_command'] });
+
+  expect((await run([[approve]], { ...fields, toolbox })).kind).toBe('ok');
+  expect(model.requests[0].text).not.toContain('"1h"');
+});
+
+it.each([
+  ['blank text after thinking', { text: ' \n', thinking: 'Hm.' }],
+  ['a pause after thinking', { text: '', thinking: 'Hm.', stop: 'pause_turn' }],
+  ['thinking that was cut off', { text: '', thinking: 'Hm.', stop: 'max_tokens' }],
+])('goes on after %s', async (_, turn) => {
+  expect(await run([[turn, approve]])).toMatchObject({ kind: 'ok', turns: 2 });
 });
 
 it('fails when the prompt alone is too long', async () => {

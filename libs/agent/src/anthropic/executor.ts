@@ -3,6 +3,7 @@ import { finalAnswer, isFinished, unfinished } from '../answer';
 import { apiKeyOf, NO_API_KEY } from '../api-key';
 import type { Executor, Outcome } from '../executor';
 import { checkModel, outOfTurns } from '../faults';
+import { fallbackModelIn } from '../refusal';
 import { Work } from '../work';
 import { connectionOf } from './connection';
 import { Dialogue } from './dialogue';
@@ -38,7 +39,7 @@ async function converse<T>(dialogue: Dialogue<T>, work: Work<T>): Promise<Outcom
   while (work.turns < work.maxTurns) {
     const reply = await dialogue.next();
     if ('kind' in reply) return reply;
-    const wrongModel = checkModel(work.call.model, reply.model);
+    const wrongModel = checkModel(work.call.model, fallbackModelIn(reply.content) ?? reply.model);
     if (wrongModel) return wrongModel;
 
     const text = reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
@@ -50,11 +51,14 @@ async function converse<T>(dialogue: Dialogue<T>, work: Work<T>): Promise<Outcom
       const results = [];
       for (const use of uses) results.push({ use, ...(await work.useTool(use.name, use.input)) });
       if (results.length > 0) history.addResults(results);
+      else history.addUserText('Go on.');
       continue;
     }
 
     const outcome =
-      reply.stop_reason === 'end_turn' ? finalAnswer(work.call.answerSchema, text) : unfinished(reply.stop_reason);
+      reply.stop_reason === 'end_turn'
+        ? finalAnswer(work.call.answerSchema, text)
+        : unfinished(reply.stop_reason, reply.stop_details);
     if (outcome.kind === 'ok') return outcome;
     work.note('model', text);
     if (!mayAskAgain || !WORTH_ASKING_AGAIN.includes(reply.stop_reason ?? '')) return outcome;

@@ -9,6 +9,8 @@ const MAX_LOG_CHARACTERS = 30_000;
 
 type Answered = ToolResult & { use: Anthropic.ToolUseBlock };
 
+const isThinking = ({ type }: Anthropic.ContentBlock): boolean => type === 'thinking' || type === 'redacted_thinking';
+
 function blockOf({ use, content, isError, images = [] }: Answered): Anthropic.ToolResultBlockParam {
   const pictures = images.map(({ mediaType, base64 }): Anthropic.ImageBlockParam => ({
     type: 'image',
@@ -43,8 +45,9 @@ export class History {
   }
 
   addReply(blocks: Anthropic.ContentBlock[]): void {
-    // The service sends blank text, but refuses to take it back.
-    const content = blocks.filter((block) => block.type !== 'text' || block.text.trim() !== '');
+    // The service sends blank text, and replies that end in thinking, but refuses to take either back.
+    const filled = blocks.filter((block) => block.type !== 'text' || block.text.trim() !== '');
+    const content = filled.slice(0, filled.findLastIndex((block) => !isThinking(block)) + 1);
     for (const block of content) if (block.type === 'text') this.log.push(`You wrote: ${oneLine(block.text, 1500)}`);
     this.messages.push({ role: 'assistant', content: content.length > 0 ? content : '(no usable reply)' });
     this.unsentTokens = 0;

@@ -1,12 +1,13 @@
 import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
 import type { Fault } from '../executor';
-import { faultOfStatus, isTransient, wentSilent } from '../faults';
+import { wentSilent } from '../faults';
 import { oneLine } from '../one-line';
+import { faultOfError, isTransient, type Access } from '../service-error';
 import type { Work } from '../work';
 
 export type Sent = { message: Anthropic.Message } | { fault: Fault; mend?: 'retry' | 'start_over' };
 
-const LOGIN_REMEDY = 'Set a valid ANTHROPIC_API_KEY.';
+const ACCESS: Access = { loginRemedy: 'Set a valid ANTHROPIC_API_KEY.', urlSetting: 'ANTHROPIC_BASE_URL' };
 const STATUS_OF_STREAM_ERROR: Record<string, number> = { rate_limit_error: 429, invalid_request_error: 400 };
 const DROPPED_CONNECTION = /UND_ERR_SOCKET|ECONNRESET/;
 
@@ -58,9 +59,11 @@ function classify(error: unknown, client: Anthropic): Sent {
   const failure = error as APIError;
   const status = failure.status ?? STATUS_OF_STREAM_ERROR[failure.type ?? ''] ?? 529;
   const detail = withoutKey(failure.apiMessage ?? failure.message);
-  const fault = faultOfStatus(status, detail, LOGIN_REMEDY, retryAfterMsOf(failure.headers));
+  const codes = [failure.type, failure.errorCode];
+  const said = { status, message: detail, codes, retryAfterMs: retryAfterMsOf(failure.headers) };
+  const fault = faultOfError(said, ACCESS);
   if (status === 413 || /prompt is too long/i.test(detail)) return { fault, mend: 'start_over' };
-  return isTransient(status) ? { fault, mend: 'retry' } : { fault };
+  return isTransient(said) ? { fault, mend: 'retry' } : { fault };
 }
 
 function causeOf(error: unknown): string {

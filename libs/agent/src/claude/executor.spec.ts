@@ -96,6 +96,21 @@ it('does not let the CLI sleep through the rate limit of an API key', async () =
   expect(model.requests).toHaveLength(1);
 });
 
+it('asks for an update when the service finds the CLI too old for the model', async () => {
+  const error = { details: { error_code: 'claude_code_version_too_old' } };
+  expect(await run([{ status: 400, error }], claudeEnvironment(model.url))).toMatchObject({
+    kind: 'unavailable',
+    message: expect.stringContaining('claude update'),
+  });
+});
+
+it('does not shorten a conversation of 300,000 tokens, which the model can hold', async () => {
+  const read = { tool: 'read_file', input: { path: 'notes.txt' }, usage: { cache_read_input_tokens: 300_000 } };
+
+  expect((await run([read, read, approve], claudeEnvironment(model.url))).kind).toBe('ok');
+  expect(model.requests.map(({ text }) => text.split('"tool_result"').length - 1)).toEqual([0, 1, 2]);
+});
+
 it("reaches the toolbox past the host's proxy", async () => {
   const proxy = await startScriptedModel();
   const result = await run([approve], {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { apiKeyOf } from '../api-key';
 import type { Executor, Outcome } from '../executor';
 import { Work } from '../work';
-import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE } from './installation';
+import { findClaude, INSTALL_REMEDY, loginOf, NO_CLAUDE, tooOld } from './installation';
 import { prepareInvocation } from './invocation';
 import { Spending } from './spending';
 import { Supervisor } from './supervisor';
@@ -18,6 +18,8 @@ export const createClaudeExecutor = (env: NodeJS.ProcessEnv): Executor => ({
 async function runClaude<T>(work: Work<T>, env: NodeJS.ProcessEnv): Promise<Outcome<T>> {
   const program = await findClaude(env);
   if (!program) return { kind: 'unavailable', message: `${NO_CLAUDE} ${INSTALL_REMEDY}` };
+  const outdated = await tooOld(program, env, work.signal);
+  if (outdated) return { kind: 'unavailable', message: outdated };
   const spending = new Spending(work);
   const overBudget = await spending.approveNextCall();
   if (overBudget) return overBudget;

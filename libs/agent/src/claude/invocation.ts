@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jsonSchemaOf } from '../answer';
 import type { Invocation } from '../cli/cli-process';
+import { cacheLifeFor } from '../cost/cache-life';
 import type { Work } from '../work';
 import { environmentForClaude } from './environment';
 import { SERVER_NAME, TOOL_PREFIX, type ToolServer } from '../cli/tool-server';
@@ -50,6 +51,8 @@ export async function prepareInvocation<T>({ call, maxTurns }: Work<T>, launch: 
     CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(launch.maxOutputTokens),
     CLAUDE_CODE_MAX_RETRIES: '3',
     CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
+    // Left alone, the CLI keeps the cache for an hour only with a subscription.
+    ...(cacheLifeFor(call.toolbox) === '1h' && { CLAUDE_CODE_PROMPT_CACHE_TTL: '1h' }),
     MAX_STRUCTURED_OUTPUT_RETRIES: '2',
     // The toolbox bounds its own time and output. The CLI would move a long result to a file that no tool can read.
     MCP_TOOL_TIMEOUT: String(Math.ceil(call.timeoutMs)),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { reportedUsageSchema } from '../cost/meter';
+import { stopDetailsSchema } from '../refusal';
 
 const count = z.int().nonnegative().default(0);
 
@@ -29,7 +30,7 @@ const streamEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('content_block_delta'), delta: z.record(z.string(), z.unknown()) }),
   z.object({
     type: z.literal('message_delta'),
-    delta: z.object({ stop_reason: z.string().nullish() }),
+    delta: z.object({ stop_reason: z.string().nullish(), stop_details: stopDetailsSchema }),
     usage: reportedUsageSchema,
   }),
 ]);
@@ -41,9 +42,10 @@ const assistantSchema = z.object({
     id: z.string().default(''),
     model: z.string(),
     stop_reason: z.string().nullish(),
+    stop_details: stopDetailsSchema,
     usage: reportedUsageSchema.default({}),
     content: z.array(
-      z.object({
+      z.looseObject({
         type: z.string(),
         text: z.string().optional(),
         name: z.string().optional(),
@@ -58,6 +60,8 @@ const resultSchema = z.object({
   subtype: z.string(),
   is_error: z.boolean(),
   api_error_status: z.number().nullish(),
+  api_error_type: z.string().nullish(),
+  api_error_code: z.string().nullish(),
   stop_reason: z.string().nullish(),
   result: z.string().nullish(),
   errors: z.array(z.string()).default([]),

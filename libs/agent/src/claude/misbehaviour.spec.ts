@@ -23,14 +23,15 @@ const print = (...messages) => messages.map((line) => `console.log(${JSON.string
 const STAY = 'setInterval(() => {}, 1000);';
 
 /** Runs a stand-in for the CLI. Its code can `save` one value for the test. */
-async function run(code, fields = {}, env = {}) {
+async function run(code, fields = {}, env = {}, version = '2.1.248') {
   const folder = temporaryFolder();
   const saved = join(folder, 'saved.json');
   writeFiles(folder, {
     claude: `#!${process.execPath}
       const fs = require('node:fs');
       const save = (value) => fs.writeFileSync(${JSON.stringify(saved)}, JSON.stringify(value));
-      if (process.argv.includes('auth')) console.log('{"loggedIn": true}');
+      if (process.argv.includes('--version')) console.log('${version} (Claude Code)');
+      else if (process.argv.includes('auth')) console.log('{"loggedIn": true}');
       else (async () => { ${code} })();`,
   });
   const toolbox = createToolbox({ tools: [], signal: new AbortController().signal });
@@ -122,6 +123,14 @@ it.each([
   ],
 ])('takes no approval from a CLI that prints %s and exits with 0', async (_, messages, kind) => {
   expect((await run(print(...messages))).kind).toBe(kind);
+});
+
+it('does not start a release that lacks the flags that confine it', async () => {
+  expect(await run(`save('started'); ${print(init, reply, result)}`, {}, {}, '2.1.99')).toMatchObject({
+    kind: 'unavailable',
+    message: expect.stringContaining('claude update'),
+    saved: undefined,
+  });
 });
 
 it('quotes a CLI that cannot start', async () => {

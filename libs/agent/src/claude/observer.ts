@@ -1,16 +1,17 @@
-import { unfinished } from '../answer';
 import type { Fault, Outcome } from '../executor';
-import { checkModel, faultOfStatus } from '../faults';
+import { checkModel } from '../faults';
+import { fallbackModelIn, refused, type StopDetails } from '../refusal';
+import { faultOfError } from '../service-error';
 import type { Work } from '../work';
-import { SIGN_IN_REMEDY } from './installation';
+import { ACCESS } from './installation';
 import type { AssistantMessage, Message, StreamEvent } from './messages';
 import { checkInit, readResult, type Observed } from './outcome';
 import type { Spending } from './spending';
 
 /** The model that the CLI names in messages of its own, such as errors. */
 const NO_MODEL = '<synthetic>';
-/** A shorter wait is the CLI's own back-off, and no word from the service. */
-const SHORTEST_RETRY_AFTER_MS = 1000;
+/** The CLI's own back-off is shorter. It is sat out, because only the last failure tells a rate limit from a spend limit. */
+const SHORTEST_PAUSE_MS = 3000;
 
 /** Follows the CLI's output, counts what it costs, and says when and how the call ends. */
 export class Observer<T> {
@@ -54,10 +55,9 @@ export class Observer<T> {
     }
     if (message.subtype === 'api_retry') {
       work.meter.reject();
-      if (message.error_status === 429) {
-        const waitMs = message.retry_delay_ms >= SHORTEST_RETRY_AFTER_MS ? message.retry_delay_ms : undefined;
-        return faultOfStatus(429, 'reported by Claude Code', SIGN_IN_REMEDY, waitMs);
-      }
+      const { error_status: status, retry_delay_ms: retryAfterMs } = message;
+      if (status === 429 && retryAfterMs >= SHORTEST_PAUSE_MS)
+        return faultOfError({ status, message: 'reported by Claude Code', retryAfterMs }, ACCESS);
       work.note('retry', `Claude Code repeats a request that failed (${message.error_status ?? 'no reply'}).`);
     }
     spending.followCall();
@@ -74,7 +74,7 @@ export class Observer<T> {
         return undefined;
       case 'message_delta':
         meter.record(event.usage);
-        return this.endReply(event.delta.stop_reason ?? undefined);
+        return this.endReply(event.delta.stop_reason ?? undefined, event.delta.stop_details);
     }
   }
 
@@ -85,10 +85,11 @@ export class Observer<T> {
     }
     for (const { text } of message.content) this.work.note('model', text ?? '');
     this.seen.hasModelReplied = true;
+    const model = fallbackModelIn(message.content) ?? message.model;
     // A reply has its stop reason here only when it was not streamed, as after a stream that broke.
-    if (!message.stop_reason || message.id === this.replyId) return checkModel(this.work.call.model, message.model);
-    const wrongModel = this.beginReply(message);
-    const fault = this.endReply(message.stop_reason);
+    if (!message.stop_reason || message.id === this.replyId) return checkModel(this.work.call.model, model);
+    const wrongModel = this.beginReply({ ...message, model });
+    const fault = this.endReply(message.stop_reason, message.stop_details);
     return wrongModel ?? fault;
   }
 
@@ -107,12 +108,12 @@ export class Observer<T> {
     return checkModel(call.model, model);
   }
 
-  private endReply(stopReason: string | undefined): Fault | undefined {
+  private endReply(stopReason: string | undefined, details: StopDetails): Fault | undefined {
     const { work } = this;
     this.spending.finishCall();
     this.stopReason = stopReason;
     work.turns += 1;
     // The CLI goes on by itself after a truncated reply, and after a refusal, which must not be talked round.
-    return stopReason === 'refusal' ? unfinished(stopReason) : undefined;
+    return stopReason === 'refusal' ? refused(details) : undefined;
   }
 }

@@ -1,10 +1,11 @@
 import type { ZodType } from 'zod';
 import { checkAnswer, isFinished, unfinished } from '../answer';
 import type { Fault, Outcome } from '../executor';
-import { faultOfStatus, outOfTurns } from '../faults';
+import { outOfTurns } from '../faults';
 import { oneLine } from '../one-line';
+import { faultOfError } from '../service-error';
 import type { ToolDefinition } from '../toolbox/tool';
-import { SIGN_IN_REMEDY } from './installation';
+import { ACCESS, SIGN_IN_REMEDY } from './installation';
 import type { InitMessage, ResultMessage } from './messages';
 import { SERVER_NAME, TOOL_PREFIX } from '../cli/tool-server';
 
@@ -49,7 +50,9 @@ export function readResult<T>(result: ResultMessage, seen: Observed, schema: Zod
   }
   const status = result.api_error_status ?? (result.is_error && seen.error === 'rate_limit' ? 429 : undefined);
   if (status) {
-    return faultOfStatus(status, detail, SIGN_IN_REMEDY, seen.limitResetsAtMs && seen.limitResetsAtMs - Date.now());
+    const codes = [result.api_error_type, result.api_error_code, seen.error];
+    const retryAfterMs = seen.limitResetsAtMs && seen.limitResetsAtMs - Date.now();
+    return faultOfError({ status, message: detail, codes, retryAfterMs }, ACCESS);
   }
   if (result.subtype === 'error_max_turns') return outOfTurns(maxTurns);
   if (result.is_error || result.subtype !== 'success') {

@@ -1,6 +1,6 @@
 import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor } from '../cost/allowance';
 import { estimateTokens } from '../cost/meter';
-import { NO_TOKENS } from '../cost/pricing';
+import { ampleOutputTokens } from '../cost/reply-limit';
 import type { Fault } from '../executor';
 import { imageTokensOf } from '../toolbox/image-tokens';
 import type { ToolResult } from '../toolbox/tool';
@@ -12,6 +12,8 @@ const CLI_PROMPT_TOKENS = 2000;
 
 /** The CLI takes one output limit for all its calls, so a single reply may use only a share of a small allowance. */
 const REPLIES_TO_AFFORD = 4;
+/** That much of the money can never be spent, since each call has to leave room for the longest reply. */
+const SHARE_OF_AMPLE_REPLY = 1 / 10;
 
 /** The budget of a CLI that makes its own model calls. Its own flag for this acts only after the money is spent. */
 export class Spending<T> {
@@ -22,8 +24,9 @@ export class Spending<T> {
     const { system, prompt, toolbox, effort } = work.call;
     this.unsentTokens = CLI_PROMPT_TOKENS + estimateTokens(system + prompt + JSON.stringify(toolbox.definitions));
     const wanted = outputTokensFor(effort) * REPLIES_TO_AFFORD;
-    const affordable = affordableOutputTokens(wanted, work.leftMicroUsd, (output) => this.costOfNextCall(output));
-    this.maxOutputTokens = Math.max(FEWEST_OUTPUT_TOKENS, Math.floor(affordable / REPLIES_TO_AFFORD));
+    const cost = (output: number): number => this.costOfNextCall(output);
+    const usual = Math.floor(affordableOutputTokens(wanted, work.leftMicroUsd, cost) / REPLIES_TO_AFFORD);
+    this.maxOutputTokens = Math.max(FEWEST_OUTPUT_TOKENS, usual, ampleOutputTokens(work, SHARE_OF_AMPLE_REPLY, cost));
   }
 
   /** Announces the next call, or gives the reason why it may not be made. */
@@ -59,12 +62,14 @@ export class Spending<T> {
     const totals = Object.values(modelUsage);
     const beyond = (field: keyof (typeof totals)[number], counted: number): number =>
       Math.max(0, totals.reduce((sum, total) => sum + total[field], 0) - counted);
+    const cacheWrite = beyond('cacheCreationInputTokens', meter.usage.cacheWriteTokens);
     const unseen = {
-      ...NO_TOKENS,
       input: beyond('inputTokens', meter.usage.inputTokens),
       output: beyond('outputTokens', meter.usage.outputTokens),
       cacheRead: beyond('cacheReadInputTokens', meter.usage.cacheReadTokens),
-      cacheWrite: beyond('cacheCreationInputTokens', meter.usage.cacheWriteTokens),
+      cacheWrite,
+      // The totals do not say for how long.
+      cacheWriteHour: cacheWrite,
     };
     if (Object.values(unseen).some((tokens) => tokens > 0)) meter.charge(unseen, { assumed: true });
   }

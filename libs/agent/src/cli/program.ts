@@ -1,7 +1,8 @@
+import { execFile } from 'node:child_process';
 import { delimiter, isAbsolute } from 'node:path';
 import which from 'which';
 
-export const STATUS_TIMEOUT_MS = 20_000;
+const STATUS_TIMEOUT_MS = 20_000;
 
 export type Login = { state: 'signed_in' } | { state: 'signed_out' } | { state: 'unknown'; detail: string };
 
@@ -10,4 +11,23 @@ export async function findProgram(name: string, env: NodeJS.ProcessEnv): Promise
   const path = isAbsolute(name) ? '/' : (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
   if (!path || (name.includes('/') && !isAbsolute(name))) return undefined;
   return (await which(name, { path, nothrow: true })) ?? undefined;
+}
+
+export interface Said {
+  error: Error | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** For a quick question, such as a CLI's version or login. */
+export function askProgram(
+  program: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Promise<Said> {
+  return new Promise((resolve) => {
+    const options = { env, cwd: '/', timeout: STATUS_TIMEOUT_MS, killSignal: 'SIGKILL', signal } as const;
+    execFile(program, args, options, (error, stdout, stderr) => resolve({ error, stdout, stderr })).stdin?.destroy();
+  });
 }

@@ -64,7 +64,9 @@ export class Conversation<T> {
     this.refusedLogin = undefined;
     const { response, items: given } = responseIn(exchange.events);
     const items = await this.confinement.incoming(given, session.signal);
-    if (!isTurn || exchange.reading.callsTools) return streamOf({ id: response.id, usage: response.usage }, items);
+    const { turnState } = exchange;
+    if (!isTurn || exchange.reading.callsTools)
+      return { ...streamOf({ id: response.id, usage: response.usage }, items), headers: turnState };
 
     const outcome = finalAnswer(session.work.call.answerSchema, exchange.reading.text);
     if (outcome.kind === 'ok' || this.hasAskedAgain) {
@@ -74,7 +76,10 @@ export class Conversation<T> {
     this.hasAskedAgain = true;
     const text = `${outcome.message} Give your answer again, as one JSON object that fits the schema.`;
     const correction = { type: 'message', role: 'user', content: [{ type: 'input_text', text }] };
-    return this.ask(upstream, { ...request, input: [...request.input, ...items, correction] }, true);
+    // The service refuses to take back reasoning that nothing followed.
+    const said = items.slice(0, items.findLastIndex(({ type }) => type !== 'reasoning') + 1);
+    const inTurn = { ...upstream, headers: { ...upstream.headers, ...turnState } };
+    return this.ask(inTurn, { ...request, input: [...request.input, ...said, correction] }, true);
   }
 
   private end(fault: Fault): Answer {

@@ -37,6 +37,14 @@ it.each([
   expect(JSON.stringify(result)).not.toContain(credential);
 });
 
+it.each([
+  ['insufficient_quota', 'unavailable'],
+  ['usage_limit_reached', 'limited'],
+])('reads HTTP 429 with %s as %s', async (type, kind) => {
+  expect((await run(signedIn(), [{ status: 429, error: { type } }])).kind).toBe(kind);
+  expect(model.requests).toHaveLength(1);
+});
+
 it('passes a ChatGPT login through, and sends that service no bound on the reply', async () => {
   const env = signedOut();
   const claims = { exp: 4e9, 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'acct' } };

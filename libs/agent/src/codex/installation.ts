@@ -1,6 +1,5 @@
-import { execFile } from 'node:child_process';
 import { environmentForCli } from '../cli/environment';
-import { findProgram, STATUS_TIMEOUT_MS, type Login } from '../cli/program';
+import { askProgram, findProgram, type Login } from '../cli/program';
 import { oneLine } from '../one-line';
 
 export const NO_CODEX = 'The codex command is not on PATH. Run "npm install -g @openai/codex" and "codex login".';
@@ -14,13 +13,9 @@ export const findCodex = (env: NodeJS.ProcessEnv): Promise<string | undefined> =
 export const environmentForCodex = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   environmentForCli(env, ['CODEX_HOME']);
 
-function ask(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<{ ok: boolean; said: string }> {
-  return new Promise((resolve) => {
-    const options = { env, cwd: '/', timeout: STATUS_TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
-    execFile(program, args, options, (error, stdout, stderr) =>
-      resolve({ ok: !error, said: stdout + stderr || (error?.message ?? '') }),
-    ).stdin?.destroy();
-  });
+async function ask(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<{ ok: boolean; said: string }> {
+  const { error, stdout, stderr } = await askProgram(program, args, env);
+  return { ok: !error, said: stdout + stderr || (error?.message ?? '') };
 }
 
 export async function codexLogin(program: string, env: NodeJS.ProcessEnv): Promise<Login> {

@@ -9,6 +9,7 @@ import { messages } from '../gateway/messages';
 import type { Relay } from '../gateway/relay';
 import { responses } from '../gateway/responses';
 import { json, turnedAway, type Answer, type Question } from '../gateway/server';
+import { turnStateIn } from '../gateway/turn-state';
 import type { Upstream } from '../gateway/upstream';
 import { oneLine } from '../one-line';
 import type { CommandDefinition } from './definition';
@@ -27,6 +28,8 @@ const HOSTED_FIELDS = [
   'container',
   'service_tier',
   'background',
+  // It would have another model answer.
+  'fallbacks',
 ];
 const isRunByCli = ({ type = 'custom' }: Json): boolean =>
   /^(function|custom|namespace|local_shell|apply_patch|(bash|text_editor)_\d+)$/.test(String(type));
@@ -77,14 +80,15 @@ export class Door<T> {
       this.session.end(exchange.fault);
       return turnedAway(400, 'The step has ended.');
     }
-    const { reading, received } = exchange;
+    const { reading, received, turnState } = exchange;
     this.unseen.see(request);
     const outcome = this.outcomeOf(reading.callsTools ? '' : reading.text);
     // A CLI may follow the answer with a call of its own, as for a title. Such a call offers no tools.
     const isAside =
       this.outcome?.kind === 'ok' && outcome.kind !== 'ok' && !(request.tools as unknown[] | undefined)?.length;
     if (!isAside) this.outcome = outcome;
-    return { status: 200, type: received.headers?.get('content-type') ?? 'application/json', body: received.body };
+    const type = received.headers?.get('content-type') ?? 'application/json';
+    return { status: 200, type, headers: turnState, body: received.body };
   }
 
   private outcomeOf(reply: string): Outcome<T> {
@@ -124,7 +128,7 @@ export class Door<T> {
     const beta = given['anthropic-beta'];
     const headers: Record<string, string> =
       api === 'openai'
-        ? { authorization: `Bearer ${key}` }
+        ? { authorization: `Bearer ${key}`, ...turnStateIn((header) => given[header]) }
         : { 'x-api-key': key, 'anthropic-version': '2023-06-01', ...(beta && { 'anthropic-beta': String(beta) }) };
     return { baseUrl, headers, loginRemedy: `Set a valid ${keyEnv}.`, urlSetting: `executors.${name}.baseUrl` };
   }

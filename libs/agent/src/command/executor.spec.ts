@@ -45,7 +45,7 @@ describe('a named command that takes the toolbox', () => {
     });
     const [{ headers, body, text }] = model.requests;
     expect(headers).toMatchObject({ 'x-api-key': KEY, 'x-andon-role': 'SECURITY' });
-    expect(body.max_tokens).toBe(32_000);
+    expect(body.max_tokens).toBe(128_000);
     expect(text).toMatch(/You review changes.*Review the sum.*changes_requested.*planted text/);
   });
 
@@ -60,10 +60,11 @@ describe('a named command that takes the toolbox', () => {
   });
 
   it("gets no other model, and none of the provider's own tools", async () => {
-    const tools = "tools: [{ name: 'mine' }, { name: 'web_search', type: 'web_search_20250305' }], mcp_servers: []";
+    const tools =
+      "tools: [{ name: 'mine' }, { name: 'web_search', type: 'web_search_20250305' }], mcp_servers: [], fallbacks: 'default'";
     await run(LIST + ask(undefined, "model: 'dearer'") + ask(undefined, tools));
-    expect(model.requests.map(({ body }) => [body.model, body.tools, body.mcp_servers])).toEqual([
-      [MODEL, [{ name: 'mine' }], undefined],
+    expect(model.requests.map(({ body }) => [body.model, body.tools, body.mcp_servers, body.fallbacks])).toEqual([
+      [MODEL, [{ name: 'mine' }], undefined, undefined],
     ]);
   });
 
@@ -128,6 +129,7 @@ mcp_servers.andon = { url = "{mcpUrl}", required = true, default_tools_approval_
     };
     expect(await run('', { settings })).toMatchObject({ kind: 'ok', usage: { costMicroUsd: 2 * REPLY_MICRO_USD } });
     expect(responses.requests[1].text).toContain('planted text');
+    expect(responses.requests[1].headers['x-codex-turn-state']).toBe('state-1');
   });
 });
 

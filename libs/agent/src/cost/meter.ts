@@ -2,6 +2,7 @@ import { NO_USAGE, type Usage } from '@andon/run';
 import type { Price } from '@andon/settings';
 import { z } from 'zod';
 import { isSameModel } from '../faults';
+import type { CacheLife } from './cache-life';
 import { NO_TOKENS, pricingOf, type Tokens } from './pricing';
 
 const count = z.int().nonnegative().nullish();
@@ -45,7 +46,7 @@ export class Meter {
   }
 
   /** The most that a call can cost: the cache misses, and the reply takes every token allowed. */
-  largestCallMicroUsd(promptTokens: number, output: number, cacheLife: '5m' | '1h'): number {
+  largestCallMicroUsd(promptTokens: number, output: number, cacheLife: CacheLife): number {
     const pricing = pricingOf(this.model, this.prices);
     const cacheWriteHour = cacheLife === '1h' ? promptTokens : 0;
     return Math.max(

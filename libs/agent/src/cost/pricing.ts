@@ -1,5 +1,6 @@
 import type { Price } from '@andon/settings';
 import { calcPrice, findProvider } from '@pydantic/genai-prices';
+import { recentModel } from './recent-models';
 
 export interface Tokens {
   /** Neither read from the cache nor written to it. */
@@ -21,11 +22,13 @@ export interface Pricing {
 }
 
 const ANTHROPIC = { providerId: 'anthropic' };
-const SMALLEST_CONTEXT_TOKENS = 200_000;
+export const SMALLEST_CONTEXT_TOKENS = 200_000;
+/** Anthropic's price of writing to the cache for an hour, as a multiple of the input price. */
+const HOUR_OF_CACHE = 2;
 
 /** The operator's price, else the listed one, else the highest of the model's family, else the highest of all. */
 export function pricingOf(model: string, prices: Record<string, Price>): Pricing {
-  const own = Object.hasOwn(prices, model) ? prices[model] : undefined;
+  const own = Object.hasOwn(prices, model) ? prices[model] : recentModel(model)?.price;
   if (own) return rounded(false, (tokens) => costAt(own, tokens));
   if (calcPrice({}, model)) return rounded(false, (tokens) => listedCost(model, tokens));
 
@@ -36,7 +39,7 @@ export function pricingOf(model: string, prices: Record<string, Price>): Pricing
 }
 
 export const contextTokensOf = (model: string): number =>
-  calcPrice({}, model)?.model.context_window ?? SMALLEST_CONTEXT_TOKENS;
+  recentModel(model)?.contextTokens ?? calcPrice({}, model)?.model.context_window ?? SMALLEST_CONTEXT_TOKENS;
 
 const familyOf = (model: string): string | undefined => /claude-(?:[\d.]+-)*([a-z]{3,})/.exec(model)?.[1];
 
@@ -47,8 +50,11 @@ const rounded = (estimated: boolean, cost: (tokens: Tokens) => number): Pricing 
 });
 
 // Dollars per million tokens are micro-dollars per token.
-const costAt = (price: Price, { input, output, cacheRead, cacheWrite }: Tokens): number =>
-  input * price.input + output * price.output + cacheRead * price.cacheRead + cacheWrite * price.cacheWrite;
+function costAt(price: Price, { input, output, cacheRead, cacheWrite, cacheWriteHour }: Tokens): number {
+  const hourSurcharge = Math.max(0, HOUR_OF_CACHE * price.input - price.cacheWrite);
+  const cache = cacheRead * price.cacheRead + cacheWrite * price.cacheWrite + cacheWriteHour * hourSurcharge;
+  return input * price.input + output * price.output + cache;
+}
 
 function listedCost(model: string, tokens: Tokens): number {
   const usage = {

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { ReportedUsage } from '../cost/meter';
+import type { StopDetails } from '../refusal';
+import type { ServiceError } from '../service-error';
 
 export type Json = Record<string, unknown>;
 
@@ -9,10 +11,11 @@ export interface Reading {
   usage?: ReportedUsage;
   /** In the words of the Messages API. Unset for a reply that broke off. */
   stopReason?: string;
+  stopDetails?: StopDetails;
   text: string;
   callsTools: boolean;
   /** An error that followed a 200, with the status that it stands for. */
-  error?: { status: number; message: string };
+  error?: ServiceError;
 }
 
 /** One of the wire formats in which CLIs talk to models. */
@@ -35,6 +38,7 @@ const errorSchema = z.object({
   type: z.string().nullish(),
   code: z.unknown().optional(),
   message: z.string().nullish(),
+  details: z.object({ error_code: z.string() }).optional().catch(undefined),
 });
 
 export function errorIn(value: unknown): Reading['error'] {
@@ -42,7 +46,7 @@ export function errorIn(value: unknown): Reading['error'] {
   if (!data) return undefined;
   const kind = `${data.type} ${String(data.code)}`;
   const status = /rate_limit|usage_limit|quota/.test(kind) ? 429 : /invalid|policy/.test(kind) ? 400 : 529;
-  return { status, message: data.message ?? kind };
+  return { status, message: data.message ?? kind, codes: [data.type, String(data.code), data.details?.error_code] };
 }
 
 /** OpenAI counts cached tokens among the input. */

@@ -3,15 +3,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
 import { isFinished, unfinished } from '../answer';
 import type { Session } from '../cli/session';
-import { affordableOutputTokens, FEWEST_OUTPUT_TOKENS, outputTokensFor } from '../cost/allowance';
+import { FEWEST_OUTPUT_TOKENS } from '../cost/allowance';
 import { estimateTokens } from '../cost/meter';
+import { reserveReply } from '../cost/reply-limit';
 import type { Fault } from '../executor';
-import { checkModel, faultOfStatus, isTransient, outOfTurns, wentSilent } from '../faults';
+import { checkModel, outOfTurns, wentSilent } from '../faults';
 import { oneLine } from '../one-line';
+import { faultOfError, isTransient, type ServiceError } from '../service-error';
 import { errorIn, eventsIn, parseJson, type Dialect, type Json, type Reading } from './dialect';
+import { turnStateIn, type TurnState } from './turn-state';
 import { post, type Received, type Upstream } from './upstream';
 
-export type Exchange = { reading: Reading; events: Json[]; received: Received } | { fault: Fault; mayPass?: boolean };
+type Attempt =
+  { reading: Reading; events: Json[]; received: Received } | { fault: Fault; mayPass?: boolean; received?: Received };
+
+/** `turnState` is for the CLI, which sends it back until its turn ends. */
+export type Exchange = Attempt & { turnState: TurnState };
 
 const IDLE_TIMEOUT_MS = 5 * 60_000;
 const RETRY_DELAYS_MS = [250, 1000, 3000];
@@ -52,28 +59,33 @@ export class Relay<T> {
 
   private async withRetries(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {
     const { work, signal } = this.session;
+    let turnState = turnStateIn((name) => upstream.headers[name]);
     for (let retries = 0; ; retries++) {
       signal.throwIfAborted();
-      const exchange = await this.attempt(upstream, dialect, request);
+      const exchange = await this.attempt(
+        { ...upstream, headers: { ...upstream.headers, ...turnState } },
+        dialect,
+        request,
+      );
+      turnState = { ...turnStateIn((name) => exchange.received?.headers?.get(name)), ...turnState };
       const delayMs = RETRY_DELAYS_MS[retries];
-      if (!('fault' in exchange) || !exchange.mayPass || delayMs === undefined) return exchange;
+      if (!('fault' in exchange) || !exchange.mayPass || delayMs === undefined) return { ...exchange, turnState };
       work.note('retry', exchange.fault.message);
       await sleep(delayMs, undefined, { signal });
     }
   }
 
-  private async attempt(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {
+  private async attempt(upstream: Upstream, dialect: Dialect, request: Json): Promise<Attempt> {
     const { work, signal } = this.session;
     const { meter, call } = work;
     if (work.turns >= work.maxTurns) return { fault: outOfTurns(work.maxTurns) };
     const { takesOutputLimit = true } = upstream;
     const promptTokens = promptTokensOf(request);
-    const wanted = outputTokensFor(call.effort);
-    const costOf = (output: number): number => meter.largestCallMicroUsd(promptTokens, output, '5m');
-    const outputTokens = affordableOutputTokens(wanted, await work.reserve(costOf(wanted)), costOf);
-    if (outputTokens < (takesOutputLimit ? FEWEST_OUTPUT_TOKENS : wanted)) return { fault: work.overBudget() };
+    const cacheLife = JSON.stringify(request).includes('"ttl":"1h"') ? '1h' : '5m';
+    const { tokens: outputTokens, isShort, costMicroUsd } = await reserveReply(work, promptTokens, cacheLife);
+    if (takesOutputLimit ? outputTokens < FEWEST_OUTPUT_TOKENS : isShort) return { fault: work.overBudget() };
 
-    work.announceModelCall(costOf(outputTokens));
+    work.announceModelCall(costMicroUsd);
     meter.open(promptTokens);
     const idleTimeoutMs = call.idleTimeoutMs ?? IDLE_TIMEOUT_MS;
     const headers = { ...upstream.headers, 'x-andon-run': call.runId, 'x-andon-role': call.role };
@@ -93,30 +105,32 @@ export class Relay<T> {
     if (reading.stopReason === undefined) {
       meter.abandon();
       if (received.broke === 'silence') return { fault: wentSilent("The model's service", idleTimeoutMs) };
-      return refusalOf(upstream, { ...received, status: reading.error?.status }, reading.error?.message);
+      return refusalOf(upstream, { ...received, status: reading.error?.status }, reading.error);
     }
     meter.finish();
     work.turns += 1;
     work.note('model', reading.text);
     const fault = checkModel(call.model, reading.model ?? 'a model that gave no name');
-    if (fault || !isFinished(reading.stopReason)) return { fault: fault ?? unfinished(reading.stopReason) };
+    if (fault || !isFinished(reading.stopReason))
+      return { fault: fault ?? unfinished(reading.stopReason, reading.stopDetails) };
     return { reading, events, received };
   }
 }
 
-function refusalOf(upstream: Upstream, { status, headers, body, cause }: Received, said?: string): Exchange {
+function refusalOf(upstream: Upstream, received: Received, inStream?: ServiceError): Attempt {
+  const { status, headers, body, cause } = received;
   const credentials = [upstream.headers.authorization?.replace(/^Bearer /, ''), upstream.headers['x-api-key']];
   const cleared = (text: string): string =>
     credentials.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '[key]') : rest), text);
   if (status === undefined) {
     const why = oneLine(cleared(cause ?? 'it ended early'), 300);
     const message = `No complete reply came from the model's service (${why}). Check the network and ${upstream.urlSetting}.`;
-    return { fault: { kind: 'unavailable', message }, mayPass: true };
+    return { fault: { kind: 'unavailable', message }, mayPass: true, received };
   }
   const error = parseJson(body)?.error;
-  const detail = cleared(said ?? errorIn(error)?.message ?? body);
+  const { message = body, codes } = inStream ?? errorIn(error) ?? {};
   const seconds = Number(headers?.get('retry-after') ?? (error as Json | null | undefined)?.resets_in_seconds);
   const retryAfterMs = Number.isFinite(seconds) ? seconds * 1000 : undefined;
-  const fault = faultOfStatus(status, detail, upstream.loginRemedy, retryAfterMs, upstream.urlSetting);
-  return { fault, mayPass: isTransient(status) };
+  const said = { status, message: cleared(message), codes, retryAfterMs };
+  return { fault: faultOfError(said, upstream), mayPass: isTransient(said), received };
 }

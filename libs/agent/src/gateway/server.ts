@@ -14,6 +14,7 @@ export interface Question {
 export interface Answer {
   status: number;
   type: string;
+  headers?: Record<string, string>;
   body: string;
 }
 
@@ -52,7 +53,9 @@ export async function serveGateway(answer: (question: Question) => Promise<Answe
     const { method = '', url = '', headers } = request;
     bodyOf(request)
       .then((body) => answer({ method, path: url.split('?')[0] ?? '', headers, body }))
-      .then(({ status, type, body }) => response.writeHead(status, { 'content-type': type }).end(body))
+      .then(({ status, type, headers: more, body }) =>
+        response.writeHead(status, { ...more, 'content-type': type }).end(body),
+      )
       .catch(() => response.destroy());
   });
   server.maxConnections = MAX_CONNECTIONS;

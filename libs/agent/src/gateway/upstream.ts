@@ -1,13 +1,12 @@
 import { fetch, type Dispatcher } from 'undici';
+import type { Access } from '../service-error';
 import type { Json } from './dialect';
 
 /** A model's service, and how to say what is wrong with its settings. */
-export interface Upstream {
+export interface Upstream extends Access {
   baseUrl: string;
   /** With the credential. */
   headers: Record<string, string>;
-  loginRemedy: string;
-  urlSetting: string;
   /** False for a service that refuses a limit on the reply. */
   takesOutputLimit?: boolean;
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
+import { isOnlyThinking } from '../reply';
 import type { Reply, TurnOptions } from '../script';
 
 const toolSchema = z.looseObject({ name: z.string().optional() });
@@ -49,7 +50,8 @@ export function streamReply(response: ServerResponse, body: ResponsesBody, turn:
   };
   const head = { id: newId('resp'), object: 'response', model: turn.model ?? body.model };
   const output = [
-    itemOf(turn, body),
+    ...(turn.thinking ? [{ type: 'reasoning', id: newId('rs'), summary: [], encrypted_content: turn.thinking }] : []),
+    ...(isOnlyThinking(turn) ? [] : [itemOf(turn, body)]),
     ...(turn.stop === 'refusal' ? [messageOf({ type: 'refusal', refusal: 'No.' })] : []),
   ];
   response.writeHead(200, { 'content-type': 'text/event-stream' });

@@ -15,6 +15,11 @@ export interface ScriptedResponses {
   close(): Promise<void>;
 }
 
+const TURN_STATE = 'x-codex-turn-state';
+
+const hasLoneReasoning = ({ input }: ResponsesBody): boolean =>
+  input.some(({ type }, index) => type === 'reasoning' && (input[index + 1]?.role ?? 'assistant') !== 'assistant');
+
 /** OpenAI's Responses API on loopback, playing the same scripts as `startScriptedModel`. */
 export async function startScriptedResponses(firstScript: Script = {}): Promise<ScriptedResponses> {
   let script = firstScript;
@@ -32,6 +37,13 @@ export async function startScriptedResponses(firstScript: Script = {}): Promise<
     const conversation = turnIndex === 0 ? opened + 1 : opened;
     requests.push({ role, runId, conversation, headers, body, text });
 
+    if (hasLoneReasoning(body))
+      return refuse(response, {
+        status: 400,
+        message: 'A reasoning item was provided without its required following item.',
+      });
+    // A request that does not bring its turn's state back is taken for the start of a turn.
+    if (!headers[TURN_STATE]) response.setHeader(TURN_STATE, `state-${requests.length}`);
     const turn = turnAt(script, role, conversation, turnIndex);
     await sleep(turn.delayMs ?? 0, undefined, { ref: false });
     if ('status' in turn) refuse(response, turn);

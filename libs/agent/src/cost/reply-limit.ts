@@ -1,0 +1,32 @@
+import { mostOutputTokensOf } from '../model-limits';
+import type { Work } from '../work';
+import { affordableOutputTokens, outputTokensFor } from './allowance';
+import type { CacheLife } from './cache-life';
+
+/** A step that is lost is charged its largest call, so one call may not stake much of the money. */
+const SHARE_OF_ONE_CALL = 1 / 4;
+
+export interface ReplyLimit {
+  tokens: number;
+  /** True when the money does not cover a reply of the usual length. */
+  isShort: boolean;
+  /** The most that the call can cost. */
+  costMicroUsd: number;
+}
+
+/** The longest reply that the model can give, as far as this share of the money left covers it. */
+export const ampleOutputTokens = <T>(
+  work: Work<T>,
+  share: number,
+  costMicroUsd: (outputTokens: number) => number,
+): number =>
+  affordableOutputTokens(mostOutputTokensOf(work.call.model) ?? 0, work.mostLeftMicroUsd * share, costMicroUsd);
+
+/** Sets money aside for the next model call, and says how long its reply may be. */
+export async function reserveReply<T>(work: Work<T>, promptTokens: number, cacheLife: CacheLife): Promise<ReplyLimit> {
+  const cost = (output: number): number => work.meter.largestCallMicroUsd(promptTokens, output, cacheLife);
+  const usual = outputTokensFor(work.call.effort);
+  const wanted = Math.max(usual, ampleOutputTokens(work, SHARE_OF_ONE_CALL, cost));
+  const tokens = affordableOutputTokens(wanted, await work.reserve(cost(wanted)), cost);
+  return { tokens, isShort: tokens < usual, costMicroUsd: cost(tokens) };
+}
