@@ -84,6 +84,8 @@ export const runDetailSchema = z.object({
   takes: z.array(z.enum(['answer', 'allow', 'retry', 'cancel'])),
   /** The stop that an answer or a retry would reply to. */
   halt: z.int().nullable(),
+  /** The run's own cap, which only a retry that names another changes. */
+  costCapUsd: z.number().nullable(),
 });
 export type RunDetail = z.infer<typeof runDetailSchema>;
 

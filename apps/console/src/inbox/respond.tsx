@@ -57,8 +57,13 @@ function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
 
 function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
   const alone = !run.detail.takes.includes('answer');
-  const retry = useAction(({ glob }: Values) =>
-    send('POST', `/api/runs/${run.id}/retry`, { allowProtected: glob ? [glob] : [], halt: run.detail.halt }),
+  const { costCapUsd, halt } = run.detail;
+  const retry = useAction(({ glob, cap }: Values) =>
+    send('POST', `/api/runs/${run.id}/retry`, {
+      allowProtected: glob ? [glob] : [],
+      overrides: { runCostUsd: cap && Number(cap) },
+      halt,
+    }),
   );
   return (
     <Form className="stack" onValues={retry.mutate}>
@@ -68,6 +73,11 @@ function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
         </Field>
       ) : (
         <Prose text={`${alone ? (remedy ?? 'Mend the cause') : 'Or raise the limit'}, then retry.`} />
+      )}
+      {run.reason?.code === 'cost_budget' && costCapUsd !== null && (
+        <Field label="This run's own cap, in dollars">
+          <input name="cap" type="number" min={0} step="any" placeholder={String(costCapUsd)} />
+        </Field>
       )}
       <Problem error={retry.error} />
       <div className="row">

@@ -1,5 +1,5 @@
 import type { EventView, RunDetail } from '@andon/protocol';
-import { fold, isActive, isLiftedBySettings, readEvent, resumptionOf, type Run } from '@andon/run';
+import { costCapOf, fold, isActive, isLiftedBySettings, readEvent, resumptionOf, type Run } from '@andon/run';
 import { graphOf } from './run-graph';
 
 const ACTIONS = ['run.requested', 'run.answered', 'run.retried', 'run.cancelled'];
@@ -52,5 +52,6 @@ export function detailOf(stored: readonly EventView[]): RunDetail {
     agents,
     takes: takes(run),
     halt: run.halt ?? null,
+    costCapUsd: costCapOf(run.settings) ?? null,
   };
 }
