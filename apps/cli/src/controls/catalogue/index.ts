@@ -4,6 +4,7 @@ import { DIFFS } from './diffs';
 import { INSTALLATION } from './installation';
 import { PRODUCT } from './product';
 import { PROMPTS } from './prompts';
+import { PROVIDERS } from './providers';
 import { SANDBOX } from './sandbox';
 import { TOOLS } from './tools';
 import { VERDICTS } from './verdicts';
@@ -18,5 +19,6 @@ export const CONTROLS: readonly Control[] = [
   ...PROMPTS,
   ...SANDBOX,
   ...BUDGETS,
+  ...PROVIDERS,
   ...INSTALLATION,
 ];
