@@ -41,6 +41,21 @@ export const NO_USAGE: Usage = {
   estimated: false,
 };
 
+/** A branch or tag, by git's rules. */
+const refNameSchema = z.string().regex(/^(?![./])(?![\s\S]*(\.\.|\/[./]|@\{|\.lock(\/|$)|[./]$))[^\p{Cc} ~^:?*[\\]+$/u);
+const refSchema = z.object({ name: refNameSchema, commit: commitSchema });
+
+/** The names that git knows in the sandbox. Their commits are in the base's history. */
+const refsSchema = z.object({
+  /** The branch that stands at the base commit, whatever `branches` says of it. */
+  base: refNameSchema,
+  default: refNameSchema,
+  branches: z.array(refSchema).max(20),
+  /** Only an annotated tag has a time. */
+  tags: z.array(refSchema.extend({ taggedAtSeconds: z.int().nonnegative().optional() })).max(100),
+});
+export type Refs = z.infer<typeof refsSchema>;
+
 /** Where a run starts from. The bundles are artifacts that, applied in order, give the base commit. */
 export const sourceSchema = z.object({
   /** A folder or a URL without credentials, for people to read. */
@@ -51,6 +66,7 @@ export const sourceSchema = z.object({
   bundles: z.array(hashSchema).min(1),
   /** The parents of the run's commits, when it adds to a pushed branch. Otherwise the base is their only parent. */
   parents: z.array(commitSchema).min(1).optional(),
+  refs: refsSchema.optional(),
 });
 export type Source = z.infer<typeof sourceSchema>;
 

@@ -61,6 +61,7 @@ export class Job {
     const { project, sandbox } = this.run.settings;
     return {
       source: this.run.source,
+      branch: this.run.branch,
       setup,
       services: project.services,
       env: project.env,

@@ -16,10 +16,14 @@ import type { Revision } from './mirror';
 import { scan } from './scan';
 import type { Ground, Prepared } from './setup/prepared';
 import { filesOf } from './tree';
-import { viewOf } from './view';
+import { createClone } from './view/clone';
+import { viewOf } from './view/view';
 
 const OWN_TIMEOUT_MS = 10 * 60_000;
 const OWN_MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+/** For work that belongs to no run. */
+const OWN_BRANCH = 'andon-change';
+const REMOVE = `xargs -0 sh -c 'rm -f -- "$@" && git update-index --force-remove -- "$@"' sh`;
 
 export interface BenchRequest {
   ground: Ground;
@@ -42,32 +46,30 @@ export class Bench {
     readonly folder: string,
     readonly workspace: Volume,
     private readonly home: Volume,
+    private readonly history: readonly Mount[],
   ) {}
 
   static async create(request: BenchRequest): Promise<Bench> {
     const { ground, prepared, head, hide } = request;
     const { cache, base, overlay } = ground;
-    const hiddenIn = async ({ tree }: Revision): Promise<string[]> =>
-      hide ? filesOf(await tree()).filter((path) => hide(path)) : [];
-    const hidden = await hiddenIn(base);
-    const baseView = await viewOf(cache, base, hidden);
-    const headView = head === base ? undefined : await viewOf(cache, head, await hiddenIn(head), baseView);
-    const layers = [ground.checkout, prepared?.layers.workspace, baseView.layer, headView?.layer].filter(
-      (layer) => layer !== undefined,
-    );
+    const hidden = hide ? filesOf(await base.tree()).filter((path) => hide(path)) : [];
+    const view = await viewOf(ground, head, hide);
+    const { branch = OWN_BRANCH } = ground.environment;
 
     const folder = await cache.scratch();
     try {
       await mkdir(join(folder, 'tmp'));
+      const clone = await createClone(join(folder, 'clone'), { view, branch, checkout: ground.checkout });
+      const layers = [ground.checkout, prepared?.layers.workspace, clone.layer].filter((layer) => layer !== undefined);
       const homeLayers = prepared ? [prepared.layers.home] : [];
       const workspace = await createVolume({ at: WORKSPACE, layers, folder: join(folder, 'workspace'), overlay });
       const home = await createVolume({ at: SANDBOX_HOME, layers: homeLayers, folder: join(folder, 'home'), overlay });
-      const bench = new Bench(request, folder, workspace, home);
+      const bench = new Bench(request, folder, workspace, home, clone.mounts);
       const unwanted = [...hidden, ...(prepared?.looseFiles.filter((path) => hide?.(path)) ?? [])];
       const script = [
-        ...(unwanted.length > 0 ? ['xargs -0 rm -f --'] : []),
+        ...(unwanted.length > 0 ? [REMOVE] : []),
         // Writes only what the change alters, which thereby gets a fresh time.
-        ...(headView ? [`git read-tree --reset -u ${baseView.commit} ${headView.commit}`] : []),
+        ...(head === base ? [] : [`git read-tree --reset -u ${view.base} ${view.head}`]),
       ];
       if (script.length > 0) await bench.own(script.join(' && '), { stdin: joinNul(unwanted) });
       return bench;
@@ -83,6 +85,7 @@ export class Bench {
     const mounts: Mount[] = [
       this.workspace.mount,
       this.home.mount,
+      ...this.history,
       { kind: 'write', at: '/tmp', from: join(this.folder, 'tmp') },
     ];
     const signal = AbortSignal.any([
@@ -104,7 +107,7 @@ export class Bench {
     const result = await ground.sandbox.runOwn(
       { argv: ['sh', '-c', script], stdin, timeoutMs: OWN_TIMEOUT_MS, maxOutputBytes: OWN_MAX_OUTPUT_BYTES, signal },
       {
-        mounts: [this.workspace.mount, ...(home ? [this.home.mount] : []), ...mounts],
+        mounts: [this.workspace.mount, ...(home ? [this.home.mount] : []), ...this.history, ...mounts],
         env: { ...NO_SETTINGS, ...env },
       },
     );

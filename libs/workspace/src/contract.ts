@@ -5,6 +5,8 @@ import type { CommandEntry, ProjectFile, SandboxSettings } from '@andon/settings
 /** Everything that decides what a command finds in a workspace, apart from the change. */
 export interface Environment {
   source: Source;
+  /** The branch that is checked out for commands. */
+  branch?: string;
   setup: CommandEntry[];
   services?: ProjectFile['services'];
   env: Record<string, string>;

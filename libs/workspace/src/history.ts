@@ -13,7 +13,7 @@ const LOG = ['-c', 'core.quotePath=false', 'log', '--date=short', '--no-renames'
 const BRIEF = '--format=%h %ad %an%n    %s';
 const NOTHING = 'No commit matches.';
 
-/** Reads history outside the sandbox, whose own `.git` has none, and keeps hidden files out of what it gives. */
+/** Reads history outside the sandbox, for agents without a shell too, and keeps hidden files out of what it gives. */
 export async function readHistory(
   head: Revision,
   query: HistoryQuery,

@@ -17,6 +17,8 @@ export interface Revision {
   shallow: string[];
   /** Of a base: the parents that each change on it has. */
   parents?: string[];
+  /** Of a base: the newest commit of each of its bundles. */
+  tips?: string[];
   tree: () => Promise<Tree>;
 }
 
@@ -33,6 +35,7 @@ export class Mirror {
   async base({ baseCommit: commit, bundles, parents }: Source): Promise<Revision> {
     const objects: string[] = [];
     const shallow: string[] = [];
+    const tips: string[] = [];
     for (const bundle of bundles) {
       const pack = await this.cache.entry('packs', bundle, async (folder) => {
         await createGitDirectory(folder, { like: commit, alternates: objects });
@@ -42,7 +45,9 @@ export class Mirror {
         await writeFile(join(folder, 'objects/info/alternates'), '');
       });
       objects.push(join(pack, 'objects'));
-      shallow.push(...(JSON.parse(await readFile(join(pack, 'header.json'), 'utf8')) as BundleHeader).shallow);
+      const header = JSON.parse(await readFile(join(pack, 'header.json'), 'utf8')) as BundleHeader;
+      shallow.push(...header.shallow);
+      tips.push(header.commit);
     }
     const folder = await this.cache.entry('bases', digest(commit, objects), async (draft) => {
       await createGitDirectory(draft, { like: commit, alternates: objects, shallow });
@@ -50,7 +55,7 @@ export class Mirror {
       if (!(await git.commitOf(commit))) throw new Error(`The stored bundles do not hold the base commit ${commit}.`);
       await writeFile(join(draft, 'tree'), await listTree(git, commit));
     });
-    return revisionAt(folder, { commit, objects, shallow, parents });
+    return revisionAt(folder, { commit, objects, shallow, parents, tips });
   }
 
   async change(base: Revision, { commit, tree, bundle }: Change): Promise<Revision> {
@@ -84,7 +89,7 @@ export class Mirror {
   }
 }
 
-function revisionAt(folder: string, facts: Pick<Revision, 'commit' | 'objects' | 'shallow' | 'parents'>): Revision {
+function revisionAt(folder: string, facts: Omit<Revision, 'git' | 'tree'>): Revision {
   let tree: Promise<Tree> | undefined;
   return {
     ...facts,

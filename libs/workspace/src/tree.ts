@@ -1,4 +1,4 @@
-import { type Git, splitNul } from './git';
+import { type Git, joinNul, splitNul } from './git';
 
 export interface TreeEntry {
   mode: string;
@@ -22,6 +22,18 @@ export function parseTree(listing: string): Tree {
     tree.set(line.slice(tab + 1), { mode: line.slice(0, 6), object: line.slice(line.indexOf(' ', 7) + 1, tab) });
   }
   return tree;
+}
+
+/** Writes into git's index, and removes the paths without an entry. `like` is any object name of the repository. */
+export async function setEntries(
+  git: Git,
+  like: string,
+  entries: ReadonlyMap<string, TreeEntry | undefined>,
+): Promise<void> {
+  if (entries.size === 0) return;
+  const absent = { mode: '0', object: '0'.repeat(like.length) };
+  const lines = [...entries].map(([path, { mode, object } = absent]) => `${mode} ${object}\t${path}`);
+  await git.text(['update-index', '-z', '--index-info'], { input: joinNul(lines) });
 }
 
 export function filesOf(tree: Tree): string[] {

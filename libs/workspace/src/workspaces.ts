@@ -111,7 +111,8 @@ export class Workspaces {
     compute: () => Promise<T>,
     keep: (value: T) => boolean,
   ): Promise<T> {
-    const name = digest(environmentKey(environment, this.sandbox(environment)), environment.source.baseCommit, key);
+    const { baseCommit, refs } = environment.source;
+    const name = digest(environmentKey(environment, this.sandbox(environment)), baseCommit, refs, key);
     const found = await this.cache.find('results', name);
     if (found) return (JSON.parse(await readFile(join(found, 'value.json'), 'utf8')) as { value: T }).value;
     const value = await compute();

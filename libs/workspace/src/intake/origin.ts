@@ -8,6 +8,8 @@ export interface Origin {
   /** Whether `location` is a folder with checked-out files. */
   checkedOut: boolean;
   baseCommit: string;
+  /** Of a remote. */
+  defaultBranch?: string;
   hasUncommittedWork: boolean;
   branchNamedAndon: boolean;
 }

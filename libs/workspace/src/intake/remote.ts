@@ -53,9 +53,9 @@ export async function openRemote(
   const release = await lock(folder);
   try {
     const git = await gitWithRemote(folder, url, login);
-    const baseCommit = await fetchBase(git, { folder, location, base });
+    const found = await fetchBase(git, { folder, location, base });
     const branchNamedAndon = !!(await git.commitOf('refs/heads/andon'));
-    return { git, location, local: false, checkedOut: false, baseCommit, hasUncommittedWork: false, branchNamedAndon };
+    return { git, location, local: false, checkedOut: false, ...found, hasUncommittedWork: false, branchNamedAndon };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     throw new IntakeError(
@@ -81,9 +81,14 @@ async function lock(folder: string): Promise<() => Promise<void>> {
   return () => release().catch(() => undefined);
 }
 
-async function fetchBase(git: Git, target: { folder: string; location: string; base?: string }): Promise<string> {
+async function fetchBase(
+  git: Git,
+  target: { folder: string; location: string; base?: string },
+): Promise<Pick<Origin, 'baseCommit' | 'defaultBranch'>> {
   const { folder, location, base = 'HEAD' } = target;
-  const refs = (await git.text(['ls-remote', 'origin'])).split('\n').map((line) => line.split('\t'));
+  const listed = await git.text(['ls-remote', '--symref', 'origin']);
+  const defaultBranch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed)?.[1];
+  const refs = listed.split('\n').flatMap((line) => (line.startsWith('ref: ') ? [] : [line.split('\t')]));
   const like = refs[0]?.[0];
   if (!like) throw new IntakeError(`${location} has no commits. Andon works from a commit, so push one first.`);
   await createGitDirectory(folder, { like, config: '[core]\nbare = true\n' });
@@ -101,5 +106,5 @@ async function fetchBase(git: Git, target: { folder: string; location: string; b
     commit = await resolveBase(git, wanted);
   }
   if (!commit) throw new IntakeError(`${location} has no branch, tag or commit "${base}". Check --base.`);
-  return commit;
+  return { baseCommit: commit, defaultBranch };
 }

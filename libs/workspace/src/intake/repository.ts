@@ -8,6 +8,7 @@ import { GitError } from '../git';
 import { IntakeError } from './intake-error';
 import { openLocal } from './local';
 import type { Origin } from './origin';
+import { readRefs } from './refs';
 import { isUrl, openRemote, type Login } from './remote';
 import { refuseUnsupported } from './unsupported';
 
@@ -65,6 +66,7 @@ export async function openRepository(target: {
         key,
         baseCommit,
         bundles: stored?.bundles ?? (await store(origin, boundary, known, artifacts)),
+        refs: await readRefs(origin, target.base),
       };
     },
   };

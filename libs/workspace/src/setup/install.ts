@@ -16,6 +16,7 @@ import { dirname, join, relative } from 'node:path';
 import { type Environment, SetupFailedError, type SetupResult } from '../contract';
 import { writeLayer } from '../layer';
 import type { Scan } from '../scan';
+import type { Clone } from '../view/clone';
 import type { DependencyChange } from './prepared';
 import type { SetupRecord, Trace } from './record';
 import { fitToShow, runSetupCommand } from './shell';
@@ -25,8 +26,9 @@ import { warmingCommands } from './warm';
 export interface Installation {
   environment: Environment;
   sandbox: Sandbox;
-  /** The base's checkout and its `.git`. */
-  layers: string[];
+  /** The base's files. */
+  checkout: string;
+  clone: Clone;
   change: DependencyChange | undefined;
   signal: AbortSignal;
 }
@@ -49,11 +51,11 @@ export async function install(folder: string, installation: Installation): Promi
 async function installWith(
   network: SetupNetwork,
   folder: string,
-  { environment, sandbox, layers: baseLayers, change, signal }: Installation,
+  { environment, sandbox, checkout, clone, change, signal }: Installation,
 ): Promise<SetupRecord> {
   const incoming = join(folder, 'incoming');
   const deleted = change ? await writeLayer(incoming, change.files) : [];
-  const layers = change ? [...baseLayers, incoming] : baseLayers;
+  const layers = [checkout, clone.layer, ...(change ? [incoming] : [])];
   const bounds = { deadlineMs: performance.now() + environment.timeoutMs, signal };
   // A copy, because reading through an overlay leaves no access time.
   const workspace = await createVolume({ at: WORKSPACE, layers, folder: join(folder, 'workspace'), overlay: false });
@@ -65,7 +67,12 @@ async function installWith(
     await mkdir(dirname(join(home.written, path)), { recursive: true });
     await writeFile(join(home.written, path), text);
   }
-  const mounts: Mount[] = [workspace.mount, home.mount, { kind: 'write', at: '/tmp', from: temporary }];
+  const mounts: Mount[] = [
+    workspace.mount,
+    home.mount,
+    ...clone.mounts,
+    { kind: 'write', at: '/tmp', from: temporary },
+  ];
   const env = { ...environment.env, GIT_TRACE: `/tmp/${GIT_LOG}` };
   const exec = (command: Command): Promise<CommandResult> => sandbox.run(command, { mounts, env, network });
 
@@ -89,7 +96,7 @@ async function installWith(
     await exec({ argv, timeoutMs: Math.max(1, bounds.deadlineMs - performance.now()), signal });
   }
   signal.throwIfAborted();
-  await Promise.all([temporary, incoming, join(workspace.written, '.git')].map(removeFolder));
+  await Promise.all([temporary, incoming, clone.layer, join(workspace.written, '.git')].map(removeFolder));
   await removeBase(tracked, last, new Set(traces.flatMap(({ altered }) => altered)));
   await refuseSecrets(folder, sandbox.networkSecrets, commands);
   const isLoose = (path: string): boolean => !tracked.has(path) && !/(^|\/)(node_modules|site-packages)\//.test(path);

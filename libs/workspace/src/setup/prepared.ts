@@ -10,7 +10,8 @@ import { digest } from '../digest';
 import { isManifest } from '../manifests';
 import type { Revision } from '../mirror';
 import { compareTrees, isFile, type Tree, type TreeEntry } from '../tree';
-import { viewOf } from '../view';
+import { createClone } from '../view/clone';
+import { viewOf } from '../view/view';
 import { install, layersIn } from './install';
 import { firstStale, type SetupRecord } from './record';
 
@@ -72,11 +73,13 @@ export async function prepare(
     return exact ? load(exact, true) : findRelative(cache, family, tree);
   };
   const build = async (): Promise<Prepared> => {
-    const layers = [checkout, (await viewOf(cache, base, [])).layer];
+    const view = await viewOf(ground, base);
     const folder = await cache.scratch();
     const store = (): Promise<string> => cache.add('setups', name, (draft) => rename(folder, draft));
     try {
-      const record = await install(folder, { environment, sandbox, layers, change, signal });
+      // The result serves many runs, so it is made on the base's branch and not on this run's.
+      const clone = await createClone(join(folder, 'clone'), { view, branch: view.baseBranch, checkout });
+      const record = await install(folder, { environment, sandbox, checkout, clone, change, signal });
       await writeFile(join(folder, 'record.json'), JSON.stringify(record));
       await writeFile(join(folder, 'tree.json'), JSON.stringify([...tree]));
       if (record.commands.every(({ exitCode }) => exitCode === 0)) return await load(await store(), false);

@@ -131,7 +131,9 @@ export class Repairs {
       const merged = await remote.merge(head, [tip]);
       const base = merged.conflicts ? tip : await remote.forkPoint(head, tip);
       const stored = await this.sources.store(place, base);
-      const source = { ...stored.source, parents: await remote.parentsOf(stored.source.baseCommit, head) };
+      const { baseCommit, refs } = stored.source;
+      const parents = await remote.parentsOf(baseCommit, head);
+      const source = { ...stored.source, parents, refs: refs && { ...refs, base: pull.baseBranch } };
       const change = await remote.commit(source, merged.conflicts ? merged.tree : await remote.treeOf(head), head);
       return { source, change, conflicts: merged.conflicts };
     });

@@ -1,0 +1,140 @@
+import type { Refs } from '@andon/run';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Cache } from '../cache';
+import { digest } from '../digest';
+import type { Git } from '../git';
+import { borrowing, type Revision } from '../mirror';
+import type { Ground } from '../setup/prepared';
+import { filesOf, setEntries } from '../tree';
+import { pathsAdded, pathsInHistory, rewriteWithout } from './hidden-history';
+
+/** For a source that names none. */
+const NO_REFS: Refs = { base: 'main', default: 'main', branches: [], tags: [] };
+
+type Hide = ((path: string) => boolean) | undefined;
+
+/** What git in a sandbox knows. Where a hidden file is in the history, its commits are copies without that file. */
+export interface View {
+  /** The base. */
+  base: string;
+  /** The change, or else the base. */
+  head: string;
+  baseBranch: string;
+  defaultBranch: string;
+  /** Names and their objects. */
+  branches: [string, string][];
+  tags: [string, string][];
+  shallow: string[];
+  /** Host folders. None holds a hidden file, or a commit of another run. */
+  objects: string[];
+}
+
+type Named = Pick<View, 'base' | 'branches' | 'tags'>;
+
+export async function viewOf(ground: Ground, head: Revision, hide?: Hide): Promise<View> {
+  const view = await baseView(ground, hide);
+  return head === ground.base ? view : withChange(ground, view, head, hide);
+}
+
+async function baseView({ cache, base, environment }: Ground, hide: Hide): Promise<View> {
+  const refs = environment.source.refs ?? NO_REFS;
+  const paths = hide ? [...new Set((await pathsInHistory(cache, base)).filter((path) => hide(path)))] : [];
+  const entry = await cache.entry('views', digest('base', base.commit, base.shallow, refs, paths), async (folder) => {
+    const objects = await objectFolderIn(folder);
+    const commits = await storedOf(
+      base,
+      [...refs.branches, ...refs.tags].map(({ commit }) => commit),
+    );
+    const shown =
+      paths.length > 0
+        ? await rewriteWithout(cache, base, { paths, commits, objects })
+        : new Map(commits.map((commit) => [commit, commit]));
+    const git = writingTo(objects, base.git, base.objects);
+    await writeFile(join(folder, 'names.json'), JSON.stringify(await namesOf(git, folder, base, refs, shown)));
+  });
+  const named = JSON.parse(await readFile(join(entry, 'names.json'), 'utf8')) as Named;
+  const isCopy = paths.length > 0;
+  return {
+    ...{ ...named, head: named.base, baseBranch: refs.base, defaultBranch: refs.default },
+    shallow: isCopy ? [] : base.shallow,
+    objects: [...(isCopy ? [] : base.objects), join(entry, 'objects')],
+  };
+}
+
+/** The base, and those of the commits that are stored with it. A shallow clone's history ends early. */
+async function storedOf({ git, commit }: Revision, commits: readonly string[]): Promise<string[]> {
+  const others = [...new Set(commits)].filter((other) => other !== commit);
+  if (others.length === 0) return [commit];
+  const found = await git.text(['cat-file', '--batch-check'], { input: others.join('\n') });
+  return [commit, ...(found.match(/^\w+(?= commit )/gm) ?? [])];
+}
+
+async function namesOf(
+  git: Git,
+  folder: string,
+  base: Revision,
+  refs: Refs,
+  shown: ReadonlyMap<string, string>,
+): Promise<Named> {
+  const branches = new Map<string, string>();
+  for (const { name, commit } of [...refs.branches, { name: refs.base, commit: base.commit }]) {
+    if (shown.has(commit)) branches.set(name, shown.get(commit) ?? '');
+  }
+  const tags = new Map<string, string>();
+  const annotated = new Map<string, string>();
+  for (const { name, commit, taggedAtSeconds } of refs.tags) {
+    const object = shown.get(commit);
+    if (!object) continue;
+    tags.set(name, object);
+    if (taggedAtSeconds === undefined) continue;
+    // `git describe` looks only at annotated tags, and prefers the newest.
+    const file = join(folder, `tag-${annotated.size}`);
+    const tagger = `Andon <andon@localhost> ${taggedAtSeconds} +0000`;
+    await writeFile(file, `object ${object}\ntype commit\ntag ${name}\ntagger ${tagger}\n\n${name}\n`);
+    annotated.set(name, file);
+  }
+  if (annotated.size > 0) {
+    const objects = (await git.text(['hash-object', '-w', '-t', 'tag', ...annotated.values()])).split('\n');
+    [...annotated.keys()].forEach((name, index) => tags.set(name, objects[index] ?? ''));
+  }
+  return { base: shown.get(base.commit) ?? '', branches: [...branches], tags: [...tags] };
+}
+
+/** Adds a pack of what the change has and the base lacks. */
+async function withChange({ cache, base }: Ground, view: View, head: Revision, hide: Hide): Promise<View> {
+  const hidden = hide ? filesOf(await head.tree()).filter((path) => hide(path)) : [];
+  // A repair's commit stands on those of its pull request.
+  const pushed = hide && base.parents ? await pathsAdded(cache, head, head.commit, base.commit) : [];
+  const isCopy = view.base !== base.commit || hidden.length > 0 || pushed.some((path) => hide?.(path));
+  const entry = await cache.entry('views', digest('change', head.commit, view.base, hidden, isCopy), async (folder) => {
+    const objects = await objectFolderIn(folder);
+    const git = writingTo(objects, head.git, [...head.objects, ...view.objects]).with({
+      GIT_INDEX_FILE: join(folder, 'index'),
+    });
+    let { commit } = head;
+    if (isCopy) {
+      await git.text(['read-tree', commit]);
+      await setEntries(git, commit, new Map(hidden.map((path) => [path, undefined])));
+      const input = await git.text(['log', '-1', '--format=%B', commit]);
+      commit = await git.text(['commit-tree', '-p', view.base, await git.text(['write-tree'])], { input });
+    }
+    await git.text(['pack-objects', '--revs', '--quiet', '--window=0', join(objects, 'pack/pack')], {
+      input: `${commit}\n^${view.base}\n`,
+    });
+    await writeFile(join(folder, 'head'), commit);
+  });
+  return {
+    ...view,
+    head: await readFile(join(entry, 'head'), 'utf8'),
+    objects: [...view.objects, join(entry, 'objects')],
+  };
+}
+
+async function objectFolderIn(folder: string): Promise<string> {
+  await mkdir(join(folder, 'objects/pack'), { recursive: true });
+  return join(folder, 'objects');
+}
+
+const writingTo = (objects: string, git: Git, borrowed: readonly string[]): Git =>
+  borrowing(git, borrowed).with({ GIT_OBJECT_DIRECTORY: objects });
