@@ -117,7 +117,7 @@ describe('a large diff', () => {
   it('of 3 MB of lockfile reaches reviewers as a summary, with all the source after it', async () => {
     const packages =
       'Object.fromEntries(Array.from({ length: 30000 }, (_, n) => ["node_modules/p" + n, { version: "1.0.0", integrity: "x".repeat(40) }]))';
-    const run = await site.run(site.repo(), {
+    const script = {
       IMPLEMENT: [
         [
           ...mend('// the last defect\n'),
@@ -125,7 +125,9 @@ describe('a large diff', () => {
           wrote(),
         ],
       ],
-    });
+    };
+    const repo = site.repo({ 'package-lock.json': '{ "packages": {} }' });
+    const run = await site.run(repo, script, '--allow-protected', 'package-lock.json');
     expect(run.status).toBe('ready');
     for (const sent of [lastSent('SECURITY'), lastSent('FOREMAN')]) {
       expect(sent).toMatch(/\+\/\/ the last defect.*Added \(30000\): p0 1\.0\.0.*is left out/);

@@ -6,6 +6,7 @@ export * from './empty-diff';
 export { joinCleaned, removeHiddenText, removeInvisibleCharacters, type Cleaned } from './hidden-text';
 export * from './links';
 export * from './list-paths';
+export { checkLockfiles } from './lockfile-edits';
 export * from './protected-paths';
 export * from './role-paths';
 export * from './scope';

@@ -31,12 +31,32 @@ const FORMATS: [string, (packages: Package[]) => string][] = [
   ['uv.lock', toml],
   ['poetry.lock', toml],
   ['Cargo.lock', toml],
+  ['pdm.lock', toml],
+  ['bun.lock', each((name, version, sum) => `    "${name}": ["${name}@${version}", "", {}, "${sum}"],\n\n`)],
+  [
+    'Gemfile.lock',
+    (packages) =>
+      `GEM\n  specs:\n${each((name, version, sum) => `    ${name} (${version})\n      ${sum} (>= 1)\n`)(packages)}\nPLATFORMS\n  ruby\n`,
+  ],
+  [
+    'composer.lock',
+    (packages) => JSON.stringify({ packages: packages.map(([name, version, dist]) => ({ name, version, dist })) }),
+  ],
+  [
+    'Pipfile.lock',
+    (packages) =>
+      JSON.stringify({
+        _meta: { hash: {} },
+        default: Object.fromEntries(packages.map(([name, version, hash]) => [name, { version: `==${version}`, hash }])),
+      }),
+  ],
   ['go.sum', each((name, version, sum) => `${name} ${version} h1:${sum}\n${name} ${version}/go.mod h1:b\n`)],
 ];
 
 it('never calls an empty or unreadable lockfile unchanged', () => {
   const unread = [
     ['yarn.lock', ''],
+    ['bun.lockb', 'binary'],
     ['package-lock.json', 'alert(1)'],
     ['package-lock.json', '{"lockfileVersion":1}'],
     ['pnpm-lock.yaml', 'packages:\n  /pen/1.0.0:\n'],

@@ -28,6 +28,24 @@ function npm(text: string): Entries {
   return entries;
 }
 
+function composer(text: string): Entries {
+  const lists = JSON.parse(text) as Record<string, { name: string; version: string }[] | undefined>;
+  const packages = [...(lists.packages ?? []), ...(lists['packages-dev'] ?? [])];
+  return new Map(packages.map((entry) => [`${entry.name} ${entry.version}`, JSON.stringify(entry)]));
+}
+
+function pipenv(text: string): Entries {
+  const groups = JSON.parse(text) as Record<string, Record<string, { version?: string; ref?: string }>>;
+  const entries: Entries = new Map();
+  for (const [group, packages] of Object.entries(groups)) {
+    for (const [name, entry] of group === '_meta' ? [] : Object.entries(packages)) {
+      const key = `${name} ${entry.version?.replace(/^==/, '') ?? entry.ref}`;
+      entries.set(key, (entries.get(key) ?? '') + JSON.stringify(entry));
+    }
+  }
+  return entries;
+}
+
 const toml = blocks(/^(?=\[\[package\]\]|\[metadata\])/m, /^name = "(.+)"\nversion = "(.+)"/m);
 
 const FORMATS = new Map<string, [manifest: string, read: (text: string) => Entries]>([
@@ -35,6 +53,13 @@ const FORMATS = new Map<string, [manifest: string, read: (text: string) => Entri
   ['npm-shrinkwrap.json', ['package.json', npm]],
   ['pnpm-lock.yaml', ['package.json', blocks(/^(?= {0,2}\S)/m, /^ {2}'?\/?(@?[^@\s']+)@([^\s(']*[^\s(':])/)]],
   ['yarn.lock', ['package.json', blocks(/^(?=\S)/m, /^"?(@?[^@\s"]+)@.*\n +version:? "?([^"\n]+)/)]],
+  ['bun.lock', ['package.json', blocks(/,?\n/, /^ *"[^"]+": \["(@?[^@"]+)@([^"]+)"/)]],
+  // Binary, so no package can be read from it.
+  ['bun.lockb', ['package.json', (): Entries => new Map()]],
+  ['Gemfile.lock', ['Gemfile', blocks(/^(?= {0,4}\S)/m, /^ {4}(\S+) \((.+)\)/)]],
+  ['composer.lock', ['composer.json', composer]],
+  ['Pipfile.lock', ['Pipfile', pipenv]],
+  ['pdm.lock', ['pyproject.toml', toml]],
   ['uv.lock', ['pyproject.toml', toml]],
   ['poetry.lock', ['pyproject.toml', toml]],
   ['Cargo.lock', ['Cargo.toml', toml]],

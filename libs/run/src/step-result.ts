@@ -50,6 +50,8 @@ export const recordedChangeSchema = changeSchema.extend({
   files: z.array(z.string()),
   /** A refused change is kept for people to read, and no later step builds on it. */
   refused: z.boolean(),
+  /** Lockfiles that the writer changed itself, although no dependency changed. */
+  handEdited: z.array(z.string()).min(1).optional(),
   /** Paths that a merge could not settle. A writer has to. */
   conflicts: z.array(z.string()).min(1).optional(),
 });

@@ -4,40 +4,41 @@ import { join } from 'node:path';
 import { writeBundle } from './bundle';
 import type { Cache } from './cache';
 import type { Restoration } from './contract';
-import { Git, joinNul } from './git';
+import { Git } from './git';
 import { createGitDirectory } from './git-directory';
 import { parentOptions, type Revision } from './mirror';
-import { isFile } from './tree';
+import { isFile, setEntries, type TreeEntry } from './tree';
 
 export interface Composition {
   base: Revision;
   head: Revision;
+  /** Has the files as they are put back. */
+  from: Revision;
   restorations: readonly Restoration[];
 }
 
 /** A commit on the base with the head's files, apart from those that are put back. */
 export async function compose(
-  { base, head, restorations }: Composition,
+  { base, head, from, restorations }: Composition,
   cache: Cache,
   artifacts: Artifacts,
 ): Promise<Change> {
   const folder = await cache.scratch();
   try {
     const gitDir = join(folder, 'git');
-    await createGitDirectory(gitDir, { like: base.commit, alternates: head.objects, shallow: base.shallow });
+    const alternates = [...new Set([...head.objects, ...from.objects])];
+    await createGitDirectory(gitDir, { like: base.commit, alternates, shallow: base.shallow });
     const git = Git.own(gitDir);
-    const before = await base.tree();
-    const entries: string[] = [];
+    const before = await from.tree();
+    const entries = new Map<string, TreeEntry | undefined>();
     for (const { path, text } of restorations) {
       const old = isFile(before, path) ? before.get(path) : undefined;
       const object =
         text === undefined ? old?.object : await git.text(['hash-object', '-w', '--stdin'], { input: text });
-      entries.push(
-        object ? `${old?.mode ?? '100644'} ${object}\t${path}` : `0 ${'0'.repeat(base.commit.length)}\t${path}`,
-      );
+      entries.set(path, object ? { mode: old?.mode ?? '100644', object } : undefined);
     }
     await git.text(['read-tree', head.commit]);
-    await git.text(['update-index', '-z', '--index-info'], { input: joinNul(entries) });
+    await setEntries(git, base.commit, entries);
     const tree = await git.text(['write-tree']);
     const commit = await git.text(['commit-tree', ...parentOptions(base), '-m', 'Part of the change', tree]);
     return { commit, tree, bundle: await artifacts.put(writeBundle(git, { commit, shallow: [], since: base.commit })) };

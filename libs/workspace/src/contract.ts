@@ -64,9 +64,31 @@ export interface HistoryQuery {
   limit?: number;
 }
 
+/** What decides which lockfiles a writer may change itself. */
+export interface LockfileRules {
+  /** A new lockfile among the tests is their data. */
+  isTest: (path: string) => boolean;
+  planned: readonly string[];
+  /** Why these hand edits may not be installed. */
+  refuse: (handEdited: readonly string[]) => string | undefined;
+}
+
+/** The lockfiles that a writer changed itself, and that Andon does not write anew. */
+export interface LockfileReview {
+  /** No change of dependencies calls for these. */
+  handEdited: string[];
+  /** Their manifests declare other dependencies, and Andon has no lock command for them. */
+  byWriter: string[];
+  /** New ones that a command made in passing. The commit lacks them. */
+  leftOut: string[];
+}
+
 export interface Snapshot extends Change {
-  /** Kept paths that the commit lacks because the repository ignores them. */
+  /** Files that were written, and that the commit lacks because the repository ignores them. */
   ignored: string[];
+  /** Kept files that the commit holds although the repository ignores them. */
+  forced: string[];
+  lockfiles: LockfileReview;
   /** Against the base. */
   diff: Diff;
   /** Why the lockfiles could not be made to match the manifests, with the tool's output. */
@@ -106,8 +128,10 @@ export interface Workspace {
   /** Each call gets a fresh sandbox, and calls run one at a time. Writes last until `close`. */
   exec(command: Command): Promise<CommandResult>;
   history(query: HistoryQuery): Promise<string>;
-  /** Marks a file as written on purpose, so that it is committed even where generated output is expected. */
+  /** If this file is written, that is on purpose: it is committed even among generated output, or if git ignores it. */
   keep(path: string): void;
+  /** From now on, snapshots and updates of dependencies look at what was done to lockfiles. */
+  watchLockfiles(rules: LockfileRules): void;
   /**
    * One commit on the base that holds the opened change and this workspace's edits. Nothing is stored if `inspect`
    * throws. Unless `lock` is false, the lockfiles of changed manifests are written anew.

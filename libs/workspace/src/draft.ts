@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { Git, joinNul, splitNul } from './git';
 import { createGitDirectory } from './git-directory';
 import { parentOptions, type Revision } from './mirror';
+import { findMoved } from './moved';
 import type { Stage } from './stage';
-import { isFile, listTree, parseTree, type Tree } from './tree';
+import { isFile, listTree, parseTree, setEntries, type Tree, type TreeEntry } from './tree';
 
 const GIT_DIR = '/sandbox/git';
 
@@ -13,10 +14,14 @@ export interface Draft extends Revision {
   treeId: string;
   /** Files that were written, and that the commit lacks because the repository ignores them. */
   ignored: string[];
-  /** The paths that were written on purpose, also with their links followed. */
+  /** New files that the commit holds although the repository ignores them. */
+  forced: string[];
+  /** The paths that were meant to be written, also with their links followed. */
   kept: ReadonlySet<string>;
   /** Another draft, in which these files have these texts. */
   with(files: ReadonlyMap<string, string>): Promise<Draft>;
+  /** Another draft, in which these files are as another tree has them, or lacks them. */
+  withEntries(entries: ReadonlyMap<string, TreeEntry | undefined>): Promise<Draft>;
 }
 
 export interface DraftRequest {
@@ -45,40 +50,45 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
     `xargs -0r realpath -mz --relative-to=. -- && git read-tree ${head.commit} && git diff-files -z --name-only --diff-filter=D`,
     keptAs,
   ).then(splitNul);
-  const kept = new Set([...keptAs, ...found.slice(0, keptAs.length)]);
   const deleted = found.slice(keptAs.length).filter((path) => !hide?.(path));
+  const kept = new Set([...keptAs, ...found.slice(0, keptAs.length), ...(await findMoved(stage, deleted))]);
 
   const tracked = await head.tree();
   const written = await edits.written(tracked, kept);
   const untracked = written.filter((path) => !isFile(tracked, path)).map((path) => `./${path}`);
   const matches =
     untracked.length > 0 ? await run('git check-ignore --no-index -z --stdin || [ $? = 1 ]', untracked) : '';
-  const ignored = new Set(splitNul(matches).map((path) => path.slice('./'.length)));
+  const covered = splitNul(matches).map((path) => path.slice('./'.length));
+  const ignored = new Set(covered.filter((path) => !kept.has(path)));
+  const forced = covered.filter((path) => kept.has(path));
 
   const git = Git.own(folder);
-  const setEntries = (entries: string[]): Promise<string> =>
-    git.text(['update-index', '-z', '--index-info'], { input: joinNul(entries) });
-  if (deleted.length > 0) await setEntries(deleted.map((path) => `0 ${'0'.repeat(base.commit.length)}\t${path}`));
+  await setEntries(git, base.commit, new Map(deleted.map((path) => [path, undefined])));
   const added = written.filter((path) => !ignored.has(path));
   const text = `${request.message.replaceAll('\0', '').trim() || 'Change made by Andon'}\n`;
 
   async function draftOf(treeId: string): Promise<Draft> {
     const commit = await git.text(['commit-tree', ...parentOptions(base), treeId], { input: text });
     const tree: Tree = parseTree(await listTree(git, commit));
-    return {
-      ...{ commit, treeId, git, kept, ignored: [...ignored], shallow: base.shallow },
+    const draft: Draft = {
+      ...{ commit, treeId, git, kept, forced, ignored: [...ignored], shallow: base.shallow },
       objects: [...head.objects, join(folder, 'objects')],
       tree: () => Promise.resolve(tree),
       async with(files) {
-        const entries: string[] = [];
+        const entries = new Map<string, TreeEntry>();
         for (const [path, input] of files) {
           const object = await git.text(['hash-object', '-w', '--stdin'], { input });
-          entries.push(`${tree.get(path)?.mode ?? '100644'} ${object}\t${path}`);
+          entries.set(path, { mode: tree.get(path)?.mode ?? '100644', object });
         }
-        await setEntries(entries);
+        return draft.withEntries(entries);
+      },
+      async withEntries(entries) {
+        if (entries.size === 0) return draft;
+        await setEntries(git, commit, entries);
         return draftOf(await git.text(['write-tree']));
       },
     };
+    return draft;
   }
   return draftOf((await run('git update-index --add --replace -z --stdin && git write-tree', added)).trim());
 }

@@ -1,3 +1,4 @@
+import { isLockfile } from '@andon/lockfiles';
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Bench, BenchRequest } from './bench';
@@ -10,7 +11,7 @@ export class Edits {
   private constructor(
     private readonly bench: Bench,
     private readonly request: BenchRequest,
-    private readonly before: Scan,
+    readonly before: Scan,
   ) {}
 
   static async watch(bench: Bench, request: BenchRequest): Promise<Edits> {
@@ -29,9 +30,10 @@ export class Edits {
     const paths: string[] = [];
     for (const [path, found] of after) {
       if (!found.stat.isFile() && !found.stat.isSymbolicLink()) continue;
-      if (!kept.has(path) && !differs(this.before.get(path), found)) continue;
+      if (!differs(this.before.get(path), found)) continue;
+      if (isGenerated(path) && (await this.isSetupsOwn(path, found))) continue;
       if (
-        !kept.has(path) &&
+        (!kept.has(path) || isLockfile(path)) &&
         alteredBySetup.has(path) &&
         isFile(tree, path) &&
         (await this.isAsSetupLeftIt(path, found))
@@ -43,6 +45,13 @@ export class Edits {
       paths.push(path);
     }
     return paths;
+  }
+
+  /** A copy holds setup's output too, which the first scan passed over. */
+  private async isSetupsOwn(path: string, { stat }: Found): Promise<boolean> {
+    const layer = this.request.prepared?.layers.workspace;
+    const left = layer ? await lstat(join(layer, path), { bigint: true }).catch(() => undefined) : undefined;
+    return left?.mtimeNs === stat.mtimeNs && left.size === stat.size && left.mode === stat.mode;
   }
 
   /** Running the installer again rewrites a lockfile with what setup wrote, which is no edit. */

@@ -2,7 +2,7 @@ import type { Artifacts } from '@andon/run';
 import { removeFolder, WORKSPACE } from '@andon/sandbox';
 import { posix } from 'node:path';
 import type { BenchRequest } from './bench';
-import type { Workspace } from './contract';
+import type { LockfileRules, Workspace } from './contract';
 import { update } from './dependencies/update';
 import { type Draft, takeDraft } from './draft';
 import { firstStage } from './first-stage';
@@ -16,6 +16,7 @@ export async function openWorkspace(request: BenchRequest, artifacts: Artifacts)
   let stage = await firstStage(request);
   const queue = new Queue();
   const kept = new Set<string>();
+  let rules: LockfileRules | undefined;
   const draftFolders: string[] = [];
   const closing = new AbortController();
   const ended = AbortSignal.any([request.signal, closing.signal]);
@@ -32,7 +33,11 @@ export async function openWorkspace(request: BenchRequest, artifacts: Artifacts)
   return {
     exec: (command) => inTurn(() => stage.bench.exec(command)),
     history: (query) => readHistory(request.head, query, hide ?? (() => false)),
-    keep: (path) => void kept.add(posix.relative(WORKSPACE, posix.resolve(WORKSPACE, path)) || '.'),
+    keep(path) {
+      // A model can name a path that no file can have.
+      if (!path.includes('\0')) kept.add(posix.relative(WORKSPACE, posix.resolve(WORKSPACE, path)) || '.');
+    },
+    watchLockfiles: (given) => void (rules = given),
     snapshot: (message, inspect, { lock = true } = {}) =>
       inTurn(async () =>
         takeSnapshot(await draft(message), {
@@ -44,17 +49,16 @@ export async function openWorkspace(request: BenchRequest, artifacts: Artifacts)
           artifacts,
           inspect,
           lock,
+          rules,
         }),
       ),
     updateDependencies: (options = {}) =>
       inTurn(async () => {
         const signal = AbortSignal.any([ended, options.signal ?? ended]);
-        const { result, next } = await update({ ...options, stage, draft: await draft(''), prepared, signal });
+        const { result, next } = await update({ ...options, stage, draft: await draft(''), prepared, rules, signal });
         if (!next) return result;
         const left = stage;
         stage = next;
-        // The draft holds these now, and what setup has since done to them is no edit.
-        for (const path of (await next.head.tree()).keys()) kept.delete(path);
         await left.remove();
         return result;
       }),

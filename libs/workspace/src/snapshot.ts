@@ -1,7 +1,8 @@
 import type { Artifacts } from '@andon/run';
 import type { BenchRequest } from './bench';
 import { writeBundle } from './bundle';
-import type { Diff, ReadCommitted, Snapshot } from './contract';
+import type { Diff, LockfileRules, ReadCommitted, Snapshot } from './contract';
+import { reviewLockfiles } from './dependencies/hand-edits';
 import { relock } from './dependencies/relock';
 import { readDiff } from './diff';
 import type { Draft } from './draft';
@@ -11,19 +12,28 @@ export interface SnapshotRequest extends BenchRequest {
   artifacts: Artifacts;
   inspect: ((diff: Diff, read: ReadCommitted) => Promise<void>) | undefined;
   lock: boolean;
+  rules: LockfileRules | undefined;
 }
 
 /** Stores a draft. One that cannot be locked is stored as it is, so that the next attempt can mend it. */
-export async function takeSnapshot(draft: Draft, request: SnapshotRequest): Promise<Snapshot> {
-  const { base } = request.ground;
+export async function takeSnapshot(written: Draft, request: SnapshotRequest): Promise<Snapshot> {
+  const { base, environment } = request.ground;
+  const { head: start, rules } = request;
+  const { draft, review } = await reviewLockfiles(written, {
+    base,
+    start,
+    setup: environment.setup,
+    upgrade: [],
+    rules,
+  });
   const relocked = request.lock ? await relock(draft, { ...request, upgrade: [], isFinal: true }) : { draft };
-  const { commit, treeId, git, ignored, kept } = 'draft' in relocked ? relocked.draft : draft;
+  const { commit, treeId, git, ignored, forced } = 'draft' in relocked ? relocked.draft : draft;
   // With its index, git would obey the change's own attributes.
   const diff = await readDiff(git.with({ GIT_INDEX_FILE: '/nonexistent/index' }), base.commit, commit);
   await request.inspect?.(diff, (path) => git.bytes(['cat-file', 'blob', `${commit}:${path}`]));
   const bundle = await request.artifacts.put(writeBundle(git, { commit, shallow: [], since: base.commit }));
   return {
-    ...{ commit, tree: treeId, bundle, diff, ignored: ignored.filter((path) => kept.has(path)) },
+    ...{ commit, tree: treeId, bundle, diff, ignored, forced, lockfiles: review },
     ...('failure' in relocked && { lockFailure: relocked.failure }),
   };
 }

@@ -139,7 +139,7 @@ describe.each(LAYERINGS)('a workspace by %s', (layering) => {
     expect(await changed(await edit('echo edited >>package-lock.json'))).toEqual(['modified package-lock.json']);
   });
 
-  it('commits a kept file among generated ones, and names those that the repository ignores', async () => {
+  it('commits a kept file among generated or ignored ones, and names the ignored ones that it leaves out', async () => {
     const { open, changed, edit } = await fixture({ '.gitignore': '*.log\n', 'tracked.log': '' });
     const workspace = await open({ hide: isEnvFile });
     await outputOf(
@@ -148,13 +148,43 @@ describe.each(LAYERINGS)('a workspace by %s', (layering) => {
     );
     for (const path of ['./build/a', 'l/b', '/workspace/a.log', 'tracked.log', 'never-written']) workspace.keep(path);
     const change = await workspace.snapshot('Keep');
-    expect(await changed(change)).toEqual(['added build/a', 'added build/b', 'added l', 'modified tracked.log']);
-    expect(change.ignored).toEqual(['a.log']);
+    expect(await changed(change)).toEqual([
+      'added a.log',
+      'added build/a',
+      'added build/b',
+      'added l',
+      'modified tracked.log',
+    ]);
+    expect(change).toMatchObject({ forced: ['a.log'], ignored: ['b.log'] });
     expect((await edit('echo output >build/d', change)).tree).toBe(change.tree);
     expect(await changed(await edit('rm l; echo 1 >build/a; rm build/b', change))).toEqual([
+      'added a.log',
       'added build/a',
       'modified tracked.log',
     ]);
+  });
+
+  it("commits a kept file of setup's only if it was written", async () => {
+    const setup = ['mkdir made; echo 1 | tee made/written made/left >>a.txt; echo 1 >>b.txt'];
+    const { open, changed, edit } = await fixture(FILES, { setup });
+    const workspace = await open({ hide: isEnvFile });
+    for (const path of ['made/written', 'made/left', 'a.txt', 'b.txt', 'node_modules/x/y.js', 'no\0file'])
+      workspace.keep(path);
+    await outputOf(
+      workspace,
+      'mkdir -p node_modules/x; echo 2 | tee made/written node_modules/x/y.js node_modules/x/z.js >>b.txt',
+    );
+    const change = await workspace.snapshot('Keep');
+    expect(await changed(change)).toEqual(['modified b.txt', 'added made/written', 'added node_modules/x/y.js']);
+    expect((await edit('true', change)).tree).toBe(change.tree);
+  });
+
+  it("follows a moved file into any folder, and takes no build's copy for one", async () => {
+    const { edit, changed } = await fixture({ ...FILES, 'b.txt': 'longer\n', 'src/.gitignore': 'lib/\n' });
+    const moved = await edit('mkdir build src/lib; mv a.txt build/z.txt; git mv b.txt src/lib; echo a >build/out');
+    expect(await changed(moved)).toEqual(['renamed build/z.txt', 'renamed src/lib/b.txt']);
+    const copied = await edit('mkdir dist; cp a.txt dist; rm a.txt; mv b.txt e.txt; cp -p e.txt dist');
+    expect(await changed(copied)).toEqual(['deleted a.txt', 'renamed e.txt']);
   });
 
   it('verifies the commit and not what a reviewer wrote', async () => {

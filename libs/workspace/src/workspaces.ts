@@ -83,11 +83,17 @@ export class Workspaces {
     return readDiff(borrowing(to.git, from.objects), from.commit, to.commit);
   }
 
-  /** The change with some of its paths put back, for asking what the rest of it does. */
-  async compose(source: Source, change: Change, restorations: readonly Restoration[]): Promise<Change> {
+  /** The change with some of its paths put back as the base has them, or as `earlier` does. */
+  async compose(
+    source: Source,
+    change: Change,
+    restorations: readonly Restoration[],
+    earlier?: Change,
+  ): Promise<Change> {
     const base = await this.mirror.base(source);
     const head = await this.mirror.change(base, change);
-    return compose({ base, head, restorations }, this.cache, this.options.artifacts);
+    const from = earlier ? await this.mirror.change(base, earlier) : base;
+    return compose({ base, head, from, restorations }, this.cache, this.options.artifacts);
   }
 
   async applyPatch(source: Source, patch: string, message: string): Promise<Change> {

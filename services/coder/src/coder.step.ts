@@ -1,5 +1,5 @@
-import { MAX_DIFF_CHARACTERS } from '@andon/guards';
-import { roleOf, type RecordedChange } from '@andon/run';
+import { fromRoot, listPaths, MAX_DIFF_CHARACTERS, touchedPaths } from '@andon/guards';
+import { roleOf, type Change, type RecordedChange } from '@andon/run';
 import {
   Agents,
   Dossier,
@@ -14,10 +14,13 @@ import { Texts } from '@andon/store';
 import { writerAnswerSchema, type WriterAnswer } from '@andon/workflow';
 import { Workspaces, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
+import { droppedFiles, inheritedChange } from './dropped-files';
 import { HandIn } from './hand-in';
 import { WriteRules } from './write-rules';
 
 const NO_PLAN = 'The workflow has no planner, so nothing held the writer to a list of files.';
+const PUT_BACK =
+  'Only an earlier plan named these files, so Andon has put back what the diff shows of them. Write a test among them again if the new plan needs it:';
 
 /** The only service that writes code. */
 @Injectable()
@@ -33,11 +36,16 @@ export class CoderStep implements StepHandler {
   async perform(job: Job): Promise<Outcome> {
     const tracked = await this.workspaces.listFiles(job.run.source);
     const rules = new WriteRules(job, tracked);
-    const allowed = await this.allowedNow(job, tracked);
+    const { start, putBack } = await this.startOf(job);
+    const allowed = await this.allowedNow(job, tracked, start);
     const work = async (workspace: Workspace): Promise<Outcome> => {
-      const reply = await this.agents.askIn(workspace, job, this.question(job, rules, allowed !== undefined));
+      for (const path of rules.scope?.planned ?? []) workspace.keep(path);
+      workspace.watchLockfiles(rules.lockfiles);
+      const reply = await this.agents.askIn(workspace, job, this.question(job, rules, allowed !== undefined, putBack));
       const built = 'answer' in reply && reply.answer.status === 'built';
-      const receipt = await this.handIn.take(job, workspace, rules, built);
+      // With any other status, `files` may be those that it asks for.
+      const claimed = built ? reply.answer.files.map(fromRoot) : [];
+      const receipt = await this.handIn.take(job, workspace, { rules, start, finished: built, claimed });
       if ('fault' in reply) {
         // The fault is why the run stops. A refusal of its half-done work only means that this is not built on.
         for (const guard of job.guards) if (guard.refusal) guard.sentBack = true;
@@ -46,26 +54,39 @@ export class CoderStep implements StepHandler {
 
       const { answer, report } = reply;
       const notes = [...receipt.notes, ...(rules.scope ? [] : [NO_PLAN])];
+      if (putBack.length > 0) notes.push(`Put back, as only an earlier plan named them: ${listPaths(putBack)}.`);
       if (receipt.refusal) return { outcome: 'stopped', reason: receipt.refusal, report, notes };
       if (answer.status !== 'cannot_build') return { outcome: built ? 'passed' : 'needs_files', report, notes };
       return stopped({ code: 'cannot_build', message: 'The writer stopped rather than guess.', detail: report });
     };
-    return this.agents.inWorkspace(job, work, allowed);
+    return this.agents.inWorkspace(job, work, allowed ?? (job.run.change && { ...job.run.change, ...start }));
+  }
+
+  /** The change so far, without what only an earlier plan asked for. */
+  private async startOf({ run }: Job): Promise<{ start: Change | undefined; putBack: string[] }> {
+    const dropped = droppedFiles(run).map((path) => ({ path }));
+    if (!run.change || dropped.length === 0) return { start: run.change, putBack: [] };
+    const start = await this.workspaces.compose(run.source, run.change, dropped, inheritedChange(run));
+    return { start, putBack: touchedPaths((await this.workspaces.diff(run.source, start, run.change)).files) };
   }
 
   /** The change that a guard refused, if a person has since raised the limit or exempted the path. */
-  private async allowedNow({ run, signal }: Job, tracked: readonly string[]): Promise<RecordedChange | undefined> {
+  private async allowedNow(
+    { run, signal }: Job,
+    tracked: readonly string[],
+    start?: Change,
+  ): Promise<RecordedChange | undefined> {
     const refused = run.newestChange?.refused ? run.newestChange : undefined;
     if (!refused) return undefined;
     const [whole, own] = [
       await this.workspaces.diff(run.source, refused),
-      await this.workspaces.diff(run.source, refused, run.change),
+      await this.workspaces.diff(run.source, refused, start),
     ];
     const rehearsal = new Job(run, signal, () => undefined);
-    return new WriteRules(rehearsal, tracked).judge(whole, own) ? undefined : refused;
+    return new WriteRules(rehearsal, tracked).judge(whole, own, refused.handEdited ?? []) ? undefined : refused;
   }
 
-  private question(job: Job, rules: WriteRules, allowed: boolean): Question<WriterAnswer> {
+  private question(job: Job, rules: WriteRules, allowed: boolean, putBack: readonly string[]): Question<WriterAnswer> {
     const { dossier } = this;
     const work = roleOf(job.run, job.step) === 'TESTS' ? 'Write the tests for this change.' : 'Make the change.';
     return {
@@ -77,6 +98,7 @@ export class CoderStep implements StepHandler {
         dossier.plan(job),
         dossier.earlierFindings(job),
         dossier.diffSoFar(job),
+        putBack.length > 0 ? { name: 'put-back', introduction: PUT_BACK, content: putBack.join('\n') } : undefined,
         dossier.conflicts(job),
         dossier.claim(job),
         this.refusedDiff(job, allowed),

@@ -1,5 +1,5 @@
 import { checkEmptyDiff, checkSecrets, touchedPaths } from '@andon/guards';
-import type { Reason } from '@andon/run';
+import type { Change, Reason } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { scanChange, type Job } from '@andon/step';
 import { Texts } from '@andon/store';
@@ -7,6 +7,7 @@ import { Workspaces, type Diff, type ReadCommitted, type Snapshot, type Workspac
 import { Injectable } from '@nestjs/common';
 import { commitMessage } from './commit-message';
 import { handedIn } from './handed-in';
+import { notesOn } from './snapshot-notes';
 import type { WriteRules } from './write-rules';
 
 /** Keeps events small when a writer adds a whole folder by mistake. */
@@ -17,6 +18,15 @@ class HoldsSecret extends Error {
   constructor(readonly reason: Reason) {
     super(reason.message);
   }
+}
+
+export interface Work {
+  rules: WriteRules;
+  /** What the step's own diff is taken against. The base, when unset. */
+  start: Change | undefined;
+  finished: boolean;
+  /** The files that the writer says it changed. */
+  claimed: readonly string[];
 }
 
 export interface Receipt {
@@ -34,18 +44,18 @@ export class HandIn {
   ) {}
 
   /** Unfinished work is kept too, so that the next try starts from it. */
-  async take(job: Job, workspace: Workspace, rules: WriteRules, finished: boolean): Promise<Receipt> {
+  async take(job: Job, workspace: Workspace, work: Work): Promise<Receipt> {
+    const { rules, finished, claimed } = work;
+    for (const path of claimed) if (!rules.refuse(path)) workspace.keep(path);
     job.report('committing');
     const message = commitMessage(job.run, await this.texts.read(job.run.ticket));
     try {
       const snapshot = await workspace.snapshot(message, (diff, read) => this.refuseSecrets(job, diff, read), {
         lock: finished,
       });
-      const notes = snapshot.ignored.map(
-        (path) => `${path} was written, but git ignores it, so it is not in the change.`,
-      );
+      const notes = notesOn(snapshot, (path) => rules.isTest(path) || claimed.includes(path));
       if (snapshot.lockFailure) notes.push(await this.lockNote(snapshot.lockFailure));
-      return { notes, refusal: await this.record(job, snapshot, rules, finished) };
+      return { notes, refusal: await this.record(job, snapshot, work) };
     } catch (error) {
       if (error instanceof HoldsSecret) return { notes: [], refusal: error.reason };
       throw error;
@@ -58,12 +68,7 @@ export class HandIn {
     return `The lockfile could not be updated. ${text.slice(0, LOCK_NOTE_CHARACTERS)}`;
   }
 
-  private async record(
-    job: Job,
-    snapshot: Snapshot,
-    rules: WriteRules,
-    finished: boolean,
-  ): Promise<Reason | undefined> {
+  private async record(job: Job, snapshot: Snapshot, { rules, start, finished }: Work): Promise<Reason | undefined> {
     const { run } = job;
     const { commit, tree, bundle, diff } = snapshot;
     if (finished) {
@@ -72,7 +77,9 @@ export class HandIn {
     }
     if (diff.files.length === 0 || (!finished && tree === run.change?.tree)) return undefined;
 
-    const refusal = rules.judge(diff, run.change ? await this.workspaces.diff(run.source, snapshot, run.change) : diff);
+    const { handEdited } = snapshot.lockfiles;
+    const own = start ? await this.workspaces.diff(run.source, snapshot, start) : diff;
+    const refusal = rules.judge(diff, own, handEdited);
     const files = touchedPaths(diff.files).slice(0, refusal ? MOST_REFUSED_PATHS : undefined);
     job.trace.change = {
       commit,
@@ -81,6 +88,7 @@ export class HandIn {
       diff: await this.texts.putDiff(diff.text),
       files,
       refused: refusal !== undefined,
+      ...(handEdited.length > 0 && { handEdited }),
     };
     return refusal;
   }

@@ -1,8 +1,10 @@
 import {
   checkLinks,
+  checkLockfiles,
   checkProtectedPaths,
   checkRolePaths,
   checkScope,
+  listPaths,
   pathKindOf,
   protectionTest,
   scopeTest,
@@ -10,11 +12,13 @@ import {
   touchedPaths,
   wrongKind,
   type PathKind,
+  type PathTest,
   type Scope,
 } from '@andon/guards';
-import { currentPlan, roleOf, type Reason } from '@andon/run';
+import { conflictedPaths, currentPlan, roleOf, type GuardRecord, type Reason } from '@andon/run';
 import { guardDiffSize, protectionOf, type Job } from '@andon/step';
-import type { Diff } from '@andon/workspace';
+import type { Diff, LockfileRules } from '@andon/workspace';
+import { droppedFiles } from './dropped-files';
 
 /** Where a writer may write. The toolbox asks before each edit, and the diff is judged again, as a command can write too. */
 export class WriteRules {
@@ -22,12 +26,16 @@ export class WriteRules {
   private readonly kind: PathKind | undefined;
   /** Unset in a workflow without a planner. */
   readonly scope: Scope | undefined;
+  readonly isTest: PathTest;
+  private readonly dropped: readonly string[];
 
   constructor(
     private readonly job: Job,
     tracked: readonly string[],
   ) {
     const isTest = testPathTest(job.run.settings.project.testPaths);
+    this.isTest = isTest;
+    this.dropped = droppedFiles(job.run);
     this.kind = pathKindOf(roleOf(job.run, job.step), isTest);
     const plan = currentPlan(job.run);
     this.scope = plan && { planned: plan.result?.planned ?? [], isTest, tracked };
@@ -37,13 +45,21 @@ export class WriteRules {
     const { run } = this.job;
     if (protectionTest(protectionOf(run))(path)) return `${path} is a protected path, which no agent may change.`;
     if (this.kind && !this.kind.has(path)) return wrongKind(path, this.kind);
-    // A file that a new plan has dropped can still be put back as it was.
-    if (!this.scope || scopeTest(this.scope)(path) || run.change?.files.includes(path)) return undefined;
+    if (!this.scope || scopeTest(this.scope)(path)) return undefined;
+    // What a pull request already changes can be put back as the base has it.
+    if (run.change?.files.includes(path) && !this.dropped.includes(path)) return undefined;
     return `${path} is not among the plan's files. If the change needs it, answer needs_files and name it.`;
   }
 
+  get lockfiles(): LockfileRules {
+    const refuse = (handEdited: readonly string[]): string | undefined =>
+      this.checkLockfiles(handEdited, handEdited).refusal &&
+      `You changed ${listPaths(handEdited)} yourself. Put that back as it was, then edit the manifest or give \`upgrade\`.`;
+    return { isTest: this.isTest, planned: this.scope?.planned ?? [], refuse };
+  }
+
   /** `whole` is against the base, and `own` against the change that this step started from. */
-  judge(whole: Diff, own: Diff): Reason | undefined {
+  judge(whole: Diff, own: Diff, handEdited: readonly string[]): Reason | undefined {
     const { job, kind, scope } = this;
     const paths = touchedPaths(whole.files);
     const ownPaths = touchedPaths(own.files);
@@ -53,8 +69,16 @@ export class WriteRules {
       job.guard(checkProtectedPaths(paths, protectionOf(job.run))) ??
       (kind && ownPaths.length > 0 ? job.guard(checkRolePaths(ownPaths, kind)) : undefined) ??
       (scope && written.length > 0 ? job.guard(checkScope(written, scope)) : undefined) ??
+      job.guard(this.checkLockfiles(paths, handEdited)) ??
       job.guard(checkLinks(whole.files)) ??
       guardDiffSize(job, whole)
     );
+  }
+
+  /** Only the writer can settle a lockfile that a merge left in conflict. */
+  private checkLockfiles(paths: readonly string[], edited: readonly string[]): GuardRecord {
+    const { run } = this.job;
+    const handEdited = edited.filter((path) => !conflictedPaths(run).includes(path));
+    return checkLockfiles({ paths, handEdited }, run.settings.allowProtected);
   }
 }

@@ -19,7 +19,9 @@ import { plainSentences } from './release-note';
 import { REPAIR_TASK, repairPlanSchema, summaryOf, type Plan } from './replies';
 
 const FIRST_PLAN = 'Plan the change that this ticket asks for.';
-const NEW_PLAN = 'Plan again in the light of what has happened since. Your answer replaces any earlier plan whole.';
+const NEW_PLAN =
+  'Plan again in the light of what has happened since. Your answer replaces any earlier plan whole: a file that only ' +
+  'an earlier plan of this run names is put back as it was, so name again each one whose change should stay, tests too.';
 
 /** What must the change do, and when it did not, why not? */
 @Injectable()

@@ -1,3 +1,4 @@
+import { isLockfile } from '@andon/lockfiles';
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as toml from 'smol-toml';
@@ -39,6 +40,12 @@ const PYPROJECT_FIELDS = [
   ...within('tool.uv', ['dev-dependencies', 'constraint-dependencies', 'override-dependencies']),
   'dependency-groups',
 ];
+const PDM_FIELDS = ['dev-dependencies', 'source', 'resolution'];
+// Those that composer.lock holds a hash of.
+const COMPOSER_FIELDS = [
+  ...['name', 'version', 'require', 'require-dev', 'conflict', 'replace', 'provide'],
+  ...['minimum-stability', 'prefer-stable', 'repositories', 'extra'],
+];
 
 /** A name such as `install_requires`, set to a list or dictionary of nothing but plain strings. */
 const REQUIREMENT_LIST =
@@ -62,11 +69,34 @@ const KINDS: [RegExp, Ecosystem, Format][] = [
   [/^pom\.xml$/, 'java', { merge: mergePom }],
 ];
 
+/** Manifests of package managers that Andon does not run. */
+const UNMERGED = new Map<string, Format>([
+  ['composer.json', fields(JSON, [...COMPOSER_FIELDS, 'config.platform'])],
+  ['pyproject.toml', fields(toml, [...PYPROJECT_FIELDS, ...within('tool.pdm', PDM_FIELDS)])],
+  ['Pipfile', { ...whole, essence: (text) => ({ ...toml.parse(text.replace(/^\uFEFF/, '')), scripts: undefined }) }],
+]);
+
 /** Undefined for a file that declares no dependencies. */
 export function kindOf(path: string): ManifestKind | undefined {
   const name = posix.basename(path.replace(/(^|\/)requirements\/(?=[^/]+$)/, '$1requirements-'));
   const [, ecosystem, format] = KINDS.find(([pattern]) => pattern.test(name)) ?? [];
   return ecosystem && format && { ecosystem, ...format };
+}
+
+/** What commands with network take from a change, which they get as text. Bun's old lockfile is binary. */
+export const declaresOrLocks = (path: string): boolean =>
+  kindOf(path) !== undefined || (isLockfile(path) && !path.endsWith('.lockb'));
+
+/** The same for two texts of any manifest that declare the same. One that cannot be parsed counts by its lines. */
+export function declarationsIn(path: string, text: string | undefined): unknown {
+  if (text === undefined) return undefined;
+  const essence = (UNMERGED.get(posix.basename(path)) ?? kindOf(path))?.essence;
+  try {
+    if (essence) return essence(text);
+  } catch {
+    // Setup or a check says what is wrong with it.
+  }
+  return text.split('\n').flatMap((line) => line.replace(/(^|\s)#.*/s, '').trim() || []);
 }
 
 function within(table: string, names: string[]): string[] {

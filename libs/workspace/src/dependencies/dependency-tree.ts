@@ -1,9 +1,8 @@
-import { isLockfile } from '@andon/lockfiles';
 import { posix } from 'node:path';
 import { digest } from '../digest';
 import { type Revision, textOf } from '../mirror';
 import { compareTrees, FOLDER_MODE, isFile, LINK_MODE, prefixesOf, type Tree } from '../tree';
-import { kindOf } from './declarations';
+import { declaresOrLocks, kindOf } from './declarations';
 
 /** Manifests there are samples, and may be broken on purpose. */
 export const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|node_modules)\//;
@@ -38,7 +37,7 @@ export async function dependencyTreeOf(base: Revision, head: Revision): Promise<
     tree.set(path, (isWhole && after.get(path)) || { mode: '100644', object: digest(text) });
   };
 
-  for (const path of touched.filter((path) => !SAMPLES.test(path) && (kindOf(path) ?? isLockfile(path)))) {
+  for (const path of touched.filter((path) => !SAMPLES.test(path) && declaresOrLocks(path))) {
     const [old, text] = [await textOf(base, path), await textOf(head, path)];
     try {
       const merge = kindOf(path)?.merge;

@@ -4,7 +4,7 @@ import { type Revision, textOf } from '../mirror';
 import { filesOf, prefixesOf, type Tree } from '../tree';
 import { kindOf } from './declarations';
 import { isPlain, SAMPLES } from './dependency-tree';
-import { entryPattern, type Locker, LOCKERS } from './lockers';
+import { entryPattern, type Locker, LOCKERS, PACKAGE_NAME } from './lockers';
 
 /** One lock command, in the folder of its lockfile. */
 export interface LockJob {
@@ -45,7 +45,7 @@ export async function upgradeJobs(
   for (const folder of new Set(lockfiles.filter((path) => !SAMPLES.test(path)).map((path) => posix.dirname(path)))) {
     for (const locker of lockersIn(folder, tree, setup)) {
       const text = (await textOf(head, lockfileOf({ folder, locker }))) ?? '';
-      const upgrade = names.filter((name) => entryPattern(locker, name).test(text));
+      const upgrade = names.filter((name) => PACKAGE_NAME.test(name) && entryPattern(locker, name).test(text));
       if (upgrade.length > 0) jobs.push({ locker, folder, upgrade });
     }
   }

@@ -1,4 +1,3 @@
-import { isLockfile } from '@andon/lockfiles';
 import type { SetupNetwork } from '@andon/sandbox';
 import { commandLine } from '@andon/settings';
 import { join, posix } from 'node:path';
@@ -10,7 +9,7 @@ import { type Revision, textOf } from '../mirror';
 import { fitToShow, runSetupCommand } from '../setup/shell';
 import { compareTrees, prefixesOf } from '../tree';
 import { allowedHosts } from './allowed-hosts';
-import { kindOf } from './declarations';
+import { declaresOrLocks } from './declarations';
 import { type DependencyTree, isPlain } from './dependency-tree';
 import { FIND_TOOLS } from './find-tools';
 import { type LockJob, lockfileOf } from './lock-jobs';
@@ -109,7 +108,7 @@ async function inputsOf({
   const [before, after] = [await base.tree(), await head.tree()];
   const files: FileTexts = new Map();
   for (const path of prepared?.traces.flatMap(({ altered }) => altered) ?? []) {
-    if ((kindOf(path) ?? isLockfile(path)) && isPlain(path, before)) files.set(path, await textOf(base, path));
+    if (declaresOrLocks(path) && isPlain(path, before)) files.set(path, await textOf(base, path));
   }
   if (jobs.some(({ locker }) => locker.tool === 'go')) {
     const { altered, addedOrRemoved } = compareTrees(before, after);
@@ -123,7 +122,8 @@ async function inputsOf({
     const text = (await textOf(start, lockfileOf(job))) ?? (await textOf(head, lockfileOf(job)));
     const forgotten = job.locker.forgets ? job.upgrade.map((name) => entryPattern(job.locker, name)) : [];
     const kept = text?.split(/^(?=\S)/m).filter((entry) => !forgotten.some((pattern) => pattern.test(entry)));
-    files.set(lockfileOf(job), kept?.join(''));
+    // An empty lockfile is one that has yet to be made, and not every tool can read it.
+    files.set(lockfileOf(job), kept?.join('') || undefined);
   }
   return files;
 }

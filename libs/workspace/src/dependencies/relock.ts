@@ -1,13 +1,14 @@
+import type { CommandEntry } from '@andon/settings';
 import type { BenchRequest } from '../bench';
 import type { SetupResult } from '../contract';
 import { digest } from '../digest';
 import type { Draft } from '../draft';
+import type { Revision } from '../mirror';
 import { environmentKey, type Ground } from '../setup/prepared';
 import { kindOf } from './declarations';
 import { type DependencyTree, dependencyTreeOf } from './dependency-tree';
 import { lock } from './lock';
 import { jobsFor, type LockJob, lockfileOf, upgradeJobs } from './lock-jobs';
-import { PACKAGE_NAME } from './lockers';
 
 /** `head` is what the writer started from, and `prepared` is the base's. */
 export interface RelockRequest extends BenchRequest {
@@ -24,17 +25,14 @@ export async function relock(draft: Draft, request: RelockRequest): Promise<Relo
   const dependencies = await dependencyTreeOf(base, draft);
   if (dependencies.problems.length > 0) return { failure: dependencies.problems.join('\n') };
 
-  const names = upgrade.filter((name) => PACKAGE_NAME.test(name));
-  const upgrades = await upgradeJobs(names, draft, environment.setup);
+  const upgrades = await upgradeJobs(upgrade, draft, environment.setup);
   const unknown = upgrade.filter((name) => !upgrades.some((job) => job.upgrade.includes(name)));
   if (unknown.length > 0) {
     return { failure: `No lockfile holds ${unknown.join(', ')}. Check the name, or set the version in the manifest.` };
   }
 
-  // A manifest that is put back has to take its lockfile with it.
-  const manifests = [dependencies, await dependencyTreeOf(base, start)].flatMap(manifestsIn);
   const isLocked = await isKnownLocked(ground, dependencies);
-  const due = jobsFor(manifests, await draft.tree(), environment.setup).filter(
+  const due = (await dueJobs(base, start, draft, environment.setup)).filter(
     (job) => (!isLocked || followsSource(job)) && !upgrades.some((other) => lockfileOf(other) === lockfileOf(job)),
   );
   const jobs = [...due, ...upgrades];
@@ -45,6 +43,17 @@ export async function relock(draft: Draft, request: RelockRequest): Promise<Relo
   const locked = await draft.with(result.files);
   await markLocked(ground, await dependencyTreeOf(base, locked));
   return { draft: locked, lockfiles: [...result.files.keys()] };
+}
+
+/** A manifest that is put back has to take its lockfile with it, so those that `start` changes count too. */
+export async function dueJobs(
+  base: Revision,
+  start: Revision,
+  draft: Revision,
+  setup: readonly CommandEntry[],
+): Promise<LockJob[]> {
+  const manifests = [await dependencyTreeOf(base, draft), await dependencyTreeOf(base, start)].flatMap(manifestsIn);
+  return jobsFor(manifests, await draft.tree(), setup);
 }
 
 /** Some installers take a lockfile as it is, or mend it unseen, so setup alone would pass one that is out of date. */

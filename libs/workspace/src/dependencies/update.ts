@@ -1,12 +1,13 @@
 import type { Mount } from '@andon/sandbox';
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { DependencyRequest, DependencyUpdate } from '../contract';
+import type { DependencyRequest, DependencyUpdate, LockfileRules } from '../contract';
 import type { Draft } from '../draft';
 import { joinNul } from '../git';
 import type { Prepared } from '../setup/prepared';
 import { createStage, failureOf, type Stage } from '../stage';
 import { dependencyTreeOf } from './dependency-tree';
+import { reviewLockfiles } from './hand-edits';
 import { provide } from './provide';
 import { describeFailure, manifestsIn, relock } from './relock';
 
@@ -15,12 +16,13 @@ export interface UpdateRequest extends DependencyRequest {
   draft: Draft;
   /** The base's. */
   prepared: Prepared | undefined;
+  rules: LockfileRules | undefined;
   signal: AbortSignal;
 }
 
 /** Locks a draft and installs its dependencies. `next` has the writer's files over the new installation. */
 export async function update(request: UpdateRequest): Promise<{ result: DependencyUpdate; next?: Stage }> {
-  const { stage, prepared: onBase, upgrade = [], refuseWrite, signal } = request;
+  const { stage, prepared: onBase, upgrade = [], refuseWrite, rules, signal } = request;
   const { ground, head, hide } = stage;
   const before = await dependencyTreeOf(ground.base, head);
   const asked = await dependencyTreeOf(ground.base, request.draft);
@@ -28,7 +30,13 @@ export async function update(request: UpdateRequest): Promise<{ result: Dependen
   const reason = edited.map((path) => refuseWrite?.(path)).find(Boolean);
   if (reason) return { result: { outcome: 'refused', reason } };
 
-  const relocked = await relock(request.draft, {
+  const { setup } = ground.environment;
+  const reviewed = await reviewLockfiles(request.draft, { base: ground.base, start: head, setup, upgrade, rules });
+  const { handEdited } = reviewed.review;
+  const objection = handEdited.length > 0 ? rules?.refuse(handEdited) : undefined;
+  if (objection) return { result: { outcome: 'refused', reason: objection } };
+
+  const relocked = await relock(reviewed.draft, {
     ground,
     prepared: onBase,
     head,

@@ -1,0 +1,77 @@
+import { isLockfile, manifestOf } from '@andon/lockfiles';
+import type { CommandEntry } from '@andon/settings';
+import { posix } from 'node:path';
+import type { LockfileReview, LockfileRules } from '../contract';
+import type { Draft } from '../draft';
+import type { Revision } from '../mirror';
+import { compareTrees, filesOf, isFile, type Tree, type TreeEntry } from '../tree';
+import { SAMPLES } from './dependency-tree';
+import { lockfileOf, upgradeJobs } from './lock-jobs';
+import { LOCKERS } from './lockers';
+import { declaresAnew } from './other-lockfiles';
+import { dueJobs } from './relock';
+
+export interface ReviewRequest {
+  base: Revision;
+  /** What the writer started from. Its lockfiles are the base's, or have been through here. */
+  start: Revision;
+  setup: readonly CommandEntry[];
+  upgrade: readonly string[];
+  rules: LockfileRules | undefined;
+}
+
+const isLockable = (path: string): boolean => LOCKERS.some(({ lockfile }) => lockfile === posix.basename(path));
+
+/**
+ * Sorts out what a writer did to lockfiles. One that Andon is about to lock is put back first, so that nothing of the
+ * writer's is in it even if locking fails or is put off. A hand edit stays in the draft, for the guard to refuse.
+ */
+export async function reviewLockfiles(
+  written: Draft,
+  { base, start, setup, upgrade, rules }: ReviewRequest,
+): Promise<{ draft: Draft; review: LockfileReview }> {
+  const review: LockfileReview = { handEdited: [], byWriter: [], leftOut: [] };
+  if (!rules) return { draft: written, review };
+  const [original, before, after] = [await base.tree(), await start.tree(), await written.tree()];
+  const { altered, addedOrRemoved } = compareTrees(original, after);
+  const changed = [...altered, ...addedOrRemoved];
+  const differs = (path: string, tree: Tree): boolean => tree.get(path)?.object !== after.get(path)?.object;
+  const isData = (path: string): boolean => SAMPLES.test(path) || (rules.isTest(path) && !original.has(path));
+  const removed = new Set(changed.filter((path) => !after.has(path)).map((path) => original.get(path)?.object));
+  const isMoved = (path: string): boolean => !original.has(path) && removed.has(after.get(path)?.object);
+  const lockfiles = changed.filter(
+    (path) => isLockfile(path) && (isFile(original, path) || isFile(after, path)) && !isData(path) && !isMoved(path),
+  );
+  if (lockfiles.length === 0) return { draft: written, review };
+
+  review.leftOut = lockfiles.filter((path) => !original.has(path) && !before.has(path) && !written.kept.has(path));
+  let draft = await written.withEntries(new Map(review.leftOut.map((path) => [path, undefined])));
+  const jobs = [...(await dueJobs(base, start, draft, setup)), ...(await upgradeJobs(upgrade, draft, setup))];
+  const locked = new Set(jobs.map(lockfileOf));
+  const restored = new Map<string, TreeEntry | undefined>();
+  const emptied = new Map<string, string>();
+
+  for (const path of lockfiles.filter((path) => !review.leftOut.includes(path))) {
+    if (!after.has(path)) {
+      if (differs(path, before) && !mayGo(path, original, after, rules)) review.handEdited.push(path);
+    } else if (locked.has(path)) {
+      if (before.has(path)) restored.set(path, before.get(path));
+      else emptied.set(path, '');
+    } else if (!isLockable(path) && (await declaresAnew(path, base, draft))) {
+      review.byWriter.push(path);
+    } else if (differs(path, before) || (!isLockable(path) && (await declaresAnew(path, base, start)))) {
+      review.handEdited.push(path);
+    }
+  }
+  draft = await (await draft.withEntries(restored)).with(emptied);
+  // Go makes a go.sum wherever one is needed.
+  return { draft, review: { ...review, leftOut: review.leftOut.filter((path) => !locked.has(path)) } };
+}
+
+/** A lockfile goes with its manifest, or by plan where the manifest has another. */
+function mayGo(path: string, original: Tree, after: Tree, { planned }: LockfileRules): boolean {
+  const manifest = manifestOf(path) ?? '';
+  const hasAnother = (): boolean =>
+    filesOf(after).some((other) => manifestOf(other) === manifest && original.has(other));
+  return !after.has(manifest) || (planned.includes(path) && hasAnother());
+}
