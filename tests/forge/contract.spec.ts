@@ -1,9 +1,10 @@
 import { connectForge, ForgeError, putComment, putIssue, type Forge } from '@andon/forge';
 import { eventually, SHOP, TICKET, triaged } from '@andon/testing';
+import { describeEdits } from './edits';
 import { startGitea } from './gitea';
 import { startGitHub } from './github';
 import { repairing, replying, startPlant, trailOf, type Plant } from './plant';
-import { BOT, type TestForge, type TestRepository } from './test-forge';
+import { BOT, nextSecond, type TestForge, type TestRepository } from './test-forge';
 
 const SLOW_MS = 400_000;
 
@@ -135,22 +136,41 @@ describe.each([
         [true, false, false],
       );
     });
+
+    it('takes a branch for protected only if its rules bar the push', async () => {
+      for (const branch of ['open/1', 'shut/1']) await repo.push(branch, { 'NOTES.md': branch });
+      await repo.protect('open/*', 'forcing');
+      await repo.protect('shut/*');
+      expect(await Promise.all(['open/1', 'open/2', 'shut/1'].map((name) => forge.isProtected(name)))).toEqual([
+        false,
+        false,
+        true,
+      ]);
+    });
   });
+
+  describeEdits(() => server, start === startGitHub);
 
   describe('the cycle, by webhook', () => {
     let repo: TestRepository;
     let forge: Forge;
     let plant: Plant;
+    /** Its webhook comes late, so that things can happen there before Andon looks. */
+    let late: TestRepository;
     beforeAll(async () => {
-      repo = await server.create('shop', SHOP);
+      [repo, late] = [await server.create('shop', SHOP), await server.create('late', SHOP)];
       forge = await connectForge(repo.repository, server.env);
       plant = await startPlant(
-        { ...server.config, projects: { shop: { repositories: [repo.entry], delivery: true } } },
+        {
+          ...server.config,
+          projects: { shop: { repositories: [repo.entry], delivery: true }, late: { repositories: [late.entry] } },
+        },
         server.env,
       );
-      await plant.until(
-        async () =>
-          (await plant.ask<{ repositories: { polledAt: string }[] }[]>('projects'))[0].repositories[0].polledAt,
+      await plant.until(async () =>
+        (await plant.ask<{ repositories: { polledAt: string }[] }[]>('projects')).every(
+          ({ repositories }) => repositories[0].polledAt,
+        ),
       );
       await repo.hook(plant.url);
     });
@@ -286,5 +306,42 @@ describe.each([
       },
       SLOW_MS,
     );
+
+    it("asks once about an outsider's edit after the label, and runs what a writer confirms or has edited", async () => {
+      const lateForge = await connectForge(late.repository, server.env);
+      const said = async (number: number) =>
+        (await lateForge.comments(number)).filter(({ login }) => login === BOT).map(({ body }) => body);
+      const [edited, tidied] = [
+        await late.openIssue('outsider', 'Edited', TICKET),
+        await late.openIssue('outsider', 'Tidied', 'Untidy'),
+      ];
+      for (const number of [edited, tidied]) await late.label('writer', number);
+      await nextSecond();
+      await late.editIssue('outsider', edited, { body: 'Something else.' });
+      await late.hook(plant.url);
+
+      plant.play({ TRIAGE: [[triaged('needs_information', 'Which pens?')], [triaged('premise_wrong')]] });
+      const before = await plant.runs();
+      await late.comment('outsider', edited, '@andon it is fine');
+      await plant.until(async () => (await said(edited)).length > 0 || (await plant.runs()).length > before.length);
+      await late.comment('outsider', edited, '@andon really');
+      await plant.settled();
+      expect(await plant.runs()).toHaveLength(before.length);
+      expect(await said(edited)).toEqual([expect.stringMatching(/started no run[^]*reply with `@andon`/)]);
+
+      const run = await plant.runOf(() => late.comment('writer', edited, '@andon go on'));
+      expect(run.ticket).toContain('Something else.');
+      await plant.until(async () => (await said(edited)).length === 2);
+      await late.editIssue('outsider', edited, { title: 'OUTSIDER', body: 'OUTSIDER' });
+      await late.comment('writer', edited, 'The blue ones.');
+      await plant.until(async () => (await plant.ended(run.id)).reason.code === 'premise_wrong');
+      expect(plant.prompts()).toContain('The blue ones.');
+      expect(plant.prompts()).not.toContain('OUTSIDER');
+
+      plant.play({ TRIAGE: [[triaged('premise_wrong')]] });
+      expect(await plant.runOf(() => late.editIssue('writer', tidied, { body: TICKET }))).toMatchObject({
+        ticket: `Tidied\n\n${TICKET}`,
+      });
+    });
   });
 });

@@ -106,7 +106,7 @@ export async function startGitea(): Promise<TestForge> {
     if (!response.ok) throw new Error(`${route} gave ${response.status}: ${text}`);
     return text && JSON.parse(text);
   }
-  for (const username of [BOT, 'writer', 'member', 'outsider']) {
+  for (const username of [BOT, 'writer', 'member', 'outsider', 'triager']) {
     await api('POST /admin/users', {
       username,
       email: `${username}@example.com`,
@@ -118,6 +118,7 @@ export async function startGitea(): Promise<TestForge> {
   const teams = {
     [BOT]: { permission: 'admin' },
     member: { units_map: { 'repo.code': 'write' } },
+    triager: { units_map: { 'repo.code': 'read', 'repo.issues': 'write', 'repo.pulls': 'write' } },
     outsider: { units_map: { 'repo.code': 'read', 'repo.issues': 'read' } },
   };
   for (const [name, rights] of Object.entries(teams)) {
@@ -162,6 +163,8 @@ export async function startGitea(): Promise<TestForge> {
       openIssue: async (who, title, body) => (await at('POST ~/issues', { title, body }, who)).number,
       label: (who, number, label = 'andon') => at(`POST ~/issues/${number}/labels`, { labels: [label] }, who),
       comment: (who, number, body) => at(`POST ~/issues/${number}/comments`, { body }, who),
+      editIssue: (who, number, changes) => at(`PATCH ~/issues/${number}`, changes, who),
+      alterComment: (id, body) => at(`PATCH ~/issues/comments/${id}`, { body }, 'triager'),
       review: (who, number, { event, body, comments = [] }) =>
         at(
           `POST ~/pulls/${number}/reviews`,
@@ -183,7 +186,9 @@ export async function startGitea(): Promise<TestForge> {
             () => false,
           ),
         )),
-      protect: (pattern) => at('POST ~/branch_protections', { rule_name: pattern, enable_push: true }),
+      protect: (pattern, bars) =>
+        at('POST ~/branch_protections', { rule_name: pattern, enable_push: bars === 'forcing' }),
+      publish: () => at('PATCH ~', { private: false }),
       push,
       git: (...args) => git(join(root, 'repositories', `${name}.git`), ...args),
     };

@@ -135,7 +135,8 @@ it('finds a label, a closed pull request and its reopening by polling alone, and
 });
 
 it("runs an issue's URL, and asks nothing of a host that is no configured forge", async () => {
-  const number = await hooked.openIssue('outsider', 'By URL', TICKET);
+  const number = await hooked.openIssue('outsider', 'By URL', 'A first draft');
+  await hooked.editIssue('outsider', number, { body: TICKET });
   expect(await plant.json('run', `${hooked.issueUrl(number)}#issuecomment-1`)).toMatchObject({
     exitCode: 3,
     project: 'shop',
@@ -146,6 +147,19 @@ it("runs an issue's URL, and asks nothing of a host that is no configured forge"
     exitCode: 2,
     stderr: expect.stringContaining('not of an issue on a forge in config.yaml'),
   });
+});
+
+it("takes no answer from a writer's comment that a bot has edited, and says so", async () => {
+  plant.play({ TRIAGE: [[triaged('needs_information', 'Which pens?')], [triaged('premise_wrong')]] });
+  const number = await hooked.openIssue('outsider', 'Altered', TICKET);
+  const run = await plant.runOf(() => hooked.label('writer', number));
+  await plant.settled();
+  await hooked.alterComment(hooked.hosted.comment('writer', number, 'The blue ones.').id, 'ALTERED');
+  await hooked.comment('writer', number, 'The green ones.');
+  await plant.until(async () => (await plant.ended(run.id)).reason.code === 'premise_wrong');
+  expect(plant.prompts()).toContain('The green ones.');
+  expect(plant.prompts()).not.toContain('ALTERED');
+  expect(saidOn(number).filter((body) => body.includes('Andon left out'))).toHaveLength(1);
 });
 
 it('asks which repository a ticket is for, unless it names one', async () => {

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 export const WEBHOOK_SECRET = 'secret-of-the-test-webhook';
 export const BOT = 'andon-bot';
@@ -27,11 +28,16 @@ export interface TestRepository {
   openIssue(who: Person, title: string, body?: string): Promise<number>;
   label(who: Person, number: number, label?: string): Promise<void>;
   comment(who: Person, number: number, body: string): Promise<void>;
+  editIssue(who: Person, number: number, changes: { title?: string; body?: string }): Promise<void>;
+  /** By a bot, or someone else who may edit others' comments and has no write access. */
+  alterComment(id: number, body: string): Promise<void>;
   review(who: Person, number: number, review: ReviewInput): Promise<void>;
   setStatus(commit: string, state: 'pending' | 'failure' | 'success', description: string): Promise<void>;
   editPull(number: number, changes: { body?: string; state?: 'open' | 'closed' }): Promise<void>;
   merge(number: number): Promise<void>;
-  protect(pattern: string): Promise<void>;
+  /** A rule for these branches, which bars pushes unless it only forbids forcing them. */
+  protect(pattern: string, bars?: 'pushes' | 'forcing'): Promise<void>;
+  publish(): Promise<void>;
   /** A person's commit on a branch, which starts from main if it is new. */
   push(branch: string, files: Record<string, string>): Promise<string>;
   /** Runs git in the repository as the server stores it. */
@@ -44,6 +50,9 @@ export interface TestForge {
   create(name: string, files: Record<string, string>): Promise<TestRepository>;
   close(): Promise<void>;
 }
+
+/** Forges give times to the second. */
+export const nextSecond = () => sleep(1010 - (Date.now() % 1000));
 
 /** Git runs beside the test, because the server may be in this process. */
 export async function pushFiles(url: string, branch: string, files: Record<string, string>) {

@@ -47,3 +47,8 @@ export function unlessMissing(error: unknown): undefined {
   if (error instanceof ForgeError && error.kind === 'not_found') return undefined;
   throw error;
 }
+
+/** For `catch`, where a forge may keep the answer to itself. A failure that can pass is still thrown. */
+export function unlessWithheld(error: unknown): undefined {
+  return error instanceof ForgeError && error.kind === 'refused' ? undefined : unlessMissing(error);
+}

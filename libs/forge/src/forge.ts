@@ -8,18 +8,29 @@ export interface Author {
 
 export interface Issue extends Author {
   number: number;
+  /** Its name in GitHub's GraphQL API. */
+  nodeId?: string;
   title: string;
   body: string;
   url: string;
   createdAt: string;
+  /** An edit moves it, and so does a comment, a label or an assignment. */
+  updatedAt: string;
   isOpen: boolean;
   isPullRequest: boolean;
   labels: string[];
 }
 
-export interface Labelling extends Author {
-  id: number;
+/** Something that someone did. Forges give its time to the second. */
+export interface Act extends Author {
   createdAt: string;
+}
+
+/** `sort` is any other change made on the issue's page: an assignee, a milestone, a label taken off. */
+export interface IssueEvent extends Act {
+  id: number;
+  kind: 'label' | 'rename' | 'sort';
+  label?: string;
 }
 
 export interface IssueFilter {
@@ -29,6 +40,7 @@ export interface IssueFilter {
 
 export interface Comment extends Author {
   id: number;
+  nodeId?: string;
   body: string;
   url: string;
   createdAt: string;
@@ -76,6 +88,7 @@ export interface Forge {
   /** The login that Andon's own comments appear under. */
   self(): Promise<string>;
   canWrite(login: string): Promise<boolean>;
+  /** Whether the forge's rules keep Andon from pushing to this branch, which need not exist. */
   isProtected(branch: string): Promise<boolean>;
   /** Git settings with a fresh token. Empty for a URL on any other host. */
   gitLogin(url: string): Promise<Record<string, string>>;
@@ -85,8 +98,12 @@ export interface Forge {
   /** Open issues, without pull requests. */
   issues(filter: IssueFilter): Promise<Issue[]>;
   openIssue(title: string, body: string): Promise<Issue>;
+  /** Oldest first. */
+  events(number: number): Promise<IssueEvent[]>;
   /** Each time the label was put on, oldest first. */
-  labellings(number: number, label: string): Promise<Labelling[]>;
+  labellings(number: number, label: string): Promise<IssueEvent[]>;
+  /** The last edit of a body on this issue or pull request. `unknown` where the forge does not say. */
+  lastEdit(number: number, text: Issue | Comment): Promise<Act | 'none' | 'unknown'>;
   comments(number: number): Promise<Comment[]>;
   commentsSince(time: Date): Promise<{ number: number; body: string }[]>;
   addComment(number: number, body: string): Promise<Comment>;

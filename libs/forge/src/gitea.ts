@@ -1,11 +1,23 @@
 import type { ForgeRepository } from '@andon/run';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import type { FailedCheck, Forge, InlineComment, Issue, IssueFilter, Labelling, Pull, Review } from './forge';
+import type {
+  Act,
+  Comment,
+  FailedCheck,
+  Forge,
+  InlineComment,
+  Issue,
+  IssueEvent,
+  IssueFilter,
+  Pull,
+  Review,
+} from './forge';
 import { unlessMissing, type ForgeError } from './forge-error';
+import { lastEditOnGitea } from './gitea-edits';
 import * as reply from './replies';
 import { Rest } from './rest';
-import { areWorthWaitingFor, encodePath, RestForge, tailOf, WRITERS } from './rest-forge';
+import { areWorthWaitingFor, encodePath, RestForge, WRITERS } from './rest-forge';
 
 const STATES: Record<string, Review['state'] | undefined> = {
   APPROVED: 'approved',
@@ -13,6 +25,7 @@ const STATES: Record<string, Review['state'] | undefined> = {
   COMMENT: 'commented',
 };
 
+const SORTING = ['label', 'assignees', 'milestone', 'project'];
 const NOT_OF_AN_ORGANISATION = 405;
 
 /** A team shows its members only to its own. */
@@ -30,7 +43,7 @@ const status = z.object({
   target_url: reply.prose,
   updated_at: z.string(),
 });
-const job = z.object({ id: z.number(), html_url: z.string() });
+const job = z.object({ id: z.number(), html_url: reply.prose });
 
 /** Gitea and Forgejo. */
 export class Gitea extends RestForge implements Forge {
@@ -50,8 +63,14 @@ export class Gitea extends RestForge implements Forge {
   }
 
   async isProtected(branch: string): Promise<boolean> {
-    const rules = await this.rest.one(z.array(z.object({ rule_name: z.string() })), 'GET ~/branch_protections');
-    return rules.some(({ rule_name }) => picomatch.isMatch(branch, rule_name)) || this.isProtectedBranch(branch);
+    const found = await this.rest
+      .one(z.object({ protected: z.boolean(), user_can_push: z.boolean() }), 'GET ~/branches/{+branch}', { branch })
+      .catch(unlessMissing);
+    if (found) return found.protected && !found.user_can_push;
+    // The first rule that matches applies. One that lets only some push is left for the push itself to try.
+    const rule = z.object({ rule_name: z.string(), enable_push: z.boolean() });
+    const rules = await this.rest.one(z.array(rule), 'GET ~/branch_protections');
+    return rules.find(({ rule_name }) => picomatch.isMatch(branch, rule_name))?.enable_push === false;
   }
 
   async fileUrl(commit: string, path: string): Promise<string> {
@@ -62,7 +81,7 @@ export class Gitea extends RestForge implements Forge {
     return this.openIssues({ type: 'issues', created_by: author, since: since?.toISOString() });
   }
 
-  async labellings(number: number, label: string): Promise<Labelling[]> {
+  async events(number: number): Promise<IssueEvent[]> {
     const entry = z.object({
       id: z.number(),
       type: z.string(),
@@ -72,13 +91,18 @@ export class Gitea extends RestForge implements Forge {
       label: z.object({ name: z.string() }).nullish(),
     });
     const timeline = await this.rest.all(entry, 'GET ~/issues/{number}/timeline', { number });
-    // The body tells putting on from taking off.
-    return timeline
-      .filter(
-        (found) =>
-          found.type === 'label' && found.body === '1' && found.label?.name.toLowerCase() === label.toLowerCase(),
-      )
-      .map(({ id, user, created_at }) => ({ id, createdAt: created_at, ...user }));
+    return timeline.flatMap(({ id, type, body, label, user, created_at }): IssueEvent[] => {
+      const act = { id, createdAt: created_at, ...user };
+      // The body tells putting on from taking off.
+      if (type === 'label' && body === '1') return [{ ...act, kind: 'label', label: label?.name }];
+      if (type === 'change_title') return [{ ...act, kind: 'rename' }];
+      return SORTING.includes(type) ? [{ ...act, kind: 'sort' }] : [];
+    });
+  }
+
+  async lastEdit(number: number, text: Issue | Comment): Promise<Act | 'none' | 'unknown'> {
+    if (!(await this.facts()).isPublic) return 'unknown';
+    return lastEditOnGitea(this.rest, this.repository, number, text);
   }
 
   async findPull(branch: string): Promise<Pull | undefined> {
@@ -124,9 +148,15 @@ export class Gitea extends RestForge implements Forge {
       ? await this.jobsOf(job, commit)
       : [];
     const checks = failed.map(async ({ context, description, target_url }) => {
-      const found = target_url ? jobs.find(({ html_url }) => html_url.endsWith(target_url)) : undefined;
-      const log = found ? `${description}\n${await this.jobLog(found.id)}` : description;
-      return { name: context, url: found?.html_url ?? target_url, log: tailOf(log) };
+      const found = target_url.includes('/actions/runs/')
+        ? jobs.find(({ html_url, placeUrl }) => html_url.endsWith(target_url) || placeUrl.endsWith(target_url))
+        : undefined;
+      if (!found) return { name: context, url: target_url, log: description };
+      return {
+        name: context,
+        url: found.html_url || found.placeUrl,
+        log: `${description}\n${await this.jobLog(found.id)}`,
+      };
     });
     return Promise.all(checks);
   }

@@ -1,11 +1,25 @@
 import type { ForgeRepository } from '@andon/run';
 import { z } from 'zod';
-import type { FailedCheck, Forge, InlineComment, Issue, IssueFilter, Labelling, Pull, Review } from './forge';
-import { ForgeError, unlessMissing } from './forge-error';
+import type {
+  Act,
+  Comment,
+  FailedCheck,
+  Forge,
+  InlineComment,
+  Issue,
+  IssueEvent,
+  IssueFilter,
+  Pull,
+  Review,
+} from './forge';
+import { ForgeError } from './forge-error';
+import { lastEditOnGitHub } from './github-edits';
+import { barsPush } from './github-rules';
 import type { GitHubTokens } from './github-tokens';
+import { tailOf } from './job-log';
 import * as reply from './replies';
 import { Rest } from './rest';
-import { areWorthWaitingFor, encodePath, RestForge, tailOf } from './rest-forge';
+import { areWorthWaitingFor, encodePath, RestForge } from './rest-forge';
 
 const STATES: Record<string, Review['state'] | undefined> = {
   APPROVED: 'approved',
@@ -14,7 +28,12 @@ const STATES: Record<string, Review['state'] | undefined> = {
   DISMISSED: 'dismissed',
 };
 const ACTIONS = 'github-actions';
-const BARRING_RULES = ['creation', 'update', 'pull_request'];
+const KINDS: Record<string, IssueEvent['kind'] | undefined> = {
+  labeled: 'label',
+  renamed: 'rename',
+  unlabeled: 'sort',
+  milestoned: 'sort',
+};
 
 const line = z.int().nullish();
 const job = z.object({
@@ -55,15 +74,8 @@ export class GitHub extends RestForge implements Forge {
     return (this.login ??= await (this.tokens.login?.() ?? this.tokenOwner()));
   }
 
-  async isProtected(branch: string): Promise<boolean> {
-    if (await this.isProtectedBranch(branch)) return true;
-    // Rulesets also cover a branch that does not exist yet. A plan without them answers 403, an old server 404.
-    const rules = await this.rest
-      .one(z.array(z.object({ type: z.string() })), 'GET ~/rules/branches/{+branch}', { branch, per_page: 100 })
-      .catch((error: unknown) =>
-        error instanceof ForgeError && /upgrade to github/i.test(error.message) ? [] : unlessMissing(error),
-      );
-    return rules?.some(({ type }) => BARRING_RULES.includes(type)) ?? false;
+  isProtected(branch: string): Promise<boolean> {
+    return barsPush(this.rest, branch);
   }
 
   async fileUrl(commit: string, path: string): Promise<string> {
@@ -74,7 +86,7 @@ export class GitHub extends RestForge implements Forge {
     return this.openIssues({ creator: author, since: since?.toISOString() });
   }
 
-  async labellings(number: number, label: string): Promise<Labelling[]> {
+  async events(number: number): Promise<IssueEvent[]> {
     const event = z.object({
       id: z.number(),
       event: z.string(),
@@ -83,9 +95,14 @@ export class GitHub extends RestForge implements Forge {
       label: z.object({ name: reply.prose }).optional(),
     });
     const events = await this.rest.all(event, 'GET ~/issues/{number}/events', { number });
-    return events
-      .filter((found) => found.event === 'labeled' && found.label?.name.toLowerCase() === label.toLowerCase())
-      .map(({ id, actor, created_at }) => ({ id, createdAt: created_at, ...actor }));
+    return events.flatMap(({ id, event: name, label, actor, created_at }) => {
+      const kind = KINDS[name];
+      return kind ? { id, kind, label: label?.name, createdAt: created_at, ...actor } : [];
+    });
+  }
+
+  lastEdit(_number: number, text: Issue | Comment): Promise<Act | 'none' | 'unknown'> {
+    return lastEditOnGitHub(this.rest, this.repository, text);
   }
 
   async findPull(branch: string): Promise<Pull | undefined> {
@@ -140,7 +157,7 @@ export class GitHub extends RestForge implements Forge {
     const logged = failedRuns.map(async (run) => ({
       name: run.name,
       url: run.html_url,
-      log: tailOf(await this.logOf(run)),
+      log: await this.logOf(run),
     }));
     return [
       ...(await Promise.all(logged)),
@@ -166,6 +183,6 @@ export class GitHub extends RestForge implements Forge {
   /** An Actions job has the id of its check run. */
   private async logOf({ id, app, output }: z.output<typeof checkRun>): Promise<string> {
     const log = app?.slug === ACTIONS ? await this.jobLog(id) : '';
-    return [output.title, output.summary, output.text, log].filter(Boolean).join('\n');
+    return [output.title, tailOf(output.summary), tailOf(output.text), log].filter(Boolean).join('\n');
   }
 }

@@ -15,14 +15,22 @@ export const user = z
 
 export const commentFields = z.object({
   id: z.number(),
+  node_id: z.string().optional(),
   body: prose,
   html_url: z.string(),
   user,
   created_at: z.string(),
 });
 
-export const commentOf = ({ id, body, html_url, user: by, created_at }: z.output<typeof commentFields>): Comment => ({
-  ...{ id, body, url: html_url, createdAt: created_at },
+export const commentOf = ({
+  id,
+  node_id,
+  body,
+  html_url,
+  user: by,
+  created_at,
+}: z.output<typeof commentFields>): Comment => ({
+  ...{ id, nodeId: node_id, body, url: html_url, createdAt: created_at },
   ...by,
 });
 
@@ -31,6 +39,7 @@ export const comment = commentFields.transform(commentOf);
 export const issue = z
   .object({
     id: z.number(),
+    node_id: z.string().optional(),
     number: z.int(),
     title: z.string(),
     body: prose,
@@ -38,13 +47,14 @@ export const issue = z
     state: z.string(),
     user,
     created_at: z.string(),
+    updated_at: z.string(),
     labels: z.array(z.union([z.string(), z.object({ name: prose }).transform(({ name }) => name)])).nullable(),
     pull_request: z.unknown().optional(),
   })
   .transform((found): Issue & { id: number } => ({
     ...{ id: found.id, number: found.number, title: found.title, body: found.body, url: found.html_url },
     ...{ isOpen: found.state === 'open', isPullRequest: Boolean(found.pull_request), labels: found.labels ?? [] },
-    createdAt: found.created_at,
+    ...{ nodeId: found.node_id, createdAt: found.created_at, updatedAt: found.updated_at },
     ...found.user,
   }));
 

@@ -1,17 +1,13 @@
 import type { ForgeRepository } from '@andon/run';
 import { z, type ZodType } from 'zod';
 import { webUrlOf } from './addresses';
-import type { Comment, Facts, Issue, Pull } from './forge';
+import type { Comment, Facts, Issue, IssueEvent, Pull } from './forge';
 import { unlessMissing, type ForgeError } from './forge-error';
+import { excerptOf } from './job-log';
 import * as reply from './replies';
 import type { Rest } from './rest';
 
 export const WRITERS = ['admin', 'write', 'owner'];
-const MOST_LOG_CHARACTERS = 20_000;
-
-/** The end of a log says why it failed. */
-export const tailOf = (log: string): string =>
-  log.length > MOST_LOG_CHARACTERS ? `[…]\n${log.slice(-MOST_LOG_CHARACTERS)}` : log;
 
 const CHECKS_PATIENCE_MS = 30 * 60_000;
 
@@ -68,6 +64,13 @@ export abstract class RestForge {
     return this.rest.one(reply.issue, 'POST ~/issues', { title, body });
   }
 
+  abstract events(number: number): Promise<IssueEvent[]>;
+
+  async labellings(number: number, label: string): Promise<IssueEvent[]> {
+    const events = await this.events(number);
+    return events.filter((event) => event.kind === 'label' && event.label?.toLowerCase() === label.toLowerCase());
+  }
+
   comments(number: number): Promise<Comment[]> {
     return this.rest.all(reply.comment, 'GET ~/issues/{number}/comments', { number });
   }
@@ -110,33 +113,35 @@ export abstract class RestForge {
     await this.rest.one(z.unknown(), 'PATCH ~/pulls/{number}', { number, body });
   }
 
-  protected async isProtectedBranch(branch: string): Promise<boolean> {
-    const found = await this.rest
-      .one(z.object({ protected: z.boolean() }), 'GET ~/branches/{+branch}', { branch })
-      .catch(unlessMissing);
-    return found?.protected ?? false;
-  }
-
   protected async openIssues(parameters: object): Promise<Issue[]> {
     const found = await this.rest.all(reply.issue, 'GET ~/issues', { state: 'open', ...parameters });
     return found.filter((issue) => !issue.isPullRequest);
   }
 
-  /** Older servers, and those with Actions off, lack these routes. */
-  protected async jobsOf<Job extends { id: number }>(job: ZodType<Job>, commit: string): Promise<Job[]> {
+  /** Older servers, and those with Actions off, lack these routes. `placeUrl` is a job's page on Forgejo. */
+  protected async jobsOf<Job extends { id: number }>(
+    job: ZodType<Job>,
+    commit: string,
+  ): Promise<(Job & { placeUrl: string })[]> {
     const runs = await this.rest
-      .all(z.object({ id: z.number() }), 'GET ~/actions/runs', { head_sha: commit }, 'workflow_runs')
+      .all(
+        z.object({ id: z.number(), html_url: reply.prose }),
+        'GET ~/actions/runs',
+        { head_sha: commit },
+        'workflow_runs',
+      )
       .catch(unlessMissing);
-    const jobs = (runs ?? []).map(({ id }) =>
-      this.rest.all(job, 'GET ~/actions/runs/{id}/jobs', { id }, 'jobs').catch(unlessMissing),
-    );
-    return (await Promise.all(jobs)).flatMap((found) => found ?? []);
+    const lists = (runs ?? []).map(async ({ id, html_url }) => {
+      const jobs = await this.rest.all(job, 'GET ~/actions/runs/{id}/jobs', { id }, 'jobs').catch(unlessMissing);
+      return (jobs ?? []).map((found, index) => ({ ...found, placeUrl: `${html_url}/jobs/${index}` }));
+    });
+    return (await Promise.all(lists)).flat();
   }
 
   /** Logs expire, and reading them takes a permission of its own. The brief then says so. */
   protected jobLog(id: number): Promise<string> {
     const text = z.union([z.string(), z.instanceof(ArrayBuffer).transform((bytes) => Buffer.from(bytes).toString())]);
-    return this.rest.one(text, 'GET ~/actions/jobs/{id}/logs', { id }).catch((error: ForgeError) => {
+    return this.rest.one(text, 'GET ~/actions/jobs/{id}/logs', { id }).then(excerptOf, (error: ForgeError) => {
       if (error.kind === 'refused' || error.kind === 'not_found') return `The log could not be read. ${error.message}`;
       throw error;
     });

@@ -45,7 +45,13 @@ export class Rest {
   ): Promise<T[]> {
     // Gitea sends null for some empty lists.
     const list = z.array(item).nullable();
-    const schema = field ? z.object({ [field]: list }).transform((page) => page[field]) : list;
+    // Forgejo sends some lists bare that GitHub and Gitea put under a field.
+    const schema = field
+      ? z
+          .object({ [field]: list })
+          .transform((page) => page[field])
+          .or(z.array(item))
+      : list;
     const items = new Map<number, T>();
     for (let page = 1; page <= MOST_PAGES; page++) {
       const before = items.size;

@@ -1,5 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
+import { prose, user } from './replies';
 
 /** Whether `signature` is the hex HMAC-SHA-256 of the bytes. Without a secret nothing is. */
 export function isSigned(secret: string | undefined, bytes: Uint8Array, signature: string | undefined): boolean {
@@ -35,4 +36,48 @@ export function hintOf(payload: unknown): Hint | undefined {
   if (!data) return undefined;
   if (number) return { repository: data.repository.full_name, number };
   return commit && /^[0-9a-f]{40,64}$/.test(commit) ? { repository: data.repository.full_name, commit } : undefined;
+}
+
+/** An issue's text as it stood when someone labelled it, commented on it or edited it. */
+export interface Sighting {
+  login: string;
+  /** Of an edit, only the part that was edited. */
+  seen: { title?: string; body?: string };
+  labels: string[];
+  /** Set for a new comment. */
+  comment?: string;
+  isEdit: boolean;
+}
+
+const sightingSchema = z.object({
+  action: z.enum(['labeled', 'label_updated', 'created', 'edited']),
+  sender: z.object({ login: z.string() }),
+  issue: z.object({
+    title: z.string(),
+    body: prose,
+    user,
+    labels: z.array(z.object({ name: z.string() })).nullish(),
+    pull_request: z.null().optional(),
+  }),
+  comment: z.object({ body: prose }).nullish(),
+  changes: z.object({ title: z.unknown().optional(), body: z.unknown().optional() }).nullish(),
+});
+
+/** The one fact that only a delivery holds. Undefined for what an issue's own author does, which vouches for nothing. */
+export function sightingOf(payload: unknown): Sighting | undefined {
+  const { data } = sightingSchema.safeParse(payload);
+  if (!data || data.sender.login === data.issue.user.login) return undefined;
+  const { action, sender, issue, comment, changes } = data;
+  const isEdit = action === 'edited';
+  if (isEdit && comment) return undefined;
+  return {
+    login: sender.login,
+    seen: {
+      title: !isEdit || changes?.title ? issue.title : undefined,
+      body: !isEdit || changes?.body ? issue.body : undefined,
+    },
+    labels: issue.labels?.map(({ name }) => name) ?? [],
+    comment: comment?.body,
+    isEdit,
+  };
 }

@@ -1,7 +1,10 @@
 import { git } from '@andon/testing';
 import { spawnSync } from 'node:child_process';
+import picomatch from 'picomatch';
 
 let lastId = 1000;
+
+export const now = () => new Date().toISOString().replace(/\.\d+/, '');
 
 export const userOf = (login: string) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
 
@@ -11,7 +14,7 @@ export class Hosted {
   readonly issues = [];
   readonly statuses = [];
   readonly checkRuns = [];
-  readonly rulesets: string[] = [];
+  readonly rulesets: { pattern: string; rules: string[]; bypass?: string }[] = [];
   readonly protectedBranches: string[] = [];
   isPublic = false;
   /** Called for each change, as a webhook is. */
@@ -29,16 +32,17 @@ export class Hosted {
 
   said(login: string, body: string | undefined, place: string) {
     const id = ++lastId;
-    const now = new Date().toISOString();
+    const time = now();
     // People with write access are often shown as this.
     const author_association = 'CONTRIBUTOR';
     return {
       id,
+      node_id: `node-${id}`,
       body,
       user: userOf(login),
       author_association,
-      created_at: now,
-      updated_at: now,
+      created_at: time,
+      updated_at: time,
       html_url: `${this.webUrl}/${place}${id}`,
     };
   }
@@ -64,7 +68,28 @@ export class Hosted {
   comment(login: string, number: number, body: string) {
     const comment = this.said(login, body, `issues/${number}#issuecomment-`);
     this.issues[number - 1].said.push(comment);
+    this.issues[number - 1].updated_at = comment.created_at;
     return comment;
+  }
+
+  event(login: string, number: number, event: object) {
+    const issue = Object.assign(this.issues[number - 1], { updated_at: now() });
+    issue.events.push({ id: ++lastId, created_at: issue.updated_at, actor: userOf(login), ...event });
+  }
+
+  edit(login: string, text, body: string) {
+    Object.assign(text, { body, updated_at: now(), edit: { login, at: now() } });
+  }
+
+  /** Issues, comments and reviews. */
+  get texts() {
+    return this.issues.flatMap((issue) => [issue, ...issue.said, ...issue.reviews, ...issue.inline]);
+  }
+
+  rulesOf(branch: string) {
+    return this.rulesets.flatMap(({ pattern, rules }, index) =>
+      picomatch.isMatch(branch, pattern) ? rules.map((type) => ({ type, ruleset_id: index + 1 })) : [],
+    );
   }
 
   mergedTree({ branch, base }) {

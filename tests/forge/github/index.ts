@@ -32,7 +32,8 @@ export async function startGitHub() {
     git(hosted.folder, 'init', '--bare', '--initial-branch=main');
     await pushFiles(hosted.folder, 'main', files);
     const issue = (number: number) => hosted.issues[number - 1];
-    const changed = async (number: number) => void (await hosted.announce('issues', { issue: { number } }));
+    const changed = async (number: number, who?: string, more?: object) =>
+      void (await hosted.announce('issues', { issue: issue(number), sender: who && userOf(who), ...more }));
 
     return {
       hosted,
@@ -49,20 +50,26 @@ export async function startGitHub() {
         return number;
       },
       label(who, number, label = 'andon') {
-        const { id, created_at } = hosted.said(who, '', '');
-        Object.assign(issue(number), { labels: [{ name: label }], updated_at: created_at });
-        issue(number).events.push({
-          id,
-          created_at,
-          event: 'labeled',
-          actor: userOf(who),
-          label: { name: label },
-        });
-        return changed(number);
+        issue(number).labels = [{ name: label }];
+        hosted.event(who, number, { event: 'labeled', label: { name: label } });
+        return changed(number, who, { action: 'labeled' });
       },
       comment(who, number, body) {
-        hosted.comment(who, number, body);
-        return changed(number);
+        return changed(number, who, { action: 'created', comment: hosted.comment(who, number, body) });
+      },
+      editIssue(who, number, { title, body }) {
+        const changes = { title: title && { from: issue(number).title }, body: body && { from: issue(number).body } };
+        if (title) hosted.event(who, number, { event: 'renamed', rename: { from: issue(number).title, to: title } });
+        if (body) hosted.edit(who, issue(number), body);
+        issue(number).title = title ?? issue(number).title;
+        return changed(number, who, { action: 'edited', changes });
+      },
+      async alterComment(id, body) {
+        hosted.edit(
+          'echo[bot]',
+          hosted.texts.find((text) => text.id === id),
+          body,
+        );
       },
       review(who, number, { event, body = '', comments = [] }) {
         const review = hosted.said(who, body, `pull/${number}#pullrequestreview-`);
@@ -106,7 +113,12 @@ export async function startGitHub() {
         Object.assign(issue(number), { state: 'closed', merged_at: now, closed_at: now, merged_by: userOf('writer') });
         return changed(number);
       },
-      protect: async (pattern) => void hosted.rulesets.push(pattern),
+      protect: async (pattern, bars) =>
+        void hosted.rulesets.push({
+          pattern,
+          rules: bars === 'forcing' ? ['non_fast_forward'] : ['creation', 'update'],
+        }),
+      publish: async () => void (hosted.isPublic = true),
       push: (branch, changes) => pushFiles(hosted.folder, branch, changes),
       git: (...args) => git(hosted.folder, ...args),
     };

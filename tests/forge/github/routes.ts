@@ -1,4 +1,3 @@
-import picomatch from 'picomatch';
 import { BOT } from '../test-forge';
 import type { Hosted } from './hosted';
 
@@ -24,7 +23,7 @@ const issueAt = ({ repo, at }: Call) => repo.issues[Number(at.issue_number ?? at
 const isSince =
   ({ at }: Call) =>
   (found) =>
-    !at.since || found.updated_at >= at.since;
+    !at.since || Date.parse(found.updated_at) >= Date.parse(at.since);
 
 /** By the route's name in GitHub's description, where `~` is the repository. */
 export const ROUTES: Record<string, (call: Call) => unknown> = {
@@ -37,10 +36,15 @@ export const ROUTES: Record<string, (call: Call) => unknown> = {
   }),
   'GET ~/collaborators/{username}/permission': ({ at }) =>
     PERMISSIONS[at.username] ? { permission: PERMISSIONS[at.username] } : NOT_FOUND,
-  'GET ~/branches/{branch}': ({ repo, at }) =>
-    repo.headOf(at.branch) ? { protected: repo.protectedBranches.includes(at.branch) } : NOT_FOUND,
-  'GET ~/rules/branches/{branch}': ({ repo, at }) =>
-    repo.rulesets.filter((pattern) => picomatch.isMatch(at.branch, pattern)).map(() => ({ type: 'creation' })),
+  'GET ~/branches/{branch}': ({ repo, at: { branch } }) => {
+    const enabled = repo.protectedBranches.includes(branch);
+    const found = { protected: enabled || repo.rulesOf(branch).length > 0, protection: { enabled } };
+    return repo.headOf(branch) ? found : NOT_FOUND;
+  },
+  'GET ~/rules/branches/{branch}': ({ repo, at }) => repo.rulesOf(at.branch),
+  'GET ~/rulesets/{ruleset_id}': ({ repo, at }) => ({
+    current_user_can_bypass: repo.rulesets[Number(at.ruleset_id) - 1].bypass ?? 'never',
+  }),
 
   'GET ~/issues': (call) => {
     const { creator, state = 'open' } = call.at;

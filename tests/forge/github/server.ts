@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { BOT } from '../test-forge';
 import { replyOf, requestProblems } from './description';
 import { serveGit } from './git-http';
-import type { Hosted } from './hosted';
+import { userOf, type Hosted } from './hosted';
 import { Answer, ROUTES } from './routes';
 
 const HOUR_MS = 3_600_000;
@@ -84,6 +84,17 @@ export async function startServer(root: string) {
     return (state.faults.get(entry.short)?.shift() ?? serve)(serve);
   }
 
+  /** It knows one query: the last edit of a node. */
+  async function serveGraphQl(request: IncomingMessage): Promise<Answer | 'lost'> {
+    if (!loginOf(request.headers.authorization?.split(' ')[1])) return new Answer(401, { message: 'Bad credentials' });
+    const { variables } = JSON.parse(await text(request));
+    const texts = [...state.repositories.values()].flatMap((repo) => repo.texts);
+    const { edit } = texts.find(({ node_id }) => node_id === variables.id);
+    const editor = edit && { __typename: userOf(edit.login).type, login: edit.login.replace('[bot]', '') };
+    const serve = () => new Answer(200, { data: { node: { lastEditedAt: edit?.at ?? null, editor: editor ?? null } } });
+    return (state.faults.get('POST /graphql')?.shift() ?? serve)(serve);
+  }
+
   async function serve(request: IncomingMessage, response: ServerResponse) {
     const url = new URL(request.url!, `http://${request.headers.host}`);
     const job = /^\/(.+)\/logs\/(\d+)$/.exec(url.pathname);
@@ -91,13 +102,14 @@ export async function startServer(root: string) {
       return response
         .writeHead(200, { 'content-type': 'text/plain' })
         .end(state.repositories.get(job[1])!.checkRuns.find(({ id }) => id === Number(job[2])).log);
-    if (!url.pathname.startsWith('/api/v3/')) {
+    const isGraphQl = url.pathname === '/api/graphql';
+    if (!isGraphQl && !url.pathname.startsWith('/api/v3/')) {
       const token = atob(request.headers.authorization?.split(' ')[1] ?? '').split(':')[1];
       return loginOf(token)
         ? serveGit(root, request, response)
         : response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
     }
-    const answer = await serveApi(request, url);
+    const answer = await (isGraphQl ? serveGraphQl(request) : serveApi(request, url));
     if (answer === 'lost') return response.destroy();
     response
       .writeHead(answer.status, { 'content-type': 'application/json', ...answer.headers })

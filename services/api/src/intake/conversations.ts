@@ -12,7 +12,7 @@ import { refusalOf } from './refusals';
 /** An older label or mention was not written to this installation, or has been given up on. */
 export const TRIGGER_AGE_MS = 7 * 86_400_000;
 
-export const hasLabel = ({ labels }: Issue, label: string): boolean =>
+export const hasLabel = ({ labels }: Pick<Issue, 'labels'>, label: string): boolean =>
   labels.some((name) => name.toLowerCase() === label.toLowerCase());
 
 /** Outside quotations and code, where it is only being talked about. */
@@ -52,10 +52,11 @@ export class Conversations {
     const question = run.notices.find(({ to, halt }) => to === 'origin' && halt === run.halt);
     if (!question) return;
     const used = await this.repliesTo(run);
-    const replies = heard.filter(
+    const later = heard.filter(
       ({ id, body }) =>
         id > Number(question.id) && !used.includes(id) && (!needsMention(run) || mentions(body, project.mention)),
     );
+    const replies = await this.unaltered(forge, number, later);
     const last = replies.at(-1);
     if (!last) return;
     const said = joinCleaned(replies.map(({ body }) => removeHiddenText(body)));
@@ -69,6 +70,21 @@ export class Conversations {
         `That did not take the run further.\n\n${quoted(refusal, 4000)}`,
       );
     await this.marks.set(`replies ${run.id}`, JSON.stringify([...used, ...replies.map(({ id }) => id)]));
+  }
+
+  /** Leaves out the writers' words that a bot or an outsider has edited last, and says so once for each. */
+  async unaltered<Said extends Comment>(forge: Forge, number: number, all: readonly Said[]): Promise<Said[]> {
+    const kept: Said[] = [];
+    for (const said of all) {
+      const edit = said.body ? await forge.lastEdit(number, said) : 'none';
+      if (typeof edit === 'string' || (await isEntitled(forge, edit))) {
+        kept.push(said);
+        continue;
+      }
+      const text = `Andon left out ${said.url}, as a bot or someone without write access has edited it. Write it again in a new comment.`;
+      await this.notices.comment(forge.repository, number, `edited:${said.id}`, text);
+    }
+    return kept;
   }
 
   /** For a run whose issue or pull request has ended. Its work so far is kept. */

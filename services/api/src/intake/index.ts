@@ -12,6 +12,7 @@ import { PullRequests } from './pull-requests';
 import { Repairs } from './repairs';
 import { Requests } from './requests';
 import { Schedules } from './schedules';
+import { Sightings } from './sightings';
 import { SlackMessages } from './slack-messages';
 import { Sources } from './sources';
 import { Tasks } from './tasks';
@@ -21,7 +22,7 @@ import { WebhooksController } from './webhooks.controller';
 export const intakeFeature: Feature = {
   controllers: [IntakeController, WebhooksController],
   providers: [
-    ...[Agenda, Intake, Marks, Projects, Sources, Tasks, Tickets],
+    ...[Agenda, Intake, Marks, Projects, Sightings, Sources, Tasks, Tickets],
     ...[Conversations, Issues, Notices, Polls, PullRequests, Repairs, Requests, Schedules, SlackMessages],
   ],
   // A signature covers the raw bytes, of which GitHub sends up to 25 MB.

@@ -1,4 +1,4 @@
-import { isMarked, quoted, unlessMissing, type Author, type Comment, type Forge, type Issue } from '@andon/forge';
+import { isMarked, quoted, unlessMissing, type Act, type Comment, type Forge, type Issue } from '@andon/forge';
 import { Injectable } from '@nestjs/common';
 import { Runs } from '../runs';
 import { actorOf, Conversations, fromWriters, hasLabel, isEntitled, mentions, TRIGGER_AGE_MS } from './conversations';
@@ -9,9 +9,11 @@ import { PullRequests } from './pull-requests';
 import { refusalOf } from './refusals';
 import { ticketOfIssue } from './issue-ticket';
 import { Requests } from './requests';
+import { Sightings } from './sightings';
 import { BY_REQUEST, keyOfIssue, MOST_RUNS, Tickets, type TicketRun } from './tickets';
+import { unseenText, type Unseen } from './unseen-text';
 
-interface Trigger extends Author {
+interface Trigger extends Act {
   key: string;
 }
 
@@ -26,6 +28,7 @@ export class Issues {
     private readonly pullRequests: PullRequests,
     private readonly requests: Requests,
     private readonly runs: Runs,
+    private readonly sightings: Sightings,
     private readonly tickets: Tickets,
   ) {}
 
@@ -58,6 +61,7 @@ export class Issues {
     if (trigger)
       await this.start({ hosted, forge, issue, heard: await fromWriters(forge, comments), earlier }, trigger);
     for (const { key } of fresh) await this.marks.set(`${ticketKey} ${key}`);
+    if (fresh.length > 0) await this.sightings.forget(hosted, number);
     if (live?.stop) await this.conversations.resume(hosted, forge, number, live, await fromWriters(forge, comments));
   }
 
@@ -90,6 +94,15 @@ export class Issues {
       );
     if (earlier.length >= MOST_RUNS)
       return decline('capped', `This issue has had ${MOST_RUNS} runs. Start another with: andon run ISSUE_URL`);
+    const seen = await this.sightings.of(hosted, issue);
+    const unseen = await unseenText(forge, { issue, heard, trigger, seen });
+    if (unseen)
+      return void (await this.notices.comment(
+        hosted.repository,
+        issue.number,
+        `unseen:${trigger.key}`,
+        requestToConfirm(hosted, unseen),
+      ));
     try {
       const ticket = ticketOfIssue(hosted.repository, issue, heard);
       await this.requests.startIn(hosted, { ...ticket, trigger: trigger.key }, actorOf(forge, trigger));
@@ -99,6 +112,14 @@ export class Issues {
   }
 }
 
+function requestToConfirm({ project }: Hosted, { part, isCertain }: Unseen): string {
+  const cause = isCertain
+    ? `A bot or someone without write access edited ${part === 'comment' ? 'a comment' : `the ${part}`} after Andon was asked.`
+    : 'This issue changed after Andon was asked, and the forge does not say whether its text was edited.';
+  return `Andon started no run. ${cause}\n\nRead the issue as it is now. To confirm it, take the label \`${project.label}\` off and put it on again, or reply with \`${project.mention}\`.`;
+}
+
+/** Oldest first, as the newest vouches for the most. */
 async function triggersOf(
   { project }: Hosted,
   forge: Forge,
@@ -112,5 +133,7 @@ async function triggersOf(
     ...(asks(issue) ? [{ ...issue, key: 'body' }] : []),
     ...labellings.slice(-1).map((labelling) => ({ ...labelling, key: `label:${labelling.id}` })),
     ...comments.filter(asks).map((comment) => ({ ...comment, key: `comment:${comment.id}` })),
-  ].filter(({ createdAt }) => Date.now() - Date.parse(createdAt) < TRIGGER_AGE_MS);
+  ]
+    .filter(({ createdAt }) => Date.now() - Date.parse(createdAt) < TRIGGER_AGE_MS)
+    .sort((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt));
 }

@@ -18,6 +18,19 @@ export class Marks {
     ]);
   }
 
+  /** The values of the keys that start with this. */
+  async under(prefix: string): Promise<string[]> {
+    const marks = await this.database.rows<{ value: string }>(
+      'SELECT value FROM intake_marks WHERE starts_with(key, $1)',
+      [prefix],
+    );
+    return marks.map(({ value }) => value);
+  }
+
+  async forget(prefix: string): Promise<void> {
+    await this.database.rows('DELETE FROM intake_marks WHERE starts_with(key, $1)', [prefix]);
+  }
+
   /** Gives the value that stands, which is this one only if there was none. */
   async setOnce(key: string, value: string): Promise<string> {
     await this.database.rows('INSERT INTO intake_marks VALUES ($1, $2) ON CONFLICT DO NOTHING', [key, value]);

@@ -39,19 +39,9 @@ export class Repairs {
   ) {}
 
   async consider(standing: Standing): Promise<void> {
-    const { hosted, forge, pull, opener, earlier, reviews, comments } = standing;
+    const { hosted, forge, pull, opener, earlier } = standing;
     const taken = new Set(earlier.flatMap((run) => run.repair?.pointKeys ?? []));
-    const isNew = ({ key }: Point): boolean => !taken.has(key);
-    const replies = (await Promise.all(earlier.map((run) => this.conversations.repliesTo(run)))).flat();
-    const unread = comments.filter((comment) => !replies.includes(comment.id) && isNew(pointOfComment(comment)));
-    const requests = standingRequests(reviews).filter((review) => isNew(pointOfReview(review)));
-    const remarks = reviews.filter((review) => review.state === 'commented' && isNew(pointOfReview(review)));
-    const inline = (await fromWriters(forge, await forge.inlineComments(pull.number))).filter((comment) =>
-      isNew(pointOfInline(comment)),
-    );
-    const asker =
-      requests.at(-1) ??
-      [...remarks, ...inline, ...unread].findLast(({ body }) => mentions(body, hosted.project.mention));
+    const { asker, said } = await this.askedFor(standing, taken);
 
     // CI on a commit that a person pushed is that person's to read.
     const isOwnHead = [opener, ...earlier].some((run) => run.reviewedCommit === pull.head);
@@ -62,9 +52,6 @@ export class Repairs {
       throw new ApiError(409, 'capped', `This pull request has had ${MOST_RUNS} repairs. It is yours from here.`);
 
     const start = await this.startingPoint(standing);
-    const said = asker
-      ? [...[...requests, ...remarks].map(pointOfReview), ...inline.map(pointOfInline), ...unread.map(pointOfComment)]
-      : [];
     const conflict = start.conflicts && {
       key: `conflict:${pull.head}`,
       source: `A conflict with ${pull.baseBranch}`,
@@ -103,6 +90,34 @@ export class Repairs {
       target: await this.projects.targetOf(hosted.projectName, hosted.repository.name, pull.baseBranch),
     };
     await this.starter.start(order, asker ? actorOf(forge, asker) : INTAKE);
+  }
+
+  /** Who asks for a repair, if anyone does, with all that writers have said and no repair has taken up. */
+  private async askedFor(
+    { hosted, forge, pull, earlier, reviews, comments }: Standing,
+    taken: ReadonlySet<string>,
+  ): Promise<{ asker?: Comment; said: Point[] }> {
+    const replies = (await Promise.all(earlier.map((run) => this.conversations.repliesTo(run)))).flat();
+    const requests = standingRequests(reviews);
+    const remarks = reviews.filter(({ state }) => state === 'commented');
+    const inline = await fromWriters(forge, await forge.inlineComments(pull.number));
+    const unread = [
+      ...[...requests, ...remarks].map((review) => ({
+        ...review,
+        point: pointOfReview(review),
+        isRequest: review.state === 'changes_requested',
+      })),
+      ...inline.map((comment) => ({ ...comment, point: pointOfInline(comment), isRequest: false })),
+      ...comments
+        .filter(({ id }) => !replies.includes(id))
+        .map((comment) => ({ ...comment, point: pointOfComment(comment), isRequest: false })),
+    ].filter(({ point }) => !taken.has(point.key));
+    const askerAmong = (all: typeof unread): Comment | undefined =>
+      all.findLast(({ isRequest }) => isRequest) ?? all.findLast(({ body }) => mentions(body, hosted.project.mention));
+
+    const kept = askerAmong(unread) ? await this.conversations.unaltered(forge, pull.number, unread) : [];
+    const asker = askerAmong(kept);
+    return { asker, said: asker ? kept.map(({ point }) => point) : [] };
   }
 
   /** A missing permission is said once, and holds up no review. */

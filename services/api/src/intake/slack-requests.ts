@@ -25,7 +25,7 @@ const commandSchema = z.object({
 
 const callbackSchema = z.object({
   // The envelope's own `team_id` can be the other organisation's.
-  authorizations: z.array(z.object({ team_id: z.string().nullable() })),
+  authorizations: z.array(z.object({ team_id: z.string().nullish(), enterprise_id: z.string().nullish() })),
   is_ext_shared_channel: z.boolean().default(false),
   event: z.object({
     type: z.enum(['app_mention', 'message']),
@@ -34,13 +34,22 @@ const callbackSchema = z.object({
     bot_id: z.null().optional(),
     channel: z.string(),
     user: z.string(),
-    user_team: z.string().optional(),
-    team: z.string().optional(),
+    user_team: z.string().nullish(),
+    team: z.string().nullish(),
     ts: z.string(),
     thread_ts: z.string().optional(),
     text: z.string(),
   }),
 });
+
+/** An app that is installed for a whole organisation has no `team_id`, and its channels span that one's workspaces. */
+function isFromMember({ authorizations, is_ext_shared_channel, event }: z.output<typeof callbackSchema>): boolean {
+  const { team_id, enterprise_id } = authorizations[0] ?? {};
+  const team = event.user_team ?? event.team;
+  if (team && (team === team_id || team === enterprise_id)) return true;
+  // A shared channel also has people from other organisations.
+  return !is_ext_shared_channel && (!team || !team_id || Boolean(enterprise_id));
+}
 
 function parse(payload: unknown): Omit<SlackMessage, 'project'> | undefined {
   const { data: command } = commandSchema.safeParse(payload);
@@ -54,10 +63,8 @@ function parse(payload: unknown): Omit<SlackMessage, 'project'> | undefined {
     };
   const { data } = callbackSchema.safeParse(payload);
   if (!data) return undefined;
-  const { type, channel, user, ts, thread_ts, text, team, user_team = team } = data.event;
-  // A shared channel also has people from other organisations.
-  const isMember = user_team ? user_team === data.authorizations[0]?.team_id : !data.is_ext_shared_channel;
-  if (!isMember || (type === 'message' && !thread_ts)) return undefined;
+  const { type, channel, user, ts, thread_ts, text } = data.event;
+  if (!isFromMember(data) || (type === 'message' && !thread_ts)) return undefined;
   return { channel, user, id: ts, thread: thread_ts ?? ts, text, isAddressed: type === 'app_mention' };
 }
 

@@ -1,4 +1,4 @@
-import { hintOf, isSigned, isSignedBySlack } from '@andon/forge';
+import { hintOf, isSigned, isSignedBySlack, sightingOf } from '@andon/forge';
 import { keyOfRepository, type ForgeRepository } from '@andon/run';
 import { Database } from '@andon/store';
 import { Controller, HttpCode, Post, Req } from '@nestjs/common';
@@ -9,6 +9,7 @@ import { ApiError } from '../api-error';
 import { Route } from '../route';
 import { Intake } from './intake';
 import { hostedIn, Projects } from './projects';
+import { Sightings } from './sightings';
 import { SlackMessages } from './slack-messages';
 import { allowedSlackMessage } from './slack-requests';
 import { Tasks } from './tasks';
@@ -39,6 +40,7 @@ export class WebhooksController {
     private readonly database: Database,
     private readonly intake: Intake,
     private readonly projects: Projects,
+    private readonly sightings: Sightings,
     private readonly slackMessages: SlackMessages,
     private readonly tasks: Tasks,
   ) {}
@@ -93,13 +95,16 @@ export class WebhooksController {
     const variable = `${forge.toUpperCase()}_WEBHOOK_SECRET`;
     if (!isSigned((await this.credentials.environment())[variable], bytesOf(request), signature))
       throw unsigned(variable);
-    const hint = hintOf(payloadOf(request));
+    const payload = payloadOf(request);
+    const hint = hintOf(payload);
     const hosted = hostedIn(await this.projects.config()).find(
       ({ repository }) =>
         repository.forge === forge && repository.name.toLowerCase() === hint?.repository.toLowerCase(),
     );
     if (!hint || !hosted) return { queued: false };
 
+    const sighting = sightingOf(payload);
+    if (sighting && hint.number) await this.sightings.note(hosted, hint.number, sighting);
     const repository = keyOfRepository(hosted.repository);
     const concerned = hint.number
       ? [{ number: hint.number }]
