@@ -39,3 +39,15 @@ export function removeSpans(text: string, spans: readonly Span[], { distinct = f
   );
   return parts.join('') + text.slice(joined.at(-1)?.end ?? 0);
 }
+
+/** Longer than any common token. */
+const WORD_CHARACTERS = 200;
+
+/** Half a secret is not known as one, so text that is cut before it is cleared loses the word at the cut. */
+export function withoutLastWord(text: string): string {
+  return text.slice(0, -WORD_CHARACTERS) + text.slice(-WORD_CHARACTERS).replace(/\S+$/, '');
+}
+
+export function withoutFirstWord(text: string): string {
+  return text.slice(0, WORD_CHARACTERS).replace(/^\S+/, '') + text.slice(WORD_CHARACTERS);
+}

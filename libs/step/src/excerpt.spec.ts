@@ -17,6 +17,10 @@ describe('an excerpt of output', () => {
   });
 
   it('cuts one endless line', () => {
-    expect(excerpt(`Error: ${'x'.repeat(1e6)}`, 4000)).toMatch(/^Error: x{493}…$/);
+    expect(excerpt(`Error: ${'x'.repeat(1e6)}`, 4000)).toMatch(/^Error: x{293}…$/);
   });
+});
+
+it('cuts a long line before a word, which may be a secret', () => {
+  expect(excerpt(`${'a '.repeat(245)}password-of-the-database ${'b'.repeat(900)}`, 1000)).toMatch(/a …$/);
 });

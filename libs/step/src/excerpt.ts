@@ -1,3 +1,4 @@
+import { withoutLastWord } from '@andon/secrets';
 import { stripVTControlCharacters } from 'node:util';
 
 const FAILURE = /\bnot ok\b|\bFAIL|\bfailed\b|Error\b|\[ERROR\]|\berror[:[]|\bpanic|Traceback|[✕✖✗●]/;
@@ -10,7 +11,9 @@ export function excerpt(output: string, mostCharacters: number): string {
   const text = stripVTControlCharacters(output);
   if (text.length <= mostCharacters) return text;
 
-  const lines = text.split('\n').map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
+  const lines = text
+    .split('\n')
+    .map((line) => (line.length > LONGEST_LINE ? `${withoutLastWord(line.slice(0, LONGEST_LINE))}…` : line));
   const kept = new Set<number>();
   let used = 0;
   const keep = (indexes: Iterable<number>, upTo: number): void => {

@@ -61,7 +61,7 @@ export class Annotations {
     if (note === undefined) return;
     throw new ToolFailure(
       ANY_SECRET_MARK.test(note)
-        ? `Nothing was done. ${note} is Andon's mark for a credential that you may not see. ${SECRET_ADVICE}`
+        ? `Nothing was done. ${note} is Andon's mark for a credential that you may not see. ${SECRET_ADVICE} If you mean those very words, write one of their letters as an escape.`
         : `Nothing was done. ${note} is what Andon put into a result, and no part of any file. Leave it out, or ` +
             'write an escape if you mean that character. Change a file that you cannot see whole with edit_file.',
     );

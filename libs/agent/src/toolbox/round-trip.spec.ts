@@ -166,6 +166,7 @@ describe('through the tools', () => {
       await text('read_file', { path: 'wide.txt' }),
       await text('read_file', { path: 'wide.txt', startColumn: 2001 }),
       await text('search', { pattern: 'tail' }),
+      await text('run_command', { command: `yes ${ONE} | head -n 3001` }),
     ];
     expect(parts.join()).not.toMatch(/the-|password/);
     expect(parts[1]).toBe('1\té tail');

@@ -1,3 +1,4 @@
+import { withoutFirstWord, withoutLastWord } from '@andon/secrets';
 import { z } from 'zod';
 import { argument, defineTool, MAX_RESULT_BYTES } from './define';
 import { ToolFailure } from './failure';
@@ -36,10 +37,16 @@ export const runCommand = defineTool(
         ? `[Stopped after ${timeoutSeconds} seconds. Run less at once, or give timeoutSeconds, up to ${MAX_SECONDS}.]`
         : `[Exit code ${exitCode}.]`,
     ].map((note) => annotations.note(note));
-    // The sandbox puts this where it cut.
-    if (omittedBytes > 0) annotations.note(`[${omittedBytes} bytes left out]`);
-    const report = [annotations.clearOutput(stdout + stderr).trimEnd(), ...notes].filter(Boolean).join('\n');
+    const output = omittedBytes > 0 ? widenGap(stdout, annotations.note(`[${omittedBytes} bytes left out]`)) : stdout;
+    const report = [annotations.clearOutput(output + stderr).trimEnd(), ...notes].filter(Boolean).join('\n');
     if (exitCode !== 0) throw new ToolFailure(report);
     return report;
   },
 );
+
+/** `note` is the line that the sandbox puts where it cut. */
+function widenGap(output: string, note: string): string {
+  const gap = `\n${note}\n`;
+  const [start = '', ...rest] = output.split(gap);
+  return rest.length > 0 ? withoutLastWord(start) + gap + withoutFirstWord(rest.join(gap)) : output;
+}
