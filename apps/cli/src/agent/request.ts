@@ -12,6 +12,7 @@ import { readTextFile } from '../runs/text-file';
 import { note } from '../terminal/output';
 import { chooseAgent, roleNamed } from './choose-agent';
 import { badArguments } from './exit-codes';
+import { visiblePrompt } from './visible-prompt';
 
 export interface AgentOptions {
   repo?: string;
@@ -36,11 +37,10 @@ export interface AgentRequest {
   project: ProjectFile;
 }
 
-/** Hidden text stays in. The prompt may be a diff, and its reviewer has to see all of it. */
-async function readPrompt(role: string): Promise<string> {
+async function readPrompt(role: Role): Promise<string> {
   const remedy = `Give it on standard input, as in \`andon agent ${role} < prompt.md\`.`;
   if (process.stdin.isTTY) throw badArguments(`There is no prompt. ${remedy}`);
-  const text = await readTextFile('-', 'prompt');
+  const text = visiblePrompt(role, await readTextFile('-', 'prompt'));
   if (text.trim() === '') throw badArguments(`The prompt is empty. ${remedy}`);
   return text;
 }
