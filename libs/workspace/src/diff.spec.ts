@@ -17,14 +17,18 @@ const CHANGES = {
   picture: [PICTURE, Buffer.concat([PICTURE, PICTURE])],
 };
 
-let files;
+let files, read;
 beforeAll(async () => {
   const base = Object.entries(CHANGES).flatMap(([path, [before]]) => (before ? [[path, before]] : []));
-  const { edit } = await workspaceFixture({ ...Object.fromEntries(base), tool: PICTURE.subarray(1) });
+  const { edit, workspaces, environment } = await workspaceFixture({
+    ...Object.fromEntries(base),
+    tool: PICTURE.subarray(1),
+  });
   const script = Object.entries(CHANGES).map(([path, [, after]]) =>
     after ? `echo ${after.toString('base64')} | base64 -d > ${path}` : `rm ${path}`,
   );
   const { diff } = await edit([...script, 'chmod +x tool'].join('\n'));
+  read = (path) => workspaces.readFile(environment.source, path);
   files = Object.fromEntries(diff.files.map((file) => [file.path, file]));
 });
 
@@ -49,4 +53,8 @@ it.each([
 it('leaves a picture binary, and gives a mode that changed', () => {
   expect(files.picture).toMatchObject({ binary: true, added: 0 });
   expect(files.tool).toMatchObject({ binary: false, previousMode: '100644', mode: '100755' });
+});
+
+it.each(WIDE)('reads a committed file in %s, such as guidance, as text', async (name) => {
+  expect(await read(name)).toBe('\uFEFFa\r\nö\r\n');
 });

@@ -15,6 +15,7 @@ import {
   type Workspace,
 } from './contract';
 import { readDiff } from './diff';
+import { decode, wideEncodingOf } from './encoding';
 import { digest } from './digest';
 import { borrowing, Mirror } from './mirror';
 import { openWorkspace } from './open';
@@ -64,7 +65,8 @@ export class Workspaces {
         chunks.push(chunk);
         if ((bytes += chunk.length) >= maxBytes) break;
       }
-      const text = Buffer.concat(chunks).toString('utf8', 0, maxBytes);
+      const content = Buffer.concat(chunks).subarray(0, maxBytes);
+      const text = decode(content, wideEncodingOf(content) ?? 'UTF-8');
       if (entry.mode !== LINK_MODE) return text;
       if (posix.isAbsolute(text)) break;
       at = posix.join(posix.dirname(at), text);

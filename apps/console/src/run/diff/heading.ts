@@ -30,6 +30,7 @@ export function headingOf(section: string): Heading {
     from && `renamed from ${unquoted(from)}`,
     after('new mode ') && `${named(after('old mode '))} → ${named(after('new mode '))}`,
     after('Binary files ') && 'binary',
+    after('encoding ') && `encoding: ${after('encoding ')}`,
   ];
   return {
     path: to ? unquoted(to) : unquoted(names.slice((names.length + 1) / 2)).slice('b/'.length),
