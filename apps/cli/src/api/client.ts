@@ -119,11 +119,10 @@ export class Api {
     silenceMs = SILENCE_MS,
     headers: Call['headers'] = {},
   ): Promise<T> {
-    const body = [Buffer.from(JSON.stringify(request))];
-    return this.parse(
-      schema,
-      this.call(method, path, { body, silenceMs, headers: { ...headers, 'content-type': 'application/json' } }),
-    );
+    const body = Buffer.from(JSON.stringify(request));
+    // Node sends a DELETE's body without saying how long it is, which a server takes for a second, broken request.
+    const all = { ...headers, 'content-type': 'application/json', 'content-length': String(body.length) };
+    return this.parse(schema, this.call(method, path, { body: [body], silenceMs, headers: all }));
   }
 
   async call(method: Call['method'], path: string, call: Partial<Call>): Promise<IncomingMessage> {
