@@ -55,13 +55,21 @@ const stopOf = (id: string) =>
 it('names who made a link, a token, a credential or a SQL login, and who signed out', async () => {
   const browser = new Visitor(ada.url);
   await browser.visit((await act('POST /api/auth/links', 'link.created')).path);
-  browser.csrfToken = (await browser.me()).csrfToken;
   await act('POST /api/auth/sign-out', 'session.ended', { by: browser });
   await act('POST /api/tokens', 'token.created', { body: { name: 'ci', role: 'viewer' } });
   await act('DELETE /api/tokens/{name}', 'token.revoked', { at: 'ci' });
   await act('PUT /api/credentials/{name}', 'credential.stored', { at: 'GITEA_TOKEN', body: { value: 'x'.repeat(20) } });
   await act('DELETE /api/credentials/{name}', 'credential.removed', { at: 'GITEA_TOKEN' });
   await act('POST /api/audit/sql-reader', 'sql_reader.issued');
+});
+
+it("names who ended a session, and who revoked an actor's tokens", async () => {
+  const signIn = async () => new Visitor(ada.url).visit((await local.ask('POST', '/api/auth/links', {})).body.path);
+  await Promise.all([signIn(), signIn()]);
+  await act('DELETE /api/sessions/{id}', 'session.ended', { at: (await ada.ask('GET', '/api/sessions')).body[0].id });
+  await act('DELETE /api/sessions', 'session.ended', { query: '?actor=user:local' });
+  await ada.ask('POST', '/api/tokens', { name: 'ci', role: 'viewer' });
+  await act('DELETE /api/tokens', 'token.revoked', { query: '?createdBy=token:ada' });
 });
 
 it('names who stored content, and who purged it', async () => {

@@ -33,6 +33,24 @@ it('listens on loopback, and prints a link that signs the local user in', async 
   expect(await browser.visit((await site.andon('token', 'link')).stdout)).toBe('/');
 });
 
+it("lists and ends sessions, and lists and revokes an actor's tokens", async () => {
+  const jsonOf = async (...args: string[]) => JSON.parse((await site.andon(...args, '--json')).stdout);
+  const browser = new Visitor(url);
+  await browser.visit((await site.andon('token', 'link')).stdout);
+  const [{ id }] = await jsonOf('session', 'list');
+  expect((await site.andon('session', 'end', id)).stdout).toBe(`Ended the session ${id} of user:local.`);
+  expect(await browser.me()).toMatchObject({ code: 'unauthorized' });
+  expect(await jsonOf('session', 'end', '--actor', 'user:local')).toHaveLength(2);
+  expect(await site.andon('session', 'end')).toMatchObject({ exitCode: 2 });
+
+  const parent = new Visitor(url, (await site.andon('token', 'create', 'parent', '--role', 'admin')).stdout);
+  await parent.ask('POST', '/api/tokens', { name: 'child', role: 'viewer' });
+  const { stdout } = await site.andon('token', 'list', '--created-by', 'token:parent');
+  expect(stdout.split('\n').slice(1)).toEqual([expect.stringMatching(/^child .* user:local > token:parent$/)]);
+  const revoked = await jsonOf('token', 'revoke', '--created-by', 'user:local');
+  expect(revoked).toMatchObject([{ name: 'child' }, { name: 'parent' }]);
+});
+
 it('runs with a stored model key, names the token that acted, and stores neither secret', async () => {
   const [key, forge] = ['stored-key-of-the-scripted-model', 'stored-token-of-the-forge'];
   expect(await andon({ input: `${key}\r\n` }, 'credentials', 'set', 'ANTHROPIC_API_KEY')).toMatchObject({
@@ -56,7 +74,8 @@ it('runs with a stored model key, names the token that acted, and stores neither
     exitCode: 2,
     stderr: expect.stringContaining('needs the role admin'),
   });
-  await site.andon('token', 'revoke', 'ci');
+  expect(await site.andon('token', 'revoke', 'ci')).toMatchObject({ exitCode: 0 });
+  expect(await site.andon('credentials', 'remove', 'GITEA_TOKEN')).toMatchObject({ exitCode: 0 });
   expect((await andon({ env }, 'runs')).stderr).toContain('refused the token');
 });
 

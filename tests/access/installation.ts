@@ -63,6 +63,6 @@ export async function createInstallation() {
     rmSync(home, { recursive: true, force: true });
   }
 
-  const parts = { url: api.url, replicaUrl: replica.url, home, options, provider, database, local };
+  const parts = { url: api.url, replicaUrl: replica.url, home, options, clientSecret, provider, database, local };
   return { ...parts, configure, holderOf, signedIn, events, withoutEngine, close };
 }

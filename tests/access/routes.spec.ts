@@ -2,6 +2,7 @@ import { start } from '@andon/api';
 import { Controller, Get } from '@nestjs/common';
 import { z } from 'zod';
 import { accessFeature } from '../../services/api/src/access';
+import { digestOf } from '../../services/api/src/access/bearer-secret';
 import { Route } from '../../services/api/src/route';
 import { createInstallation, type Installation } from './installation';
 import { Visitor } from './visitor';
@@ -10,7 +11,7 @@ import { Visitor } from './visitor';
 const PUBLIC = /^GET \/api\/(health|ready|openapi\.json|auth\/(methods|sign-in|callback|link))$/;
 const SIGNED = /^(POST \/api\/webhooks|GET \/api\/evidence)\//;
 const ADMIN_ONLY =
-  /^\w+ \/api\/(credentials|tokens)\b|^POST \/api\/audit\/|\/purge$|^(?!GET)\w+ \/api\/library\/(definition|imports)/;
+  /^\w+ \/api\/(credentials|tokens|sessions)\b|^POST \/api\/audit\/|\/purge$|^(?!GET)\w+ \/api\/library\/(definition|imports)/;
 const VIEWER_MAY = /^GET |^POST \/api\/auth\/(links|sign-out)$/;
 const TIERS_OF = { viewer: ['viewer'], operator: ['viewer', 'operator'], admin: ['viewer', 'operator', 'admin'] };
 
@@ -81,9 +82,14 @@ describe('every route', () => {
     it('with a session', async () => walk(await site.signedIn(role), closed));
   });
 
-  it("lets an admin's cookie change nothing without the CSRF token", async () => {
-    const admin = Object.assign(await site.signedIn('admin'), { csrfToken: undefined });
-    await walk(admin, (_, method) => (method === 'GET' ? 'let in' : '403 csrf'));
+  it("refuses an admin's cookie, which other ports get too, with any CSRF token but its own", async () => {
+    const [admin, other] = [await site.signedIn('admin'), await site.signedIn('admin')];
+    const [cookie] = admin.cookies.values();
+    for (const csrfToken of [undefined, cookie, digestOf(`csrf ${cookie}`), other.csrfToken]) {
+      await walk(Object.assign(new Visitor(site.url), { cookies: admin.cookies, csrfToken }), () => '401 unauthorized');
+    }
+    for (const secret of [cookie, admin.csrfToken]) await walk(new Visitor(site.url, secret), () => '401 unauthorized');
+    expect(await admin.me()).toMatchObject({ role: 'admin' });
   });
 });
 

@@ -32,9 +32,9 @@ describe('through the identity provider', () => {
     const [browser, path, page] = [new Visitor(site.url), '/api/runs?limit=1&prefix=a', { accept: 'text/html,*/*' }];
     const provider = await browser.visit(await browser.visit(path, page));
     expect(await browser.visit(await browser.logIn(provider, 'viewer'))).toBe(path);
-    expect(await browser.ask('GET', path, undefined, page)).toMatchObject({ status: 200 });
+    expect(await browser.ask('GET', path)).toMatchObject({ status: 200 });
     site.configure({ oidc: undefined });
-    expect(await browser.ask('GET', path, undefined, page)).toMatchObject({ status: 401 });
+    expect(await new Visitor(site.url).ask('GET', path, undefined, page)).toMatchObject({ status: 401 });
   });
 
   it('begins on one replica, ends on another, and signs out of both', async () => {
@@ -42,10 +42,11 @@ describe('through the identity provider', () => {
     site.configure({}, { publicUrl });
     const { browser, back } = await begin('viewer');
     expect(await browser.visit(site.replicaUrl + back.pathname + back.search)).toBe('/');
-    browser.csrfToken = (await browser.me()).csrfToken;
     const copied = new Map(browser.cookies);
     expect(await browser.ask('POST', `${site.replicaUrl}/api/auth/sign-out`)).toMatchObject({ status: 200 });
-    expect(await Object.assign(new Visitor(site.url), { cookies: copied }).me()).toMatchObject(SIGNED_OUT);
+    expect(
+      await Object.assign(new Visitor(site.url), { cookies: copied, csrfToken: browser.csrfToken }).me(),
+    ).toMatchObject(SIGNED_OUT);
     expect(await last('sessions')).toMatchObject({ type: 'session.ended', actor: 'user:viewer@example.com' });
   });
 
@@ -154,7 +155,7 @@ describe('a token', () => {
     const kept = await site.database.rows(
       'SELECT t::text FROM api_tokens t UNION SELECT s::text FROM sessions s UNION SELECT l::text FROM sign_in_links l',
     );
-    for (const secret of [token.slice(-64), spare.slice(-64), ...browser.cookies.values()])
+    for (const secret of [token.slice(-64), spare.slice(-64), browser.csrfToken!, ...browser.cookies.values()])
       expect(JSON.stringify([body, kept, await site.events('tokens')])).not.toContain(secret);
 
     await admin.ask('DELETE', '/api/tokens/ci');
@@ -227,7 +228,7 @@ describe('the front door', () => {
     const [own, other] = [await site.signedIn('viewer'), await site.signedIn('viewer')];
     const signOut = async (headers: Record<string, string>) =>
       (await own.ask('POST', '/api/auth/sign-out', {}, headers)).body;
-    expect(await signOut({ 'x-andon-csrf': other.csrfToken! })).toMatchObject({ code: 'csrf' });
+    expect(await signOut({ 'x-andon-csrf': other.csrfToken! })).toMatchObject(SIGNED_OUT);
     expect(await signOut({ origin: site.replicaUrl })).toMatchObject({ code: 'csrf' });
     expect(await signOut({ origin: site.url })).toEqual({ ok: true });
   });

@@ -1,4 +1,4 @@
-import { CSRF_HEADER } from '@andon/protocol';
+import { CSRF_FRAGMENT, CSRF_HEADER } from '@andon/protocol';
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -37,9 +37,12 @@ export class Visitor {
     return { status: response.statusCode!, headers: response.headers, body: json ? JSON.parse(json) : undefined };
   }
 
-  /** Where a request sends the browser. */
+  /** Where a request sends the browser. As the console does, it keeps the CSRF token that a sign-in ends with. */
   async visit(path: string, headers?: Headers) {
-    return (await this.ask('GET', path, undefined, headers)).headers.location!;
+    const { location } = (await this.ask('GET', path, undefined, headers)).headers;
+    const [landing, csrfToken] = location!.split(CSRF_FRAGMENT);
+    this.csrfToken = csrfToken ?? this.csrfToken;
+    return landing;
   }
 
   async me(url = this.url) {
@@ -58,8 +61,6 @@ export class Visitor {
 
   /** The whole sign-in. Gives the page on which it ends. */
   async signIn(login: string, query = '') {
-    const landing = await this.visit(await this.logIn(await this.visit(`/api/auth/sign-in${query}`), login));
-    this.csrfToken = (await this.me()).csrfToken;
-    return landing;
+    return this.visit(await this.logIn(await this.visit(`/api/auth/sign-in${query}`), login));
   }
 }

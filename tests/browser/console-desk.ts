@@ -27,6 +27,10 @@ export async function filmIn(page: Page) {
   return Buffer.from(bytes);
 }
 
+type Session = { cookies: Cookie[]; csrfToken: string };
+
+export const csrfTokenIn = (page: Page) => page.evaluate(() => localStorage.getItem('csrfToken') ?? '');
+
 export type Desk = Awaited<ReturnType<typeof openDesk>>;
 
 /** An installation with the project `shop`, an identity provider and a Chromium. */
@@ -75,9 +79,11 @@ export async function openDesk() {
     (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
   );
 
-  async function visit(path: string, cookies: Cookie[] = []) {
+  async function visit(path: string, { cookies, csrfToken }: Session = { cookies: [], csrfToken: '' }) {
     await Promise.all([page.unrouteAll(), context.clearCookies(), context.setOffline(false)]);
     await context.addCookies(cookies);
+    if (!page.url().startsWith(url)) await page.goto('/api/health');
+    await page.evaluate((token) => localStorage.setItem('csrfToken', token), csrfToken);
     await page.goto(path);
     return page;
   }
@@ -88,18 +94,19 @@ export async function openDesk() {
     await page.getByLabel('Login').fill(login);
     await page.getByRole('button', { name: 'Continue' }).click();
     await page.waitForURL(`${url}/**`);
+    await shows(page.getByRole('heading', { level: 1 }));
     return page;
   }
 
-  const sessions = new Map<string, Cookie[]>();
+  const sessions = new Map<string, Session>();
   /** Goes through the provider only the first time. */
   async function as(login: string, path = '/') {
     if (sessions.has(login)) return visit(path, sessions.get(login));
     await signIn(login, path);
-    sessions.set(login, await context.cookies());
+    sessions.set(login, { cookies: await context.cookies(), csrfToken: await csrfTokenIn(page) });
     return page;
   }
 
   const close = () => Promise.all([browser.close(), provider.close(), site.close()]);
-  return { site, url, token, faults, api, store, until, run, visit, signIn, as, close };
+  return { site, provider, url, token, faults, api, store, until, run, visit, signIn, as, close };
 }

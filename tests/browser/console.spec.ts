@@ -1,7 +1,11 @@
 import { botch, eventually, judged, mend, TICKET, triaged, write, wrote } from '@andon/testing';
 import axe from 'axe-core';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import type { Page } from 'playwright-core';
-import { filmIn, openDesk, shows, type Desk } from './console-desk';
+import { csrfTokenIn, filmIn, openDesk, shows, type Desk } from './console-desk';
 
 const markup = (place: string) => `<img src=x onerror="throw '${place}'"><b id="injected">${place}</b>`;
 const SCORER = 'built-what-was-asked';
@@ -75,9 +79,55 @@ describe('signing in', () => {
     const page = await desk.signIn('operator', '/runs?q=currency');
     await shows(page.getByRole('link', { name: asking.title }));
     await shows(page.getByText('Test operator'));
+    const headers = { 'x-andon-csrf': await csrfTokenIn(page) };
     await button(page, 'Sign out').click();
     await shows(page.getByRole('link', { name: 'Sign in' }));
-    expect((await page.request.get('/api/runs')).status()).toBe(401);
+    expect((await page.request.get('/api/runs', { headers })).status()).toBe(401);
+  });
+
+  test('another local port gets nothing that it can use, and reloads and new tabs stay signed in', async () => {
+    const page = await desk.visit((await desk.api('auth/links', { next: '/runs' })).path);
+    await shows(page.getByText('Local admin'));
+    expect(page.url()).toBe(`${desk.url}/runs`);
+
+    const received: Record<string, string>[] = [];
+    const server = createServer(({ headers: { cookie = '', referer = '' } }, response) => {
+      received.push({ cookie, referer });
+      response.setHeader('content-type', 'text/html').end('A dev server');
+    }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}`).finally(() => server.close());
+    expect([received[0].cookie, await csrfTokenIn(page)]).toEqual([expect.stringContaining('_session='), '']);
+    for (const path of ['auth/me', 'runs', 'events', 'audit/export', `artifacts/${eventful.steps[0].log}`]) {
+      for (const accept of ['*/*', 'text/html']) {
+        const headers = { ...received[0], accept, origin: desk.url, 'sec-fetch-site': 'same-origin' };
+        expect([path, (await fetch(`${desk.url}/api/${path}`, { headers })).status]).toEqual([path, 401]);
+      }
+    }
+
+    await page.goto(`${desk.url}/#csrfToken=false`);
+    await shows(page.getByText('Local admin'));
+    await page.reload();
+    await shows(page.getByText('Local admin'));
+    const [tab] = await Promise.all([page.waitForEvent('popup'), page.evaluate(() => void open('/runs'))]);
+    await shows(tab.getByRole('link', { name: asking.title }));
+    await tab.close();
+  });
+
+  test('a link into the API shows its answer after the sign-in, and files download', async () => {
+    const page = await desk.visit(`/api/runs/${eventful.id}/attestation`);
+    await page.getByLabel('Login').fill('viewer');
+    await button(page, 'Continue').click();
+    await shows(page.getByText('application/vnd.in-toto+json'));
+    for (const [path, link, name, content] of [
+      ['/audit', 'Export the signed log', /\.jsonl$/, '{"end":'],
+      [`/runs/${eventful.id}/diff`, 'Download', /^run-\w+\.diff$/, 'diff --git'],
+    ] as const) {
+      await page.goto(path);
+      const [file] = await Promise.all([page.waitForEvent('download'), page.getByRole('link', { name: link }).click()]);
+      expect(file.suggestedFilename()).toMatch(name);
+      expect(readFileSync(await file.path(), 'utf8')).toContain(content);
+    }
   });
 
   test('a person without a role is told so', async () => {
@@ -91,7 +141,8 @@ describe('signing in', () => {
     await page.goto('/credentials');
     await shows(page.getByText('This needs the admin role'));
 
-    const me = await (await page.request.get('/api/auth/me')).json();
+    const headers = { 'x-andon-csrf': await csrfTokenIn(page) };
+    const me = await (await page.request.get('/api/auth/me', { headers })).json();
     await page.route('**/api/auth/me', (route) => route.fulfill({ json: { ...me, role: 'operator' } }));
     await page.goto('/');
     await page.getByLabel('Your answer').fill('Euros.');
@@ -348,6 +399,25 @@ describe('acting', () => {
     await page.keyboard.press('Escape');
     await page.getByRole('dialog').waitFor({ state: 'detached' });
     expect(await page.content()).not.toMatch(new RegExp(`${token}|value-of-the-stored-token`));
+  });
+
+  test("an admin revokes a person's tokens and ends their session", async () => {
+    await desk.api('tokens', { name: 'unrelated', role: 'viewer' });
+    desk.provider.people.leaver = { name: 'Test leaver', roles: ['viewer'] };
+    await desk.signIn('leaver');
+    const page = await desk.as('admin', '/credentials');
+    await page.getByLabel('Made by').selectOption('user:admin@example.com');
+    await button(page, 'Revoke all').click();
+    await button(page.getByRole('dialog'), 'Revoke all').click();
+    await shows(page.getByText('unrelated'));
+    expect(await desk.api('tokens')).toMatchObject([{ name: 'unrelated' }]);
+
+    const row = page.getByRole('row', { name: /^Test leaver/ });
+    await button(row, 'End').click();
+    await button(page.getByRole('dialog'), 'End').click();
+    await row.waitFor({ state: 'detached' });
+    const { events } = await desk.api('audit/events?type=session.ended&limit=1');
+    expect(events).toMatchObject([{ actor: 'user:admin@example.com', data: { of: 'user:id:leaver' } }]);
   });
 
   test('a purged ticket is neither found nor shown, and the audit page has the purge', async () => {

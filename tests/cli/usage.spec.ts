@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
 const COMMANDS =
-  'demo init run agent runs show diff logs wait checkout events answer retry cancel up down status service fleet doctor check controls library backup restore token credentials audit stats eval scores';
+  'demo init run agent runs show diff logs wait checkout events answer retry cancel up down status service fleet doctor check controls library backup restore token session credentials audit stats eval scores';
 
 let site: Site;
 beforeAll(async () => (site = await createSite()));

@@ -27,6 +27,7 @@ import { wait } from './commands/wait';
 import { stats } from './commands/stats';
 import { audit } from './commands/audit';
 import { token } from './commands/token';
+import { session } from './commands/session';
 import { credentials } from './commands/credentials';
 import { library } from './commands/library';
 import { evaluate } from './commands/eval';
@@ -42,7 +43,7 @@ const GROUPS = {
   'Look at runs:': [runs, show, diff, logs, wait, checkout, events],
   'Steer a run:': [answer, retry, cancel],
   'Operate:': [up, down, status, service, fleet, doctor, check, controls, library, backup, restore],
-  'Access and audit:': [token, credentials, audit],
+  'Access and audit:': [token, session, credentials, audit],
   'Measure:': [stats, evaluate, scores],
 };
 

@@ -8,6 +8,7 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { BrowserRouter, Link, Route, Routes } from 'react-router';
 import { queries } from './api/client';
+import { adoptCsrfToken } from './api/csrf-token';
 import { AuditPage } from './audit/audit-page';
 import { CredentialsPage } from './credentials/credentials-page';
 import { FleetPage } from './fleet/fleet-page';
@@ -20,6 +21,7 @@ import { ProjectsPage } from './projects/projects-page';
 import { RunPage } from './run/run-page';
 import { RunsPage } from './runs/runs-page';
 import { StartPage } from './runs/start-page';
+import { ApiPage } from './shell/api-page';
 import { Session } from './shell/session';
 import { Shell } from './shell/shell';
 import { applyTheme } from './shell/theme';
@@ -31,6 +33,7 @@ const unknown = (
 );
 
 applyTheme();
+await adoptCsrfToken();
 createRoot(document.getElementById('root') as HTMLElement).render(
   <QueryClientProvider client={queries}>
     <BrowserRouter>
@@ -48,6 +51,7 @@ createRoot(document.getElementById('root') as HTMLElement).render(
             <Route path="library/definition" element={<DefinitionPage />} />
             <Route path="projects" element={<ProjectsPage />} />
             <Route path="credentials" element={<CredentialsPage />} />
+            <Route path="api/*" element={<ApiPage />} />
             <Route path="*" element={unknown} />
           </Route>
         </Routes>

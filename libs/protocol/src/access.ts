@@ -9,8 +9,10 @@ export type AccessRole = z.infer<typeof accessRoleSchema>;
 export const roleCovers = (role: string, needed: AccessRole): boolean =>
   ACCESS_ROLES.slice(ACCESS_ROLES.indexOf(needed)).some((enough) => enough === role);
 
-/** A session sends its `csrfToken` in this header with every request but GET and HEAD. */
+/** A session sends its `csrfToken` in this header with every request. */
 export const CSRF_HEADER = 'x-andon-csrf';
+/** A sign-in lands on an address that ends with this and the `csrfToken`. */
+export const CSRF_FRAGMENT = '#csrfToken=';
 
 /** The reply of `GET /api/auth/me`. */
 export const callerViewSchema = z.object({
@@ -56,6 +58,26 @@ export const linkRequestSchema = z.strictObject({ next: landingSchema });
 export const signInLinkSchema = z.object({ path: z.string(), expiresAt: z.string() });
 export type SignInLink = z.infer<typeof signInLinkSchema>;
 
+export const actorNameSchema = z
+  .string()
+  .regex(/^(user|token):[!-~]{1,1000}$/i, 'must be an actor as events name it, such as user:name@example.com');
+
+export const sessionIdSchema = z
+  .string()
+  .regex(/^[\da-f]{12}$/, 'must be 12 hex digits, as `andon session list` shows');
+
+export const sessionViewSchema = z.object({
+  /** Not a secret: it signs nobody in. */
+  id: z.string(),
+  actor: z.string(),
+  name: z.string(),
+  role: z.string(),
+  method: z.enum(['oidc', 'link']),
+  startedAt: z.string(),
+  expiresAt: z.string(),
+});
+export type SessionView = z.infer<typeof sessionViewSchema>;
+
 export const tokenNameSchema = z
   .string()
   .regex(/^[a-z0-9][a-z0-9._@-]{0,63}$/, 'must be 1 to 64 small letters, digits and . _ @ -, such as nightly-ci');
@@ -71,6 +93,8 @@ export const tokenViewSchema = z.object({
   name: z.string(),
   role: z.string(),
   createdBy: z.string(),
+  /** From the person who made the first token of the chain, to `createdBy`. */
+  creators: z.array(z.string()).optional(),
   createdAt: z.string(),
   expiresAt: z.string(),
   /** To the minute. */

@@ -6,6 +6,7 @@ import { CreateAudit } from './migrations/create-audit';
 import { CreateIntake } from './migrations/create-intake';
 import { CreateScores } from './migrations/create-scores';
 import { CreateLog } from './migrations/create-log';
+import { FollowAccess } from './migrations/follow-access';
 import { ShareLog } from './migrations/share-log';
 
 export interface Sql {
@@ -48,7 +49,7 @@ export class Database implements Sql {
       connectTimeoutMS: 30_000,
       installExtensions: false,
       parseInt8: true,
-      migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog],
+      migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog, FollowAccess],
       // No setting of the session belongs here: PgBouncer refuses most at start-up, and would lend the rest to others.
       extra: {
         Client,

@@ -1,23 +1,47 @@
-import { roleCovers } from '@andon/protocol';
+import { roleCovers, type AccessRole } from '@andon/protocol';
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { signedIn } from './access/caller';
+import type { Request } from 'express';
+import { callerOf, signedIn } from './access/caller';
+import { Callers } from './access/callers';
+import { onlyReads } from './access/request-checks';
+import { RoleChecks, type Purpose } from './access/role-checks';
 import { ApiError } from './api-error';
 import { ROUTE, type RouteSpec } from './route';
+
+/** A viewer's only changes are to sign out and to make a link, which must work while the provider is away. */
+const PURPOSE_OF_CHANGE: Record<AccessRole, Purpose | undefined> = {
+  viewer: undefined,
+  operator: 'change',
+  admin: 'grant',
+};
 
 /** Holds each caller to the route's tier. The front door has already found out who is calling. */
 @Injectable()
 export class TokenGuard implements CanActivate {
   lastRequestAt = Date.now();
 
-  constructor(private readonly reflector: Reflector) {}
+  constructor(
+    private readonly callers: Callers,
+    private readonly reflector: Reflector,
+    private readonly roles: RoleChecks,
+  ) {}
 
-  canActivate(context: ExecutionContext): boolean {
+  async canActivate(context: ExecutionContext): Promise<boolean> {
     const { tier } = this.reflector.get<RouteSpec>(ROUTE, context.getHandler());
     if (tier === 'open') return true;
-    const { actor, role } = signedIn(context.switchToHttp().getRequest());
+    const request = context.switchToHttp().getRequest<Request>();
+    // A body can take as long to arrive as its sender likes.
+    const caller = onlyReads(request) ? signedIn(request) : await this.callers.again(request);
+    const purpose = onlyReads(request) ? 'read' : PURPOSE_OF_CHANGE[tier];
+    const role = purpose ? await this.roles.roleFor(caller, purpose) : caller.role;
+    callerOf.set(request, { ...caller, role });
     if (!roleCovers(role, tier)) {
-      throw new ApiError(403, 'forbidden', `This needs the role ${tier}, and ${actor} is ${role}. Ask an admin.`);
+      throw new ApiError(
+        403,
+        'forbidden',
+        `This needs the role ${tier}, and ${caller.actor} is ${role}. Ask an admin.`,
+      );
     }
     this.lastRequestAt = Date.now();
     return true;

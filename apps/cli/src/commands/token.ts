@@ -6,9 +6,17 @@ import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
 import { ago } from '../terminal/units';
-import { command, JSON_OPTION, type JsonOption, wholeNumber } from './define';
+import { command, filled, JSON_OPTION, type JsonOption, wholeNumber } from './define';
 
 const NAME_ARGUMENT = ['<name>', 'small letters, digits and . _ @ -'] as const;
+
+const CREATED_BY_OPTION = [
+  '--created-by <actor>',
+  'the tokens that this actor made, and those made with them',
+  filled,
+] as const;
+
+type Selection = JsonOption & { createdBy?: string };
 
 const dayOf = (time: string): string => oneLine(time.slice(0, 10));
 
@@ -37,32 +45,43 @@ const create = command('create', 'Create an API token, and print it once', {
     print(oneLine(made.token));
   });
 
-const row = ({ name, role, state, expiresAt, lastUsedAt, createdBy }: TokenView): string[] =>
-  [name, role, state, dayOf(expiresAt), lastUsedAt ? ago(lastUsedAt) : 'never', createdBy].map((cell) => oneLine(cell));
+const row = ({ name, role, state, expiresAt, lastUsedAt, createdBy, creators = [createdBy] }: TokenView): string[] =>
+  [name, role, state, dayOf(expiresAt), lastUsedAt ? ago(lastUsedAt) : 'never', creators.join(' > ')].map((cell) =>
+    oneLine(cell),
+  );
 
-const list = command('list', 'List API tokens', { examples: ['andon token list'] })
+const list = command('list', 'List API tokens', {
+  examples: ['andon token list', 'andon token list --created-by user:name@example.com'],
+})
+  .option(...CREATED_BY_OPTION)
   .option(...JSON_OPTION)
-  .action(async ({ json }: JsonOption) => {
+  .action(async ({ createdBy, json }: Selection) => {
     const { tokenViewSchema } = await import('@andon/protocol');
-    const tokens = await (await connect()).api.get(tokenViewSchema.array(), 'tokens', {});
+    const tokens = await (await connect()).api.get(tokenViewSchema.array(), 'tokens', { createdBy });
     if (json) return printJson(tokens);
+    if (tokens.length === 0 && createdBy) return note(`No token comes from ${createdBy}.`);
     if (tokens.length === 0) return note('No tokens yet. Make one with `andon token create NAME --role ROLE`.');
     const heading = ['NAME', 'ROLE', 'STATE', 'EXPIRES', 'LAST USED', 'CREATED BY'].map((name) => colors.dim(name));
     print(...table([heading, ...tokens.map(row)]));
   });
 
-const revoke = command('revoke', 'Revoke an API token', {
+const revoke = command('revoke', "Revoke an API token, or all of an actor's", {
   more: 'It stops at once, and so does every browser that it signed in.',
-  examples: ['andon token revoke nightly-ci'],
+  examples: ['andon token revoke nightly-ci', 'andon token revoke --created-by user:name@example.com'],
 })
-  .argument(...NAME_ARGUMENT)
+  .argument('[name]', NAME_ARGUMENT[1])
+  .option(...CREATED_BY_OPTION)
   .option(...JSON_OPTION)
-  .action(async (name: string, { json }: JsonOption) => {
+  .action(async (name: string | undefined, { createdBy, json }: Selection) => {
     const { tokenViewSchema } = await import('@andon/protocol');
-    await checkName(name);
-    const revoked = await (await connect()).api.send(tokenViewSchema, 'DELETE', `tokens/${name}`, {});
+    if (name !== undefined) await checkName(name);
+    if (!name === !createdBy) throw new Refusal('bad_usage', "Give either a token's name or --created-by.");
+    const { api } = await connect();
+    const revoked = createdBy
+      ? await api.send(tokenViewSchema.array(), 'DELETE', `tokens?createdBy=${encodeURIComponent(createdBy)}`, {})
+      : await api.send(tokenViewSchema, 'DELETE', `tokens/${name}`, {});
     if (json) return printJson(revoked);
-    print(`Revoked the token "${name}".`);
+    print(...[revoked].flat().map((each) => oneLine(`Revoked the token "${each.name}".`)));
   });
 
 const link = command('link', 'Print a link that signs you in to the console', {

@@ -91,6 +91,15 @@ export class Rig {
     return [JSON.stringify([run, events]), ...(await Promise.all(logs))].join('\n');
   }
 
+  /** Lets `work` set `access` in config.yaml. No run starts meanwhile, since that would replace the file. */
+  withAccess<T>(work: (configure: (access: object) => void) => Promise<T>): Promise<T> {
+    const { sandbox, browser } = this.parts;
+    const configure = (access: object): void => this.stage.configure({ sandbox, browser, limits: LIMITS, access });
+    const done = this.starting.then(() => work(configure));
+    this.starting = done.catch(() => undefined);
+    return done;
+  }
+
   /** A run fixes its settings as it starts, so runs start one at a time and then go on side by side. */
   private async start(scenario: Scenario): Promise<RunView> {
     const { ticket = TICKET, workflow = shortWorkflow(scenario), limits, allowedModels, driver } = scenario;

@@ -1,13 +1,14 @@
-import type { CallerView, CSRF_HEADER, ErrorView } from '@andon/protocol';
+import type { ErrorView } from '@andon/protocol';
 import { QueryClient, useMutation, type UseMutationResult } from '@tanstack/react-query';
+import { csrfHeader } from './csrf-token';
 
-const CSRF: typeof CSRF_HEADER = 'x-andon-csrf';
 export const CALLER = ['caller'];
 
 export class ApiRefusal extends Error {
   constructor(
     readonly status: number,
     message: string,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -35,15 +36,30 @@ export function urlOf(path: string, query: Query): string {
     : path;
 }
 
-async function request(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch((cause: unknown) => {
-    throw new Error('Andon does not answer. `andon status` shows whether it runs.', { cause });
-  });
+/** Leads through the identity provider, and back to this page. */
+export const signInUrl = (query: Query = {}): string =>
+  urlOf('/api/auth/sign-in', { next: location.pathname + location.search, ...query });
+
+export async function request(
+  url: string,
+  init: RequestInit & { headers?: Record<string, string> },
+): Promise<Response> {
+  const response = await fetch(url, { ...init, headers: { ...init.headers, ...csrfHeader() } }).catch(
+    (cause: unknown) => {
+      throw new Error('Andon does not answer. `andon status` shows whether it runs.', { cause });
+    },
+  );
   if (response.ok) return response;
   if (response.status === 401) queries.setQueryData(CALLER, null);
   // A proxy in between answers with a page of its own.
   const body = (await response.json().catch(() => ({}))) as Partial<ErrorView>;
-  throw new ApiRefusal(response.status, body.message ?? `The server answered with status ${response.status}.`);
+  // The provider most often still knows the person, and sends them straight back.
+  if (body.code === 'sign_in_again') location.assign(signInUrl());
+  throw new ApiRefusal(
+    response.status,
+    body.message ?? `The server answered with status ${response.status}.`,
+    body.code,
+  );
 }
 
 /** A connection can die without a word, as when a laptop sleeps. */
@@ -61,10 +77,7 @@ export const getBlob = async (url: string, signal: AbortSignal): Promise<Blob> =
   (await request(url, { signal })).blob();
 
 export async function send<T>(method: 'POST' | 'PUT' | 'DELETE', url: string, body?: object): Promise<T> {
-  const headers = {
-    [CSRF]: queries.getQueryData<CallerView>(CALLER)?.csrfToken ?? '',
-    ...(body && { 'content-type': 'application/json' }),
-  };
+  const headers = body && { 'content-type': 'application/json' };
   return (await request(url, { method, headers, body: body && JSON.stringify(body) })).json() as Promise<T>;
 }
 

@@ -2,6 +2,7 @@ import type { AuditPage as Found, AuditStatus } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { urlOf } from '../api/client';
 import { useRead } from '../api/read';
+import { Download } from '../parts/download';
 import { Field, Form, Pager, useFilters, type Values } from '../parts/forms';
 import { Page } from '../parts/layout';
 import { Empty, Loaded, Problem } from '../parts/states';
@@ -59,12 +60,12 @@ export function AuditPage(): ReactNode {
   };
   const downloads = (
     <>
-      <a className="button" href={urlOf('/api/audit/events/download', { ...filter, format: 'csv' })} download>
+      <Download className="button" url={urlOf('/api/audit/events/download', { ...filter, format: 'csv' })}>
         Matches as CSV
-      </a>
-      <a className="button" href="/api/audit/export" download>
+      </Download>
+      <Download className="button" url="/api/audit/export">
         Export the signed log
-      </a>
+      </Download>
     </>
   );
   return (

@@ -9,6 +9,7 @@ import { Badge, type Tone } from '../parts/status';
 import { Prose } from '../parts/text';
 import { Ago } from '../parts/time';
 import { Needs } from '../shell/session';
+import { Sessions } from './sessions';
 import { Tokens } from './tokens';
 
 const STATES: Record<CredentialView['state'], [Tone, string]> = {
@@ -100,6 +101,7 @@ export const CredentialsPage = (): ReactNode => (
     <Needs role="admin">
       <Credentials />
       <Tokens />
+      <Sessions />
     </Needs>
   </Page>
 );

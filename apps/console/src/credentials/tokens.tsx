@@ -1,6 +1,6 @@
 import type { NewToken, TokenView } from '@andon/protocol';
 import { useState, type ReactNode } from 'react';
-import { send, useAction } from '../api/client';
+import { send, urlOf, useAction } from '../api/client';
 import { useRead } from '../api/read';
 import { Confirm, Dialog, Field, Form, type Values } from '../parts/forms';
 import { Card, Table } from '../parts/layout';
@@ -51,12 +51,14 @@ function Create(): ReactNode {
   );
 }
 
+const creatorsOf = ({ creators, createdBy }: TokenView): string[] => creators ?? [createdBy];
+
 const Row = ({ token }: { token: TokenView }): ReactNode => (
   <tr className="wraps">
     <td className="main">
       <strong className="mono">{token.name}</strong>
       <div className="about">
-        {token.role}, made by {token.createdBy}
+        {token.role}, made by {creatorsOf(token).join(' through ')}
       </div>
     </td>
     <td>
@@ -77,6 +79,38 @@ const Row = ({ token }: { token: TokenView }): ReactNode => (
   </tr>
 );
 
+function List({ tokens }: { tokens: TokenView[] }): ReactNode {
+  const [chosen, choose] = useState('');
+  const creators = [...new Set(tokens.flatMap(creatorsOf))].sort();
+  const createdBy = creators.includes(chosen) ? chosen : '';
+  const shown = tokens.filter((token) => !createdBy || creatorsOf(token).includes(createdBy));
+  return (
+    <div className="stack">
+      <div className="row">
+        <select aria-label="Made by" value={createdBy} onChange={({ target }) => choose(target.value)}>
+          <option value="">Made by anyone</option>
+          {creators.map((creator) => (
+            <option key={creator}>{creator}</option>
+          ))}
+        </select>
+        {createdBy && (
+          <Confirm
+            label="Revoke all"
+            question={`Revoke every token of ${createdBy}?`}
+            consequence="That includes tokens made with those tokens. Whatever uses one is refused from its next request on."
+            act={() => send('DELETE', urlOf('/api/tokens', { createdBy }))}
+          />
+        )}
+      </div>
+      <Table label="Tokens" columns={['Name', 'State', '~Last used', '~Expires', '#Change']}>
+        {shown.map((token) => (
+          <Row key={token.name} token={token} />
+        ))}
+      </Table>
+    </div>
+  );
+}
+
 export function Tokens(): ReactNode {
   const [creating, setCreating] = useState(false);
   const button = (
@@ -87,17 +121,7 @@ export function Tokens(): ReactNode {
   return (
     <Card title="API tokens" about="For the command line on another machine, and for automation." actions={button}>
       <Loaded query={useRead<TokenView[]>('/api/tokens')}>
-        {(tokens) =>
-          tokens.length === 0 ? (
-            <Empty title="No tokens" />
-          ) : (
-            <Table label="Tokens" columns={['Name', 'State', '~Last used', '~Expires', '#Change']}>
-              {tokens.map((token) => (
-                <Row key={token.name} token={token} />
-              ))}
-            </Table>
-          )
-        }
+        {(tokens) => (tokens.length === 0 ? <Empty title="No tokens" /> : <List tokens={tokens} />)}
       </Loaded>
       {creating && (
         <Dialog title="New token" onClose={() => setCreating(false)}>

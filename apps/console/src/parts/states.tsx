@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiRefusal } from '../api/client';
+import { ApiRefusal, signInUrl } from '../api/client';
 import { Prose } from './text';
 
 export const Empty = ({ title, children }: { title: string; children?: ReactNode }): ReactNode => (
@@ -14,6 +14,11 @@ export const Problem = ({ error, retry }: { error: Error | null; retry?: () => u
   error && (
     <div className="notice bad" role="alert">
       <Prose text={error.message} />
+      {error instanceof ApiRefusal && error.code === 'confirm_role' && (
+        <a className="button" href={signInUrl({ confirm: 1 })}>
+          Confirm my role
+        </a>
+      )}
       {retry && (
         <button type="button" onClick={retry}>
           Try again

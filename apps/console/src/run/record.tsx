@@ -4,6 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { get, send, useAction } from '../api/client';
 import { artifactUrl, type Run } from '../api/runs';
+import { Download } from '../parts/download';
 import { Dialog, Field, Form, type Values } from '../parts/forms';
 import { Card, Table } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
@@ -57,9 +58,9 @@ export function StoredRecord({ run }: { run: Run }): ReactNode {
         {counted(run.seq, 'event')}
       </Link>
       {run.reviewedCommit && (
-        <a className="button" href={`/api/runs/${run.id}/attestation`} download={`${run.id}.intoto.json`}>
+        <Download className="button" url={`/api/runs/${run.id}/attestation`} name={`${run.id}.intoto.json`}>
           Signed attestation
-        </a>
+        </Download>
       )}
     </>
   );
@@ -74,9 +75,7 @@ export function StoredRecord({ run }: { run: Run }): ReactNode {
                   {artifact.purgedAt ? (
                     artifact.hash.slice(0, 12)
                   ) : (
-                    <a href={artifactUrl(artifact.hash)} download>
-                      {artifact.hash.slice(0, 12)}
-                    </a>
+                    <Download url={artifactUrl(artifact.hash)}>{artifact.hash.slice(0, 12)}</Download>
                   )}
                 </td>
                 <td>{artifact.kind}</td>

@@ -1,38 +1,30 @@
 import type { StepView } from '@andon/protocol';
-import { useQuery } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { getBlob } from '../api/client';
 import { artifactUrl } from '../api/runs';
 import { Dialog } from '../parts/forms';
-import { Loaded } from '../parts/states';
+import { Loaded, Loading } from '../parts/states';
 
 type Evidence = StepView['evidence'][number];
 
-function Picture({ item, caption }: { item: Evidence; caption: string }): ReactNode {
-  const [state, setState] = useState<'small' | 'large' | 'gone'>('small');
-  const name = `${caption}: ${item.label}`;
-  const src = artifactUrl(item.artifact);
-  return (
-    <figure>
-      <figcaption className="about">{caption}</figcaption>
-      {state === 'gone' ? (
-        <p className="empty">This cannot be shown. It may have been purged.</p>
-      ) : (
-        <button type="button" onClick={() => setState('large')}>
-          <img src={src} alt={name} loading="lazy" onError={() => setState('gone')} />
-        </button>
-      )}
-      {state === 'large' && (
-        <Dialog title={name} onClose={() => setState('small')}>
-          <img src={src} alt={name} />
-        </Dialog>
-      )}
-    </figure>
-  );
+/** An element's own request would go without the CSRF token, and a video can seek only in memory or by ranges. */
+const useContent = ({ artifact }: Evidence): UseQueryResult<Blob> =>
+  useQuery({
+    queryKey: ['evidence', artifact],
+    queryFn: ({ signal }) => getBlob(artifactUrl(artifact), signal),
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+
+interface MediaProps {
+  content: Blob;
+  item: Evidence;
+  label: string;
+  onError?: () => void;
 }
 
-/** Plays from memory, because a browser can seek only in that or on a server that serves ranges. */
-function Film({ content, item: { mediaType, label } }: { content: Blob; item: Evidence }): ReactNode {
+function Media({ content, item: { mediaType }, label, onError }: MediaProps): ReactNode {
   const media = useRef<HTMLImageElement & HTMLVideoElement>(null);
   useEffect(() => {
     const url = URL.createObjectURL(content);
@@ -42,19 +34,39 @@ function Film({ content, item: { mediaType, label } }: { content: Blob; item: Ev
   return mediaType.startsWith('video/') ? (
     <video ref={media} controls muted autoPlay aria-label={label} />
   ) : (
-    <img ref={media} alt={label} />
+    <img ref={media} alt={label} onError={onError} />
   );
 }
 
-function Playing({ item }: { item: Evidence }): ReactNode {
-  const query = useQuery({
-    queryKey: ['recording', item.artifact],
-    queryFn: ({ signal }) => getBlob(artifactUrl(item.artifact), signal),
-    refetchOnWindowFocus: false,
-    gcTime: 0,
-  });
-  return <Loaded query={query}>{(content) => <Film content={content} item={item} />}</Loaded>;
+function Picture({ item, caption }: { item: Evidence; caption: string }): ReactNode {
+  const [state, setState] = useState<'small' | 'large' | 'gone'>('small');
+  const { data: content, error } = useContent(item);
+  const label = `${caption}: ${item.label}`;
+  const picture = content && <Media content={content} item={item} label={label} onError={() => setState('gone')} />;
+  return (
+    <figure>
+      <figcaption className="about">{caption}</figcaption>
+      {error || state === 'gone' ? (
+        <p className="empty">This cannot be shown. It may have been purged.</p>
+      ) : picture ? (
+        <button type="button" onClick={() => setState('large')}>
+          {picture}
+        </button>
+      ) : (
+        <Loading />
+      )}
+      {state === 'large' && (
+        <Dialog title={label} onClose={() => setState('small')}>
+          {picture}
+        </Dialog>
+      )}
+    </figure>
+  );
 }
+
+const Playing = ({ item }: { item: Evidence }): ReactNode => (
+  <Loaded query={useContent(item)}>{(content) => <Media content={content} item={item} label={item.label} />}</Loaded>
+);
 
 /** It is large, and as an animated image it has no way to pause, so it plays only when asked. */
 function Recording({ item }: { item: Evidence }): ReactNode {

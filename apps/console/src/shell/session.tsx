@@ -1,8 +1,8 @@
 import type { AccessRole, CallerView, SignInMethods } from '@andon/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { createContext, use, type ReactNode } from 'react';
-import { useLocation, useSearchParams } from 'react-router';
-import { ApiRefusal, CALLER, get, urlOf } from '../api/client';
+import { useSearchParams } from 'react-router';
+import { ApiRefusal, CALLER, get, signInUrl } from '../api/client';
 import { useRead } from '../api/read';
 import { Empty, Loaded, Loading, Problem } from '../parts/states';
 import { Prose } from '../parts/text';
@@ -27,7 +27,6 @@ export function Needs({ role, children }: { role: AccessRole; children: ReactNod
 }
 
 function SignIn(): ReactNode {
-  const { pathname, search } = useLocation();
   const refused = useSearchParams()[0].get('refused');
   return (
     <Loaded query={useRead<SignInMethods>('/api/auth/methods')}>
@@ -37,10 +36,7 @@ function SignIn(): ReactNode {
             <Problem error={new Error(new Map(Object.entries(refusals)).get(refused) ?? 'The sign-in was refused.')} />
           )}
           {oidc ? (
-            <a
-              className="button primary"
-              href={urlOf('/api/auth/sign-in', { next: refused ? '/' : pathname + search })}
-            >
+            <a className="button primary" href={signInUrl(refused ? { next: '/' } : {})}>
               Sign in
             </a>
           ) : (

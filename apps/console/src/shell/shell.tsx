@@ -1,6 +1,7 @@
 import { Component, useEffect, useRef, type ReactNode } from 'react';
 import { Link, NavLink, Outlet, useLocation } from 'react-router';
 import { queries, send, useAction } from '../api/client';
+import { forgetCsrfToken } from '../api/csrf-token';
 import { followLog, useLive } from '../api/live';
 import { useTally } from '../api/runs';
 import { Problem } from '../parts/states';
@@ -31,6 +32,7 @@ function Account(): ReactNode {
   const { name, role } = useCaller();
   const signOut = useAction(async () => {
     await send('POST', '/api/auth/sign-out');
+    forgetCsrfToken();
     // Drafts are not for whoever signs in next.
     sessionStorage.clear();
     location.assign('/');

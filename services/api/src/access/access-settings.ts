@@ -2,9 +2,16 @@ import { log } from '@andon/bus';
 import { homeOf, type Home } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import { configSchema, describeProblems, type Config } from '@andon/settings';
-import { Inject, Injectable } from '@nestjs/common';
-import { statSync } from 'node:fs';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { statSync, watch, type FSWatcher } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { OPTIONS, type ApiOptions } from '../options';
+
+/** For a change that sends no notice, as behind a link or on a network's disk. */
+const LOOK_AGAIN_MS = 250;
+/** How long an editor may leave the file empty or absent while it saves. */
+const SAVING_MS = 1000;
+const SAVING_STEP_MS = 10;
 
 export type Access = Config['access'] & { publicUrl?: URL };
 
@@ -15,9 +22,14 @@ const accessOf = ({ access, publicUrl }: Config): Access => ({
 
 /** Follows config.yaml without a restart. While the file is invalid the last valid one stands, else the defaults. */
 @Injectable()
-export class AccessSettings {
+export class AccessSettings implements OnModuleInit, OnModuleDestroy {
   current: Access = accessOf(configSchema.parse({}));
+  /** False until the file has been valid once. */
+  isLoaded = false;
   private readonly home: Home;
+  private readonly listeners: (() => void)[] = [];
+  private watcher?: FSWatcher;
+  private timer?: NodeJS.Timeout;
   private stamp?: string;
   private loading: Promise<void> = Promise.resolve();
 
@@ -25,19 +37,58 @@ export class AccessSettings {
     this.home = homeOf(env);
   }
 
-  refresh(): Promise<void> {
-    const file = statSync(this.home.configFile, { throwIfNoEntry: false });
-    const stamp = `${file?.ino} ${file?.ctimeMs} ${file?.size}`;
-    if (stamp !== this.stamp) {
-      this.stamp = stamp;
+  /** A change counts when it is made, and not only when a request comes. */
+  onModuleInit(): void {
+    const warn = (error: unknown): void => log.warn({ err: error }, 'A change of config.yaml may be noticed late');
+    const look = (): void => void this.refresh().catch(warn);
+    this.timer = setInterval(look, LOOK_AGAIN_MS).unref();
+    try {
+      this.watcher = watch(this.home.root, { persistent: false }, look).on('error', warn);
+    } catch {
+      // There is no home yet, or the machine has no watcher to spare. The timer does.
+    }
+  }
+
+  onModuleDestroy(): void {
+    clearInterval(this.timer);
+    this.watcher?.close();
+  }
+
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  async refresh(): Promise<void> {
+    const file = this.look();
+    if (file.stamp !== this.stamp) {
+      this.stamp = file.stamp;
       this.loading = this.loading.catch(() => undefined).then(() => this.load());
     }
     return this.loading;
   }
 
+  private look(): { stamp: string; isBlank: boolean } {
+    const file = statSync(this.home.configFile, { throwIfNoEntry: false });
+    return { stamp: `${file?.ino} ${file?.ctimeMs} ${file?.size}`, isBlank: !file?.size };
+  }
+
   private async load(): Promise<void> {
+    const before = this.look();
     const config = await loadConfig(this.home);
-    if (config.ok) this.current = accessOf(config.value);
-    else log.warn(`The access settings stay as they were. ${describeProblems(config.problems)}`);
+    if (!config.ok) return log.warn(`The access settings stay as they were. ${describeProblems(config.problems)}`);
+    // Losing the provider ends its sessions for good, so a file that is half saved must not count.
+    if (this.current.oidc && !config.value.access.oidc) {
+      if (await this.changesWithin(before.isBlank ? SAVING_MS : 0, before.stamp)) return this.load();
+    }
+    this.current = accessOf(config.value);
+    this.isLoaded = true;
+    for (const listener of this.listeners) listener();
+  }
+
+  private async changesWithin(ms: number, stamp: string): Promise<boolean> {
+    for (let leftMs = ms; leftMs > 0 && this.look().stamp === stamp; leftMs -= SAVING_STEP_MS) {
+      await sleep(SAVING_STEP_MS);
+    }
+    return this.look().stamp !== stamp;
   }
 }

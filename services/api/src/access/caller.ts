@@ -11,17 +11,35 @@ export interface Identity {
   grantor: string;
 }
 
+/** A browser sends a cookie to every port of a host, so a session also needs what only the console's origin keeps. */
+export interface SessionSecrets {
+  cookie: string;
+  csrfToken: string;
+}
+
+export interface Session extends SessionSecrets {
+  id: string;
+  /** Since the provider last confirmed the role. Null for a session from a link. */
+  checkedAgoMs: number | null;
+}
+
 export interface Caller extends Identity {
   expiresAt: Date | null;
   /** Absent for a bearer token. */
-  session?: { secret: string; csrfToken: string };
+  session?: Session;
 }
 
 export const callerOf = new WeakMap<Request, Caller>();
 
+export const unauthorized = (): ApiError =>
+  new ApiError(
+    401,
+    'unauthorized',
+    'Sign in, or send a token that is valid. `andon token --help` says how to get one.',
+  );
+
 export function signedIn(request: Request): Caller {
   const caller = callerOf.get(request);
-  if (caller) return caller;
-  const message = 'Sign in, or send a token that is valid. `andon token --help` says how to get one.';
-  throw new ApiError(401, 'unauthorized', message);
+  if (!caller) throw unauthorized();
+  return caller;
 }

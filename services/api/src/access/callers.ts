@@ -1,11 +1,11 @@
+import { CSRF_HEADER } from '@andon/protocol';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Request } from 'express';
 import { OPTIONS, type ApiOptions } from '../options';
-import { AccessSettings } from './access-settings';
 import { digestOf, sameSecret } from './bearer-secret';
-import type { Caller, Identity } from './caller';
-import { grantorOf } from './claims';
+import { unauthorized, type Caller, type Identity } from './caller';
 import { SessionCookies } from './session-cookies';
+import { SessionSweeper } from './session-sweeper';
 import { Sessions } from './sessions';
 import { Tokens } from './tokens';
 
@@ -18,7 +18,7 @@ export class Callers {
     @Inject(OPTIONS) private readonly options: ApiOptions,
     private readonly cookies: SessionCookies,
     private readonly sessions: Sessions,
-    private readonly settings: AccessSettings,
+    private readonly sweeper: SessionSweeper,
     private readonly tokens: Tokens,
   ) {
     const grantor = digestOf(options.token);
@@ -29,13 +29,24 @@ export class Callers {
     const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
     if (token) return sameSecret(token, this.options.token) ? this.local : this.tokens.holderOf(token);
 
-    const secret = this.cookies.read(request, 'session');
-    const caller = secret ? await this.sessions.find(secret) : undefined;
-    return caller && (await this.stillGranted(caller)) ? caller : undefined;
+    const [cookie, csrfToken] = [this.cookies.read(request, 'session'), request.get(CSRF_HEADER)];
+    if (!cookie || !csrfToken) return undefined;
+    await this.sweeper.settle();
+    const caller = await this.sessions.find({ cookie, csrfToken });
+    if (!caller || (await this.stillGranted(caller))) return caller;
+    // It began at a replica whose settings differ. Refused once, it must not work later.
+    await this.sweeper.sweep();
+    return undefined;
+  }
+
+  /** For a request that was let in a while ago. */
+  async again(request: Request): Promise<Caller> {
+    const caller = await this.of(request);
+    if (!caller) throw unauthorized();
+    return caller;
   }
 
   async stillGranted({ grantor }: Identity): Promise<boolean> {
-    const { oidc } = this.settings.current;
-    return grantor === this.local.grantor || (oidc && grantor === grantorOf(oidc)) || this.tokens.isActive(grantor);
+    return this.sweeper.grantors.includes(grantor) || this.tokens.isActive(grantor);
   }
 }

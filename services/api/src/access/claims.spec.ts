@@ -29,6 +29,13 @@ it.each([
   [{ sub: 'a', email: 'a@example.com', email_verified: true }, 'user:a@example.com'],
   [{ sub: 'a', email: 'b@example.com' }, 'user:id:a'],
   [{ sub: 'local', email: 'local', email_verified: true }, 'user:id:local'],
+  [{ sub: 'a', preferred_username: 'b@example.com' }, 'user:id:a'],
+  [{ sub: 'a', tid: 't', email: 'b@example.com' }, 'user:id:a'],
+  [{ sub: 'a', tid: 't', preferred_username: 'local' }, 'user:id:a'],
+  [{ sub: 'a', tid: 't', email: 'b@example.com', preferred_username: 'a@example.com' }, 'user:a@example.com'],
+  [{ sub: 'a', tid: 't', upn: 'a@example.com' }, 'user:a@example.com'],
+  [{ sub: 'a', tid: 't', email: 'a@example.com', xms_edov: true }, 'user:a@example.com'],
+  [{ sub: 'a', tid: 't', iss: 'ours', idp: 'other', preferred_username: 'b@example.com' }, 'user:guest:b@example.com'],
   [{ sub: 'a\nb' }, 'user:id:a%0Ab'],
 ])('lets %j pass for nobody else', (claims, actor) => expect(actorOf(claims)).toBe(actor));
 

@@ -19,11 +19,24 @@ export function roleOf(claims: Claims, { roleClaim, roles }: OidcSettings): Acce
   return ACCESS_ROLES.findLast((role) => roles[role].some((value) => held.includes(value)));
 }
 
-/** People can often type any address into their profile, so only a verified one names them in the log. */
-export function actorOf({ sub, email, email_verified: verified }: Claims): string {
-  const address = z.email().max(254).safeParse(email).data;
-  return verified === true && address ? `user:${address}` : `user:id:${encodeURIComponent(sub)}`;
+const addressIn = (claim: unknown): string | undefined => z.email().max(254).safeParse(claim).data;
+
+/** Entra ID says so with `xms_edov`, and only if it is set up to. */
+export const verifiedAddressOf = (claims: Record<string, unknown>): string | undefined =>
+  claims.email_verified === true || claims.xms_edov === true ? addressIn(claims.email) : undefined;
+
+/**
+ * Only Entra ID names a tenant. There the tenant's admins give out the sign-in names, in domains that they have proved.
+ * A guest's name comes from another directory, and so must not pass for a member's.
+ */
+function entraNameOf({ tid, iss, idp = iss, preferred_username: name, upn }: Claims): string | undefined {
+  const address = typeof tid === 'string' ? addressIn(name ?? upn) : undefined;
+  return address && (idp === iss ? address : `guest:${address}`);
 }
+
+/** People can often type any address into their profile, so only one that the provider vouches for names them. */
+export const actorOf = (claims: Claims): string =>
+  `user:${verifiedAddressOf(claims) ?? entraNameOf(claims) ?? `id:${encodeURIComponent(claims.sub)}`}`;
 
 export function nameOf(claims: Claims): string {
   const name = [claims.name, claims.preferred_username, claims.email].find((each) => typeof each === 'string' && each);

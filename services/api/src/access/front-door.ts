@@ -8,7 +8,8 @@ import { AccessSettings } from './access-settings';
 import { callerOf, signedIn } from './caller';
 import { Callers } from './callers';
 import { DeclaredRoutes } from './declared-routes';
-import { checkCsrf, checkHost, onlyReads } from './request-checks';
+import { checkHost, checkOrigin, onlyReads } from './request-checks';
+import { SessionCookies } from './session-cookies';
 
 const SELF = "'self'";
 const NONE = "'none'";
@@ -48,6 +49,7 @@ const middleware =
 export class FrontDoor {
   constructor(
     private readonly callers: Callers,
+    private readonly cookies: SessionCookies,
     private readonly routes: DeclaredRoutes,
     private readonly settings: AccessSettings,
   ) {}
@@ -58,10 +60,7 @@ export class FrontDoor {
       browserHeaders,
       middleware((request, response) => this.identify(request, response)),
       this.rateLimit(),
-      (request: Request, response: Response, next: NextFunction) =>
-        this.needsSignIn(request)
-          ? response.redirect(`/api/auth/sign-in?next=${encodeURIComponent(request.originalUrl)}`)
-          : next(),
+      (request: Request, response: Response, next: NextFunction) => this.leadVisitor(request, response, next),
       middleware((request) => this.admit(request)),
     );
   }
@@ -96,12 +95,22 @@ export class FrontDoor {
     return `${route} ${ipKeyGenerator(request.ip ?? '')}`;
   }
 
-  /** A person who follows a link into the API, such as a pull request's to its attestation, signs in on the way. */
-  private needsSignIn(request: Request): boolean {
+  /**
+   * A browser that follows a link into the API, such as a pull request's to its attestation, sends no CSRF token. It
+   * signs in on the way if need be, and the refusal's body is the console, which asks again with the token.
+   */
+  private leadVisitor(request: Request, response: Response, next: NextFunction): void {
     const { accept, authorization } = request.headers;
     const isVisit = request.method === 'GET' && !!accept?.includes('text/html') && !authorization;
     const isClosed = inApi(request) && !this.routes.openRouteOf(request);
-    return isVisit && isClosed && !callerOf.has(request) && this.settings.current.oidc !== undefined;
+    if (!isVisit || !isClosed || callerOf.has(request)) return next();
+    if (this.cookies.read(request, 'session')) {
+      response.status(401);
+      request.url = '/';
+    } else if (this.settings.current.oidc) {
+      return response.redirect(`/api/auth/sign-in?next=${encodeURIComponent(request.originalUrl)}`);
+    }
+    next();
   }
 
   /** Closed unless declared open, so that a stranger's body is never read for a route that would refuse them. */
@@ -115,6 +124,6 @@ export class FrontDoor {
       throw new ApiError(404, 'not_found', 'There is no such route. The API is below /api.');
     }
     const { session } = signedIn(request);
-    if (session && !onlyReads(request)) checkCsrf(request, session.csrfToken, this.settings.current);
+    if (session && !onlyReads(request)) checkOrigin(request, this.settings.current);
   }
 }

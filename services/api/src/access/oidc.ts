@@ -1,17 +1,43 @@
+import { log } from '@andon/bus';
 import { proxiedFetch } from '@andon/egress/outgoing';
 import type { OidcSettings } from '@andon/settings';
 import { Injectable } from '@nestjs/common';
 import type { ClientAuth, Configuration, CustomFetch } from 'openid-client';
 import { z } from 'zod';
-import { claimAt, type Claims } from './claims';
+import type { Claims } from './claims';
+import { currentClaims, gatherClaims, type Answer } from './provider-claims';
+import type { ProviderTokens } from './provider-tokens';
 import { StoredCredentials } from './stored-credentials';
 
 const TIMEOUT_SECONDS = 10;
 const DISCOVERY_MS = 10 * 60_000;
+const OFFLINE = 'offline_access';
+/** OAuth's code and Keycloak's for a scope that this client or person may not have. */
+const SCOPE_REFUSALS = ['invalid_scope', 'not_allowed'];
 
 /** What a sign-in must remember while the person is at the provider. It stays in their browser, for any replica. */
-export const checksSchema = z.object({ state: z.string().min(1), nonce: z.string().min(1), verifier: z.string() });
+export const checksSchema = z.object({
+  state: z.string().min(1),
+  nonce: z.string().min(1),
+  verifier: z.string(),
+  /** The scope that Andon added of its own accord. */
+  addedScope: z.string().default(''),
+});
 export type Checks = z.infer<typeof checksSchema>;
+
+/** Without the error's causes, which can hold the provider's tokens. */
+export function logProviderFailure(
+  what: string,
+  { message, error = '', cause }: Error & { error?: string },
+): undefined {
+  log.warn(`${what} failed: ${[message, error, cause instanceof Error && cause.message].filter(Boolean).join(': ')}`);
+}
+
+/** Most give a refresh token only for that scope. Keycloak gives one unasked, and for it one that outlives a sign-out. */
+function needsOfflineScope(provider: Configuration): boolean {
+  const { scopes_supported: scopes = [], authorization_endpoint: endpoint = '' } = provider.serverMetadata();
+  return scopes.includes(OFFLINE) && !endpoint.endsWith('/protocol/openid-connect/auth');
+}
 
 async function discover({ issuer, clientId }: OidcSettings, secret: string | undefined): Promise<Configuration> {
   const client = await import('openid-client');
@@ -37,16 +63,18 @@ export class Oidc {
 
   constructor(private readonly credentials: StoredCredentials) {}
 
-  async begin(settings: OidcSettings, callbackUrl: URL): Promise<{ url: URL; checks: Checks }> {
+  async begin(settings: OidcSettings, callbackUrl: URL, mayAskOffline: boolean): Promise<{ url: URL; checks: Checks }> {
     const client = await import('openid-client');
+    const provider = await this.provider(settings);
     const checks = {
       state: client.randomState(),
       nonce: client.randomNonce(),
       verifier: client.randomPKCECodeVerifier(),
+      addedScope: mayAskOffline && needsOfflineScope(provider) ? OFFLINE : '',
     };
-    const url = client.buildAuthorizationUrl(await this.provider(settings), {
+    const url = client.buildAuthorizationUrl(provider, {
       redirect_uri: callbackUrl.href,
-      scope: [...new Set(['openid', ...settings.scopes])].join(' '),
+      scope: [...new Set(['openid', ...settings.scopes, checks.addedScope])].join(' ').trim(),
       state: checks.state,
       nonce: checks.nonce,
       code_challenge: await client.calculatePKCECodeChallenge(checks.verifier),
@@ -56,20 +84,34 @@ export class Oidc {
   }
 
   /** Throws unless the provider vouches for a person, in answer to this very sign-in. */
-  async finish(settings: OidcSettings, calledUrl: URL, { state, nonce, verifier }: Checks): Promise<Claims> {
+  async finish(
+    settings: OidcSettings,
+    calledUrl: URL,
+    { state, nonce, verifier, addedScope }: Checks,
+  ): Promise<{ claims: Claims; tokens: ProviderTokens } | 'offline_refused'> {
     const client = await import('openid-client');
     const provider = await this.provider(settings);
     const expected = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
-    const tokens = await client.authorizationCodeGrant(provider, calledUrl, expected);
-    const claims = tokens.claims();
-    if (!claims) throw new Error('The provider sent no ID token.');
-    // Providers differ in which claims they put in the ID token.
-    const complete = claimAt(claims, settings.roleClaim) !== undefined && 'email' in claims;
-    if (complete || !provider.serverMetadata().userinfo_endpoint) return claims;
-    const more = await client.fetchUserInfo(provider, tokens.access_token, claims.sub);
-    // An address and its verification must come from the same answer.
-    const { email, email_verified } = 'email' in more ? more : claims;
-    return { ...more, ...claims, email, email_verified };
+    const granted = await client
+      .authorizationCodeGrant(provider, calledUrl, expected)
+      .catch((error: { error?: string }) => {
+        if (addedScope && SCOPE_REFUSALS.includes(error.error ?? '')) return undefined;
+        throw error as Error;
+      });
+    if (!granted) return 'offline_refused';
+    const idClaims = granted.claims();
+    if (!idClaims) throw new Error('The provider sent no ID token.');
+    const tokens = { subject: idClaims.sub, accessToken: granted.access_token, refreshToken: granted.refresh_token };
+    const { claims, roleInUserInfo } = await gatherClaims(provider, settings, { ...tokens, idClaims });
+    return { claims, tokens: { ...tokens, roleInUserInfo } };
+  }
+
+  async askAgain(
+    settings: OidcSettings,
+    tokens: ProviderTokens,
+    keep: (renewed: ProviderTokens) => Promise<void>,
+  ): Promise<Answer> {
+    return currentClaims(await this.provider(settings), settings, tokens, keep);
   }
 
   private async provider(settings: OidcSettings): Promise<Configuration> {

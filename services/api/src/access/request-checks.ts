@@ -1,9 +1,7 @@
-import { CSRF_HEADER } from '@andon/protocol';
 import type { Request } from 'express';
 import { isIP } from 'node:net';
 import { ApiError } from '../api-error';
 import type { Access } from './access-settings';
-import { sameSecret } from './bearer-secret';
 
 /** From the Host header alone: a page can set X-Forwarded-Host, which Express would prefer behind a proxy. */
 export function hostnameOf({ headers }: Request): string {
@@ -22,10 +20,9 @@ export function checkHost(request: Request, { publicUrl, allowedHosts }: Access)
 export const onlyReads = ({ method }: Request): boolean => method === 'GET' || method === 'HEAD';
 
 /** SameSite does not do: to a browser, every port of this machine and every sibling domain is the same site. */
-export function checkCsrf(request: Request, csrfToken: string, { publicUrl }: Access): void {
+export function checkOrigin(request: Request, { publicUrl }: Access): void {
   const { origin, host } = request.headers;
   const ours = [undefined, publicUrl?.origin, `http://${host}`, `https://${host}`];
-  if (ours.includes(origin) && sameSecret(request.get(CSRF_HEADER) ?? '', csrfToken)) return;
-  const remedy = `Reload the page. A session sends the csrfToken of /api/auth/me as ${CSRF_HEADER}.`;
-  throw new ApiError(403, 'csrf', `The request did not come from Andon's console. ${remedy}`);
+  if (ours.includes(origin)) return;
+  throw new ApiError(403, 'csrf', "The request did not come from Andon's console. Reload the page.");
 }

@@ -1,14 +1,31 @@
+import type { SessionView } from '@andon/protocol';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { Recorder } from '../recorder';
 import { digestOf, newSecret } from './bearer-secret';
-import type { Caller, Identity } from './caller';
+import type { Caller, Identity, SessionSecrets } from './caller';
+import { sealTokens, type ProviderTokens } from './provider-tokens';
+import { ACTIVE_TOKENS } from './tokens';
 
-const LINK_MS = 10 * 60_000;
-const STREAM = 'sessions';
-const IDENTITY = 'actor, name, role, grantor';
+export const SESSIONS_STREAM = 'sessions';
+export const IDENTITY = 'actor, name, role, grantor';
+/** Of a session or a link that came from an API token, and so ends with it. */
+export const FROM_TOKEN = "starts_with(actor, 'token:')";
+export const LIVE = `ended_by IS NULL AND expires_at > now() AND (NOT ${FROM_TOKEN} OR grantor IN (${ACTIVE_TOKENS}))`;
+export const SESSION_VIEW = `id, actor, name, role, CASE WHEN provider_tokens IS NULL THEN 'link' ELSE 'oidc' END AS method,
+  started_at AS "startedAt", expires_at AS "expiresAt"`;
 
-/** Sign-ins, and the links that lead to one. The database's clock ends both, so replicas agree. */
+export type SessionRow = Omit<SessionView, `${string}At`> & { startedAt: Date; expiresAt: Date };
+
+export const sessionViewOf = (row: SessionRow): SessionView => ({
+  ...row,
+  startedAt: row.startedAt.toISOString(),
+  expiresAt: row.expiresAt.toISOString(),
+});
+
+const digestOfBoth = ({ cookie, csrfToken }: SessionSecrets): string => digestOf(`${cookie} ${csrfToken}`);
+
+/** Who is signed in. The database's clock ends a session, so replicas agree. */
 @Injectable()
 export class Sessions {
   constructor(
@@ -16,55 +33,44 @@ export class Sessions {
     private readonly recorder: Recorder,
   ) {}
 
-  /** Gives the cookie's value. The event comes first, so that no session exists without one. */
-  async start({ actor, name, role, grantor }: Identity, method: 'oidc' | 'link', lifeMs: number): Promise<string> {
-    await this.recorder.record({ stream: STREAM, type: 'session.started', actor, data: { role, method } });
-    const secret = newSecret();
+  /** The event comes first, so that no session exists without one. `tokens` are absent for a link. */
+  async start(identity: Identity, lifeMs: number, tokens?: ProviderTokens): Promise<SessionSecrets> {
+    const { actor, name, role, grantor } = identity;
+    const id = newSecret().slice(0, 12);
+    const data = { id, role, method: tokens ? 'oidc' : 'link' };
+    await this.recorder.record({ stream: SESSIONS_STREAM, type: 'session.started', actor, data });
+    const secrets = { cookie: newSecret(), csrfToken: newSecret() };
     await this.database.rows(
-      `WITH swept AS (DELETE FROM sessions WHERE expires_at < now())
-       INSERT INTO sessions (digest, ${IDENTITY}, expires_at)
-       VALUES ($1, $2, $3, $4, $5, now() + $6 * interval '1 millisecond')`,
-      [digestOf(secret), actor, name, role, grantor, lifeMs],
+      `WITH swept AS (DELETE FROM sessions WHERE expires_at < now() AND ended_by IS NULL)
+       INSERT INTO sessions (id, digest, ${IDENTITY}, provider_tokens, expires_at)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, now() + $8 * interval '1 millisecond')`,
+      [id, digestOfBoth(secrets), actor, name, role, grantor, tokens ? sealTokens(secrets, tokens) : null, lifeMs],
     );
-    return secret;
+    return secrets;
   }
 
   recordRefusal(actor: string, reason: string): Promise<void> {
-    return this.recorder.record({ stream: STREAM, type: 'session.refused', actor, data: { reason } });
+    return this.recorder.record({ stream: SESSIONS_STREAM, type: 'session.refused', actor, data: { reason } });
   }
 
-  async find(secret: string): Promise<Caller | undefined> {
-    const [row] = await this.database.rows<Caller>(
-      `SELECT ${IDENTITY}, expires_at AS "expiresAt" FROM sessions WHERE digest = $1 AND expires_at > now()`,
-      [digestOf(secret)],
+  async find(secrets: SessionSecrets): Promise<Caller | undefined> {
+    const [row] = await this.database.rows<Caller & { id: string; checkedAgoMs: number | null }>(
+      `SELECT id, ${IDENTITY}, expires_at AS "expiresAt",
+         CASE WHEN provider_tokens IS NOT NULL THEN extract(epoch FROM now() - checked_at)::float8 * 1000 END AS "checkedAgoMs"
+       FROM sessions WHERE digest = $1 AND ${LIVE}`,
+      [digestOfBoth(secrets)],
     );
-    return row && { ...row, session: { secret, csrfToken: digestOf(`csrf ${secret}`) } };
+    if (!row) return undefined;
+    const { id, checkedAgoMs, ...caller } = row;
+    return { ...caller, session: { ...secrets, id, checkedAgoMs } };
   }
 
-  /** The session ends even if the engine is away. */
-  async end(secret: string, actor: string): Promise<void> {
-    await this.database.rows('DELETE FROM sessions WHERE digest = $1', [digestOf(secret)]);
-    await this.recorder.record({ stream: STREAM, type: 'session.ended', actor, data: {} });
-  }
-
-  async createLink({ actor, name, role, grantor }: Identity, next: string): Promise<{ code: string; lifeMs: number }> {
-    await this.recorder.record({ stream: STREAM, type: 'link.created', actor, data: { role } });
-    const code = newSecret();
-    await this.database.rows(
-      `WITH swept AS (DELETE FROM sign_in_links WHERE expires_at < now())
-       INSERT INTO sign_in_links (digest, ${IDENTITY}, next, expires_at)
-       VALUES ($1, $2, $3, $4, $5, $6, now() + $7 * interval '1 millisecond')`,
-      [digestOf(code), actor, name, role, grantor, next, LINK_MS],
+  async list(actor?: string): Promise<SessionView[]> {
+    const rows = await this.database.rows<SessionRow>(
+      `SELECT ${SESSION_VIEW} FROM sessions WHERE ${LIVE} AND ($1::text IS NULL OR lower(actor) = lower($1))
+       ORDER BY started_at DESC`,
+      [actor ?? null],
     );
-    return { code, lifeMs: LINK_MS };
-  }
-
-  /** One statement, so that of two browsers at two replicas only one gets it. */
-  async spendLink(code: string): Promise<(Identity & { next: string }) | undefined> {
-    const [link] = await this.database.rows<Identity & { next: string }>(
-      `DELETE FROM sign_in_links WHERE digest = $1 AND expires_at > now() RETURNING ${IDENTITY}, next`,
-      [digestOf(code)],
-    );
-    return link;
+    return rows.map(sessionViewOf);
   }
 }

@@ -1,7 +1,7 @@
-import { log } from '@andon/bus';
 import {
   accessRoleSchema,
   callerViewSchema,
+  CSRF_FRAGMENT,
   landingSchema,
   linkRequestSchema,
   SIGN_IN_REFUSALS,
@@ -12,6 +12,7 @@ import {
   type SignInMethods,
   type SignInRefusal,
 } from '@andon/protocol';
+import type { OidcSettings } from '@andon/settings';
 import { Body, Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
@@ -21,30 +22,36 @@ import { AccessSettings } from './access-settings';
 import { signedIn, type Identity } from './caller';
 import { Callers } from './callers';
 import { actorOf, grantorOf, nameOf, roleOf } from './claims';
-import { checksSchema, Oidc } from './oidc';
+import { checksSchema, logProviderFailure, Oidc } from './oidc';
+import type { ProviderTokens } from './provider-tokens';
 import { hostnameOf } from './request-checks';
 import { SessionCookies } from './session-cookies';
+import { SessionEndings } from './session-endings';
 import { Sessions } from './sessions';
+import { SignInLinks } from './sign-in-links';
 
 const SIGN_IN_MS = 10 * 60_000;
 const HOUR_MS = 3_600_000;
 
-const signInQuerySchema = z.object({ next: landingSchema });
+const signInQuerySchema = z.object({
+  next: landingSchema,
+  confirm: z.string().optional().describe('`1` confirms the role for a grant that was refused with `confirm_role`.'),
+});
 const linkQuerySchema = z.object({ code: z.string() });
-const pendingSchema = checksSchema.extend({ next: landingSchema });
+const pendingSchema = checksSchema.extend(signInQuerySchema.shape);
+type Wish = z.infer<typeof signInQuerySchema>;
 
 const refuse = (response: Response, code: SignInRefusal): void => response.redirect(`/?refused=${code}`);
 
-/** Without the error's causes, which can hold the provider's tokens. */
-function logFailure({ message, error = '', cause }: Error & { error?: string }): undefined {
-  log.warn(`A sign-in failed: ${[message, error, cause instanceof Error && cause.message].filter(Boolean).join(': ')}`);
-}
+const logFailure = (error: Error): undefined => logProviderFailure('A sign-in', error);
 
 @Controller('api/auth')
 export class SignInController {
   constructor(
     private readonly callers: Callers,
     private readonly cookies: SessionCookies,
+    private readonly endings: SessionEndings,
+    private readonly links: SignInLinks,
     private readonly oidc: Oidc,
     private readonly sessions: Sessions,
     private readonly settings: AccessSettings,
@@ -59,17 +66,17 @@ export class SignInController {
   @Get('sign-in')
   @Route({ tier: 'open', summary: 'Go to the identity provider', query: signInQuerySchema, reply: 'redirect' })
   async signIn(@Req() request: Request, @Res() response: Response): Promise<void> {
-    const next = landingSchema.catch('/').parse(request.query.next);
+    const wish = {
+      next: landingSchema.catch('/').parse(request.query.next),
+      ...(request.query.confirm === '1' && { confirm: '1' }),
+    };
     const { oidc, publicUrl } = this.settings.current;
     if (!oidc) return refuse(response, 'no_provider');
     // The cookie must be set where the provider sends the person back. Only once, as a proxy may rewrite the host.
     if (publicUrl && publicUrl.hostname !== hostnameOf(request) && !request.query.moved) {
-      return response.redirect(`${publicUrl.origin}/api/auth/sign-in?moved=1&next=${encodeURIComponent(next)}`);
+      return response.redirect(`${publicUrl.origin}/api/auth/sign-in?moved=1&${new URLSearchParams(wish).toString()}`);
     }
-    const begun = await this.oidc.begin(oidc, this.callbackUrl(request)).catch(logFailure);
-    if (!begun) return refuse(response, 'provider_failed');
-    this.cookies.set(response, 'sign_in', new URLSearchParams({ ...begun.checks, next }).toString(), SIGN_IN_MS);
-    response.redirect(begun.url.href);
+    return this.sendToProvider(response, oidc, wish, true);
   }
 
   @Get('callback')
@@ -84,13 +91,17 @@ export class SignInController {
 
     const calledUrl = this.callbackUrl(request);
     calledUrl.search = new URL(request.originalUrl, calledUrl).search;
-    const claims = await this.oidc.finish(oidc, calledUrl, pending).catch(logFailure);
-    if (!claims) return refuse(response, request.query.error ? 'provider_refused' : 'provider_failed');
+    const finished = await this.oidc.finish(oidc, calledUrl, pending).catch(logFailure);
+    if (!finished) return refuse(response, request.query.error ? 'provider_refused' : 'provider_failed');
+    const { next, confirm } = pending;
+    if (finished === 'offline_refused')
+      return this.sendToProvider(response, oidc, { next, ...(confirm && { confirm }) }, false);
 
+    const { claims, tokens } = finished;
     const [actor, role] = [actorOf(claims), roleOf(claims, oidc)];
     if (role) {
       const identity = { actor, role, name: nameOf(claims), grantor: grantorOf(oidc) };
-      return this.enter(response, identity, 'oidc', pending.next);
+      return this.enter(response, identity, next, { ...tokens, confirming: confirm === '1' });
     }
     await this.sessions.recordRefusal(actor, 'no_role').catch(logFailure);
     this.cookies.clear(response, 'session');
@@ -108,7 +119,7 @@ export class SignInController {
     const caller = signedIn(request);
     // A session that could make links would never have to end.
     if (caller.session) throw new ApiError(409, 'needs_token', 'Only a token can make a link. Use `andon token link`.');
-    const { code, lifeMs } = await this.sessions.createLink(caller, parseRequest(linkRequestSchema, body ?? {}).next);
+    const { code, lifeMs } = await this.links.create(caller, parseRequest(linkRequestSchema, body ?? {}).next);
     return { path: `/api/auth/link?code=${code}`, expiresAt: new Date(Date.now() + lifeMs).toISOString() };
   }
 
@@ -117,9 +128,9 @@ export class SignInController {
   async followLink(@Req() request: Request, @Res() response: Response): Promise<void> {
     // A link checker must not use it up.
     if (request.method === 'HEAD') return response.redirect('/');
-    const link = await this.sessions.spendLink(linkQuerySchema.safeParse(request.query).data?.code ?? '');
+    const link = await this.links.spend(linkQuerySchema.safeParse(request.query).data?.code ?? '');
     if (!link || !(await this.callers.stillGranted(link))) return refuse(response, 'link_spent');
-    return this.enter(response, link, 'link', link.next);
+    return this.enter(response, link, link.next);
   }
 
   @Get('me')
@@ -137,16 +148,29 @@ export class SignInController {
     const { session, actor } = signedIn(request);
     if (!session) throw new ApiError(409, 'no_session', 'A token has no session. `andon token revoke` ends a token.');
     this.cookies.clear(response, 'session');
-    await this.sessions.end(session.secret, actor);
+    await this.endings.endOne(session.id, { by: actor, reason: 'signed_out' });
     return { ok: true };
   }
 
-  private async enter(response: Response, identity: Identity, method: 'oidc' | 'link', next: string): Promise<void> {
+  private async sendToProvider(
+    response: Response,
+    oidc: OidcSettings,
+    wish: Wish,
+    mayAskOffline: boolean,
+  ): Promise<void> {
+    const begun = await this.oidc.begin(oidc, this.callbackUrl(response.req), mayAskOffline).catch(logFailure);
+    if (!begun) return refuse(response, 'provider_failed');
+    this.cookies.set(response, 'sign_in', new URLSearchParams({ ...begun.checks, ...wish }).toString(), SIGN_IN_MS);
+    response.redirect(begun.url.href);
+  }
+
+  private async enter(response: Response, identity: Identity, next: string, tokens?: ProviderTokens): Promise<void> {
     const lifeMs = this.settings.current.sessionHours * HOUR_MS;
-    const secret = await this.sessions.start(identity, method, lifeMs).catch(logFailure);
-    if (!secret) return refuse(response, 'not_recorded');
-    this.cookies.set(response, 'session', secret, lifeMs);
-    response.redirect(next);
+    const secrets = await this.sessions.start(identity, lifeMs, tokens).catch(logFailure);
+    if (!secrets) return refuse(response, 'not_recorded');
+    this.cookies.set(response, 'session', secrets.cookie, lifeMs);
+    // A browser sends a fragment to no server. This is the only time that the token is given out.
+    response.redirect(next + CSRF_FRAGMENT + secrets.csrfToken);
   }
 
   private callbackUrl({ protocol, headers }: Request): URL {

@@ -1,5 +1,6 @@
 import { memo, useMemo, type ReactNode } from 'react';
 import { artifactUrl, useArtifact, type Run } from '../../api/runs';
+import { Download } from '../../parts/download';
 import { useFilters } from '../../parts/forms';
 import { Card } from '../../parts/layout';
 import { Empty, Loaded } from '../../parts/states';
@@ -90,9 +91,9 @@ export function Changes({ run }: { run: Run }): ReactNode {
           <Badge tone={change.refused ? 'bad' : 'idle'}>{change.refused ? 'Refused by a guard' : 'Not accepted'}</Badge>
         )}
         <span className="grow" />
-        <a href={artifactUrl(change.diff)} download={`${run.id}.diff`}>
+        <Download url={artifactUrl(change.diff)} name={`${run.id}.diff`}>
           Download
-        </a>
+        </Download>
       </div>
       <StoredPatch
         key={change.commit}

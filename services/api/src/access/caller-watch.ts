@@ -1,0 +1,33 @@
+import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { finished } from 'node:stream';
+import { mergeMap, type Observable } from 'rxjs';
+import { callerOf } from './caller';
+import { Callers } from './callers';
+
+const LOOK_AGAIN_MS = 2000;
+
+/** Keeps a long request from outliving its session or token. */
+@Injectable()
+export class CallerWatch implements NestInterceptor {
+  constructor(private readonly callers: Callers) {}
+
+  intercept(context: ExecutionContext, next: CallHandler<unknown>): Observable<unknown> {
+    const request = context.switchToHttp().getRequest<Request>();
+    if (!callerOf.has(request)) return next.handle();
+    this.watchTransfer(request, context.switchToHttp().getResponse());
+    if (request.query.waitMs === undefined) return next.handle();
+    // A request that waits is answered with what happened after it was let in.
+    return next.handle().pipe(mergeMap((reply) => this.callers.again(request).then(() => reply)));
+  }
+
+  private watchTransfer(request: Request, response: Response): void {
+    const look = async (): Promise<void> => {
+      const transferring = response.headersSent || !request.complete;
+      if (transferring && !(await this.callers.of(request))) response.destroy();
+    };
+    // A database that is away fails the transfer by itself.
+    const timer = setInterval(() => void look().catch(() => undefined), LOOK_AGAIN_MS);
+    finished(response, () => clearInterval(timer));
+  }
+}

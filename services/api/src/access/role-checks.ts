@@ -1,0 +1,139 @@
+import { roleCovers, type AccessRole } from '@andon/protocol';
+import { Database } from '@andon/store';
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApiError } from '../api-error';
+import { Recorder } from '../recorder';
+import { AccessSettings } from './access-settings';
+import { unauthorized, type Caller, type Session } from './caller';
+import { roleOf } from './claims';
+import { logProviderFailure, Oidc } from './oidc';
+import { sealTokens, unsealTokens, type ProviderTokens } from './provider-tokens';
+import { API_ACTOR, RELEASE_SESSION, SessionEndings, TAKE_SESSION, type EndReason } from './session-endings';
+import { SESSIONS_STREAM } from './sessions';
+
+/** A role is checked again once it is this old, and no longer believed once it is that old. */
+const FRESH_MS = 2 * 60_000;
+const BELIEVED_MS = 5 * 60_000;
+/** Readers ask a provider that gives no answer only this often. */
+const RETRY_MS = 15_000;
+const LOOK_AGAIN_MS = 50;
+
+/** A `grant` is an admin's change, and a `change` is an operator's. */
+export type Purpose = 'read' | 'change' | 'grant';
+
+interface Check {
+  role: string;
+  tokens: Buffer;
+  confirmed: boolean;
+  underWay: boolean;
+  /** The provider answered, and has no way to tell the role without the person. */
+  uncheckable: boolean;
+}
+
+/** Keeps a session's role as the identity provider has it. */
+@Injectable()
+export class RoleChecks {
+  constructor(
+    private readonly database: Database,
+    private readonly endings: SessionEndings,
+    private readonly oidc: Oidc,
+    private readonly recorder: Recorder,
+    private readonly settings: AccessSettings,
+  ) {}
+
+  /** Throws when the session has ended, or when the role is too old for the purpose and cannot be confirmed. */
+  async roleFor(caller: Caller, purpose: Purpose): Promise<string> {
+    const { session } = caller;
+    if (!session || session.checkedAgoMs === null) return caller.role;
+    const [fresh, believed] = [session.checkedAgoMs < FRESH_MS, session.checkedAgoMs < BELIEVED_MS];
+    if (purpose === 'read' && fresh) return caller.role;
+
+    const { role, tokens, confirmed, uncheckable } = await this.check(caller.actor, session, {
+      withinMs: purpose === 'read' ? RETRY_MS : 0,
+      wait: purpose !== 'read' || !believed,
+    });
+    if (confirmed || (believed && (purpose !== 'grant' || !roleCovers(role, 'admin')))) return role;
+    if (!uncheckable) {
+      const message =
+        "The identity provider does not answer, so your role cannot be confirmed. The API's log has the cause.";
+      throw new ApiError(503, 'provider_unreachable', message);
+    }
+    if (!believed) return this.end(session, 'role_unconfirmed');
+    if (fresh && unsealTokens(session, tokens).confirming) return role;
+    const message = 'The identity provider must confirm your role for this. Do it again within two minutes of that.';
+    throw new ApiError(403, 'confirm_role', message);
+  }
+
+  /**
+   * The result of a check that began at most `withinMs` ago. One replica asks at a time, because a provider that sees a
+   * refresh token twice takes it for stolen.
+   */
+  private async check(actor: string, session: Session, options: { withinMs: number; wait: boolean }): Promise<Check> {
+    const [start] = await this.database.rows<{ since: string }>(
+      "SELECT (now() - $1 * interval '1 millisecond')::text AS since",
+      [options.withinMs],
+    );
+    const parameters = [session.id, start?.since];
+    for (;;) {
+      const [taken] = await this.database.rows<Pick<Check, 'role' | 'tokens'>>(
+        `UPDATE sessions SET asked_at = now(), ${TAKE_SESSION}
+         WHERE id = $1 AND ended_by IS NULL AND asked_at < $2 AND busy_until < now()
+         RETURNING role, provider_tokens AS tokens`,
+        parameters,
+      );
+      if (taken) {
+        await this.ask(actor, session, taken).finally(() => this.update(session, RELEASE_SESSION));
+      }
+      const [check] = await this.database.rows<Check>(
+        `SELECT role, provider_tokens AS tokens, uncheckable, checked_at >= $2 AS confirmed,
+           asked_at < $2 OR busy_until > now() AS "underWay"
+         FROM sessions WHERE id = $1 AND ended_by IS NULL`,
+        parameters,
+      );
+      if (!check) throw unauthorized();
+      if (taken || check.confirmed || !check.underWay || !options.wait) return check;
+      await sleep(LOOK_AGAIN_MS);
+    }
+  }
+
+  private async ask(actor: string, session: Session, held: Pick<Check, 'role' | 'tokens'>): Promise<void> {
+    const { oidc } = this.settings.current;
+    if (!oidc) throw unauthorized();
+    const keep = (renewed: ProviderTokens): Promise<void> =>
+      this.update(session, 'provider_tokens = $2', sealTokens(session, renewed));
+    const answer = await this.oidc
+      .askAgain(oidc, unsealTokens(session, held.tokens), keep)
+      .catch((error: Error) => logProviderFailure('A check of a role', error));
+    if (answer === 'refused') return this.end(session, 'provider_refused');
+    if (typeof answer !== 'object') return this.update(session, 'uncheckable = $2', answer === 'uncheckable');
+
+    const role = roleOf(answer, oidc);
+    if (!role) return this.end(session, 'no_role');
+    await this.update(
+      session,
+      'checked_at = asked_at, uncheckable = false, role = $2',
+      await this.change(actor, session, held.role, role),
+    );
+  }
+
+  /** While the engine is away a role can only fall, since the log would lack a rise. */
+  private async change(actor: string, { id }: Session, from: string, role: AccessRole): Promise<string> {
+    if (role === from) return role;
+    const event = { stream: SESSIONS_STREAM, type: 'session.role_changed', actor, data: { id, from, role } };
+    return this.recorder.record(event).then(
+      () => role,
+      () => (roleCovers(from, role) ? role : from),
+    );
+  }
+
+  private async end({ id }: Session, reason: EndReason): Promise<never> {
+    await this.endings.endOne(id, { by: API_ACTOR, reason });
+    if (reason === 'no_role') throw unauthorized();
+    throw new ApiError(401, 'sign_in_again', 'The identity provider no longer confirms this session. Sign in again.');
+  }
+
+  private async update({ id }: Session, changes: string, ...values: unknown[]): Promise<void> {
+    await this.database.rows(`UPDATE sessions SET ${changes} WHERE id = $1 AND ended_by IS NULL`, [id, ...values]);
+  }
+}

@@ -1,0 +1,59 @@
+import { log } from '@andon/bus';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { OPTIONS, type ApiOptions } from '../options';
+import { AccessSettings } from './access-settings';
+import { digestOf } from './bearer-secret';
+import { grantorOf } from './claims';
+import { SessionEndings } from './session-endings';
+
+const RETRY_MS = 5000;
+
+/** Ends sessions in the database when their settings go, so that bringing the settings back does not revive them. */
+@Injectable()
+export class SessionSweeper implements OnModuleInit, OnModuleDestroy {
+  /** The grantors of each change that the database has not taken yet. */
+  private readonly pending = new Set<string[]>();
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    @Inject(OPTIONS) private readonly options: ApiOptions,
+    private readonly endings: SessionEndings,
+    private readonly settings: AccessSettings,
+  ) {}
+
+  /** Beside API tokens, what lets people in now. */
+  get grantors(): string[] {
+    const { oidc } = this.settings.current;
+    return [digestOf(this.options.token), ...(oidc ? [grantorOf(oidc)] : [])];
+  }
+
+  async onModuleInit(): Promise<void> {
+    await this.settings.refresh();
+    await this.sweep();
+    this.settings.onChange(() => void this.sweep().catch(warn));
+    const retry = (): Promise<void> => this.settle().then(() => this.endings.recordLeftovers());
+    this.timer = setInterval(() => void retry().catch(warn), RETRY_MS).unref();
+  }
+
+  onModuleDestroy(): void {
+    clearInterval(this.timer);
+  }
+
+  /** The defaults that stand in for an invalid file are nobody's decision, and end nothing. */
+  sweep(): Promise<void> {
+    if (this.settings.isLoaded) this.pending.add(this.grantors);
+    return this.settle();
+  }
+
+  /** Resolves once every change so far has ended its sessions. */
+  async settle(): Promise<void> {
+    for (const grantors of this.pending) {
+      await this.endings.endAllBut(grantors);
+      this.pending.delete(grantors);
+    }
+  }
+}
+
+function warn(error: unknown): void {
+  log.warn({ err: error }, 'Ended sessions could not be stored or recorded yet');
+}
