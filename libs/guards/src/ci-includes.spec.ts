@@ -10,7 +10,7 @@ describe('what CI takes in', () => {
 
   it('is nothing for files that are unreadable, broken or no CI', async () => {
     const texts = { '.gitlab-ci.yml': 'a: [', Jenkinsfile: 'sh "make"', 'a.yml': 'include: b.yml\nuses: ./c' };
-    expect(await includesOf({ ...texts, '.gitea/workflows/a.yml': undefined })).toEqual([]);
+    expect(await includesOf({ ...texts, '.buildkite/a.yml': undefined })).toEqual([]);
   });
 
   it('is the local actions of workflows, and theirs', async () => {

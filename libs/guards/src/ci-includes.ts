@@ -20,12 +20,13 @@ const YAML = /\.ya?ml$/;
 
 /** The values in a YAML text whose keys, joined by dots, end like this. */
 function valuesAt(keys: RegExp, text: string): string[] {
+  // Stryker disable next-line ArrayDeclaration: each caller keeps only what looks like a path.
   const values: string[] = [];
   for (const document of parseAllDocuments(text)) {
     visit(document, {
-      Scalar(role, { source }, above) {
+      Scalar(_role, { source }, above) {
         const path = above.filter(isPair).map(({ key }) => String(key));
-        if (role !== 'key' && keys.test(path.join('.'))) values.push(String(source));
+        if (keys.test(path.join('.'))) values.push(String(source));
       },
     });
   }
@@ -72,19 +73,23 @@ const SYSTEMS: System[] = [
 
 /** Globs of the local actions, includes and templates that a repository's CI takes from outside its usual places. */
 export async function findCiIncludes(repository: RepositoryFiles): Promise<string[]> {
-  const found = new Set<string>();
-  for (const { starts, includes, follows } of SYSTEMS) {
-    // A set's loop also visits what is added during it.
-    const paths = new Set(repository.files.filter(starts));
-    for (const path of paths) {
-      const globs = includes((await repository.read(path)) ?? '', path)
-        .map((glob) => posix.join('.', glob))
-        .filter((glob) => !found.has(glob));
-      for (const glob of globs) {
-        found.add(glob);
-        for (const file of repository.files.filter(matcherOf([glob]))) if (follows.test(file)) paths.add(file);
-      }
+  const found = await Promise.all(SYSTEMS.map((system) => includesOf(system, repository)));
+  return [...new Set(found.flat())].filter((glob) => !isCiFile(glob));
+}
+
+async function includesOf({ starts, includes, follows }: System, repository: RepositoryFiles): Promise<string[]> {
+  const globs = new Set<string>();
+  const readAll = async (wanted: (path: string) => boolean): Promise<void> => {
+    for (const path of repository.files.filter(wanted)) {
+      const text = await repository.read(path);
+      if (text) for (const glob of includes(text, path)) globs.add(posix.join('.', glob));
     }
+  };
+  await readAll(starts);
+  // A set's loop also visits what is added during it.
+  for (const glob of globs) {
+    const matches = matcherOf([glob]);
+    await readAll((path) => follows.test(path) && matches(path));
   }
-  return [...found].filter((glob) => !isCiFile(glob));
+  return [...globs];
 }

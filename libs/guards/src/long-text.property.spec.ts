@@ -17,7 +17,7 @@ describe('256 kB of one repeated fragment', () => {
     },
   );
 
-  it.each(['a<!--b-->', '[a]: b\n', '<i hidden></i>'])('is as many hidden passages: %j', (unit) => {
+  it.each(['a<!--b-->', '[a]: b\n', '<title></title>'])('is as many hidden passages: %j', (unit) => {
     expect(removeHiddenText(long(unit)).comments).toBe(long(unit).length / unit.length);
   });
 

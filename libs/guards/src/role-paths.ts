@@ -26,6 +26,7 @@ export const INFRA_PATHS = [
 export function pathKindOf(
   role: string | undefined,
   isTest: PathTest,
+  // Stryker disable next-line ArrayDeclaration: it would only add a path that no repository has.
   ciIncludes: readonly string[] = [],
 ): PathKind | undefined {
   if (role === 'TESTS') return { role, name: 'tests', has: isTest };

@@ -82,6 +82,10 @@ describe('globs', () => {
     expect(exactMatcherOf([glob])('a/b/c')).toBe(matches);
   });
 
+  it('take brackets for part of a name, also letter for letter', () => {
+    expect(exactMatcherOf(['(a)/[...b]/*'])('(a)/[...b]/c')).toBe(true);
+  });
+
   it('ignore case when asked to', () => {
     expect(matcherOf(['web'], { anyCase: true })('Web/a\nb')).toBe(true);
   });
