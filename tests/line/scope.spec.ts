@@ -240,4 +240,19 @@ it('removes hidden text from a ticket and records that, and expands no token in 
     type: 'text.cleaned',
     data: { of: 'ticket', comments: 1, characters: 1 },
   });
+  expect(run.notes).toContainEqual(expect.stringContaining('parts of the ticket that a Markdown page hides'));
+});
+
+it.each([
+  [{ 'andon.yaml': 'protectedPaths: [src deploy]\n' }, [], 'In protectedPaths, "src deploy" matches no file'],
+  [{}, ['--allow-protected', '../deploy'], 'with no .. in it'],
+])('starts no run on a glob that would match nothing: %j %j', async (files, options, cause) => {
+  const { exitCode, stderr } = await site.andon(
+    'run',
+    'Mend it.',
+    '--repo',
+    site.repo({ ...SHOP, ...files }),
+    ...options,
+  );
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining(cause)]);
 });

@@ -15,3 +15,5 @@ export * from './test-paths';
 export * from './verify-changes';
 export * from './verify-commands';
 export * from './weakened-tests';
+export { findCiIncludes } from './ci-includes';
+export { misreadGlob } from './misread-globs';

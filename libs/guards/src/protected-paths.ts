@@ -47,6 +47,3 @@ export function checkProtectedPaths(
     'If that is wanted, `andon retry` takes `--allow-protected GLOB`.';
   return { ...record, refusal: { code: 'protected_path', message } };
 }
-
-export { findCiIncludes } from './ci-includes';
-export { misreadGlob } from './misread-globs';

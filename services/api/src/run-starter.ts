@@ -50,7 +50,8 @@ export class RunStarter {
     const { project = null, ref = null, allowProtected = [] } = order;
     const { text, ...removed } = visiblePart(order.ticket, order.removed);
     const projectFile = capped(order.projectFile, origin);
-    const fixed = await this.fixer.fix({ source, projectFile, project, workflow, allowProtected, overrides });
+    const earlier = repair && { project: projectFile, allowProtected: [...allowProtected] };
+    const fixed = await this.fixer.fix({ source, projectFile, project, workflow, allowProtected, overrides, earlier });
     refuseMismatch(fixed.workflow, order);
 
     const change = order.given && (await this.record(source, order.given, `${titleOf(text)}\n`));
