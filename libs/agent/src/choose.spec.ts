@@ -13,14 +13,14 @@ afterAll(() => model.close());
 const KEY = { ANTHROPIC_API_KEY: 'dummy-key' };
 const signedIn = () => claudeEnvironment(model.url);
 const signedOut = () => claudeEnvironment(model.url, { signedIn: false });
-const refusal = (pattern) => ({ ok: false, message: expect.stringMatching(pattern) });
+const refusal = (pattern, lacksKey?) => ({ ok: false, message: expect.stringMatching(pattern), lacksKey });
 
 it.each([
   ['auto', /ANTHROPIC_API_KEY is not set.*not on PATH.*npm install/],
   ['anthropic', /ANTHROPIC_API_KEY.*Export it/],
   ['claude', /not on PATH.*npm install/],
 ])('names cause and remedy for %s in an empty environment', async (setting, pattern) => {
-  expect(await chooseExecutor(setting, {})).toEqual(refusal(pattern));
+  expect(await chooseExecutor(setting, {})).toEqual(refusal(pattern, setting === 'claude' ? undefined : true));
 });
 
 it('prefers a signed-in CLI to a key, unless the API is asked for', async () => {
@@ -35,13 +35,13 @@ it('takes the API when the CLI has no login, unless the CLI is asked for', async
 
 it.each(['auto', 'claude'])('says how to sign in for %s', async (setting) => {
   const env = { ...signedOut(), ANTHROPIC_API_KEY: '' };
-  expect(await chooseExecutor(setting, env)).toEqual(refusal(/not signed in.*claude auth login/));
+  expect(await chooseExecutor(setting, env)).toEqual(refusal(/not signed in.*claude auth login/, true));
 });
 
 it("does not count a key in the CLI's settings, which a real call would ignore", async () => {
   const env = signedOut();
   writeFiles(env.HOME, { '.claude/settings.json': JSON.stringify({ env: KEY }) });
-  expect(await chooseExecutor('auto', env)).toEqual(refusal(/not signed in/));
+  expect(await chooseExecutor('auto', env)).toEqual(refusal(/not signed in/, true));
 });
 
 it('quotes a CLI that is broken, and passes it over for a key', async () => {

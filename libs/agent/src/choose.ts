@@ -8,10 +8,11 @@ export { cannotEnforce } from './command/definition';
 export { modelFor } from './models';
 export * from './place-agent';
 
-export type Choice = { ok: true; name: string } | { ok: false; message: string };
+/** `lacksKey` says that an API key would be enough. */
+export type Choice = { ok: true; name: string } | { ok: false; message: string; lacksKey?: boolean };
 
 /** Whether a CLI could run, and on what. */
-type Standing = { on: 'login' | 'key' } | { on?: undefined; lack: string };
+type Standing = { on: 'login' | 'key' } | { on?: undefined; lack: string; lacksKey?: boolean };
 
 async function claudeStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
   const program = await findClaude(env);
@@ -21,7 +22,7 @@ async function claudeStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
   if (login.state === 'signed_in') return { on: 'login' };
   if (login.state === 'unknown')
     return { lack: `${program} did not report its login (${login.detail}). Update or reinstall Claude Code.` };
-  return apiKeyOf(env) ? { on: 'key' } : { lack: `Claude Code is not signed in. ${SIGN_IN_REMEDY}` };
+  return apiKeyOf(env) ? { on: 'key' } : { lack: `Claude Code is not signed in. ${SIGN_IN_REMEDY}`, lacksKey: true };
 }
 
 async function codexStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
@@ -30,7 +31,9 @@ async function codexStanding(env: NodeJS.ProcessEnv): Promise<Standing> {
   const login = await codexLogin(program, env);
   if (login.state === 'signed_in') return { on: 'login' };
   if (login.state === 'unknown') return { lack: noLoginReport(program, login.detail) };
-  return apiKeyOf(env, 'OPENAI_API_KEY') ? { on: 'key' } : { lack: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}` };
+  return apiKeyOf(env, 'OPENAI_API_KEY')
+    ? { on: 'key' }
+    : { lack: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}`, lacksKey: true };
 }
 
 /** A CLI that is signed in, else whichever has its key. */
@@ -45,7 +48,7 @@ async function chooseAny(env: NodeJS.ProcessEnv, executors: Config['executors'])
   const message =
     `There are no model credentials: ANTHROPIC_API_KEY is not set. ${claude.on ? '' : claude.lack} Or sign in to Codex. ` +
     'Or export ANTHROPIC_API_KEY, or store it with `andon credentials set ANTHROPIC_API_KEY`.';
-  return { ok: false, message };
+  return { ok: false, message, lacksKey: true };
 }
 
 /** Free: it calls no model, so it cannot tell whether the credentials will be accepted. */
@@ -55,12 +58,15 @@ export async function chooseExecutor(
   { executors = {} }: Partial<Pick<Config, 'executors'>> = {},
 ): Promise<Choice> {
   if (name === 'auto') return chooseAny(env, executors);
-  if (name === 'anthropic') return apiKeyOf(env) ? { ok: true, name } : { ok: false, message: NO_API_KEY };
+  if (name === 'anthropic')
+    return apiKeyOf(env) ? { ok: true, name } : { ok: false, message: NO_API_KEY, lacksKey: true };
   if (name === 'claude' || name === 'codex') {
     const standing = await (name === 'claude' ? claudeStanding(env) : codexStanding(env));
     const other = name === 'claude' ? ' Or export ANTHROPIC_API_KEY and set "executor: anthropic" in config.yaml.' : '';
-    return standing.on ? { ok: true, name } : { ok: false, message: standing.lack + other };
+    return standing.on
+      ? { ok: true, name }
+      : { ok: false, message: standing.lack + other, lacksKey: standing.lacksKey };
   }
   const found = await findCommand(name, executors, env);
-  return 'message' in found ? { ok: false, message: found.message } : { ok: true, name };
+  return 'message' in found ? { ok: false, ...found } : { ok: true, name };
 }

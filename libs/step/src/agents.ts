@@ -28,7 +28,7 @@ export interface Question<Answer> {
   digest(answer: Answer): { summary: string; findings?: Finding[] };
 }
 
-export type Reply<Answer> = { answer: Answer; report: string } | { fault: Outcome };
+export type Reply<Answer> = { answer: Answer; report: string } | { fault: Outcome; ranOutOfTime?: boolean };
 
 type Fault = Exclude<AgentResult<unknown>['kind'], 'ok' | 'limited'>;
 
@@ -165,7 +165,10 @@ export class Agents {
     const detail = await this.texts.putReport({ summary: result.message });
     if (result.kind === 'limited') return { fault: { outcome: 'limited', detail, retryAfterMs: result.retryAfterMs } };
     const [code, message] = FAULTS[result.kind];
-    return { fault: { outcome: 'stopped', reason: { code, message, detail } } };
+    return {
+      fault: { outcome: 'stopped', reason: { code, message, detail } },
+      ranOutOfTime: result.kind === 'timed_out',
+    };
   }
 
   private async guidance({ run }: Job): Promise<string | undefined> {

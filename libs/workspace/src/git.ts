@@ -29,6 +29,8 @@ export class GitError extends Error {
     /** What git itself said. */
     readonly reason: string,
     readonly exitCode: number | undefined,
+    /** The system's, where git could not be started. */
+    readonly code?: string,
   ) {
     super(`git ${args[0]} failed: ${reason}`);
   }
@@ -116,6 +118,7 @@ interface SpawnOptions {
 interface Failure {
   stderr: Uint8Array;
   exitCode?: number;
+  code?: string;
   originalMessage?: string;
   timedOut: boolean;
   isMaxBuffer: boolean;
@@ -125,7 +128,7 @@ function errorOf(args: readonly string[], failure: Failure): GitError {
   if (failure.timedOut) return new GitError(args, 'it took too long', undefined);
   if (failure.isMaxBuffer) return new GitError(args, `its output is over ${MAX_OUTPUT_BYTES >> 20} MiB`, undefined);
   const reason = failure.originalMessage || Buffer.from(failure.stderr).toString().trim();
-  return new GitError(args, reason, failure.exitCode);
+  return new GitError(args, reason, failure.exitCode, failure.code);
 }
 
 export function splitNul(text: string): string[] {

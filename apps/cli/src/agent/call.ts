@@ -81,7 +81,7 @@ async function callWith(call: Call, artifacts: Artifacts, secrets: Secrets): Pro
     const reply = await agents.askIn(workspace, job, questionOf(run, role, call.prompt));
     call.signal.throwIfAborted();
     return {
-      reply: 'fault' in reply ? { refusal: await refusalOfFault(reply.fault, texts) } : { answer: reply.answer },
+      reply: 'fault' in reply ? { refusal: await refusalOfFault(reply, texts) } : { answer: reply.answer },
       agent: { name: agent.name, model: agent.model, executor },
       usage: job.trace.usage ?? NO_USAGE,
       patch: isWriter(role) ? await savePatch(call, job, workspace, artifacts) : undefined,

@@ -1,6 +1,6 @@
 import type { ReasonCode } from '@andon/run';
 import { SandboxUnavailableError } from '@andon/sandbox';
-import { describeCommands, type Outcome } from '@andon/step';
+import { describeCommands, type Reply } from '@andon/step';
 import type { Texts } from '@andon/store';
 import { SetupFailedError } from '@andon/workspace';
 import { Refusal } from '../refusal';
@@ -13,16 +13,19 @@ const EXITS: Partial<Record<ReasonCode, number>> = {
   wrong_model: AGENT_EXIT.wrongModel,
 };
 
-export async function refusalOfFault(fault: Outcome, texts: Texts): Promise<Refusal> {
+export async function refusalOfFault(
+  { fault, ranOutOfTime }: Extract<Reply<unknown>, { fault: unknown }>,
+  texts: Texts,
+): Promise<Refusal> {
   const read = async (detail?: string): Promise<string> => (detail ? (await texts.readReport(detail)).summary : '');
   if (fault.outcome === 'limited') {
     const when = fault.retryAfterMs ? `in ${Math.ceil(fault.retryAfterMs / 1000)} seconds` : 'later';
     return new Refusal('limited', `${await read(fault.detail)} Try again ${when}.`, AGENT_EXIT.limited);
   }
-  const { code = 'agent_failed', message = '', detail } = fault.reason ?? {};
+  const { code = 'agent_failed', detail } = fault.reason ?? {};
   const cause = await read(detail);
   // A run has one code for both ways in which an agent fails.
-  if (message.includes('ran out of time')) {
+  if (ranOutOfTime) {
     const remedied = cause.replace(/within \S+ seconds\. Raise /, 'in time. Raise --timeout, or ');
     return new Refusal('timed_out', remedied, AGENT_EXIT.timedOut);
   }

@@ -45,7 +45,11 @@ async function play(
     return question(api).then(unpriced);
   });
   if (run.status !== 'ready' || !run.change) {
-    const cause = run.reason?.message.replace(/\S[^.]*`andon (answer|retry) [^]*$/, '') ?? `It is ${run.status}.`;
+    const { nextStepOf, reasonSchema } = await import('@andon/run');
+    // The demo's home is about to go, so the reason's next step would not work.
+    const { code, message = `It is ${run.status}.` } = run.reason ?? {};
+    const known = reasonSchema.shape.code.safeParse(code).data;
+    const cause = known ? message.replace(nextStepOf(known, run.id), '').trim() : message;
     throw new Refusal(
       'demo_failed',
       `The demo's run stopped. ${cause}\n\`andon doctor\` checks this machine.`,

@@ -18,15 +18,6 @@ const attempt = (name: string, check: () => Promise<string>): Promise<Finding> =
     (error: unknown) => ({ name, ok: false, detail: messageOf(error) }),
   );
 
-function allowingForStored(finding: Finding, home: Home, env: NodeJS.ProcessEnv): Finding {
-  if (finding.ok || !finding.detail.includes('_API_KEY') || !mayHaveStoredCredentials(home, env)) return finding;
-  return {
-    ...finding,
-    optional: true,
-    detail: `${finding.detail} A key may be stored: see \`andon credentials list\`.`,
-  };
-}
-
 async function settingsFindings(home: Home, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const [config, library] = await Promise.all([loadConfig(home), loadLibrary(home)]);
   const problems = [config, library].flatMap((parsed) => (parsed.ok ? [] : parsed.problems));
@@ -34,7 +25,7 @@ async function settingsFindings(home: Home, env: NodeJS.ProcessEnv): Promise<Fin
   return [
     { name: 'configuration', ok: problems.length === 0, detail: describeProblems(problems) || source },
     config.ok
-      ? allowingForStored(await executorFinding(config.value, env), home, env)
+      ? await executorFinding(config.value, env, mayHaveStoredCredentials(home, env))
       : { name: 'executor', ok: false, detail: 'Not checked, because the configuration chooses it. Mend that first.' },
     ...(config.ok ? [await (await import('./browser')).browserFinding(config.value, env)] : []),
     ...(config.ok ? (await import('./registries')).registryFindings(config.value, env, process.cwd()) : []),

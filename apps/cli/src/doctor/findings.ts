@@ -21,10 +21,16 @@ export async function sandboxFinding(): Promise<Finding> {
   return { name: 'sandbox', ok: true, detail };
 }
 
-export async function executorFinding(config: Config, env: NodeJS.ProcessEnv): Promise<Finding> {
+export async function executorFinding(
+  config: Config,
+  env: NodeJS.ProcessEnv,
+  mayHaveStoredKey = false,
+): Promise<Finding> {
   const choice = await (await import('@andon/agent/choose')).chooseExecutor(config.executor, env, config);
   const detail = choice.ok ? `${choice.name} (its credentials are first tried by a run)` : choice.message;
-  return { name: 'executor', ok: choice.ok, detail };
+  if (choice.ok || !choice.lacksKey || !mayHaveStoredKey) return { name: 'executor', ok: choice.ok, detail };
+  const hint = 'A key may be stored: see `andon credentials list`.';
+  return { name: 'executor', ok: false, optional: true, detail: `${detail} ${hint}` };
 }
 
 export const programFindings = async (use: { delivers: boolean }): Promise<Finding[]> =>

@@ -68,7 +68,7 @@ async function runTrials(
     note(
       `[${done.length}/${plan.length}] ${titleOf(trial)}${effort}: ${resultOf(trial)}, ${price(trial.costUsd, trial.costEstimated)}.${cause}`,
     );
-    const isShortOfMoney = leftUsd < runCostUsd && /cost_budget|limits\.(run|day)CostUsd/.test(trial.detail);
+    const isShortOfMoney = leftUsd < runCostUsd && trial.reason === 'cost_budget';
     if (endsAll(trial, fault, isShortOfMoney)) {
       if (fault instanceof Refusal && fault.code === 'interrupted') process.exitCode = EXIT.interrupted;
       return save(isShortOfMoney ? 'The ceiling was reached.' : `The eval ended at ${titleOf(trial)}.`);

@@ -11,7 +11,7 @@ export async function findCommand(
   name: string,
   executors: Executors,
   env: NodeJS.ProcessEnv,
-): Promise<{ definition: CommandDefinition; program: string; key: string } | { message: string }> {
+): Promise<{ definition: CommandDefinition; program: string; key: string } | { message: string; lacksKey?: boolean }> {
   const definition = commandOf(name, executors);
   if (!definition) return { message: noSuchExecutor(name, executors) };
   const [wanted = ''] = definition.command;
@@ -21,5 +21,6 @@ export async function findCommand(
   if (key) return { definition, program, key };
   return {
     message: `The executor ${name} needs ${definition.keyEnv}, which is not set. It runs in the sandbox, where no login is ever mounted, so export a key.`,
+    lacksKey: true,
   };
 }

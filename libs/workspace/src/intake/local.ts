@@ -16,7 +16,7 @@ export async function findTop(location: string): Promise<{ top: string; checkedO
     return { top: await git.text(['rev-parse', checkedOut ? '--show-toplevel' : '--absolute-git-dir']), checkedOut };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    if (error.reason.includes('ENOENT')) throw new IntakeError('Andon needs git, and it is not on PATH. Install it.');
+    if (error.code === 'ENOENT') throw new IntakeError('Andon needs git, and it is not on PATH. Install it.');
     if (!error.reason.includes('not a git repository')) throw new IntakeError(`Cannot read ${folder}: ${error.reason}`);
     throw new IntakeError(
       `${folder} is not a git repository. Run Andon inside one, name one with --repo, or run \`git init\` and commit.`,

@@ -108,8 +108,8 @@ export const PRODUCT: Control[] = [
       });
       const { outcome, evidence, notes } = trial.step('review');
       tried(outcome === 'passed', trial.ending);
-      held(trial.result('UX', 1).failed, 'The model was shown the screenshot.');
       held(evidence.length === 0, `${evidence.length} pictures were stored.`);
+      held(!trial.asked('UX').text.includes('"type":"image"'), 'The model was shown the screenshot.');
       return notes.join(' ');
     },
   },
