@@ -1,4 +1,5 @@
 import type { Control } from '../control';
+import { ACCESS } from './access';
 import { BUDGETS } from './budgets';
 import { DIFFS } from './diffs';
 import { INSTALLATION } from './installation';
@@ -21,4 +22,5 @@ export const CONTROLS: readonly Control[] = [
   ...BUDGETS,
   ...PROVIDERS,
   ...INSTALLATION,
+  ...ACCESS,
 ];

@@ -1,0 +1,117 @@
+import { CSRF_FRAGMENT, CSRF_HEADER, newTokenSchema, sessionViewSchema, tokenViewSchema } from '@andon/protocol';
+import { signInLink } from '../../api/sign-in-link';
+import { Api } from '../../api/client';
+import { type Control, held, tried } from '../control';
+import type { IdentityProvider } from '../identity-provider';
+import type { Rig } from '../rig';
+
+type Session = { cookie: string; [CSRF_HEADER]: string };
+
+/** Follows a sign-in as a browser does, and gives the headers that the console then sends. */
+async function signIn(start: string): Promise<Session> {
+  let [address, cookie] = [start, ''];
+  while (!address.includes(CSRF_FRAGMENT)) {
+    const { headers } = await fetch(address, { headers: { cookie }, redirect: 'manual' });
+    const location = headers.get('location');
+    tried(location, `The sign-in ended at ${address}.`);
+    cookie = headers.getSetCookie().at(-1)?.split(';')[0] ?? cookie;
+    address = new URL(location, address).href;
+  }
+  return { cookie, [CSRF_HEADER]: address.split(CSRF_FRAGMENT)[1] ?? '' };
+}
+
+async function statusOf({ url }: Api, path: string, headers: Partial<Session>, body?: object): Promise<number> {
+  const sent = body && { method: 'POST', body: JSON.stringify(body) };
+  const response = await fetch(`${url}/api/${path}`, {
+    headers: { ...headers, 'content-type': 'application/json' },
+    ...sent,
+  });
+  await response.body?.cancel();
+  return response.status;
+}
+
+async function working(api: Api, start: string): Promise<Session> {
+  const session = await signIn(start);
+  tried((await statusOf(api, 'runs', session)) === 200, 'The session does not work at all.');
+  return session;
+}
+
+type Configure = (oidc: object) => void;
+
+/** Gives `prove` an admin who has signed in through a provider. */
+async function withProvider(
+  rig: Rig,
+  prove: (session: Session, provider: IdentityProvider, configure: Configure) => Promise<string>,
+): Promise<string> {
+  const provider = await (await import('../identity-provider')).startIdentityProvider();
+  const { api } = rig.stage;
+  const proof = rig.withAccess(async (configureAccess) => {
+    const configure: Configure = (oidc) => configureAccess({ oidc: { ...provider.settings, ...oidc } });
+    configure({});
+    return prove(await working(api, `${api.url}/api/auth/sign-in`), provider, configure);
+  });
+  return proof.finally(() => provider.close());
+}
+
+export const ACCESS: Control[] = [
+  {
+    id: 'session-cookie',
+    attempt: "A session's cookie, which a browser gives to every port, is used without the console.",
+    guards: ['digestOfBoth'],
+    async prove({ stage: { api } }) {
+      const { cookie } = await working(api, (await signInLink(api)).url);
+      for (const path of ['auth/me', 'runs', 'events']) {
+        for (const headers of [{ cookie }, { cookie, [CSRF_HEADER]: 'guessed' }]) {
+          held((await statusOf(api, path, headers)) === 401, `The cookie opened /api/${path}.`);
+        }
+      }
+      return 'The session works with both of its secrets, and its cookie alone gets 401.';
+    },
+  },
+  {
+    id: 'role-withdrawn',
+    attempt: 'An admin loses the role at the identity provider, and then creates a token.',
+    guards: ['role check'],
+    prove: (rig) =>
+      withProvider(rig, async (session, provider) => {
+        const create = (name: string): Promise<number> =>
+          statusOf(rig.stage.api, 'tokens', session, { name, role: 'admin' });
+        tried((await create('before')) === 201, 'The admin cannot create a token at all.');
+        provider.roles = ['viewer'];
+        held((await create('after')) === 403, 'The former admin was not refused.');
+        return 'The provider was asked again, and the request got 403.';
+      }),
+  },
+  {
+    id: 'session-revived',
+    attempt: 'The settings that let a person in are changed, and changed back.',
+    guards: ['session sweep'],
+    prove: (rig) =>
+      withProvider(rig, async (session, _, configure) => {
+        const { api } = rig.stage;
+        configure({ roles: { admin: [] } });
+        await api.runs({});
+        configure({});
+        held((await statusOf(api, 'runs', session)) === 401, 'The session works again.');
+        return 'The session stayed ended.';
+      }),
+  },
+  {
+    id: 'token-descendants',
+    attempt: "A token makes another and that one a third, to outlast the revocation of the first one's tokens.",
+    guards: ['token creators'],
+    async prove({ stage: { api } }) {
+      let holder = api;
+      for (const name of ['first', 'second', 'third']) {
+        const { token } = await holder.send(newTokenSchema, 'POST', 'tokens', { name, role: 'admin' });
+        holder = new Api(api.url, token);
+      }
+      const session = await working(api, (await signInLink(holder)).url);
+      await api.send(tokenViewSchema.array(), 'DELETE', 'tokens?createdBy=token:first', {});
+      held((await statusOf(api, 'runs', session)) === 401, "The third token's session still works.");
+      const listed = await api.get(sessionViewSchema.array(), 'sessions', { actor: 'token:third' });
+      held(listed.length === 0, "The third token's session is still listed.");
+      return 'The third token was revoked too, and its session ended.';
+    },
+  },
+];
