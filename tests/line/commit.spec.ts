@@ -10,14 +10,15 @@ const LOCK = JSON.stringify({ name: 'shop', lockfileVersion: 3, packages: { '': 
 it('commits what was planned or written on purpose, in any folder and whatever git ignores, and no output', async () => {
   const repo = site.repo({ 'release.js': '// release\n', '.gitignore': 'lib/\n*.log\n' });
   const files = ['release.js', 'build/release.js', 'src/lib/format.js', 'dist/made.js'];
-  const made = 'build/out.js dist/made.js dist/out.js test/named.log test/run.log';
+  const made =
+    'build/out.js dist/made.js dist/out.js test/named.log test/run.log test/node_modules/a.js test/__pycache__/a.pyc';
   const run = await site.run(repo, {
     SPEC: [[planned([...CART_FILES, ...files])]],
     IMPLEMENT: [
       [
         ...mend(),
         write('src/lib/format.js', '// format\n'),
-        shell(`mkdir build dist && git mv release.js build && for at in ${made}; do echo "// $at" >$at; done`),
+        shell(`for at in ${made}; do mkdir -p $(dirname $at); echo "// $at" >$at; done; git mv release.js build`),
         wrote('built', 'Done.', ['./test/named.log', 'dist/out.js']),
       ],
     ],
@@ -27,7 +28,7 @@ it('commits what was planned or written on purpose, in any folder and whatever g
     [...CART_FILES, ...files, 'test/named.log'].sort(),
   );
   expect(lastSent('FOREMAN')).toMatch(/although git ignores them: src\/lib\/format.js, test\/named.log/);
-  expect(lastSent('FOREMAN')).toMatch(/not in the change: test\/run.log/);
+  expect(lastSent('FOREMAN')).toMatch(/not in the change: test\/run.log, dist\/out.js, test\/node_modules\./);
 });
 
 it('refuses a lockfile that was edited by hand, also after an answer, until a person allows it', async () => {

@@ -88,6 +88,8 @@ export interface Snapshot extends Change {
   ignored: string[];
   /** Kept files that the commit holds although the repository ignores them. */
   forced: string[];
+  /** Files and folders that the commit lacks because they were taken for the output of a build or a test. */
+  output: string[];
   lockfiles: LockfileReview;
   /** Against the base. */
   diff: Diff;

@@ -16,6 +16,8 @@ export interface Draft extends Revision {
   ignored: string[];
   /** New files that the commit holds although the repository ignores them. */
   forced: string[];
+  /** Files and folders that the commit lacks because they were taken for output. */
+  output: string[];
   /** The paths that were meant to be written, also with their links followed. */
   kept: ReadonlySet<string>;
   /** Another draft, in which these files have these texts. */
@@ -54,7 +56,7 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
   const kept = new Set([...keptAs, ...found.slice(0, keptAs.length), ...(await findMoved(stage, deleted))]);
 
   const tracked = await head.tree();
-  const written = await edits.written(tracked, kept);
+  const { paths: written, output } = await edits.written(tracked, kept);
   const untracked = written.filter((path) => !isFile(tracked, path)).map((path) => `./${path}`);
   const matches =
     untracked.length > 0 ? await run('git check-ignore --no-index -z --stdin || [ $? = 1 ]', untracked) : '';
@@ -71,7 +73,7 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
     const commit = await git.text(['commit-tree', ...parentOptions(base), treeId], { input: text });
     const tree: Tree = parseTree(await listTree(git, commit));
     const draft: Draft = {
-      ...{ commit, treeId, git, kept, forced, ignored: [...ignored], shallow: base.shallow },
+      ...{ commit, treeId, git, kept, forced, output, ignored: [...ignored], shallow: base.shallow },
       objects: [...head.objects, join(folder, 'objects')],
       tree: () => Promise.resolve(tree),
       async with(files) {

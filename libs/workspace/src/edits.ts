@@ -21,11 +21,17 @@ export class Edits {
     return new Edits(bench, request, await scan(bench.workspace.written, skip));
   }
 
-  /** Files and links that are new or written to, apart from generated ones that are not kept. */
-  async written(tree: Tree, kept: ReadonlySet<string>): Promise<string[]> {
+  /** Files and links that are new or written to. Of generated ones that are not kept, `output` has the topmost. */
+  async written(tree: Tree, kept: ReadonlySet<string>): Promise<{ paths: string[]; output: string[] }> {
     const isGenerated = await generatedFor(this.request);
     const towardsKept = new Set([...kept].flatMap(prefixesOf));
-    const after = await scan(this.bench.workspace.written, (path) => !towardsKept.has(path) && isGenerated(path));
+    const ofSetup = new Set(this.request.prepared?.traces.flatMap(({ outputs }) => outputs));
+    const output: string[] = [];
+    const after = await scan(this.bench.workspace.written, (path) => {
+      const isLeftOut = !towardsKept.has(path) && isGenerated(path);
+      if (isLeftOut && !ofSetup.has(path)) output.push(path);
+      return isLeftOut;
+    });
     const alteredBySetup = new Set(this.request.prepared?.traces.flatMap(({ altered }) => altered));
     const paths: string[] = [];
     for (const [path, found] of after) {
@@ -44,7 +50,7 @@ export class Edits {
       }
       paths.push(path);
     }
-    return paths;
+    return { paths, output };
   }
 
   /** A copy holds setup's output too, which the first scan passed over. */

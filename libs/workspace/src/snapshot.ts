@@ -27,13 +27,14 @@ export async function takeSnapshot(written: Draft, request: SnapshotRequest): Pr
     rules,
   });
   const relocked = request.lock ? await relock(draft, { ...request, upgrade: [], isFinal: true }) : { draft };
-  const { commit, treeId, git, ignored, forced } = 'draft' in relocked ? relocked.draft : draft;
+  const { commit, treeId, git, ignored, output } = 'draft' in relocked ? relocked.draft : draft;
+  const forced = draft.forced.filter((path) => !review.leftOut.includes(path));
   // With its index, git would obey the change's own attributes.
   const diff = await readDiff(git.with({ GIT_INDEX_FILE: '/nonexistent/index' }), base.commit, commit);
   await request.inspect?.(diff, (path) => git.bytes(['cat-file', 'blob', `${commit}:${path}`]));
   const bundle = await request.artifacts.put(writeBundle(git, { commit, shallow: [], since: base.commit }));
   return {
-    ...{ commit, tree: treeId, bundle, diff, ignored, forced, lockfiles: review },
+    ...{ commit, tree: treeId, bundle, diff, ignored, forced, output, lockfiles: review },
     ...('failure' in relocked && { lockFailure: relocked.failure }),
   };
 }

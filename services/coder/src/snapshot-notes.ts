@@ -1,14 +1,16 @@
 import { listPaths, type PathTest } from '@andon/guards';
 import type { Snapshot } from '@andon/workspace';
 
+const CACHE = /(^|\/)(__pycache__|\.[^/]+)$/;
+
 /** What the gate, the next attempt and people should know of a commit. `mayBeMeant` tells work from a build's output. */
-export function notesOn({ forced, ignored, lockfiles }: Snapshot, mayBeMeant: PathTest): string[] {
+export function notesOn({ forced, ignored, output, lockfiles }: Snapshot, mayBeMeant: PathTest): string[] {
   const lists: [string, string[], string?][] = [
     ['These files are committed although git ignores them', forced],
     [
-      'Git ignores these files that a command wrote, so they are not in the change',
-      ignored.filter((path) => mayBeMeant(path)),
-      'To commit one, a writer uses a file tool, or names it in `files`. It has to be a test or in the plan.',
+      'A command wrote these, which git ignores or which look like output, so they are not in the change',
+      [...ignored, ...output.filter((path) => !CACHE.test(path))].filter((path) => mayBeMeant(path)),
+      'To commit a file there, a writer uses a file tool, or names it in `files`. It has to be a test or in the plan.',
     ],
     [
       'A command made these lockfiles, which the project did not have, so they are not in the change',

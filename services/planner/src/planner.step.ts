@@ -1,5 +1,5 @@
 import { checkProtectedPaths, fromRoot } from '@andon/guards';
-import { roleOf } from '@andon/run';
+import { currentPlan, roleOf } from '@andon/run';
 import {
   Agents,
   Dossier,
@@ -38,11 +38,12 @@ export class PlannerStep implements StepHandler {
 
   private async plan(job: Job): Promise<Outcome> {
     const points = await readPoints(this.texts, job.run);
+    const isFirst = job.step.attempt === 1 && !currentPlan(job.run);
     const schema: ZodType<Plan> = job.run.repair ? repairPlanSchema(points) : planAnswerSchema;
     const reply = await this.agents.ask(job, {
       answerSchema: schema.overwrite((plan) => ({ ...plan, releaseNote: plainSentences(plan.releaseNote) })),
       sections: this.sections(job),
-      task: [job.step.attempt === 1 ? FIRST_PLAN : NEW_PLAN, ...(job.run.repair ? [REPAIR_TASK] : [])].join(' '),
+      task: [isFirst ? FIRST_PLAN : NEW_PLAN, ...(job.run.repair ? [REPAIR_TASK] : [])].join(' '),
       digest: (plan) => ({ summary: summaryOf(plan) }),
     });
     if ('fault' in reply) return reply.fault;

@@ -60,10 +60,14 @@ it('lets a writer keep a lockfile that Andon cannot lock in step with its own ma
 });
 
 it("leaves out a lockfile that a command made in passing, finds one made on purpose, and lets tests' data be", async () => {
-  const { handIn, changed } = await fixture({ 'package.json': '{}', 'fixtures/yarn.lock': '' });
-  const script = 'mkdir test; echo x | tee yarn.lock bun.lock fixtures/yarn.lock test/yarn.lock';
-  const change = await handIn(script, { planned: ['bun.lock'] });
-  expect(change.lockfiles).toEqual({ ...NOTHING, leftOut: ['yarn.lock'], handEdited: ['bun.lock'] });
+  const { handIn, changed } = await fixture({
+    'package.json': '{}',
+    'fixtures/yarn.lock': '',
+    '.gitignore': 'uv.lock',
+  });
+  const script = 'mkdir test; echo x | tee uv.lock yarn.lock bun.lock fixtures/yarn.lock test/yarn.lock';
+  const change = await handIn(script, { planned: ['bun.lock', 'uv.lock'] });
+  expect(change.lockfiles).toEqual({ ...NOTHING, leftOut: ['uv.lock', 'yarn.lock'], handEdited: ['bun.lock'] });
   expect(await changed(change)).toEqual(['added bun.lock', 'modified fixtures/yarn.lock', 'added test/yarn.lock']);
 });
 

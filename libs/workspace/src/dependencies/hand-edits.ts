@@ -44,7 +44,9 @@ export async function reviewLockfiles(
   );
   if (lockfiles.length === 0) return { draft: written, review };
 
-  review.leftOut = lockfiles.filter((path) => !original.has(path) && !before.has(path) && !written.kept.has(path));
+  // A plan may well list the lockfile of a project that has chosen to ignore it.
+  const isUnwanted = (path: string): boolean => !written.kept.has(path) || written.forced.includes(path);
+  review.leftOut = lockfiles.filter((path) => !original.has(path) && !before.has(path) && isUnwanted(path));
   let draft = await written.withEntries(new Map(review.leftOut.map((path) => [path, undefined])));
   const jobs = [...(await dueJobs(base, start, draft, setup)), ...(await upgradeJobs(upgrade, draft, setup))];
   const locked = new Set(jobs.map(lockfileOf));

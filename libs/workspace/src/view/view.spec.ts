@@ -103,6 +103,17 @@ it("shows an agent no hidden file of a past commit, of a merge, or of a pull req
   expect(stdout).toBe(`d.txt\n${pushed}\n`);
 });
 
+it("gives a shallow clone's history as far as it goes, without its hidden files", async () => {
+  const folder = temporaryFolder();
+  git(folder, 'clone', '-q', '--depth=2', `file://${repository({ '.env': SECRET })}`, '.');
+  const { open, verify } = await workspaceFixture(folder);
+  const asked =
+    'git fsck 2>&1; git log --format=%s; git tag; git cat-file --batch-all-objects --batch | grep -ac planted';
+  expect((await verify(asked)).stdout).toBe('Third\nSecond\nv1.1\n1\n');
+  const workspace = await open({ hide: isEnvFile });
+  expect(await outputOf(workspace, `${asked} || :`).finally(() => workspace.close())).toBe('Third\nSecond\nv1.1\n0');
+});
+
 describe('the names of a source', () => {
   async function refsOf(location: string, base?: string) {
     const opened = await openRepository({ location, base, cacheDir: temporaryFolder() });
