@@ -127,11 +127,11 @@ describe('budgets', () => {
   });
 
   it('stops an agent that never finishes before it passes the cost limit', async () => {
-    site.configure({ limits: { runCostUsd: 0.3 } });
+    site.configure({ limits: { runCostUsd: 0.2 } });
     const run = await site.run(site.repo(), { TRIAGE: [[call('list_files', { pattern: '**' })]] });
     expect(run.reason?.code).toBe('cost_budget');
     expect(run.costUsd).toBeGreaterThan(0);
-    expect(run.costUsd).toBeLessThanOrEqual(0.3);
+    expect(run.costUsd).toBeLessThanOrEqual(0.2);
   });
 
   it("counts earlier runs against the day's limit", async () => {
