@@ -1,10 +1,13 @@
 import { runProgram } from './program';
-import { codeOf } from './refusal';
+import { asRefusal, codeOf } from './refusal';
+import { note } from './terminal/output';
 
 // A reader that has seen enough, as in `andon events | head`, is no fault.
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-  process.exit();
+  if (codeOf(error) === 'EPIPE') process.exit();
+  const { message, exitCode } = asRefusal(error);
+  note(`The output is not whole. ${message}`);
+  process.exit(exitCode);
 });
 // Progress that nobody reads is no reason to stop.
 process.stderr.on('error', () => undefined);

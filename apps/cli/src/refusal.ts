@@ -1,3 +1,5 @@
+import { DiskFullError, isDiskFull } from '@andon/home';
+
 export const EXIT = { ok: 0, failed: 1, usage: 2, needsPerson: 3, cancelled: 4, interrupted: 130 } as const;
 
 /** Ends a command with one message, which names the cause and the remedy. */
@@ -22,6 +24,14 @@ export const codeOf = (error: unknown): string | undefined => (error as NodeJS.E
 
 export function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
+  if (error instanceof DiskFullError) return new Refusal('disk_full', error.message, EXIT.failed);
+  if (isDiskFull(error)) {
+    return new Refusal(
+      'disk_full',
+      `The disk is full (${messageOf(error)}). Free some space, and try again.`,
+      EXIT.failed,
+    );
+  }
   const remedy = '`andon doctor` checks the installation, and ANDON_LOG_LEVEL=debug shows where it happened.';
   return new Refusal('internal', `Andon failed: ${messageOf(error).replace(/\.$/, '')}. ${remedy}`, EXIT.failed);
 }

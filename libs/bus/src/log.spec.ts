@@ -13,3 +13,8 @@ it("logs an error as one line of JSON, without a failed query's parameters", () 
   expect(lines.map((line) => JSON.parse(line).err)).toEqual([err, err]);
   expect(lines.join('').split('\n')).toHaveLength(3);
 });
+
+it('goes on when its lines cannot be written', () => {
+  const full = Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+  expect(() => log[symbols.streamSym].emit('error', full)).not.toThrow();
+});

@@ -15,7 +15,8 @@ export const log: Logger = pino(
     formatters: { level: (level) => ({ level }) },
     serializers: { err: describeError },
   },
-  destination({ dest: 2, sync: true }),
+  // Lines that cannot be written, as on a full disk, wait up to this size. They must not end the process.
+  destination({ dest: 2, sync: true, maxLength: 4 * 2 ** 20 }).on('error', () => undefined),
 );
 
 export const nestLogger: LoggerService = {

@@ -1,4 +1,6 @@
-import { startTestServers } from '@andon/testing';
+import { eventually, startTestServers, temporaryFolder, writeFiles } from '@andon/testing';
+import { execa } from 'execa';
+import getPort from 'get-port';
 import { Bus, ensureStreams, EVENT_STREAM, trimEvents } from '.';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
@@ -30,4 +32,19 @@ it.each([
   const { state } = await streams.info(EVENT_STREAM);
   await streams.delete(EVENT_STREAM);
   expect([state.messages, state.last_seq]).toEqual([left, count]);
+});
+
+it('keeps fewer events on a server whose disk is small', async () => {
+  const [cwd, port] = [temporaryFolder(), await getPort({ host: '127.0.0.1' })];
+  writeFiles(cwd, { conf: `listen: 127.0.0.1:${port}\njetstream { store_dir: "${cwd}", max_file_store: 20MB }` });
+  const server = execa('nats-server', ['--config', 'conf'], { cwd, reject: false });
+  try {
+    const small = await eventually(() => Bus.connect(`nats://127.0.0.1:${port}`, 'test').catch(() => undefined));
+    const { streams } = await small.jetStream.jetstreamManager();
+    const info = ensureStreams(small).then(() => streams.info(EVENT_STREAM));
+    expect((await info.finally(() => small.close())).config.max_bytes).toBe(16 * 2 ** 20);
+  } finally {
+    server.kill();
+    await server;
+  }
 });

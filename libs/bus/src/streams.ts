@@ -8,6 +8,7 @@ import {
   RetentionPolicy,
   type JetStreamManager,
   type StreamConfig,
+  type StreamInfo,
 } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import type { Bus } from './bus';
@@ -16,6 +17,9 @@ const DAY_MS = 86_400_000;
 export const WORK_STREAM = 'ANDON_WORK';
 export const EVENT_STREAM = 'ANDON_EVENTS';
 export const CHECKPOINT_STREAM = 'ANDON_CHECKPOINT';
+
+/** JetStream's codes for too little storage: on one server, and on the servers of a cluster. */
+const NO_STORAGE = [10047, 10005];
 
 type Stream = Partial<StreamConfig> & { name: string };
 
@@ -38,10 +42,19 @@ export function streamReplicasOf({ ANDON_STREAM_REPLICAS: given }: NodeJS.Proces
   throw new Error(`ANDON_STREAM_REPLICAS is "${given}". Set it to a whole number from 1 to 5; 3 suits most clusters.`);
 }
 
+/** A server reserves all of `max_bytes`, so one with a small disk gets a stream that keeps fewer events. */
+function addStream(streams: JetStreamManager['streams'], stream: Stream): Promise<StreamInfo> {
+  return streams.add(stream).catch((error: unknown) => {
+    const max_bytes = (stream.max_bytes ?? 0) / 4;
+    if (!(error instanceof JetStreamApiError && NO_STORAGE.includes(error.code)) || max_bytes < 2 ** 20) throw error;
+    return addStream(streams, { ...stream, max_bytes });
+  });
+}
+
 async function ensureStream({ streams }: JetStreamManager, stream: Stream, replicas?: number): Promise<void> {
   const { config } = await streams.info(stream.name).catch((error: unknown) => {
     if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
-    return streams.add({ ...stream, num_replicas: replicas ?? 1 });
+    return addStream(streams, { ...stream, num_replicas: replicas ?? 1 });
   });
   if (replicas && config.num_replicas !== replicas) await streams.update(stream.name, { num_replicas: replicas });
 }

@@ -1,5 +1,7 @@
+import { DiskFullError, isDiskFull, requireRoom, ROOM_TO_WRITE, roomIn } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, writeAccess, type Access } from './access';
 import { EmbeddedServerError } from './embedded-server-error';
@@ -9,6 +11,8 @@ export interface RunningServer {
   url: string;
   logFile: string;
   process: OwnedProcess;
+  /** Whether it still runs, but a full disk has left it unable to work. */
+  isCrippled?(diskWasFull: boolean): Promise<boolean>;
 }
 
 export interface ServerPlan {
@@ -25,27 +29,37 @@ const readyTimeoutMs = 120_000;
 const portTries = 5;
 
 // The server's own log is asked and not the port, on which a stranger might answer.
-async function failureToStart(server: OwnedProcess, readyLine: string): Promise<string | undefined> {
+async function failureToStart(server: OwnedProcess, readyLine: string, folder: string): Promise<string | undefined> {
   const deadlineMs = Date.now() + readyTimeoutMs;
   while (Date.now() < deadlineMs) {
     const end = await Promise.race([server.ended, sleep(15)]);
     if (end) return end.how;
     if ((await server.readLog()).includes(readyLine)) return undefined;
+    // It cannot write that it is ready.
+    if (roomIn(folder).bytes === 0) break;
   }
   await server.stop();
   return `not ready after ${readyTimeoutMs / 1000} s`;
 }
 
+/** Call it for a server that failed, whose log may be cut short by the same cause. */
+export function refuseFullDisk(folder: string, log: string): void {
+  requireRoom(folder, ROOM_TO_WRITE);
+  if (isDiskFull({ message: lastLines(log) })) throw new DiskFullError(folder, 'a server could not write its data');
+}
+
 /** Starts a server on the port that it had last time, or on a free one if that is taken. */
 export async function listen(plan: ServerPlan): Promise<RunningServer> {
+  const folder = dirname(plan.accessFile);
   for (let tries = 1, port = plan.access.port; ; tries++) {
     const launch = plan.launch(port);
     if (tries === 1 && existsSync(launch.logFile)) await rename(launch.logFile, `${launch.logFile}.previous`);
     const server = startOwned(launch);
-    const failure = await failureToStart(server, plan.readyLine);
+    const failure = await failureToStart(server, plan.readyLine, folder);
     if (!failure) return { url: plan.url(port), logFile: launch.logFile, process: server };
 
     const log = await server.readLog();
+    refuseFullDisk(folder, log);
     if (tries === portTries || !/address already in use/i.test(log)) {
       throw new EmbeddedServerError(
         `${plan.name} did not start (${failure}). Mend what ${launch.logFile} reports, and start again:\n${lastLines(log)}`,

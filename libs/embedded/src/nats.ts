@@ -1,5 +1,7 @@
 import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { loopback, newAccess, readAccess, user, writeAccess } from './access';
 import { listen, type RunningServer } from './listen';
@@ -14,6 +16,22 @@ export function embeddedNatsUrl(ownersUrl: string, name: NatsUser): string {
   return `nats://${name}:${passwordOf(url.password, name)}@${url.host}`;
 }
 
+// Left alone, the server allows streams a share of the disk that is free, and opens none whose bound is above that.
+const STORAGE = 'jetstream { max_file_store: 1TB }\n';
+
+/** After one write has failed, the server turns JetStream off for good. It says which in its greeting. */
+async function hasJetStreamOff(url: string): Promise<boolean> {
+  const socket = connect(Number(new URL(url).port), loopback);
+  try {
+    const [greeting] = (await once(socket, 'data', { signal: AbortSignal.timeout(2000) })) as [Buffer];
+    return !greeting.includes('"jetstream":true');
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
+
 export async function startNats(folder: string, lockFd: number): Promise<RunningServer> {
   const [program] = await findProgram('nats-server');
   const accessFile = join(folder, 'access.json');
@@ -23,9 +41,9 @@ export async function startNats(folder: string, lockFd: number): Promise<Running
   const configFile = join(folder, 'server.conf');
   const { password } = access;
   const accounts = natsAccounts((name) => `"${passwordOf(password, name)}"`, [{ user, password }]);
-  await writeFile(configFile, accounts, { mode: 0o600 });
+  await writeFile(configFile, STORAGE + accounts, { mode: 0o600 });
 
-  return listen({
+  const server = await listen({
     name: 'nats-server',
     access,
     accessFile,
@@ -38,4 +56,5 @@ export async function startNats(folder: string, lockFd: number): Promise<Running
       lockFd,
     }),
   });
+  return { ...server, isCrippled: async (diskWasFull) => diskWasFull || hasJetStreamOff(server.url) };
 }

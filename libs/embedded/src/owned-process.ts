@@ -15,8 +15,10 @@ export interface Launch {
 export interface OwnedProcess {
   /** How it ended. Never rejects. */
   ended: Promise<{ ok: boolean; how: string }>;
+  /** The same, once it has ended. */
+  howEnded(): string | undefined;
   readLog(): Promise<string>;
-  stop(): Promise<void>;
+  stop(timeoutMs?: number): Promise<void>;
 }
 
 const stopTimeoutMs = 20_000;
@@ -49,12 +51,16 @@ export function startOwned(launch: Launch): OwnedProcess {
     child.once('exit', (code, signal) => resolve({ ok: code === 0, how: signal ?? `exit code ${code}` }));
   });
 
+  let how: string | undefined;
+  void ended.then((end) => (how = end.how));
+
   return {
     ended,
+    howEnded: () => how,
     readLog: () => readFile(launch.logFile, 'utf8'),
-    async stop(): Promise<void> {
+    async stop(timeoutMs = stopTimeoutMs): Promise<void> {
       child.kill('SIGINT');
-      const timer = setTimeout(() => child.kill('SIGKILL'), stopTimeoutMs);
+      const timer = setTimeout(() => child.kill('SIGKILL'), timeoutMs);
       await ended;
       clearTimeout(timer);
     },

@@ -1,12 +1,17 @@
+import { requireRoom, type Room } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { loopback, user } from './access';
 import { EmbeddedServerError } from './embedded-server-error';
+import { refuseFullDisk } from './listen';
 import { lastLines, startOwned } from './owned-process';
 import { findProgram } from './programs';
 
 export const database = 'andon';
+
+/** initdb removes what it wrote when it fails, and with that the sign of a full disk. */
+const NEW_DATA: Room = { bytes: 56 * 2 ** 20, inodes: 1500 };
 
 /** PostgreSQL's data in `folder`, and what is done to it while no server runs. The caller holds the folder's lock. */
 export class PostgresCluster {
@@ -42,6 +47,7 @@ export class PostgresCluster {
     const unfinished = `${this.data}.unfinished`;
     const initdb = join(dirname(this.program), 'initdb');
     await rm(unfinished, { recursive: true, force: true });
+    requireRoom(this.folder, NEW_DATA);
     const locale = ['--encoding=UTF8', '--locale=C', '--lc-ctype=C.UTF-8'];
     await this.run(initdb, ['-D', unfinished, '--username=postgres', '--auth=reject', '--no-sync', ...locale]);
     // The superuser has no password, so nobody can log in as it.
@@ -74,6 +80,7 @@ export class PostgresCluster {
     const { ok, how } = await child.ended;
     if (ok) return;
     const log = lastLines(await child.readLog());
+    refuseFullDisk(this.folder, log);
     const remedy = log.startsWith('unshare:')
       ? 'PostgreSQL refuses root, and this system allows no user namespace. Run Andon as an ordinary user'
       : 'Mend what it reports, or set ANDON_DATABASE_URL';

@@ -1,3 +1,4 @@
+import { roomIn } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { loopback, newAccess, readAccess, user, writeAccess, type Access } from './access';
@@ -13,12 +14,15 @@ const settings = {
   max_connections: 200,
   shared_buffers: '32MB',
   min_wal_size: '32MB',
-  max_wal_size: '256MB',
   jit: 'off',
   log_checkpoints: 'off',
   // A failed statement may hold a password.
   log_min_error_statement: 'panic',
 };
+
+/** A write-ahead log that meets the end of the disk ends the server, so on a small one it stays small. */
+const mostWalOf = (folder: string): string =>
+  `${Math.floor(Math.min(256, Math.max(32, roomIn(folder).bytes / 2 ** 20 / 8)))}MB`;
 
 async function prepare(cluster: PostgresCluster, accessFile: string): Promise<Access> {
   const created = existsSync(cluster.data);
@@ -45,7 +49,13 @@ export async function startPostgres(folder: string, lockFd: number): Promise<Run
     url: (port) => `postgres://${user}:${access.password}@${loopback}:${port}/${database}`,
     launch: (port) => ({
       program: cluster.program,
-      args: ['-D', cluster.data, ...Object.entries({ ...settings, port }).map(([name, value]) => `--${name}=${value}`)],
+      args: [
+        '-D',
+        cluster.data,
+        ...Object.entries({ ...settings, max_wal_size: mostWalOf(folder), port }).map(
+          ([name, value]) => `--${name}=${value}`,
+        ),
+      ],
       logFile: join(folder, 'server.log'),
       lockFd,
       refusesRoot: true,

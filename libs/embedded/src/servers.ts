@@ -1,3 +1,4 @@
+import { requireRoom, ROOM_TO_WRITE } from '@andon/home';
 import { chmod, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { EmbeddedServerError } from './embedded-server-error';
@@ -5,6 +6,7 @@ import { lockFolder } from './folder-lock';
 import type { RunningServer } from './listen';
 import { startNats } from './nats';
 import { startPostgres } from './postgres';
+import { supervise } from './supervise';
 
 export interface WhichServers {
   postgres: boolean;
@@ -18,7 +20,7 @@ export interface ServerExit {
 }
 
 export interface ServerOptions {
-  /** Called when a server ends without `stop`. The other one keeps running until `stop`. */
+  /** Called when a server ends without `stop`, unless a full disk ended it. The other one keeps running until `stop`. */
   onExit?: (exit: ServerExit) => void;
   /** How long the servers of a previous owner may take to end. */
   lockWaitSeconds?: number;
@@ -49,21 +51,20 @@ async function startOne(server: keyof WhichServers, parent: string, options: Ser
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await chmod(folder, 0o700);
   const lock = await lockFolder(folder, options.lockWaitSeconds ?? 20);
-  const running: RunningServer = await starters[server](folder, lock.fd).catch(async (error: unknown) => {
+  const start = (): Promise<RunningServer> => {
+    requireRoom(folder, ROOM_TO_WRITE);
+    return starters[server](folder, lock.fd);
+  };
+  const running = await supervise(folder, start).catch(async (error: unknown) => {
     await lock.close();
     throw error;
   });
 
-  let stopping = false;
-  void running.process.ended.then(({ how }) => {
-    if (!stopping)
-      options.onExit?.({ server, message: `The ${server} server ended (${how}). See ${running.logFile}.` });
-  });
+  void running.lost.then((how) => options.onExit?.({ server, message: `The ${server} server ${how}` }));
   return {
     url: running.url,
     async stop(): Promise<void> {
-      stopping = true;
-      await running.process.stop();
+      await running.stop();
       await lock.close();
     },
   };

@@ -41,11 +41,14 @@ describe('a judge without a verdict', () => {
     expect(driven.passTo().trail.slice(-3)).toEqual(['gate#1 stopped', 'gate#1 passed', 'deliver#1 passed']);
   });
 
-  it.each(['cost_budget', 'diff_too_large', 'acceptance_unverified'] as const)('keeps %s as its reason', (code) => {
-    const driven = new DrivenRun().passTo('security');
-    driven.finish({ outcome: 'stopped', reason: { code, message: 'So it is.' } });
-    expect(driven.stop).toEqual(['needs_human', code, 'security']);
-  });
+  it.each(['cost_budget', 'diff_too_large', 'acceptance_unverified', 'disk_full'] as const)(
+    'keeps %s as its reason',
+    (code) => {
+      const driven = new DrivenRun().passTo('security');
+      driven.finish({ outcome: 'stopped', reason: { code, message: 'So it is.' } });
+      expect(driven.stop).toEqual(['needs_human', code, 'security']);
+    },
+  );
 });
 
 describe("a guard's refusal", () => {

@@ -10,7 +10,7 @@ import type { StepResult } from './step-result';
 export const ESCALATE = 'gate:escalate';
 
 /** Stops that say something true about the run even when a judge reports them. */
-const OWN_CAUSES: ReasonCode[] = ['cost_budget', 'diff_too_large', 'acceptance_unverified'];
+const OWN_CAUSES: ReasonCode[] = ['cost_budget', 'diff_too_large', 'acceptance_unverified', 'disk_full'];
 
 /** Records how the open step ended, and moves the run on. */
 export function conclude(draft: Draft, step: Step, result: StepResult): void {

@@ -31,6 +31,7 @@ const RETRIED = {
   no_verify_commands: '`verify`',
   setup_failed: '`setup`',
   sandbox_unavailable: 'andon doctor',
+  disk_full: 'Make room',
   environment_fault: 'Mend',
 };
 

@@ -39,6 +39,7 @@ const REMEDIES = {
   no_verify_commands: ['retry', 'List the commands that check this project under `verify` in andon.yaml'],
   setup_failed: ['retry', 'Mend the cause, or list working commands under `setup` in andon.yaml'],
   sandbox_unavailable: ['retry', 'Mend what `andon doctor` reports'],
+  disk_full: ['retry', 'Make room on the disk'],
   environment_fault: ['retry', 'Mend the cause'],
 } as const satisfies Record<string, readonly [Resumption, string]>;
 

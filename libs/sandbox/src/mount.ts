@@ -19,6 +19,13 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
 
+/** The host's folders that take what a command writes. */
+export const writtenFolders = (mounts: readonly Mount[]): string[] =>
+  mounts.flatMap((mount) => {
+    if (mount.kind === 'overlay') return mount.upper;
+    return mount.kind === 'write' ? mount.from : [];
+  });
+
 /** `pipe` arranges for bubblewrap to read a text, and gives the descriptor. */
 export function mountArguments(mount: Mount, pipe: (text: string) => number): string[] {
   switch (mount.kind) {

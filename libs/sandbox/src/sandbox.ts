@@ -8,9 +8,10 @@ import type { Command, CommandResult } from './command';
 import { hostView, SETTINGS_FILES } from './host-view';
 import { delegatedCgroup } from './limits/cgroup';
 import { DiskMeter } from './limits/disk-meter';
+import { withRoom } from './limits/host-disk';
 import { MB } from './limits/limit';
 import type { Bounds } from './limits/watchdog';
-import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE } from './mount';
+import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE, writtenFolders } from './mount';
 import { OFFLINE_ENV } from './offline';
 import { readPackageSettings } from './package-settings';
 import { canSizeTmpfs, findBubblewrap } from './remedies';
@@ -133,24 +134,28 @@ export class Sandbox {
     const { serviceSeconds } = this.limits;
     const hasServices = services.length > 0;
     const all = this.arrange([...etcMounts(), ...(network?.mounts ?? []), ...mounts, ...(command.mounts ?? [])]);
-    return launch(
-      {
-        bwrap: this.bwrap,
-        mounts: all,
-        env: network ? network.over(variables) : variables,
-        bounds: this.boundsFor(all),
-        wrappers: [...(network?.argv ?? []), ...(hasServices ? serviceArguments(services, serviceSeconds) : [])],
-        // A service may be started twice.
-        servicesMs: hasServices ? 2 * services.length * serviceSeconds * 1000 + STOPPING_MS : undefined,
-      },
-      command,
+    return withRoom(all, command, () =>
+      launch(
+        {
+          bwrap: this.bwrap,
+          mounts: all,
+          env: network ? network.over(variables) : variables,
+          bounds: this.boundsFor(all),
+          wrappers: [...(network?.argv ?? []), ...(hasServices ? serviceArguments(services, serviceSeconds) : [])],
+          // A service may be started twice.
+          servicesMs: hasServices ? 2 * services.length * serviceSeconds * 1000 + STOPPING_MS : undefined,
+        },
+        command,
+      ),
     );
   }
 
   /** For Andon's own commands: no program, variable or home that a project or an agent could have prepared. */
   runOwn(command: Command, { mounts, env }: Pick<Surroundings, 'mounts' | 'env'>): Promise<CommandResult> {
     const ownEnv = { PATH: this.toolPath, LC_ALL: 'C', ...env };
-    return launch({ bwrap: this.bwrap, mounts: this.arrange(mounts), env: ownEnv }, command);
+    return withRoom(mounts, command, () =>
+      launch({ bwrap: this.bwrap, mounts: this.arrange(mounts), env: ownEnv }, command),
+    );
   }
 
   /** /tmp comes early, since a toolchain may lie below it. Tools such as rustup write beside their installation. */
@@ -167,10 +172,7 @@ export class Sandbox {
   }
 
   private boundsFor(mounts: readonly Mount[]): Bounds {
-    const folders = mounts.flatMap((mount) => {
-      if (mount.kind === 'overlay') return mount.upper;
-      return mount.kind === 'write' ? mount.from : [];
-    });
+    const folders = writtenFolders(mounts);
     const disk = this.meters.get(folders.join()) ?? new DiskMeter(this.bwrap, folders);
     this.meters.set(folders.join(), disk);
     const memoryFolders = mounts.filter(({ kind }) => kind === 'memory').map(({ at }) => at);

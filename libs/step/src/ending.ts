@@ -7,6 +7,7 @@ import { recordStep, traceIdsOf } from '@andon/telemetry';
 import { SetupFailedError } from '@andon/workspace';
 import { z } from 'zod';
 import { causeOf, describeCommands } from './command-output';
+import { RoomAgain } from './full-disk';
 import type { Job, Outcome, StepHandler } from './job';
 
 const endingSchema = z.compile(stepEndingSchema);
@@ -50,7 +51,8 @@ async function perform(job: Job, handler: StepHandler, texts: Texts, secrets: Se
     const ending = JSON.stringify({ kind: 'finished', result: { ...job.trace, ...outcome }, guards: job.guards });
     return endingSchema.parse(JSON.parse(secrets.clearKnown(ending)));
   } catch (error) {
-    if (job.signal.aborted) return { kind: 'released', cause: 'interrupted', trace: traceOf(job) };
+    if (job.signal.aborted || error instanceof RoomAgain)
+      return { kind: 'released', cause: 'interrupted', trace: traceOf(job) };
     log.error(
       { runId: job.run.id, node: job.step.node },
       secrets.clearKnown(error instanceof Error ? String(error.stack) : String(error)),

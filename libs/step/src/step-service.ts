@@ -11,6 +11,7 @@ import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { Agents } from './agents';
 import { Credentials, ENV } from './credentials';
 import { Dossier } from './dossier';
+import { FullDiskHandler } from './full-disk';
 import type { StepHandler } from './job';
 import { HANDLER, SERVICE, Worker } from './worker';
 
@@ -60,7 +61,8 @@ export async function startStepService(
     { provide: Texts, useValue: new Texts(artifacts, secrets) },
     { provide: Workspaces, useValue: new Workspaces({ cacheDir, artifacts }) },
     { provide: CacheUse, useValue: CacheUse.of(cacheDir) },
-    { provide: HANDLER, useClass: handler },
+    handler,
+    { provide: HANDLER, useFactory: (own: StepHandler) => new FullDiskHandler(own, cacheDir), inject: [handler] },
     Agents,
     Credentials,
     Dossier,

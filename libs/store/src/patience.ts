@@ -5,25 +5,33 @@ import type { Sql } from './database';
 
 const PATIENCE_MS = 60_000;
 
+/** Only a person makes room, which takes longer than a restart. */
+const FULL_DISK_PATIENCE = 10;
+
+const DISK_FULL = '53100';
 /** SQLSTATEs of a lost connection, and of a server that is stopping or starting. */
 const AWAY = /^(08|57P0[123])/;
+
+export const isDatabaseFull = (error: unknown): boolean => (error as { code?: string } | undefined)?.code === DISK_FULL;
 
 function isOutage(error: Error): boolean {
   const cause: unknown = error instanceof QueryFailedError ? error.driverError : error;
   return !(cause instanceof pg.DatabaseError) || AWAY.test(cause.code ?? '');
 }
 
-/** Waits out a restart of the server. Only for statements that may run twice, as a lost answer repeats one. */
+/** Waits out a restart of the server, or its full disk. Only for statements that may run twice, as a lost answer repeats one. */
 export function patiently(sql: Sql, patienceMs = PATIENCE_MS): Sql {
   return {
-    rows: <Row>(query: string, parameters?: unknown[]) =>
-      pRetry(() => sql.rows<Row>(query, parameters), {
+    rows: <Row>(query: string, parameters?: unknown[]): Promise<Row[]> => {
+      const outageEndsMs = Date.now() + patienceMs;
+      return pRetry(() => sql.rows<Row>(query, parameters), {
         retries: Infinity,
         minTimeout: 100,
         maxTimeout: 1000,
-        maxRetryTime: patienceMs,
+        maxRetryTime: FULL_DISK_PATIENCE * patienceMs,
         unref: true,
-        shouldRetry: ({ error }) => isOutage(error),
-      }),
+        shouldRetry: ({ error }) => isDatabaseFull(error) || (isOutage(error) && Date.now() < outageEndsMs),
+      });
+    },
   };
 }

@@ -6,3 +6,4 @@ export * from './site';
 export * from './claude';
 export * from './workspace-fixture';
 export { startCompanyProxy, type CompanyProxy } from './company-proxy';
+export { mountSmallDisk, type SmallDisk } from './small-disk';

@@ -1,4 +1,5 @@
 import { log } from '@andon/bus';
+import { homeOf, isDiskFull, lackOfRoom, ROOM_TO_WRITE } from '@andon/home';
 import type { ErrorView } from '@andon/protocol';
 import { describeProblems, type Parsed } from '@andon/settings';
 import { MissingArtifactError, PurgedArtifactError } from '@andon/store';
@@ -36,7 +37,7 @@ export class ErrorFilter implements ExceptionFilter {
   catch(thrown: unknown, host: ArgumentsHost): void {
     const response = host.switchToHttp().getResponse<Response>();
     const { status, code, message } = apiErrorOf(thrown);
-    if (status === 500) log.error({ err: thrown }, 'A request failed');
+    if (status === 500 || status === 507) log.error({ err: thrown }, 'A request failed');
     // A body that has begun can only be cut short, which the client notices.
     if (response.headersSent) return void response.destroy();
     response
@@ -57,5 +58,9 @@ function apiErrorOf(thrown: unknown): ApiError {
   const { status, expose, message } = thrown as Error & { status?: number; expose?: boolean };
   if (status === 413) return new ApiError(413, 'too_large', 'The request is too large.');
   if (status && expose) return new ApiError(status, 'bad_request', `The request cannot be read: ${message}.`);
+  // A database that shares the home's full disk may simply be gone.
+  if (isDiskFull(thrown) || lackOfRoom(homeOf(process.env).root, ROOM_TO_WRITE)) {
+    return new ApiError(507, 'disk_full', "The disk is full. Free some space for Andon's home, or for its database.");
+  }
   return new ApiError(500, 'internal', "Andon met a fault of its own. The API service's log has the cause.");
 }

@@ -1,5 +1,5 @@
-import { type Home, homeOf } from '@andon/home';
 import { randomUUID } from 'node:crypto';
+import { type Home, homeOf, lackOfRoom, ROOM_TO_BEGIN } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EXIT, Refusal } from '../refusal';
@@ -35,6 +35,7 @@ async function localApi(home: Home, env: NodeJS.ProcessEnv, options: EnsureOptio
 /** A command's way to the services: a remote API, or this home's stack, which is started if need be. */
 export class Connection {
   private restartedAt: number[] = [];
+  private isDiskFull = false;
 
   private constructor(
     private readonly env: NodeJS.ProcessEnv,
@@ -44,7 +45,17 @@ export class Connection {
 
   static async open(env: NodeJS.ProcessEnv, options: EnsureOptions = {}): Promise<Connection> {
     const remote = remoteApi(env);
-    return remote ? new Connection(env, remote) : new Connection(env, ...(await localApi(homeOf(env), env, options)));
+    if (remote) return new Connection(env, remote);
+    const connection = new Connection(env, ...(await localApi(homeOf(env), env, options)));
+    connection.noteFullDisk();
+    return connection;
+  }
+
+  /** The services cannot say so themselves, once their database takes no more. */
+  private noteFullDisk(): void {
+    const lack = this.env.ANDON_URL ? undefined : lackOfRoom(homeOf(this.env).root, ROOM_TO_BEGIN);
+    if (lack && !this.isDiskFull) note(`${lack.message} Runs then go on by themselves.`);
+    this.isDiskFull = lack !== undefined;
   }
 
   /** Sends a request that changes something. If its answer is lost, it goes again under the same idempotency key. */
@@ -63,6 +74,7 @@ export class Connection {
     this.hold?.release();
     let lostAt: number | undefined;
     for (;;) {
+      this.noteFullDisk();
       try {
         if (lostAt && !this.env.ANDON_URL) await this.recover(lostAt);
         return await ask(this.api);

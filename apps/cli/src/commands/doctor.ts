@@ -8,7 +8,7 @@ import { command, JSON_OPTION, type JsonOption } from './define';
 const NAME_WIDTH = 14;
 
 export const doctor: Command = command('doctor', 'Check this machine, and say how to mend what is wrong', {
-  more: 'It covers programs, sandbox, configuration, executor, browser, database and bus, and calls no model. Exit code 2 if any fails.',
+  more: 'It covers programs, disk, sandbox, configuration, executor, browser, database and bus, and calls no model. Exit code 2 if any fails.',
   examples: ['andon doctor', 'andon doctor --install'],
 })
   .option('--install', 'first unpack PostgreSQL, nats-server, bubblewrap and Chromium from apt, where missing')

@@ -10,6 +10,7 @@ import { fileOf } from '../stack/files';
 import { outsideServer, type ServerName, variableOf, versionAt } from '../stack/outside-servers';
 import { runningStack } from '../stack/record';
 import { statusOf } from '../stack/status';
+import { diskFinding } from './disk';
 import { executorFinding, type Finding, programFindings, sandboxFinding } from './findings';
 
 const attempt = (name: string, check: () => Promise<string>): Promise<Finding> =>
@@ -85,7 +86,8 @@ export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   if (remote) return [...programs, await servicesFinding(env)];
 
   const findings = await Promise.all([
-    sandboxFinding(),
+    diskFinding(home),
+    sandboxFinding().catch((error: unknown) => ({ name: 'sandbox', ok: false, detail: messageOf(error) })),
     settingsFindings(home, env),
     serverFinding(home, env, 'database'),
     serverFinding(home, env, 'bus'),

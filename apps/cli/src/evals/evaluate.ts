@@ -31,7 +31,7 @@ export interface EvalOptions extends PlanOptions, JsonOption {
 /** What would end every later trial in the same way. */
 const ENDS_ALL = new Set([
   ...['interrupted', 'unauthorized', 'forbidden', 'api_unreachable', 'stack_stopped', 'stack_failed'],
-  ...['login_expired', 'sandbox_unavailable'],
+  ...['login_expired', 'sandbox_unavailable', 'disk_full'],
 ]);
 
 /** A run stopped by its own limit says nothing about the next. One stopped short of that met the ceiling or the day's budget. */

@@ -1,4 +1,4 @@
-import { type Home, homeOf } from '@andon/home';
+import { type Home, homeOf, requireRoom, ROOM_TO_BEGIN } from '@andon/home';
 import {
   idempotencyKeySchema,
   isIssueUrl,
@@ -73,6 +73,7 @@ export async function prepareRun(
   const { project, base, ref, allowProtected, maxCost, idempotencyKey } = options;
   const overrides = maxCost === undefined ? undefined : { runCostUsd: maxCost };
   checkOptions(options);
+  if (!env.ANDON_URL) requireRoom(home.root, ROOM_TO_BEGIN);
   const ticket = await readTicket(words, options.file);
   const workflow = await workflowOf(options.workflow);
   const patch = options.patch === undefined ? undefined : await readTextFile(options.patch, 'patch');

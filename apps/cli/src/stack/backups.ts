@@ -1,4 +1,5 @@
 import { findProgram } from '@andon/embedded';
+import { isDiskFull } from '@andon/home';
 import { readStream, rebuild, sharesSessions, withDatabase, type Sql } from '@andon/store';
 import { execa } from 'execa';
 import { existsSync } from 'node:fs';
@@ -59,7 +60,8 @@ export async function writeBackup(databaseUrl: string, file: string): Promise<{ 
     return { bytes: (await stat(file)).size };
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    throw new Refusal('backup_failed', `No backup was written to ${file}: ${messageOf(error)}`, EXIT.failed);
+    const code = isDiskFull(error) ? 'disk_full' : 'backup_failed';
+    throw new Refusal(code, `No backup was written to ${file}: ${messageOf(error)}`, EXIT.failed);
   } finally {
     await rm(draft, { force: true });
   }
@@ -87,7 +89,11 @@ export async function restoreBackup(databaseUrl: string, file: string): Promise<
     );
   }
   await client('pg_restore', [...PORTABLE, '--single-transaction', '--', file], databaseUrl).catch((error: unknown) => {
-    throw new Refusal('restore_failed', `Nothing was restored: ${messageOf(error)}`, EXIT.failed);
+    throw new Refusal(
+      isDiskFull(error) ? 'disk_full' : 'restore_failed',
+      `Nothing was restored: ${messageOf(error)}`,
+      EXIT.failed,
+    );
   });
   await prepareFor('operator', databaseUrl);
   return withDatabase(databaseUrl, async (database) => {
@@ -97,6 +103,7 @@ export async function restoreBackup(databaseUrl: string, file: string): Promise<
     }
     return { runs: await rebuild(database), events };
   }).catch((error: unknown) => {
+    if (isDiskFull(error)) throw error;
     const remedy = 'Do not start Andon on this database. Restore an earlier backup into a new one.';
     throw new Refusal(
       'bad_backup',

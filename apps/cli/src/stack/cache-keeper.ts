@@ -1,5 +1,5 @@
 import { log, Pulse } from '@andon/bus';
-import type { Home } from '@andon/home';
+import { lackOfRoom, ROOM_TO_BEGIN, type Home } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import { fleetSettings } from '@andon/settings';
 import { cacheBytes } from '@andon/telemetry';
@@ -71,7 +71,9 @@ export function keepCache(home: Home): () => Promise<void> {
     if (config.ok) maxMb = config.value.cache.maxMb;
     else log.warn({ maxMb }, 'The cache keeps its last bound while config.yaml is invalid. See `andon check`');
     const maxBytes = maxMb * 2 ** 20;
-    const bytes = await keeper.sweep(maxBytes, stopping.signal).catch((error: unknown) => {
+    // On a full disk, runs need the room more than the cache does.
+    const keptBytes = lackOfRoom(home.cache, ROOM_TO_BEGIN) ? 0 : maxBytes;
+    const bytes = await keeper.sweep(keptBytes, stopping.signal).catch((error: unknown) => {
       if (!stopping.signal.aborted) throw error;
       return 0;
     });

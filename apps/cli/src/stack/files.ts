@@ -1,4 +1,4 @@
-import type { Home } from '@andon/home';
+import { isDiskFull, type Home } from '@andon/home';
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../refusal';
@@ -24,6 +24,7 @@ export function prepareHome(home: Home): void {
     mkdirSync(join(home.root, 'stack'), { recursive: true, mode: 0o700 });
     chmodSync(home.root, 0o700);
   } catch (error) {
+    if (isDiskFull(error)) throw error;
     throw new Refusal(
       'home_unusable',
       `Andon cannot keep its data in ${home.root} (${messageOf(error)}). Set ANDON_HOME to a folder of your own.`,

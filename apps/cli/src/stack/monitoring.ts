@@ -1,5 +1,5 @@
 import { Bus } from '@andon/bus';
-import { homeOf } from '@andon/home';
+import { homeOf, lackOfRoom, ROOM_TO_BEGIN } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import type { ServiceName } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
@@ -37,6 +37,10 @@ export async function monitor(names: ServiceName[], { host, port, databaseUrl, e
     database: () => database.rows(`SELECT FROM ${seesRuns ? 'runs' : 'artifacts'} LIMIT 0`),
   };
   if (names.some((name) => !WITHOUT_SANDBOX.includes(name))) {
+    readiness.disk = () => {
+      const lack = lackOfRoom(homeOf(env).cache, ROOM_TO_BEGIN);
+      return lack ? Promise.reject(lack) : Promise.resolve();
+    };
     readiness.sandbox = async () => {
       const check = sandboxWorks ? undefined : await checkSandbox({ hostEnv: env });
       if (check && !check.ok) throw new Error(check.message);

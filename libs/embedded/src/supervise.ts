@@ -1,0 +1,67 @@
+import { isDiskFull, lackOfRoom, lackOfRoomOrQuota, ROOM_TO_BEGIN, ROOM_TO_WRITE, waitForRoom } from '@andon/home';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunningServer } from './listen';
+import { lastLines } from './owned-process';
+
+const LOOK_MS = 500;
+/** A crippled nats-server hangs as it shuts down. */
+const STOP_MS = 500;
+
+export interface Supervised {
+  url: string;
+  /** Resolves, with how, when the server has ended for good and nobody asked it to. */
+  lost: Promise<string>;
+  stop(): Promise<void>;
+}
+
+/** On a disk that is still full, the server could not even log its last words. */
+async function endedByFullDisk(folder: string, server: RunningServer): Promise<boolean> {
+  const message = lastLines(await server.process.readLog().catch(() => ''));
+  return isDiskFull({ message }) || lackOfRoomOrQuota(folder, ROOM_TO_BEGIN) !== undefined;
+}
+
+/** Keeps a server going through a full disk. One that the disk has ended or crippled starts again once there is room. */
+export async function supervise(folder: string, start: () => Promise<RunningServer>): Promise<Supervised> {
+  let server = await start();
+  const { url } = server;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+
+  async function restart(): Promise<void> {
+    await waitForRoom(folder, ROOM_TO_BEGIN, { timeoutMs: Infinity, signal });
+    await server.process.stop(STOP_MS);
+    if (signal.aborted) return;
+    try {
+      server = await start();
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+      await sleep(LOOK_MS);
+      return restart();
+    }
+    if (server.url !== url) throw new Error('its port was taken while the disk was full');
+  }
+
+  async function watch(): Promise<string | undefined> {
+    for (let wasFull = false; ;) {
+      await sleep(LOOK_MS, undefined, { signal, ref: false }).catch(() => undefined);
+      if (signal.aborted) return undefined;
+      const how = server.process.howEnded();
+      if (how && !wasFull && !(await endedByFullDisk(folder, server))) return how;
+      if (how || (await server.isCrippled?.(wasFull))) await restart();
+      wasFull = lackOfRoom(folder, ROOM_TO_WRITE) !== undefined;
+    }
+  }
+
+  const watching = watch().catch((error: Error) => error.message);
+  return {
+    url,
+    lost: new Promise((resolve) => {
+      void watching.then((how) => how && !signal.aborted && resolve(`ended (${how}). See ${server.logFile}.`));
+    }),
+    async stop(): Promise<void> {
+      stopping.abort();
+      await watching;
+      await server.process.stop();
+    },
+  };
+}

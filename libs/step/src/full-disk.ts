@@ -1,0 +1,73 @@
+import { log } from '@andon/bus';
+import { isDiskFull, lackOfRoom, ROOM_TO_BEGIN, ROOM_TO_WRITE, roomIn, waitForRoom, type Room } from '@andon/home';
+import { resumptionOf } from '@andon/run';
+import { isDatabaseFull } from '@andon/store';
+import { stopped, type Job, type Outcome, type StepHandler } from './job';
+
+/** The disk has room again. The step is handed back, which counts as no crash, and starts over with all its time. */
+export class RoomAgain extends Error {}
+
+const MOST_REMEMBERED = 1000;
+const NOTICE_MS = 1000;
+
+/** Asks for more of what was scarcer. */
+const moreThan = ({ bytes, inodes }: Room): Room =>
+  bytes / ROOM_TO_BEGIN.bytes < inodes / ROOM_TO_BEGIN.inodes
+    ? { ...ROOM_TO_BEGIN, bytes: bytes + ROOM_TO_BEGIN.bytes }
+    : { ...ROOM_TO_BEGIN, inodes: inodes + ROOM_TO_BEGIN.inodes };
+
+/** Keeps a full disk from being taken for a failure of the change, the project or the service. */
+export class FullDiskHandler implements StepHandler {
+  /** The steps that have met a full disk in this process. */
+  private readonly failed = new Set<string>();
+
+  constructor(
+    private readonly handler: StepHandler,
+    private readonly folder: string,
+  ) {}
+
+  async perform(job: Job): Promise<Outcome> {
+    const had = roomIn(this.folder);
+    if (lackOfRoom(this.folder, ROOM_TO_BEGIN, had)) return this.wait(job, ROOM_TO_BEGIN);
+    let fault: unknown;
+    try {
+      const outcome = await this.showingLack(job, ROOM_TO_BEGIN, () => this.handler.perform(job));
+      const blamesMachine = 'reason' in outcome && outcome.reason && resumptionOf(outcome.reason.code) === 'retry';
+      if (!blamesMachine || !lackOfRoom(this.folder, ROOM_TO_WRITE)) return outcome;
+    } catch (error) {
+      if (job.signal.aborted || !(isDiskFull(error) || lackOfRoom(this.folder, ROOM_TO_WRITE))) throw error;
+      fault = error;
+    }
+    log.warn({ runId: job.run.id, node: job.step.node }, 'A step met a full disk');
+    if (this.isFirstFailure(job)) return this.wait(job, ROOM_TO_BEGIN);
+    if (isDatabaseFull(fault)) return stopped({ code: 'disk_full', message: "The database's disk is full." });
+    // With no more room than last time, the step would fill the disk over and over.
+    return this.wait(job, moreThan(had));
+  }
+
+  private isFirstFailure({ run, step }: Job): boolean {
+    const key = `${run.id} ${step.step}`;
+    if (this.failed.has(key)) return false;
+    if (this.failed.size >= MOST_REMEMBERED) this.failed.clear();
+    this.failed.add(key);
+    return true;
+  }
+
+  private async wait(job: Job, needed: Room): Promise<Outcome> {
+    const patience = { timeoutMs: job.remainingMs, signal: job.signal };
+    const lack = await this.showingLack(job, needed, () => waitForRoom(this.folder, needed, patience));
+    if (!lack) throw new RoomAgain();
+    return stopped({ code: 'disk_full', message: lack.message });
+  }
+
+  /** A command, deep inside the step, waits for room in silence. */
+  private async showingLack<T>(job: Job, needed: Room, work: () => Promise<T>): Promise<T> {
+    let [own, shown] = [job.progress.activity, ''];
+    const timer = setInterval(() => {
+      if (job.progress.activity !== shown) own = job.progress.activity;
+      shown = lackOfRoom(this.folder, needed)?.message ?? own;
+      if (job.progress.activity !== shown) job.report(shown);
+    }, NOTICE_MS);
+    return work().finally(() => clearInterval(timer));
+  }
+}
