@@ -1,4 +1,4 @@
-import MarkdownIt, { type Token } from 'markdown-it';
+import MarkdownIt, { type Env, type Token } from 'markdown-it';
 
 /** From `start` up to, and without, `end`. */
 export interface Span {
@@ -42,7 +42,7 @@ const labelOf = (token: Pick<Token, 'meta'> | null): unknown => ({ ...token }).m
 
 export function markdownParts(text: string): MarkdownParts {
   const source = text.replaceAll('\0', '\uFFFD');
-  const found: { references?: Record<string, { href: string }> } = {};
+  const found: Env = {};
   const tokens = markdown.parse(source, found);
   const lineStarts = [0, ...Array.from(source.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
   const startOf = (line: number): number => lineStarts[line] ?? source.length;
