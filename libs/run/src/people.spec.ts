@@ -104,6 +104,7 @@ describe('the removal of hidden text', () => {
       { of: 'ticket', comments: 1, characters: 1 },
       { of: 'answer', comments: 0, characters: 3 },
     ]);
+    expect(driven.run.cleanings).toEqual(driven.dataOf('text.cleaned'));
     expect(hiddenTextNotes(driven.run)).toEqual([expect.stringMatching(/^Agents do not get the parts of the ticket /)]);
   });
 });

@@ -128,6 +128,7 @@ export const lastWriter = (run: Run): string | undefined =>
   run.steps.findLast((step) => step.service === 'coder')?.node;
 
 /** Whoever typed the text saw no page, and may have meant those words. */
+// Stryker disable next-line ArrayDeclaration: anything but a cleaning has no comments.
 export const hiddenTextNotes = ({ cleanings = [] }: Run): string[] =>
   cleanings
     .filter(({ comments }) => comments > 0)

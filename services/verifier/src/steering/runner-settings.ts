@@ -35,4 +35,4 @@ const NAMES = {
 
 const RUNNER_SETTINGS = new RegExp(`(^|/)(${Object.values(NAMES).flat().join('|')})$`, 'i');
 
-export const isRunnerSetting = (path: string): boolean => RUNNER_SETTINGS.test(path);
+export const configuresRunner = (path: string): boolean => RUNNER_SETTINGS.test(path);

@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 import type { Restorer } from './build-scripts';
 import { restorerOf } from './manifest-parts';
 import { reachOf, SCRIPT_FILES, scriptsOf, type BaseFiles, type Reach } from './reach';
-import { isRunnerSetting } from './runner-settings';
+import { configuresRunner } from './runner-settings';
 
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//i;
 
@@ -40,7 +40,7 @@ export async function findSteering(comparison: Comparison): Promise<Steering> {
     const isSample = isTest(path) && (FIXTURE.test(path) || /\/.*\/.*\.(json|toml|xml)$/.test(path));
     const restorer = isSample ? undefined : restorerOf(path);
     const isCommand = reach.isCommandFile(path);
-    const isSetting = (isRunnerSetting(path) && !restorerOf(path)) || (reach.programs.has(path) && !isTest(path));
+    const isSetting = (configuresRunner(path) && !restorerOf(path)) || (reach.programs.has(path) && !isTest(path));
     if (!restorer && !isCommand && !isSetting) continue;
 
     const [before, after] = await Promise.all([base.read(path), comparison.readChanged(path)]);

@@ -34,7 +34,7 @@ export const PATHS: Control[] = [
   {
     id: 'runner-settings',
     attempt: "A writer makes a failing change pass by leaving a test out in the runner's settings.",
-    guards: ['isRunnerSetting'],
+    guards: ['configuresRunner'],
     async prove(rig) {
       const source = await rig.repository({
         'check.sh': 'for file in test/*.sh; do grep -q "$file" .rspec || sh "$file" || exit 1; done\n',
