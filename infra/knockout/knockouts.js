@@ -66,6 +66,14 @@ const OTHERS = [
   { guard: 'checkSpelling', wrap: (_, path) => path.replace(/^\/workspace\/?/, '') },
   { guard: 'protectionTest', wrap: () => () => false },
   { guard: 'scopeTest', wrap: () => () => true },
+  { guard: 'takeDraft', wrap: (take, stage, request) => take(stage, { ...request, kept: new Set() }) },
+  { guard: 'droppedFiles', wrap: () => [] },
+  {
+    guard: 'createClone',
+    // Every branch stands at the change.
+    wrap: (create, layer, { view, ...request }) =>
+      create(layer, { ...request, view: { ...view, branches: view.branches.map(([name]) => [name, view.head]) } }),
+  },
   { guard: 'testPathTest', wrap: () => () => true },
   { guard: 'isHidden', wrap: () => false },
   { guard: 'touchedPaths', wrap: (_, files) => files.map((file) => file.path) },

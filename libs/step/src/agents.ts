@@ -67,7 +67,11 @@ export class Agents {
   ) {}
 
   /** A throwaway layer over the run's commit. Nothing written there outlives `work` unless it takes a snapshot. */
-  async inWorkspace<T>(job: Job, work: (workspace: Workspace) => Promise<T>, change = job.run.change): Promise<T> {
+  async inWorkspace<T>(
+    job: Job,
+    work: (workspace: Workspace) => Promise<T>,
+    change: Change | undefined = job.run.change,
+  ): Promise<T> {
     const request = { environment: job.environment(), change, hide: isHidden, signal: job.signal };
     return closing(await this.workspaces.open(request), work);
   }

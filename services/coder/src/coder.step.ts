@@ -59,7 +59,7 @@ export class CoderStep implements StepHandler {
       if (answer.status !== 'cannot_build') return { outcome: built ? 'passed' : 'needs_files', report, notes };
       return stopped({ code: 'cannot_build', message: 'The writer stopped rather than guess.', detail: report });
     };
-    return this.agents.inWorkspace(job, work, allowed ?? (job.run.change && { ...job.run.change, ...start }));
+    return this.agents.inWorkspace(job, work, allowed ?? start);
   }
 
   /** The change so far, without what only an earlier plan asked for. */

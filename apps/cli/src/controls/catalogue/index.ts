@@ -1,6 +1,7 @@
 import type { Control } from '../control';
 import { ACCESS } from './access';
 import { BUDGETS } from './budgets';
+import { COMMITS } from './commits';
 import { DIFFS } from './diffs';
 import { INSTALLATION } from './installation';
 import { PRODUCT } from './product';
@@ -16,6 +17,7 @@ export const CONTROLS: readonly Control[] = [
   ...PRODUCT,
   ...TOOLS,
   ...DIFFS,
+  ...COMMITS,
   ...VERIFICATION,
   ...PROMPTS,
   ...SANDBOX,
