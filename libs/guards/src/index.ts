@@ -7,6 +7,7 @@ export { joinCleaned, removeHiddenText, removeInvisibleCharacters, type Cleaned 
 export * from './links';
 export * from './list-paths';
 export { checkLockfiles } from './lockfile-edits';
+export { checkLostBytes } from './lost-bytes';
 export * from './protected-paths';
 export * from './role-paths';
 export * from './scope';

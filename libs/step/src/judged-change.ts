@@ -1,6 +1,6 @@
-import { checkDiffSize, type Protection } from '@andon/guards';
+import { checkDiffSize, checkLostBytes, type Protection } from '@andon/guards';
 import type { RecordedChange, Run } from '@andon/run';
-import type { Diff } from '@andon/workspace';
+import { UNKNOWN_ENCODING, type Diff } from '@andon/workspace';
 import type { Job } from './job';
 
 export function changeOf(run: Run): RecordedChange {
@@ -14,6 +14,11 @@ export function guardDiffSize(job: Job, diff: Diff): ReturnType<Job['guard']> {
   const files = Math.min(limits.files, project.limits.files ?? Infinity);
   const changedLines = Math.min(limits.changedLines, project.limits.changedLines ?? Infinity);
   return job.guard(checkDiffSize(diff.files, { files, changedLines }));
+}
+
+export function guardLostBytes(job: Job, diff: Diff): ReturnType<Job['guard']> {
+  const files = diff.files.filter(({ encodings }) => encodings?.[0] === UNKNOWN_ENCODING);
+  return files.length > 0 ? job.guard(checkLostBytes(files)) : undefined;
 }
 
 export const protectionOf = ({ settings }: Run): Protection => ({

@@ -16,7 +16,7 @@ import {
   type Scope,
 } from '@andon/guards';
 import { conflictedPaths, currentPlan, roleOf, type GuardRecord, type Reason } from '@andon/run';
-import { guardDiffSize, protectionOf, type Job } from '@andon/step';
+import { guardDiffSize, guardLostBytes, protectionOf, type Job } from '@andon/step';
 import type { Diff, LockfileRules } from '@andon/workspace';
 import { droppedFiles } from './dropped-files';
 
@@ -71,6 +71,7 @@ export class WriteRules {
       (scope && written.length > 0 ? job.guard(checkScope(written, scope)) : undefined) ??
       job.guard(this.checkLockfiles(paths, handEdited)) ??
       job.guard(checkLinks(whole.files)) ??
+      guardLostBytes(job, whole) ??
       guardDiffSize(job, whole)
     );
   }

@@ -28,11 +28,11 @@ export interface Stage {
   /** Replaces config.yaml, which each run reads as it starts. */
   configure(config: object): void;
   /** Commits the files in a new folder below the root, and gives that folder. */
-  repository(name: string, files: Record<string, string>): Promise<string>;
+  repository(name: string, files: Record<string, string | Buffer>): Promise<string>;
   git: (folder: string, ...args: string[]) => Promise<string>;
 }
 
-export function writeFileDeep(file: string, content: string): void {
+export function writeFileDeep(file: string, content: string | Buffer): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(file, content);
 }
