@@ -66,6 +66,16 @@ it("saves a writer's work as a patch that applies, and leaves the checkout alone
   expect(readFileSync(join(own, 'test/zeros'))).toEqual(Buffer.alloc(99));
 });
 
+it.each([
+  ['protected_path', 'echo "verify: []" > andon.yaml'],
+  ['secret_in_diff', 'echo key-of-the-scripted-model > key.txt'],
+])('saves a patch that a guard refuses with %s, and fails', async (code, command) => {
+  const file = join(site.root, `${code}.patch`);
+  site.play({ IMPLEMENT: [[shell(command), wrote()]] });
+  const { stdout, exitCode } = await agent(['IMPLEMENT', '--patch', file, '--json']);
+  expect([exitCode, JSON.parse(stdout).error.code, existsSync(file)]).toEqual([1, code, true]);
+});
+
 it('keeps the work of a writer that then fails', async () => {
   const file = join(site.root, 'unfinished.patch');
   site.play({ IMPLEMENT: [[...mend(), { status: 400 }]] });

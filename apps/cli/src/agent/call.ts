@@ -15,6 +15,7 @@ import { prepareHome } from '../stack/files';
 import { badArguments } from './exit-codes';
 import { refusalOfFault, refusalOfWorkspace } from './faults';
 import { folderArtifacts } from './folder-artifacts';
+import { judgePatch } from './judge-patch';
 import { loneRun } from './lone-run';
 import { questionOf } from './question';
 import type { AgentRequest } from './request';
@@ -37,17 +38,22 @@ export interface Ending {
 
 async function savePatch(
   call: Call,
-  { run }: Job,
+  job: Job,
   workspace: Workspace,
-  artifacts: Artifacts,
-): Promise<Ending['patch']> {
-  const { commit, bundle, diff, lockFailure } = await workspace.snapshot('');
-  if (diff.files.length === 0) return undefined;
+  { artifacts, secrets }: { artifacts: Artifacts; secrets: Secrets },
+): Promise<{ patch?: Ending['patch']; refusal?: Refusal }> {
+  const { run } = job;
+  let refusal: Refusal | undefined;
+  const { commit, bundle, diff, lockFailure } = await workspace.snapshot('', async (change, read) => {
+    refusal = await judgePatch({ job, role: call.role, secrets }, change, read);
+  });
+  if (diff.files.length === 0) return {};
   const file = resolve(call.patchFile ?? join(call.home.root, 'patches', `${run.id.replace('run', 'agent')}.patch`));
   const patch = await exactPatch(artifacts as Api, { source: run.source } as RunView, { commit, bundle, diff: '' });
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, patch);
-  return { file, files: diff.files.map(({ path }) => path), lockfilesStale: lockFailure !== undefined };
+  const files = diff.files.map(({ path }) => path);
+  return { patch: { file, files, lockfilesStale: lockFailure !== undefined }, refusal };
 }
 
 async function requireGuidance({ run }: Job, workspaces: Workspaces): Promise<void> {
@@ -80,11 +86,13 @@ async function callWith(call: Call, artifacts: Artifacts, secrets: Secrets): Pro
     );
     const reply = await agents.askIn(workspace, job, questionOf(run, role, call.prompt));
     call.signal.throwIfAborted();
+    const { patch, refusal } = isWriter(role) ? await savePatch(call, job, workspace, { artifacts, secrets }) : {};
+    const guarded = (answer: unknown): Ending['reply'] => (refusal ? { refusal } : { answer });
     return {
-      reply: 'fault' in reply ? { refusal: await refusalOfFault(reply, texts) } : { answer: reply.answer },
+      reply: 'fault' in reply ? { refusal: await refusalOfFault(reply, texts) } : guarded(reply.answer),
       agent: { name: agent.name, model: agent.model, executor },
       usage: job.trace.usage ?? NO_USAGE,
-      patch: isWriter(role) ? await savePatch(call, job, workspace, artifacts) : undefined,
+      patch,
     };
   });
 }

@@ -38,7 +38,9 @@ async function ask(roleName: string, options: AgentOptions & JsonOption): Promis
   note(`${name} (${model}) cost ${dollars(costUsd, usage.estimated)}.`);
   if (patch) {
     const files = counted(patch.files.length, 'file');
-    note(`It changed ${files}, which nothing has checked. Read the patch, then: git apply ${shellWord(patch.file)}`);
+    note(
+      `It changed ${files}, which nothing has verified or reviewed. Read the patch, then: git apply ${shellWord(patch.file)}`,
+    );
   }
   if (patch?.lockfilesStale) note('The lockfiles could not be updated to match the manifests. Do that yourself.');
   if ('refusal' in reply) return reply.refusal;
