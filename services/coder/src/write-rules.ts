@@ -36,7 +36,7 @@ export class WriteRules {
     const isTest = testPathTest(job.run.settings.project.testPaths);
     this.isTest = isTest;
     this.dropped = droppedFiles(job.run);
-    this.kind = pathKindOf(roleOf(job.run, job.step), isTest);
+    this.kind = pathKindOf(roleOf(job.run, job.step), isTest, job.run.settings.ciIncludes);
     const plan = currentPlan(job.run);
     this.scope = plan && { planned: plan.result?.planned ?? [], isTest, tracked };
   }
