@@ -36,6 +36,7 @@ const OTHERS = [
   { guard: 'role check', replace: [[/await this\.roles\.roleFor\((\w+), \w+\)/g, (_, caller) => `${caller}.role`]] },
   { guard: 'session sweep', replace: [['this.pending.add(this.grantors)', 'void 0']] },
   { guard: 'token creators', replace: [["coalesce((SELECT creators FROM parent), '{}')", "'{}'"]] },
+  { guard: 'unseenText', wrap: () => undefined },
   { guard: 'checkOpened', wrap: passing },
   { guard: 'verdictOfAcceptance', wrap: () => 'approved' },
   { guard: 'pictureSecretTest', wrap: () => () => false },

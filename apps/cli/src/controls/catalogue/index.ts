@@ -3,6 +3,7 @@ import { ACCESS } from './access';
 import { BUDGETS } from './budgets';
 import { COMMITS } from './commits';
 import { DIFFS } from './diffs';
+import { FORGE } from './forge';
 import { INSTALLATION } from './installation';
 import { PRODUCT } from './product';
 import { PROMPTS } from './prompts';
@@ -25,4 +26,5 @@ export const CONTROLS: readonly Control[] = [
   ...PROVIDERS,
   ...INSTALLATION,
   ...ACCESS,
+  ...FORGE,
 ];
