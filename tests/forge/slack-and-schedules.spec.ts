@@ -77,19 +77,19 @@ it('takes no ticket from another channel, an unlisted member, another organisati
 it('starts one run from a mention that is delivered twice, asks in its thread as plain text, and goes on with a reply', async () => {
   plant.play({ TRIAGE: [[triaged('needs_information', 'Which pens, <!channel>?')], [triaged()]] });
   const ts = nextTs();
-  const mention = () => say({ ts, text: `<@U0> 1 &lt; 2: ${TICKET}` });
+  const mention = () => say({ ts, text: `<@U0> 1 &lt; 2 &lt;!-- a --&gt;: ${TICKET}` });
   const run = await plant.runOf(mention);
   await mention();
   await plant.settled();
   expect(await plant.runs()).toMatchObject([{ id: run.id }]);
-  expect(run.ticket).toBe(`1 < 2: ${TICKET}`);
+  expect(run.ticket).toBe(`1 < 2 <!-- a -->: ${TICKET}`);
   expect(inThread(ts).toSorted()).toEqual([
     `Started ${run.id}.`,
     expect.stringContaining('Which pens, &lt;!channel&gt;?'),
   ]);
   expect(posted.at(-1)).toMatchObject({ channel: 'C1', mrkdwn: false, authorization: 'Bearer token-of-the-test-bot' });
 
-  await say({ type: 'message', thread_ts: ts, user: 'U3', text: 'The blue ones.' });
+  await say({ type: 'message', thread_ts: ts, user: 'U3', text: '&lt;!-- The blue ones.' });
   await plant.until(() => inThread(ts).at(-1).includes('is ready'));
   expect((await plant.events(run.id)).find(({ type }) => type === 'run.answered').actor).toBe('slack:U3');
   expect(plant.prompts()).toContain('The blue ones.');

@@ -140,6 +140,7 @@ describe('removing hidden text', () => {
     '`\n%\n`',
     '`<!-- x -->` %',
     '# a % #',
+    'a \\| %',
     'a|b\n-|-\nc\\|%|d',
     'a | b | %',
     '```\na <!-- x -->\n```\na %',

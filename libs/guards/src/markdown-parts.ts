@@ -105,8 +105,7 @@ function inlineHtml(children: Token[], lines: Line[], isRow: boolean): MarkdownP
   // For each character of the content, its place in the source.
   const places = lines.flatMap(({ untrimmed, start }) => {
     const first = start - (untrimmed.length - untrimmed.trimStart().length);
-    const characters = `${untrimmed}\n`.split('');
-    return [...characters.keys()].filter((at) => !isRow || characters[at + 1] !== '|').map((at) => first + at);
+    return Array.from(`${untrimmed}\n`.matchAll(isRow ? /\\\||./gs : /./gs), ({ index }) => first + index);
   });
   return children
     .filter(({ type }) => type === 'html_inline')
