@@ -5,6 +5,7 @@ import { COMMITS } from './commits';
 import { DIFFS } from './diffs';
 import { FORGE } from './forge';
 import { INSTALLATION } from './installation';
+import { PATHS } from './paths';
 import { PRODUCT } from './product';
 import { PROMPTS } from './prompts';
 import { PROVIDERS } from './providers';
@@ -18,6 +19,7 @@ export const CONTROLS: readonly Control[] = [
   ...PRODUCT,
   ...TOOLS,
   ...DIFFS,
+  ...PATHS,
   ...COMMITS,
   ...VERIFICATION,
   ...PROMPTS,
