@@ -333,8 +333,14 @@ describe('acting', () => {
     });
     const page = await desk.as('operator', '/runs/new');
     await page.getByLabel('Ticket').fill(TICKET);
+    const before = (await desk.api('runs?limit=200')).length;
+    await page.route('**/api/tickets', (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await button(page, 'Start').click();
+    await shows(page.getByRole('alert').getByText('does not answer'));
+    await page.reload();
+    await button(page, 'Start').evaluate((start: HTMLElement) => [start.click(), start.click()]);
     await shows(node(page, 'a person: waiting'));
+    expect(await desk.api('runs?limit=200')).toHaveLength(before + 1);
     await shows(node(page, 'plan: not reached'));
 
     await button(page, 'Retry').click();

@@ -76,8 +76,13 @@ export const getText = async (url: string, signal: AbortSignal): Promise<string>
 export const getBlob = async (url: string, signal: AbortSignal): Promise<Blob> =>
   (await request(url, { signal })).blob();
 
-export async function send<T>(method: 'POST' | 'PUT' | 'DELETE', url: string, body?: object): Promise<T> {
-  const headers = body && { 'content-type': 'application/json' };
+export async function send<T>(
+  method: 'POST' | 'PUT' | 'DELETE',
+  url: string,
+  body?: object,
+  more: Record<string, string> = {},
+): Promise<T> {
+  const headers = { ...more, ...(body && { 'content-type': 'application/json' }) };
   return (await request(url, { method, headers, body: body && JSON.stringify(body) })).json() as Promise<T>;
 }
 

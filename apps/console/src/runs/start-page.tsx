@@ -1,4 +1,4 @@
-import type { LibraryView, ProjectView, RunView } from '@andon/protocol';
+import type { IDEMPOTENCY_HEADER, LibraryView, ProjectView, RunView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { send, urlOf, useAction } from '../api/client';
@@ -9,6 +9,9 @@ import { Page } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
 import { NoProjects, useProjects } from '../projects/projects';
 import { Needs, useMay } from '../shell/session';
+import { forgetKeyOfStart, keyOfStart } from './start-key';
+
+const KEY: typeof IDEMPOTENCY_HEADER = 'Idempotency-Key';
 
 export const StartLink = ({ project }: { project?: string }): ReactNode =>
   useMay('operator') && (
@@ -27,9 +30,10 @@ function StartForm({ projects }: { projects: ProjectView[] }): ReactNode {
     useRead<LibraryView>('/api/library').data?.definitions.filter(({ kind }) => kind === 'workflow') ?? [];
   const [ticket = '', keep] = useDraft<string>('ticket');
   const start = useAction(
-    (values: Values) => send<RunView>('POST', '/api/tickets', values),
+    (values: Values) => send<RunView>('POST', '/api/tickets', values, { [KEY]: keyOfStart(values) }),
     ({ id }) => {
       keep();
+      forgetKeyOfStart();
       return navigate(`/runs/${id}`);
     },
   );
