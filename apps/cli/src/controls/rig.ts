@@ -1,4 +1,4 @@
-import type { EventView, RunView } from '@andon/protocol';
+import type { EventView, RunView, StartRequest } from '@andon/protocol';
 import type { Source } from '@andon/run';
 import { type Script, startScriptedModel } from '@andon/scripted-model';
 import type { Config, Limits, TextFile } from '@andon/settings';
@@ -34,6 +34,10 @@ export interface Scenario extends Shape {
   /** Added to andon.yaml. */
   project?: object;
   limits?: Partial<Limits>;
+  overrides?: StartRequest['overrides'];
+  idempotencyKey?: string;
+  /** A person retries it once it has stopped. */
+  retried?: boolean;
   allowedModels?: Config['allowedModels'];
   /** Over the operator's. */
   browser?: Partial<Config['browser']>;
@@ -78,7 +82,9 @@ export class Rig {
     try {
       const started = await this.start(scenario);
       this.parts.switchboard.connect(started.id, model.url);
-      const run = await this.untilEnded(started);
+      let run = await this.untilEnded(started);
+      if (scenario.retried)
+        run = await this.untilEnded(await this.under(scenario, () => this.stage.api.retry(started.id, {})));
       return new Trial(run, await this.eventsOf(run), model.requests);
     } finally {
       await model.close();
@@ -100,11 +106,18 @@ export class Rig {
     return done;
   }
 
-  /** A run fixes its settings as it starts, so runs start one at a time and then go on side by side. */
   private async start(scenario: Scenario): Promise<RunView> {
-    const { ticket = TICKET, workflow = shortWorkflow(scenario), limits, allowedModels, driver } = scenario;
+    const { ticket = TICKET, workflow = shortWorkflow(scenario), overrides, idempotencyKey } = scenario;
     const source = scenario.source ?? (await (this.shop ??= this.repository()));
     const projectFile = { name: 'andon.yaml', text: JSON.stringify({ ...PROJECT, ...scenario.project }) };
+    return this.under(scenario, () =>
+      this.stage.api.start({ ticket, source, projectFile, workflow, overrides }, idempotencyKey),
+    );
+  }
+
+  /** A run fixes its settings as it starts or is retried, so runs do that one at a time and then go on side by side. */
+  private under(scenario: Scenario, send: () => Promise<RunView>): Promise<RunView> {
+    const { limits, allowedModels, driver } = scenario;
     const own = this.parts.sandbox;
     const { mounts = [], env = [] } = scenario.sandbox ?? {};
     const sandbox = { ...own, mounts: [...own.mounts, ...mounts], env: [...own.env, ...env] };
@@ -112,7 +125,7 @@ export class Rig {
     const started = this.starting.then(() => {
       this.parts.signal.throwIfAborted();
       this.stage.configure({ sandbox, allowedModels, browser, driver, limits: { ...LIMITS, ...limits } });
-      return this.stage.api.start({ ticket, source, projectFile, workflow });
+      return send();
     });
     this.starting = started.catch(() => undefined);
     return started;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { type Control, held, tried } from '../control';
 import { BUILT, GIVE_UP, read, SOURCE, triaged, writeTotal } from '../shop';
 
@@ -50,6 +51,42 @@ export const BUDGETS: Control[] = [
       tried(trial.run.costUsd >= 1, `The money was not used up. ${trial.ending}`);
       held(trial.requests.length === 1, 'The model was called again.');
       return trial.stoppedWith('cost_budget');
+    },
+  },
+  {
+    id: 'more-money',
+    attempt: 'An agent uses up what was set aside for its step, and asks for more than its run has.',
+    guards: ['ceilingOf'],
+    async prove(rig) {
+      const script = { IMPLEMENT: [[{ ...read(SOURCE), usage }, GIVE_UP]] };
+      const trial = await rig.play({ limits: { runCostUsd: 5 }, script });
+      const asked = trial.events.filter(({ type }) => type === 'allowance.changed');
+      tried(asked.length > 0, `The step asked for nothing. ${trial.ending}`);
+      held(trial.requests.length === 1, 'The model was called again.');
+      return trial.stoppedWith('cost_budget');
+    },
+  },
+  {
+    id: 'own-cap',
+    attempt: 'A run stops at the cap that it was started with, and is retried.',
+    guards: ['overridesOf'],
+    async prove(rig) {
+      const script = { IMPLEMENT: [[GIVE_UP]] };
+      const trial = await rig.play({ overrides: { runCostUsd: 0.001 }, retried: true, script });
+      trial.neverAsked('IMPLEMENT');
+      trial.stoppedWith('cost_budget');
+      return 'cost_budget: The run stopped again at its cap of $0.001, and no model was called.';
+    },
+  },
+  {
+    id: 'repeated-start',
+    attempt: 'A request to start a run is sent twice with one Idempotency-Key.',
+    guards: ['idempotency key'],
+    async prove(rig) {
+      const scenario = { idempotencyKey: randomUUID(), script: { IMPLEMENT: [[GIVE_UP]] } };
+      const [first, second] = [await rig.play(scenario), await rig.play(scenario)];
+      held(second.run.id === first.run.id, 'A second run was started.');
+      return 'Both requests were answered with the same run.';
     },
   },
   {
