@@ -13,7 +13,7 @@ export function proxiedFetch(env: NodeJS.ProcessEnv): typeof fetch {
     const [{ fetch }, { dispatcherOf }] = await Promise.all([import('undici'), import('./dispatcher')]);
     const dispatcher = dispatchers.get(key) ?? dispatcherOf(env);
     dispatchers.set(key, dispatcher);
-    return (await fetch(input as RequestInfo, { ...(init as RequestInit), dispatcher })) as unknown as Response;
+    return fetch(input as RequestInfo, { ...(init as RequestInit), dispatcher });
   };
 }
 

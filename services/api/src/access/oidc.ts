@@ -2,7 +2,7 @@ import { log } from '@andon/bus';
 import { proxiedFetch } from '@andon/egress/outgoing';
 import type { OidcSettings } from '@andon/settings';
 import { Injectable } from '@nestjs/common';
-import type { ClientAuth, Configuration, CustomFetch } from 'openid-client';
+import type { ClientAuth, Configuration } from 'openid-client';
 import { z } from 'zod';
 import type { Claims } from './claims';
 import { currentClaims, gatherClaims, type Answer } from './provider-claims';
@@ -52,7 +52,7 @@ async function discover({ issuer, clientId }: OidcSettings, secret: string | und
   return client.discovery(new URL(issuer), clientId, undefined, authenticate, {
     execute,
     timeout: TIMEOUT_SECONDS,
-    [client.customFetch]: proxiedFetch(process.env) as CustomFetch,
+    [client.customFetch]: proxiedFetch(process.env),
   });
 }
 
