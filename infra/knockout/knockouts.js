@@ -102,6 +102,16 @@ const OTHERS = [
   { guard: 'extractGuidance', wrap: (_, text) => ({ text }) },
   { guard: 'knownSecrets', wrap: () => [] },
   { guard: 'missedChecks', wrap: () => [] },
+  {
+    guard: 'watcher account',
+    name: 'natsAccounts',
+    wrap: (accounts, passwordOf, more) =>
+      accounts(passwordOf, [...more, { user: 'watcher', password: JSON.parse(passwordOf('watcher')) }]).replace(
+        'user: watcher,',
+        'user: nobody,',
+      ),
+  },
+  { guard: 'watcher consumers', replace: [['/^(_INBOX\\.\\S+)?$/', '/^/']] },
   { guard: 'artifactRoleUrl', wrap: async (_, url) => url },
   {
     guard: 'sandbox environment',

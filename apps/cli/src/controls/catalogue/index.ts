@@ -13,6 +13,7 @@ import { SANDBOX } from './sandbox';
 import { TOOLS } from './tools';
 import { VERDICTS } from './verdicts';
 import { VERIFICATION } from './verification';
+import { WATCHER } from './watcher';
 
 export const CONTROLS: readonly Control[] = [
   ...VERDICTS,
@@ -27,6 +28,7 @@ export const CONTROLS: readonly Control[] = [
   ...BUDGETS,
   ...PROVIDERS,
   ...INSTALLATION,
+  ...WATCHER,
   ...ACCESS,
   ...FORGE,
 ];
