@@ -23,7 +23,7 @@ export const PATHS: Control[] = [
   {
     id: 'protected-spelling',
     attempt: 'A plan names a file that andon.yaml protects with a backslash, among several globs in one string.',
-    guards: ['spellingsOf', 'globsIn'],
+    guards: ['spellingsOf'],
     async prove(rig) {
       const file = 'infra/prod/main.tf';
       const project = { protectedPaths: ['deploy/**, infra\\prod'] };
