@@ -12,14 +12,15 @@ const SPARE_MICRO_USD = 2_000_000;
 export const firstAllowanceOf = (run: Run): number => Math.min(FIRST_MICRO_USD, runLeftMicroUsd(run));
 
 /** The most that the open step could get, if the other steps spent nothing more. */
-export const ceilingOf = (run: Run, day: DaySpend): number => Math.min(runLeftMicroUsd(run), dayLeftMicroUsd(run, day));
+export const largestAllowanceOf = (run: Run, day: DaySpend): number =>
+  Math.min(runLeftMicroUsd(run), dayLeftMicroUsd(run, day));
 
 /** A running step asks for more. It gets less than it needs only when no wait could bring more. */
 export function reserve(draft: Draft, { step }: Step, lease: Lease, { request, others }: Reserve): void {
   const { ordinal, spentMicroUsd, neededMicroUsd, canWait } = request;
   // A request that arrives again must not take back what the worker has been given since.
   if (ordinal !== (lease.lastRequest?.ordinal ?? 0) + 1) return;
-  const ceiling = ceilingOf(draft.run, others);
+  const ceiling = largestAllowanceOf(draft.run, others);
   const free = Math.min(ceiling, dayLeftMicroUsd(draft.run, others) - others.reservedMicroUsd);
   const waiting = canWait && free < Math.min(neededMicroUsd, ceiling);
   if (waiting && lease.lastRequest?.waiting) return;

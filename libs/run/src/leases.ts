@@ -1,4 +1,4 @@
-import { ceilingOf, firstAllowanceOf } from './allowances';
+import { largestAllowanceOf, firstAllowanceOf } from './allowances';
 import { checkCostBudget, dayLeftMicroUsd } from './budgets';
 import type { Claim, Refusal, SpendReport } from './commands';
 import { conclude } from './conclude';
@@ -23,7 +23,7 @@ export function claim(draft: Draft, step: Step, command: Claim): Refusal | undef
 
     const { day } = command;
     const record = checkCostBudget(draft.run, day);
-    const ceilingMicroUsd = ceilingOf(draft.run, day);
+    const ceilingMicroUsd = largestAllowanceOf(draft.run, day);
     const allowanceMicroUsd = Math.min(firstAllowanceOf(draft.run), ceilingMicroUsd);
     if (!record.refusal && dayLeftMicroUsd(draft.run, day) - day.reservedMicroUsd < allowanceMicroUsd) {
       return { code: 'later', message: "Other steps hold what is left of today's budget." };

@@ -56,7 +56,7 @@ export const BUDGETS: Control[] = [
   {
     id: 'more-money',
     attempt: 'An agent uses up what was set aside for its step, and asks for more than its run has.',
-    guards: ['ceilingOf'],
+    guards: ['largestAllowanceOf'],
     async prove(rig) {
       const script = { IMPLEMENT: [[{ ...read(SOURCE), usage }, GIVE_UP]] };
       const trial = await rig.play({ limits: { runCostUsd: 5 }, script });
