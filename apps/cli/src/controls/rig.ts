@@ -97,10 +97,11 @@ export class Rig {
     return [JSON.stringify([run, events]), ...(await Promise.all(logs))].join('\n');
   }
 
-  /** Lets `work` set `access` in config.yaml. No run starts meanwhile, since that would replace the file. */
-  withAccess<T>(work: (configure: (access: object) => void) => Promise<T>): Promise<T> {
+  /** Lets `work` add settings to config.yaml. No run starts meanwhile, since that would replace the file. */
+  withSettings<T>(work: (configure: (settings: object) => void) => Promise<T>): Promise<T> {
     const { sandbox, browser } = this.parts;
-    const configure = (access: object): void => this.stage.configure({ sandbox, browser, limits: LIMITS, access });
+    const configure = (settings: object): void =>
+      this.stage.configure({ sandbox, browser, limits: LIMITS, ...settings });
     const done = this.starting.then(() => work(configure));
     this.starting = done.catch(() => undefined);
     return done;

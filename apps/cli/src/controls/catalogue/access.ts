@@ -45,8 +45,8 @@ async function withProvider(
 ): Promise<string> {
   const provider = await (await import('../identity-provider')).startIdentityProvider();
   const { api } = rig.stage;
-  const proof = rig.withAccess(async (configureAccess) => {
-    const configure: Configure = (oidc) => configureAccess({ oidc: { ...provider.settings, ...oidc } });
+  const proof = rig.withSettings(async (set) => {
+    const configure: Configure = (oidc) => set({ access: { oidc: { ...provider.settings, ...oidc } } });
     configure({});
     return prove(await working(api, `${api.url}/api/auth/sign-in`), provider, configure);
   });

@@ -74,8 +74,8 @@ export const FORGE: Control[] = [
       const forge = await startForge(title);
       const hasRun = async (): Promise<boolean> => (await api.runs({})).some((run) => run.title === title);
       try {
-        await rig.withAccess(async (configure) => {
-          rig.stage.configure({
+        await rig.withSettings(async (configure) => {
+          configure({
             gitea: { url: forge.url },
             projects: { shop: { repositories: [{ url, gitea: NAME }] } },
           });
