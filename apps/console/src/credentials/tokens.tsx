@@ -85,7 +85,7 @@ function List({ tokens }: { tokens: TokenView[] }): ReactNode {
   const createdBy = creators.includes(chosen) ? chosen : '';
   const shown = tokens.filter((token) => !createdBy || creatorsOf(token).includes(createdBy));
   return (
-    <div className="stack">
+    <>
       <div className="row">
         <select aria-label="Made by" value={createdBy} onChange={({ target }) => choose(target.value)}>
           <option value="">Made by anyone</option>
@@ -107,7 +107,7 @@ function List({ tokens }: { tokens: TokenView[] }): ReactNode {
           <Row key={token.name} token={token} />
         ))}
       </Table>
-    </div>
+    </>
   );
 }
 

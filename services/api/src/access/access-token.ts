@@ -1,3 +1,4 @@
+import type { JWTPayload } from 'jose';
 import type { Configuration } from 'openid-client';
 
 /**
@@ -11,7 +12,7 @@ export async function accessTokenClaims(
 ): Promise<object | undefined> {
   const [jose, client] = await Promise.all([import('jose'), import('openid-client')]);
   const { issuer, jwks_uri: keysUrl } = provider.serverMetadata();
-  let claims;
+  let claims: JWTPayload;
   try {
     claims = jose.decodeJwt(token);
   } catch {

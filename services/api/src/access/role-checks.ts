@@ -61,7 +61,7 @@ export class RoleChecks {
     }
     if (!believed) return this.end(session, 'role_unconfirmed');
     if (fresh && unsealTokens(session, tokens).confirming) return role;
-    const message = 'The identity provider must confirm your role for this. Do it again within two minutes of that.';
+    const message = 'Confirm your role with the identity provider, and then repeat this within two minutes.';
     throw new ApiError(403, 'confirm_role', message);
   }
 
