@@ -75,7 +75,7 @@ describe('doctor', () => {
   it('tries everything, calls no model and leaves no server running', async () => {
     const { exitCode, checks } = await site.json<any>('doctor');
     expect(checks.filter(({ ok }: any) => ok).map(({ name }: any) => name)).toEqual(
-      'postgres nats-server git sandbox configuration executor browser database bus'.split(' '),
+      'postgres nats-server git disk sandbox configuration executor browser database bus'.split(' '),
     );
     expect([exitCode, site.model.requests, processesIn(join(site.root, 'home'))]).toEqual([0, [], []]);
   });

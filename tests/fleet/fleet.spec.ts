@@ -147,7 +147,7 @@ it('shows a queue where replicas are missing, and clears it on a host with only 
 
   reviewer = await startReviewer();
   expect(await site.json('wait', firstRun)).toMatchObject({ status: 'ready' });
-  const checks = { working: 'ok', bus: 'ok', database: 'ok', sandbox: 'ok' };
+  const checks = { working: 'ok', bus: 'ok', database: 'ok', disk: 'ok', sandbox: 'ok' };
   expect(await (await reviewer.get('/readyz')).json()).toEqual({ ok: true, checks });
   expect(await api('ready')).toEqual({ ok: true });
   for (const { said } of [core, reviewer, ...apis]) expect(said()).not.toContain('NATS refused');

@@ -86,12 +86,11 @@ export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   if (remote) return [...programs, await servicesFinding(env)];
 
   const findings = await Promise.all([
-    diskFinding(home),
     sandboxFinding().catch((error: unknown) => ({ name: 'sandbox', ok: false, detail: messageOf(error) })),
     settingsFindings(home, env),
     serverFinding(home, env, 'database'),
     serverFinding(home, env, 'bus'),
     runningStack(home) ? servicesFinding(env) : [],
   ]);
-  return [...programs, ...findings.flat()];
+  return [...programs, diskFinding(home), ...findings.flat()];
 }
