@@ -99,3 +99,22 @@ it('lets no hand edit into a lockfile that it locks: by unfinished work, a new f
   const added = await handIn(script, { planned: ['web/package-lock.json'] });
   expect(await read('web/package-lock.json', added)).toMatch(/^(?!.*planted).*lockfileVersion/s);
 });
+
+it('passes an upgrade that changes no manifest, also in the next attempt', async () => {
+  const dependencies = { pens: 'file:./pens' };
+  const packages = {
+    '': { name: 'shop', dependencies },
+    'node_modules/pens': { resolved: 'pens', link: true },
+    pens: { version: '1.0.0' },
+  };
+  const { begin, handIn, changed } = await fixture({
+    'package.json': manifest({ dependencies }),
+    'package-lock.json': manifest({ lockfileVersion: 3, packages }),
+    'pens/package.json': '{"name":"pens","version":"1.1.0"}',
+  });
+  const workspace = await begin('true');
+  expect(await workspace.updateDependencies({ upgrade: ['pens'] })).toMatchObject({ outcome: 'installed' });
+  const change = await workspace.snapshot('Upgrade').finally(() => workspace.close());
+  expect([change.lockfiles, await changed(change)]).toEqual([NOTHING, ['modified package-lock.json']]);
+  expect((await handIn('echo 1 >a.js', { change })).lockfiles).toEqual(NOTHING);
+});

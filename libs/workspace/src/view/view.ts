@@ -1,7 +1,6 @@
 import type { Refs } from '@andon/run';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Cache } from '../cache';
 import { digest } from '../digest';
 import type { Git } from '../git';
 import { borrowing, type Revision } from '../mirror';
