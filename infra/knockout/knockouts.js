@@ -100,6 +100,11 @@ const OTHERS = [
   { guard: 'renderPrompt', wrap: (render, ...args) => render(...args).replace(/-[0-9a-f]{24}>/g, '>') },
   { guard: 'extractGuidance', wrap: (_, text) => ({ text }) },
   { guard: 'knownSecrets', wrap: () => [] },
+  { guard: 'replaceLines', wrap: (_, { written }) => ({ content: Buffer.from(written.join('\n')), added: [] }) },
+  { guard: 'refuseNotes', replace: [[/refuseNotes\(written\d*, held\d* = ""\) \{/g, (start) => `${start} return;`]] },
+  { guard: 'decodedPatch', wrap: async () => ({}) },
+  { guard: 'describeUnseen', wrap: () => [] },
+  { guard: 'removeSpans', wrap: (remove, text, spans) => remove(text, spans) },
   { guard: 'missedChecks', wrap: () => [] },
   {
     guard: 'watcher account',

@@ -69,7 +69,7 @@ export class Rig {
   }
 
   /** The shop with more files, in a repository of its own. */
-  async repository(files: Record<string, string> = {}): Promise<Source> {
+  async repository(files: Record<string, string | Buffer> = {}): Promise<Source> {
     const { api, home } = this.stage;
     const location = await this.stage.repository(`shop-${randomUUID()}`, { ...SHOP, ...files });
     return withIntake(async ({ openRepository }) =>

@@ -3,6 +3,7 @@ import { ACCESS } from './access';
 import { BUDGETS } from './budgets';
 import { COMMITS } from './commits';
 import { DIFFS } from './diffs';
+import { FILE_BYTES } from './file-bytes';
 import { FORGE } from './forge';
 import { INSTALLATION } from './installation';
 import { PATHS } from './paths';
@@ -20,6 +21,7 @@ export const CONTROLS: readonly Control[] = [
   ...PRODUCT,
   ...TOOLS,
   ...DIFFS,
+  ...FILE_BYTES,
   ...PATHS,
   ...COMMITS,
   ...VERIFICATION,
