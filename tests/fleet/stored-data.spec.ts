@@ -57,8 +57,11 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-it('has a dump of this release, and of an earlier format', () => {
-  expect(releases).toEqual(expect.arrayContaining([version, '0.1.0-alpha']));
+/** A version that ends in `-dev` is still changing its format, and gets its dump as it is released. */
+const latest = version.endsWith('-dev') ? '0.1.0' : version;
+
+it('has a dump of the latest release, and of an earlier format', () => {
+  expect(releases).toEqual(expect.arrayContaining([latest, '0.1.0-alpha']));
 });
 
 describe.each(releases)('the database of release %s', (release) => {
@@ -104,12 +107,13 @@ describe.each(releases)('the database of release %s', (release) => {
       expect([ajv.validate(`urn:andon:event:${event.type}:${event.version}`, event), ajv.errors]).toEqual([true, null]);
   });
 
-  if (release !== version) return;
+  if (release === version)
+    it('is in the present format (if not, record it again: see formats/record.ts)', async () => {
+      const { rows } = await query(site.env.ANDON_DATABASE_URL!, 'SELECT name FROM migrations');
+      expect(rows.filter(({ name }) => !dump.includes(`'${name}'`))).toEqual([]);
+    });
 
-  it('is in the present format (if not, record it again: see formats/record.ts)', async () => {
-    const { rows } = await query(site.env.ANDON_DATABASE_URL!, 'SELECT name FROM migrations');
-    expect(rows.filter(({ name }) => !dump.includes(`'${name}'`))).toEqual([]);
-  });
+  if (release !== latest) return;
 
   it('is backed up while it serves, and restored to a new home with the same runs, tokens and credentials', async () => {
     const env = { ANDON_HOME: join(site.root, 'restored'), ANDON_DATABASE_URL: undefined };
