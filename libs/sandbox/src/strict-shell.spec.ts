@@ -42,6 +42,14 @@ it.each([
   `${FAIL} | cat & wait`,
   `time ${FAIL} | cat`,
   `[ -d . ] && ${FAIL}\necho linted`,
+  `(${FAIL}; echo inner) && echo linted`,
+  `cd . && { ${FAIL}; echo inner; } | tee log && echo linted`,
+  `for part in a b; do [ $part = b ] || ${FAIL}; done && echo linted`,
+  `(${FAIL}; echo inner) || exit 1`,
+  `check() { ${FAIL}; echo inner; }\nfor part in a; do check || { echo failed; exit 1; }; done`,
+  `result=$(${FAIL} | tail -n 5)\necho linted`,
+  `result="a $(cd . && ${FAIL} | cat)"; echo linted`,
+  `result=\`${FAIL} | cat\`; echo linted`,
 ])('fails with the failing command of %j', (entry) => {
   const { status, output } = run(entry);
   expect(status).toBe(7);
@@ -53,6 +61,8 @@ it.each([
   '! yes | grep -q y',
   'if seq 1000000 | grep -q 1; then exit 1; fi',
   '[ -f none ] && echo ok',
+  "sh -c 'echo warning; exit 7' | grep -q warning && exit 1\necho ok",
+  "sh -c 'yes warning' | grep -q warning && { echo found; exit 1; } || true",
 ])('fails where the check %j finds what it must not', (entry) => expect(run(entry).status).toBe(1));
 
 it.each([
@@ -63,6 +73,15 @@ it.each([
   '[ -f none ] && . ./none\necho ok',
   'command -v no-such-program && no-such-program\necho ok',
   'grep -q x /dev/null && exit 1\necho ok',
+  'grep -q x /dev/null && { echo found; exit 1; }\necho ok',
+  'grep -q x /dev/null && echo found && false\necho ok',
+  'count=$(grep x /dev/null | wc -l)\n[ $count = 0 ] && echo ok',
+  'result=`echo \\`echo ok | cat\\` | cat`; echo $result',
+  `(${FAIL}; true) && false || echo ok`,
+  `(${FAIL}; true) || exit 0\necho ok`,
+  `set +e\n(true; ${FAIL}) && echo no\necho ok`,
+  '(true; true) && mkdir a && cd $_ && echo ok',
+  '(true; true) && echo ok & wait',
   'for try in 1 2; do [ $try = 2 ] | cat && break; done; echo ok',
   '! grep -q x /dev/null\necho ok',
   'yes ok | head -n 1',
@@ -71,9 +90,14 @@ it.each([
   '(sleep 0 &) ; { sleep 0 & }; case a in a) sleep 0 & ;; esac; echo ok',
   'sleep 0 & first=$!\n(sleep 0 & wait)\nwait $first\nwait\necho ok',
   'cat <<END | cat\nok\nEND',
+  'result=$(cat <<END | cat\nok\nEND\n)\necho $result',
   'echo ok \\\n  | cat |\n  cat # a comment',
 ])('passes %j, which handles its failures', (entry) => {
   expect(run(entry)).toEqual({ status: 0, output: 'ok\n' });
+});
+
+it('runs what a failure of one command leads to', () => {
+  expect(run(`(cd . && ${FAIL}) || { echo the log; exit 3; }`)).toEqual({ status: 3, output: 'the log\n' });
 });
 
 it('fails a check that its reader cut short', () => {
