@@ -1,9 +1,11 @@
 import type { Artifacts, Change } from '@andon/run';
 import { removeFolder } from '@andon/sandbox';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { writeBundle } from './bundle';
 import type { Cache } from './cache';
 import type { Restoration } from './contract';
+import { BOM, encode, exactEncodingOf, wideEncodingOf } from './encoding';
 import { Git } from './git';
 import { createGitDirectory } from './git-directory';
 import { parentOptions, type Revision } from './mirror';
@@ -33,8 +35,7 @@ export async function compose(
     const entries = new Map<string, TreeEntry | undefined>();
     for (const { path, text } of restorations) {
       const old = isFile(before, path) ? before.get(path) : undefined;
-      const object =
-        text === undefined ? old?.object : await git.text(['hash-object', '-w', '--stdin'], { input: text });
+      const object = text === undefined ? old?.object : await storeLike(git, old, text);
       entries.set(path, object ? { mode: old?.mode ?? '100644', object } : undefined);
     }
     await git.text(['read-tree', head.commit]);
@@ -45,4 +46,11 @@ export async function compose(
   } finally {
     await removeFolder(folder);
   }
+}
+
+async function storeLike(git: Git, old: TreeEntry | undefined, text: string): Promise<string> {
+  const bytes = old ? await git.bytes(['cat-file', 'blob', old.object]) : Buffer.alloc(0);
+  const bom = wideEncodingOf(bytes) && !text.startsWith(BOM) ? BOM : '';
+  const input = Readable.from(encode(bom + text, exactEncodingOf(bytes)));
+  return git.text(['hash-object', '-w', '--stdin'], { input });
 }

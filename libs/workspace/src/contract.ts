@@ -46,7 +46,7 @@ export interface Diff {
   files: DiffFile[];
 }
 
-/** A path to put back as the base has it, or lacks it, or else to give this text. */
+/** A path to put back as the base has it, or lacks it, or else to give this text in the base's encoding. */
 export interface Restoration {
   path: string;
   text?: string;

@@ -1,4 +1,5 @@
 import iconv from 'iconv-lite';
+import { isUtf8 } from 'node:buffer';
 
 /** The longer mark first, since UTF-32LE's starts with UTF-16LE's. */
 const WIDE = ['UTF-32LE', 'UTF-32BE', 'UTF-16LE', 'UTF-16BE'];
@@ -24,6 +25,9 @@ export function hasBom(bytes: Buffer, encoding: string): boolean {
 
 /** UTF-16 or UTF-32, where a byte-order mark says so. No encoding is ever guessed. */
 export const wideEncodingOf = (bytes: Buffer): string | undefined => WIDE.find((name) => hasBom(bytes, name));
+
+/** One in which the text can be saved again as the same bytes. Latin-1 is no guess: it has a character for each byte. */
+export const exactEncodingOf = (bytes: Buffer): string => wideEncodingOf(bytes) ?? (isUtf8(bytes) ? 'UTF-8' : 'latin1');
 
 /** Git calls a file binary for one NUL byte, which UTF-16 is full of and a program can carry in a comment. */
 export function isText(path: string, sample: Buffer): boolean {

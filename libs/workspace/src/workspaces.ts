@@ -15,7 +15,7 @@ import {
   type Workspace,
 } from './contract';
 import { readDiff } from './diff';
-import { decode, wideEncodingOf } from './encoding';
+import { decode, exactEncodingOf, wideEncodingOf } from './encoding';
 import { digest } from './digest';
 import { borrowing, Mirror } from './mirror';
 import { openWorkspace } from './open';
@@ -47,11 +47,14 @@ export class Workspaces {
     return filesOf(await (await this.mirror.base(source)).tree());
   }
 
-  /** The start of a file in the base commit, or in a change. Links are followed within the commit. */
+  /**
+   * The start of a file in the base commit, or in a change. Links are followed within the commit. With `exact`, the text
+   * is for a `Restoration` and not for a reader.
+   */
   async readFile(
     source: Source,
     path: string,
-    { change, maxBytes = MAX_FILE_BYTES }: { change?: Change; maxBytes?: number } = {},
+    { change, maxBytes = MAX_FILE_BYTES, exact }: { change?: Change; maxBytes?: number; exact?: boolean } = {},
   ): Promise<string | undefined> {
     const base = await this.mirror.base(source);
     const revision = change ? await this.mirror.change(base, change) : base;
@@ -66,7 +69,7 @@ export class Workspaces {
         if ((bytes += chunk.length) >= maxBytes) break;
       }
       const content = Buffer.concat(chunks).subarray(0, maxBytes);
-      const text = decode(content, wideEncodingOf(content) ?? 'UTF-8');
+      const text = decode(content, exact ? exactEncodingOf(content) : (wideEncodingOf(content) ?? 'UTF-8'));
       if (entry.mode !== LINK_MODE) return text;
       if (posix.isAbsolute(text)) break;
       at = posix.join(posix.dirname(at), text);

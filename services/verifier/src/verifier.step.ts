@@ -1,5 +1,5 @@
 import { checkVerifyChanges, checkVerifyCommands, linesOf, listPaths, testPathTest } from '@andon/guards';
-import { conflictedPaths, currentPlan, type Reason, type StepResult } from '@andon/run';
+import { conflictedPaths, currentPlan, type Change, type Reason, type StepResult } from '@andon/run';
 import { commandLine } from '@andon/settings';
 import { changeOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
@@ -101,12 +101,14 @@ export class VerifierStep implements StepHandler {
   private async steeringOf({ run }: Job): Promise<Steering> {
     const { source } = run;
     const change = changeOf(run);
+    const read = (path: string, at?: Change): Promise<string | undefined> =>
+      this.workspaces.readFile(source, path, { change: at, exact: true });
     return findSteering({
       commands: run.commands?.verify.map(commandLine) ?? [],
       touched: change.files,
       isTest: testPathTest(run.settings.project.testPaths),
-      base: { paths: await this.workspaces.listFiles(source), read: (path) => this.workspaces.readFile(source, path) },
-      readChanged: (path) => this.workspaces.readFile(source, path, { change }),
+      base: { paths: await this.workspaces.listFiles(source), read: (path) => read(path) },
+      readChanged: (path) => read(path, change),
     });
   }
 }

@@ -67,7 +67,7 @@ function restoreManifest(
   try {
     const text = restorer(before, after ?? '');
     if (text === undefined) return undefined;
-    return after === undefined || text === '' ? { path } : { path, text };
+    return after === undefined || text === '' || text === before ? { path } : { path, text };
   } catch {
     // What cannot be parsed cannot be compared in part.
     return { path };
