@@ -130,6 +130,17 @@ describe('signing in', () => {
     }
   });
 
+  test('a diff that hides a secret is not offered as a patch', async () => {
+    const page = await desk.signIn('viewer');
+    await page.route(`**/${eventful.change.diff}`, async (route) => {
+      const response = await route.fetch();
+      await route.fulfill({ response, body: (await response.text()).replace('\n+//', '\n+// [secret removed]') });
+    });
+    await page.goto(`/runs/${eventful.id}/diff`);
+    await shows(page.getByText(`andon diff ${eventful.id} >`));
+    expect(await page.getByRole('link', { name: 'Download' }).count()).toBe(0);
+  });
+
   test('a person without a role is told so', async () => {
     await shows((await desk.signIn('guest')).getByRole('alert').getByText('has no role'));
   });

@@ -105,3 +105,6 @@ export const flowSchema = z.object({
   steps: z.array(z.object({ node: z.string(), count: z.int(), medianMs: z.number(), p90Ms: z.number() })),
 });
 export type Flow = z.infer<typeof flowSchema>;
+
+/** A change's stored diff is made for reading. This pattern finds a line where it left bytes out, so that it cannot be applied. */
+export const BYTES_LEFT_OUT = '^(Binary files|encoding) |[\uFFFD␀]|\\[secret removed';

@@ -1,3 +1,4 @@
+import { BYTES_LEFT_OUT } from '@andon/protocol';
 import type { Command } from 'commander';
 import { text } from 'node:stream/consumers';
 import { isPurged } from '../audit/purged';
@@ -5,9 +6,6 @@ import { findRun } from '../runs/find-run';
 import { note, pour, printJson } from '../terminal/output';
 import { printPatch } from '../terminal/patch';
 import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
-
-// The stored diff is made for reading. These mark where it left bytes out.
-const BYTES_LEFT_OUT = /^(Binary files|encoding) |[\uFFFD␀]|\[secret removed/m;
 
 export const diff: Command = command('diff', "Print a run's change against its base commit", {
   more: 'Sent to a file or a pipe, it is a patch for `git apply`.',
@@ -31,7 +29,7 @@ export const diff: Command = command('diff', "Print a run's change against its b
     if (json) return printJson({ ...facts, diff: patch });
     if (!change) return note(`${id} has made no change. \`andon show ${id}\` says how far it got.`);
 
-    if (process.stdout.isTTY || !BYTES_LEFT_OUT.test(patch)) await printPatch(patch);
+    if (process.stdout.isTTY || !new RegExp(BYTES_LEFT_OUT, 'm').test(patch)) await printPatch(patch);
     else await pour(await (await import('../runs/exact-patch')).applicablePatch(connection.api, run, change, patch));
     if (!reviewed) note(`This change has not been accepted: ${id} is ${run.status}.`);
   });

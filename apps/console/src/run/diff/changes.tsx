@@ -1,6 +1,5 @@
 import { memo, useMemo, type ReactNode } from 'react';
-import { artifactUrl, useArtifact, type Run } from '../../api/runs';
-import { Download } from '../../parts/download';
+import { useArtifact, type Run } from '../../api/runs';
 import { useFilters } from '../../parts/forms';
 import { Card } from '../../parts/layout';
 import { Empty, Loaded } from '../../parts/states';
@@ -10,6 +9,7 @@ import { Findings, type Finding } from '../results';
 import { changesOf, filesOf } from './blocks';
 import { Contents } from './contents';
 import { FileDiff } from './file-diff';
+import { PatchDownload } from './patch-download';
 import { diffUrl, fileOf, Place, TOP } from './places';
 
 /** Files past this many lines start folded, as a lockfile would. */
@@ -91,9 +91,7 @@ export function Changes({ run }: { run: Run }): ReactNode {
           <Badge tone={change.refused ? 'bad' : 'idle'}>{change.refused ? 'Refused by a guard' : 'Not accepted'}</Badge>
         )}
         <span className="grow" />
-        <Download url={artifactUrl(change.diff)} name={`${run.id}.diff`}>
-          Download
-        </Download>
+        <PatchDownload run={run.id} hash={change.diff} isLatest={change.commit === run.change?.commit} />
       </div>
       <StoredPatch
         key={change.commit}
