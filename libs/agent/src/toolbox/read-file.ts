@@ -6,7 +6,7 @@ import { defineTool, filePath, linesThatFit, MAX_RESULT_BYTES, type ToolContext 
 import { ToolFailure } from './failure';
 import { asArgument, resolveFile } from './paths';
 import { PRINT_DECLARED_ENCODING, statedEncodingOf } from './saved-file';
-import { REQUIRE_FILE, runScript } from './script';
+import { REQUIRE_FILE, REQUIRE_ICONV, runScript } from './script';
 
 const MAX_LINES = 2000;
 const LINE_BYTES = 2000;
@@ -78,7 +78,8 @@ async function fetchLines(
   context: ToolContext,
   encoding = '',
 ): Promise<{ total: number; lines: string[] }> {
-  const { stdout } = await runScript(context, SCRIPT, [asArgument(file), encoding, ...selection]);
+  const script = (encoding && REQUIRE_ICONV) + SCRIPT;
+  const { stdout } = await runScript(context, script, [asArgument(file), encoding, ...selection]);
   const [declared, start = '', total, selected = ''] = stdout.split('\n');
   const sample = Buffer.from(start, 'base64');
   const stated = statedEncodingOf(sample, declared);

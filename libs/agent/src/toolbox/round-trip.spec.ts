@@ -141,6 +141,17 @@ describe('through the tools', () => {
     expect(await bytesOf(path)).toEqual(encode('\uFEFF$größe = 3 😀\r\nexit\r\n', name));
   });
 
+  it('fails with the cause where UTF-16 cannot be read for want of iconv', async () => {
+    const programs = 'base64 cat cut git grep head mktemp realpath rm sh stat tail tr xargs';
+    const hide = `p=$(mktemp -d); ln -s $(which ${programs}) "$p"; PATH=$p; exec "$@"`;
+    const exec = (command) => workspace.exec({ ...command, argv: ['sh', '-c', hide, 'sh', ...command.argv] });
+    const bare = toolboxOn({ exec });
+    const failure = { isError: true, content: expect.stringContaining('has no iconv program') };
+    expect(await bare.call('read_file', { path: 'UTF-16LE.txt' })).toEqual(failure);
+    expect(await bare.call('search', { pattern: 'exit' })).toEqual(failure);
+    expect(await bare.call('read_file', { path: 'nul.txt' })).toMatchObject({ isError: false });
+  });
+
   it("shows a UTF-16 file's text in the history", async () => {
     expect(await text('history', { commit: 'HEAD', path: 'UTF-16LE.txt' })).toContain('+$größe = 1');
   });

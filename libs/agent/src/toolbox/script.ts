@@ -25,6 +25,10 @@ export async function runScript(
   return result;
 }
 
+export const REQUIRE_ICONV = `
+  command -v iconv >/dev/null ||
+    { echo 'The sandbox has no iconv program, which is needed to read a file that is saved as UTF-16 or the like.' >&2; exit 1; }`;
+
 /** Ends a script unless `$1` is a regular file. Opening anything else, such as a pipe, could block. */
 export const REQUIRE_FILE = `
   fail() { printf '%s\\n' "$1" >&2; exit 1; }

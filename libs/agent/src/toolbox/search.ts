@@ -6,7 +6,7 @@ import { argument, defineTool, linesThatFit, type ToolContext } from './define';
 import { ToolFailure } from './failure';
 import { findFiles, GLOB_SYNTAX, includeIgnored, noFiles, showPath } from './list-files';
 import { asList, ROOT } from './paths';
-import { runScript } from './script';
+import { REQUIRE_ICONV, runScript } from './script';
 import { textFilesAmong } from './text-files';
 
 const MAX_MATCHES = 200;
@@ -17,7 +17,7 @@ const SEARCH = `
   grep -P -e "$1" /dev/null; [ $? -le 1 ] || exit 2
   xargs -0r grep -PaHnZ $2 -e "$1" -- | head -n "$3" | cut -b 1-6000`;
 // Takes an encoding and a file at a time.
-const SEARCH_WIDE = `
+const SEARCH_WIDE = `${REQUIRE_ICONV}
   xargs -0r -n2 sh -c 'iconv -c -f "$3" -t UTF-8 "$4" | grep -PaHnZ --label="$4" $2 -e "$1"; true' tool "$1" "$2" |
     head -n "$3" | cut -b 1-6000`;
 
