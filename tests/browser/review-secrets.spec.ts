@@ -12,6 +12,7 @@ const SHOWING = {
   canvas: `<canvas></canvas><script>document.querySelector('canvas').getContext('2d').fillText('${KEY}', 0, 20)</script>`,
   style: `<style>p::after { content: '${KEY}' }</style><p></p>`,
   image: '<img src="/key.svg">',
+  inline: `<img src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'><text y='20'>${KEY}</text></svg>">`,
 };
 const PAGES = {
   ...SHOWING,

@@ -9,3 +9,4 @@ export {
   type Span,
 } from './removal';
 export * from './secrets';
+export { spellingsOf } from './spellings';

@@ -1,4 +1,4 @@
-import { type Secrets, SHORTEST_SECRET } from '@andon/secrets';
+import { type Secrets, SHORTEST_SECRET, spellingsOf } from '@andon/secrets';
 
 /** A page may wrap a value, or show it in capitals. */
 const squeezed = (text: string): string => text.replace(/[\s\p{Cf}]/gu, '').toLowerCase();
@@ -8,7 +8,10 @@ const squeezed = (text: string): string => text.replace(/[\s\p{Cf}]/gu, '').toLo
  * passes into the sandbox counts, whatever its variable is called.
  */
 export function pictureSecretTest(secrets: Secrets, passed: readonly string[]): (text: string) => boolean {
-  const values = passed.map(squeezed).filter((value) => value.length >= SHORTEST_SECRET);
+  const values = passed
+    .filter((value) => squeezed(value).length >= SHORTEST_SECRET)
+    .flatMap(spellingsOf)
+    .map(squeezed);
   return (text) => {
     const shown = squeezed(text);
     return values.some((value) => shown.includes(value)) || secrets.clearKnown(text) !== text;

@@ -13,6 +13,7 @@ const READ = `(styles) => {
     if (/^(script|style|noscript|template)$/.test(node.localName)) return;
     if (node.nodeType === Node.ELEMENT_NODE) {
       if (!/^(password|hidden)$/.test(node.type)) values.push(node.value, node.placeholder, node.alt, node.label);
+      if (/^data:image.svg/i.test(node.src)) values.push(node.src);
       if (styles) values.push(...['::before', '::after'].map((part) => getComputedStyle(node, part).content));
       const root = node.shadowRoot ?? roots.get(node);
       if (root) walk(root);
