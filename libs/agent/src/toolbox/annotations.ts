@@ -46,13 +46,13 @@ export class Annotations {
     return this.clear(text);
   }
 
-  /** A prompt holds diffs, where two secrets must not read as one. */
+  /** A prompt holds diffs, where two secrets must not read as one, and texts that got their marks when they were stored. */
   clearPrompt(prompt: string): string {
     this.noteSigns(prompt, IN_DIFF);
     const cleared = this.secrets.clearKnown(prompt, { distinct: true });
-    if (cleared === prompt) return prompt;
-    this.noteSigns(MARKS_EXPLAINED + cleared, ANY_SECRET_MARK);
-    return `${cleared}\n\n${MARKS_EXPLAINED}`;
+    const shown = cleared === prompt ? prompt : `${cleared}\n\n${MARKS_EXPLAINED}`;
+    this.noteSigns(shown, ANY_SECRET_MARK);
+    return shown;
   }
 
   /** A note that the file holds already is its own words. */

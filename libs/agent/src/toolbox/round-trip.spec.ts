@@ -203,6 +203,16 @@ describe('through the tools', () => {
     expect(await sh(workspace, 'git status --short copy.txt long.txt')).toBe('');
   });
 
+  it("lets no mark be copied from a ticket, a plan or a check's output, which were cleared when stored", async () => {
+    const shown = annotations();
+    shown.clearPrompt(`Connect with the password ${MARK}.`);
+    const result = await toolboxOn(workspace, { annotations: shown }).call('write_file', {
+      path: 'new.js',
+      content: `url = "${MARK}"\n`,
+    });
+    expect(result).toEqual({ isError: true, content: expect.stringContaining("Andon's mark for a credential") });
+  });
+
   it('does not take the part that was read for the whole file, until the rest is read', async () => {
     const write = {
       path: 'long.txt',
