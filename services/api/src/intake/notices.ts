@@ -35,7 +35,7 @@ function invitation(run: Run, mention: string | undefined): string | undefined {
   if (needsMention(run)) return `Or grant it here, with \`${mention}\` in your reply.`;
   return resumptionOf(run.stop.reason.code) === 'answer'
     ? 'Or reply here, and the run goes on with your answer.'
-    : 'Or reply here once it is mended, and the run tries again.';
+    : 'Or reply here once it is mended, and the run tries again. No agent reads the words of that reply.';
 }
 
 /** Says things on forges and in Slack, through the delivery service. */
