@@ -36,6 +36,8 @@ interface Case {
   seconds: Step[][];
   author?: Person;
   seen?: Seen[];
+  /** Whether Andon had read the last body before the trigger. Unless a case says otherwise, only times can tell. */
+  wasRead?: boolean;
   /** The part that is asked about, or `runs`, where the forge tells of edits, and where it does not. */
   ends: [telling: string, silent: string];
 }
@@ -57,9 +59,16 @@ const CASES: Record<string, Case> = {
     seen: [saw(false)],
     ends: ['body', 'body'],
   },
+  "a body from the label's own second, with polling alone": {
+    seconds: [[label, body('outsider')]],
+    wasRead: false,
+    ends: ['body', 'body'],
+  },
+  'no edit of a body that Andon had not read': { seconds: [[label]], wasRead: false, ends: ['runs', 'body'] },
   'an edit that the label was delivered with': {
     seconds: [[body('outsider'), label]],
     seen: [saw(true)],
+    wasRead: false,
     ends: ['runs', 'runs'],
   },
   "an outsider's comment": { seconds: [[label], [comment('outsider')]], ends: ['runs', 'body'] },
@@ -122,6 +131,7 @@ export function describeEdits(serverOf: () => TestForge, isGitHub: boolean) {
         heard,
         trigger: { ...trigger, createdAt },
         seen: found.seen ?? [],
+        wasRead: found.wasRead ?? true,
       });
       expect(unseen?.part ?? 'runs').toBe(found.ends[isGitHub || visibility === 'public' ? 0 : 1]);
     });
@@ -129,7 +139,7 @@ export function describeEdits(serverOf: () => TestForge, isGitHub: boolean) {
     it('is read again when its text has changed since it was read', async () => {
       const [forge, number] = [await connect(), numbers.get(CASES["a writer's own issue"])];
       const [issue, [trigger]] = [await forge.issue(number), await forge.labellings(number, 'andon')];
-      const asked = { issue: { ...issue, body: 'Replaced since' }, heard: [], trigger, seen: [] };
+      const asked = { issue: { ...issue, body: 'Replaced since' }, heard: [], trigger, seen: [], wasRead: true };
       await expect(unseenText(forge, asked)).rejects.toThrow('read again');
     });
   });

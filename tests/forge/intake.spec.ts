@@ -134,6 +134,27 @@ it('finds a label, a closed pull request and its reopening by polling alone, and
   expect(await runsOn('Polled')).toHaveLength(1);
 });
 
+it('runs only a body that it had read before the label, where the forge tells of no edits', async () => {
+  const withheld = () => new Answer(403, { message: 'Not allowed' });
+  github.server.faults.set('POST /graphql', [withheld, withheld, withheld]);
+  const edited = await polled.openIssue('outsider', 'Swapped', TICKET);
+  await polled.label('writer', edited);
+  await polled.editIssue('outsider', edited, { body: 'Another text' });
+  const look = () =>
+    deliver(plant.url, 'issues', { repository: { full_name: 'acme/polled' }, issue: { number: edited } });
+  await look();
+  await plant.settled();
+  expect(polled.hosted.issues[edited - 1].said.map(({ body }) => body)).toEqual([
+    expect.stringContaining('does not say whether'),
+  ]);
+  expect(await runsOn('Swapped')).toEqual([]);
+
+  await polled.comment('writer', edited, '@andon go');
+  expect(await plant.runOf(look)).toMatchObject({
+    ticket: expect.stringContaining('Another text'),
+  });
+});
+
 it("runs an issue's URL, and asks nothing of a host that is no configured forge", async () => {
   const number = await hooked.openIssue('outsider', 'By URL', 'A first draft');
   await hooked.editIssue('outsider', number, { body: TICKET });

@@ -81,3 +81,8 @@ export function sightingOf(payload: unknown): Sighting | undefined {
     isEdit,
   };
 }
+
+const openingSchema = z.object({ action: z.literal('opened'), issue: z.object({ number: z.int(), body: prose }) });
+
+export const openedIssueOf = (payload: unknown): { number: number; body: string } | undefined =>
+  openingSchema.safeParse(payload).data?.issue;

@@ -62,6 +62,7 @@ export class Issues {
       await this.start({ hosted, forge, issue, heard: await fromWriters(forge, comments), earlier }, trigger);
     for (const { key } of fresh) await this.marks.set(`${ticketKey} ${key}`);
     if (fresh.length > 0) await this.sightings.forget(hosted, number);
+    await this.sightings.noteRead(hosted, issue);
     if (live?.stop) await this.conversations.resume(hosted, forge, number, live, await fromWriters(forge, comments));
   }
 
@@ -94,8 +95,7 @@ export class Issues {
       );
     if (earlier.length >= MOST_RUNS)
       return decline('capped', `This issue has had ${MOST_RUNS} runs. Start another with: andon run ISSUE_URL`);
-    const seen = await this.sightings.of(hosted, issue);
-    const unseen = await unseenText(forge, { issue, heard, trigger, seen });
+    const unseen = await unseenText(forge, { issue, heard, trigger, ...(await this.sightings.of(hosted, issue)) });
     if (unseen)
       return void (await this.notices.comment(
         hosted.repository,
@@ -115,7 +115,7 @@ export class Issues {
 function requestToConfirm({ project }: Hosted, { part, isCertain }: Unseen): string {
   const cause = isCertain
     ? `A bot or someone without write access edited ${part === 'comment' ? 'a comment' : `the ${part}`} after Andon was asked.`
-    : 'This issue changed after Andon was asked, and the forge does not say whether its text was edited.';
+    : 'The forge does not say whether the text was edited after Andon was asked.';
   return `Andon started no run. ${cause}\n\nRead the issue as it is now. To confirm it, take the label \`${project.label}\` off and put it on again, or reply with \`${project.mention}\`.`;
 }
 

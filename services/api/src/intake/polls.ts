@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { hasLabel, mentions, TRIGGER_AGE_MS } from './conversations';
 import { Marks } from './marks';
 import { Projects } from './projects';
+import { Sightings } from './sightings';
 import { Tasks } from './tasks';
 
 /** The forge's clock is not ours. */
@@ -15,6 +16,7 @@ export class Polls {
     private readonly database: Database,
     private readonly marks: Marks,
     private readonly projects: Projects,
+    private readonly sightings: Sightings,
     private readonly tasks: Tasks,
   ) {}
 
@@ -38,7 +40,9 @@ export class Polls {
       [key],
     );
     const mentioned = [...changed, ...comments].filter(({ body }) => mentions(body, hosted.project.mention));
-    for (const number of new Set([...labelled, ...mentioned, ...watched].map((found) => found.number))) {
+    const numbers = new Set([...labelled, ...mentioned, ...watched].map((found) => found.number));
+    for (const issue of changed) if (!numbers.has(issue.number)) await this.sightings.noteRead(hosted, issue);
+    for (const number of numbers) {
       await this.tasks.ask({ kind: 'examine', project: hosted.projectName, repository: key, number });
     }
     await this.marks.set(`polled ${key}`, startedAt.toISOString());

@@ -5,14 +5,15 @@ import { hasLabel, mentions } from './conversations';
 import { Marks } from './marks';
 import type { Hosted } from './projects';
 import { keyOfIssue } from './tickets';
-import type { Seen } from './unseen-text';
+import type { Asked, Seen } from './unseen-text';
 
 const PARTS = ['title', 'body'] as const;
 
 const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 const prefixOf = ({ repository }: Hosted, number: number): string => `${keyOfIssue(repository, number)} seen `;
+const readKeyOf = ({ repository }: Hosted, number: number): string => `${keyOfIssue(repository, number)} read`;
 
-/** Remembers, from signed deliveries, which text people had before them when they asked for a run or edited an issue. */
+/** Remembers which text an issue had: when Andon last read it, and when people asked for a run or edited it. */
 @Injectable()
 export class Sightings {
   constructor(private readonly marks: Marks) {}
@@ -30,11 +31,17 @@ export class Sightings {
     }
   }
 
-  async of(hosted: Hosted, issue: Issue): Promise<Seen[]> {
-    return (await this.marks.under(prefixOf(hosted, issue.number))).map((value) => {
-      const { digest, ...seen } = JSON.parse(value) as Omit<Seen, 'isCurrent'> & { digest: string };
-      return { ...seen, isCurrent: digest === digestOf(issue[seen.part]) };
+  /** Only for a body that is older than every label and mention that has yet to be dealt with. */
+  noteRead(hosted: Hosted, { number, body }: Pick<Issue, 'number' | 'body'>): Promise<void> {
+    return this.marks.set(readKeyOf(hosted, number), digestOf(body));
+  }
+
+  async of(hosted: Hosted, issue: Issue): Promise<Pick<Asked, 'seen' | 'wasRead'>> {
+    const seen = (await this.marks.under(prefixOf(hosted, issue.number))).map((value) => {
+      const { digest, ...noted } = JSON.parse(value) as Omit<Seen, 'isCurrent'> & { digest: string };
+      return { ...noted, isCurrent: digest === digestOf(issue[noted.part]) };
     });
+    return { seen, wasRead: (await this.marks.get(readKeyOf(hosted, issue.number))) === digestOf(issue.body) };
   }
 
   /** Once a request is dealt with, so that they say nothing about the next, whose delivery may be lost. */

@@ -22,6 +22,8 @@ export interface Asked {
   heard: readonly Comment[];
   trigger: Act;
   seen: readonly Seen[];
+  /** Andon read this same body before the trigger. */
+  wasRead: boolean;
 }
 
 const timeOf = ({ createdAt }: Act): number => Date.parse(createdAt);
@@ -60,7 +62,7 @@ export async function unseenText(forge: Forge, asked: Asked): Promise<Unseen | u
 /** For a forge that does not say when a body was edited, or by whom. */
 async function isBodyKnown(
   forge: Forge,
-  { issue, heard, trigger, seen }: Asked,
+  { issue, heard, trigger, seen, wasRead }: Asked,
   events: readonly IssueEvent[],
 ): Promise<boolean> {
   if (await isEntitled(forge, issue)) return true;
@@ -68,7 +70,8 @@ async function isBodyKnown(
   for (const { login, isCurrent, isEdit } of bodies) {
     if (isCurrent && (isEdit ? await forge.canWrite(login) : login === trigger.login)) return true;
   }
-  if (bodies.some(({ login, isEdit }) => login === trigger.login && !isEdit)) return false;
+  // Times alone cannot tell a label from a label with an edit in the same second.
+  if (!wasRead || bodies.some(({ login, isEdit }) => login === trigger.login && !isEdit)) return false;
   // Nothing has happened to the issue since the asker was last at it. Another's comment could be covering an edit.
   const own = [trigger, ...events, ...heard].filter(({ login }) => login === trigger.login);
   return own.some((act) => timeOf(act) >= Date.parse(issue.updatedAt));

@@ -1,4 +1,4 @@
-import { hintOf, isSigned, isSignedBySlack, sightingOf } from '@andon/forge';
+import { hintOf, isSigned, isSignedBySlack, openedIssueOf, sightingOf } from '@andon/forge';
 import { keyOfRepository, type ForgeRepository } from '@andon/run';
 import { Database } from '@andon/store';
 import { Controller, HttpCode, Post, Req } from '@nestjs/common';
@@ -105,6 +105,9 @@ export class WebhooksController {
 
     const sighting = sightingOf(payload);
     if (sighting && hint.number) await this.sightings.note(hosted, hint.number, sighting);
+    // A label that follows at once can be found before its own delivery arrives.
+    const opened = openedIssueOf(payload);
+    if (opened) await this.sightings.noteRead(hosted, opened);
     const repository = keyOfRepository(hosted.repository);
     const concerned = hint.number
       ? [{ number: hint.number }]
