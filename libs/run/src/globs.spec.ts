@@ -51,6 +51,14 @@ describe('globs', () => {
     ['{{name}}/c++/$id', '{{name}}/c++/$id/a', 'name/c/a'],
     ['{a,b}/**', '{a,b}/c', 'c/a'],
     ['(a|b)/**', 'b/c', 'c/a'],
+    ['infra/**, ', 'infra/a', 'src/a'],
+    ['infra;', 'infra/a', 'src/a'],
+    ['“infra/**”', 'infra/a', 'src/a'],
+    ['[infra]', 'infra/a', 'src/a'],
+    ['[id]', '[id]/a', 'src/a'],
+    ['{infra/**}', 'infra/a', 'src/a'],
+    ['{a/**,b/**}', 'a/c/d', 'c/a'],
+    ['infra/**.tf', 'infra/a/b.tf', 'infra/a/b.md'],
     ['@(a)/**', 'a/c', 'c/a'],
   ])('read %j as meant', (glob, inside, outside) => {
     expect([matcherOf([glob])(inside), matcherOf([glob])(outside)]).toEqual([true, false]);

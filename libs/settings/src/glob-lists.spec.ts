@@ -15,6 +15,8 @@ it.each([
   ['\\\\server\\shop', 'no drive or host'],
   ['~/shop/infra', 'no drive or host'],
   ['src/*.{js', 'close each brace'],
+  ['infra\build', 'no invisible character'],
+  ['infra/**\u200B', 'no invisible character'],
   ['""', 'must name a path'],
   ['a'.repeat(1025), 'at most 1024'],
 ])('refuses the glob %#, and names the cause', (glob, cause) => {

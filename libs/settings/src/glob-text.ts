@@ -6,10 +6,13 @@ import { posix } from 'node:path';
 const KEPT_WHOLE = /\\[ ,;]|\{(?:[^{}]|\{[^{}]*\})*\}|\[[^[\]]*\]|\([^()]*\)/;
 const PUNCTUATION = /[,;\n]/;
 const BLANK = /\s/;
-const QUOTED = /^(['"`])([^'"`]*)\1$/;
+const QUOTED = /^(['"`])([^'"`]*)\1$|^[“‘]([^”’]*)[”’]$/;
+const LAST_SEPARATOR = /(?<![\\,;])[,;]+\s*$/;
+/** As a list of one is typed, and as a folder such as `[id]` is named. */
+const WRAPPED = /^\[ *[\w.][^[\]]*\w *\]$|^\{ *[\w.*][^{},]*[\w*/] *\}$/;
 const BRACKETED_LIST = /^\[(.*[/*,].*)\]$/s;
 
-const unquoted = (text: string): string => text.trim().replace(QUOTED, '$2').trim();
+const unquoted = (text: string): string => text.trim().replace(QUOTED, '$2$3').trim();
 
 function splitAt(separator: RegExp, text: string): string[] {
   const pieces = [''];
@@ -31,7 +34,7 @@ const endsGlob = (piece: string, next: string): boolean =>
 
 /** The globs of one entry, which is several when it cannot be anything but a list. */
 export function globsIn(entry: string): string[] {
-  const text = unquoted(entry);
+  const text = unquoted(unquoted(entry).replace(LAST_SEPARATOR, ''));
   const [, listed] = BRACKETED_LIST.exec(text) ?? [];
   // `[id]/[slug]` starts and ends with a bracket too.
   if (listed !== undefined && !/^[^[]*\]/.test(listed)) return splitAt(PUNCTUATION, listed);
@@ -40,14 +43,20 @@ export function globsIn(entry: string): string[] {
   return isList ? pieces : [text].filter(Boolean);
 }
 
-/** From the root, with `/` between its names and nowhere else. */
-const tidy = (glob: string): string => posix.normalize(`./${glob}`).replace(/\/$/, '').replace(/^\.$/, '**');
+/** From the root, with `/` between its names and nowhere else. As in CI files, `**.tf` reaches into every folder. */
+const tidy = (glob: string): string =>
+  posix
+    .normalize(`./${glob}`)
+    .replace(/\/$/, '')
+    .replace(/^\.$/, '**')
+    .replace(/(?<![^/])\*\*(?=[\w.-])/g, '**/*');
 
 /** A backslash is a separator on Windows and an escape elsewhere, and where it could be either, a glob has two spellings. */
 export function spellingsOf(glob: string): string[] {
   const text = glob
     .normalize('NFC')
     .replace(/\{[^{}]*\}/g, (choices) => choices.replace(/(?<=[{,]) +|(?<! ) +(?=[,}])/g, ''));
+  if (WRAPPED.test(text)) return [tidy(text), ...spellingsOf(text.slice(1, -1).trim())];
   if (/\\[\])} ,;]/.test(text)) return [tidy(text)];
   const windows = tidy(text.replaceAll('\\', '/'));
   return /\\[\w.]|\\$/.test(text) || !text.includes('\\') ? [windows] : [tidy(text), windows];
@@ -61,6 +70,9 @@ export function globProblem(entry: string): string | undefined {
   const globs = globsIn(entry);
   const has = (pattern: RegExp): boolean => globs.some((glob) => pattern.test(glob));
   if (globs.length === 0) return 'must name a path';
+  // In double quotes, YAML and JSON read the `\b` of `infra\build` as one character.
+  if (has(/[\p{Cc}\u200B\u200E\u200F\u2060]/u))
+    return 'must hold no invisible character, such as a \\ makes in double quotes';
   if (has(/^!(?!\()/)) return 'must name the paths that are meant, since a leading ! takes none away';
   if (has(/(^|[/\\])\.\.($|[/\\])/)) return 'must start at the root of the repository, with no .. in it';
   if (has(/^([A-Za-z]:|~[/\\]|\\\\|\w+:\/\/)/))
