@@ -14,7 +14,16 @@ describe('what CI takes in', () => {
   });
 
   it('is the local actions of workflows, and theirs', async () => {
-    const steps = ['./tools/setup/', 'actions/checkout@v4.1', './.github/actions/a', './', '.', './tools/setup/'];
+    const steps = [
+      './tools/setup/',
+      'actions/checkout@v4.1',
+      './.github/actions/a',
+      './',
+      '.',
+      './.',
+      './a/..',
+      './tools/setup/',
+    ];
     expect(
       await includesOf({
         '.forgejo/workflows/ci.yml': `steps:\r\n${steps.map((used) => `  - uses: ${used}\r\n`).join('')}causes: ./src\r\n`,

@@ -42,7 +42,7 @@ const SYSTEMS: System[] = [
     includes: (text) =>
       valuesAt(/\buses$/, text)
         .filter((used) => used.startsWith('.'))
-        .map((used) => (/^\.\/?$/.test(used) ? 'action.{yml,yaml}' : used)),
+        .map((used) => (posix.join(used, '/') === './' ? 'action.{yml,yaml}' : used)),
     follows: /\baction\.ya?ml$/,
   },
   {

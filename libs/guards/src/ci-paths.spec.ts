@@ -20,7 +20,8 @@ describe('the files of CI systems', () => {
       .drone.jsonnet .woodpecker.yml .woodpecker/test.yaml .buildkite/pipeline.yml buildkite.yml buildkite/pipeline.yml
       appveyor.yml .appveyor.yml .cirrus.yml .cirrus.star .semaphore/semaphore.yml .teamcity/settings.kts cloudbuild.yaml
       api/cloudbuild.json prod.cloudbuild.yaml buildspec.yml ci/buildspec_test.yml .tekton/push.yaml .build.yml
-      .builds/alpine.yml bitrise.yml codemagic.yaml .zuul.yaml zuul.d/jobs.yaml .harness/a.yaml .ci/run`),
+      .builds/alpine.yml bitrise.yml codemagic.yaml .zuul.yaml zuul.d/jobs.yaml .harness/a.yaml .ci/run
+      bamboo-specs/bamboo.yml .taskcluster.yml screwdriver.yaml .buddy/a.yml .eas/workflows/a.yml ci.gocd.yaml`),
   )('include %s', (path) => {
     expect(isCiFile(path)).toBe(true);
   });
