@@ -20,12 +20,19 @@ x-sandboxed: &sandboxed
   image: ${ANDON_TOOLCHAIN_IMAGE:-andon}
   security_opt: [no-new-privileges:true, seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 
+x-proxy: &proxy
+  HTTPS_PROXY:
+  HTTP_PROXY:
+  NO_PROXY:
+
 x-owner: &owner
+  <<: *proxy
   ANDON_DATABASE_URL: postgres://andon:${ANDON_DATABASE_PASSWORD:?Write .env with `andon fleet secrets`}@postgres/andon
   ANDON_NATS_URL: nats://nats:4222
   OTEL_EXPORTER_OTLP_ENDPOINT:
 
 x-step: &step
+  <<: *proxy
   ANDON_DATABASE_URL: &step-database postgres://andon_steps:${ANDON_STEP_DATABASE_PASSWORD:?}@postgres/andon
   ANDON_NATS_URL: nats://nats:4222
   ANDON_DRAIN_SECONDS: 600

@@ -31,6 +31,10 @@ it.each(SERVICES)('gives %s only its own credentials', (service) => {
   expect(secretKeys.includes('ANDON_DATABASE_URL')).toBe(isOwner);
 });
 
+it.each(SERVICES)('passes the proxy variables on to %s', (service) => {
+  expect(compose[service].environment).toMatchObject({ HTTPS_PROXY: null, HTTP_PROXY: null, NO_PROXY: null });
+});
+
 it.each(SERVICES)('lets %s create namespaces only if it runs sandboxes', (service) => {
   const runsSandboxes = !['engine', 'api', 'delivery'].includes(service);
   const lifted = compose[service].security_opt.filter((option) => option.endsWith('=unconfined'));
