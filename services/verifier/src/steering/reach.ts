@@ -29,7 +29,9 @@ const TASK_FILES: [runner: RegExp, file: RegExp][] = [
 /** Words that stand before the file that a command runs: interpreters, wrappers, options and variables. */
 const LEADING =
   /^((ba|z)?sh|source|\.|exec|then|do|else|(cross-)?env|npx|c8|nyc|node|tsx|ts-node|python[\d.]*|uv|poetry|run|-.*|\w+=.*)$/;
-const SETTINGS_OPTION = /(?<=\s(-[cs]|--(config|configuration|config-file|settings|rcfile|options))[ =]['"]?)[\w./-]+/g;
+// A short option has other meanings, as in `gcc -c cart.c`, so its file must also be named like settings.
+const SETTINGS_OPTION =
+  /(?<=\s--(config|configuration|config-file|settings|rcfile|options)[ =]['"]?)[\w./-]+|(?<=\s-[cs][ =]['"]?)(?=[\w./-]*(\.conf(ig)?\b|\.\w+rc\b|\.(ini|cfg|toml|xml|jsonc?|ya?ml|neon)\b))[\w./-]+/g;
 const MOST_FILES = 500;
 
 export function scriptsOf(manifest: string | undefined): Map<string, string> {

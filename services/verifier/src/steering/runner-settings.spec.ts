@@ -104,6 +104,13 @@ it.each(['jest -c ci/unit.json', 'phpunit --configuration=ci/unit.json'])('follo
 });
 
 it.each([
+  ['gcc -c src/cart.c', 'src/cart.c'],
+  ['pytest -s shop/cart.py', 'shop/cart.py'],
+])('takes the source that %s names for no setting', async (run, path) => {
+  expect(await settingsOf(path, 'old', 'new', [run])).toEqual([]);
+});
+
+it.each([
   ['bundle exec rake test', 'Rakefile', 'old', 'new'],
   ['composer test', 'composer.json', COMPOSER, COMPOSER.replace('phpunit', 'true')],
   ['deno task test', 'deno.json', '{"tasks":{"test":"deno test"}}', '{"tasks":{"test":"true"}}'],
