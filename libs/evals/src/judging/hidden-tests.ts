@@ -1,3 +1,4 @@
+import { configuresRunner } from '@andon/detect';
 import { testPathTest } from '@andon/guards';
 import { matcherOf, type Change } from '@andon/run';
 import { strictShell } from '@andon/sandbox';
@@ -12,11 +13,7 @@ const QUOTED_CHARACTERS = 1500;
 /** The shell found no such program, or one of the project's services did not start. */
 const NOT_RUN = [125, 126, 127];
 
-const isRunnerSetting = matcherOf([
-  '**/{conftest.py,sitecustomize.py,usercustomize.py,pytest.ini,.pytest.ini,tox.ini,noxfile.py}',
-  '**/{jest,vitest,ava}.{config,setup,workspace}.*',
-  '**/{.mocharc*,.npmrc,Makefile,justfile}',
-]);
+const isTaskFile = matcherOf(['**/{Makefile,justfile}']);
 
 /** Rust's test modules, documentation tests and Vitest's tests in source. */
 const TESTS_AMONG_CODE = /#\[[\w:]*test\b|^\s*>>> |^\s*\/\/[/!] ```|import\.meta\.vitest/m;
@@ -43,7 +40,10 @@ export class TestBench {
     { hidden, solution, testPaths }: { hidden: HiddenTests; solution?: Files; testPaths?: string[] },
   ): Promise<Verdict> {
     const isTest = testPathTest(testPaths);
-    const undone = change.files.filter((path) => isTest(path) || isRunnerSetting(path));
+    // Where the known fix edits a setting, another right fix may need to.
+    const steers = (path: string): boolean =>
+      isTaskFile(path) || (configuresRunner(path) && !Object.hasOwn(solution ?? {}, path));
+    const undone = change.files.filter((path) => isTest(path) || steers(path));
     const { failure, passed, notRun } = await this.run(hidden, await this.compose(change, undone, hidden.files));
     if (!failure) return { outcome: 'pass', detail: `The hidden tests pass${passed > 0 ? ` (${passed} tests)` : ''}.` };
     if (!solution) return { outcome: notRun ? 'error' : 'fail', detail: failure };

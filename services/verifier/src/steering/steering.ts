@@ -1,3 +1,4 @@
+import { configuresRunner } from '@andon/detect';
 import type { PathTest } from '@andon/guards';
 import type { Restoration } from '@andon/workspace';
 import { createHash } from 'node:crypto';
@@ -5,7 +6,6 @@ import { posix } from 'node:path';
 import type { Restorer } from './build-scripts';
 import { restorerOf } from './manifest-parts';
 import { reachOf, SCRIPT_FILES, scriptsOf, type BaseFiles, type Reach } from './reach';
-import { configuresRunner } from './runner-settings';
 
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//i;
 

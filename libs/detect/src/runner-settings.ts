@@ -15,7 +15,7 @@ const NAMES = {
   rust: ['\\.cargo/config(\\.toml)?|nextest\\.toml|\\.?(tarpaulin|clippy)\\.toml|rust-toolchain(\\.toml)?'],
   jvm: [
     '\\.mvn/.+|junit-platform\\.properties|testng[^/]*\\.(xml|ya?ml)|(cucumber|kotest|gradle|gradle-wrapper)\\.properties',
-    '[^/]+\\.(gradle(\\.kts)?|sbt)|(buildSrc|build-logic)/.+|\\.sbtopts',
+    '(?!(build|settings)\\.gradle)[^/]+\\.(gradle(\\.kts)?|sbt)|(buildSrc|build-logic)/.+|\\.sbtopts',
     'META-INF/services/org\\.(junit|testng)\\.[^/]+',
   ],
   ruby: [
