@@ -51,7 +51,7 @@ it('takes a ticket to a reviewed branch, and records what each step cost', async
   const events = await site.events(run.id);
   const guards = new Set(events.filter((event) => event.type === 'guard.passed').map((event) => event.data.guard));
   expect([...guards].sort().join()).toBe(
-    'base_tests,citations,cost_budget,diff_size,empty_diff,links,protected_path,scope,secrets,step_budget,tool_rights,verify_changed,verify_commands',
+    'base_tests,citations,cost_budget,diff_size,empty_diff,links,lockfiles,protected_path,scope,secrets,step_budget,tool_rights,verify_changed,verify_commands',
   );
   expect(JSON.stringify(events)).not.toMatch(/two pens|My verdict/i);
 });
