@@ -56,11 +56,16 @@ function isGivingUp(node: Node | undefined): boolean {
   );
 }
 
-/** `[ -f x ] && run` and `grep -q x file && exit 1` are an `if` in fewer words. */
-const isBranch = ({ commands }: AndOr): boolean =>
-  commands.slice(0, -1).every(isCondition) ||
-  JUMPS.includes(nameOf(lastOf(commands.at(-1)))) ||
-  isGivingUp(commands.at(-1));
+const isQuery = (node: PipelineNode): boolean =>
+  node.type === 'Pipeline' ? node.commands.every(isQuery) : isCondition(node) || TEXT_TOOLS.includes(nameOf(node));
+
+/** `[ -f x ] && run` and `grep -q x file && exit 1` are an `if` in fewer words. `npm test && exit 0` is a check. */
+function isBranch({ commands }: AndOr): boolean {
+  const [left, last] = [commands.slice(0, -1), commands.at(-1)];
+  if (left.every(isCondition) || isGivingUp(last)) return true;
+  const name = nameOf(lastOf(last));
+  return name === 'exit' ? left.every(isQuery) : JUMPS.includes(name);
+}
 
 /** Whether it can go on past a failure, as a list does to the left of `&&` or `||`, where `set -e` is off. */
 function isList(node: Node, scope: Scope): boolean {
