@@ -219,6 +219,9 @@ describe('a watcher', () => {
     await answerTo('$JS.API.CONSUMER.DURABLE.CREATE.ANDON_EVENTS.archive', request);
     await answerTo(`${CREATE}.archive`, request);
     await answerTo(CREATE, { ...request, config: { ...request.config, durable_name: undefined, name: 'archive' } });
+    // The server goes by the name in the subject.
+    const misnamed = { ...request, config: { ...request.config, durable_name: undefined, name: 'other' } };
+    await answerTo(`${CREATE}.archive`, misnamed);
     await expect(
       (await jetstreamManager(await as('watcher'))).consumers.delete('ANDON_EVENTS', 'archive'),
     ).rejects.toThrow();

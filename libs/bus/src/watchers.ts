@@ -52,8 +52,11 @@ async function create(bus: Bus, api: string, message: Msg): Promise<Uint8Array> 
   const { data: request, error } = requestSchema.safeParse(JSON.parse(message.string() || 'null'));
   if (!request) throw new Forbidden(z.prettifyError(error));
   const { config } = request;
-  const [, namedInSubject] = api.split(`${EVENT_STREAM}.`).map((rest) => rest.split('.')[0]);
-  const existing = await findConsumer(bus, config.durable_name || config.name || namedInSubject);
+  const tokens = api.split('.');
+  const names = [tokens[tokens.indexOf(EVENT_STREAM) + 1], config.durable_name, config.name].filter(Boolean);
+  // The server might go by another of them than the one that is checked here.
+  if (new Set(names).size > 1) throw new Forbidden(`The request names several consumers: ${names.join(', ')}.`);
+  const existing = await findConsumer(bus, names[0]);
   if (existing && !isWatchers(existing)) {
     // Programs ask for their consumer at each start.
     const present: Record<string, unknown> = { ...existing.config };
