@@ -1,4 +1,4 @@
-import { call, createSite, eventually, TICKET, triaged, type Site } from '@andon/testing';
+import { call, createSite, eventually, git, TICKET, triaged, type Site } from '@andon/testing';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
@@ -132,6 +132,8 @@ it('has each command of the CLI take effect once, though the first answer to it 
     const before = await countRuns();
     const command = ['run', TICKET, '--repo', repo, '--detach', '--max-cost', '0.000001', '--idempotency-key', 'job-7'];
     const { id, exitCode } = await site.json(...command);
+    // A job that runs again has fetched what is new.
+    git(repo, 'tag', 'v2');
     expect([exitCode, (await site.json(...command)).id, await countRuns()]).toEqual([0, id, before + 1]);
     for (const args of [
       ['retry', id, '--max-cost', '5'],

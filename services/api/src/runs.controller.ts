@@ -58,8 +58,9 @@ export class RunsController {
   })
   async start(@Body() body: unknown, @Actor() actor: string, @RequestKey() key?: string): Promise<RunView> {
     const request = parseRequest(startRequestSchema, body);
-    // A client that packs the same base again may get other bundles.
-    const content = { ...request, source: { ...request.source, bundles: [] } };
+    // The same base may be packed anew, from a clone that has since been deepened or has gained tags and branches.
+    const { location, baseCommit, parents } = request.source;
+    const content = { ...request, source: { location, baseCommit, parents }, branchPrefix: undefined };
     return this.views.of(
       await this.idempotency.once(key, content, (repeatable) => this.requests.fromUpload(request, actor, repeatable)),
     );
