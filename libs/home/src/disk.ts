@@ -13,8 +13,8 @@ export const ROOM_TO_WRITE: Room = { bytes: MB, inodes: 16 };
 /** With less, no run or step begins, which leaves the database what it needs to record those under way. */
 export const ROOM_TO_BEGIN: Room = { bytes: 16 * MB, inodes: 256 };
 
-/** The C library's words, which programs pass on, and Node's. */
-export const FULL_DISK_WORDS = /No space left on device|Disk quota exceeded|\bENOSPC\b|\bEDQUOT\b/i;
+/** The C library's words, which programs pass on, git's own and Node's. */
+export const FULL_DISK_WORDS = /No space left on device|Disk quota exceeded|Out of diskspace|\bENOSPC\b|\bEDQUOT\b/i;
 /** PostgreSQL's is 53100. Node 20 has no name for the quota's error, and gives its number. */
 const FULL_DISK_CODES: unknown[] = ['ENOSPC', 'EDQUOT', '53100', 'Unknown system error -122'];
 

@@ -38,6 +38,17 @@ it.each([{ outcome: 'passed' }, stoppedWith('needs_information')])('keeps the pa
   expect(await handlerOf(() => (disk.fill(), outcome)).perform(job())).toBe(outcome);
 });
 
+it('names the temporary folder when that is the full one, and goes on once it has room', async () => {
+  const perform = () => Promise.reject(new Error('The socket cannot be made'));
+  const handler = new FullDiskHandler({ perform }, temporaryFolder(), disk.outside);
+  disk.fill();
+  const named = { code: 'disk_full', message: expect.stringContaining(disk.outside) };
+  expect(await handler.perform(job())).toMatchObject({ reason: named });
+  const performing = handler.perform(job(60_000));
+  setImmediate(() => disk.free());
+  await expect(performing).rejects.toThrow(RoomAgain);
+});
+
 it('leaves other faults as they are while the disk has room', async () => {
   const outcome = stoppedWith('setup_failed');
   expect(await handlerOf(() => outcome).perform(job())).toBe(outcome);
@@ -47,6 +58,7 @@ it('leaves other faults as they are while the disk has room', async () => {
 it.each([
   ['a quota', { code: 'EDQUOT' }],
   ["git's words", new Error('The bundle cannot be read', { cause: new Error('write: Disk quota exceeded') })],
+  ["git's words for an index", new Error("fatal: sha1 file 'index.lock' write error. Out of diskspace")],
   ["the database's disk", { code: '53100' }],
 ])('tries once more after %s, and not again with no more room', async (_, fault) => {
   const handler = handlerOf(() => Promise.reject(fault));

@@ -2,6 +2,7 @@ import { log } from '@andon/bus';
 import { isDiskFull, lackOfRoom, ROOM_TO_BEGIN, ROOM_TO_WRITE, roomIn, waitForRoom, type Room } from '@andon/home';
 import { resumptionOf } from '@andon/run';
 import { isDatabaseFull } from '@andon/store';
+import { tmpdir } from 'node:os';
 import { stopped, type Job, type Outcome, type StepHandler } from './job';
 
 /** The disk has room again. The step is handed back, which counts as no crash, and starts over with all its time. */
@@ -24,6 +25,7 @@ export class FullDiskHandler implements StepHandler {
   constructor(
     private readonly handler: StepHandler,
     private readonly folder: string,
+    private readonly temporaryFolder: string = tmpdir(),
   ) {}
 
   async perform(job: Job): Promise<Outcome> {
@@ -31,18 +33,24 @@ export class FullDiskHandler implements StepHandler {
     if (lackOfRoom(this.folder, ROOM_TO_BEGIN, had)) return this.wait(job, ROOM_TO_BEGIN);
     let fault: unknown;
     try {
-      const outcome = await this.showingLack(job, ROOM_TO_BEGIN, () => this.handler.perform(job));
+      const outcome = await this.showingLack(job, this.folder, ROOM_TO_BEGIN, () => this.handler.perform(job));
       const blamesMachine = 'reason' in outcome && outcome.reason && resumptionOf(outcome.reason.code) === 'retry';
-      if (!blamesMachine || !lackOfRoom(this.folder, ROOM_TO_WRITE)) return outcome;
+      if (!blamesMachine || !this.fullFolder()) return outcome;
     } catch (error) {
-      if (job.signal.aborted || !(isDiskFull(error) || lackOfRoom(this.folder, ROOM_TO_WRITE))) throw error;
+      if (job.signal.aborted || !(isDiskFull(error) || this.fullFolder())) throw error;
       fault = error;
     }
     log.warn({ runId: job.run.id, node: job.step.node }, 'A step met a full disk');
+    if (this.fullFolder() === this.temporaryFolder) return this.wait(job, ROOM_TO_WRITE, this.temporaryFolder);
     if (this.isFirstFailure(job)) return this.wait(job, ROOM_TO_BEGIN);
     if (isDatabaseFull(fault)) return stopped({ code: 'disk_full', message: "The database's disk is full." });
     // With no more room than last time, the step would fill the disk over and over.
     return this.wait(job, moreThan(had));
+  }
+
+  /** The temporary folder holds only small files, but often has a disk of its own. */
+  private fullFolder(): string | undefined {
+    return [this.folder, this.temporaryFolder].find((folder) => lackOfRoom(folder, ROOM_TO_WRITE));
   }
 
   private isFirstFailure({ run, step }: Job): boolean {
@@ -53,19 +61,19 @@ export class FullDiskHandler implements StepHandler {
     return true;
   }
 
-  private async wait(job: Job, needed: Room): Promise<Outcome> {
+  private async wait(job: Job, needed: Room, folder = this.folder): Promise<Outcome> {
     const patience = { timeoutMs: job.remainingMs, signal: job.signal };
-    const lack = await this.showingLack(job, needed, () => waitForRoom(this.folder, needed, patience));
+    const lack = await this.showingLack(job, folder, needed, () => waitForRoom(folder, needed, patience));
     if (!lack) throw new RoomAgain();
     return stopped({ code: 'disk_full', message: lack.message });
   }
 
   /** A command, deep inside the step, waits for room in silence. */
-  private async showingLack<T>(job: Job, needed: Room, work: () => Promise<T>): Promise<T> {
+  private async showingLack<T>(job: Job, folder: string, needed: Room, work: () => Promise<T>): Promise<T> {
     let [own, shown] = [job.progress.activity, ''];
     const timer = setInterval(() => {
       if (job.progress.activity !== shown) own = job.progress.activity;
-      shown = lackOfRoom(this.folder, needed)?.message ?? own;
+      shown = lackOfRoom(folder, needed)?.message ?? own;
       if (job.progress.activity !== shown) job.report(shown);
     }, NOTICE_MS);
     return work().finally(() => clearInterval(timer));
