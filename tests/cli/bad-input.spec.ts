@@ -93,3 +93,15 @@ describe('run refuses, in one message and before any stack starts,', () => {
 
   it('a home that is a file', () => expectRefusal(/ANDON_HOME/, [TICKET], { ANDON_HOME: site.file('a-file', '') }));
 });
+
+it.each([
+  ['up --detach', '2.25.1', '2.34'],
+  ['service coder', '2.25.1', '2.34'],
+  ['service delivery', '2.34.1', '2.38'],
+])('%s refuses git %s, and asks for %s', async (command, version, needed) => {
+  const old = site.file('old/git', `#!/bin/sh\necho git version ${version}\n`);
+  chmodSync(old, 0o755);
+  const env = { PATH: `${dirname(old)}:${site.env.PATH}` };
+  const { exitCode, stderr } = await andonWith(site, { env }, ...command.split(' '));
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining(`needs ${needed} or later`)]);
+});

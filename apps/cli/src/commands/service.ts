@@ -36,6 +36,7 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, opti
     import('../stack/record'),
   ]);
   const givenToken = name === 'api' ? (await import('../stack/given-token')).givenTokenOf(env) : undefined;
+  if (name !== 'engine') await (await import('../doctor/findings')).requireGit({ delivers: name === 'delivery' });
   const { lost, ...addresses } = await attach(home, env);
   const token = name === 'api' ? givenToken || (await withChangeLock(home, () => ensureToken(home))) : '';
 

@@ -74,12 +74,13 @@ export const up: Command = command('up', 'Host all services on this machine', {
     const { env } = process;
     const home = homeOf(env);
     const plan = await planOf(options);
-    const [{ withChangeLock }, { adoptOrStop }, { readConfig }] = await Promise.all([
+    const [{ withChangeLock }, { adoptOrStop }, { readConfig }, { gitUseOf, requireGit }] = await Promise.all([
       import('../stack/ensure'),
       import('../stack/make-room'),
       import('../runs/preflight'),
+      import('../doctor/findings'),
     ]);
-    await readConfig(home);
+    await requireGit(gitUseOf(await readConfig(home)));
 
     if (options.detach) {
       const stack = await withChangeLock(

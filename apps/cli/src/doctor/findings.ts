@@ -36,10 +36,13 @@ export async function executorFinding(
 export const programFindings = async (use: { delivers: boolean }): Promise<Finding[]> =>
   (await import('@andon/embedded')).checkPrograms(use);
 
+export const gitUseOf = ({ projects }: Config): { delivers: boolean } => ({
+  delivers: Object.values(projects).some(({ delivery }) => delivery),
+});
+
 /** Refuses a git that would fail only after the models have been paid. */
-export async function requireGit({ projects }: Config): Promise<void> {
-  const delivers = Object.values(projects).some(({ delivery }) => delivery);
-  const { ok, detail } = await (await import('@andon/embedded')).checkGit({ delivers });
+export async function requireGit(use: { delivers: boolean }): Promise<void> {
+  const { ok, detail } = await (await import('@andon/embedded')).checkGit(use);
   if (!ok) throw new Refusal('machine_unfit', detail);
 }
 

@@ -25,8 +25,12 @@ export async function preflight(
   const dependsOnRepository = library.layers.some((layer) => layer.origin !== 'built-in' && isConditional(layer));
   if (!dependsOnRepository) valid(resolveWorkflow(library, workflow ?? project.workflow));
 
-  const { executorFinding, requireGit, sandboxFinding } = await import('../doctor/findings');
-  const [executor, sandbox] = await Promise.all([executorFinding(config, env), sandboxFinding(), requireGit(config)]);
+  const { executorFinding, gitUseOf, requireGit, sandboxFinding } = await import('../doctor/findings');
+  const [executor, sandbox] = await Promise.all([
+    executorFinding(config, env),
+    sandboxFinding(),
+    requireGit(gitUseOf(config)),
+  ]);
   if (!executor.ok && !mayHaveStoredCredentials(home, env)) throw new Refusal('executor_unavailable', executor.detail);
   if (!sandbox.ok) throw new Refusal('sandbox_unavailable', sandbox.detail);
 }
