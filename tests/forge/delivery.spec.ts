@@ -180,7 +180,8 @@ it('repairs an open pull request that has come to conflict, and keeps its histor
 });
 
 it("takes a request from comment 31, and loses nothing of a person's push during the repair", async () => {
-  const first = await start('repaired');
+  const overrides = { runCostUsd: 15 };
+  const first = await plant.runOf(() => plant.ask('tickets', { ticket: TICKET, project: 'repaired', overrides }));
   const { number } = first.pullRequest;
   for (let count = 0; count < 30; count++) repos.repaired.hosted.comment('outsider', number, 'OUTSIDER');
   let theirs: string;
@@ -195,6 +196,7 @@ it("takes a request from comment 31, and loses nothing of a person's push during
     first.reviewedCommit,
   ]);
   expect(run.files).toEqual(['NOTES.md', ...CART_FILES]);
+  expect(await plant.ask(`console/runs/${run.id}`)).toMatchObject({ costCapUsd: 15 });
   expect(plant.prompts()).toContain('name the variable better');
   expect(plant.prompts()).not.toContain('OUTSIDER');
 });
