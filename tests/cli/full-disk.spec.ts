@@ -83,18 +83,6 @@ it('spends no attempt on a check that runs out of room, and goes on once there i
   expect(await json('wait', id)).toMatchObject({ status: 'ready', attempts: 1 });
 });
 
-it('leaves no half of a backup or an export, and says why', async () => {
-  disk.fill();
-  const [backup, exported, doctor] = await Promise.all([
-    json('backup', join(home, 'andon.dump')),
-    inside('sh', '-c', '"$@" audit export > "$0"', join(home, 'export'), ...BIN),
-    json('doctor'),
-  ]);
-  expect([backup.error?.code, existsSync(join(disk.outside, 'andon.dump'))]).toEqual(['disk_full', false]);
-  expect(exported).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/not whole.*disk is full/) });
-  expect(doctor.checks).toContainEqual({ name: 'disk', ok: false, detail: expect.stringMatching(FULL) });
-});
-
 it('brings back a database and a bus that the disk has ended', async () => {
   const { pid, databaseUrl } = stack();
   const stored = () =>
@@ -115,4 +103,17 @@ it('brings back a database and a bus that the disk has ended', async () => {
   site.play();
   expect(await json('wait', await start())).toMatchObject({ status: 'ready', attempts: 1 });
   expect(stack().pid).toBe(pid);
+});
+
+// Last, because the bus starts again a moment after it, and a test that connected just then would fail.
+it('leaves no half of a backup or an export, and says why', async () => {
+  disk.fill();
+  const [backup, exported, doctor] = await Promise.all([
+    json('backup', join(home, 'andon.dump')),
+    inside('sh', '-c', '"$@" audit export > "$0"', join(home, 'export'), ...BIN),
+    json('doctor'),
+  ]);
+  expect([backup.error?.code, existsSync(join(disk.outside, 'andon.dump'))]).toEqual(['disk_full', false]);
+  expect(exported).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/not whole.*disk is full/) });
+  expect(doctor.checks).toContainEqual({ name: 'disk', ok: false, detail: expect.stringMatching(FULL) });
 });
