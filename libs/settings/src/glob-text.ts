@@ -77,6 +77,8 @@ export function globProblem(entry: string): string | undefined {
   if (has(/(^|[/\\])\.\.($|[/\\])/)) return 'must start at the root of the repository, with no .. in it';
   if (has(/^([A-Za-z]:|~[/\\]|\\\\|\w+:\/\/)/))
     return 'must start at the root of the repository, with no drive or host';
+  if (has(/^\^|\\\.\w+\$$|\.[*+]\$$/)) return 'must be a glob such as infra/**, and no regular expression';
+  if (/^[^(]*\*\*\s*[:|，、]/.test(entry)) return 'must be one glob, with each further one in an entry of its own';
   // As YAML leaves `[src/*.{js, ts}]`, or a shell a list with a blank in it.
   const count = (glob: string, brace: RegExp): number => glob.replace(/\\[{}]/g, '').split(brace).length;
   if (globs.some((glob) => count(glob, /\{/) !== count(glob, /\}/))) return 'must close each brace that it opens';
