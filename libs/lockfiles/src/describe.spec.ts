@@ -104,3 +104,18 @@ it('sees a swap in one of two copies of a version', () => {
     'another source, checksum or detail (1): pen 1.0.0',
   );
 });
+
+it('names a gem whose commit or checksum changed', () => {
+  const lock = (value: string) =>
+    `GIT\n  remote: https://example.com/pen.git\n  revision: ${value}\n  specs:\n    pen (1.0)\n\n` +
+    'GEM\n  specs:\n    cap (3.0)\n    ink (2.0)\n\nDEPENDENCIES\n  ink (= 2.0)\n\n' +
+    `CHECKSUMS\n  cap (3.0) sha256=c\n  ink (2.0) sha256=${value}\n`;
+  expect(describeLockfileChange('Gemfile.lock', lock('a'), lock('b'))).toBe(
+    'Gemfile.lock:\nSame version, but another source, checksum or detail (2): pen 1.0, ink 2.0',
+  );
+});
+
+it("names the place of a Pipfile's package that has no version", () => {
+  const lock = JSON.stringify({ default: { pen: { path: './pen' }, ink: { file: 'ink.zip' } } });
+  expect(describeLockfileChange('Pipfile.lock', '', lock)).toBe('Pipfile.lock:\nAdded (2): pen ./pen, ink ink.zip');
+});

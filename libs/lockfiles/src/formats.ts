@@ -35,13 +35,25 @@ function composer(text: string): Entries {
 }
 
 function pipenv(text: string): Entries {
-  const groups = JSON.parse(text) as Record<string, Record<string, { version?: string; ref?: string }>>;
+  const groups = JSON.parse(text) as Record<string, Record<string, Record<string, string | undefined>>>;
   const entries: Entries = new Map();
   for (const [group, packages] of Object.entries(groups)) {
     for (const [name, entry] of group === '_meta' ? [] : Object.entries(packages)) {
-      const key = `${name} ${entry.version?.replace(/^==/, '') ?? entry.ref}`;
+      const key = `${name} ${entry.version?.replace(/^==/, '') ?? entry.ref ?? entry.path ?? entry.file}`;
       entries.set(key, (entries.get(key) ?? '') + JSON.stringify(entry));
     }
+  }
+  return entries;
+}
+
+const gems = blocks(/^(?= {0,4}\S)/m, /^ {2,4}(\S+) \((\d.*?)\)/);
+
+/** A gem's source and commit stand at the top of its section, and its checksum in another. */
+function bundler(text: string): Entries {
+  const entries: Entries = new Map();
+  for (const section of text.split(/^(?=\S)/m)) {
+    const source = section.includes('specs:') ? section.slice(0, section.indexOf('specs:')) : '';
+    for (const [gem, entry] of gems(section)) entries.set(gem, (entries.get(gem) ?? '') + source + entry);
   }
   return entries;
 }
@@ -56,7 +68,7 @@ const FORMATS = new Map<string, [manifest: string, read: (text: string) => Entri
   ['bun.lock', ['package.json', blocks(/,?\n/, /^ *"[^"]+": \["(@?[^@"]+)@([^"]+)"/)]],
   // Binary, so no package can be read from it.
   ['bun.lockb', ['package.json', (): Entries => new Map()]],
-  ['Gemfile.lock', ['Gemfile', blocks(/^(?= {0,4}\S)/m, /^ {4}(\S+) \((.+)\)/)]],
+  ['Gemfile.lock', ['Gemfile', bundler]],
   ['composer.lock', ['composer.json', composer]],
   ['Pipfile.lock', ['Pipfile', pipenv]],
   ['pdm.lock', ['pyproject.toml', toml]],

@@ -40,6 +40,7 @@ const PYPROJECT_FIELDS = [
   ...within('tool.uv', ['dev-dependencies', 'constraint-dependencies', 'override-dependencies']),
   'dependency-groups',
 ];
+const BUN_FIELDS = ['catalog', 'catalogs', 'trustedDependencies', 'patchedDependencies'];
 const PDM_FIELDS = ['dev-dependencies', 'source', 'resolution'];
 // Those that composer.lock holds a hash of.
 const COMPOSER_FIELDS = [
@@ -69,10 +70,14 @@ const KINDS: [RegExp, Ecosystem, Format][] = [
   [/^pom\.xml$/, 'java', { merge: mergePom }],
 ];
 
+/** Neither Bun nor PDM locks these for the project itself. */
+const isRecorded = (field: string): boolean => !/^(license|engines|(project\.)?version)$/.test(field);
+
 /** Manifests of package managers that Andon does not run. */
 const UNMERGED = new Map<string, Format>([
   ['composer.json', fields(JSON, [...COMPOSER_FIELDS, 'config.platform'])],
-  ['pyproject.toml', fields(toml, [...PYPROJECT_FIELDS, ...within('tool.pdm', PDM_FIELDS)])],
+  ['package.json', fields(JSON, [...PACKAGE_FIELDS.filter(isRecorded), ...BUN_FIELDS])],
+  ['pyproject.toml', fields(toml, [...PYPROJECT_FIELDS.filter(isRecorded), ...within('tool.pdm', PDM_FIELDS)])],
   ['Pipfile', { ...whole, essence: (text) => ({ ...toml.parse(text.replace(/^\uFEFF/, '')), scripts: undefined }) }],
 ]);
 
@@ -87,10 +92,14 @@ export function kindOf(path: string): ManifestKind | undefined {
 export const declaresOrLocks = (path: string): boolean =>
   kindOf(path) !== undefined || (isLockfile(path) && !path.endsWith('.lockb'));
 
-/** The same for two texts of any manifest that declare the same. One that cannot be parsed counts by its lines. */
-export function declarationsIn(path: string, text: string | undefined): unknown {
+/**
+ * The same for two texts of any manifest that declare the same. One that cannot be parsed counts by its lines.
+ * A member of a workspace is locked with its version.
+ */
+export function declarationsIn(path: string, text: string | undefined, isMember: boolean): unknown {
   if (text === undefined) return undefined;
-  const essence = (UNMERGED.get(posix.basename(path)) ?? kindOf(path))?.essence;
+  const [kind, unmerged] = [kindOf(path), UNMERGED.get(posix.basename(path))];
+  const essence = (isMember ? (kind ?? unmerged) : (unmerged ?? kind))?.essence;
   try {
     if (essence) return essence(text);
   } catch {

@@ -59,6 +59,28 @@ it('lets a writer keep a lockfile that Andon cannot lock in step with its own ma
   expect((await handIn(': >web/Gemfile', { change })).lockfiles.handEdited).toEqual(['web/Gemfile.lock']);
 });
 
+it("lets bun.lock and pdm.lock follow only what they record, which a project's own version is not", async () => {
+  const { handIn } = await fixture({ ...EVERY, 'pens/package.json': '{}' });
+  const bumped = await handIn(
+    `echo '{"version":"2.0.0","license":"MIT"}' >package.json
+    printf '[project]\\nversion = "2"\\n' >pyproject.toml; echo x | tee -a bun.lock pdm.lock`,
+    { lock: false },
+  );
+  expect(bumped.lockfiles).toEqual({ ...NOTHING, handEdited: ['bun.lock', 'pdm.lock'] });
+  const followed = await handIn(
+    `echo '{"version":"2.0.0"}' >pens/package.json
+    echo '{"catalog":{"ink":"2"}}' >web/package.json; echo x | tee -a bun.lock web/bun.lock`,
+    { lock: false },
+  );
+  expect(followed.lockfiles).toEqual({ ...NOTHING, byWriter: ['bun.lock', 'web/bun.lock'] });
+});
+
+it("lets Gemfile.lock follow the gem's own version", async () => {
+  const { handIn } = await fixture({ Gemfile: 'gemspec', 'Gemfile.lock': '1', 'lib/pen/version.rb': 'VERSION = 1' });
+  const change = await handIn('sed -i s/1/2/ Gemfile.lock lib/pen/version.rb');
+  expect(change.lockfiles).toEqual({ ...NOTHING, byWriter: ['Gemfile.lock'] });
+});
+
 it("leaves out a lockfile that a command made in passing, finds one made on purpose, and lets tests' data be", async () => {
   const { handIn, changed } = await fixture({
     'package.json': '{}',

@@ -7,7 +7,10 @@ import { declarationsIn } from './declarations';
 import { SAMPLES } from './dependency-tree';
 
 /** Beside the manifests of its own name, what else a lockfile follows. */
-const FURTHER: Record<string, RegExp | undefined> = { Gemfile: /\.gemspec$/, 'go.work': /(^|\/)go\.mod$/ };
+const FURTHER: Record<string, RegExp | undefined> = {
+  Gemfile: /\.gemspec$|(^|\/)version\.rb$/,
+  'go.work': /(^|\/)go\.mod$/,
+};
 
 /** For a lockfile that Andon cannot write: whether the manifests that belong to it declare other dependencies. */
 export async function declaresAnew(lockfile: string, base: Revision, head: Revision): Promise<boolean> {
@@ -22,7 +25,8 @@ export async function declaresAnew(lockfile: string, base: Revision, head: Revis
     const isManifest = posix.basename(path) === name || FURTHER[name]?.test(path);
     if (!isManifest || SAMPLES.test(path) || nearestTo(path) !== lockfile) continue;
     const [before, after] = [await textOf(base, path), await textOf(head, path)];
-    if (!isDeepStrictEqual(declarationsIn(path, before), declarationsIn(path, after))) return true;
+    const isMember = path !== manifestOf(lockfile);
+    if (!isDeepStrictEqual(declarationsIn(path, before, isMember), declarationsIn(path, after, isMember))) return true;
   }
   return false;
 }
