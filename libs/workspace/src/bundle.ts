@@ -7,6 +7,8 @@ const MAX_HEADER_BYTES = 16 * 1024 * 1024;
 
 export interface BundleHeader {
   commit: string;
+  /** All that it names. One from `git bundle create` can hold several branches. */
+  heads: string[];
   /** Commits whose parents the bundle lacks, because it came from a shallow clone. */
   shallow: string[];
 }
@@ -14,7 +16,7 @@ export interface BundleHeader {
 /** A git bundle. `git bundle create` cannot make it: that needs a ref, and would leave one in the user's repository. */
 export async function* writeBundle(
   git: Git,
-  { commit, shallow, since }: BundleHeader & { since?: string },
+  { commit, shallow, since }: Omit<BundleHeader, 'heads'> & { since?: string },
 ): AsyncGenerator<Uint8Array> {
   const header = [
     objectFormatOf(commit) === 'sha256' ? '# v3 git bundle\n@object-format=sha256' : '# v2 git bundle',
@@ -58,7 +60,8 @@ export async function importBundle(git: Git, artifacts: Pick<Artifacts, 'read'>,
   input.destroy();
   await ended;
   if (failure) throw new Error(`The bundle ${hash} cannot be read: ${failure.message}`, { cause: failure });
-  const commit = /^([0-9a-f]+) /m.exec(header ?? '')?.[1];
+  const heads = header?.match(/^[0-9a-f]+(?= )/gm) ?? [];
+  const [commit] = heads;
   if (!commit) throw new Error(`The bundle ${hash} names no commit.`);
-  return { commit, shallow: header?.match(/(?<= refs\/shallow\/)[0-9a-f]+$/gm) ?? [] };
+  return { commit, heads, shallow: header?.match(/(?<= refs\/shallow\/)[0-9a-f]+$/gm) ?? [] };
 }

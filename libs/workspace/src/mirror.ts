@@ -1,4 +1,5 @@
 import type { Artifacts, Change, Source } from '@andon/run';
+import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type BundleHeader, importBundle } from './bundle';
@@ -7,6 +8,9 @@ import { digest } from './digest';
 import { Git } from './git';
 import { createGitDirectory } from './git-directory';
 import { isFile, listTree, parseTree, type Tree } from './tree';
+
+/** Marks a base that borrows from none of its bundles. */
+const OWN_OBJECTS = 'own-objects';
 
 /** A commit with everything that it needs, on this host. */
 export interface Revision {
@@ -17,7 +21,7 @@ export interface Revision {
   shallow: string[];
   /** Of a base: the parents that each change on it has. */
   parents?: string[];
-  /** Of a base: the newest commit of each of its bundles. */
+  /** Of a base: the newest commit of each of its bundles, and last its own. */
   tips?: string[];
   tree: () => Promise<Tree>;
 }
@@ -35,9 +39,9 @@ export class Mirror {
   async base({ baseCommit: commit, bundles, parents }: Source): Promise<Revision> {
     const objects: string[] = [];
     const shallow: string[] = [];
-    const tips: string[] = [];
+    const headers: BundleHeader[] = [];
     for (const bundle of bundles) {
-      const pack = await this.cache.entry('packs', bundle, async (folder) => {
+      const pack = await this.cache.entry('packs', digest('pack', bundle), async (folder) => {
         await createGitDirectory(folder, { like: commit, alternates: objects });
         const header = await importBundle(Git.own(folder), this.artifacts, bundle);
         await writeFile(join(folder, 'header.json'), JSON.stringify(header));
@@ -47,14 +51,20 @@ export class Mirror {
       objects.push(join(pack, 'objects'));
       const header = JSON.parse(await readFile(join(pack, 'header.json'), 'utf8')) as BundleHeader;
       shallow.push(...header.shallow);
-      tips.push(header.commit);
+      headers.push(header);
     }
     const folder = await this.cache.entry('bases', digest(commit, objects), async (draft) => {
       await createGitDirectory(draft, { like: commit, alternates: objects, shallow });
       const git = Git.own(draft);
       if (!(await git.commitOf(commit))) throw new Error(`The stored bundles do not hold the base commit ${commit}.`);
       await writeFile(join(draft, 'tree'), await listTree(git, commit));
+      const input = `${[...headers.flatMap(({ heads }) => heads), `^${commit}`].join('\n')}\n`;
+      if (await git.text(['rev-list', '-1', '--objects', '--stdin'], { input })) await keepOnly(draft, commit);
     });
+    if (existsSync(join(folder, OWN_OBJECTS))) {
+      return revisionAt(folder, { commit, objects: [join(folder, 'objects')], shallow, parents });
+    }
+    const tips = [...new Set([...headers.map((header) => header.commit), commit])];
     return revisionAt(folder, { commit, objects, shallow, parents, tips });
   }
 
@@ -87,6 +97,14 @@ export class Mirror {
     });
     return join(entry, 'files');
   }
+}
+
+/** A sandbox reads all of a base's objects, so later commits and other branches in its bundles have to be out of reach. */
+async function keepOnly(folder: string, commit: string): Promise<void> {
+  const pack = ['pack-objects', '--revs', '--quiet', '--delta-base-offset', join(folder, 'objects/pack/pack')];
+  await Git.own(folder).text(pack, { input: `${commit}\n` });
+  await writeFile(join(folder, 'objects/info/alternates'), '');
+  await writeFile(join(folder, OWN_OBJECTS), '');
 }
 
 function revisionAt(folder: string, facts: Omit<Revision, 'git' | 'tree'>): Revision {

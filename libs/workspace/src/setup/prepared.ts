@@ -66,7 +66,7 @@ export async function prepare(
   const manifests = [...before].filter(([path]) => isFile(before, path) && (isManifest(path) || isNamed(path)));
   // An agent chose a change's packages, so what they installed never serves a base, even one that merged the change.
   const family = digest(environmentKey(environment, sandbox), manifests, change?.key);
-  const name = `${family}-${base.commit}`;
+  const name = `${family}-${digest(base.commit, environment.source.refs?.tags)}`;
 
   const find = async (): Promise<Prepared | undefined> => {
     const exact = await cache.find('setups', name);
@@ -107,7 +107,9 @@ async function findRelative(cache: Cache, family: string, tree: Tree): Promise<P
   const used = await Promise.all(names.map(async (name) => ({ name, atMs: await usedAtMs(name) })));
   for (const { name } of used.sort((a, b) => b.atMs - a.atMs).slice(0, MAX_CANDIDATES)) {
     const candidate = await load(join(shelf, name), true).catch(unlessGone);
-    const fits = candidate && firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;
+    if (!candidate || candidate.traces.some(({ readsHistory, onlyDownloads }) => readsHistory && !onlyDownloads))
+      continue;
+    const fits = firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;
     if (fits && (await cache.find('setups', name))) return candidate;
   }
   return undefined;

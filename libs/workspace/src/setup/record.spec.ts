@@ -6,6 +6,7 @@ const trace = (inputs: Trace['inputs']): Trace => ({
   outputs: ['out'],
   derived: [],
   onlyDownloads: false,
+  readsHistory: false,
 });
 const NONE = { altered: [], addedOrRemoved: [] };
 

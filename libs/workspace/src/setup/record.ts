@@ -10,6 +10,8 @@ export interface Trace {
   inputs: string[] | 'all';
   /** Globs of further files that its entry says it depends on. */
   paths?: string[];
+  /** It asked git for commits or tags, as one does that works out a version. */
+  readsHistory: boolean;
   /** Tracked files that it wrote to. */
   altered: string[];
   /** The topmost of the files and folders that it created. */

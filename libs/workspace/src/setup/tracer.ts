@@ -11,6 +11,7 @@ import type { Trace } from './record';
 export const GIT_LOG = 'git.log';
 const REGISTRY_CACHE = /^(\.m2|\.npm|go\/pkg|\.config\/go|\.cargo\/(registry|git))\/|^\.cargo\/\.[a-z-]+$/;
 const READS_OBJECTS = /: git (archive|show|cat-file|checkout-index|worktree|upload-pack|grep)\s/;
+const READS_HISTORY = /: git (describe|log|shortlog|show|rev-list|name-rev|tag|for-each-ref|rev-parse .*HEAD)\s/;
 
 /**
  * Learns from access times which of the project's files each setup command depends on. That holds for any command,
@@ -38,7 +39,8 @@ export class Tracer {
     await rm(gitLog, { force: true });
     const result = await command();
     const [workspace, home] = [await scan(this.folders.workspace), await scan(this.folders.home)];
-    const usedGit = READS_OBJECTS.test(await readFile(gitLog, 'utf8').catch(() => ''));
+    const gitCommands = await readFile(gitLog, 'utf8').catch(() => '');
+    const [usedGit, readsHistory] = [READS_OBJECTS.test(gitCommands), READS_HISTORY.test(gitCommands)];
 
     const inputs: string[] = [];
     const altered: string[] = [];
@@ -61,7 +63,7 @@ export class Tracer {
       written(workspace, this.workspace).length === 0 &&
       written(home, this.home).every((path) => REGISTRY_CACHE.test(path) && !path.endsWith('-local.xml'));
     [this.workspace, this.home] = [workspace, home];
-    const trace = { altered, outputs: topmost(inWorkspace), derived, onlyDownloads };
+    const trace = { altered, outputs: topmost(inWorkspace), derived, onlyDownloads, readsHistory };
     return { result, trace: { ...trace, inputs: this.reliable && !usedGit ? inputs : 'all' } };
   }
 

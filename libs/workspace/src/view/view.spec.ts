@@ -10,6 +10,8 @@ import {
   workspaceFixture,
 } from '@andon/testing';
 import { type Change, sourceSchema } from '@andon/run';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { openRepository, withRemote } from '../index';
 
 const SECRET = 'planted-secret-77e0';
@@ -112,6 +114,57 @@ it("gives a shallow clone's history as far as it goes, without its hidden files"
   expect((await verify(asked)).stdout).toBe('Third\nSecond\nv1.1\n1\n');
   const workspace = await open({ hide: isEnvFile });
   expect(await outputOf(workspace, `${asked} || :`).finally(() => workspace.close())).toBe('Third\nSecond\nv1.1\n0');
+});
+
+it('copies only the new commits of a later base, and loses no file but the hidden ones', async () => {
+  const folder = repository({ 'odd "name\\\n/.env': SECRET });
+  const { open, environment, cacheDir, artifacts } = await workspaceFixture(folder);
+  await (await open({ hide: isEnvFile })).close();
+  rmSync(join(folder, 'a.txt'));
+  commitFiles(folder, { 'a.txt/inner.txt': 'a\n' }, 'Größe\n\ndone');
+  const opened = await openRepository({ location: folder, cacheDir });
+  environment.source = await opened.store([environment.source], artifacts);
+
+  const workspace = await open({ hide: isEnvFile });
+  const asked = `git status --short; git fsck 2>&1; git log -1 --format='%an %at %B'; git describe --abbrev=0
+    git cat-file --batch-all-objects --batch | grep -ac planted || :`;
+  const seen = await outputOf(workspace, asked).finally(() => workspace.close());
+  expect(seen).toBe(`${git(folder, 'log', '-1', '--format=%an %at %B')}\n\nv1.0\n0`);
+  const views = join(cacheDir, 'views');
+  const lists = readdirSync(views, { recursive: true, encoding: 'utf8' }).filter((path) =>
+    path.endsWith('copies.json'),
+  );
+  const counts = lists.map((path) => (JSON.parse(readFileSync(join(views, path), 'utf8')) as unknown[]).length);
+  expect(counts.toSorted()).toEqual([1, 3]);
+});
+
+it.each(['trunk', '--all', 'v1.1 other'])('shows nothing but the base of a bundle of %s', async (revisions) => {
+  const folder = repository();
+  git(folder, 'checkout', '-qb', 'other', 'v1.0');
+  commitFiles(folder, { '.env': SECRET }, 'Third, by another run');
+  const { open, environment, artifacts } = await workspaceFixture(folder);
+  const file = join(temporaryFolder(), 'bundle');
+  git(folder, 'bundle', 'create', '-q', file, ...revisions.split(' '));
+  const { location, key } = environment.source;
+  const bundles = [await artifacts.put(readFileSync(file))];
+  environment.source = { location, key, bundles, baseCommit: git(folder, 'rev-parse', 'v1.1') };
+
+  const workspace = await open({ hide: isEnvFile });
+  const seen = await outputOf(workspace, 'git cat-file --batch-all-objects --batch').finally(() => workspace.close());
+  expect(seen).toContain('Second');
+  expect(seen).not.toMatch(/Third|planted/);
+});
+
+it('runs a setup that asked git for history again, for another base or a new tag', async () => {
+  const folder = repository();
+  const setup = ['git describe --tags --abbrev=0 >~/seen; git log -1 --format=%s >>~/seen'];
+  const { verify, moveBase } = await workspaceFixture(folder, { setup });
+  const seen = async () => (await moveBase().then(() => verify('cat ~/seen'))).stdout;
+  expect(await seen()).toBe('v1.1\nThird\n');
+  git(folder, 'tag', 'v2.0');
+  expect(await seen()).toBe('v2.0\nThird\n');
+  git(folder, 'checkout', '-q', 'v1.1');
+  expect(await seen()).toBe('v1.1\nSecond\n');
 });
 
 describe('the names of a source', () => {

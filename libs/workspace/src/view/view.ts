@@ -6,7 +6,8 @@ import type { Git } from '../git';
 import { borrowing, type Revision } from '../mirror';
 import type { Ground } from '../setup/prepared';
 import { filesOf, setEntries } from '../tree';
-import { pathsAdded, pathsInHistory, rewriteWithout } from './hidden-history';
+import { pathsAdded, pathsInHistory } from './hidden-history';
+import { copyWithout } from './history-copy';
 
 /** For a source that names none. */
 const NO_REFS: Refs = { base: 'main', default: 'main', branches: [], tags: [] };
@@ -39,34 +40,27 @@ export async function viewOf(ground: Ground, head: Revision, hide?: Hide): Promi
 async function baseView({ cache, base, environment }: Ground, hide: Hide): Promise<View> {
   const refs = environment.source.refs ?? NO_REFS;
   const paths = hide ? [...new Set((await pathsInHistory(cache, base)).filter((path) => hide(path)))] : [];
-  const entry = await cache.entry('views', digest('base', base.commit, base.shallow, refs, paths), async (folder) => {
-    const objects = await objectFolderIn(folder);
-    const commits = await storedOf(
-      base,
-      [...refs.branches, ...refs.tags].map(({ commit }) => commit),
-    );
-    const shown =
-      paths.length > 0
-        ? await rewriteWithout(cache, base, { paths, commits, objects })
-        : new Map(commits.map((commit) => [commit, commit]));
-    const git = writingTo(objects, base.git, base.objects);
+  const copy = paths.length > 0 ? await copyWithout(cache, base, paths.toSorted()) : undefined;
+  const history = copy?.objects ?? base.objects;
+  const name = digest('names', base.commit, base.shallow, refs, paths);
+  const entry = await cache.entry('views', name, async (folder) => {
+    const shown = await (copy?.commits() ?? storedOf(base, refs));
+    const git = writingTo(await objectFolderIn(folder), base.git, history);
     await writeFile(join(folder, 'names.json'), JSON.stringify(await namesOf(git, folder, base, refs, shown)));
   });
   const named = JSON.parse(await readFile(join(entry, 'names.json'), 'utf8')) as Named;
-  const isCopy = paths.length > 0;
   return {
     ...{ ...named, head: named.base, baseBranch: refs.base, defaultBranch: refs.default },
-    shallow: isCopy ? [] : base.shallow,
-    objects: [...(isCopy ? [] : base.objects), join(entry, 'objects')],
+    shallow: copy ? [] : base.shallow,
+    objects: [...history, join(entry, 'objects')],
   };
 }
 
-/** The base, and those of the commits that are stored with it. A shallow clone's history ends early. */
-async function storedOf({ git, commit }: Revision, commits: readonly string[]): Promise<string[]> {
-  const others = [...new Set(commits)].filter((other) => other !== commit);
-  if (others.length === 0) return [commit];
-  const found = await git.text(['cat-file', '--batch-check'], { input: others.join('\n') });
-  return [commit, ...(found.match(/^\w+(?= commit )/gm) ?? [])];
+/** The base and the named commits that are stored with it, each for itself. A shallow clone's history ends early. */
+async function storedOf({ git, commit }: Revision, { branches, tags }: Refs): Promise<Map<string, string>> {
+  const others = [...branches, ...tags].flatMap((ref) => (ref.commit === commit ? [] : ref.commit));
+  const found = others.length > 0 ? await git.text(['cat-file', '--batch-check'], { input: others.join('\n') }) : '';
+  return new Map([commit, ...(found.match(/^\w+(?= commit )/gm) ?? [])].map((stored) => [stored, stored]));
 }
 
 async function namesOf(
