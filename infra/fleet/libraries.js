@@ -1,6 +1,6 @@
 import { build } from 'esbuild';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { join, relative } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { checkout } from '../bootstrap/checkout.js';
 
 /**
@@ -9,14 +9,14 @@ import { checkout } from '../bootstrap/checkout.js';
  */
 export async function bundleScript(entry, { compiled = true, name = entry, plugins = [] } = {}) {
   const outfile = join(checkout, 'build/scripts', `${name.replaceAll('/', '-')}.mjs`);
-  const sourceOf = (library) =>
-    compiled && library !== 'testing' ? `build/libs/${library}/src/index.js` : `libs/${library}/src/index.ts`;
+  const fileOf = (name) => {
+    const source = relative(checkout, fileURLToPath(import.meta.resolve(name)));
+    return compiled && name !== '@andon/testing' ? join('build', source.replace(/\.ts$/, '.js')) : source;
+  };
   const libraries = {
     name: 'libraries',
     setup(bundler) {
-      bundler.onResolve({ filter: /^@andon\// }, ({ path }) => ({
-        path: join(checkout, sourceOf(path.slice('@andon/'.length))),
-      }));
+      bundler.onResolve({ filter: /^@andon\// }, ({ path }) => ({ path: join(checkout, fileOf(path)) }));
     },
   };
   await build({
