@@ -20,7 +20,17 @@ async function json(...args: string[]) {
   const { stdout, stderr, exitCode } = await andon(...args, '--json');
   return { ...JSON.parse(stdout), stderr, exitCode };
 }
-const start = async (files = {}) => (await json('run', TICKET, '--repo', site.repo(files), '--detach')).id as string;
+
+/** The bus starts again after a full disk, and the API can be back on it a moment before the engine. */
+async function start(files = {}): Promise<string> {
+  const { id, error } = await eventually(async () => {
+    const result = await json('run', TICKET, '--repo', site.repo(files), '--detach');
+    return result.error?.code !== 'engine_unreachable' && result;
+  });
+  expect(error).toBeUndefined();
+  return id;
+}
+
 const stack = () => JSON.parse(readFileSync(join(disk.outside, 'stack/stack.json'), 'utf8'));
 
 async function activityOf(id: string): Promise<string> {

@@ -118,10 +118,9 @@ it('has each command of the CLI take effect once, though the first answer to it 
     const kept = Object.entries(headers).filter(([name]) => /authorization|content-type|idempotency/.test(name));
     const reply = await fetch(stack.url + url, { method, body, headers: kept as never });
     const bytes = Buffer.from(await reply.arrayBuffer());
-    if (method !== 'POST' || !url.startsWith('/api/runs') || seen.has(url))
-      return void response.writeHead(reply.status).end(bytes);
+    if (method !== 'POST' || seen.has(url)) return void response.writeHead(reply.status).end(bytes);
     seen.add(url);
-    await atRest(JSON.parse(String(bytes)).id);
+    if (url.startsWith('/api/runs')) await atRest(JSON.parse(String(bytes)).id);
     if (url.endsWith('answer')) response.writeHead(504).end('Gateway Timeout');
     else if (url.endsWith('retry')) response.writeHead(503).end('{"code":"engine_timeout","message":"Late."}');
     else response.destroy();
@@ -130,6 +129,8 @@ it('has each command of the CLI take effect once, though the first answer to it 
   Object.assign(site.env, { ANDON_URL: `http://127.0.0.1:${(lossy.address() as any).port}`, ANDON_TOKEN: stack.token });
   try {
     const before = await countRuns();
+    // A new one, so that its base has to be uploaded.
+    const repo = site.repo();
     const command = ['run', TICKET, '--repo', repo, '--detach', '--max-cost', '0.000001', '--idempotency-key', 'job-7'];
     const { id, exitCode } = await site.json(...command);
     // A job that runs again has fetched what is new.
@@ -142,7 +143,7 @@ it('has each command of the CLI take effect once, though the first answer to it 
     ])
       expect(await site.json(...args)).toMatchObject({ exitCode: 0, id });
     const types = ['run.retried', 'run.answered', 'run.cancelled'];
-    expect([seen.size, ...(await Promise.all(types.map((type) => countEvents(id, type))))]).toEqual([4, 1, 1, 1]);
+    expect([seen.size, ...(await Promise.all(types.map((type) => countEvents(id, type))))]).toEqual([5, 1, 1, 1]);
   } finally {
     Object.assign(site.env, { ANDON_URL: undefined, ANDON_TOKEN: undefined });
     lossy.close();

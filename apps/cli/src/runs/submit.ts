@@ -101,7 +101,8 @@ export async function prepareRun(
       note(`Note: uncommitted work is not in the run, which starts from commit ${commit}.`);
     }
 
-    const source = await repository.store(await connection.api.knownBases(repository.key), connection.api);
+    // Content is stored by its hash, so an upload is as safe to repeat as the start.
+    const source = await connection.once(async (api) => repository.store(await api.knownBases(repository.key), api));
     const request = { ...chosen, source, projectFile, branchPrefix: repository.branchPrefix };
     return { connection, start: () => connection.once((api, key) => api.start(request, key), idempotencyKey) };
   });
