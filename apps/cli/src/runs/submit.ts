@@ -101,8 +101,9 @@ export async function prepareRun(
       note(`Note: uncommitted work is not in the run, which starts from commit ${commit}.`);
     }
 
+    const known = await connection.api.knownBases(repository.key);
     // Content is stored by its hash, so an upload is as safe to repeat as the start.
-    const source = await connection.once(async (api) => repository.store(await api.knownBases(repository.key), api));
+    const source = await connection.once((api) => repository.store(known, api));
     const request = { ...chosen, source, projectFile, branchPrefix: repository.branchPrefix };
     return { connection, start: () => connection.once((api, key) => api.start(request, key), idempotencyKey) };
   });
