@@ -63,14 +63,6 @@ it('says that the disk is full at the first start, and starts on a small one', a
   expect(await andon('up', '--detach')).toMatchObject({ exitCode: 0 });
 });
 
-it.each(['fill', 'useUpInodes'] as const)('starts no run after %s, and names the cause', async (way) => {
-  disk[way]();
-  expect((await json('run', TICKET, '--repo', site.repo())).error).toEqual({
-    code: 'disk_full',
-    message: expect.stringMatching(way === 'fill' ? /0 MB free/ : /0 inodes free/),
-  });
-});
-
 it("keeps the writer's work while it waits for room", async () => {
   const [source, test] = mend();
   site.play({ IMPLEMENT: [[source!, { ...test!, delayMs: 1000 }, wrote()]] });
@@ -115,7 +107,15 @@ it('brings back a database and a bus that the disk has ended', async () => {
   expect(stack().pid).toBe(pid);
 });
 
-// Last, because the bus starts again a moment after it, and a test that connected just then would fail.
+// These come last, because the bus starts again a moment after each, and a run that began just then could stall.
+it.each(['fill', 'useUpInodes'] as const)('starts no run after %s, and names the cause', async (way) => {
+  disk[way]();
+  expect((await json('run', TICKET, '--repo', site.repo())).error).toEqual({
+    code: 'disk_full',
+    message: expect.stringMatching(way === 'fill' ? /0 MB free/ : /0 inodes free/),
+  });
+});
+
 it('leaves no half of a backup or an export, and says why', async () => {
   disk.fill();
   const [backup, exported, doctor] = await Promise.all([
