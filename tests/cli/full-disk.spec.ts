@@ -108,14 +108,6 @@ it('brings back a database and a bus that the disk has ended', async () => {
 });
 
 // These come last, because the bus starts again a moment after each, and a run that began just then could stall.
-it.each(['fill', 'useUpInodes'] as const)('starts no run after %s, and names the cause', async (way) => {
-  disk[way]();
-  expect((await json('run', TICKET, '--repo', site.repo())).error).toEqual({
-    code: 'disk_full',
-    message: expect.stringMatching(way === 'fill' ? /0 MB free/ : /0 inodes free/),
-  });
-});
-
 it('leaves no half of a backup or an export, and says why', async () => {
   disk.fill();
   const [backup, exported, doctor] = await Promise.all([
@@ -126,4 +118,12 @@ it('leaves no half of a backup or an export, and says why', async () => {
   expect([backup.error?.code, existsSync(join(disk.outside, 'andon.dump'))]).toEqual(['disk_full', false]);
   expect(exported).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/not whole.*disk is full/) });
   expect(doctor.checks).toContainEqual({ name: 'disk', ok: false, detail: expect.stringMatching(FULL) });
+});
+
+it.each(['fill', 'useUpInodes'] as const)('starts no run after %s, and names the cause', async (way) => {
+  disk[way]();
+  expect((await json('run', TICKET, '--repo', site.repo())).error).toEqual({
+    code: 'disk_full',
+    message: expect.stringMatching(way === 'fill' ? /0 MB free/ : /0 inodes free/),
+  });
 });
