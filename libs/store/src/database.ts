@@ -1,6 +1,10 @@
 import 'reflect-metadata';
 import pg from 'pg';
-import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
+import { DataSource, MigrationExecutor, type EntityManager, type QueryRunner } from 'typeorm';
+import { ACCESS_ENTITIES } from './access/entities';
+import { AUDIT_ENTITIES } from './audit/entities';
+import { INTAKE_ENTITIES } from './intake/entities';
+import { LOG_ENTITIES } from './log/entities';
 import { CreateAccess } from './migrations/create-access';
 import { CreateAudit } from './migrations/create-audit';
 import { CreateIntake } from './migrations/create-intake';
@@ -8,6 +12,7 @@ import { CreateScores } from './migrations/create-scores';
 import { CreateLog } from './migrations/create-log';
 import { FollowAccess } from './migrations/follow-access';
 import { ShareLog } from './migrations/share-log';
+import { SCORES_ENTITIES } from './scores/entities';
 
 export interface Sql {
   rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]>;
@@ -49,6 +54,7 @@ export class Database implements Sql {
       connectTimeoutMS: 30_000,
       installExtensions: false,
       parseInt8: true,
+      entities: [...LOG_ENTITIES, ...ACCESS_ENTITIES, ...AUDIT_ENTITIES, ...INTAKE_ENTITIES, ...SCORES_ENTITIES],
       migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog, FollowAccess],
       // No setting of the session belongs here: PgBouncer refuses most at start-up, and would lend the rest to others.
       extra: {
@@ -58,6 +64,11 @@ export class Database implements Sql {
       },
     });
     return new Database(await source.initialize());
+  }
+
+  /** For the repositories of this library. */
+  get manager(): EntityManager {
+    return this.source.manager;
   }
 
   async rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]> {

@@ -1,0 +1,3 @@
+import { BookmarkEntity } from './bookmark.entity';
+
+export const INTAKE_ENTITIES = [BookmarkEntity];
