@@ -1,5 +1,5 @@
+import { asRefusal, codeOf } from '@andon/home';
 import { runProgram } from './program';
-import { asRefusal, codeOf } from './refusal';
 import { note } from './terminal/output';
 
 // A reader that has seen enough, as in `andon events | head`, is no fault.

@@ -1,4 +1,4 @@
-import { version } from '@andon/home';
+import { asRefusal, EXIT, Refusal, version } from '@andon/home';
 import { Command, CommanderError } from 'commander';
 import { AGENT_EXIT } from './agent/exit-codes';
 import { agent } from './commands/agent';
@@ -34,7 +34,6 @@ import { evaluate } from './commands/eval';
 import { scores } from './commands/scores';
 import { backup } from './commands/backup';
 import { restore } from './commands/restore';
-import { asRefusal, EXIT, Refusal } from './refusal';
 import { note, print } from './terminal/output';
 import { inertJson } from './terminal/text';
 

@@ -13,3 +13,4 @@ export {
   type Room,
 } from './disk';
 export { waitForRoom } from './wait-for-room';
+export { asRefusal, codeOf, EXIT, messageOf, Refusal } from './refusal';

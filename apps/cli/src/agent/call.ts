@@ -1,3 +1,6 @@
+import type { Api } from '@andon/client';
+import type { Refusal } from '@andon/home';
+import { prepareHome } from '@andon/host';
 import type { RunView } from '@andon/protocol';
 import { type Artifacts, NO_USAGE, type Usage } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
@@ -7,11 +10,8 @@ import { isWriter } from '@andon/workflow';
 import { type Workspace, Workspaces } from '@andon/workspace';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import type { Api } from '../api/client';
-import type { Refusal } from '../refusal';
 import { exactPatch } from '../runs/exact-patch';
 import { withIntake } from '../runs/repository';
-import { prepareHome } from '../stack/files';
 import { badArguments } from './exit-codes';
 import { refusalOfFault, refusalOfWorkspace } from './faults';
 import { folderArtifacts } from './folder-artifacts';

@@ -1,4 +1,4 @@
-import { Refusal } from '../refusal';
+import { Refusal } from '@andon/home';
 
 export const AGENT_EXIT = { failed: 1, timedOut: 2, cannotStart: 3, wrongModel: 4, usage: 5, limited: 6 } as const;
 

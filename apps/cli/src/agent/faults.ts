@@ -1,9 +1,9 @@
+import { Refusal } from '@andon/home';
 import type { ReasonCode } from '@andon/run';
 import { SandboxUnavailableError } from '@andon/sandbox';
 import { describeCommands, type Reply } from '@andon/step';
 import type { Texts } from '@andon/store';
 import { SetupFailedError } from '@andon/workspace';
-import { Refusal } from '../refusal';
 import { AGENT_EXIT } from './exit-codes';
 
 const MOST_OUTPUT_CHARACTERS = 2000;

@@ -7,11 +7,11 @@ import {
   testPathTest,
   touchedPaths,
 } from '@andon/guards';
+import { Refusal } from '@andon/home';
 import type { Secrets } from '@andon/secrets';
 import { guardLostBytes, type Job, protectionOf, scanChange } from '@andon/step';
 import type { Role } from '@andon/workflow';
 import type { Diff, ReadCommitted } from '@andon/workspace';
-import { Refusal } from '../refusal';
 import { AGENT_EXIT } from './exit-codes';
 
 /** The guards of a run that need no plan and no reviewer. A command gets past the file tools' own checks. */

@@ -1,7 +1,7 @@
 import { type Choice, chooseExecutor, placeAgent, withModel } from '@andon/agent/choose';
+import { Refusal } from '@andon/home';
 import { detectTraits, matchLibraries, type StaffedAgent, type Tree } from '@andon/library';
 import { grantTools } from '@andon/workflow';
-import { Refusal } from '../refusal';
 import { note } from '../terminal/output';
 import { chooseAgent } from './choose-agent';
 import { AGENT_EXIT, badArguments } from './exit-codes';

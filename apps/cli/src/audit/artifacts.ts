@@ -1,9 +1,9 @@
+import { Refusal } from '@andon/home';
 import { purgeViewSchema, runArtifactSchema } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
 import { z } from 'zod';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import type { JsonOption } from '../commands/define';
-import { Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { colors, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';

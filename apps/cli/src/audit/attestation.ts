@@ -1,10 +1,10 @@
 import { checkAttestation, envelopeSchema, parseJson, type Statement } from '@andon/audit';
+import { EXIT, Refusal } from '@andon/home';
 import { commitSchema } from '@andon/run';
 import { execa } from 'execa';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import type { JsonOption } from '../commands/define';
-import { EXIT, Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { readTextFile } from '../runs/text-file';
 import { colors, note, print, printJson } from '../terminal/output';

@@ -1,5 +1,5 @@
-import type { Api } from '../api/client';
-import { EXIT, messageOf, Refusal } from '../refusal';
+import type { Api } from '@andon/client';
+import { EXIT, messageOf, Refusal } from '@andon/home';
 import { isTerminal, pour } from '../terminal/output';
 import { inert } from '../terminal/text';
 

@@ -1,7 +1,7 @@
 import { parseJson } from '@andon/audit';
+import { EXIT } from '@andon/home';
 import { z } from 'zod';
-import { connect } from '../api/connect';
-import { EXIT } from '../refusal';
+import { connect } from '../connect';
 import { note } from '../terminal/output';
 import { download, printBytes } from './download';
 

@@ -1,6 +1,6 @@
 import { readPublicKey, type PublicKey } from '@andon/audit';
+import { codeOf, EXIT, messageOf, Refusal } from '@andon/home';
 import { createReadStream } from 'node:fs';
-import { codeOf, EXIT, messageOf, Refusal } from '../refusal';
 import { readTextFile } from '../runs/text-file';
 
 /** Far above any event, which must fit in one message on the bus. */

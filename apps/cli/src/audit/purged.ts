@@ -1,5 +1,5 @@
-import type { Api } from '../api/client';
-import { Refusal } from '../refusal';
+import type { Api } from '@andon/client';
+import { Refusal } from '@andon/home';
 
 export const isPurged = (error: unknown): error is Refusal => error instanceof Refusal && error.code === 'purged';
 

@@ -1,7 +1,7 @@
+import { Refusal } from '@andon/home';
 import { auditFilterSchema, sqlReaderSchema, type AuditFilter, type EventView } from '@andon/protocol';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import type { JsonOption } from '../commands/define';
-import { Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { linesOf } from '../terminal/lines';
 import { colors, note, pour, print, printJson } from '../terminal/output';

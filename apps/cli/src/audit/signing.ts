@@ -1,9 +1,9 @@
 import { envelopeSchema } from '@andon/audit';
+import { EXIT } from '@andon/home';
 import { auditKeySchema, auditStatusSchema, type AuditStatus } from '@andon/protocol';
 import { z } from 'zod';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import type { JsonOption } from '../commands/define';
-import { EXIT } from '../refusal';
 import { print, printJson } from '../terminal/output';
 import { inert, inertJson, oneLine } from '../terminal/text';
 import { PATIENCE_MS } from './download';

@@ -1,5 +1,5 @@
+import { Refusal } from '@andon/home';
 import { z } from 'zod';
-import { Refusal } from '../refusal';
 
 const DAY_MS = 86_400_000;
 const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };

@@ -1,7 +1,7 @@
 import { verifyExport, type Verdict } from '@andon/audit';
+import { EXIT, Refusal } from '@andon/home';
 import { setFlagsFromString } from 'node:v8';
 import type { JsonOption } from '../commands/define';
-import { EXIT, Refusal } from '../refusal';
 import { colors, print, printJson } from '../terminal/output';
 import { oneLine } from '../terminal/text';
 import { linesOfFile, readKeyFile } from './files';

@@ -1,9 +1,9 @@
+import { EXIT, Refusal } from '@andon/home';
+import { requireLinux } from '@andon/host/platform';
 import type { Command } from 'commander';
 import { AGENT_EXIT } from '../agent/exit-codes';
 import type { AgentOptions } from '../agent/request';
-import { EXIT, Refusal } from '../refusal';
-import { requireLinux } from '../stack/platform';
-import { untilSignalled } from '../stack/shutdown';
+import { untilSignalled } from '../shutdown';
 import { note, printJson } from '../terminal/output';
 import { shellWord } from '../terminal/text';
 import { counted, dollars } from '../terminal/units';

@@ -1,9 +1,8 @@
-import { homeOf } from '@andon/home';
+import { homeOf, Refusal } from '@andon/home';
+import { filesToKeep } from '@andon/host/key-files';
 import type { Command } from 'commander';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Refusal } from '../refusal';
-import { filesToKeep } from '../stack/key-files';
 import { print, printJson } from '../terminal/output';
 import { oneLine } from '../terminal/text';
 import { command, filled, JSON_OPTION, type JsonOption } from './define';
@@ -18,8 +17,8 @@ export const backup: Command = command('backup', 'Write the database to a file',
     const [home, file] = [homeOf(process.env), resolve(name)];
     if (existsSync(file)) throw new Refusal('bad_usage', `${file} exists, and is not overwritten. Name a new file.`);
     const [{ withHomeDatabase }, { writeBackup }] = await Promise.all([
-      import('../stack/database'),
-      import('../stack/backups'),
+      import('@andon/host/database'),
+      import('@andon/host/backups'),
     ]);
     const { bytes } = await withHomeDatabase(home, process.env, (databaseUrl) => writeBackup(databaseUrl, file));
     const notIncluded = filesToKeep(home);

@@ -1,8 +1,7 @@
-import { type Home, homeOf } from '@andon/home';
+import { EXIT, type Home, homeOf } from '@andon/home';
 import type { Command } from 'commander';
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { EXIT } from '../refusal';
 import { note, print, printJson } from '../terminal/output';
 import { oneLine } from '../terminal/text';
 import { command, JSON_OPTION, type JsonOption } from './define';

@@ -1,9 +1,8 @@
-import { homeOf } from '@andon/home';
+import { EXIT, homeOf, Refusal } from '@andon/home';
+import { requireLinux } from '@andon/host/platform';
 import type { Command } from 'commander';
 import type { Control, Verdict } from '../controls/control';
-import { EXIT, Refusal } from '../refusal';
-import { requireLinux } from '../stack/platform';
-import { untilSignalled } from '../stack/shutdown';
+import { untilSignalled } from '../shutdown';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { clip, inert, oneLine } from '../terminal/text';

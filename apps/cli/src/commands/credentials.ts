@@ -1,7 +1,7 @@
+import { Refusal } from '@andon/home';
 import type { CredentialView } from '@andon/protocol';
 import type { Command } from 'commander';
-import { connect } from '../api/connect';
-import { Refusal } from '../refusal';
+import { connect } from '../connect';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
@@ -22,7 +22,7 @@ async function readValue(name: string, file = '-'): Promise<string> {
   if (file !== '-' || !process.stdin.isTTY) return (await import('../runs/text-file')).readTextFile(file, 'credential');
   // The other lines of a pasted key would go to the shell.
   if (name.endsWith('PRIVATE_KEY')) throw new Refusal('bad_usage', `${name} has several lines. Give it with --file.`);
-  return (await import('../api/hidden-line')).readHiddenLine(`Value of ${name} (not shown): `);
+  return (await import('../terminal/hidden-line')).readHiddenLine(`Value of ${name} (not shown): `);
 }
 
 const set = command('set', 'Store a credential, or replace it', {

@@ -46,3 +46,9 @@ export const PORT_OPTION = [
   "the API's port on 127.0.0.1 (default: a free one)",
   wholeNumber(0, 65_535),
 ] as const;
+
+export const HOST_OPTION = [
+  '--host <address>',
+  'the address to listen on, such as 0.0.0.0 for all (default: 127.0.0.1)',
+  filled,
+] as const;

@@ -1,14 +1,14 @@
+import { EXIT, Refusal } from '@andon/home';
+import { requireLinux } from '@andon/host/platform';
 import type { RunView } from '@andon/protocol';
 import { Argument, type Command, Option } from 'commander';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { EXAMPLES } from '../demo/examples';
 import type { Stage } from '../demo/stage';
-import { EXIT, Refusal } from '../refusal';
 import { watch } from '../runs/follow';
 import { projectFileOf, withIntake } from '../runs/repository';
-import { requireLinux } from '../stack/platform';
-import { untilSignalled } from '../stack/shutdown';
+import { untilSignalled } from '../shutdown';
 import { colors, isTerminal, note, print, printJson } from '../terminal/output';
 import { printPatch } from '../terminal/patch';
 import { indented } from '../terminal/text';

@@ -1,5 +1,5 @@
+import { EXIT, messageOf } from '@andon/home';
 import type { Command } from 'commander';
-import { EXIT, messageOf } from '../refusal';
 import { colors, note, print, printJson } from '../terminal/output';
 import { indented } from '../terminal/text';
 import { counted } from '../terminal/units';

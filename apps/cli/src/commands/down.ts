@@ -1,8 +1,8 @@
 import { homeOf } from '@andon/home';
+import { fileOf, writePrivate } from '@andon/host/files';
+import { stopStack } from '@andon/host/stop';
 import type { Command } from 'commander';
 import { existsSync } from 'node:fs';
-import { fileOf, writePrivate } from '../stack/files';
-import { stopStack } from '../stack/stop';
 import { print, printJson } from '../terminal/output';
 import { command, JSON_OPTION, type JsonOption } from './define';
 
@@ -14,8 +14,8 @@ export const down: Command = command('down', "Stop this machine's services", {
   .action(async ({ json }: JsonOption) => {
     const home = homeOf(process.env);
     const [{ withChangeLock }, { runningStack }] = await Promise.all([
-      import('../stack/ensure'),
-      import('../stack/record'),
+      import('@andon/host/ensure'),
+      import('@andon/host/record'),
     ]);
 
     // The lock also waits for a stack that is still starting.

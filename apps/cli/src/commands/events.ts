@@ -1,8 +1,8 @@
+import { readCursor, saveCursor } from '@andon/host/cursor-file';
 import type { EventView } from '@andon/protocol';
 import { InvalidArgumentError, type Command } from 'commander';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import { findRun } from '../runs/find-run';
-import { readCursor, saveCursor } from '../stack/cursor-file';
 import { colors } from '../terminal/output';
 import { clip, inertJson, oneLine } from '../terminal/text';
 import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';

@@ -1,7 +1,6 @@
-import { homeOf } from '@andon/home';
+import { homeOf, Refusal } from '@andon/home';
 import type { Command } from 'commander';
 import { randomBytes } from 'node:crypto';
-import { Refusal } from '../refusal';
 import { print, printJson } from '../terminal/output';
 import { command, JSON_OPTION, type JsonOption } from './define';
 
@@ -18,7 +17,7 @@ const secrets = command('secrets', 'Print new passwords and keys for a fleet, as
 }).action(async () => {
   const [{ NATS_USERS }, { passwordVariableOf }] = await Promise.all([
     import('@andon/embedded'),
-    import('../stack/logins'),
+    import('@andon/host/logins'),
   ]);
   // nats-server parses a variable's value, and one that starts with a digit must be a number.
   const lines = [...NATS_USERS.map(passwordVariableOf), ...OTHER_SECRETS].map(
@@ -33,7 +32,7 @@ const natsConfig = command('nats-config', "Print the users and their rights, for
 }).action(async () => {
   const [{ natsAccounts }, { passwordVariableOf }] = await Promise.all([
     import('@andon/embedded'),
-    import('../stack/logins'),
+    import('@andon/host/logins'),
   ]);
   print('# Printed by `andon fleet nats-config`.', natsAccounts((user) => `$${passwordVariableOf(user)}`).trimEnd());
 });
@@ -46,8 +45,8 @@ const prepare = command('prepare', "Migrate the database, and create the step se
   .action(async ({ json }: JsonOption) => {
     const { env } = process;
     const [{ outsideServer }, { prepareFor, stepDatabaseUrl }, store] = await Promise.all([
-      import('../stack/outside-servers'),
-      import('../stack/database'),
+      import('@andon/host/outside-servers'),
+      import('@andon/host/database'),
       import('@andon/store'),
     ]);
     const database = await outsideServer('database', env);
@@ -68,7 +67,10 @@ const watcherUrl = command('watcher-url', 'Print a NATS address that can follow 
   examples: ['nats --server "$(andon fleet watcher-url)" subscribe \'andon.events.>\''],
 }).action(async () => {
   const { env } = process;
-  const [{ runningStack }, { natsUrlOf }] = await Promise.all([import('../stack/record'), import('../stack/logins')]);
+  const [{ runningStack }, { natsUrlOf }] = await Promise.all([
+    import('@andon/host/record'),
+    import('@andon/host/logins'),
+  ]);
   const bus = env.ANDON_NATS_URL ? { natsUrl: env.ANDON_NATS_URL, ownBus: false } : runningStack(homeOf(env));
   if (bus && (bus.ownBus || env.ANDON_NATS_WATCHER_PASSWORD?.trim())) return print(natsUrlOf('watcher', bus, env));
   throw new Refusal(

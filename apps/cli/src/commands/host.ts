@@ -1,10 +1,10 @@
-import { homeOf } from '@andon/home';
+import { asRefusal, EXIT, homeOf, Refusal } from '@andon/home';
+import { CHANGE_LOCK_FD, type LaunchReport } from '@andon/host/launch';
 import { Command } from 'commander';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
-import { asRefusal, EXIT, Refusal } from '../refusal';
-import { CHANGE_LOCK_FD, type LaunchReport } from '../stack/launch';
-import { untilSignalled } from '../stack/shutdown';
+import { LOADERS } from '../service-loaders';
+import { boundShutdown, untilSignalled } from '../shutdown';
 import { note } from '../terminal/output';
 
 const START_TIMEOUT_MS = 120_000;
@@ -26,9 +26,9 @@ export const host: Command = new Command('host').argument('<plan>').action(async
     process.exit(EXIT.failed);
   }, START_TIMEOUT_MS);
 
-  const [{ hostStack }, { planSchema }] = await Promise.all([import('../stack/host'), import('../stack/record')]);
+  const [{ hostStack }, { planSchema }] = await Promise.all([import('@andon/host/host'), import('@andon/host/record')]);
   const plan = planSchema.parse(JSON.parse(planJson));
-  const stack = await hostStack(homeOf(process.env), process.env, plan).catch(async (error: unknown) => {
+  const stack = await hostStack(homeOf(process.env), process.env, plan, LOADERS).catch(async (error: unknown) => {
     const { code, message, exitCode } = asRefusal(error);
     await report({ code, message, exitCode });
     throw error;
@@ -42,6 +42,7 @@ export const host: Command = new Command('host').argument('<plan>').action(async
     const demoEnded = plan.mode === 'demo' ? [orphaned.then(() => 'the demo ended')] : [];
     log(`Stopping: ${await Promise.race([signalled, stack.ended, ...demoEnded])}.`);
   } finally {
+    boundShutdown();
     await stack.stop();
   }
 });

@@ -1,7 +1,7 @@
+import { EXIT, Refusal } from '@andon/home';
 import type { Command } from 'commander';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import type { ExplainOptions } from '../library/explain';
-import { EXIT, Refusal } from '../refusal';
 import { note, print, printJson } from '../terminal/output';
 import { inert, oneLine } from '../terminal/text';
 import { command, filled, JSON_OPTION, type JsonOption } from './define';

@@ -1,9 +1,9 @@
+import type { Api } from '@andon/client';
+import { Refusal } from '@andon/home';
 import type { StepView } from '@andon/protocol';
 import type { Command } from 'commander';
 import { text } from 'node:stream/consumers';
-import type { Api } from '../api/client';
 import { readOrNotice } from '../audit/purged';
-import { Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { linesOf } from '../terminal/lines';
 import { colors, note, pour, printJson } from '../terminal/output';

@@ -13,8 +13,8 @@ export const restore: Command = command('restore', 'Read a backup into a new hom
   .option(...JSON_OPTION)
   .action(async (name: string, { json }: JsonOption) => {
     const [{ withHomeDatabase }, { checkBackup, restoreBackup }] = await Promise.all([
-      import('../stack/database'),
-      import('../stack/backups'),
+      import('@andon/host/database'),
+      import('@andon/host/backups'),
     ]);
     const file = resolve(name);
     await checkBackup(file);

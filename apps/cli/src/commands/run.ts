@@ -1,6 +1,6 @@
+import { EXIT, Refusal } from '@andon/home';
 import type { Command } from 'commander';
 import { randomUUID } from 'node:crypto';
-import { EXIT, Refusal } from '../refusal';
 import { conclude } from '../runs/conclude';
 import { follow, howToFollow, leave } from '../runs/follow';
 import type { RunOptions } from '../runs/submit';

@@ -1,8 +1,8 @@
+import { Refusal } from '@andon/home';
 import type { RunSummary } from '@andon/protocol';
 import type { Command } from 'commander';
 import { basename } from 'node:path';
-import { connect } from '../api/connect';
-import { Refusal } from '../refusal';
+import { connect } from '../connect';
 import { colors, note, print, printJson } from '../terminal/output';
 import { statusWord } from '../terminal/steps';
 import { table } from '../terminal/table';

@@ -1,14 +1,14 @@
-import { type Home, homeOf } from '@andon/home';
+import { type Home, homeOf, Refusal } from '@andon/home';
+import { LOOPBACK } from '@andon/host/host-option';
+import { ensureToken } from '@andon/host/token';
+import { DRAIN_SECONDS, RANGES, tuningOf, type TuningFlags } from '@andon/host/tuning';
 import type { ServiceName } from '@andon/run';
 import type { Command } from 'commander';
-import { Refusal } from '../refusal';
-import { HOST_OPTION, LOOPBACK } from '../stack/host-option';
-import { boundShutdown, untilSignalled } from '../stack/shutdown';
-import { ensureToken } from '../stack/token';
-import { DRAIN_SECONDS, RANGES, tuningOf, type TuningFlags } from '../stack/tuning';
+import { LOADERS } from '../service-loaders';
+import { boundShutdown, untilSignalled } from '../shutdown';
 import { isTerminal, note, print } from '../terminal/output';
 import { counted } from '../terminal/units';
-import { command, wholeNumber } from './define';
+import { command, HOST_OPTION, wholeNumber } from './define';
 
 interface Options extends TuningFlags {
   host?: string;
@@ -18,11 +18,11 @@ interface Options extends TuningFlags {
 
 async function rebuild(home: Home, env: NodeJS.ProcessEnv): Promise<void> {
   const [{ outsideServer }, { attach }] = await Promise.all([
-    import('../stack/outside-servers'),
-    import('../stack/attach'),
+    import('@andon/host/outside-servers'),
+    import('@andon/host/attach'),
   ]);
   const databaseUrl = (await outsideServer('database', env))?.url ?? (await attach(home, env)).databaseUrl;
-  await (await import('../stack/database')).prepareFor('engine', databaseUrl);
+  await (await import('@andon/host/database')).prepareFor('engine', databaseUrl);
   const runs = await (await import('@andon/engine')).rebuildReadModels(databaseUrl);
   print(`Rebuilt the read models of ${counted(runs, 'run')} from the log.`);
 }
@@ -31,18 +31,18 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, opti
   const { host = LOOPBACK, port = 0 } = options;
   const { drainMs, ...tuning } = tuningOf(env, options);
   const [{ attach }, { withChangeLock }, { recordApi }] = await Promise.all([
-    import('../stack/attach'),
-    import('../stack/ensure'),
-    import('../stack/record'),
+    import('@andon/host/attach'),
+    import('@andon/host/ensure'),
+    import('@andon/host/record'),
   ]);
-  const givenToken = name === 'api' ? (await import('../stack/given-token')).givenTokenOf(env) : undefined;
+  const givenToken = name === 'api' ? (await import('@andon/host/given-token')).givenTokenOf(env) : undefined;
   if (name !== 'engine') await (await import('../doctor/findings')).requireGit({ delivers: name === 'delivery' });
   const { lost, ...addresses } = await attach(home, env);
   const token = name === 'api' ? givenToken || (await withChangeLock(home, () => ensureToken(home))) : '';
 
   const [{ startServices }, { prepareFor }, { log }] = await Promise.all([
-    import('../stack/services'),
-    import('../stack/database'),
+    import('@andon/host/services'),
+    import('@andon/host/database'),
     import('@andon/bus'),
   ]);
   const always = log.child({ service: name }, { level: 'info' });
@@ -51,7 +51,7 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, opti
   await prepareFor(name, addresses.databaseUrl);
   // Steps may be claimed before the start returns.
   const signalled = untilSignalled();
-  const hosted = await startServices([name], { ...addresses, ...tuning, env, host, port, token });
+  const hosted = await startServices([name], { ...addresses, ...tuning, env, host, port, token, loaders: LOADERS });
   let graceMs = 0;
   try {
     const [url, { monitorPort }] = [hosted.api?.url, hosted];
@@ -98,7 +98,7 @@ export const service: Command = command('service', 'Run one service in its own p
   .option('--monitor-port <number>', 'serve /healthz, /readyz and /metrics here', wholeNumber(...RANGES.monitorPort))
   .option('--rebuild', "rebuild the engine's read models from the log, and exit")
   .action(async (given: string, options: Options) => {
-    const name = (await import('../stack/service-name')).serviceNamed(given);
+    const name = (await import('@andon/host/service-name')).serviceNamed(given);
     refuseMisfits(name, options);
     const home = homeOf(process.env);
     await (options.rebuild ? rebuild(home, process.env) : serve(home, process.env, name, options));

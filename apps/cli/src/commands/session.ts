@@ -1,7 +1,7 @@
+import { Refusal } from '@andon/home';
 import type { SessionView } from '@andon/protocol';
 import type { Command } from 'commander';
-import { connect } from '../api/connect';
-import { Refusal } from '../refusal';
+import { connect } from '../connect';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';

@@ -1,6 +1,6 @@
 import { statsViewSchema, type StatsView } from '@andon/protocol';
 import type { Command } from 'commander';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import { print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { dollars, duration } from '../terminal/units';

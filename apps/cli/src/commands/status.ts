@@ -1,7 +1,7 @@
+import { EXIT } from '@andon/home';
+import type { StackStatus } from '@andon/host/status';
 import type { ServiceStatus } from '@andon/protocol';
 import type { Command } from 'commander';
-import { EXIT } from '../refusal';
-import type { StackStatus } from '../stack/status';
 import { colors, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
@@ -47,7 +47,7 @@ export const status: Command = command('status', "Show each service's replicas, 
 })
   .option(...JSON_OPTION)
   .action(async ({ json }: JsonOption) => {
-    const report = await (await import('../stack/status')).statusOf(process.env);
+    const report = await (await import('@andon/host/status')).statusOf(process.env);
     if (json) printJson(report);
     else print(...describe(report));
     if (report.problem) process.exitCode = EXIT.failed;

@@ -1,7 +1,7 @@
+import { Refusal } from '@andon/home';
 import type { TokenView } from '@andon/protocol';
 import type { Command } from 'commander';
-import { connect } from '../api/connect';
-import { Refusal } from '../refusal';
+import { connect } from '../connect';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
@@ -90,7 +90,7 @@ const link = command('link', 'Print a link that signs you in to the console', {
 })
   .option(...JSON_OPTION)
   .action(async ({ json }: JsonOption) => {
-    const { signInLink } = await import('../api/sign-in-link');
+    const { signInLink } = await import('@andon/client');
     const made = await signInLink((await connect()).api);
     if (json) return printJson(made);
     print(oneLine(made.url));

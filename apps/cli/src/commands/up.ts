@@ -1,14 +1,14 @@
-import { type Home, homeOf } from '@andon/home';
+import { type Home, homeOf, messageOf, Refusal } from '@andon/home';
+import { fileOf, writePrivate } from '@andon/host/files';
+import { LOOPBACK } from '@andon/host/host-option';
+import { launchStack } from '@andon/host/launch';
+import type { StackPlan, StackRecord } from '@andon/host/record';
+import { readToken } from '@andon/host/token';
 import type { Command } from 'commander';
-import { messageOf, Refusal } from '../refusal';
-import { fileOf, writePrivate } from '../stack/files';
-import { HOST_OPTION, LOOPBACK } from '../stack/host-option';
-import { launchStack } from '../stack/launch';
-import type { StackPlan, StackRecord } from '../stack/record';
-import { untilSignalled } from '../stack/shutdown';
-import { readToken } from '../stack/token';
+import { LOADERS } from '../service-loaders';
+import { boundShutdown, untilSignalled } from '../shutdown';
 import { note, print, printJson } from '../terminal/output';
-import { command, JSON_OPTION, type JsonOption, PORT_OPTION } from './define';
+import { command, HOST_OPTION, JSON_OPTION, type JsonOption, PORT_OPTION } from './define';
 
 interface Options extends JsonOption {
   port?: number;
@@ -18,7 +18,7 @@ interface Options extends JsonOption {
 }
 
 async function planOf({ port = 0, host, without = [], detach }: Options): Promise<StackPlan> {
-  const { serviceNamed, SERVICES } = await import('../stack/service-name');
+  const { serviceNamed, SERVICES } = await import('@andon/host/service-name');
   const left = without.flatMap((names) => names.split(',')).map(serviceNamed);
   if ((port !== 0 || host) && left.includes('api')) {
     const option = host ? 'host' : 'port';
@@ -37,7 +37,7 @@ async function planOf({ port = 0, host, without = [], detach }: Options): Promis
 
 /** The stack is of use without a link, so a failure is only noted. */
 async function linkTo(url: string, token: string): Promise<string | null> {
-  const [{ Api }, { signInLink }] = await Promise.all([import('../api/client'), import('../api/sign-in-link')]);
+  const { Api, signInLink } = await import('@andon/client');
   try {
     return (await signInLink(new Api(url, token))).url;
   } catch (error) {
@@ -75,8 +75,8 @@ export const up: Command = command('up', 'Host all services on this machine', {
     const home = homeOf(env);
     const plan = await planOf(options);
     const [{ withChangeLock }, { adoptOrStop }, { readConfig }, { gitUseOf, requireGit }] = await Promise.all([
-      import('../stack/ensure'),
-      import('../stack/make-room'),
+      import('@andon/host/ensure'),
+      import('@andon/host/make-room'),
       import('../runs/preflight'),
       import('../doctor/findings'),
     ]);
@@ -85,14 +85,14 @@ export const up: Command = command('up', 'Host all services on this machine', {
     if (options.detach) {
       const stack = await withChangeLock(
         home,
-        async (lock) => (await adoptOrStop(home, env, plan)) ?? launchStack(home, env, plan, lock),
+        async (lock) => (await adoptOrStop(home, env, plan, note)) ?? launchStack(home, env, plan, lock),
       );
       return announce(home, stack, options);
     }
 
     const stack = await withChangeLock(home, async () => {
-      await adoptOrStop(home, env, plan);
-      return (await import('../stack/host')).hostStack(home, env, plan);
+      await adoptOrStop(home, env, plan, note);
+      return (await import('@andon/host/host')).hostStack(home, env, plan, LOADERS);
     });
     try {
       const signalled = untilSignalled();
@@ -101,6 +101,7 @@ export const up: Command = command('up', 'Host all services on this machine', {
       if (reason === 'SIGINT') writePrivate(fileOf(home, 'stopped'), '');
       note(`Stopping (${reason}). Unfinished runs go on when the stack next starts.`);
     } finally {
+      boundShutdown();
       await stack.stop();
     }
   });

@@ -1,9 +1,8 @@
-import type { Home } from '@andon/home';
+import { type Home, messageOf } from '@andon/home';
 import { loadLibrary } from '@andon/library';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { requireMachine } from '../doctor/findings';
-import { messageOf } from '../refusal';
 import { readConfig, valid } from '../runs/preflight';
 import { onStage } from '../stage/stage';
 import { Breach, type Control, type Verdict, verdictOf } from './control';

@@ -1,6 +1,5 @@
+import { type Api, signInLink } from '@andon/client';
 import { execa } from 'execa';
-import type { Api } from '../api/client';
-import { signInLink } from '../api/sign-in-link';
 import { note } from '../terminal/output';
 
 /** Shows a run in the person's browser. A link works once, so the one that is printed is a second. */

@@ -1,9 +1,8 @@
 import { locateChromium } from '@andon/browser';
 import { installPrograms } from '@andon/embedded';
-import { homeOf } from '@andon/home';
+import { homeOf, messageOf, Refusal } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import type { Config } from '@andon/settings';
-import { messageOf, Refusal } from '../refusal';
 
 /** Unpacks Chromium where there is none. Gives the user's browser settings, the only ones that a demo takes. */
 export async function provideBrowser(): Promise<Config['browser']> {

@@ -1,9 +1,9 @@
 import { EXTENSIONS, type MediaType } from '@andon/browser/evidence';
+import type { Api } from '@andon/client';
 import type { RunView } from '@andon/protocol';
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Api } from '../api/client';
 
 /** Copies a run's evidence to a folder that outlasts the demo, and gives that folder. */
 export async function savePictures(api: Api, { steps }: RunView): Promise<string | undefined> {

@@ -1,6 +1,6 @@
+import type { Api } from '@andon/client';
 import { type Script, startScriptedModel, type Turn } from '@andon/scripted-model';
 import { type Config, configSchema } from '@andon/settings';
-import type { Api } from '../api/client';
 import { onStage as onBareStage } from '../stage/stage';
 import type { Example } from './examples';
 

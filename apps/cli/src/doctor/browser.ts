@@ -1,6 +1,6 @@
 import { checkBrowser, locateChromium, ProductFault } from '@andon/browser';
+import { messageOf } from '@andon/home';
 import type { Config } from '@andon/settings';
-import { messageOf } from '../refusal';
 import type { Finding } from './findings';
 
 const MOST_LOG_CHARACTERS = 1500;

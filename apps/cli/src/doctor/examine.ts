@@ -1,15 +1,19 @@
-import { type Home, homeOf } from '@andon/home';
+import { remoteApi } from '@andon/client';
+import { type Home, homeOf, messageOf } from '@andon/home';
+import {
+  fileOf,
+  mayHaveStoredCredentials,
+  outsideServer,
+  runningStack,
+  type ServerName,
+  statusOf,
+  variableOf,
+  versionAt,
+  withChangeLock,
+} from '@andon/host';
 import { loadConfig, loadLibrary } from '@andon/library';
 import { describeProblems } from '@andon/settings';
 import { existsSync } from 'node:fs';
-import { remoteApi } from '../api/remote';
-import { mayHaveStoredCredentials } from '../api/stored-credentials';
-import { messageOf } from '../refusal';
-import { withChangeLock } from '../stack/ensure';
-import { fileOf } from '../stack/files';
-import { outsideServer, type ServerName, variableOf, versionAt } from '../stack/outside-servers';
-import { runningStack } from '../stack/record';
-import { statusOf } from '../stack/status';
 import { diskFinding } from './disk';
 import { executorFinding, type Finding, programFindings, sandboxFinding } from './findings';
 

@@ -1,5 +1,5 @@
+import { Refusal } from '@andon/home';
 import type { Config } from '@andon/settings';
-import { Refusal } from '../refusal';
 
 export interface Finding {
   name: string;

@@ -1,10 +1,10 @@
 import type { Place } from '@andon/evals';
+import { Refusal } from '@andon/home';
 import type { RecordedChange } from '@andon/run';
 import { IntakeError } from '@andon/workspace/intake';
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { Refusal } from '../refusal';
 import { exactPatch } from '../runs/exact-patch';
 import { findRun } from '../runs/find-run';
 import type { Draft, Origin } from './add';

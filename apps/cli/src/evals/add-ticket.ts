@@ -1,9 +1,9 @@
 import { proveTests, readFiles, splitTests, within, type Files } from '@andon/evals';
 import { testPathTest } from '@andon/guards';
+import { messageOf, Refusal } from '@andon/home';
+import { requireLinux } from '@andon/host';
 import type { RecordedChange, Source } from '@andon/run';
 import { commandLine } from '@andon/settings';
-import { messageOf, Refusal } from '../refusal';
-import { requireLinux } from '../stack/platform';
 import { note } from '../terminal/output';
 import type { Draft, Origin } from './add';
 import { withScratch, type Scratch } from './scratch';

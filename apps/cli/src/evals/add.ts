@@ -1,4 +1,6 @@
+import type { Api } from '@andon/client';
 import { writeCase, type WrittenCase } from '@andon/evals';
+import { Refusal } from '@andon/home';
 import type { RunView } from '@andon/protocol';
 import { baseChecksOf, type Run } from '@andon/run';
 import { createWriteStream, existsSync } from 'node:fs';
@@ -6,9 +8,7 @@ import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import type { Api } from '../api/client';
 import type { JsonOption } from '../commands/define';
-import { Refusal } from '../refusal';
 import { isActive } from '../runs/active';
 import { findRun } from '../runs/find-run';
 import { print, printJson } from '../terminal/output';

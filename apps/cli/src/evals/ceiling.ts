@@ -1,6 +1,6 @@
+import { Refusal } from '@andon/home';
 import type { EvalBudget } from '@andon/protocol';
 import { createInterface } from 'node:readline/promises';
-import { Refusal } from '../refusal';
 import { note } from '../terminal/output';
 import { counted, dollars } from '../terminal/units';
 import type { Planned } from './plan';

@@ -1,6 +1,6 @@
 import { compare, effortOf, price, withInterval, type Comparison, type Shift } from '@andon/evals';
+import { Refusal } from '@andon/home';
 import type { JsonOption } from '../commands/define';
-import { Refusal } from '../refusal';
 import { colors, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';

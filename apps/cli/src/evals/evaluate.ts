@@ -1,13 +1,11 @@
 import { effortOf, price, reportOf, resultOf, titleOf, type Report, type ReportHeader, type Trial } from '@andon/evals';
-import { homeOf, version } from '@andon/home';
+import { EXIT, homeOf, Refusal, version } from '@andon/home';
+import { Connection, requireLinux } from '@andon/host';
 import { evalBudgetSchema } from '@andon/protocol';
 import { existsSync } from 'node:fs';
-import { Connection } from '../api/connection';
 import type { JsonOption } from '../commands/define';
-import { EXIT, Refusal } from '../refusal';
 import { isActive } from '../runs/active';
 import { preflight } from '../runs/preflight';
-import { requireLinux } from '../stack/platform';
 import { note, printJson } from '../terminal/output';
 import { clip, oneLine } from '../terminal/text';
 import { counted } from '../terminal/units';
@@ -90,6 +88,7 @@ export async function runEval(options: EvalOptions): Promise<void> {
   if (plan.some(({ kind }) => kind === 'ticket')) requireLinux();
 
   const connection = await Connection.open(env, {
+    note,
     beforeStart: () => preflight(homeOf(env), env, { workflow: options.workflow }),
   });
   const budget = await connection.api.get(evalBudgetSchema, 'evals/budget', {});

@@ -1,5 +1,5 @@
+import type { Api } from '@andon/client';
 import { gradesSchema, type GradeRequest, type Grades } from '@andon/protocol';
-import type { Api } from '../api/client';
 
 /** The answer comes once every scorer has had its turn. */
 const SILENCE_MS = 30 * 60_000;

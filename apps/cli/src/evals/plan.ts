@@ -1,7 +1,7 @@
 import type { Case, EvalSet, Trial } from '@andon/evals';
+import { Refusal } from '@andon/home';
 import { matcherOf } from '@andon/run';
 import { effortSchema, type Effort } from '@andon/workflow';
-import { Refusal } from '../refusal';
 
 export interface Planned {
   subject: Case;

@@ -1,9 +1,8 @@
 import { pageOf, reportSchema, type Report } from '@andon/evals';
-import { homeOf } from '@andon/home';
+import { homeOf, messageOf, Refusal } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { messageOf, Refusal } from '../refusal';
 
 const folder = (): string => join(homeOf(process.env).root, 'evals', 'reports');
 

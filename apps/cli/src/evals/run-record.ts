@@ -1,5 +1,5 @@
+import type { Api } from '@andon/client';
 import { fold, readEvent, type Run, type RunEvent } from '@andon/run';
-import type { Api } from '../api/client';
 
 export interface RunRecord {
   run: Run;

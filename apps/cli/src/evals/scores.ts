@@ -1,10 +1,10 @@
+import type { Api } from '@andon/client';
 import { price, withInterval } from '@andon/evals';
+import { EXIT, Refusal } from '@andon/home';
 import { scoresViewSchema, type Score, type ScoresView } from '@andon/protocol';
 import { z } from 'zod';
-import type { Api } from '../api/client';
-import { connect } from '../api/connect';
+import { connect } from '../connect';
 import type { JsonOption } from '../commands/define';
-import { EXIT, Refusal } from '../refusal';
 import { findRun } from '../runs/find-run';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';

@@ -1,5 +1,6 @@
 import { TestBench } from '@andon/evals';
-import { homeOf } from '@andon/home';
+import { EXIT, homeOf, Refusal } from '@andon/home';
+import { prepareHome } from '@andon/host';
 import type { Artifacts, Commands, Source } from '@andon/run';
 import type { Config, ProjectFile } from '@andon/settings';
 import { Workspaces } from '@andon/workspace';
@@ -7,9 +8,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { folderArtifacts } from '../agent/folder-artifacts';
-import { EXIT, Refusal } from '../refusal';
 import { readConfig } from '../runs/preflight';
-import { prepareHome } from '../stack/files';
 
 /** A private folder for one command, and the sandbox in which it runs hidden tests. */
 export interface Scratch {

@@ -1,9 +1,8 @@
 import { loadSet, type EvalSet } from '@andon/evals';
-import { homeOf, packageRoot } from '@andon/home';
+import { homeOf, packageRoot, Refusal } from '@andon/home';
 import { describeProblems } from '@andon/settings';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Refusal } from '../refusal';
 
 const BUILT_IN = ['default', 'reviewer'];
 const ownSets = (): string => join(homeOf(process.env).root, 'evals', 'sets');

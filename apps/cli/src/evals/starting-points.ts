@@ -1,12 +1,12 @@
 import { createRepository, diffOf, type Case, type CaseRepository, type Patch } from '@andon/evals';
 import { homeOf } from '@andon/home';
+import type { Connection } from '@andon/host';
 import type { StartRequest } from '@andon/protocol';
 import type { Source } from '@andon/run';
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Connection } from '../api/connection';
 import { projectFileOf, withIntake } from '../runs/repository';
 
 type StartingPoint = Pick<StartRequest, 'source' | 'projectFile'>;

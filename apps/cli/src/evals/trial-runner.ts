@@ -1,8 +1,8 @@
 import { findingsOf, judgeDefect, judgeEnding, judgeTwin, redBase, type Trial, type Verdict } from '@andon/evals';
+import { messageOf } from '@andon/home';
+import type { Connection } from '@andon/host';
 import type { RunView, StartRequest } from '@andon/protocol';
 import type { Run } from '@andon/run';
-import type { Connection } from '../api/connection';
-import { messageOf } from '../refusal';
 import { isActive } from '../runs/active';
 import { note } from '../terminal/output';
 import { askForGrades } from './grading';

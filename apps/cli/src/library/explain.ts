@@ -1,7 +1,6 @@
-import { homeOf } from '@andon/home';
+import { homeOf, Refusal } from '@andon/home';
 import { type Explanation, explanationSchema } from '@andon/protocol';
-import { connect } from '../api/connect';
-import { Refusal } from '../refusal';
+import { connect } from '../connect';
 import { findRun } from '../runs/find-run';
 import { projectFileOf, withIntake } from '../runs/repository';
 import { readTextFile } from '../runs/text-file';

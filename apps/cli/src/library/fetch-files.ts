@@ -1,4 +1,5 @@
 import { proxyVariables } from '@andon/egress/outgoing';
+import { Refusal } from '@andon/home';
 import { readImportFolder } from '@andon/library';
 import type { ImportRequest } from '@andon/protocol';
 import { execa } from 'execa';
@@ -6,7 +7,6 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { Refusal } from '../refusal';
 import { valid } from '../runs/preflight';
 
 const CLONE_TIMEOUT_MS = 5 * 60_000;

@@ -1,6 +1,6 @@
+import { EXIT, messageOf } from '@andon/home';
+import type { Connection } from '@andon/host';
 import type { RunView } from '@andon/protocol';
-import type { Connection } from '../api/connection';
-import { EXIT, messageOf } from '../refusal';
 import { colors, note, print, printJson } from '../terminal/output';
 import { nextCommand, summary } from '../terminal/summary';
 import { checkOut, localFolderOf } from './repository';

@@ -1,9 +1,9 @@
+import type { Api } from '@andon/client';
 import type { RunView } from '@andon/protocol';
 import { execa } from 'execa';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Api } from '../api/client';
 import { withIntake } from './repository';
 
 type Change = NonNullable<RunView['change']>;

@@ -1,7 +1,7 @@
+import { Refusal } from '@andon/home';
+import type { Connection } from '@andon/host';
 import type { RunView } from '@andon/protocol';
-import { connect } from '../api/connect';
-import type { Connection } from '../api/connection';
-import { Refusal } from '../refusal';
+import { connect } from '../connect';
 import { clip, oneLine } from '../terminal/text';
 
 const MAX_LISTED = 10;

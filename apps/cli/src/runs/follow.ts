@@ -1,7 +1,7 @@
+import type { Api } from '@andon/client';
+import { EXIT, Refusal } from '@andon/home';
+import type { Connection } from '@andon/host';
 import type { RunView } from '@andon/protocol';
-import type { Api } from '../api/client';
-import type { Connection } from '../api/connection';
-import { EXIT, Refusal } from '../refusal';
 import { note } from '../terminal/output';
 import { Progress } from '../terminal/progress';
 import { isActive } from './active';

@@ -1,7 +1,7 @@
+import { Refusal } from '@andon/home';
 import { answerRequestSchema, isIssueUrl, ticketSchema } from '@andon/protocol';
 import { existsSync, statSync } from 'node:fs';
 import type { z } from 'zod';
-import { Refusal } from '../refusal';
 import { note } from '../terminal/output';
 import { shellWord } from '../terminal/text';
 import { readTextFile } from './text-file';

@@ -1,9 +1,8 @@
-import type { Home } from '@andon/home';
+import { type Home, Refusal } from '@andon/home';
+import { mayHaveStoredCredentials } from '@andon/host';
 import { isConditional, loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
 import type { StartRequest } from '@andon/protocol';
 import { type Config, describeProblems, type Parsed, parseProjectFile } from '@andon/settings';
-import { mayHaveStoredCredentials } from '../api/stored-credentials';
-import { Refusal } from '../refusal';
 
 export function valid<T>(parsed: Parsed<T>): T {
   if (parsed.ok) return parsed.value;

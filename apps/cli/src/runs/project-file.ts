@@ -1,10 +1,10 @@
 import { detectCommands, renderProjectFile, type Detected } from '@andon/detect';
+import { codeOf, messageOf, Refusal } from '@andon/home';
 import { misnamed } from '@andon/library';
 import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { codeOf, messageOf, Refusal } from '../refusal';
 
 const MAX_FILES_SEARCHED = 20_000;
 

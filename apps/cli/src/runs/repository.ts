@@ -1,10 +1,9 @@
-import { homeOf } from '@andon/home';
+import type { Api } from '@andon/client';
+import { homeOf, Refusal } from '@andon/home';
 import type { RetryRequest, RunView, StartRequest } from '@andon/protocol';
 import type { Repository } from '@andon/workspace/intake';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import type { Api } from '../api/client';
-import { Refusal } from '../refusal';
 
 type Intake = typeof import('@andon/workspace/intake');
 

@@ -1,4 +1,5 @@
-import { type Home, homeOf, requireRoom, ROOM_TO_BEGIN } from '@andon/home';
+import { type Home, homeOf, Refusal, requireRoom, ROOM_TO_BEGIN } from '@andon/home';
+import { Connection } from '@andon/host';
 import {
   idempotencyKeySchema,
   isIssueUrl,
@@ -8,8 +9,6 @@ import {
   type TicketRequest,
 } from '@andon/protocol';
 import { existsSync } from 'node:fs';
-import { Connection } from '../api/connection';
-import { Refusal } from '../refusal';
 import { note } from '../terminal/output';
 import { readTicket } from './given-text';
 import { projectFileOf, withIntake } from './repository';
@@ -81,6 +80,7 @@ export async function prepareRun(
   const chosen = { ticket, workflow, project, ref, allowProtected, base, patch, overrides };
   const connect = (projectFile?: StartRequest['projectFile']): Promise<Connection> =>
     Connection.open(env, {
+      note,
       beforeStart: async () => (await import('./preflight')).preflight(home, env, { projectFile, workflow }),
     });
 

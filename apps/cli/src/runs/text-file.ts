@@ -1,6 +1,6 @@
+import { codeOf, messageOf, Refusal } from '@andon/home';
 import { MAX_TICKET_BYTES } from '@andon/protocol';
 import { createReadStream } from 'node:fs';
-import { codeOf, messageOf, Refusal } from '../refusal';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'does not exist. Check the path',

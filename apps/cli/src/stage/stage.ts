@@ -1,14 +1,10 @@
+import { Api } from '@andon/client';
 import { type Home, homeOf } from '@andon/home';
+import { launchStack, readToken, runningStack, stopStack, withChangeLock } from '@andon/host';
 import { execa } from 'execa';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { Api } from '../api/client';
-import { withChangeLock } from '../stack/ensure';
-import { launchStack } from '../stack/launch';
-import { runningStack } from '../stack/record';
-import { stopStack } from '../stack/stop';
-import { readToken } from '../stack/token';
 
 export interface Staging {
   /** Goes into the temporary folder's name. */

@@ -1,6 +1,5 @@
+import { Api, signInLink } from '@andon/client';
 import { CSRF_FRAGMENT, CSRF_HEADER, newTokenSchema, sessionViewSchema, tokenViewSchema } from '@andon/protocol';
-import { signInLink } from '../../api/sign-in-link';
-import { Api } from '../../api/client';
 import { type Control, held, tried } from '../control';
 import type { IdentityProvider } from '../identity-provider';
 import type { Rig } from '../rig';

@@ -1,9 +1,9 @@
+import { Api } from '@andon/client';
+import { messageOf } from '@andon/home';
 import { artifactRoleUrl, withDatabase } from '@andon/store';
 import { NEEDS_HUMAN } from '@andon/workflow';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Api } from '../../api/client';
-import { messageOf } from '../../refusal';
 import { checkOut } from '../../runs/repository';
 import { writeFileDeep } from '../../stage/stage';
 import { shellWord } from '../../terminal/text';

@@ -1,5 +1,5 @@
+import { messageOf } from '@andon/home';
 import { credentialViewSchema } from '@andon/protocol';
-import { messageOf } from '../../refusal';
 import { Breach, type Control, held, tried } from '../control';
 import { BUILT, FIX, GIVE_UP, judged } from '../shop';
 

@@ -1,7 +1,7 @@
 import { Bus, EVENT_STREAM } from '@andon/bus';
 import { embeddedNatsUrl } from '@andon/embedded';
+import { runningStack } from '@andon/host';
 import { randomUUID } from 'node:crypto';
-import { runningStack } from '../../stack/record';
 import { type Control, held, tried } from '../control';
 import type { Rig } from '../rig';
 

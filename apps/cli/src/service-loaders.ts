@@ -1,0 +1,13 @@
+import type { ServiceLoaders } from '@andon/host/services';
+
+export const LOADERS: ServiceLoaders = {
+  api: () => import('@andon/api'),
+  engine: () => import('@andon/engine'),
+  triage: () => import('@andon/triage'),
+  planner: () => import('@andon/planner'),
+  coder: () => import('@andon/coder'),
+  verifier: () => import('@andon/verifier'),
+  reviewer: () => import('@andon/reviewer'),
+  gate: () => import('@andon/gate'),
+  delivery: () => import('@andon/delivery'),
+};

@@ -1,0 +1,11 @@
+export { Connection } from './connection';
+export { type EnsureOptions, withChangeLock } from './ensure';
+export { fileOf, prepareHome } from './files';
+export { launchStack } from './launch';
+export { outsideServer, type ServerName, variableOf, versionAt } from './outside-servers';
+export { requireLinux } from './platform';
+export { runningStack } from './record';
+export { statusOf } from './status';
+export { stopStack } from './stop';
+export { mayHaveStoredCredentials } from './stored-credentials';
+export { readToken } from './token';
