@@ -1,5 +1,5 @@
+import { encode } from '@andon/git';
 import { CART_FILES, createSite, git, mend, planned, shell, write, wrote, type Site } from '@andon/testing';
-import { encode } from '@andon/workspace';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

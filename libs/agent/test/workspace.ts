@@ -1,6 +1,7 @@
+import { openRepository } from '@andon/git';
 import { createRepository, memoryArtifacts, temporaryFolder } from '@andon/testing';
 import { toolNameSchema } from '@andon/workflow';
-import { openRepository, Workspaces } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { createToolbox } from '../src/toolbox/toolbox';
 
 const signal = new AbortController().signal;

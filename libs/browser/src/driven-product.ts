@@ -1,5 +1,6 @@
 import { defineProductTool, MAX_RESULT_BYTES, type ProductTool, ToolFailure } from '@andon/agent';
-import { type CommandResult, readOnly, removeFolder } from '@andon/sandbox';
+import { removeFolder } from '@andon/cache';
+import { type CommandResult, readOnly } from '@andon/sandbox';
 import type { DriverSettings } from '@andon/settings';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, stat } from 'node:fs/promises';

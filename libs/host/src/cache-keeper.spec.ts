@@ -1,6 +1,6 @@
+import { Cache, CacheUse } from '@andon/cache';
 import { homeOf } from '@andon/home';
 import { eventually, temporaryFolder } from '@andon/testing';
-import { Cache, CacheUse } from '@andon/workspace';
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

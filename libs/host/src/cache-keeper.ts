@@ -1,9 +1,9 @@
 import { log, Pulse } from '@andon/bus';
+import { Cache, type CacheEntry, CacheUse } from '@andon/cache';
 import { lackOfRoom, ROOM_TO_BEGIN, type Home } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import { fleetSettings } from '@andon/settings';
 import { cacheBytes } from '@andon/telemetry';
-import { Cache, CacheUse, type CacheEntry } from '@andon/workspace';
 import { execa } from 'execa';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';

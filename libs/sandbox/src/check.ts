@@ -1,3 +1,4 @@
+import { removeFolder } from '@andon/cache';
 import { execa } from 'execa';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -7,7 +8,7 @@ import { SandboxUnavailableError } from './command';
 import { type Mount, WORKSPACE } from './mount';
 import { explainFailure, findBubblewrap } from './remedies';
 import { programMounts } from './system';
-import { createVolume, removeFolder } from './volume';
+import { createVolume } from './volume';
 
 export type SandboxCheck = { ok: true; version: string; overlay: boolean } | { ok: false; message: string };
 

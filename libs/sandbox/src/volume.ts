@@ -31,8 +31,3 @@ export async function createVolume({ at, layers, folder, overlay }: VolumeReques
   for (const layer of layers) await execa('cp', ['-aT', '--reflink=auto', '--remove-destination', layer, written]);
   return { written, mount: { kind: 'write', at, from: written } };
 }
-
-/** Also removes folders that a command made read-only, as Go does with its modules. */
-export async function removeFolder(folder: string): Promise<void> {
-  await execa('sh', ['-c', 'rm -rf -- "$1" || { chmod -R u+rwX -- "$1"; rm -rf -- "$1"; }', 'sh', folder]);
-}

@@ -1,7 +1,8 @@
+import type { Diff } from '@andon/git';
 import { baseChecksOf, currentPlan, exemptionNotes, nodeOf, roleOf, stepsSinceLastWrite, type Step } from '@andon/run';
 import { Texts } from '@andon/store';
 import { PREPARE } from '@andon/workflow';
-import { Workspaces, type Diff } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import type { Job } from './job';
 import { changeOf } from './judged-change';

@@ -1,6 +1,6 @@
+import { type Diff, UNKNOWN_ENCODING } from '@andon/git';
 import { checkDiffSize, checkLostBytes, type Protection } from '@andon/guards';
 import type { RecordedChange, Run } from '@andon/run';
-import { UNKNOWN_ENCODING, type Diff } from '@andon/workspace';
 import type { Job } from './job';
 
 export function changeOf(run: Run): RecordedChange {

@@ -1,5 +1,5 @@
+import { encode } from '@andon/git';
 import { Secrets } from '@andon/secrets';
-import { encode } from '@andon/workspace';
 import { scanChange } from './scan-change';
 
 const SECRET = 'password-of-the-database';

@@ -1,6 +1,7 @@
+import { type DiffFile, NUL_SIGN } from '@andon/git';
 import { linesOf, type ScannedFile } from '@andon/guards';
 import { ANY_SECRET_MARK, type Secrets } from '@andon/secrets';
-import { NUL_SIGN, type DiffFile, type ReadCommitted } from '@andon/workspace';
+import type { ReadCommitted } from '@andon/workspace';
 
 const NUL = new RegExp(`[\\0${NUL_SIGN}]`, 'g');
 

@@ -1,6 +1,7 @@
+import type { Diff, DiffFile } from '@andon/git';
 import { describeLockfileChange, isLockfile } from '@andon/lockfiles';
 import type { Change, Source } from '@andon/run';
-import type { Diff, DiffFile, Workspaces } from '@andon/workspace';
+import type { Workspaces } from '@andon/workspace';
 import type { Section } from './prompt';
 import { describeUnseen, spellInvisible } from './unseen-changes';
 

@@ -1,11 +1,12 @@
 import { Bus, listenOnBus, type Delivery, type RunningService, type ServiceOptions } from '@andon/bus';
+import { CacheUse } from '@andon/cache';
 import { homeOf } from '@andon/home';
 import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, patiently, Texts } from '@andon/store';
 import { zeroStepMetrics } from '@andon/telemetry';
-import { CacheUse, Workspaces } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { Agents } from './agents';

@@ -1,6 +1,6 @@
+import { BOM, type DiffFile, NUL_SIGN, UNKNOWN_ENCODING } from '@andon/git';
 import { linesOf } from '@andon/guards';
 import { ANY_SECRET_MARK } from '@andon/secrets';
-import { BOM, NUL_SIGN, UNKNOWN_ENCODING, type DiffFile } from '@andon/workspace';
 
 // Not the joiners and selectors that emoji and several scripts need, nor a byte-order mark at the start of a line.
 const INVISIBLE =

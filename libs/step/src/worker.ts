@@ -1,4 +1,5 @@
 import { Bus, log, Pulse, type Delivery } from '@andon/bus';
+import { CacheUse } from '@andon/cache';
 import {
   ANSWER_MS,
   HEARTBEAT_MS,
@@ -17,7 +18,6 @@ import {
 import { openStep, runLeftMicroUsd, type Run, type StepEnding, type StepService } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
-import { CacheUse } from '@andon/workspace';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';

@@ -1,5 +1,6 @@
+import { openRepository } from '@andon/git';
 import type { Change } from '@andon/run';
-import { type Environment, openRepository, type OpenRequest, type Workspace, Workspaces } from '@andon/workspace';
+import { type Environment, type OpenRequest, type Workspace, Workspaces } from '@andon/workspace';
 import { execFileSync } from 'node:child_process';
 import { memoryArtifacts } from './artifacts';
 import { createRepository, type Files, temporaryFolder, writeFiles } from './repository';

@@ -1,9 +1,10 @@
+import { removeFolder } from '@andon/cache';
+import { filesOf, joinNul, NO_SETTINGS, type Revision } from '@andon/git';
 import {
   type Command,
   type CommandResult,
   createVolume,
   type Mount,
-  removeFolder,
   SANDBOX_HOME,
   type SetupNetwork,
   type Volume,
@@ -11,11 +12,8 @@ import {
 } from '@andon/sandbox';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { joinNul, NO_SETTINGS } from './git';
-import type { Revision } from './mirror';
 import { scan } from './scan';
 import type { Ground, Prepared } from './setup/prepared';
-import { filesOf } from './tree';
 import { createClone } from './view/clone';
 import { viewOf } from './view/view';
 

@@ -1,3 +1,4 @@
+import type { Diff, HistoryQuery } from '@andon/git';
 import type { Change, Source } from '@andon/run';
 import type { Command, CommandResult } from '@andon/sandbox';
 import type { CommandEntry, ProjectFile, SandboxSettings } from '@andon/settings';
@@ -22,47 +23,8 @@ export interface SetupResult {
   commands: { command: string; exitCode: number; durationMs: number; output: string }[];
 }
 
-export interface DiffFile {
-  path: string;
-  previousPath?: string;
-  status: 'added' | 'modified' | 'deleted' | 'renamed';
-  added: number;
-  removed: number;
-  /** True when the diff's text does not show this file's content. */
-  binary: boolean;
-  /** As git writes it, such as `100755`. A deleted file has the mode it had. */
-  mode: string;
-  /** Set where the mode changed. */
-  previousMode?: string;
-  /** Set where the patch shows the file's text and not its bytes. Two, the old one first, where they differ. */
-  encodings?: string[];
-  linkTarget?: string;
-  /** This file's part of the diff's text. */
-  patch: string;
-}
-
-export interface Diff {
-  text: string;
-  files: DiffFile[];
-}
-
-/** A path to put back as the base has it, or lacks it, or else to give this text in the base's encoding. */
-export interface Restoration {
-  path: string;
-  text?: string;
-}
-
 /** Gives a file of the commit that is being made. */
 export type ReadCommitted = (path: string) => Promise<Buffer>;
-
-export interface HistoryQuery {
-  path?: string;
-  /** Text that a commit added or removed, or that its message holds. */
-  search?: string;
-  /** Shows this commit's patch. */
-  commit?: string;
-  limit?: number;
-}
 
 /** What decides which lockfiles a writer may change itself. */
 export interface LockfileRules {

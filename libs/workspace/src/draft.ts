@@ -1,11 +1,21 @@
+import {
+  createGitDirectory,
+  Git,
+  isFile,
+  joinNul,
+  listTree,
+  parentOptions,
+  parseTree,
+  type Revision,
+  setEntries,
+  splitNul,
+  type Tree,
+  type TreeEntry,
+} from '@andon/git';
 import { type Mount, WORKSPACE } from '@andon/sandbox';
 import { join } from 'node:path';
-import { Git, joinNul, splitNul } from './git';
-import { createGitDirectory } from './git-directory';
-import { parentOptions, type Revision } from './mirror';
 import { findMoved } from './moved';
 import type { Stage } from './stage';
-import { isFile, listTree, parseTree, setEntries, type Tree, type TreeEntry } from './tree';
 
 const GIT_DIR = '/sandbox/git';
 

@@ -1,10 +1,10 @@
+import { isFile, prefixesOf, type Tree } from '@andon/git';
 import { isLockfile } from '@andon/lockfiles';
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Bench, BenchRequest } from './bench';
 import { generatedIn } from './generated';
 import { differs, type Found, type Scan, scan } from './scan';
-import { isFile, prefixesOf, type Tree } from './tree';
 
 /** Finds the files that a step wrote, from the file system and never from the `.git` that its commands could alter. */
 export class Edits {

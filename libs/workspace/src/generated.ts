@@ -1,6 +1,6 @@
+import { prefixesOf, type Tree } from '@andon/git';
 import { posix } from 'node:path';
 import { isManifest } from './manifests';
-import { prefixesOf, type Tree } from './tree';
 
 /** Nobody gives source these names. */
 const ANYWHERE = new RegExp(

@@ -1,13 +1,13 @@
+import { Queue, removeFolder } from '@andon/cache';
+import { readHistory } from '@andon/git';
 import type { Artifacts } from '@andon/run';
-import { removeFolder, WORKSPACE } from '@andon/sandbox';
+import { WORKSPACE } from '@andon/sandbox';
 import { posix } from 'node:path';
 import type { BenchRequest } from './bench';
 import type { LockfileRules, Workspace } from './contract';
 import { update } from './dependencies/update';
 import { type Draft, takeDraft } from './draft';
 import { firstStage } from './first-stage';
-import { readHistory } from './history';
-import { Queue } from './queue';
 import { takeSnapshot } from './snapshot';
 
 /** The request's `prepared` is the base's. */

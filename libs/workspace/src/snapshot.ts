@@ -1,10 +1,9 @@
+import { type Diff, readDiff, writeBundle } from '@andon/git';
 import type { Artifacts } from '@andon/run';
 import type { BenchRequest } from './bench';
-import { writeBundle } from './bundle';
-import type { Diff, LockfileRules, ReadCommitted, Snapshot } from './contract';
+import type { LockfileRules, ReadCommitted, Snapshot } from './contract';
 import { reviewLockfiles } from './dependencies/hand-edits';
 import { relock } from './dependencies/relock';
-import { readDiff } from './diff';
 import type { Draft } from './draft';
 
 /** `head` is what the writer started from, and `prepared` is the base's. */

@@ -1,9 +1,9 @@
+import { compareTrees } from '@andon/git';
 import { Bench, type BenchRequest } from './bench';
 import type { SetupResult } from './contract';
 import { Edits } from './edits';
 import { rebuild } from './setup/rebuild';
 import { firstStale } from './setup/record';
-import { compareTrees } from './tree';
 
 /** A bench that is ready for commands. A workspace moves to a new one when its dependencies change. */
 export interface Stage extends BenchRequest {

@@ -1,3 +1,4 @@
+import { createBranch } from '@andon/git';
 import {
   commitFiles,
   createRepository,
@@ -14,7 +15,7 @@ import {
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { createBranch, Workspaces } from './index';
+import { Workspaces } from './index';
 
 const SECRET = 'planted-secret-5f1c';
 const FILES = { 'a.txt': 'a\n', 'b.txt': 'b\n', 'src/c.txt': 'c\n', 'src/deep/d.txt': 'd\n' };

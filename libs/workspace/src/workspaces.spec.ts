@@ -1,3 +1,5 @@
+import { Cache } from '@andon/cache';
+import { createBranch } from '@andon/git';
 import {
   commitFiles,
   createRepository,
@@ -10,8 +12,7 @@ import {
 import { SandboxUnavailableError } from '@andon/sandbox';
 import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Cache } from './cache';
-import { createBranch, Workspaces } from './index';
+import { Workspaces } from './index';
 
 const SECRET = 'planted-secret-5f1c';
 

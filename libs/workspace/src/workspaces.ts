@@ -1,108 +1,23 @@
-import type { Artifacts, Change, Source } from '@andon/run';
+import { digest } from '@andon/cache';
+import { Commits, type CommitsOptions } from '@andon/git';
 import { checkSandbox, Sandbox, SandboxUnavailableError } from '@andon/sandbox';
 import { readFile, writeFile } from 'node:fs/promises';
-import { join, posix } from 'node:path';
-import { applyPatch } from './apply-patch';
-import { Cache } from './cache';
-import { compose } from './compose';
-import {
-  type Diff,
-  type Environment,
-  type OpenRequest,
-  type Restoration,
-  SetupFailedError,
-  type SetupResult,
-  type Workspace,
-} from './contract';
-import { readDiff } from './diff';
-import { decode, exactEncodingOf, wideEncodingOf } from './encoding';
-import { digest } from './digest';
-import { borrowing, Mirror } from './mirror';
+import { join } from 'node:path';
+import { type Environment, type OpenRequest, SetupFailedError, type SetupResult, type Workspace } from './contract';
 import { openWorkspace } from './open';
 import { environmentKey, type Ground, prepare } from './setup/prepared';
-import { filesOf, isFile, LINK_MODE } from './tree';
 
-const MAX_FILE_BYTES = 1024 * 1024;
-const MAX_LINKS = 8;
-
-export interface WorkspacesOptions {
-  cacheDir: string;
-  artifacts: Artifacts;
+export interface WorkspacesOptions extends CommitsOptions {
   /** Where bubblewrap, toolchains and network settings are looked up. */
   hostEnv?: NodeJS.ProcessEnv;
 }
 
 /** Builds what a step works on from stored bundles. Any number of these, in any processes, may share a cache. */
-export class Workspaces {
-  private readonly cache: Cache;
-  private readonly mirror: Mirror;
+export class Workspaces extends Commits {
   private overlay: boolean | undefined;
 
   constructor(private readonly options: WorkspacesOptions) {
-    this.cache = new Cache(options.cacheDir);
-    this.mirror = new Mirror(this.cache, options.artifacts);
-  }
-
-  async listFiles(source: Source): Promise<string[]> {
-    return filesOf(await (await this.mirror.base(source)).tree());
-  }
-
-  /**
-   * The start of a file in the base commit, or in a change. Links are followed within the commit. With `exact`, the text
-   * is for a `Restoration` and not for a reader.
-   */
-  async readFile(
-    source: Source,
-    path: string,
-    { change, maxBytes = MAX_FILE_BYTES, exact }: { change?: Change; maxBytes?: number; exact?: boolean } = {},
-  ): Promise<string | undefined> {
-    const base = await this.mirror.base(source);
-    const revision = change ? await this.mirror.change(base, change) : base;
-    const tree = await revision.tree();
-    for (let links = 0, at = posix.normalize(path); links < MAX_LINKS; links++) {
-      const entry = tree.get(at);
-      if (!entry || !isFile(tree, at)) break;
-      const chunks: Buffer[] = [];
-      let bytes = 0;
-      for await (const chunk of revision.git.stream(['cat-file', 'blob', entry.object])) {
-        chunks.push(chunk);
-        if ((bytes += chunk.length) >= maxBytes) break;
-      }
-      const content = Buffer.concat(chunks).subarray(0, maxBytes);
-      const text = decode(content, exact ? exactEncodingOf(content) : (wideEncodingOf(content) ?? 'UTF-8'));
-      if (entry.mode !== LINK_MODE) return text;
-      if (posix.isAbsolute(text)) break;
-      at = posix.join(posix.dirname(at), text);
-    }
-    return undefined;
-  }
-
-  async baseTree(source: Source): Promise<string> {
-    return (await this.mirror.base(source)).git.text(['rev-parse', `${source.baseCommit}^{tree}`]);
-  }
-
-  async diff(source: Source, change: Change, since?: Change): Promise<Diff> {
-    const base = await this.mirror.base(source);
-    const to = await this.mirror.change(base, change);
-    const from = since ? await this.mirror.change(base, since) : base;
-    return readDiff(borrowing(to.git, from.objects), from.commit, to.commit);
-  }
-
-  /** The change with some of its paths put back as the base has them, or as `earlier` does. */
-  async compose(
-    source: Source,
-    change: Change,
-    restorations: readonly Restoration[],
-    earlier?: Change,
-  ): Promise<Change> {
-    const base = await this.mirror.base(source);
-    const head = await this.mirror.change(base, change);
-    const from = earlier ? await this.mirror.change(base, earlier) : base;
-    return compose({ base, head, from, restorations }, this.cache, this.options.artifacts);
-  }
-
-  async applyPatch(source: Source, patch: string, message: string): Promise<Change> {
-    return applyPatch({ base: await this.mirror.base(source), patch, message }, this.cache, this.options.artifacts);
+    super(options);
   }
 
   async setUp(environment: Environment, signal: AbortSignal): Promise<SetupResult> {

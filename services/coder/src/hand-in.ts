@@ -1,9 +1,10 @@
+import type { Diff } from '@andon/git';
 import { checkEmptyDiff, checkSecrets, touchedPaths } from '@andon/guards';
 import type { Change, Reason } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { scanChange, type Job } from '@andon/step';
 import { Texts } from '@andon/store';
-import { Workspaces, type Diff, type ReadCommitted, type Snapshot, type Workspace } from '@andon/workspace';
+import { Workspaces, type ReadCommitted, type Snapshot, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { commitMessage } from './commit-message';
 import { handedIn } from './handed-in';

@@ -1,3 +1,4 @@
+import type { Diff } from '@andon/git';
 import {
   checkLinks,
   checkLockfiles,
@@ -17,7 +18,7 @@ import {
 } from '@andon/guards';
 import { conflictedPaths, currentPlan, roleOf, type GuardRecord, type Reason } from '@andon/run';
 import { guardDiffSize, guardLostBytes, protectionOf, type Job } from '@andon/step';
-import type { Diff, LockfileRules } from '@andon/workspace';
+import type { LockfileRules } from '@andon/workspace';
 import { droppedFiles } from './dropped-files';
 
 /** Where a writer may write. The toolbox asks before each edit, and the diff is judged again, as a command can write too. */

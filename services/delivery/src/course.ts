@@ -1,7 +1,7 @@
 import type { Forge, Pull } from '@andon/forge';
+import type { Remote } from '@andon/git';
 import { mergesOf, type Run, type Target } from '@andon/run';
 import { changeOf } from '@andon/step';
-import type { Remote } from '@andon/workspace';
 
 /** Someone who keeps pushing to the branch is still at work on it. */
 const MOST_MERGES = 3;

@@ -1,8 +1,9 @@
 import { ForgeError } from '@andon/forge';
+import { GitError, RepositoryError } from '@andon/git';
 import { checkEmptyDiff, checkLinks, checkProtectedPaths, touchedPaths } from '@andon/guards';
 import { changeOf, protectionOf, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
-import { GitError, IntakeError, Workspaces } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import pRetry from 'p-retry';
 import { Shipment } from './shipment';
@@ -13,7 +14,7 @@ const RETRIES = 2;
 const mayPass = (error: unknown): boolean =>
   error instanceof ForgeError
     ? error.kind === 'unavailable'
-    : error instanceof IntakeError || error instanceof GitError;
+    : error instanceof RepositoryError || error instanceof GitError;
 
 /** Reads the accepted commit back from storage and judges its paths once more, before anything leaves. */
 @Injectable()

@@ -1,4 +1,4 @@
-import type { Git } from '@andon/workspace';
+import type { Git } from '@andon/git';
 
 /** What something that adds to a pull request may do there. */
 export interface PullRequestPlace {

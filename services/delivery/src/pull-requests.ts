@@ -1,8 +1,8 @@
 import { MAX_BODY_CHARACTERS, putComment, unlinked, type Forge, type Pull } from '@andon/forge';
+import type { Remote } from '@andon/git';
 import { titleOf } from '@andon/protocol';
 import type { Run } from '@andon/run';
 import { Texts } from '@andon/store';
-import type { Remote } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { Description } from './description';
 import { EvidenceComment } from './evidence/evidence-comment';

@@ -1,10 +1,11 @@
 import { connectForge } from '@andon/forge';
+import { type Remote, withRemote } from '@andon/git';
 import { listPaths, touchedPaths } from '@andon/guards';
 import { homeOf } from '@andon/home';
 import type { StepResult, Target } from '@andon/run';
 import { changeOf, Credentials, stopped, type Job } from '@andon/step';
 import { ArtifactStore, Texts } from '@andon/store';
-import { withRemote, Workspaces, type Remote } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { courseOf, endedTooSoon, type Course } from './course';
 import { PullRequests } from './pull-requests';

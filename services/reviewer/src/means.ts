@@ -1,10 +1,11 @@
 import { type AppStart, DrivenProduct, type Exec, type Product, WebProduct } from '@andon/browser';
 import { detectApp } from '@andon/detect';
+import type { Diff } from '@andon/git';
 import type { Change } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { browserSettingsSchema, type DriverSettings } from '@andon/settings';
 import { changeOf, ENV, type Job } from '@andon/step';
-import { Workspaces, type Diff } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { Inject, Injectable } from '@nestjs/common';
 import { pictureSecretTest } from './picture-secrets';
 

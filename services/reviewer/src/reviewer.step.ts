@@ -1,3 +1,4 @@
+import type { Diff } from '@andon/git';
 import { roleOf, type Reason } from '@andon/run';
 import {
   Agents,
@@ -10,7 +11,7 @@ import {
   type Section,
   type StepHandler,
 } from '@andon/step';
-import { Workspaces, type Diff } from '@andon/workspace';
+import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { Means } from './means';
 import { ProductReview } from './product-review';

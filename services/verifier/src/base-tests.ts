@@ -1,3 +1,4 @@
+import type { Restoration } from '@andon/git';
 import {
   listPaths,
   listWeakenings,
@@ -7,7 +8,6 @@ import {
   type Weakening,
 } from '@andon/guards';
 import { currentPlan } from '@andon/run';
-import type { Restoration } from '@andon/workspace';
 import { allPass, excerpts, nameFailures } from './checks';
 import type { Verification } from './verification';
 

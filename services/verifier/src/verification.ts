@@ -1,6 +1,7 @@
+import type { Restoration } from '@andon/git';
 import { baseChecksOf, type Change } from '@andon/run';
 import { changeOf, describeCommands, type Job } from '@andon/step';
-import type { Restoration, Workspaces } from '@andon/workspace';
+import type { Workspaces } from '@andon/workspace';
 import type { CheckRun, Checks } from './checks';
 import { blameFlakiness, tryAgain } from './flakiness';
 

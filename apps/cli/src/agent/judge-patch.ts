@@ -1,3 +1,4 @@
+import type { Diff } from '@andon/git';
 import {
   checkLinks,
   checkProtectedPaths,
@@ -11,7 +12,7 @@ import { Refusal } from '@andon/home';
 import type { Secrets } from '@andon/secrets';
 import { guardLostBytes, type Job, protectionOf, scanChange } from '@andon/step';
 import type { Role } from '@andon/workflow';
-import type { Diff, ReadCommitted } from '@andon/workspace';
+import type { ReadCommitted } from '@andon/workspace';
 import { AGENT_EXIT } from './exit-codes';
 
 /** The guards of a run that need no plan and no reviewer. A command gets past the file tools' own checks. */

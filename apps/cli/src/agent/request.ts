@@ -1,8 +1,8 @@
+import type { Repository } from '@andon/git';
 import { type Home, homeOf, messageOf } from '@andon/home';
 import { type Library, loadLibrary } from '@andon/library';
 import { type Config, parseProjectFile, type ProjectFile } from '@andon/settings';
 import { isWriter, type Role } from '@andon/workflow';
-import type { Repository } from '@andon/workspace/intake';
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { readConfig, valid } from '../runs/preflight';

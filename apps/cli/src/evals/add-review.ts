@@ -1,7 +1,7 @@
 import type { Place } from '@andon/evals';
+import { RepositoryError } from '@andon/git';
 import { Refusal } from '@andon/home';
 import type { RecordedChange } from '@andon/run';
-import { IntakeError } from '@andon/workspace/intake';
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
@@ -36,7 +36,7 @@ async function requireApplies({ api, run }: Origin, file: string): Promise<Uint8
   try {
     await withScratch(({ workspaces }) => workspaces.applyPatch(run.source, patch.toString(), 'Twin'), api);
   } catch (error) {
-    if (!(error instanceof IntakeError)) throw error;
+    if (!(error instanceof RepositoryError)) throw error;
     throw new Refusal('bad_case', `${file}: ${error.message}\n${remedyFor(run.source.baseCommit)}`);
   }
   return patch;

@@ -1,11 +1,11 @@
 import { detectCommands } from '@andon/detect';
 import { pastFixes, proveTests, within, writeCase, type PastFix } from '@andon/evals';
+import { openRepository, RepositoryError } from '@andon/git';
 import { testPathTest } from '@andon/guards';
 import { EXIT, homeOf, Refusal } from '@andon/home';
 import { requireLinux } from '@andon/host';
 import { commandLine, parseProjectFile, type ProjectFile } from '@andon/settings';
 import { SetupFailedError } from '@andon/workspace';
-import { IntakeError, openRepository } from '@andon/workspace/intake';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonOption } from '../commands/define';
@@ -74,7 +74,7 @@ async function caseOf(fix: PastFix, { location, project, set, scratch }: Mine): 
 }
 
 function asRefusal(error: unknown): Result {
-  if (error instanceof SetupFailedError || error instanceof IntakeError) return { refusal: error.message };
+  if (error instanceof SetupFailedError || error instanceof RepositoryError) return { refusal: error.message };
   throw error;
 }
 

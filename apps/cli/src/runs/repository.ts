@@ -1,17 +1,17 @@
 import type { Api } from '@andon/client';
+import type { Repository } from '@andon/git';
 import { homeOf, Refusal } from '@andon/home';
 import type { RetryRequest, RunView, StartRequest } from '@andon/protocol';
-import type { Repository } from '@andon/workspace/intake';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 
-type Intake = typeof import('@andon/workspace/intake');
+type Intake = typeof import('@andon/git');
 
 /** Does work on a user's repository. What is wrong with the repository becomes a refusal. */
 export async function withIntake<T>(work: (intake: Intake) => Promise<T>): Promise<T> {
-  const intake = await import('@andon/workspace/intake');
+  const intake = await import('@andon/git');
   return work(intake).catch((error: unknown) => {
-    throw error instanceof intake.IntakeError ? new Refusal('bad_repository', error.message) : error;
+    throw error instanceof intake.RepositoryError ? new Refusal('bad_repository', error.message) : error;
   });
 }
 

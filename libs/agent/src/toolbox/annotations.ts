@@ -1,5 +1,5 @@
+import { NUL_SIGN } from '@andon/git';
 import { ANY_SECRET_MARK, type Secrets } from '@andon/secrets';
-import { NUL_SIGN } from '@andon/workspace';
 import { ToolFailure } from './failure';
 
 /** What stands for a NUL, a byte that is not UTF-8 or an invisible character. */

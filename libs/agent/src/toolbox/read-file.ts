@@ -1,4 +1,4 @@
-import { BOM, isText, NUL_SIGN, SAMPLE_BYTES } from '@andon/workspace';
+import { BOM, isText, NUL_SIGN, SAMPLE_BYTES } from '@andon/git';
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import type { Annotations } from './annotations';

@@ -1,4 +1,4 @@
-import { BOM } from '@andon/workspace';
+import { BOM } from '@andon/git';
 import type { Annotations } from './annotations';
 import { ToolFailure } from './failure';
 import { replaceLines } from './replace-lines';

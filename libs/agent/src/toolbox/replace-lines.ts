@@ -1,5 +1,5 @@
+import { NUL_SIGN } from '@andon/git';
 import { ANY_SECRET_MARK } from '@andon/secrets';
-import { NUL_SIGN } from '@andon/workspace';
 import { diffArrays } from 'diff';
 import { type Annotations, SECRET_ADVICE } from './annotations';
 import { ToolFailure } from './failure';

@@ -1,5 +1,5 @@
+import { encode } from '@andon/git';
 import { Secrets } from '@andon/secrets';
-import { encode } from '@andon/workspace';
 import fc from 'fast-check';
 import { openWorkspace, sh, toolboxOn } from '../../test/workspace';
 import { Annotations } from './annotations';

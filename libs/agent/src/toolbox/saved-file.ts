@@ -1,4 +1,4 @@
-import { BOM, decode, encode, hasBom, isKnownEncoding, SAMPLE_BYTES, wideEncodingOf } from '@andon/workspace';
+import { BOM, decode, encode, hasBom, isKnownEncoding, SAMPLE_BYTES, wideEncodingOf } from '@andon/git';
 import { isUtf8 } from 'node:buffer';
 import { ToolFailure } from './failure';
 

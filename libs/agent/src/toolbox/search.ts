@@ -1,4 +1,4 @@
-import { NUL_SIGN } from '@andon/workspace';
+import { NUL_SIGN } from '@andon/git';
 import { z } from 'zod';
 import { oneLine } from '../one-line';
 import type { Annotations } from './annotations';

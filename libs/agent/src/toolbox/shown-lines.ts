@@ -1,5 +1,5 @@
+import { NUL_SIGN } from '@andon/git';
 import { ANY_SECRET_MARK, SECRET_MARK, type Secrets } from '@andon/secrets';
-import { NUL_SIGN } from '@andon/workspace';
 import type { SavedFile } from './saved-file';
 
 /** A part of a line that an agent cannot type as the file has it. */

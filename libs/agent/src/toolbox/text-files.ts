@@ -1,4 +1,4 @@
-import { isText, wideEncodingOf } from '@andon/workspace';
+import { isText, wideEncodingOf } from '@andon/git';
 import type { ToolContext } from './define';
 import { asList } from './paths';
 import { runScript } from './script';

@@ -1,7 +1,6 @@
+import { digest } from '@andon/cache';
+import { compareTrees, FOLDER_MODE, isFile, LINK_MODE, prefixesOf, type Revision, textOf, type Tree } from '@andon/git';
 import { posix } from 'node:path';
-import { digest } from '../digest';
-import { type Revision, textOf } from '../mirror';
-import { compareTrees, FOLDER_MODE, isFile, LINK_MODE, prefixesOf, type Tree } from '../tree';
 import { declaresOrLocks, kindOf } from './declarations';
 
 /** Manifests there are samples, and may be broken on purpose. */

@@ -1,10 +1,9 @@
+import { compareTrees, filesOf, isFile, type Revision, type Tree, type TreeEntry } from '@andon/git';
 import { isLockfile, manifestOf } from '@andon/lockfiles';
 import type { CommandEntry } from '@andon/settings';
 import { posix } from 'node:path';
 import type { LockfileReview, LockfileRules } from '../contract';
 import type { Draft } from '../draft';
-import type { Revision } from '../mirror';
-import { compareTrees, filesOf, isFile, type Tree, type TreeEntry } from '../tree';
 import { SAMPLES } from './dependency-tree';
 import { lockfileOf, upgradeJobs } from './lock-jobs';
 import { LOCKERS } from './lockers';

@@ -1,7 +1,6 @@
+import { filesOf, prefixesOf, type Revision, textOf, type Tree } from '@andon/git';
 import { commandLine, type CommandEntry } from '@andon/settings';
 import { posix } from 'node:path';
-import { type Revision, textOf } from '../mirror';
-import { filesOf, prefixesOf, type Tree } from '../tree';
 import { kindOf } from './declarations';
 import { isPlain, SAMPLES } from './dependency-tree';
 import { entryPattern, type Locker, LOCKERS, PACKAGE_NAME } from './lockers';

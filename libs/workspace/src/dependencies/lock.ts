@@ -1,13 +1,11 @@
+import { compareTrees, joinNul, prefixesOf, type Revision, textOf } from '@andon/git';
 import type { SetupNetwork } from '@andon/sandbox';
 import { commandLine } from '@andon/settings';
 import { join, posix } from 'node:path';
 import { Bench, type BenchRequest } from '../bench';
 import type { SetupResult } from '../contract';
-import { joinNul } from '../git';
 import { type FileTexts, writeLayer } from '../layer';
-import { type Revision, textOf } from '../mirror';
 import { fitToShow, runSetupCommand } from '../setup/shell';
-import { compareTrees, prefixesOf } from '../tree';
 import { allowedHosts } from './allowed-hosts';
 import { declaresOrLocks } from './declarations';
 import { type DependencyTree, isPlain } from './dependency-tree';

@@ -1,8 +1,7 @@
+import { compareTrees, prefixesOf, type Revision, textOf } from '@andon/git';
 import { manifestOf } from '@andon/lockfiles';
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Revision, textOf } from '../mirror';
-import { compareTrees, prefixesOf } from '../tree';
 import { declarationsIn } from './declarations';
 import { SAMPLES } from './dependency-tree';
 

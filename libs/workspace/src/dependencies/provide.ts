@@ -1,4 +1,4 @@
-import { textOf } from '../mirror';
+import { textOf } from '@andon/git';
 import { type Ground, prepare, type Prepared } from '../setup/prepared';
 import { allowedHosts } from './allowed-hosts';
 import type { DependencyTree } from './dependency-tree';

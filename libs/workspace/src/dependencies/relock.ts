@@ -1,9 +1,9 @@
+import { digest } from '@andon/cache';
+import type { Revision } from '@andon/git';
 import type { CommandEntry } from '@andon/settings';
 import type { BenchRequest } from '../bench';
 import type { SetupResult } from '../contract';
-import { digest } from '../digest';
 import type { Draft } from '../draft';
-import type { Revision } from '../mirror';
 import { environmentKey, type Ground } from '../setup/prepared';
 import { kindOf } from './declarations';
 import { type DependencyTree, dependencyTreeOf } from './dependency-tree';

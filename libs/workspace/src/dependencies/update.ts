@@ -1,9 +1,9 @@
+import { joinNul } from '@andon/git';
 import type { Mount } from '@andon/sandbox';
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DependencyRequest, DependencyUpdate, LockfileRules } from '../contract';
 import type { Draft } from '../draft';
-import { joinNul } from '../git';
 import type { Prepared } from '../setup/prepared';
 import { createStage, failureOf, type Stage } from '../stage';
 import { dependencyTreeOf } from './dependency-tree';

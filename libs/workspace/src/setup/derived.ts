@@ -1,8 +1,8 @@
+import { prefixesOf } from '@andon/git';
 import { isWithin, SANDBOX_HOME } from '@andon/sandbox';
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import type { Scan } from '../scan';
-import { prefixesOf } from '../tree';
 
 // What cannot be had again without network.
 const HOME_DOWNLOADS = [

@@ -1,9 +1,9 @@
+import { removeFolder } from '@andon/cache';
 import {
   type Command,
   type CommandResult,
   createVolume,
   type Mount,
-  removeFolder,
   type Sandbox,
   SANDBOX_HOME,
   type SetupNetwork,

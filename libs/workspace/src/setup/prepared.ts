@@ -1,15 +1,13 @@
+import { type Cache, digest, removeFolder } from '@andon/cache';
+import { compareTrees, isFile, type Revision, type Tree, type TreeEntry } from '@andon/git';
 import { matcherOf } from '@andon/run';
-import { removeFolder, type Sandbox, strictShell } from '@andon/sandbox';
+import { type Sandbox, strictShell } from '@andon/sandbox';
 import { pathsOf } from '@andon/settings';
 import { readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Cache } from '../cache';
 import type { Environment } from '../contract';
 import type { DependencyTree } from '../dependencies/dependency-tree';
-import { digest } from '../digest';
 import { isManifest } from '../manifests';
-import type { Revision } from '../mirror';
-import { compareTrees, isFile, type Tree, type TreeEntry } from '../tree';
 import { createClone } from '../view/clone';
 import { viewOf } from '../view/view';
 import { install, layersIn } from './install';

@@ -1,9 +1,8 @@
+import { filesOf, isFile, joinNul, type Tree } from '@andon/git';
 import { SANDBOX_HOME } from '@andon/sandbox';
 import type { Bench } from '../bench';
 import type { SetupResult } from '../contract';
-import { joinNul } from '../git';
 import { isManifest } from '../manifests';
-import { filesOf, isFile, type Tree } from '../tree';
 import type { SetupRecord } from './record';
 import { type Bounds, runSetupCommand } from './shell';
 

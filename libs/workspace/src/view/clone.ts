@@ -1,7 +1,7 @@
+import { createGitDirectory } from '@andon/git';
 import { type Mount, WORKSPACE } from '@andon/sandbox';
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { createGitDirectory } from '../git-directory';
 import type { View } from './view';
 
 const HISTORY = '/sandbox/history';

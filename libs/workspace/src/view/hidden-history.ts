@@ -1,9 +1,7 @@
+import { type Cache, digest } from '@andon/cache';
+import { joinNul, type Revision, splitNul } from '@andon/git';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Cache } from '../cache';
-import { digest } from '../digest';
-import { joinNul, splitNul } from '../git';
-import type { Revision } from '../mirror';
 
 /** Every path that a commit after `since` has brought in, up to `commit`. A merge counts for what no parent had. */
 export async function pathsAdded(

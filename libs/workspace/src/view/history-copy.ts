@@ -1,11 +1,8 @@
+import { type Cache, digest } from '@andon/cache';
+import { createGitDirectory, Git, type Revision, splitNul } from '@andon/git';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import type { Cache } from '../cache';
-import { digest } from '../digest';
-import { Git, splitNul } from '../git';
-import { createGitDirectory } from '../git-directory';
-import type { Revision } from '../mirror';
 
 const LOG = ['log', '--reverse', '--topo-order', '-z', '--format=%H %T %P%n%an <%ae>%n%ad%n%cn <%ce>%n%cd%n%B'];
 const NO_DATE = '0 +0000';

@@ -1,3 +1,4 @@
+import { openRepository, withRemote } from '@andon/git';
 import {
   commitFiles,
   createRepository,
@@ -12,7 +13,6 @@ import {
 import { type Change, sourceSchema } from '@andon/run';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { openRepository, withRemote } from '../index';
 
 const SECRET = 'planted-secret-77e0';
 

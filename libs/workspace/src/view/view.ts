@@ -1,11 +1,9 @@
+import { digest } from '@andon/cache';
+import { borrowing, filesOf, type Git, type Revision, setEntries } from '@andon/git';
 import type { Refs } from '@andon/run';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { digest } from '../digest';
-import type { Git } from '../git';
-import { borrowing, type Revision } from '../mirror';
 import type { Ground } from '../setup/prepared';
-import { filesOf, setEntries } from '../tree';
 import { pathsAdded, pathsInHistory } from './hidden-history';
 import { copyWithout } from './history-copy';
 

@@ -1,8 +1,8 @@
 import { ForgeError, quoted, type Comment, type FailedCheck, type Forge, type Pull, type Review } from '@andon/forge';
+import { RepositoryError } from '@andon/git';
 import { currentPlan, issueToClose, overridesOf, type Point, type Repair, type Run } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { ArtifactStore, Texts } from '@andon/store';
-import { IntakeError } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { RunStarter, type Order } from '../run-starter';
@@ -142,7 +142,7 @@ export class Repairs {
     return this.sources.withRemote(place, async (remote) => {
       const [head, tip] = [remote.heads.get(opener.branch), remote.heads.get(pull.baseBranch)];
       if (head !== pull.head || !tip)
-        throw new IntakeError(`${opener.branch} is not where the pull request says it is.`, true);
+        throw new RepositoryError(`${opener.branch} is not where the pull request says it is.`, true);
       const merged = await remote.merge(head, [tip]);
       const base = merged.conflicts ? tip : await remote.forkPoint(head, tip);
       const stored = await this.sources.store(place, base);

@@ -1,8 +1,8 @@
+import { type Login, openRepository, type Remote, withRemote } from '@andon/git';
 import { homeOf } from '@andon/home';
 import type { KnownBases } from '@andon/protocol';
 import type { ForgeRepository } from '@andon/run';
 import { ArtifactStore, Database } from '@andon/store';
-import { openRepository, withRemote, type Login, type Remote } from '@andon/workspace';
 import { Inject, Injectable } from '@nestjs/common';
 import { OPTIONS, type ApiOptions } from '../options';
 import type { Order } from '../run-starter';

@@ -1,7 +1,7 @@
 import { log } from '@andon/bus';
 import { EXTENSIONS, type MediaType } from '@andon/browser/evidence';
+import { type Git, GitError } from '@andon/git';
 import type { Artifacts, Evidence } from '@andon/run';
-import { type Git, GitError } from '@andon/workspace';
 import { Readable } from 'node:stream';
 import pRetry from 'p-retry';
 import type { PullRequestPlace } from '../pull-request-place';

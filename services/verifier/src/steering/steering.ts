@@ -1,6 +1,6 @@
 import { configuresRunner } from '@andon/detect';
+import type { Restoration } from '@andon/git';
 import type { PathTest } from '@andon/guards';
-import type { Restoration } from '@andon/workspace';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Restorer } from './build-scripts';

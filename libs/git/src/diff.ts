@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import type { Diff, DiffFile } from './contract';
+import type { Diff, DiffFile } from './diff-file';
 import { decodedPatch, type Objects } from './decoded-patch';
 import { NUL_SIGN } from './encoding';
 import type { Git } from './git';

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { DiffFile } from './contract';
+import type { DiffFile } from './diff-file';
 import { BOM, decode, encode, isText, SAMPLE_BYTES, wideEncodingOf } from './encoding';
 import { type Git, NO_SETTINGS } from './git';
 

@@ -1,11 +1,9 @@
+import { Cache, digest, removeFolder } from '@andon/cache';
 import type { Artifacts, Change, Source } from '@andon/run';
-import { removeFolder } from '@andon/sandbox';
 import { importBundle, writeBundle } from './bundle';
-import { Cache } from './cache';
-import { digest } from './digest';
 import { Git, GitError, splitNul } from './git';
 import { createGitDirectory } from './git-directory';
-import { gitWithRemote, openRemote, type Login } from './intake/remote';
+import { gitWithRemote, openRemote, type Login } from './repository/remote';
 import { parentOptions } from './mirror';
 
 export interface RemoteRequest {

@@ -1,11 +1,11 @@
+import { digest } from '@andon/cache';
 import { proxyVariables } from '@andon/egress/outgoing';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { digest } from '../digest';
 import { Git, GitError } from '../git';
 import { createGitDirectory } from '../git-directory';
-import { IntakeError } from './intake-error';
+import { RepositoryError } from './repository-error';
 import { resolveBase } from './local';
 import type { Origin } from './origin';
 
@@ -58,7 +58,7 @@ export async function openRemote(
     return { git, location, local: false, checkedOut: false, ...found, hasUncommittedWork: false, branchNamedAndon };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    throw new IntakeError(
+    throw new RepositoryError(
       `Cannot clone ${location}: ${withoutLogin(error.reason).split('\n')[0]}\n` +
         'Check the URL, and that `git clone` can reach it without asking for a password.',
       true,
@@ -90,13 +90,14 @@ async function fetchBase(
   const defaultBranch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed)?.[1];
   const refs = listed.split('\n').flatMap((line) => (line.startsWith('ref: ') ? [] : [line.split('\t')]));
   const like = refs[0]?.[0];
-  if (!like) throw new IntakeError(`${location} has no commits. Andon works from a commit, so push one first.`);
+  if (!like) throw new RepositoryError(`${location} has no commits. Andon works from a commit, so push one first.`);
   await createGitDirectory(folder, { like, config: '[core]\nbare = true\n' });
   await git.text([...FETCH, '--prune', 'origin', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*']);
 
   const names = [base, `refs/${base}`, `refs/tags/${base}`, `refs/heads/${base}`];
   const advertised = names.map((name) => refs.find((ref) => ref[1] === name)?.[0]).find(Boolean);
-  if (base === 'HEAD' && !advertised) throw new IntakeError(`${location} has no default branch. Name one with --base.`);
+  if (base === 'HEAD' && !advertised)
+    throw new RepositoryError(`${location} has no default branch. Name one with --base.`);
   // The clone's own HEAD means nothing, so `HEAD~1` starts from the remote's.
   const wanted = advertised ?? base.replace(/^(HEAD|@)(?=[~^]|$)/, refs.find((ref) => ref[1] === 'HEAD')?.[0] ?? '');
   let commit = await resolveBase(git, wanted);
@@ -105,6 +106,6 @@ async function fetchBase(
     await git.text([...FETCH, 'origin', `+${wanted}:refs/bases/${wanted}`]).catch(() => undefined);
     commit = await resolveBase(git, wanted);
   }
-  if (!commit) throw new IntakeError(`${location} has no branch, tag or commit "${base}". Check --base.`);
+  if (!commit) throw new RepositoryError(`${location} has no branch, tag or commit "${base}". Check --base.`);
   return { baseCommit: commit, defaultBranch };
 }

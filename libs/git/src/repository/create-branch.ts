@@ -2,7 +2,7 @@ import { lackOfRoom, ROOM_TO_WRITE } from '@andon/home';
 import type { Artifacts, Change, Source } from '@andon/run';
 import { importBundle } from '../bundle';
 import { Git, GitError } from '../git';
-import { IntakeError } from './intake-error';
+import { RepositoryError } from './repository-error';
 import { findTop } from './local';
 
 export interface BranchRequest {
@@ -19,12 +19,12 @@ export async function createBranch({ folder, branch, source, change, artifacts }
   const git = Git.user(top);
   const ref = `refs/heads/${branch}`;
   if (branch.startsWith('-') || (await git.optional(['check-ref-format', ref])) === undefined) {
-    throw new IntakeError(`"${branch}" is not a valid branch name. Choose another.`);
+    throw new RepositoryError(`"${branch}" is not a valid branch name. Choose another.`);
   }
   const exists = async (): Promise<boolean> => {
     const commit = await git.commitOf(ref);
     if (commit === undefined || commit === change.commit) return commit !== undefined;
-    throw new IntakeError(
+    throw new RepositoryError(
       `The branch ${branch} in ${top} already points to another commit. Rename or delete it first.`,
     );
   };
@@ -44,7 +44,7 @@ export async function createBranch({ folder, branch, source, change, artifacts }
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (await exists()) return;
-    throw new IntakeError(
+    throw new RepositoryError(
       `Cannot create the branch ${branch} in ${top}: ${error.reason}\n` +
         `Check that no branch's name is in its way, and that this clone has the history of ${source.baseCommit}.`,
     );

@@ -1,15 +1,19 @@
+import { type Cache, removeFolder } from '@andon/cache';
 import type { Artifacts, Change } from '@andon/run';
-import { removeFolder } from '@andon/sandbox';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { writeBundle } from './bundle';
-import type { Cache } from './cache';
-import type { Restoration } from './contract';
 import { BOM, encode, exactEncodingOf, wideEncodingOf } from './encoding';
 import { Git } from './git';
 import { createGitDirectory } from './git-directory';
 import { parentOptions, type Revision } from './mirror';
 import { isFile, setEntries, type TreeEntry } from './tree';
+
+/** A path to put back as the base has it, or lacks it, or else to give this text in the base's encoding. */
+export interface Restoration {
+  path: string;
+  text?: string;
+}
 
 export interface Composition {
   base: Revision;

@@ -1,10 +1,9 @@
+import { type Cache, removeFolder } from '@andon/cache';
 import type { Artifacts, Change } from '@andon/run';
-import { removeFolder } from '@andon/sandbox';
 import { writeBundle } from './bundle';
-import type { Cache } from './cache';
 import { Git, GitError } from './git';
 import { createGitDirectory } from './git-directory';
-import { IntakeError } from './intake/intake-error';
+import { RepositoryError } from './repository/repository-error';
 import type { Revision } from './mirror';
 
 /** Commits a unified diff on the base. It goes straight into the index, so no file is ever written. */
@@ -25,7 +24,7 @@ export async function applyPatch(
       .text(['apply', '--cached', '--whitespace=nowarn'], { input: input.replace(/(?<!\n)$/, '\n') })
       .catch((error: unknown) => {
         if (!(error instanceof GitError)) throw error;
-        throw new IntakeError(`The patch does not apply to ${base.commit.slice(0, 12)}: ${error.reason}`);
+        throw new RepositoryError(`The patch does not apply to ${base.commit.slice(0, 12)}: ${error.reason}`);
       });
     const tree = await git.text(['write-tree']);
     const commit = await git.text(['commit-tree', '-p', base.commit, tree], { input: message });

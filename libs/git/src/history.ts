@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import type { HistoryQuery } from './contract';
 import { readSelection } from './diff';
 import { type Git, GitError, splitNul } from './git';
 import type { Revision } from './mirror';
@@ -12,6 +11,15 @@ const TIMEOUT_MS = 60_000;
 const LOG = ['-c', 'core.quotePath=false', 'log', '--date=short', '--no-renames'];
 const BRIEF = '--format=%h %ad %an%n    %s';
 const NOTHING = 'No commit matches.';
+
+export interface HistoryQuery {
+  path?: string;
+  /** Text that a commit added or removed, or that its message holds. */
+  search?: string;
+  /** Shows this commit's patch. */
+  commit?: string;
+  limit?: number;
+}
 
 /** Reads history outside the sandbox, for agents without a shell too, and keeps hidden files out of what it gives. */
 export async function readHistory(

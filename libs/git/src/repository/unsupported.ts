@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { splitNul } from '../git';
 import { listTree, parseTree } from '../tree';
-import { IntakeError } from './intake-error';
+import { RepositoryError } from './repository-error';
 import type { Origin } from './origin';
 
 const SUBMODULE_MODE = '160000';
@@ -12,7 +12,7 @@ export async function refuseUnsupported({ git, baseCommit, location }: Origin): 
   const entries = [...parseTree(await listTree(git, baseCommit))];
   const submodule = entries.find(([, { mode }]) => mode === SUBMODULE_MODE)?.[0];
   if (submodule) {
-    throw new IntakeError(
+    throw new RepositoryError(
       `${location} has a submodule at ${submodule}, and Andon cannot bring submodules into its sandbox. ` +
         'Use --base with a commit that holds those files itself, or that does without them.',
     );
@@ -25,7 +25,7 @@ export async function refuseUnsupported({ git, baseCommit, location }: Origin): 
   const pointers = await git.optional(['grep', '-lzIE', '--no-color', '-e', LFS_POINTER, baseCommit]);
   const pointer = splitNul(pointers ?? '')[0]?.slice(baseCommit.length + 1);
   if (pointer) {
-    throw new IntakeError(
+    throw new RepositoryError(
       `${location} keeps ${pointer} in Git LFS, and Andon cannot bring LFS files into its sandbox. ` +
         'Use --base with a commit that holds those files itself (see `git lfs migrate export`), or that does without them.',
     );

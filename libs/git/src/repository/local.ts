@@ -1,14 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Git, GitError } from '../git';
-import { IntakeError } from './intake-error';
+import { RepositoryError } from './repository-error';
 import type { Origin } from './origin';
 
 /** The top of the repository that holds a folder. */
 export async function findTop(location: string): Promise<{ top: string; checkedOut: boolean }> {
   const folder = resolve(location);
   if (!existsSync(folder) || !statSync(folder).isDirectory()) {
-    throw new IntakeError(`There is no folder ${folder}. Give --repo the folder or the URL of a git repository.`);
+    throw new RepositoryError(`There is no folder ${folder}. Give --repo the folder or the URL of a git repository.`);
   }
   try {
     const git = Git.user(folder);
@@ -16,9 +16,10 @@ export async function findTop(location: string): Promise<{ top: string; checkedO
     return { top: await git.text(['rev-parse', checkedOut ? '--show-toplevel' : '--absolute-git-dir']), checkedOut };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    if (error.code === 'ENOENT') throw new IntakeError('Andon needs git, and it is not on PATH. Install it.');
-    if (!error.reason.includes('not a git repository')) throw new IntakeError(`Cannot read ${folder}: ${error.reason}`);
-    throw new IntakeError(
+    if (error.code === 'ENOENT') throw new RepositoryError('Andon needs git, and it is not on PATH. Install it.');
+    if (!error.reason.includes('not a git repository'))
+      throw new RepositoryError(`Cannot read ${folder}: ${error.reason}`);
+    throw new RepositoryError(
       `${folder} is not a git repository. Run Andon inside one, name one with --repo, or run \`git init\` and commit.`,
     );
   }
@@ -35,7 +36,7 @@ export async function openLocal(location: string, base: string | undefined): Pro
     git.commitOf('refs/heads/andon'),
   ]);
   if (!baseCommit) {
-    throw new IntakeError(
+    throw new RepositoryError(
       base === undefined
         ? `${top} has no commits. Andon works from a commit, so commit your files first.`
         : `${top} has no branch, tag or commit "${base}". Check --base, or fetch it first.`,

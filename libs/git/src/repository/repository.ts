@@ -1,11 +1,11 @@
+import { digest } from '@andon/cache';
 import type { Artifacts, Source } from '@andon/run';
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { writeBundle } from '../bundle';
-import { digest } from '../digest';
 import { GitError } from '../git';
-import { IntakeError } from './intake-error';
+import { RepositoryError } from './repository-error';
 import { openLocal } from './local';
 import type { Origin } from './origin';
 import { readRefs } from './refs';
@@ -99,7 +99,7 @@ async function store(
     return [...(ancestor?.bundles ?? []), bundle];
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    throw new IntakeError(
+    throw new RepositoryError(
       `Cannot read ${baseCommit} in ${origin.location}: ${error.reason}\nCheck it with \`git fsck\`.`,
     );
   }
@@ -114,7 +114,7 @@ async function findAncestor({ git, baseCommit }: Origin, known: KnownBase[]): Pr
 }
 
 async function readProjectFile({ git, location, checkedOut, baseCommit }: Origin): Promise<string | undefined> {
-  const refusal = new IntakeError(`${PROJECT_FILE} in ${location} must be a plain file of at most 1 MiB. Mend it.`);
+  const refusal = new RepositoryError(`${PROJECT_FILE} in ${location} must be a plain file of at most 1 MiB. Fix it.`);
   if (checkedOut) {
     const file = join(location, PROJECT_FILE);
     if (!existsSync(file)) return undefined;
@@ -124,7 +124,7 @@ async function readProjectFile({ git, location, checkedOut, baseCommit }: Origin
   }
   const [mode, , object, size] = (await git.text(['ls-tree', '--long', baseCommit, PROJECT_FILE])).split(/\s+/);
   if (!object && (await git.text(['ls-tree', baseCommit, 'andon.yml']))) {
-    throw new IntakeError(`${location} has andon.yml, which Andon does not read. Rename it to ${PROJECT_FILE}.`);
+    throw new RepositoryError(`${location} has andon.yml, which Andon does not read. Rename it to ${PROJECT_FILE}.`);
   }
   if (!object) return undefined;
   if (!mode?.startsWith('100') || Number(size) > MAX_PROJECT_FILE_BYTES) throw refusal;

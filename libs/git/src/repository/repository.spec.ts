@@ -13,15 +13,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { Workspaces } from '../index';
-import { createBranch, IntakeError, openRepository } from './index';
+import { Commits, createBranch, openRepository, RepositoryError } from '../index';
 
 const open = (location: string, base?: string, cacheDir = temporaryFolder()) =>
   openRepository({ location, base, cacheDir });
 
 async function refusal(promise: Promise<unknown>) {
   const error = await promise.catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(IntakeError);
+  expect(error).toBeInstanceOf(RepositoryError);
   return error.message;
 }
 
@@ -93,7 +92,7 @@ describe('a local repository', () => {
     commitFiles(folder, { a: 'long '.repeat(1000), b: '' });
     const second = await (await open(folder)).store([first], artifacts);
     expect(second.bundles).toEqual([...first.bundles, expect.any(String)]);
-    const workspaces = new Workspaces({ cacheDir: temporaryFolder(), artifacts });
+    const workspaces = new Commits({ cacheDir: temporaryFolder(), artifacts });
     expect(await workspaces.readFile(second, 'a')).toHaveLength(5000);
 
     const bundle = join(temporaryFolder(), 'bundle');

@@ -1,10 +1,9 @@
+import { type Cache, digest } from '@andon/cache';
 import type { Artifacts, Change, Source } from '@andon/run';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type BundleHeader, importBundle } from './bundle';
-import type { Cache } from './cache';
-import { digest } from './digest';
 import { Git } from './git';
 import { createGitDirectory } from './git-directory';
 import { isFile, listTree, parseTree, type Tree } from './tree';

@@ -1,12 +1,10 @@
-import { removeFolder } from '@andon/sandbox';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rmdir, stat, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { CacheUse } from './cache-use';
 import { digest } from './digest';
 import { KeyedQueue } from './queue';
-
-export { CacheUse };
+import { removeFolder } from './remove-folder';
 
 const DAY_MS = 24 * 60 * 60_000;
 /** Days without use after which an entry goes. No step lasts over one. */

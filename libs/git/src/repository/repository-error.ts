@@ -1,0 +1,10 @@
+/** Something about a repository that its user can fix. The message names the cause and the remedy. */
+export class RepositoryError extends Error {
+  constructor(
+    message: string,
+    /** The remote may only be unreachable for now. */
+    readonly isTransient = false,
+  ) {
+    super(message);
+  }
+}
