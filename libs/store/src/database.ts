@@ -1,9 +1,10 @@
 import 'reflect-metadata';
 import pg from 'pg';
-import { DataSource, MigrationExecutor, type EntityManager, type QueryRunner } from 'typeorm';
+import { DataSource, MigrationExecutor, type EntityManager } from 'typeorm';
 import { ACCESS_ENTITIES } from './access/entities';
 import { AUDIT_ENTITIES } from './audit/entities';
 import { INTAKE_ENTITIES } from './intake/entities';
+import { lockCall, type Lock } from './locks';
 import { LOG_ENTITIES } from './log/entities';
 import { CreateAccess } from './migrations/create-access';
 import { CreateAudit } from './migrations/create-audit';
@@ -18,17 +19,7 @@ export interface Sql {
   rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]>;
 }
 
-const LOCKS = { schema: 1, log: 2, relay: 3 };
-const LOCK_SPACE = 0x616e64;
 const IDLE_MS = 30_000;
-
-/** The SQL call that takes a lock until the transaction ends. */
-export const lockCall = (lock: keyof typeof LOCKS): string => `pg_advisory_xact_lock(${LOCK_SPACE}, ${LOCKS[lock]})`;
-
-const sqlOf = (runner: QueryRunner): Sql => ({
-  rows: async <Row>(query: string, parameters?: unknown[]) =>
-    (await runner.query(query, parameters, true)).records as Row[],
-});
 
 /**
  * Between the pool's handing out a new connection and TypeORM's listening to it, an error from a server that is shutting
@@ -41,8 +32,14 @@ class Client extends pg.Client {
   }
 }
 
+/** A pool of connections, or one transaction on it. Repositories work the same on either. */
 export class Database implements Sql {
-  private constructor(private readonly source: DataSource) {}
+  /** `manager` is for the repositories of this library. */
+  private constructor(readonly manager: EntityManager) {}
+
+  private get source(): DataSource {
+    return this.manager.dataSource;
+  }
 
   static async connect(databaseUrl: string, poolSize = 2): Promise<Database> {
     const source = new DataSource({
@@ -63,20 +60,15 @@ export class Database implements Sql {
         keepAliveInitialDelayMillis: 10_000,
       },
     });
-    return new Database(await source.initialize());
-  }
-
-  /** For the repositories of this library. */
-  get manager(): EntityManager {
-    return this.source.manager;
+    return new Database((await source.initialize()).manager);
   }
 
   async rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]> {
-    const runner = this.source.createQueryRunner();
+    const runner = this.manager.queryRunner ?? this.source.createQueryRunner();
     try {
-      return await sqlOf(runner).rows<Row>(query, parameters);
+      return (await runner.query(query, parameters, true)).records as Row[];
     } finally {
-      await runner.release();
+      if (!this.manager.queryRunner) await runner.release();
     }
   }
 
@@ -84,20 +76,19 @@ export class Database implements Sql {
    * One transaction that no other holder of the same lock overlaps, in any process. The server ends it when the holder
    * has neither spoken nor read for `idleMs`, so that a frozen process does not hold up the rest.
    */
-  exclusively<T>(lock: keyof typeof LOCKS, work: (sql: Sql) => Promise<T>, idleMs = IDLE_MS): Promise<T> {
-    return this.locked(lock, (runner) => work(sqlOf(runner)), idleMs);
-  }
-
-  private locked<T>(lock: keyof typeof LOCKS, work: (runner: QueryRunner) => Promise<T>, idleMs = IDLE_MS): Promise<T> {
-    return this.source.transaction(async (manager) => {
-      const runner = manager.queryRunner as QueryRunner;
-      await sqlOf(runner).rows(
+  exclusively<T>(lock: Lock, work: (transaction: Database) => Promise<T>, idleMs = IDLE_MS): Promise<T> {
+    return this.manager.transaction(async (manager) => {
+      await manager.query(
         `SELECT set_config('idle_in_transaction_session_timeout', $1, true), set_config('tcp_user_timeout', $1, true),
            ${lockCall(lock)}`,
         [idleMs],
       );
-      return work(runner);
+      return work(new Database(manager));
     });
+  }
+
+  private withMigrations<T>(work: (executor: MigrationExecutor) => Promise<T>): Promise<T> {
+    return this.exclusively('schema', ({ manager }) => work(new MigrationExecutor(this.source, manager.queryRunner)));
   }
 
   tryTransaction(): Promise<unknown> {
@@ -105,14 +96,12 @@ export class Database implements Sql {
   }
 
   migrate(): Promise<unknown> {
-    return this.locked('schema', (runner) => new MigrationExecutor(this.source, runner).executePendingMigrations());
+    return this.withMigrations((executor) => executor.executePendingMigrations());
   }
 
   /** Those that a later release has applied. */
   async unknownMigrations(): Promise<string[]> {
-    const applied = await this.locked('schema', (runner) =>
-      new MigrationExecutor(this.source, runner).getExecutedMigrations(),
-    );
+    const applied = await this.withMigrations((executor) => executor.getExecutedMigrations());
     return applied.map(({ name }) => name).filter((name) => !this.source.migrations.some((own) => own.name === name));
   }
 

@@ -1,20 +1,12 @@
 import type { EventView } from '@andon/protocol';
 import { fold, readEvent, type Run, type RunEvent, type StepTrace } from '@andon/run';
-import { createHash } from 'node:crypto';
-import { addSpend, commitFunction, upsertRuns } from './commit-function';
+import { addSpend, commitFunction, upsertRuns } from './log/commit-function';
 import type { Database, Sql } from './database';
 import { checkChain } from './event-log';
 import { readStreams } from './log-store';
-import { rowOf, RUNS_TABLE } from './run-row';
+import { SHAPE, TABLES } from './log/read-model-tables';
+import { rowOf } from './run-row';
 
-const TABLES = `
-  DROP TABLE IF EXISTS runs, daily_spend;
-  ${RUNS_TABLE}
-  CREATE TABLE daily_spend (day date PRIMARY KEY, cost_micro_usd bigint NOT NULL);
-`;
-
-/** When a definition changes, the next engine to start rebuilds them all from the log. */
-const SHAPE = createHash('sha256').update(TABLES).update(commitFunction([])).digest('hex');
 const RUNS_PER_PAGE = 200;
 
 export type SpendByDay = Record<string, number>;

@@ -9,28 +9,6 @@ import {
   type Run,
 } from '@andon/run';
 
-export const RUNS_TABLE = `
-  CREATE TABLE runs (
-    id text PRIMARY KEY, project text, status text NOT NULL, active boolean NOT NULL, reason_code text, ticket text NOT NULL,
-    repository text NOT NULL, repository_key text NOT NULL, base_commit text NOT NULL, bundles text[] NOT NULL,
-    cost_micro_usd bigint NOT NULL, created_at timestamptz NOT NULL, updated_at timestamptz NOT NULL, seq integer NOT NULL,
-    executor text NOT NULL, paused_until timestamptz,
-    step integer, service text, waiting_since timestamptz, patience_ms double precision,
-    token integer, overdue_at timestamptz,
-    ref text, node text, evaluation boolean NOT NULL, ticket_key text, delivers boolean NOT NULL, reviewed_commit text,
-    repair_of text, pull_repository text, pull_number integer, pull_opened_at timestamptz, pull_ending text,
-    pull_ended_at timestamptz, pull_approved boolean NOT NULL, pull_changes_requested boolean NOT NULL,
-    notice_due boolean NOT NULL, fault_due text
-  );
-  CREATE INDEX ON runs (created_at);
-  CREATE INDEX ON runs (repository_key, created_at);
-  CREATE INDEX ON runs (id) WHERE active;
-  CREATE INDEX ON runs (status, created_at);
-  CREATE INDEX ON runs (ticket_key) WHERE ticket_key IS NOT NULL;
-  CREATE INDEX ON runs (pull_repository, pull_number) WHERE pull_number IS NOT NULL;
-  CREATE INDEX ON runs (id) WHERE notice_due OR fault_due IS NOT NULL;
-`;
-
 /** A worker stops its own step at the limit. This long after, the engine takes it for stuck. */
 const OVERDUE_GRACE_MS = 120_000;
 

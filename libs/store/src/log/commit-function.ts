@@ -1,5 +1,5 @@
 import { LEASE_MS } from '@andon/protocol';
-import { lockCall } from './database';
+import { lockCall } from '../locks';
 
 /** `rows` is an SQL expression for a JSON array of what `rowOf` gives. */
 export const upsertRuns = (columns: readonly string[], rows: string): string => `

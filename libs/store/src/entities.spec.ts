@@ -1,0 +1,43 @@
+import { packageRoot } from '@andon/home';
+import { startTestServers } from '@andon/testing';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Database, ensureReadModels, withDatabase } from '.';
+
+let servers: Awaited<ReturnType<typeof startTestServers>>;
+
+beforeAll(async () => {
+  servers = await startTestServers();
+});
+afterAll(() => servers.stop());
+
+describe.each([
+  ['a new database', 'fresh', 'SELECT'],
+  ['the database of 0.1.0', 'released', readFileSync(join(packageRoot, 'tests/fleet/formats/0.1.0.sql'), 'utf8')],
+])('on %s', (_, name, dump) => {
+  let database: Database;
+
+  const changes = async () =>
+    (await database.manager.dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
+
+  beforeAll(async () => {
+    await withDatabase(servers.databaseUrl, (server) => server.rows(`CREATE DATABASE ${name}`));
+    const url = Object.assign(new URL(servers.databaseUrl), { pathname: name }).href;
+    await withDatabase(url, (empty) => empty.rows(dump));
+    database = await Database.connect(url);
+    await database.migrate();
+    await ensureReadModels(database);
+  });
+  afterAll(() => database.close());
+
+  it('the entities describe the migrated tables exactly', async () => {
+    expect(await changes()).toEqual([]);
+  });
+
+  it('a column that no entity has is noticed', async () => {
+    await database.rows('ALTER TABLE workers ADD stray text');
+    const found = await changes();
+    await database.rows('ALTER TABLE workers DROP stray');
+    expect(found).toContain('ALTER TABLE "workers" DROP COLUMN "stray"');
+  });
+});
