@@ -9,3 +9,4 @@ export * from './run-row';
 export * from './step-role';
 export * from './texts';
 export { sharesSessions } from './pooler';
+export * from './intake/bookmark.repository';

@@ -1,11 +1,10 @@
 import { log } from '@andon/bus';
 import { homeOf, isDiskFull, lackOfRoom, ROOM_TO_WRITE } from '@andon/home';
 import type { ErrorView } from '@andon/protocol';
-import { describeProblems, type Parsed } from '@andon/settings';
+import { RequestRefusal, type RefusalKind } from '@andon/run-requests';
 import { MissingArtifactError, PurgedArtifactError } from '@andon/store';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
-import type { ZodType } from 'zod';
 
 export class ApiError extends Error {
   constructor(
@@ -17,19 +16,14 @@ export class ApiError extends Error {
   }
 }
 
-export function parseRequest<T>(schema: ZodType<T>, input: unknown): T {
-  const parsed = schema.safeParse(input);
-  if (parsed.success) return parsed.data;
-  const causes = parsed.error.issues.map(({ code, path, message }) =>
-    code === 'custom' ? message : `${path.join('.') || 'request'}: ${message}`,
-  );
-  throw new ApiError(400, 'bad_request', causes.join('\n'));
-}
-
-export function valid<T>(parsed: Parsed<T>): T {
-  if (parsed.ok) return parsed.value;
-  throw new ApiError(422, 'bad_configuration', describeProblems(parsed.problems));
-}
+const STATUSES: Record<RefusalKind, number> = {
+  invalid: 400,
+  not_found: 404,
+  conflict: 409,
+  unusable: 422,
+  upstream: 502,
+  unavailable: 503,
+};
 
 /** Gives every error the same shape. */
 @Catch()
@@ -49,6 +43,7 @@ export class ErrorFilter implements ExceptionFilter {
 
 function apiErrorOf(thrown: unknown): ApiError {
   if (thrown instanceof ApiError) return thrown;
+  if (thrown instanceof RequestRefusal) return new ApiError(STATUSES[thrown.kind], thrown.code, thrown.message);
   if (thrown instanceof PurgedArtifactError) return new ApiError(410, 'purged', thrown.message);
   if (thrown instanceof MissingArtifactError) return new ApiError(404, 'not_found', thrown.message);
   if (thrown instanceof HttpException) {

@@ -1,12 +1,12 @@
 import { knownBasesSchema, type KnownBases } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
+import { parseRequest, Recorder } from '@andon/run-requests';
 import { ArtifactStore, Database } from '@andon/store';
 import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { ApiError, parseRequest } from './api-error';
-import { Recorder } from './recorder';
+import { ApiError } from './api-error';
 import { Actor, Route } from './route';
 
 const MAX_UPLOAD_BYTES = 4 * 2 ** 30;

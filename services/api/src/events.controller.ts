@@ -1,8 +1,8 @@
 import { eventPageSchema, eventSchemas, type EventPage } from '@andon/protocol';
+import { parseRequest } from '@andon/run-requests';
 import { Database, type LogPage } from '@andon/store';
 import { Controller, Get, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { parseRequest } from './api-error';
 import { hashAt, positionOf, searchLog } from './fleet/event-search';
 import { checkTypes } from './fleet/event-types';
 import { eventsQuerySchema } from './queries';

@@ -1,4 +1,5 @@
 import { Bus, moduleOf, nestLogger, type RunningService } from '@andon/bus';
+import { runRequestProviders } from '@andon/run-requests';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, Texts } from '@andon/store';
 import { APP_FILTER, APP_GUARD, NestFactory } from '@nestjs/core';
@@ -16,14 +17,9 @@ import { OpenRequests } from './fleet/open-requests';
 import { intakeFeature } from './intake';
 import { libraryFeature } from './library';
 import { OPENAPI, openApiDocument } from './openapi';
-import { Recorder } from './recorder';
-import { Idempotency } from './idempotency';
 import { OPTIONS, type ApiOptions } from './options';
-import { RunStarter } from './run-starter';
-import { Runs } from './runs';
 import { RunViews } from './run-views';
 import { RunsController } from './runs.controller';
-import { SettingsFixer } from './settings-fixer';
 import { countActiveRuns, StatusController } from './status.controller';
 import { TokenGuard } from './token.guard';
 import { Wakeups } from './wakeups';
@@ -73,12 +69,8 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
       { provide: APP_FILTER, useClass: ErrorFilter },
       { provide: OPENAPI, useValue: document },
       ...FEATURES.flatMap((feature) => feature.providers ?? []),
-      Idempotency,
-      Recorder,
-      Runs,
-      RunStarter,
+      ...runRequestProviders(env),
       RunViews,
-      SettingsFixer,
       TokenGuard,
       Wakeups,
     ],

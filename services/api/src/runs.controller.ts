@@ -8,15 +8,15 @@ import {
   type RunView,
 } from '@andon/protocol';
 import type { Run } from '@andon/run';
+import { Idempotency, parseRequest, Runs } from '@andon/run-requests';
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { parseRequest } from './api-error';
-import { Idempotency, RequestKey } from './idempotency';
 import { Requests } from './intake/requests';
+import { Retries } from './intake/retries';
 import { listQuerySchema, runQuerySchema } from './queries';
+import { RequestKey } from './request-key';
 import { Actor, Route } from './route';
 import { RunViews } from './run-views';
-import { Runs } from './runs';
 import { Wakeups } from './wakeups';
 
 @Controller('api/runs')
@@ -24,6 +24,7 @@ export class RunsController {
   constructor(
     private readonly idempotency: Idempotency,
     private readonly requests: Requests,
+    private readonly retries: Retries,
     private readonly runs: Runs,
     private readonly views: RunViews,
     private readonly wakeups: Wakeups,
@@ -108,7 +109,9 @@ export class RunsController {
     const retry = parseRequest(retryRequestSchema, body ?? {});
     const run = await this.runs.find(id);
     return this.views.of(
-      await this.idempotency.once(key, { id, retry }, (repeatable) => this.runs.retry(run, retry, actor, repeatable)),
+      await this.idempotency.once(key, { id, retry }, (repeatable) =>
+        this.retries.retry(run, retry, actor, repeatable),
+      ),
     );
   }
 

@@ -1,7 +1,7 @@
 import { credentialRequestSchema, credentialViewSchema, type CredentialView } from '@andon/protocol';
+import { parseRequest } from '@andon/run-requests';
 import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { z } from 'zod';
-import { parseRequest } from '../api-error';
 import { Actor, Route } from '../route';
 import { StoredCredentials } from './stored-credentials';
 

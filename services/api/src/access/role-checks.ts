@@ -1,9 +1,9 @@
 import { roleCovers, type AccessRole } from '@andon/protocol';
+import { Recorder } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from '../api-error';
-import { Recorder } from '../recorder';
 import { AccessSettings } from './access-settings';
 import { unauthorized, type Caller, type Session } from './caller';
 import { roleOf } from './claims';

@@ -1,8 +1,8 @@
 import type { SessionView } from '@andon/protocol';
+import { Recorder } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from '../api-error';
-import { Recorder } from '../recorder';
 import { FROM_TOKEN, LIVE, SESSION_VIEW, SESSIONS_STREAM, sessionViewOf, type SessionRow } from './sessions';
 
 export const API_ACTOR = 'service:api';

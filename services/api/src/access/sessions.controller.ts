@@ -1,7 +1,8 @@
 import { actorNameSchema, sessionIdSchema, sessionViewSchema, type SessionView } from '@andon/protocol';
+import { parseRequest } from '@andon/run-requests';
 import { Controller, Delete, Get, Param, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError, parseRequest } from '../api-error';
+import { ApiError } from '../api-error';
 import { Actor, Route } from '../route';
 import { SessionEndings } from './session-endings';
 import { Sessions } from './sessions';

@@ -1,7 +1,7 @@
 import type { SessionView } from '@andon/protocol';
+import { Recorder } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { Recorder } from '../recorder';
 import { digestOf, newSecret } from './bearer-secret';
 import type { Caller, Identity, SessionSecrets } from './caller';
 import { sealTokens, type ProviderTokens } from './provider-tokens';

@@ -1,6 +1,6 @@
+import { Recorder } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { Recorder } from '../recorder';
 import { digestOf, newSecret } from './bearer-secret';
 import type { Identity } from './caller';
 import { IDENTITY, SESSIONS_STREAM } from './sessions';

@@ -12,11 +12,12 @@ import {
   type SignInMethods,
   type SignInRefusal,
 } from '@andon/protocol';
+import { parseRequest } from '@andon/run-requests';
 import type { OidcSettings } from '@andon/settings';
 import { Body, Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
-import { ApiError, parseRequest } from '../api-error';
+import { ApiError } from '../api-error';
 import { Route } from '../route';
 import { AccessSettings } from './access-settings';
 import { signedIn, type Identity } from './caller';

@@ -1,11 +1,11 @@
 import { log } from '@andon/bus';
 import { CREDENTIALS_KEY, type CredentialView } from '@andon/protocol';
+import { Recorder } from '@andon/run-requests';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { Database } from '@andon/store';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
-import { Recorder } from '../recorder';
 import {
   cleanValue,
   CREDENTIAL_KINDS,

@@ -6,10 +6,10 @@ import {
   type NewToken,
   type TokenView,
 } from '@andon/protocol';
+import { parseRequest } from '@andon/run-requests';
 import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { z } from 'zod';
-import { parseRequest } from '../api-error';
 import { Actor, Route } from '../route';
 import { signedIn } from './caller';
 import { Tokens } from './tokens';

@@ -1,9 +1,9 @@
 import type { NewToken, TokenRequest, TokenView } from '@andon/protocol';
+import { Recorder } from '@andon/run-requests';
 import { API_TOKEN_PREFIX } from '@andon/secrets';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from '../api-error';
-import { Recorder } from '../recorder';
 import { digestOf, newSecret } from './bearer-secret';
 import { unauthorized, type Caller, type Identity } from './caller';
 

@@ -1,12 +1,12 @@
 import { auditReasonSchema, purgeViewSchema, runArtifactSchema } from '@andon/protocol';
 import type { PurgeView, RunArtifact } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
+import { parseRequest, Recorder } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, MissingArtifactError } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Param, Post, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError, parseRequest } from '../api-error';
-import { Recorder } from '../recorder';
+import { ApiError } from '../api-error';
 import { Actor, Route } from '../route';
 import { artifactsOf } from './run-artifacts';
 import { eventsOfRun } from './run-events';

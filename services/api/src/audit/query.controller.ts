@@ -1,11 +1,10 @@
 import { auditDownloadQuerySchema, auditPageQuerySchema, auditPageSchema, sqlReaderSchema } from '@andon/protocol';
 import type { AuditPage, SqlReader } from '@andon/protocol';
+import { parseRequest, Recorder } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Controller, Get, HttpCode, Inject, Post, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
-import { parseRequest } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
-import { Recorder } from '../recorder';
 import { Actor, Route } from '../route';
 import { CSV_HEADER, csvOf } from './csv';
 import { sendFile } from './download';

@@ -1,12 +1,12 @@
 import { envelopeSchema, type SigningKey } from '@andon/audit';
 import { auditKeySchema, auditReasonSchema, auditStatusSchema, type AuditKey, type AuditStatus } from '@andon/protocol';
+import { parseRequest, Recorder } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { Database } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Inject, Post, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { z } from 'zod';
-import { ApiError, parseRequest } from '../api-error';
-import { Recorder } from '../recorder';
+import { ApiError } from '../api-error';
 import { Actor, Route } from '../route';
 import { Contradiction, findingOf } from './contradiction';
 import { sendFile } from './download';

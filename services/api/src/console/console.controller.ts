@@ -11,9 +11,10 @@ import {
   type Tally,
 } from '@andon/protocol';
 import { runIdSchema } from '@andon/run';
+import { parseRequest } from '@andon/run-requests';
 import { Database, readStream } from '@andon/store';
 import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiError, parseRequest } from '../api-error';
+import { ApiError } from '../api-error';
 import { Route } from '../route';
 import { readFlow } from './flow';
 import { detailOf } from './run-detail';

@@ -1,9 +1,9 @@
 import type { Score } from '@andon/protocol';
 import { usageSchema } from '@andon/run';
+import { Recorder } from '@andon/run-requests';
 import { Database, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { Recorder } from '../recorder';
 import { CLAIM_MS } from './scoring-claims';
 
 /** No run's fold reads this stream, so nothing in it can change a run. */

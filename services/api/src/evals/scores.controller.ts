@@ -9,12 +9,12 @@ import {
 } from '@andon/protocol';
 import type { EvalBudget, Grades, ScoresView } from '@andon/protocol';
 import { isActive, runIdSchema } from '@andon/run';
+import { Libraries, parseRequest, valid } from '@andon/run-requests';
 import type { Config } from '@andon/settings';
 import { Database, readRun } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError, parseRequest, valid } from '../api-error';
-import { Libraries } from '../library/libraries';
+import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Actor, Route } from '../route';
 import { newest, summaryOf } from './aggregate';

@@ -1,7 +1,6 @@
 import { keyOfRepository } from '@andon/run';
-import { Database } from '@andon/store';
+import { BookmarkRepository, Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { Marks } from './marks';
 import { hostedIn, Projects } from './projects';
 import { Schedules } from './schedules';
 import { Tasks } from './tasks';
@@ -11,7 +10,7 @@ import { Tasks } from './tasks';
 export class Agenda {
   constructor(
     private readonly database: Database,
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
     private readonly projects: Projects,
     private readonly schedules: Schedules,
     private readonly tasks: Tasks,
@@ -25,7 +24,7 @@ export class Agenda {
 
     for (const { projectName: project, repository: hosted } of hostedIn(config)) {
       const repository = keyOfRepository(hosted);
-      const polledMs = Date.parse((await this.marks.get(`polled ${repository}`)) ?? '');
+      const polledMs = Date.parse((await this.bookmarks.get(`polled ${repository}`)) ?? '');
       const isFresh = Date.now() - polledMs < config.pollMinutes * 60_000;
       if (hasJustStarted || !isFresh) await this.tasks.ensure({ kind: 'poll', project, repository });
     }

@@ -1,5 +1,5 @@
+import { RequestRefusal } from '@andon/run-requests';
 import { namesOf } from '@andon/settings';
-import { ApiError } from '../api-error';
 import { nameOf, type Listed } from './projects';
 
 /** A run changes one repository. Code takes it only when the choice is plain: the only one, or the only one named in full. */
@@ -11,5 +11,5 @@ export function chooseRepository(candidates: readonly Listed[], ticket: string):
   const [only, ...others] = candidates.length === 1 ? candidates : candidates.filter(isNamed);
   if (only && others.length === 0) return only;
   const message = `Which repository is this for? The project has ${candidates.map(nameOf).join(', ')}.`;
-  throw new ApiError(422, 'ambiguous_repository', message);
+  throw new RequestRefusal('unusable', 'ambiguous_repository', message);
 }

@@ -1,13 +1,13 @@
 import { isMarked, quoted, type Author, type Comment, type Forge, type Issue } from '@andon/forge';
 import { joinCleaned, removeHiddenText, type Cleaned } from '@andon/guards';
 import { resumptionOf, type Run } from '@andon/run';
+import { RequestRefusal, Runs } from '@andon/run-requests';
+import { BookmarkRepository } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { ApiError } from '../api-error';
-import { Runs } from '../runs';
-import { Marks } from './marks';
 import { INTAKE, needsMention, Notices, takesReplies } from './notices';
 import type { Hosted } from './projects';
 import { refusalOf } from './refusals';
+import { Retries } from './retries';
 
 /** An older label or mention was not written to this installation, or has been given up on. */
 export const TRIGGER_AGE_MS = 7 * 86_400_000;
@@ -37,14 +37,15 @@ export async function fromWriters<Said extends Comment>(forge: Forge, all: reado
 @Injectable()
 export class Conversations {
   constructor(
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
     private readonly notices: Notices,
+    private readonly retries: Retries,
     private readonly runs: Runs,
   ) {}
 
   /** The comments that were taken as replies to this run, and so ask for nothing else. */
   async repliesTo({ id }: Pick<Run, 'id'>): Promise<number[]> {
-    return JSON.parse((await this.marks.get(`replies ${id}`)) ?? '[]') as number[];
+    return JSON.parse((await this.bookmarks.get(`replies ${id}`)) ?? '[]') as number[];
   }
 
   /** `heard` are the writers' comments where the question was asked. */
@@ -69,7 +70,7 @@ export class Conversations {
         `${run.id}:${run.halt}:refused`,
         `That did not take the run further.\n\n${quoted(refusal, 4000)}`,
       );
-    await this.marks.set(`replies ${run.id}`, JSON.stringify([...used, ...replies.map(({ id }) => id)]));
+    await this.bookmarks.set(`replies ${run.id}`, JSON.stringify([...used, ...replies.map(({ id }) => id)]));
   }
 
   /** Leaves out the writers' words that a bot or an outsider has edited last, and says so once for each. */
@@ -99,11 +100,11 @@ export class Conversations {
     const resumed =
       resumptionOf(stop.reason.code) === 'answer'
         ? this.runs.answer(run, { text, removed, halt }, actor)
-        : this.runs.retry(run, { halt }, actor);
+        : this.retries.retry(run, { halt }, actor);
     // A conflict means that someone else has taken the run further.
     return resumed.then(
       () => undefined,
-      (error: unknown) => (error instanceof ApiError && error.status === 409 ? undefined : refusalOf(error)),
+      (error: unknown) => (error instanceof RequestRefusal && error.kind === 'conflict' ? undefined : refusalOf(error)),
     );
   }
 }

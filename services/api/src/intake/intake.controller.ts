@@ -9,15 +9,14 @@ import {
   type RunView,
   type StatsView,
 } from '@andon/protocol';
-import { Database } from '@andon/store';
+import { Idempotency, parseRequest } from '@andon/run-requests';
+import { BookmarkRepository, Database } from '@andon/store';
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { Cron } from 'croner';
 import { z } from 'zod';
-import { parseRequest } from '../api-error';
-import { Idempotency, RequestKey } from '../idempotency';
+import { RequestKey } from '../request-key';
 import { Actor, Route } from '../route';
 import { RunViews } from '../run-views';
-import { Marks } from './marks';
 import { listedIn, Projects } from './projects';
 import { Requests } from './requests';
 import { Schedules } from './schedules';
@@ -29,7 +28,7 @@ export class IntakeController {
   constructor(
     private readonly database: Database,
     private readonly idempotency: Idempotency,
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
     private readonly projects: Projects,
     private readonly requests: Requests,
     private readonly schedules: Schedules,
@@ -78,7 +77,7 @@ export class IntakeController {
           url,
           forge: repository?.forge ?? null,
           name: repository?.name ?? null,
-          polledAt: (repository && (await this.marks.get(`polled ${keyOfRepository(repository)}`))) ?? null,
+          polledAt: (repository && (await this.bookmarks.get(`polled ${keyOfRepository(repository)}`))) ?? null,
         }));
       return {
         ...{ name, delivery, label, mention, repositories: await Promise.all(repositories) },

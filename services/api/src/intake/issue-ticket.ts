@@ -2,8 +2,8 @@ import type { Comment, Issue } from '@andon/forge';
 import { joinCleaned, removeHiddenText, removeInvisibleCharacters } from '@andon/guards';
 import { ticketSchema } from '@andon/protocol';
 import type { ForgeRepository } from '@andon/run';
-import { parseRequest } from '../api-error';
-import type { Order } from '../run-starter';
+import { parseRequest } from '@andon/run-requests';
+import type { Order } from './run-starter';
 import { keyOfIssue } from './tickets';
 
 export type Ticket = Pick<Order, 'ticket' | 'removed' | 'ref' | 'origin' | 'ticketKey'>;

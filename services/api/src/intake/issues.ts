@@ -1,8 +1,8 @@
 import { isMarked, quoted, unlessMissing, type Act, type Comment, type Forge, type Issue } from '@andon/forge';
+import { Runs } from '@andon/run-requests';
+import { BookmarkRepository } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { Runs } from '../runs';
 import { actorOf, Conversations, fromWriters, hasLabel, isEntitled, mentions, TRIGGER_AGE_MS } from './conversations';
-import { Marks } from './marks';
 import { Notices } from './notices';
 import { Projects, type Hosted } from './projects';
 import { PullRequests } from './pull-requests';
@@ -22,7 +22,7 @@ interface Trigger extends Act {
 export class Issues {
   constructor(
     private readonly conversations: Conversations,
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
     private readonly notices: Notices,
     private readonly projects: Projects,
     private readonly pullRequests: PullRequests,
@@ -53,14 +53,14 @@ export class Issues {
     const comments = await forge.comments(number);
     const fresh: Trigger[] = [];
     for (const trigger of await triggersOf(hosted, forge, issue, comments)) {
-      const isNew = (await this.marks.get(`${ticketKey} ${trigger.key}`)) === undefined;
+      const isNew = (await this.bookmarks.get(`${ticketKey} ${trigger.key}`)) === undefined;
       if (isNew && (await isEntitled(forge, trigger))) fresh.push(trigger);
     }
     // A live run already serves whatever asks for one.
     const trigger = live ? undefined : fresh.at(-1);
     if (trigger)
       await this.start({ hosted, forge, issue, heard: await fromWriters(forge, comments), earlier }, trigger);
-    for (const { key } of fresh) await this.marks.set(`${ticketKey} ${key}`);
+    for (const { key } of fresh) await this.bookmarks.set(`${ticketKey} ${key}`);
     if (fresh.length > 0) await this.sightings.forget(hosted, number);
     await this.sightings.noteRead(hosted, issue);
     if (live?.stop) await this.conversations.resume(hosted, forge, number, live, await fromWriters(forge, comments));

@@ -2,10 +2,10 @@ import { Bus } from '@andon/bus';
 import { ForgeError, forgeRepositoryOf, quoted } from '@andon/forge';
 import { subjects, type NoticeMessage, type NoticeReply } from '@andon/protocol';
 import { isActive, resumptionOf, type ForgeRepository, type Run } from '@andon/run';
+import { Runs } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { RunViews } from '../run-views';
-import { Runs } from '../runs';
 import { faultTicket } from './fault-text';
 import { Projects } from './projects';
 

@@ -1,7 +1,6 @@
-import { Database } from '@andon/store';
+import { BookmarkRepository, Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { hasLabel, mentions, TRIGGER_AGE_MS } from './conversations';
-import { Marks } from './marks';
 import { Projects } from './projects';
 import { Sightings } from './sightings';
 import { Tasks } from './tasks';
@@ -14,7 +13,7 @@ const OVERLAP_MS = 5 * 60_000;
 export class Polls {
   constructor(
     private readonly database: Database,
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
     private readonly projects: Projects,
     private readonly sightings: Sightings,
     private readonly tasks: Tasks,
@@ -24,7 +23,7 @@ export class Polls {
     const hosted = await this.projects.hosting(key);
     if (!hosted) return;
     const startedAt = new Date();
-    const polledMs = Date.parse((await this.marks.get(`polled ${key}`)) ?? '') || 0;
+    const polledMs = Date.parse((await this.bookmarks.get(`polled ${key}`)) ?? '') || 0;
     const since = new Date(Math.max(polledMs - OVERLAP_MS, startedAt.getTime() - TRIGGER_AGE_MS));
 
     const forge = await this.projects.connect(hosted.repository);
@@ -45,6 +44,6 @@ export class Polls {
     for (const number of numbers) {
       await this.tasks.ask({ kind: 'examine', project: hosted.projectName, repository: key, number });
     }
-    await this.marks.set(`polled ${key}`, startedAt.toISOString());
+    await this.bookmarks.set(`polled ${key}`, startedAt.toISOString());
   }
 }

@@ -2,10 +2,10 @@ import { connectForge, forgeRepositoryOf, type Forge } from '@andon/forge';
 import { homeOf } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import { keyOfRepository, type ForgeRepository, type Target } from '@andon/run';
+import { RequestRefusal, valid } from '@andon/run-requests';
 import { repositoriesNamed, type Config, type Project } from '@andon/settings';
 import { Inject, Injectable } from '@nestjs/common';
 import { StoredCredentials } from '../access/stored-credentials';
-import { ApiError, valid } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
 
 /** One repository of one project. */
@@ -60,7 +60,7 @@ export class Projects {
     if (all.length > 0) return all.filter(({ entry }) => repositoriesNamed([entry], wanted).length > 0);
     const known = Object.keys(config.projects).join(', ');
     const remedy = known ? `Choose from ${known}.` : 'Add it under `projects`.';
-    throw new ApiError(422, 'unknown_project', `config.yaml has no project "${projectName}". ${remedy}`);
+    throw new RequestRefusal('unusable', 'unknown_project', `config.yaml has no project "${projectName}". ${remedy}`);
   }
 
   /** Undefined unless the project has delivery on, and still lists the repository. */

@@ -1,8 +1,8 @@
 import { quoted, type Forge, type Pull, type Review } from '@andon/forge';
 import { endingOfPullRequest, keyOfRepository, type Observation, type Run } from '@andon/run';
+import { Runs } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { Runs } from '../runs';
 import { Conversations, fromWriters } from './conversations';
 import { INTAKE, Notices } from './notices';
 import type { Hosted } from './projects';

@@ -1,11 +1,11 @@
 import { ForgeError, quoted, type Comment, type FailedCheck, type Forge, type Pull, type Review } from '@andon/forge';
 import { RepositoryError } from '@andon/git';
 import { currentPlan, issueToClose, overridesOf, type Point, type Repair, type Run } from '@andon/run';
+import { RequestRefusal } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { ArtifactStore, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { ApiError } from '../api-error';
-import { RunStarter, type Order } from '../run-starter';
+import { RunStarter, type Order } from './run-starter';
 import { actorOf, Conversations, fromWriters, mentions } from './conversations';
 import { INTAKE, Notices } from './notices';
 import { fitting, pointOfCheck, pointOfComment, pointOfInline, pointOfReview, standingRequests } from './points';
@@ -49,7 +49,11 @@ export class Repairs {
     const mayConflict = !pull.mergeable && !taken.has(`conflict:${pull.head}`);
     if (!asker && failures.length === 0 && !mayConflict) return;
     if (earlier.length >= MOST_RUNS)
-      throw new ApiError(409, 'capped', `This pull request has had ${MOST_RUNS} repairs. It is yours from here.`);
+      throw new RequestRefusal(
+        'conflict',
+        'capped',
+        `This pull request has had ${MOST_RUNS} repairs. It is yours from here.`,
+      );
 
     const start = await this.startingPoint(standing);
     const conflict = start.conflicts && {

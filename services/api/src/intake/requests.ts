@@ -1,15 +1,14 @@
 import { parseIssueUrl } from '@andon/forge';
 import { isIssueUrl, type startRequestSchema, type ticketRequestSchema } from '@andon/protocol';
 import { keyOfRepository, type Run } from '@andon/run';
+import { badRequest, RequestRefusal, type Repeatable } from '@andon/run-requests';
 import { ArtifactStore } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import { ApiError } from '../api-error';
-import type { Repeatable } from '../idempotency';
-import { RunStarter, type Order } from '../run-starter';
-import { projectFileOf } from '../runs';
+import { RunStarter, type Order } from './run-starter';
 import { chooseRepository } from './choose-repository';
 import { ticketOfIssue, type Ticket } from './issue-ticket';
+import { projectFileOf } from './project-file';
 import { nameOf, Projects, type Listed } from './projects';
 import { explained } from './refusals';
 import { Sources, type Place } from './sources';
@@ -29,10 +28,9 @@ export class Requests {
     return explained(async () => {
       const { source, base, patch, delivery, evaluation, branchPrefix, projectFile, ...chosen } = request;
       for (const bundle of source.bundles) {
-        if (!(await this.artifacts.has(bundle)))
-          throw new ApiError(400, 'bad_request', `The bundle ${bundle} has not been uploaded.`);
+        if (!(await this.artifacts.has(bundle))) throw badRequest(`The bundle ${bundle} has not been uploaded.`);
       }
-      if (source.parents) throw new ApiError(400, 'bad_request', 'source.parents: only Andon sets it.');
+      if (source.parents) throw badRequest('source.parents: only Andon sets it.');
       const { ticket, listed: hosting } = await this.read(request);
       const project = chosen.project ?? hosting?.projectName;
       const listed =
@@ -66,7 +64,7 @@ export class Requests {
         return this.startIn(listed, { ...order, ...keyed(ticket, listed.entry.url) }, actor, base);
       }
       // Only an issue's own repository is cloned without a project.
-      if (!place || wanted) throw new ApiError(400, 'bad_request', 'Name a project of config.yaml.');
+      if (!place || wanted) throw badRequest('Name a project of config.yaml.');
       return this.starter.start({ ...order, ...ticket, ...(await this.sources.store(place, base)) }, actor);
     });
   }
@@ -86,8 +84,8 @@ export class Requests {
     const candidates = await this.projects.named(project, wanted);
     if (candidates.length > 0) return chooseRepository(candidates, ticket);
     const known = (await this.projects.named(project)).map(nameOf).join(', ');
-    throw new ApiError(
-      422,
+    throw new RequestRefusal(
+      'unusable',
       'unknown_repository',
       `The project ${project} has no such repository. Choose from ${known}.`,
     );
@@ -118,12 +116,13 @@ export class Requests {
     if (!address) {
       const message =
         "The ticket is a URL, but not of an issue on a forge in config.yaml. Set github.apiUrl or gitea.url, or give the issue's text.";
-      throw new ApiError(400, 'bad_ticket', message);
+      throw new RequestRefusal('invalid', 'bad_ticket', message);
     }
     const { repository, number } = address;
     const forge = await this.projects.connect(repository);
     const issue = await forge.issue(number);
-    if (issue.isPullRequest) throw new ApiError(400, 'bad_ticket', 'That is a pull request. Give the URL of an issue.');
+    if (issue.isPullRequest)
+      throw new RequestRefusal('invalid', 'bad_ticket', 'That is a pull request. Give the URL of an issue.');
     const listed = await this.projects.hosting(keyOfRepository(repository));
     const read = ticketOfIssue(repository, issue);
     return {

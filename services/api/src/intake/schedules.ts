@@ -1,9 +1,9 @@
 import { log } from '@andon/bus';
+import { Runs } from '@andon/run-requests';
 import type { Schedule } from '@andon/settings';
+import { BookmarkRepository } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { Cron } from 'croner';
-import { Runs } from '../runs';
-import { Marks } from './marks';
 import { Projects } from './projects';
 import { Requests } from './requests';
 import { Tickets } from './tickets';
@@ -14,7 +14,7 @@ const keyOf = (project: string, name: string): string => `schedule ${project} ${
 @Injectable()
 export class Schedules {
   constructor(
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
     private readonly projects: Projects,
     private readonly requests: Requests,
     private readonly runs: Runs,
@@ -23,7 +23,7 @@ export class Schedules {
 
   async dueAt(project: string, name: string, { cron, timezone }: Schedule): Promise<Date | undefined> {
     const key = keyOf(project, name);
-    const since = (await this.marks.get(key)) ?? (await this.marks.setOnce(key, new Date().toISOString()));
+    const since = (await this.bookmarks.get(key)) ?? (await this.bookmarks.setOnce(key, new Date().toISOString()));
     const next = new Cron(cron, { timezone }).nextRun(new Date(since));
     return next && next.getTime() <= Date.now() ? next : undefined;
   }
@@ -57,6 +57,6 @@ export class Schedules {
         `schedule:${name}`,
       );
     }
-    await this.marks.set(ticketKey, new Date().toISOString());
+    await this.bookmarks.set(ticketKey, new Date().toISOString());
   }
 }

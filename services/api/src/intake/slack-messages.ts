@@ -1,13 +1,11 @@
 import { removeInvisibleCharacters } from '@andon/guards';
 import { ticketSchema, titleOf } from '@andon/protocol';
 import type { Origin } from '@andon/run';
-import { Texts } from '@andon/store';
+import { parseRequest, RequestRefusal, Runs } from '@andon/run-requests';
+import { BookmarkRepository, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { ApiError, parseRequest } from '../api-error';
-import { Runs } from '../runs';
 import { chooseRepository } from './choose-repository';
 import { Conversations } from './conversations';
-import { Marks } from './marks';
 import { Notices } from './notices';
 import { Projects } from './projects';
 import { refusalOf } from './refusals';
@@ -26,7 +24,7 @@ const keyOf = (channel: string, thread = ''): string => `slack ${channel} ${thre
 export class SlackMessages {
   constructor(
     private readonly conversations: Conversations,
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
     private readonly notices: Notices,
     private readonly projects: Projects,
     private readonly requests: Requests,
@@ -40,7 +38,7 @@ export class SlackMessages {
   async accept(message: SlackMessage): Promise<void> {
     const key = keyOf(message.channel, message.thread);
     const isAwaited = async (): Promise<boolean> =>
-      Boolean(await this.marks.get(`${key} pending`)) ||
+      Boolean(await this.bookmarks.get(`${key} pending`)) ||
       (await this.tickets.runsOf(key)).some(({ status }) => status === 'needs_human');
     if (message.isAddressed || (await isAwaited()))
       await this.tasks.ensure({ kind: 'slack', ...message, text: await this.texts.put(message.text) });
@@ -50,20 +48,20 @@ export class SlackMessages {
     const { apiUrl } = (await this.projects.config()).slack ?? {};
     // Slack repeats deliveries, and sends a mention in a thread as two events.
     const mark = `slack ${heard.channel} message ${heard.id}`;
-    if (!apiUrl || (await this.marks.get(mark)) !== undefined) return;
+    if (!apiUrl || (await this.bookmarks.get(mark)) !== undefined) return;
     const text = await this.texts.read(heard.text);
     const thread = heard.thread ?? (await this.threadFor(heard, apiUrl, text));
     const origin: Thread = { kind: 'slack', apiUrl, channel: heard.channel, thread };
     const answer = await this.act(heard, origin, text).catch(refusalOf);
-    await this.marks.set(mark);
+    await this.bookmarks.set(mark);
     if (answer) await this.notices.post({ ...origin, text: answer });
   }
 
   private async threadFor({ channel, id }: Heard, apiUrl: string, text: string): Promise<string> {
     const key = `slack ${channel} command ${id}`;
     return (
-      (await this.marks.get(key)) ??
-      this.marks.setOnce(
+      (await this.bookmarks.get(key)) ??
+      this.bookmarks.setOnce(
         key,
         await this.notices.post({ kind: 'slack', apiUrl, channel, text: `Ticket: ${titleOf(text)}` }),
       )
@@ -87,7 +85,7 @@ export class SlackMessages {
         ? this.conversations.reply(run, removeInvisibleCharacters(text), actor)
         : undefined;
     }
-    const pending = await this.marks.get(`${ticketKey} pending`);
+    const pending = await this.bookmarks.get(`${ticketKey} pending`);
     if (!pending && !isAddressed) return undefined;
     const delivered = earlier.find((run) => run.hasOpenPullRequest);
     if (delivered)
@@ -100,11 +98,11 @@ export class SlackMessages {
     try {
       const listed = chooseRepository(await this.projects.named(project), text);
       const run = await this.requests.startIn(listed, { ticket, removed, origin, ticketKey, trigger: id }, actor);
-      if (pending) await this.marks.set(`${ticketKey} pending`, '');
+      if (pending) await this.bookmarks.set(`${ticketKey} pending`, '');
       return `Started ${run.id}.`;
     } catch (error) {
-      if (!(error instanceof ApiError) || error.code !== 'ambiguous_repository') throw error;
-      if (!pending) await this.marks.set(`${ticketKey} pending`, stored);
+      if (!(error instanceof RequestRefusal) || error.code !== 'ambiguous_repository') throw error;
+      if (!pending) await this.bookmarks.set(`${ticketKey} pending`, stored);
       return isAddressed ? `${error.message} Reply with one of those names.` : undefined;
     }
   }

@@ -5,8 +5,8 @@ import type { ForgeRepository } from '@andon/run';
 import { ArtifactStore, Database } from '@andon/store';
 import { Inject, Injectable } from '@nestjs/common';
 import { OPTIONS, type ApiOptions } from '../options';
-import type { Order } from '../run-starter';
-import { projectFileOf } from '../runs';
+import type { Order } from './run-starter';
+import { projectFileOf } from './project-file';
 import { Projects } from './projects';
 
 export interface Place {

@@ -1,9 +1,8 @@
 import { keyOfRepository, type ForgeRepository, type Status } from '@andon/run';
-import { Database } from '@andon/store';
+import { RequestRefusal } from '@andon/run-requests';
+import { BookmarkRepository, Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { createHash, randomUUID } from 'node:crypto';
-import { ApiError } from '../api-error';
-import { Marks } from './marks';
 
 /** Of one issue, pull request or thread, unless an operator starts them. */
 export const MOST_RUNS = 5;
@@ -27,11 +26,15 @@ export interface TicketRun {
 export class Tickets {
   constructor(
     private readonly database: Database,
-    private readonly marks: Marks,
+    private readonly bookmarks: BookmarkRepository,
   ) {}
 
-  static taken(runId: string): ApiError {
-    return new ApiError(409, 'ticket_taken', `This ticket already has ${runId}. Let it end, answer it, or cancel it.`);
+  static taken(runId: string): RequestRefusal {
+    return new RequestRefusal(
+      'conflict',
+      'ticket_taken',
+      `This ticket already has ${runId}. Let it end, answer it, or cancel it.`,
+    );
   }
 
   /** Oldest first. */
@@ -50,7 +53,7 @@ export class Tickets {
     const live = earlier.find((run) => run.isLive);
     if (live) throw Tickets.taken(live.id);
     // Two installations may serve one repository, and must not choose the same branch.
-    const salt = await this.marks.setOnce('installation', randomUUID());
+    const salt = await this.bookmarks.setOnce('installation', randomUUID());
     return `run-${createHash('sha256').update(`${salt} ${ticketKey} ${earlier.length}`).digest('hex').slice(0, 10)}`;
   }
 }

@@ -9,14 +9,13 @@ import {
   problemsOfLayers,
 } from '@andon/library';
 import type { ImportReport, importRequestSchema, SaveDefinition } from '@andon/protocol';
+import { applied, Libraries, LibraryLog, valid, type Change, type Installed } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { unlessProblems, type Problem } from '@andon/settings';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import { ApiError, valid } from '../api-error';
-import { Libraries, type Installed } from './libraries';
-import { applied, LibraryLog, type Change } from './library-log';
+import { ApiError } from '../api-error';
 
 const keyOf = ({ file, message }: Problem): string => `${file}\n${message}`;
 

@@ -4,11 +4,9 @@ import { Workspaces } from '@andon/workspace';
 import type { Feature } from '../feature';
 import { OPTIONS, type ApiOptions } from '../options';
 import { LibraryEditor } from './editor';
-import { Libraries } from './libraries';
-import { LibraryLog } from './library-log';
 import { LibraryController } from './library.controller';
-import { RepositoryTraits } from './repository-traits';
-import { Staffing } from './staffing';
+import { RepositoryTraits } from '../intake/repository-traits';
+import { Staffing } from '../intake/staffing';
 
 export const libraryFeature: Feature = {
   controllers: [LibraryController],
@@ -19,6 +17,6 @@ export const libraryFeature: Feature = {
       useFactory: ({ env }: ApiOptions, artifacts: ArtifactStore) =>
         new Workspaces({ cacheDir: homeOf(env).cache, artifacts }),
     },
-    ...[Libraries, LibraryEditor, LibraryLog, RepositoryTraits, Staffing],
+    ...[LibraryEditor, RepositoryTraits, Staffing],
   ],
 };

@@ -1,17 +1,17 @@
 import { homeOf } from '@andon/home';
 import { findDefinition, listLibraries, loadConfig } from '@andon/library';
 import * as http from '@andon/protocol';
+import { Libraries, parseRequest, valid } from '@andon/run-requests';
 import { parseProjectFile } from '@andon/settings';
 import { Database } from '@andon/store';
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Post, Put, Query } from '@nestjs/common';
 import { StoredCredentials } from '../access/stored-credentials';
-import { ApiError, parseRequest, valid } from '../api-error';
+import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Actor, Route } from '../route';
 import { LibraryEditor } from './editor';
 import { explanationOfRun } from './run-explanation';
-import { Libraries } from './libraries';
-import { reasonOf, Staffing } from './staffing';
+import { reasonOf, Staffing } from '../intake/staffing';
 
 const pathQuerySchema = http.definitionQuerySchema.pick({ path: true });
 

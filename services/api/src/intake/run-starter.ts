@@ -1,17 +1,16 @@
 import { touchedPaths } from '@andon/guards';
 import { titleOf, type Overrides } from '@andon/protocol';
 import type { Change, HiddenText, RecordedChange, Run, RunRequest, Source } from '@andon/run';
+import { badConfiguration, Idempotency, RequestRefusal, Runs, visiblePart, type Repeatable } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import type { ProjectFile, TextFile } from '@andon/settings';
 import { Texts } from '@andon/store';
 import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
-import { ApiError } from './api-error';
-import type { Repeatable } from './idempotency';
-import { isAboutFault } from './intake/fault-text';
-import { BY_REQUEST, Tickets } from './intake/tickets';
-import { capped, Runs, visiblePart } from './runs';
+import { isAboutFault } from './fault-text';
+import { capped } from './project-file';
+import { BY_REQUEST, Tickets } from './tickets';
 import { SettingsFixer } from './settings-fixer';
 
 export interface Order extends Pick<
@@ -38,6 +37,7 @@ export interface Order extends Pick<
 export class RunStarter {
   constructor(
     private readonly fixer: SettingsFixer,
+    private readonly idempotency: Idempotency,
     private readonly runs: Runs,
     private readonly secrets: Secrets,
     private readonly texts: Texts,
@@ -56,7 +56,7 @@ export class RunStarter {
 
     const change = order.given && (await this.record(source, order.given, `${titleOf(text)}\n`));
     const runId = ticketKey ? await this.tickets.nextRunId(ticketKey) : `run-${randomBytes(5).toString('hex')}`;
-    const id = (await order.repeatable?.settle({ runId }))?.runId ?? runId;
+    const id = (await this.idempotency.settle(order.repeatable, { runId })).runId;
     const trigger = ticketKey && (order.trigger ?? BY_REQUEST + randomBytes(8).toString('hex'));
     const request: RunRequest = {
       ...{ ...fixed, id, ref, project, source, target, origin, ticketKey, trigger, repair, evaluation },
@@ -74,14 +74,19 @@ export class RunStarter {
 
   private async record(source: Source, given: NonNullable<Order['given']>, message: string): Promise<RecordedChange> {
     if ('patch' in given && (await this.secrets.find(given.patch)).length > 0) {
-      throw new ApiError(422, 'secret_in_diff', 'The patch holds what looks like a credential. Take it out.');
+      throw new RequestRefusal(
+        'unusable',
+        'secret_in_diff',
+        'The patch holds what looks like a credential. Take it out.',
+      );
     }
     const change =
       'patch' in given
         ? await this.workspaces.applyPatch(source, given.patch, await this.secrets.clear(message))
         : given.change;
     const { text, files } = await this.workspaces.diff(source, change);
-    if (files.length === 0) throw new ApiError(422, 'empty_diff', 'The change to start from alters nothing.');
+    if (files.length === 0)
+      throw new RequestRefusal('unusable', 'empty_diff', 'The change to start from alters nothing.');
     const conflicts = 'conflicts' in given ? given.conflicts : undefined;
     return { ...change, diff: await this.texts.putDiff(text), files: touchedPaths(files), refused: false, conflicts };
   }
@@ -92,5 +97,5 @@ function refuseMismatch({ name, graph }: RunRequest['workflow'], { given }: Orde
   const message = given
     ? `The workflow ${name} writes its own change. Choose one with \`startsFrom: change\`, such as review.`
     : `The workflow ${name} starts from a change. Give one with --patch, or choose another workflow.`;
-  throw new ApiError(422, 'bad_configuration', message);
+  throw badConfiguration(message);
 }

@@ -3,8 +3,8 @@ import { ArtifactStore, Database, lastEventOf, MissingArtifactError, readStream 
 import { Injectable } from '@nestjs/common';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { Recorder } from '../recorder';
+import { Recorder } from './recorder';
+import { badConfiguration } from './refusal';
 
 const STREAM = 'library';
 
@@ -83,7 +83,7 @@ export class LibraryLog {
     } catch (error) {
       if (!(error instanceof MissingArtifactError)) throw error;
       const message = `The stored text of ${subjectOf(change)} (artifact ${hash}) is gone. Restore it from a backup.`;
-      throw new ApiError(422, 'bad_configuration', message);
+      throw badConfiguration(message);
     }
   }
 }

@@ -1,12 +1,12 @@
 import { log } from '@andon/bus';
-import { homeOf, type Home } from '@andon/home';
+import type { Home } from '@andon/home';
 import { builtInFiles, layersOf, libraryOf, readFolders, upgradeOf, writeStoredCopy } from '@andon/library';
 import type { Folders, Layer, Library, Stored } from '@andon/library';
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { writeFile } from 'node:fs/promises';
-import { valid } from '../api-error';
-import { OPTIONS, type ApiOptions } from '../options';
+import { ConfigFile } from './config-file';
 import { applied, LibraryLog } from './library-log';
+import { valid } from './refusal';
 
 export interface Installed {
   folders: Folders;
@@ -22,10 +22,10 @@ export class Libraries {
   private upgrading: Promise<unknown> = Promise.resolve();
 
   constructor(
-    @Inject(OPTIONS) options: ApiOptions,
+    { home }: ConfigFile,
     private readonly log: LibraryLog,
   ) {
-    this.home = homeOf(options.env);
+    this.home = home;
   }
 
   /** Every definition, whichever repositories it applies to. */

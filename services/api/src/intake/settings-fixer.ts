@@ -1,6 +1,7 @@
 import { homeOf } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import type { FixedAgent, Match, RunRequest, RunSettings } from '@andon/run';
+import { badConfiguration, RequestRefusal, valid } from '@andon/run-requests';
 import { checkSandbox } from '@andon/sandbox';
 import { Secrets } from '@andon/secrets';
 import { projectReviewSettings, reviewSettings, type Config } from '@andon/settings';
@@ -8,11 +9,10 @@ import { Texts } from '@andon/store';
 import { Workspaces } from '@andon/workspace';
 import { Inject, Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { StoredCredentials } from './access/stored-credentials';
-import { ApiError, valid } from './api-error';
+import { StoredCredentials } from '../access/stored-credentials';
 import { refuseMisreadGlobs, type Globs } from './glob-check';
-import { reasonOf, Staffing, type Staff, type Wishes } from './library/staffing';
-import { OPTIONS, type ApiOptions } from './options';
+import { reasonOf, Staffing, type Staff, type Wishes } from './staffing';
+import { OPTIONS, type ApiOptions } from '../options';
 
 export interface Choices extends Wishes {
   overrides?: Wishes['overrides'] & { runCostUsd?: number };
@@ -50,8 +50,8 @@ export class SettingsFixer {
       this.staffing.staff(choices, config, env),
       this.options.hostsSteps === false ? undefined : checkSandbox(),
     ]);
-    if (sandbox?.ok === false) throw new ApiError(422, 'sandbox_unavailable', sandbox.message);
-    if (!executor.ok) throw new ApiError(422, 'executor_unavailable', executor.message);
+    if (sandbox?.ok === false) throw new RequestRefusal('unusable', 'sandbox_unavailable', sandbox.message);
+    if (!executor.ok) throw new RequestRefusal('unusable', 'executor_unavailable', executor.message);
 
     await refuseMisreadGlobs({ project: choices.projectFile, allowProtected }, choices.earlier, () =>
       this.workspaces.listFiles(choices.source),
@@ -93,7 +93,7 @@ export class SettingsFixer {
   /** Settings go into an event, which can never be cleared. */
   private refuseCredentials(settings: object, message: string): void {
     const text = JSON.stringify(settings);
-    if (this.secrets.clearKnown(text) !== text) throw new ApiError(422, 'bad_configuration', message);
+    if (this.secrets.clearKnown(text) !== text) throw badConfiguration(message);
   }
 
   /** Several agents get the same skill, which is then stored once. */
@@ -113,7 +113,7 @@ async function fixAgent(
   put: (text: string) => Promise<string>,
 ): Promise<FixedAgent> {
   const { agent, placement } = staffed;
-  if (!placement.ok) throw new ApiError(422, placement.code, placement.message);
+  if (!placement.ok) throw new RequestRefusal('unusable', placement.code, placement.message);
   const { name, effort, tools, library } = agent;
   return {
     ...{ name, model: placement.model, effort, tools, library, reason: reasonOf(staffed) },
@@ -127,9 +127,5 @@ function exemptionsOf(config: Config, name: string | null): string[] {
   if (name === null) return [];
   const project = new Map(Object.entries(config.projects)).get(name);
   if (project) return project.allowProtected;
-  throw new ApiError(
-    422,
-    'bad_configuration',
-    `config.yaml has no project named "${name}". Add it under \`projects\`.`,
-  );
+  throw badConfiguration(`config.yaml has no project named "${name}". Add it under \`projects\`.`);
 }

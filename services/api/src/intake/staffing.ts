@@ -4,12 +4,11 @@ import { chooseWorkflow, matchLibraries, resolveWorkflow } from '@andon/library'
 import type { StaffedAgent } from '@andon/library';
 import type { Overrides } from '@andon/protocol';
 import type { Match, Source } from '@andon/run';
+import { Libraries, RequestRefusal, valid } from '@andon/run-requests';
 import { BUILT_IN_EXECUTORS, type Config, type ProjectFile, type TextFile } from '@andon/settings';
 import { grantTools, type Graph } from '@andon/workflow';
 import { Inject, Injectable } from '@nestjs/common';
-import { ApiError, valid } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
-import { Libraries } from './libraries';
 import { RepositoryTraits, type BaseTraits } from './repository-traits';
 
 export interface Wishes {
@@ -84,7 +83,7 @@ export class Staffing {
       log.warn({ err }, 'The base commit could not be read');
       const message =
         "The base commit could not be read, so it is not known which libraries apply. The API's log has the cause.";
-      throw new ApiError(422, 'bad_repository', message);
+      throw new RequestRefusal('unusable', 'bad_repository', message);
     }
   }
 }

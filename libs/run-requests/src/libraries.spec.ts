@@ -1,8 +1,9 @@
-import { packageRoot } from '@andon/home';
+import { homeOf, packageRoot } from '@andon/home';
 import { hashOf, listLibraries, NOTHING_STORED } from '@andon/library';
 import { temporaryFolder, writeFiles } from '@andon/testing';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ConfigFile } from './config-file';
 import { Libraries } from './libraries';
 import { applied } from './library-log';
 
@@ -16,7 +17,7 @@ it("rewrites an earlier release's copy, keeps a person's edit, and records that 
   const before = { ...NOTHING_STORED, releases: [{ [COPIED]: hashOf(old), [EDITED]: hashOf(agent('SPEC', 'Old.')) }] };
   const changes = [];
   const log = { read: async () => changes.reduce(applied, before), append: async (change) => changes.push(change) };
-  const libraries = new Libraries({ env: { ANDON_HOME: home } }, log);
+  const libraries = new Libraries(new ConfigFile(homeOf({ ANDON_HOME: home })), log);
 
   const [{ layers, stored }] = await Promise.all([libraries.installed(), libraries.installed()]);
 

@@ -1,7 +1,7 @@
 import { misreadGlob } from '@andon/guards';
 import type { RunSettings } from '@andon/run';
+import { badConfiguration } from '@andon/run-requests';
 import { globListsOf } from '@andon/settings';
-import { ApiError } from './api-error';
 
 export type Globs = Pick<RunSettings, 'project' | 'allowProtected'>;
 
@@ -19,6 +19,6 @@ export async function refuseMisreadGlobs(
   const had = new Set(earlier && entriesOf(earlier).map(({ entry }) => entry));
   for (const { list, entry } of entriesOf(globs).filter(({ entry }) => !had.has(entry))) {
     const cause = await misreadGlob(entry, listFiles, list === 'allowProtected');
-    if (cause) throw new ApiError(422, 'bad_configuration', `In ${list}, ${cause}`);
+    if (cause) throw badConfiguration(`In ${list}, ${cause}`);
   }
 }

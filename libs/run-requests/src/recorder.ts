@@ -2,16 +2,16 @@ import { Bus } from '@andon/bus';
 import { subjects, type RecordMessage } from '@andon/protocol';
 import { TimeoutError } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
-import { ApiError } from './api-error';
+import { RequestRefusal } from './refusal';
 
 export const engineUnreachable = (error: Error): never => {
   if (error instanceof TimeoutError) {
     const message =
       'The engine did not answer in time, and may still carry this out. `andon status` shows whether it runs.';
-    throw new ApiError(503, 'engine_timeout', message);
+    throw new RequestRefusal('unavailable', 'engine_timeout', message);
   }
   const message = `The engine did not confirm this (${error.message}). \`andon status\` shows whether it runs.`;
-  throw new ApiError(503, 'engine_unreachable', message);
+  throw new RequestRefusal('unavailable', 'engine_unreachable', message);
 };
 
 /** Has the engine append an event outside any run. It resolves once the event is committed. */

@@ -1,0 +1,13 @@
+import type { Home } from '@andon/home';
+import { loadConfig } from '@andon/library';
+import type { Config } from '@andon/settings';
+import { valid } from './refusal';
+
+/** This host's config.yaml. It is read at each use, so that an edit needs no restart. */
+export class ConfigFile {
+  constructor(readonly home: Home) {}
+
+  async read(): Promise<Config> {
+    return valid(await loadConfig(this.home));
+  }
+}

@@ -1,0 +1,61 @@
+import { Bus } from '@andon/bus';
+import { removeHiddenText, type Cleaned } from '@andon/guards';
+import { subjects, type CommandReply, type PersonCommand } from '@andon/protocol';
+import { runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
+import { Database, readRun, Texts } from '@andon/store';
+import { Injectable } from '@nestjs/common';
+import { Idempotency, type Repeatable } from './idempotency';
+import { engineUnreachable } from './recorder';
+import { badRequest, RequestRefusal } from './refusal';
+
+/** Text is read as Markdown, unless whoever knows how it was shown has cleaned it already. */
+export function visiblePart(text: string, removed?: HiddenText): Cleaned {
+  // A byte-order mark is how the file was saved, and no part of its text.
+  const cleaned = removed ? { ...removed, text } : removeHiddenText(text.replace(/^\uFEFF/, ''));
+  if (cleaned.text.trim() !== '') return cleaned;
+  throw badRequest(
+    'The text holds only HTML comments and other text that a page hides. Say what you want in plain words.',
+  );
+}
+
+/** What people do to a run, whether through the API, a comment or Slack. */
+@Injectable()
+export class Runs {
+  constructor(
+    private readonly bus: Bus,
+    private readonly database: Database,
+    private readonly idempotency: Idempotency,
+    private readonly texts: Texts,
+  ) {}
+
+  async find(id: string): Promise<Run> {
+    const run = runIdSchema.safeParse(id).success ? await readRun(this.database, id) : undefined;
+    if (!run) throw new RequestRefusal('not_found', 'unknown_run', 'There is no such run. `andon runs` lists them.');
+    return run;
+  }
+
+  async answer(
+    run: Run,
+    given: { text: string; allow?: boolean; halt?: number; removed?: HiddenText },
+    actor: string,
+    repeatable?: Repeatable,
+  ): Promise<Run> {
+    const { text, ...removed } = visiblePart(given.text, given.removed);
+    const address = await this.addressOf(run, given.halt, repeatable);
+    const command = { ...given, ...address, type: 'answer', text: await this.texts.put(text), removed } as const;
+    return this.send(run.id, command, actor);
+  }
+
+  /** A reply belongs to the stop that its sender saw, however late or often it reaches the engine. */
+  async addressOf(run: Run, halt = run.halt, repeatable?: Repeatable): Promise<{ halt?: number; requestKey?: string }> {
+    const target = await this.idempotency.settle(run.stop ? repeatable : undefined, { runId: run.id, halt });
+    return { halt: target.halt, requestKey: repeatable?.requestKey };
+  }
+
+  async send(runId: string, command: OutsideCommand, actor: string): Promise<Run> {
+    const message: PersonCommand = { runId, actor, command };
+    const { refusal } = await this.bus.ask<CommandReply>(subjects.commands, message).catch(engineUnreachable);
+    if (refusal) throw new RequestRefusal('conflict', refusal.code, refusal.message);
+    return this.find(runId);
+  }
+}
