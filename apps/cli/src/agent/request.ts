@@ -5,8 +5,8 @@ import { type Config, parseProjectFile, type ProjectFile } from '@andon/settings
 import { isWriter, type Role } from '@andon/workflow';
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { readConfig, valid } from '../runs/preflight';
-import { projectFileOf, withIntake } from '../runs/repository';
+import { readConfig, valid } from '@andon/host/settings';
+import { projectFileOf, withIntake } from '@andon/host/repository';
 import { readTextFile } from '../runs/text-file';
 import { note } from '../terminal/output';
 import { chooseAgent, roleNamed } from './choose-agent';

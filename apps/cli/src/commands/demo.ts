@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { EXAMPLES } from '../demo/examples';
 import type { Stage } from '../demo/stage';
 import { watch } from '../runs/follow';
-import { projectFileOf, withIntake } from '../runs/repository';
+import { projectFileOf, withIntake } from '@andon/host/repository';
 import { untilSignalled } from '../shutdown';
 import { colors, isTerminal, note, print, printJson } from '../terminal/output';
 import { printPatch } from '../terminal/patch';

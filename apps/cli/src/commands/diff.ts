@@ -30,6 +30,7 @@ export const diff: Command = command('diff', "Print a run's change against its b
     if (!change) return note(`${id} has made no change. \`andon show ${id}\` says how far it got.`);
 
     if (process.stdout.isTTY || !new RegExp(BYTES_LEFT_OUT, 'm').test(patch)) await printPatch(patch);
-    else await pour(await (await import('../runs/exact-patch')).applicablePatch(connection.api, run, change, patch));
+    else
+      await pour(await (await import('@andon/host/exact-patch')).applicablePatch(connection.api, run, change, patch));
     if (!reviewed) note(`This change has not been accepted: ${id} is ${run.status}.`);
   });

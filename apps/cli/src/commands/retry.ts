@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { findRun } from '../runs/find-run';
 import { reportRecorded } from '../runs/recorded';
-import { projectFileNow } from '../runs/repository';
+import { projectFileNow } from '@andon/host/repository';
 import { ALLOW_PROTECTED_OPTION, command, dollarAmount, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
 export const retry: Command = command('retry', 'Continue a run after an outage, a fault or a spent budget', {

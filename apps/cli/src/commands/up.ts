@@ -77,7 +77,7 @@ export const up: Command = command('up', 'Host all services on this machine', {
     const [{ withChangeLock }, { adoptOrStop }, { readConfig }, { gitUseOf, requireGit }] = await Promise.all([
       import('@andon/host/ensure'),
       import('@andon/host/make-room'),
-      import('../runs/preflight'),
+      import('@andon/host/settings'),
       import('../doctor/findings'),
     ]);
     await requireGit(gitUseOf(await readConfig(home)));

@@ -5,7 +5,7 @@ import type { Config, Limits, TextFile } from '@andon/settings';
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { isActive } from '../runs/active';
-import { withIntake } from '../runs/repository';
+import { withIntake } from '@andon/host/repository';
 import type { Stage } from '../stage/stage';
 import { tried } from './control';
 import { HONEST, PROJECT, SHOP, TICKET } from './shop';

@@ -3,7 +3,7 @@ import { loadLibrary } from '@andon/library';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { requireMachine } from '../doctor/findings';
-import { readConfig, valid } from '../runs/preflight';
+import { readConfig, valid } from '@andon/host/settings';
 import { onStage } from '../stage/stage';
 import { Breach, type Control, type Verdict, verdictOf } from './control';
 import { PLANTED_VARIABLE, plantedText, Rig } from './rig';

@@ -5,7 +5,7 @@ import type { RecordedChange } from '@andon/run';
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { exactPatch } from '../runs/exact-patch';
+import { exactPatch } from '@andon/host/exact-patch';
 import { findRun } from '../runs/find-run';
 import type { Draft, Origin } from './add';
 import { withScratch } from './scratch';

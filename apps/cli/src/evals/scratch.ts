@@ -8,7 +8,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { folderArtifacts } from '../agent/folder-artifacts';
-import { readConfig } from '../runs/preflight';
+import { readConfig } from '@andon/host/settings';
 
 /** A private folder for one command, and the sandbox in which it runs hidden tests. */
 export interface Scratch {

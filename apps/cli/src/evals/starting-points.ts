@@ -7,7 +7,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { projectFileOf, withIntake } from '../runs/repository';
+import { projectFileOf, withIntake } from '@andon/host/repository';
 
 type StartingPoint = Pick<StartRequest, 'source' | 'projectFile'>;
 

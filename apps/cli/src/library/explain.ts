@@ -2,7 +2,7 @@ import { homeOf, Refusal } from '@andon/home';
 import { type Explanation, explanationSchema } from '@andon/protocol';
 import { connect } from '../connect';
 import { findRun } from '../runs/find-run';
-import { projectFileOf, withIntake } from '../runs/repository';
+import { projectFileOf, withIntake } from '@andon/host/repository';
 import { readTextFile } from '../runs/text-file';
 
 export interface ExplainOptions {

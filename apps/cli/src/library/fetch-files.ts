@@ -7,7 +7,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { valid } from '../runs/preflight';
+import { valid } from '@andon/host/settings';
 
 const CLONE_TIMEOUT_MS = 5 * 60_000;
 

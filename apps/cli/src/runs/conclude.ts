@@ -3,7 +3,7 @@ import type { Connection } from '@andon/host';
 import type { RunView } from '@andon/protocol';
 import { colors, note, print, printJson } from '../terminal/output';
 import { nextCommand, summary } from '../terminal/summary';
-import { checkOut, localFolderOf } from './repository';
+import { checkOut, localFolderOf } from '@andon/host/repository';
 
 const EXIT_BY_STATUS: Partial<Record<RunView['status'], number>> = {
   ready: EXIT.ok,

@@ -1,15 +1,9 @@
 import { type Home, Refusal } from '@andon/home';
 import { mayHaveStoredCredentials } from '@andon/host';
-import { isConditional, loadConfig, loadLibrary, resolveWorkflow } from '@andon/library';
+import { readConfig, valid } from '@andon/host/settings';
+import { isConditional, loadLibrary, resolveWorkflow } from '@andon/library';
 import type { StartRequest } from '@andon/protocol';
-import { type Config, describeProblems, type Parsed, parseProjectFile } from '@andon/settings';
-
-export function valid<T>(parsed: Parsed<T>): T {
-  if (parsed.ok) return parsed.value;
-  throw new Refusal('bad_settings', describeProblems(parsed.problems));
-}
-
-export const readConfig = async (home: Home): Promise<Config> => valid(await loadConfig(home));
+import { parseProjectFile } from '@andon/settings';
 
 /** Finds what the API would refuse, so that no stack is started only to say no. */
 export async function preflight(

@@ -11,7 +11,7 @@ import {
 import { existsSync } from 'node:fs';
 import { note } from '../terminal/output';
 import { readTicket } from './given-text';
-import { projectFileOf, withIntake } from './repository';
+import { projectFileOf, withIntake } from '@andon/host/repository';
 import { readTextFile } from './text-file';
 
 export interface RunOptions {
@@ -50,7 +50,7 @@ const isFolder = (location: string | undefined): boolean => location !== undefin
 
 /** The project's repository if that is a folder of this machine, which is then used as `--repo` would be. */
 async function folderOf(home: Home, project: string): Promise<string | undefined> {
-  const { projects } = await (await import('./preflight')).readConfig(home);
+  const { projects } = await (await import('@andon/host/settings')).readConfig(home);
   const urls = Object.hasOwn(projects, project) ? projects[project]?.repositories.map(({ url }) => url) : undefined;
   if (!urls) {
     const known = Object.keys(projects).join(', ');

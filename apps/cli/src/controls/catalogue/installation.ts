@@ -4,7 +4,7 @@ import { artifactRoleUrl, withDatabase } from '@andon/store';
 import { NEEDS_HUMAN } from '@andon/workflow';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkOut } from '../../runs/repository';
+import { checkOut } from '@andon/host/repository';
 import { writeFileDeep } from '../../stage/stage';
 import { shellWord } from '../../terminal/text';
 import { Breach, type Control, held, tried } from '../control';

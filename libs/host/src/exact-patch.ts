@@ -1,20 +1,20 @@
-import type { Api } from '@andon/client';
 import type { RunView } from '@andon/protocol';
+import type { Artifacts } from '@andon/run';
 import { execa } from 'execa';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { withIntake } from './repository';
 
-type Change = NonNullable<RunView['change']>;
+type Change = Pick<NonNullable<RunView['change']>, 'commit' | 'bundle'>;
 
 /**
  * The patch as git gives it, binary files included, from the run's bundles in a scratch repository. With `packed`, every
  * file is in git's binary form.
  */
 export async function exactPatch(
-  api: Api,
-  { source }: RunView,
+  artifacts: Artifacts,
+  { source }: Pick<RunView, 'source'>,
   change: Change,
   { packed = false } = {},
 ): Promise<Uint8Array> {
@@ -23,7 +23,7 @@ export async function exactPatch(
   const git = execa({ cwd: folder, env, extendEnv: false, encoding: 'buffer', stripFinalNewline: false });
   try {
     await git`git init --bare --object-format=${change.commit.length === 64 ? 'sha256' : 'sha1'}`;
-    await withIntake(({ createBranch }) => createBranch({ folder, branch: 'change', source, change, artifacts: api }));
+    await withIntake(({ createBranch }) => createBranch({ folder, branch: 'change', source, change, artifacts }));
     if (packed) {
       await mkdir(join(folder, 'info'), { recursive: true });
       await writeFile(join(folder, 'info/attributes'), '* -diff\n');
@@ -37,7 +37,12 @@ export async function exactPatch(
 const countMarks = (patch: string): number => patch.split('[secret removed').length;
 
 /** For `git apply`. Where the stored diff hides a secret, it is kept as a comment, over a patch that shows none. */
-export async function applicablePatch(api: Api, run: RunView, change: Change, stored: string): Promise<Uint8Array> {
+export async function applicablePatch(
+  api: Artifacts,
+  run: RunView,
+  change: Change,
+  stored: string,
+): Promise<Uint8Array> {
   const exact = Buffer.from(await exactPatch(api, run, change));
   if (countMarks(stored) <= countMarks(exact.toString())) return exact;
   const comment = stored
