@@ -91,6 +91,9 @@ services:
     environment:
       ANDON_NATS_ENGINE_PASSWORD: ${ANDON_NATS_ENGINE_PASSWORD:?}
       ANDON_NATS_API_PASSWORD: ${ANDON_NATS_API_PASSWORD:?}
+      ANDON_NATS_INTAKE_PASSWORD: ${ANDON_NATS_INTAKE_PASSWORD:?See the upgrade step in CHANGELOG.md}
+      ANDON_NATS_SCORER_PASSWORD: ${ANDON_NATS_SCORER_PASSWORD:?}
+      ANDON_NATS_SIGNER_PASSWORD: ${ANDON_NATS_SIGNER_PASSWORD:?}
       ANDON_NATS_TRIAGE_PASSWORD: ${ANDON_NATS_TRIAGE_PASSWORD:?}
       ANDON_NATS_PLANNER_PASSWORD: ${ANDON_NATS_PLANNER_PASSWORD:?}
       ANDON_NATS_CODER_PASSWORD: ${ANDON_NATS_CODER_PASSWORD:?}
@@ -121,16 +124,36 @@ services:
     command: [service, api, --host=0.0.0.0, --port=8080]
     ports: ['127.0.0.1:8080:8080']
     environment:
-      # Scorers ask their model from here.
-      <<: [*owner, *forge, *model]
+      <<: [*owner, *forge]
       ANDON_NATS_API_PASSWORD:
       ANDON_TOKEN: ${ANDON_TOKEN:?}
       ANDON_CREDENTIALS_KEY: ${ANDON_CREDENTIALS_KEY:?}
-      ANDON_AUDIT_KEY: ${ANDON_AUDIT_KEY:?}
       ANDON_OIDC_CLIENT_SECRET:
       GITHUB_WEBHOOK_SECRET:
       GITEA_WEBHOOK_SECRET:
       SLACK_SIGNING_SECRET:
+
+  intake:
+    <<: *andon
+    command: [service, intake, --host=0.0.0.0]
+    environment:
+      <<: [*owner, *forge]
+      ANDON_NATS_INTAKE_PASSWORD:
+
+  scorer:
+    <<: *sandboxed
+    command: [service, scorer, --host=0.0.0.0]
+    environment:
+      <<: [*owner, *model]
+      ANDON_NATS_SCORER_PASSWORD:
+
+  signer:
+    <<: *andon
+    command: [service, signer, --host=0.0.0.0]
+    environment:
+      <<: *owner
+      ANDON_NATS_SIGNER_PASSWORD:
+      ANDON_AUDIT_KEY: ${ANDON_AUDIT_KEY:?}
 
   triage:
     <<: *sandboxed

@@ -3,7 +3,7 @@ import { Bus } from '@andon/bus';
 import { subjects, type CredentialGrant, type CredentialView } from '@andon/protocol';
 import { stepServiceSchema } from '@andon/run';
 import { Secrets } from '@andon/secrets';
-import { Credentials } from '@andon/step';
+import { Credentials } from '@andon/service';
 import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -85,18 +85,22 @@ it('keeps a value out of every reply, event and row, and its key out of the data
   expect(await admin.ask('DELETE', '/api/credentials/GITEA_TOKEN')).toMatchObject({ status: 404 });
 });
 
-it('gives each step service only what it needs', async () => {
+it('gives each service only what it needs', async () => {
   const names = ['ANTHROPIC_API_KEY', 'GITHUB_TOKEN', 'GITHUB_WEBHOOK_SECRET', 'SLACK_BOT_TOKEN'];
   for (const name of names) await store(name, `value-of-${name}`);
   const held: Record<string, string[]> = {};
-  for (const service of stepServiceSchema.options)
+  for (const service of [...stepServiceSchema.options, 'intake', 'scorer'])
     held[service] = [...JSON.stringify(await grantOf(service)).matchAll(/value-of-(\w+)/g)]
       .map(([, name]) => name)
       .sort();
 
   const model = ['ANTHROPIC_API_KEY'];
   const judges = { triage: model, planner: model, coder: model, reviewer: model, gate: model };
-  expect(held).toEqual({ ...judges, verifier: [], delivery: ['GITHUB_TOKEN', 'SLACK_BOT_TOKEN'] });
+  const forge = ['GITHUB_TOKEN', 'SLACK_BOT_TOKEN'];
+  expect(held).toEqual({ ...judges, scorer: model, verifier: [], delivery: forge, intake: forge });
+  expect((await grantOf('intake')).values.ANTHROPIC_API_KEY).toBe('set');
+  expect((await grantOf('intake')).values).not.toHaveProperty('ANDON_EVIDENCE_KEY');
+  await expect(grantOf('signer')).rejects.toThrow('failed');
   expect((await grantOf('delivery')).values.ANDON_EVIDENCE_KEY).toMatch(/^\w{64}$/);
   expect((await grantOf('coder')).values).not.toHaveProperty('ANDON_EVIDENCE_KEY');
   await expect(grantOf('api')).rejects.toThrow('failed');

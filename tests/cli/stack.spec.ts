@@ -32,7 +32,7 @@ describe('a stack that a command started', () => {
     expect(results.filter(({ stderr }) => stderr.includes('Starting'))).toHaveLength(1);
 
     const { url, token, services } = await statusOf(site);
-    expect(services.map(({ replicas }: any) => replicas)).toEqual(Array(9).fill(1));
+    expect(services.map(({ replicas }: any) => replicas)).toEqual(Array(12).fill(1));
     expect(new URL(url).hostname).toBe('127.0.0.1');
     const modes = ['', 'token', 'stack/stack.json', 'stack.log'].map((name) => statSync(join(home, name)).mode & 0o777);
     expect(modes).toEqual([0o700, 0o600, 0o600, 0o600]);

@@ -1,5 +1,6 @@
 import { Bus, ensureStreams, serveWatchers } from '@andon/bus';
 import { embeddedNatsUrl, startServers, type NatsUser } from '@andon/embedded';
+import { SUPPORT_SERVICES } from '@andon/run';
 import { eventually, temporaryFolder } from '@andon/testing';
 import { connect } from '@nats-io/transport-node';
 import { AckPolicy, jetstream, jetstreamManager } from '@nats-io/jetstream';
@@ -62,6 +63,13 @@ it('lets each service do its own job', async () => {
   await eventually(async () => (await stored('ANDON_WORK')) === 0);
 });
 
+it.each(SUPPORT_SERVICES)('lets %s answer the API', async (service) => {
+  const [own, api] = await Promise.all([as(service), as('api')]);
+  own.subscribe(`andon.requests.${service}.any`, { callback: (_, message) => void message.respond(service) });
+  await own.flush();
+  expect((await api.request(`andon.requests.${service}.any`, '', { timeout: 20_000 })).string()).toBe(service);
+});
+
 it.each<[NatsUser, string]>([
   ['coder', 'andon.results.reviewer'],
   ['coder', 'andon.claims.reviewer'],
@@ -83,6 +91,17 @@ it.each<[NatsUser, string]>([
   ['api', 'andon.events.run-0000000000.run.readied'],
   ['api', '$JS.API.STREAM.CREATE.ANDON_CHECKPOINT'],
   ['api', '$JS.API.STREAM.UPDATE.ANDON_CHECKPOINT'],
+  ['intake', 'andon.checkpoints'],
+  ['intake', 'andon.credentials.scorer'],
+  ['intake', 'andon.requests.signer.restart'],
+  ['scorer', 'andon.commands'],
+  ['scorer', 'andon.credentials.intake'],
+  ['scorer', 'andon.checkpoints'],
+  ['signer', 'andon.records'],
+  ['signer', 'andon.credentials.signer'],
+  ['signer', '$JS.API.STREAM.UPDATE.ANDON_CHECKPOINT'],
+  ['coder', 'andon.requests.signer.restart'],
+  ['engine', 'andon.requests.signer.restart'],
   ['engine', 'andon.results.reviewer'],
   ['engine', 'andon.credentials.delivery'],
   ['watcher', 'andon.commands'],
@@ -105,6 +124,10 @@ it.each<[NatsUser, string]>([
   ['coder', 'andon.claims.reviewer'],
   ['engine', 'andon.credentials.delivery'],
   ['engine', '_R_.>'],
+  ['engine', '_INBOX_scorer.>'],
+  ['scorer', '_INBOX_intake.>'],
+  ['scorer', 'andon.requests.signer.>'],
+  ['intake', 'andon.credentials.*'],
   ['watcher', '_INBOX_api.>'],
   ['watcher', 'andon.credentials.*'],
 ])('does not let %s listen on %s', async (user, subject) => {

@@ -3,6 +3,9 @@ import type { ServiceLoaders } from '@andon/host/services';
 export const LOADERS: ServiceLoaders = {
   api: () => import('@andon/api'),
   engine: () => import('@andon/engine'),
+  intake: () => import('@andon/intake'),
+  scorer: () => import('@andon/scorer'),
+  signer: () => import('@andon/signer'),
   triage: () => import('@andon/triage'),
   planner: () => import('@andon/planner'),
   coder: () => import('@andon/coder'),

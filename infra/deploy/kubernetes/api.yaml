@@ -21,11 +21,6 @@ spec:
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_TOKEN } }
             - name: ANDON_CREDENTIALS_KEY
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_CREDENTIALS_KEY } }
-            - name: ANDON_AUDIT_KEY
-              valueFrom: { secretKeyRef: { name: andon, key: ANDON_AUDIT_KEY } }
-            # Scorers ask their model from here.
-            - name: ANTHROPIC_API_KEY
-              valueFrom: { secretKeyRef: { name: andon, key: ANTHROPIC_API_KEY, optional: true } }
             - name: GITHUB_TOKEN
               valueFrom: { secretKeyRef: { name: andon, key: GITHUB_TOKEN, optional: true } }
             - name: GITEA_TOKEN

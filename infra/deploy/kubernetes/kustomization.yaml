@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: andon
-resources: [namespace.yaml, nats.yaml, engine.yaml, api.yaml, steps.yaml, scaling.yaml]
+resources: [namespace.yaml, nats.yaml, engine.yaml, api.yaml, support.yaml, steps.yaml, scaling.yaml]
 images:
   - { name: andon, newName: registry.example.com/andon, newTag: 0.1.0 }
 patches:

@@ -63,6 +63,12 @@ spec:
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_NATS_ENGINE_PASSWORD } }
             - name: ANDON_NATS_API_PASSWORD
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_NATS_API_PASSWORD } }
+            - name: ANDON_NATS_INTAKE_PASSWORD
+              valueFrom: { secretKeyRef: { name: andon, key: ANDON_NATS_INTAKE_PASSWORD } }
+            - name: ANDON_NATS_SCORER_PASSWORD
+              valueFrom: { secretKeyRef: { name: andon, key: ANDON_NATS_SCORER_PASSWORD } }
+            - name: ANDON_NATS_SIGNER_PASSWORD
+              valueFrom: { secretKeyRef: { name: andon, key: ANDON_NATS_SIGNER_PASSWORD } }
             - name: ANDON_NATS_TRIAGE_PASSWORD
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_NATS_TRIAGE_PASSWORD } }
             - name: ANDON_NATS_PLANNER_PASSWORD

@@ -10,6 +10,10 @@ export interface ServiceOptions {
   databaseUrl: string;
   natsUrl: string;
   env: NodeJS.ProcessEnv;
+  /** Credentials that were kept out of `env`, and must be cleared from text all the same. */
+  withheld?: readonly string[];
+  /** False when the step services run elsewhere, so that their sandbox and model credentials cannot be checked here. */
+  hostsSteps?: boolean;
 }
 
 export interface RunningService {

@@ -1,5 +1,5 @@
 import { inboxOf, subjects } from '@andon/protocol';
-import { SERVICES, stepServiceSchema, type StepService } from '@andon/run';
+import { SERVICES, stepServiceSchema, SUPPORT_SERVICES, type StepService, type SupportService } from '@andon/run';
 
 /** One for each service, and one for people and programs that follow the events. */
 export const NATS_USERS = [...SERVICES, 'watcher'] as const;
@@ -37,7 +37,8 @@ const reading = (stream: string): string[] => [
   ...onStream(stream, ['STREAM.INFO', 'STREAM.MSG.GET', 'DIRECT.GET']),
 ];
 
-const FROM_API = [subjects.commands, subjects.records, subjects.notices, subjects.checkpoints];
+const { commands, records, notices, checkpoints } = subjects;
+const requestsTo = (service: SupportService | '*'): string => subjects.request(service, '>');
 
 /** What a watcher asks of JetStream itself. */
 const WATCHER_READS = [
@@ -52,17 +53,29 @@ const WATCHER_CHANGES = onStream('ANDON_EVENTS', ['CONSUMER.CREATE', 'CONSUMER.D
 const WATCHER_HEARS = ['_INBOX.>', 'andon.events.>'];
 const atEngine = (subject: string): string => subjects.watchers(subject.slice(API.length));
 
+/** It may answer only into the API's inbox. `allow_responses` would let a request choose the subject, and expires. */
+const supportRights = (service: SupportService, sends: string[], hears: string[] = []): object => ({
+  publish: { allow: [inbox('api'), ...sends] },
+  subscribe: { allow: [inbox(service), requestsTo(service), ...hears] },
+});
+
+/** These hold the database owner's login, and share one account. */
 const MAIN_RIGHTS = {
   engine: {
-    publish: { deny: [...reportsOf('*'), ...FROM_API] },
+    publish: { deny: [...reportsOf('*'), commands, records, notices, checkpoints, requestsTo('*')] },
     // Replies to other accounts travel under _R_, and some hold credentials.
-    subscribe: { deny: [subjects.credentials('*'), inbox('api'), '_R_.>'] },
+    subscribe: {
+      deny: [subjects.credentials('*'), requestsTo('*'), inbox('api'), ...SUPPORT_SERVICES.map(inbox), '_R_.>'],
+    },
   },
   api: {
-    publish: { allow: [...FROM_API, ...reading('ANDON_CHECKPOINT')] },
+    publish: { allow: [commands, records, notices, checkpoints, requestsTo('*'), ...reading('ANDON_CHECKPOINT')] },
     subscribe: { allow: [inbox('api'), EVENTS, subjects.credentials('*')] },
     allow_responses: true,
   },
+  intake: supportRights('intake', [commands, records, notices, subjects.credentials('intake')], [EVENTS]),
+  scorer: supportRights('scorer', [records, subjects.credentials('scorer')]),
+  signer: supportRights('signer', [checkpoints, ...reading('ANDON_CHECKPOINT')], [subjects.event('*', 'run.*')]),
 };
 
 const block = (name: string, lines: string[], [open, close] = '{}'): string[] => [
@@ -128,7 +141,7 @@ export function natsAccounts(passwordOf: (user: NatsUser) => string, moreMainUse
     ...WATCHER_HEARS.map((stream) => ({ stream })),
   ].map((exported) => ({ ...exported, accounts: [WATCHERS] }));
 
-  const users = (['engine', 'api'] as const).map((user) => login(user, MAIN_RIGHTS[user]));
+  const users = (['engine', 'api', ...SUPPORT_SERVICES] as const).map((user) => login(user, MAIN_RIGHTS[user]));
   const main = block(MAIN, [
     'jetstream: enabled',
     ...list('users', [...users, ...moreMainUsers]),

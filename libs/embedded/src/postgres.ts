@@ -10,7 +10,7 @@ const settings = {
   listen_addresses: loopback,
   // A socket's path ends at 107 bytes, which a home's path may exceed.
   unix_socket_directories: '',
-  // Nine services, each with a pool.
+  // Most services have a pool of their own.
   max_connections: 200,
   shared_buffers: '32MB',
   min_wal_size: '32MB',

@@ -1,5 +1,5 @@
 import { type Home, Refusal } from '@andon/home';
-import type { ServiceName } from '@andon/run';
+import { isStepService, type ServiceName } from '@andon/run';
 import { artifactRoleUrl, checkStepRole, isStepRole, StepRoleError, withDatabase, type Database } from '@andon/store';
 import { withChangeLock } from './ensure';
 import { fileOf } from './files';
@@ -21,7 +21,7 @@ async function migrate(database: Database): Promise<void> {
 export function prepareFor(name: ServiceName | 'operator', databaseUrl: string): Promise<void> {
   return withDatabase(databaseUrl, async (database) => {
     if (!(await isStepRole(database))) return migrate(database);
-    if (name !== 'engine' && name !== 'api' && name !== 'operator') return;
+    if (isStepService(name)) return;
     const cause = "ANDON_DATABASE_URL names a user that cannot see the log, such as the step services'.";
     throw new Refusal('bad_setting', `${cause} Set it to the database's owner.`);
   });

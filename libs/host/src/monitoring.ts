@@ -7,7 +7,7 @@ import { Database, readFleetStatus, readFleetTotals } from '@andon/store';
 import { startMonitor, zeroEngineMetrics, type Checks, type FleetReading } from '@andon/telemetry';
 import { listenRefusal } from './host-option';
 
-const WITHOUT_SANDBOX: ServiceName[] = ['engine', 'api', 'delivery'];
+const WITHOUT_SANDBOX: ServiceName[] = ['engine', 'api', 'intake', 'signer', 'delivery'];
 
 export interface Monitoring {
   port: number;

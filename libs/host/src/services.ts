@@ -1,6 +1,6 @@
 import { Bus, log, type RunningService } from '@andon/bus';
 import { EXIT, homeOf, Refusal } from '@andon/home';
-import type { ServiceName, StepService } from '@andon/run';
+import { isStepService, SUPPORT_SERVICES, type ServiceName, type StepService, type SupportService } from '@andon/run';
 import type { StepServiceOptions } from '@andon/step';
 import { startTracing } from '@andon/telemetry';
 import { keepCache } from './cache-keeper';
@@ -9,7 +9,7 @@ import { listenRefusal } from './host-option';
 import type { Activity } from './idle';
 import { natsUrlOf, type Addresses } from './logins';
 import { monitor, type Monitoring } from './monitoring';
-import { stepEnvironment } from './step-environment';
+import { serviceEnvironment } from './service-environment';
 import type { Tuning } from './tuning';
 
 type Loader<Options, Running = RunningService> = () => Promise<{ start(options: Options): Promise<Running> }>;
@@ -40,8 +40,6 @@ export interface HostOptions extends Addresses, Omit<Tuning, 'drainMs'> {
   loaders: ServiceLoaders;
 }
 
-const isStep = (name: ServiceName): name is StepService => name !== 'engine' && name !== 'api';
-
 async function startApi(options: HostOptions, hostsSteps: boolean): Promise<Hosted['api'] & RunningService> {
   const { databaseUrl, env, host, port, token } = options;
   const { start } = await options.loaders.api();
@@ -51,12 +49,17 @@ async function startApi(options: HostOptions, hostsSteps: boolean): Promise<Host
   });
 }
 
-async function startStep(name: StepService, options: HostOptions, databaseUrl: string): Promise<RunningService> {
+async function startWorker(
+  name: StepService | SupportService,
+  options: HostOptions,
+  databaseUrl: string,
+  hostsSteps = true,
+): Promise<RunningService> {
   const { env, concurrency } = options;
   // The owners' passwords are in no variable when the servers are embedded.
   const known = { ...env, ANDON_DATABASE_URL: options.databaseUrl, ANDON_NATS_URL: options.natsUrl };
-  const own = { databaseUrl, natsUrl: natsUrlOf(name, options, env), ...stepEnvironment(name, known) };
-  return (await options.loaders[name]()).start({ ...own, concurrency });
+  const own = { databaseUrl, natsUrl: natsUrlOf(name, options, env), ...serviceEnvironment(name, known) };
+  return (await options.loaders[name]()).start({ ...own, concurrency, hostsSteps });
 }
 
 /** A client reconnects for ever, unless its login is refused. The process must then end, or it would idle unnoticed. */
@@ -88,27 +91,30 @@ export async function startServices(names: ServiceName[], options: HostOptions):
     : undefined;
 
   let restricted: Promise<string> | undefined;
-  const api = names.includes('api') ? startApi(options, names.some(isStep)) : undefined;
+  const hostsSteps = names.some(isStepService);
+  const api = names.includes('api') ? startApi(options, hostsSteps) : undefined;
+  const support = SUPPORT_SERVICES.filter((name) => names.includes(name)).map((name) =>
+    startWorker(name, options, databaseUrl, hostsSteps),
+  );
   const steps = names
-    .filter(isStep)
-    .map(async (name) => startStep(name, options, await (restricted ??= workingStepDatabaseUrl(databaseUrl, env))));
-  const results = await Promise.allSettled<RunningService>([...(api ? [api] : []), ...steps]);
+    .filter(isStepService)
+    .map(async (name) => startWorker(name, options, await (restricted ??= workingStepDatabaseUrl(databaseUrl, env))));
+  const front: Promise<RunningService>[] = [...(api ? [api] : []), ...steps];
+  const results = await Promise.allSettled([...front, ...support]);
   const stopKeeping = results.length > 0 ? keepCache(homeOf(env)) : undefined;
   let monitoring: Monitoring | undefined;
 
-  // The engine goes last, so that it records the steps that the others hand back.
+  // The API's last requests need the support services. The engine goes last, so that it records the steps that the others hand back.
   const stop = async (graceMs = 0): Promise<void> => {
     monitoring?.leave();
-    await Promise.allSettled(
-      results.map(async (result) => result.status === 'fulfilled' && result.value.stop(graceMs)),
-    );
+    for (const group of [front, support]) await Promise.allSettled(group.map(async (own) => (await own).stop(graceMs)));
     await engine?.stop();
     await Promise.allSettled([stopKeeping?.(), stopTracing(), monitoring?.stop()]);
   };
   try {
     for (const result of results) if (result.status === 'rejected') throw result.reason;
     if (monitorPort !== undefined) {
-      const url = api || engine ? databaseUrl : await restricted;
+      const url = names.every(isStepService) ? await restricted : databaseUrl;
       monitoring = await monitor(names, { host, port: monitorPort, databaseUrl: url ?? databaseUrl, env });
     }
     return { api: await api, monitorPort: monitoring?.port, cutOff: untilCutOff(), stop };

@@ -10,6 +10,7 @@ import {
   type Run,
   type ServiceName,
   type StepService,
+  type SupportService,
 } from '@andon/run';
 import { z } from 'zod';
 
@@ -26,7 +27,9 @@ export const subjects = {
   records: 'andon.records',
   notices: 'andon.notices',
   checkpoints: 'andon.checkpoints',
-  credentials: (service: StepService | '*'): string => `andon.credentials.${service}`,
+  /** What the API asks of a service that has no HTTP port. */
+  request: (service: SupportService | '*', name: string): string => `andon.requests.${service}.${name}`,
+  credentials: (service: ServiceName | '*'): string => `andon.credentials.${service}`,
 };
 
 export const HEARTBEAT_MS = 2000;

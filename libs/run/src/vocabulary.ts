@@ -6,8 +6,12 @@ export const runIdSchema = z.string().regex(/^run-[0-9a-z]{10}$/);
 
 export const stepServiceSchema = z.enum(['triage', 'planner', 'coder', 'verifier', 'reviewer', 'gate', 'delivery']);
 export type StepService = z.infer<typeof stepServiceSchema>;
-export const SERVICES = ['engine', 'api', ...stepServiceSchema.options] as const;
+/** They run no steps, and work for the API or on their own schedule. */
+export const SUPPORT_SERVICES = ['intake', 'scorer', 'signer'] as const;
+export type SupportService = (typeof SUPPORT_SERVICES)[number];
+export const SERVICES = ['engine', 'api', ...SUPPORT_SERVICES, ...stepServiceSchema.options] as const;
 export type ServiceName = (typeof SERVICES)[number];
+export const isStepService = (name: string): name is StepService => stepServiceSchema.safeParse(name).success;
 
 export const statusSchema = z.enum([
   'queued',

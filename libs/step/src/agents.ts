@@ -2,12 +2,12 @@ import { Annotations, createToolbox, type AgentResult, type ProductTool } from '
 import { isHidden } from '@andon/guards';
 import { addUsage, NO_USAGE, type Change, type ReasonCode } from '@andon/run';
 import { Secrets } from '@andon/secrets';
+import { Credentials } from '@andon/service';
 import { Texts } from '@andon/store';
 import { grantTools, type Finding } from '@andon/workflow';
 import { Workspaces, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import type { ZodType } from 'zod';
-import { Credentials } from './credentials';
 import { extractGuidance } from './guidance';
 import type { Job, Outcome } from './job';
 import { renderPrompt, type Section } from './prompt';

@@ -7,7 +7,6 @@ export * from './job';
 export * from './judged-change';
 export { renderPrompt, type Section } from './prompt';
 export * from './step-service';
-export * from './credentials';
 export * from './points';
 export { scanChange } from './scan-change';
 export { spellInvisible } from './unseen-changes';

@@ -4,25 +4,25 @@ import { homeOf } from '@andon/home';
 import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
+import { Credentials } from '@andon/service';
 import { ArtifactStore, Database, patiently, Texts } from '@andon/store';
 import { zeroStepMetrics } from '@andon/telemetry';
 import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { Agents } from './agents';
-import { Credentials, ENV } from './credentials';
 import { Dossier } from './dossier';
 import { FullDiskHandler } from './full-disk';
 import type { StepHandler } from './job';
 import { HANDLER, SERVICE, Worker } from './worker';
+
+export const ENV = Symbol('env');
 
 const SLOTS = 4;
 
 export interface StepServiceOptions extends ServiceOptions {
   /** How many steps this replica works on at once. */
   concurrency?: number;
-  /** Credentials that were kept out of `env`, and must be cleared from text all the same. */
-  withheld?: readonly string[];
 }
 
 function controllerOf(service: StepService): Type {
@@ -65,7 +65,7 @@ export async function startStepService(
     handler,
     { provide: HANDLER, useFactory: (own: StepHandler) => new FullDiskHandler(own, cacheDir), inject: [handler] },
     Agents,
-    Credentials,
+    { provide: Credentials, useValue: new Credentials(env, bus, secrets, service) },
     Dossier,
     Worker,
     ...ownProviders,

@@ -8,6 +8,4 @@ export interface ApiOptions extends ServiceOptions {
   host: string;
   /** The installation's token. Whoever holds it is the local admin. */
   token: string;
-  /** False when the API runs apart from the step services, whose sandbox and model credentials it then cannot check. */
-  hostsSteps?: boolean;
 }

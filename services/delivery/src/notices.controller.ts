@@ -1,6 +1,6 @@
 import { connectForge, ForgeError, postToSlack, putComment, putIssue } from '@andon/forge';
 import { noticeMessageSchema, subjects, type NoticeMessage, type NoticeReply } from '@andon/protocol';
-import { Credentials } from '@andon/step';
+import { Credentials } from '@andon/service';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 

@@ -36,7 +36,8 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, opti
     import('@andon/host/record'),
   ]);
   const givenToken = name === 'api' ? (await import('@andon/host/given-token')).givenTokenOf(env) : undefined;
-  if (name !== 'engine') await (await import('../doctor/findings')).requireGit({ delivers: name === 'delivery' });
+  if (!['engine', 'scorer', 'signer'].includes(name))
+    await (await import('../doctor/findings')).requireGit({ delivers: name === 'delivery' });
   const { lost, ...addresses } = await attach(home, env);
   const token = name === 'api' ? givenToken || (await withChangeLock(home, () => ensureToken(home))) : '';
 
@@ -73,7 +74,7 @@ function refuseMisfits(name: ServiceName, { rebuild, port, concurrency }: Option
   if (port !== undefined && name !== 'api') {
     throw new Refusal('bad_usage', `The ${name} service has no API. Leave --port out, or use --monitor-port.`);
   }
-  if (concurrency !== undefined && (name === 'api' || name === 'engine')) {
+  if (concurrency !== undefined && ['engine', 'api', 'intake', 'scorer', 'signer'].includes(name)) {
     throw new Refusal('bad_usage', `The ${name} service runs no steps. Leave --concurrency out.`);
   }
 }
@@ -86,7 +87,10 @@ export const service: Command = command('service', 'Run one service in its own p
     'andon service engine --rebuild',
   ],
 })
-  .argument('<name>', 'engine, api, triage, planner, coder, verifier, reviewer, gate or delivery')
+  .argument(
+    '<name>',
+    'engine, api, intake, scorer, signer, triage, planner, coder, verifier, reviewer, gate or delivery',
+  )
   .option('--concurrency <steps>', 'steps at once in this process (default: 4)', wholeNumber(...RANGES.concurrency))
   .option(
     '--drain-seconds <seconds>',

@@ -1,12 +1,15 @@
 import { Bus, log, type Reply } from '@andon/bus';
 import { subjects, type CredentialGrant } from '@andon/protocol';
-import { stepServiceSchema } from '@andon/run';
+import { isStepService, stepServiceSchema } from '@andon/run';
 import { knownSecrets, markOf } from '@andon/secrets';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { mayHold } from './credential-kinds';
+import { z } from 'zod';
+import { isModelKey, mayHold } from './credential-kinds';
 import { StoredCredentials } from './stored-credentials';
 
-/** Gives each step service the stored credentials that it may hold. */
+const askerSchema = z.enum([...stepServiceSchema.options, 'intake', 'scorer']);
+
+/** Gives each service the stored credentials that it may hold. */
 @Injectable()
 export class CredentialDesk implements OnModuleInit {
   constructor(
@@ -33,10 +36,14 @@ export class CredentialDesk implements OnModuleInit {
 
   /** The subject says who is asking, and the bus lets a service use only its own. */
   private async grant(subject: string): Promise<CredentialGrant> {
-    const service = stepServiceSchema.parse(subject.split('.').at(-1));
+    const service = askerSchema.parse(subject.split('.').at(-1));
     const all = await this.credentials.values();
     const own = all.filter(([name]) => mayHold(service, name));
     const others = Object.fromEntries(all.filter((entry) => !own.includes(entry)));
-    return { values: Object.fromEntries(own), marks: knownSecrets(others, []).map(markOf) };
+    // Intake chooses a run's executor by which keys there are, and calls no model.
+    if (service === 'intake') for (const [name] of all) if (isModelKey(name)) own.push([name, 'set']);
+    // Intake and the scorer store text that must be cleared of the API's own credentials too.
+    const cleared = isStepService(service) ? others : await this.credentials.environment();
+    return { values: Object.fromEntries(own), marks: knownSecrets(cleared, []).map(markOf) };
   }
 }

@@ -34,8 +34,8 @@ const FORMS = {
   pem: { fits: (value) => isPrivateKey(value) && !value.includes('\0'), wanted: 'an RSA private key in PEM form' },
 } satisfies Record<string, { fits(value: string): boolean; wanted: string }>;
 
-const MODELS = { holders: ['api', 'triage', 'planner', 'coder', 'reviewer', 'gate'], form: 'token' } as const;
-const OUTWARD = { holders: ['api', 'delivery'], form: 'token' } as const;
+const MODELS = { holders: ['api', 'scorer', 'triage', 'planner', 'coder', 'reviewer', 'gate'], form: 'token' } as const;
+const OUTWARD = { holders: ['api', 'intake', 'delivery'], form: 'token' } as const;
 const INWARD = { holders: ['api'], form: 'phrase' } as const;
 
 /** Each becomes a variable of its holders. The list is closed, so that none can be PATH, NODE_OPTIONS or a URL. */
@@ -58,7 +58,9 @@ export const CREDENTIAL_KINDS = new Map<string, CredentialKind>([
 export const EVIDENCE_KEY = 'ANDON_EVIDENCE_KEY';
 
 export const mayHold = (service: ServiceName, name: string): boolean =>
-  (name === EVIDENCE_KEY ? OUTWARD : kindOf(name)).holders.some((holder) => holder === service);
+  name === EVIDENCE_KEY ? service === 'delivery' : kindOf(name).holders.includes(service);
+
+export const isModelKey = (name: string): boolean => CREDENTIAL_KINDS.get(name)?.holders === MODELS.holders;
 
 /** The name is not repeated, since a value may have been typed in its place. */
 export function kindOf(name: string): CredentialKind {

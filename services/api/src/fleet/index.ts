@@ -1,4 +1,9 @@
+import { Presence } from '@andon/service';
+import { Database } from '@andon/store';
 import type { Feature } from '../feature';
-import { Presence } from './presence';
 
-export const fleetFeature: Feature = { providers: [Presence] };
+export const fleetFeature: Feature = {
+  providers: [
+    { provide: Presence, useFactory: (database: Database) => new Presence(database, 'api'), inject: [Database] },
+  ],
+};

@@ -1,7 +1,8 @@
 import { EVIDENCE_KEY, signedPath } from '@andon/browser/evidence';
 import { type Evidence, type Run, stepsSinceLastWrite } from '@andon/run';
 import { evidenceSettingsSchema } from '@andon/settings';
-import { changeOf, Credentials } from '@andon/step';
+import { Credentials } from '@andon/service';
+import { changeOf } from '@andon/step';
 import { ArtifactStore } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { PullRequestPlace } from '../pull-request-place';

@@ -1,7 +1,7 @@
 import { homeOf } from '@andon/home';
 import { temporaryFolder } from '@andon/testing';
 import { fingerprintOf } from './fingerprint';
-import { stepEnvironment } from './step-environment';
+import { serviceEnvironment } from './service-environment';
 
 const valued = (...names: string[]) => Object.fromEntries(names.map((name) => [name, `the-value-of-${name}`]));
 const model = valued('ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'XAI_API_KEY');
@@ -15,13 +15,16 @@ const forge = valued(
 const own = valued('ANDON_AUDIT_KEY', 'ANDON_CREDENTIALS_KEY', 'ANDON_OIDC_CLIENT_SECRET', 'ANDON_NATS_GATE_PASSWORD');
 const all = { ...model, ...forge, ...own };
 
-it("gives forge credentials to delivery alone, and Andon's own to no step service", () => {
-  expect(stepEnvironment('coder', { ...all, ...valued('ANDON_TOKEN', 'ANDON_DATABASE_URL') }).env).toEqual(model);
-  expect(stepEnvironment('delivery', all).env).toEqual({ ...model, ...forge });
+it("gives forge credentials to delivery and intake alone, and of Andon's own only the signing key to the signer", () => {
+  expect(serviceEnvironment('coder', { ...all, ...valued('ANDON_TOKEN', 'ANDON_DATABASE_URL') }).env).toEqual(model);
+  expect(serviceEnvironment('delivery', all).env).toEqual({ ...model, ...forge });
+  expect(serviceEnvironment('intake', all).env).toEqual({ ...model, ...forge });
+  expect(serviceEnvironment('scorer', all).env).toEqual(model);
+  expect(serviceEnvironment('signer', all).env).toEqual({ ...model, ...valued('ANDON_AUDIT_KEY') });
 });
 
 it('still lets a step service clear from text what it was not given', () => {
-  const { withheld } = stepEnvironment('coder', { ...all, ANDON_NATS_URL: 'nats://andon:the-owners-password@a' });
+  const { withheld } = serviceEnvironment('coder', { ...all, ANDON_NATS_URL: 'nats://andon:the-owners-password@a' });
   expect(new Set(withheld)).toEqual(new Set([...Object.values({ ...forge, ...own }), 'the-owners-password']));
 });
 

@@ -1,12 +1,9 @@
-import { Bus, log } from '@andon/bus';
+import { log, type Bus } from '@andon/bus';
 import { credentialGrantSchema, subjects } from '@andon/protocol';
-import type { StepService } from '@andon/run';
-import { knownSecrets, Secrets } from '@andon/secrets';
-import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import type { ServiceName } from '@andon/run';
+import { knownSecrets, type Secrets } from '@andon/secrets';
+import type { OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SERVICE } from './worker';
-
-export const ENV = Symbol('env');
 
 /** Services start side by side, and one may resume a step before the API listens. */
 const API_START_MS = 10_000;
@@ -18,7 +15,6 @@ const IDLE_REFRESH_MS = 30_000;
 const ANSWER_FRESH_MS = 1000;
 
 /** Without a bus, as in `andon agent`, there is only the environment. */
-@Injectable()
 export class Credentials implements OnModuleInit, OnModuleDestroy {
   /** The API's last answer, which stands while no API runs. */
   private stored?: Record<string, string>;
@@ -28,10 +24,10 @@ export class Credentials implements OnModuleInit, OnModuleDestroy {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    @Inject(ENV) private readonly env: NodeJS.ProcessEnv,
+    private readonly env: NodeJS.ProcessEnv,
     private readonly bus?: Bus,
     private readonly secrets?: Secrets,
-    @Inject(SERVICE) private readonly service?: StepService,
+    private readonly service?: ServiceName,
   ) {}
 
   onModuleInit(): void {

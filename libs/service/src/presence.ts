@@ -1,17 +1,20 @@
 import { log, Pulse } from '@andon/bus';
 import { HEARTBEAT_MS } from '@andon/protocol';
-import { Database } from '@andon/store';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import type { ServiceName } from '@andon/run';
+import type { Database } from '@andon/store';
+import type { OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 
 /** Counts this replica among the living. It writes its own row, so that it is seen while no engine runs. */
-@Injectable()
 export class Presence implements OnModuleInit, OnModuleDestroy {
   private readonly id = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
-  private readonly pulse = new Pulse("The API's sign of life", 2 * HEARTBEAT_MS, () => this.beat());
+  private readonly pulse = new Pulse('A heartbeat', 2 * HEARTBEAT_MS, () => this.beat());
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly service: ServiceName,
+  ) {}
 
   async onModuleInit(): Promise<void> {
     await this.beat();
@@ -27,8 +30,8 @@ export class Presence implements OnModuleInit, OnModuleDestroy {
 
   private async beat(): Promise<void> {
     await this.database.rows(
-      `INSERT INTO workers (id, service, seen_at) VALUES ($1, 'api', now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()`,
-      [this.id],
+      `INSERT INTO workers (id, service, seen_at) VALUES ($1, $2, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()`,
+      [this.id, this.service],
     );
   }
 }

@@ -1,0 +1,3 @@
+export { Credentials } from './credentials';
+export { Presence } from './presence';
+export { SERVICE_OPTIONS, startService } from './start-service';

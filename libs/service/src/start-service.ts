@@ -1,0 +1,62 @@
+import { Bus, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
+import type { SupportService } from '@andon/run';
+import { knownSecrets, Secrets } from '@andon/secrets';
+import { ArtifactStore, Database, Texts } from '@andon/store';
+import type { ModuleMetadata, Provider } from '@nestjs/common';
+import { Credentials } from './credentials';
+import { Presence } from './presence';
+
+export const SERVICE_OPTIONS = Symbol('service options');
+
+const POOL_SIZE = 3;
+
+/** By URL. These services are idle most of the time, so those of one process share a pool. */
+const pools = new Map<string, { database: Promise<Database>; users: number }>();
+
+function borrowPool(url: string): { database: Promise<Database>; release(): Promise<void> } {
+  const pool = pools.get(url) ?? { database: Database.connect(url, POOL_SIZE), users: 0 };
+  pools.set(url, pool);
+  pool.users++;
+  return {
+    database: pool.database,
+    async release(): Promise<void> {
+      if (--pool.users > 0) return;
+      pools.delete(url);
+      await (await pool.database).close();
+    },
+  };
+}
+
+/** Starts the Nest application of intake, the scorer or the signer. Imported modules see the shared providers too. */
+export async function startService(
+  name: SupportService,
+  options: ServiceOptions,
+  { providers = [], imports = [], controllers }: ModuleMetadata,
+): Promise<RunningService> {
+  const { databaseUrl, natsUrl, env, withheld = [] } = options;
+  const bus = await Bus.connect(natsUrl, name);
+  const pool = borrowPool(databaseUrl);
+  const disconnect = (): Promise<unknown> => Promise.allSettled([bus.close(), pool.release()]);
+  try {
+    const database = await pool.database;
+    const artifacts = new ArtifactStore(database);
+    const secrets = new Secrets([...withheld, ...knownSecrets(env, [databaseUrl, natsUrl])]);
+    const shared: Provider[] = [
+      { provide: SERVICE_OPTIONS, useValue: options },
+      { provide: Bus, useValue: bus },
+      { provide: Database, useValue: database },
+      { provide: ArtifactStore, useValue: artifacts },
+      { provide: Secrets, useValue: secrets },
+      { provide: Texts, useValue: new Texts(artifacts, secrets) },
+      { provide: Presence, useValue: new Presence(database, name) },
+      // The signer holds no stored credential.
+      ...(name === 'signer' ? [] : [{ provide: Credentials, useValue: new Credentials(env, bus, secrets, name) }]),
+    ];
+    const sharedModule = { module: class SharedModule {}, global: true, providers: shared, exports: shared };
+    const app = await listenOnBus(bus, { imports: [sharedModule, ...imports], providers, controllers });
+    return { stop: () => app.close().finally(disconnect) };
+  } catch (error) {
+    await disconnect();
+    throw error;
+  }
+}
