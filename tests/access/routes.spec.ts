@@ -1,7 +1,8 @@
 import { start } from '@andon/api';
 import { Controller, Get } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
 import { z } from 'zod';
-import { accessFeature } from '../../services/api/src/access';
+import { AccessModule } from '../../services/api/src/access/access.module';
 import { digestOf } from '../../services/api/src/access/bearer-secret';
 import { Route } from '../../services/api/src/route';
 import { createInstallation, type Installation } from './installation';
@@ -94,8 +95,11 @@ describe('every route', () => {
 });
 
 describe('the API refuses to start with', () => {
-  const { controllers, mount } = accessFeature;
-  afterEach(() => Object.assign(accessFeature, { controllers, mount }));
+  async function startWith(part: 'controllers' | 'providers', added: object) {
+    const declared: object[] = Reflect.getMetadata(part, AccessModule);
+    declared.push(added);
+    return start(site.options).finally(() => declared.pop());
+  }
 
   @Controller('api')
   class Bare {
@@ -118,12 +122,13 @@ describe('the API refuses to start with', () => {
     ['an unknown tier', Misspelt],
     ['an inherited handler without a tier', Heir],
   ])('%s', async (_, controller) => {
-    accessFeature.controllers = [...controllers!, controller];
-    await expect(start(site.options)).rejects.toThrow(/stray"? declares no tier/);
+    await expect(startWith('controllers', controller)).rejects.toThrow(/stray"? declares no tier/);
   });
 
   it('a route that was given straight to Express', async () => {
-    accessFeature.mount = (app) => void app.getHttpAdapter().get('/api/stray', () => undefined);
-    await expect(start(site.options)).rejects.toThrow('"get /api/stray" declares no tier');
+    const useFactory = ({ httpAdapter }: HttpAdapterHost) => void httpAdapter.get('/api/stray', () => undefined);
+    await expect(startWith('providers', { provide: 'stray', inject: [HttpAdapterHost], useFactory })).rejects.toThrow(
+      '"get /api/stray" declares no tier',
+    );
   });
 });

@@ -1,9 +1,10 @@
 import { version } from '@andon/home';
 import { accessRoleSchema, errorViewSchema, IDEMPOTENCY_HEADER } from '@andon/protocol';
 import { RequestMethod, type Type } from '@nestjs/common';
-import { HTTP_CODE_METADATA, METHOD_METADATA, PATH_METADATA } from '@nestjs/common/constants.js';
+import { HTTP_CODE_METADATA, METHOD_METADATA, PATH_METADATA, ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
+import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
 import { posix } from 'node:path';
-import { z } from 'zod';
+import { z, type ZodType } from 'zod';
 import { ROUTE, type Content, type RouteSpec, type Tier } from './route';
 
 export const OPENAPI = Symbol('openapi');
@@ -29,9 +30,11 @@ const KEY_PARAMETER = {
   schema: { type: 'string' },
 };
 
+type Described = Omit<RouteSpec, 'query' | 'body'> & { query?: ZodType; body?: Content };
+
 function operationOf(
   path: string,
-  { summary, tier, query, body, repeatable, reply }: RouteSpec,
+  { summary, tier, query, body, repeatable, reply }: Described,
   status: number,
 ): Operation {
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
@@ -62,21 +65,36 @@ function operationOf(
 
 const read = <T>(key: string, target: object): T | undefined => Reflect.getMetadata(key, target) as T | undefined;
 
+/** The schemas that the validation pipe holds a handler's query and body to. */
+function inputsOf(controller: Type, handler: string): Pick<Described, 'query' | 'body'> {
+  const parameters = (Reflect.getMetadata(ROUTE_ARGS_METADATA, controller, handler) ?? {}) as Record<
+    string,
+    { schema?: ZodType }
+  >;
+  const schemaOf = (type: RouteParamtypes): ZodType | undefined =>
+    Object.entries(parameters).find(([key]) => key.startsWith(`${type}:`))?.[1].schema;
+  return { query: schemaOf(RouteParamtypes.QUERY), body: schemaOf(RouteParamtypes.BODY) };
+}
+
 /** Throws when a handler does not declare its route, so that none is served without a tier. */
 export function openApiDocument(controllers: readonly Type[]): OpenApiDocument {
   const paths: OpenApiDocument['paths'] = {};
   for (const controller of controllers) {
-    for (const { value } of Object.values(Object.getOwnPropertyDescriptors(controller.prototype))) {
+    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(controller.prototype))) {
       const handler = value as (() => unknown) | undefined;
       const method = handler && read<RequestMethod>(METHOD_METADATA, handler);
       if (!handler || method === undefined) continue;
       const spec = read<RouteSpec>(ROUTE, handler);
       if (!spec || (spec.tier !== 'open' && !accessRoleSchema.safeParse(spec.tier).success))
-        throw new Error(`${controller.name}.${handler.name} declares no tier. Give it a @Route.`);
+        throw new Error(`${controller.name}.${name} declares no tier. Give it a @Route.`);
       const parts = [controller, handler].map((target) => read<string>(PATH_METADATA, target) ?? '');
       const path = templateOf(posix.join(...parts));
       const status = read<number>(HTTP_CODE_METADATA, handler) ?? (method === RequestMethod.POST ? 201 : 200);
-      (paths[path] ??= {})[RequestMethod[method].toLowerCase()] = operationOf(path, spec, status);
+      (paths[path] ??= {})[RequestMethod[method].toLowerCase()] = operationOf(
+        path,
+        { ...inputsOf(controller, name), ...spec },
+        status,
+      );
     }
   }
   return {

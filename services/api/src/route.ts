@@ -10,8 +10,9 @@ export interface RouteSpec {
   /** The least role that may call it. An `open` route answers without a credential. */
   tier: Tier;
   summary: string;
+  /** Only for a handler that reads its query itself. The others' schemas are taken from their parameters. */
   query?: ZodObject;
-  body?: Content;
+  body?: 'bytes';
   /** It takes an Idempotency-Key. */
   repeatable?: boolean;
   reply: Content | 'redirect';

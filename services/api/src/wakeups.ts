@@ -2,10 +2,19 @@ import { Bus } from '@andon/bus';
 import { subjects } from '@andon/protocol';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { EventEmitter, once } from 'node:events';
+import { z } from 'zod';
 
 const ANY_RUN = 'any';
 /** A wake-up can be lost, so a waiting request also looks by itself. */
 const LOOK_AGAIN_MS = 1000;
+
+export const waitMsSchema = z.coerce
+  .number()
+  .int()
+  .nonnegative()
+  .max(30_000)
+  .default(0)
+  .describe('How long to wait for something newer than `after`.');
 
 /** Lets a request wait for the log to grow. The bus only says when to look; PostgreSQL has the answer. */
 @Injectable()

@@ -1,5 +1,4 @@
 import { credentialRequestSchema, credentialViewSchema, type CredentialView } from '@andon/protocol';
-import { parseRequest } from '@andon/run-requests';
 import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { z } from 'zod';
 import { Actor, Route } from '../route';
@@ -16,9 +15,13 @@ export class CredentialsController {
   }
 
   @Put(':name')
-  @Route({ tier: 'admin', summary: 'Store a credential', body: credentialRequestSchema, reply: credentialViewSchema })
-  store(@Param('name') name: string, @Body() body: unknown, @Actor() actor: string): Promise<CredentialView> {
-    return this.credentials.store(name, parseRequest(credentialRequestSchema, body).value, actor);
+  @Route({ tier: 'admin', summary: 'Store a credential', reply: credentialViewSchema })
+  store(
+    @Param('name') name: string,
+    @Body({ schema: credentialRequestSchema }) body: { value: string },
+    @Actor() actor: string,
+  ): Promise<CredentialView> {
+    return this.credentials.store(name, body.value, actor);
   }
 
   @Delete(':name')

@@ -17,6 +17,8 @@ export function checkHost(request: Request, { publicUrl, allowedHosts }: Access)
   throw new ApiError(421, 'unknown_host', `Andon does not answer to the host "${name}". ${remedy}`);
 }
 
+export const inApi = ({ path }: Request): boolean => /^\/api(\/|$)/i.test(path);
+
 export const onlyReads = ({ method }: Request): boolean => method === 'GET' || method === 'HEAD';
 
 /** SameSite does not do: to a browser, every port of this machine and every sibling domain is the same site. */

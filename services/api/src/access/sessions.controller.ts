@@ -1,5 +1,4 @@
 import { actorNameSchema, sessionIdSchema, sessionViewSchema, type SessionView } from '@andon/protocol';
-import { parseRequest } from '@andon/run-requests';
 import { Controller, Delete, Get, Param, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { ApiError } from '../api-error';
@@ -9,6 +8,7 @@ import { Sessions } from './sessions';
 
 const ofActorSchema = z.object({ actor: actorNameSchema });
 const listQuerySchema = ofActorSchema.partial();
+const pathSchema = z.object({ id: sessionIdSchema });
 const listSchema = z.array(sessionViewSchema);
 
 const unknownSession = (cause: string): ApiError =>
@@ -22,15 +22,17 @@ export class SessionsController {
   ) {}
 
   @Get()
-  @Route({ tier: 'admin', summary: 'List who is signed in, newest first', query: listQuerySchema, reply: listSchema })
-  list(@Query() query: unknown): Promise<SessionView[]> {
-    return this.sessions.list(parseRequest(listQuerySchema, query).actor);
+  @Route({ tier: 'admin', summary: 'List who is signed in, newest first', reply: listSchema })
+  list(@Query({ schema: listQuerySchema }) query: { actor?: string }): Promise<SessionView[]> {
+    return this.sessions.list(query.actor);
   }
 
   @Delete()
-  @Route({ tier: 'admin', summary: "End all of an actor's sessions", query: ofActorSchema, reply: listSchema })
-  async endAll(@Query() query: unknown, @Actor() by: string): Promise<SessionView[]> {
-    const { actor } = parseRequest(ofActorSchema, query);
+  @Route({ tier: 'admin', summary: "End all of an actor's sessions", reply: listSchema })
+  async endAll(
+    @Query({ schema: ofActorSchema }) { actor }: { actor: string },
+    @Actor() by: string,
+  ): Promise<SessionView[]> {
     const ended = await this.endings.endAllOf(actor, { by, reason: 'ended_by_admin' });
     if (ended.length === 0) throw unknownSession(`${actor} has no session.`);
     return ended;
@@ -38,8 +40,7 @@ export class SessionsController {
 
   @Delete(':id')
   @Route({ tier: 'admin', summary: 'End a session', reply: sessionViewSchema })
-  async end(@Param() path: unknown, @Actor() by: string): Promise<SessionView> {
-    const { id } = parseRequest(z.object({ id: sessionIdSchema }), path);
+  async end(@Param({ schema: pathSchema }) { id }: { id: string }, @Actor() by: string): Promise<SessionView> {
     const [ended] = await this.endings.endOne(id, { by, reason: 'ended_by_admin' });
     if (!ended) throw unknownSession(`No session has the id ${id}.`);
     return ended;

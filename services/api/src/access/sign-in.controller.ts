@@ -12,13 +12,13 @@ import {
   type SignInMethods,
   type SignInRefusal,
 } from '@andon/protocol';
-import { parseRequest } from '@andon/run-requests';
 import type { OidcSettings } from '@andon/settings';
 import { Body, Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { ApiError } from '../api-error';
 import { Route } from '../route';
+import { orEmpty } from '../zod-validation.pipe';
 import { AccessSettings } from './access-settings';
 import { signedIn, type Identity } from './caller';
 import { Callers } from './callers';
@@ -113,14 +113,16 @@ export class SignInController {
   @Route({
     tier: 'viewer',
     summary: "Make a link that signs one browser in as the token's holder",
-    body: linkRequestSchema,
     reply: signInLinkSchema,
   })
-  async createLink(@Req() request: Request, @Body() body: unknown): Promise<SignInLink> {
+  async createLink(
+    @Req() request: Request,
+    @Body({ schema: orEmpty(linkRequestSchema) }) body: { next: string },
+  ): Promise<SignInLink> {
     const caller = signedIn(request);
     // A session that could make links would never have to end.
     if (caller.session) throw new ApiError(409, 'needs_token', 'Only a token can make a link. Use `andon token link`.');
-    const { code, lifeMs } = await this.links.create(caller, parseRequest(linkRequestSchema, body ?? {}).next);
+    const { code, lifeMs } = await this.links.create(caller, body.next);
     return { path: `/api/auth/link?code=${code}`, expiresAt: new Date(Date.now() + lifeMs).toISOString() };
   }
 

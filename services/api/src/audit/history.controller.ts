@@ -5,7 +5,7 @@ import { Database, foldStream } from '@andon/store';
 import { Controller, Get, Param } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { Route } from '../route';
-import { RunViews } from '../run-views';
+import { RunViews } from '../runs/run-views';
 import { Attestations } from './attestations';
 import { eventsOfRun } from './run-events';
 

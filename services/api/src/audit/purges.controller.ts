@@ -1,7 +1,12 @@
-import { auditReasonSchema, purgeViewSchema, runArtifactSchema } from '@andon/protocol';
-import type { PurgeView, RunArtifact } from '@andon/protocol';
+import {
+  auditReasonSchema,
+  purgeViewSchema,
+  runArtifactSchema,
+  type PurgeView,
+  type RunArtifact,
+} from '@andon/protocol';
 import { hashSchema } from '@andon/run';
-import { parseRequest, Recorder } from '@andon/run-requests';
+import { Recorder } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, MissingArtifactError } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Param, Post, type OnModuleInit } from '@nestjs/common';
@@ -34,18 +39,17 @@ export class PurgesController implements OnModuleInit {
   }
 
   @Post('artifacts/:hash/purge')
-  @Route({
-    tier: 'admin',
-    summary: "Delete an artifact's content for good",
-    body: auditReasonSchema,
-    reply: purgeViewSchema,
-  })
+  @Route({ tier: 'admin', summary: "Delete an artifact's content for good", reply: purgeViewSchema })
   @HttpCode(200)
-  async purge(@Actor() actor: string, @Param('hash') hash: string, @Body() body: unknown): Promise<PurgeView> {
+  async purge(
+    @Actor() actor: string,
+    @Param('hash') hash: string,
+    @Body({ schema: auditReasonSchema }) body: { reason: string },
+  ): Promise<PurgeView> {
     if (!hashSchema.safeParse(hash).success) {
       throw new ApiError(400, 'bad_request', 'Give the whole hash, as `andon audit artifacts RUN` prints it.');
     }
-    const reason = await this.secrets.clear(parseRequest(auditReasonSchema, body).reason);
+    const reason = await this.secrets.clear(body.reason);
     const alreadyPurged = (await this.purgedAt(hash)) !== null;
     if (!alreadyPurged) {
       await this.refuseDefinition(hash);

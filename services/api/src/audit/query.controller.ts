@@ -1,9 +1,16 @@
-import { auditDownloadQuerySchema, auditPageQuerySchema, auditPageSchema, sqlReaderSchema } from '@andon/protocol';
-import type { AuditPage, SqlReader } from '@andon/protocol';
-import { parseRequest, Recorder } from '@andon/run-requests';
+import {
+  auditDownloadQuerySchema,
+  auditPageQuerySchema,
+  auditPageSchema,
+  sqlReaderSchema,
+  type AuditPage,
+  type SqlReader,
+} from '@andon/protocol';
+import { Recorder } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Controller, Get, HttpCode, Inject, Post, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
+import type { z } from 'zod';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Actor, Route } from '../route';
 import { CSV_HEADER, csvOf } from './csv';
@@ -21,26 +28,19 @@ export class QueryController {
   ) {}
 
   @Get('events')
-  @Route({
-    tier: 'viewer',
-    summary: 'Search the log, newest first',
-    query: auditPageQuerySchema,
-    reply: auditPageSchema,
-  })
-  async page(@Query() query: unknown): Promise<AuditPage> {
-    const { limit, cursor, ...filter } = parseRequest(auditPageQuerySchema, query);
+  @Route({ tier: 'viewer', summary: 'Search the log, newest first', reply: auditPageSchema })
+  async page(
+    @Query({ schema: auditPageQuerySchema }) { limit, cursor, ...filter }: z.infer<typeof auditPageQuerySchema>,
+  ): Promise<AuditPage> {
     return (await EventSearch.of(this.database, filter)).page(limit, cursor);
   }
 
   @Get('events/download')
-  @Route({
-    tier: 'viewer',
-    summary: 'Every match of a search, oldest first, as JSON Lines or CSV',
-    query: auditDownloadQuerySchema,
-    reply: 'bytes',
-  })
-  async download(@Query() query: unknown, @Res() response: Response): Promise<void> {
-    const { format, last, ...filter } = parseRequest(auditDownloadQuerySchema, query);
+  @Route({ tier: 'viewer', summary: 'Every match of a search, oldest first, as JSON Lines or CSV', reply: 'bytes' })
+  async download(
+    @Query({ schema: auditDownloadQuerySchema }) { format, last, ...filter }: z.infer<typeof auditDownloadQuerySchema>,
+    @Res() response: Response,
+  ): Promise<void> {
     const search = await EventSearch.of(this.database, filter);
     async function* content(): AsyncIterable<string> {
       if (format === 'csv') yield CSV_HEADER;

@@ -1,6 +1,6 @@
 import { envelopeSchema, type SigningKey } from '@andon/audit';
 import { auditKeySchema, auditReasonSchema, auditStatusSchema, type AuditKey, type AuditStatus } from '@andon/protocol';
-import { parseRequest, Recorder } from '@andon/run-requests';
+import { Recorder } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { Database } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Inject, Post, Res } from '@nestjs/common';
@@ -73,12 +73,14 @@ export class SigningController {
   @Route({
     tier: 'admin',
     summary: 'Sign a log that contradicts its checkpoints anew, in a new epoch',
-    body: auditReasonSchema,
     reply: auditStatusSchema,
   })
   @HttpCode(200)
-  async restart(@Actor() actor: string, @Body() body: unknown): Promise<AuditStatus> {
-    const reason = await this.secrets.clear(parseRequest(auditReasonSchema, body).reason);
+  async restart(
+    @Actor() actor: string,
+    @Body({ schema: auditReasonSchema }) body: { reason: string },
+  ): Promise<AuditStatus> {
+    const reason = await this.secrets.clear(body.reason);
     const contradiction = (await this.signer.findContradiction())?.finding;
     if (!contradiction) {
       throw new ApiError(409, 'log_intact', 'The log agrees with its checkpoints, so signing needs no restart.');

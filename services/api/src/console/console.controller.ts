@@ -6,12 +6,13 @@ import {
   runSearchQuerySchema,
   tallySchema,
   type Flow,
+  type FlowQuery,
   type RunDetail,
   type RunPage,
+  type RunSearchQuery,
   type Tally,
 } from '@andon/protocol';
 import { runIdSchema } from '@andon/run';
-import { parseRequest } from '@andon/run-requests';
 import { Database, readStream } from '@andon/store';
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiError } from '../api-error';
@@ -31,9 +32,9 @@ export class ConsoleController {
   }
 
   @Get('runs')
-  @Route({ tier: 'viewer', summary: 'Search runs, newest first', query: runSearchQuerySchema, reply: runPageSchema })
-  search(@Query() query: unknown): Promise<RunPage> {
-    return searchRuns(this.database, parseRequest(runSearchQuerySchema, query));
+  @Route({ tier: 'viewer', summary: 'Search runs, newest first', reply: runPageSchema })
+  search(@Query({ schema: runSearchQuerySchema }) query: RunSearchQuery): Promise<RunPage> {
+    return searchRuns(this.database, query);
   }
 
   @Get('runs/:id')
@@ -45,8 +46,8 @@ export class ConsoleController {
   }
 
   @Get('flow')
-  @Route({ tier: 'viewer', summary: 'Where runs stop, and time per step', query: flowQuerySchema, reply: flowSchema })
-  flow(@Query() query: unknown): Promise<Flow> {
-    return readFlow(this.database, parseRequest(flowQuerySchema, query));
+  @Route({ tier: 'viewer', summary: 'Where runs stop, and time per step', reply: flowSchema })
+  flow(@Query({ schema: flowQuerySchema }) query: FlowQuery): Promise<Flow> {
+    return readFlow(this.database, query);
   }
 }

@@ -6,10 +6,12 @@ import {
   gradesSchema,
   scoresQuerySchema,
   scoresViewSchema,
+  type EvalBudget,
+  type Grades,
+  type ScoresView,
 } from '@andon/protocol';
-import type { EvalBudget, Grades, ScoresView } from '@andon/protocol';
 import { isActive, runIdSchema } from '@andon/run';
-import { Libraries, parseRequest, valid } from '@andon/run-requests';
+import { Libraries, valid } from '@andon/run-requests';
 import type { Config } from '@andon/settings';
 import { Database, readRun } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
@@ -38,14 +40,10 @@ export class ScoresController {
   ) {}
 
   @Get('scores')
-  @Route({
-    tier: 'viewer',
-    summary: 'How a model graded finished runs',
-    query: scoresQuerySchema,
-    reply: scoresViewSchema,
-  })
-  async list(@Query() query: unknown): Promise<ScoresView> {
-    const { days, project, run, limit } = parseRequest(scoresQuerySchema, query);
+  @Route({ tier: 'viewer', summary: 'How a model graded finished runs', reply: scoresViewSchema })
+  async list(
+    @Query({ schema: scoresQuerySchema }) { days, project, run, limit }: z.infer<typeof scoresQuerySchema>,
+  ): Promise<ScoresView> {
     const [all, { scorers }, config] = await Promise.all([
       this.book.attempts({ run, days }),
       this.libraries.current(),
@@ -67,27 +65,26 @@ export class ScoresController {
   @Route({
     tier: 'viewer',
     summary: 'The ten runs that ended last, apart from those of evals',
-    query: candidatesQuerySchema,
     reply: z.array(runIdSchema),
   })
-  async candidates(@Query() query: unknown): Promise<string[]> {
+  async candidates(
+    @Query({ schema: candidatesQuerySchema }) query: z.infer<typeof candidatesQuerySchema>,
+  ): Promise<string[]> {
     const runs = await finishedRuns(this.database, {
-      ...parseRequest(candidatesQuerySchema, query),
+      ...query,
       limit: CANDIDATES,
     });
     return runs.map(({ id }) => id);
   }
 
   @Post('scores')
-  @Route({
-    tier: 'operator',
-    summary: 'Grade a finished run, within the budget for scoring',
-    body: gradeRequestSchema,
-    reply: gradesSchema,
-  })
+  @Route({ tier: 'operator', summary: 'Grade a finished run, within the budget for scoring', reply: gradesSchema })
   @HttpCode(200)
-  async grade(@Body() body: unknown, @Actor() actor: string): Promise<Grades> {
-    const { run: id, scorer: only, maxCostUsd = Infinity } = parseRequest(gradeRequestSchema, body);
+  async grade(
+    @Body({ schema: gradeRequestSchema })
+    { run: id, scorer: only, maxCostUsd = Infinity }: z.infer<typeof gradeRequestSchema>,
+    @Actor() actor: string,
+  ): Promise<Grades> {
     const [run, { scorers }, config] = await Promise.all([
       readRun(this.database, id),
       this.libraries.current(),

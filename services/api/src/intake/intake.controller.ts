@@ -1,4 +1,3 @@
-import { keyOfRepository } from '@andon/run';
 import {
   projectViewSchema,
   runViewSchema,
@@ -9,14 +8,15 @@ import {
   type RunView,
   type StatsView,
 } from '@andon/protocol';
-import { Idempotency, parseRequest } from '@andon/run-requests';
+import { keyOfRepository } from '@andon/run';
+import { Idempotency } from '@andon/run-requests';
 import { BookmarkRepository, Database } from '@andon/store';
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { Cron } from 'croner';
 import { z } from 'zod';
 import { RequestKey } from '../request-key';
 import { Actor, Route } from '../route';
-import { RunViews } from '../run-views';
+import { RunViews } from '../runs/run-views';
 import { listedIn, Projects } from './projects';
 import { Requests } from './requests';
 import { Schedules } from './schedules';
@@ -40,26 +40,23 @@ export class IntakeController {
   @Route({
     tier: 'operator',
     summary: "Start a run in a project's repository, or from an issue",
-    body: ticketRequestSchema,
     repeatable: true,
     reply: runViewSchema,
   })
-  async start(@Body() body: unknown, @Actor() actor: string, @RequestKey() key?: string): Promise<RunView> {
-    const request = parseRequest(ticketRequestSchema, body);
+  async start(
+    @Body({ schema: ticketRequestSchema }) request: z.infer<typeof ticketRequestSchema>,
+    @Actor() actor: string,
+    @RequestKey() key?: string,
+  ): Promise<RunView> {
     return this.views.of(
       await this.idempotency.once(key, request, (repeatable) => this.requests.fromTicket(request, actor, repeatable)),
     );
   }
 
   @Get('stats')
-  @Route({
-    tier: 'viewer',
-    summary: 'Pull requests opened and accepted, and what they cost',
-    query: statsQuerySchema,
-    reply: statsViewSchema,
-  })
-  stats(@Query() query: unknown): Promise<StatsView> {
-    return readStats(this.database, parseRequest(statsQuerySchema, query));
+  @Route({ tier: 'viewer', summary: 'Pull requests opened and accepted, and what they cost', reply: statsViewSchema })
+  stats(@Query({ schema: statsQuerySchema }) query: z.infer<typeof statsQuerySchema>): Promise<StatsView> {
+    return readStats(this.database, query);
   }
 
   @Get('projects')

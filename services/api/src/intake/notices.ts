@@ -5,7 +5,7 @@ import { isActive, resumptionOf, type ForgeRepository, type Run } from '@andon/r
 import { Runs } from '@andon/run-requests';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { RunViews } from '../run-views';
+import { RunViews } from '../runs/run-views';
 import { faultTicket } from './fault-text';
 import { Projects } from './projects';
 

@@ -1,17 +1,18 @@
 import { homeOf } from '@andon/home';
 import { findDefinition, listLibraries, loadConfig } from '@andon/library';
 import * as http from '@andon/protocol';
-import { Libraries, parseRequest, valid } from '@andon/run-requests';
+import { Libraries, valid } from '@andon/run-requests';
 import { parseProjectFile } from '@andon/settings';
 import { Database } from '@andon/store';
 import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Post, Put, Query } from '@nestjs/common';
+import type { z } from 'zod';
 import { StoredCredentials } from '../access/stored-credentials';
 import { ApiError } from '../api-error';
+import { reasonOf, Staffing } from '../intake/staffing';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Actor, Route } from '../route';
 import { LibraryEditor } from './editor';
 import { explanationOfRun } from './run-explanation';
-import { reasonOf, Staffing } from '../intake/staffing';
 
 const pathQuerySchema = http.definitionQuerySchema.pick({ path: true });
 
@@ -34,15 +35,12 @@ export class LibraryController {
   }
 
   @Get('definition')
-  @Route({
-    tier: 'viewer',
-    summary: 'One definition',
-    query: http.definitionQuerySchema,
-    reply: http.definitionViewSchema,
-  })
-  async read(@Query() query: unknown): Promise<http.DefinitionView> {
+  @Route({ tier: 'viewer', summary: 'One definition', reply: http.definitionViewSchema })
+  async read(
+    @Query({ schema: http.definitionQuerySchema }) query: z.infer<typeof http.definitionQuerySchema>,
+  ): Promise<http.DefinitionView> {
     const { layers, stored } = await this.libraries.installed();
-    const found = findDefinition(layers, stored, parseRequest(http.definitionQuerySchema, query));
+    const found = findDefinition(layers, stored, query);
     if (!found)
       throw new ApiError(
         404,
@@ -53,52 +51,42 @@ export class LibraryController {
   }
 
   @Post('check')
-  @Route({
-    tier: 'admin',
-    summary: 'Validate a definition without saving it',
-    body: http.saveDefinitionSchema,
-    reply: http.definitionCheckSchema,
-  })
+  @Route({ tier: 'admin', summary: 'Validate a definition without saving it', reply: http.definitionCheckSchema })
   @HttpCode(200)
-  async check(@Body() body: unknown): Promise<http.DefinitionCheck> {
-    return { problems: await this.editor.check(parseRequest(http.saveDefinitionSchema, body)) };
+  async check(
+    @Body({ schema: http.saveDefinitionSchema }) request: z.infer<typeof http.saveDefinitionSchema>,
+  ): Promise<http.DefinitionCheck> {
+    return { problems: await this.editor.check(request) };
   }
 
   @Put('definition')
-  @Route({
-    tier: 'admin',
-    summary: 'Validate and save a definition',
-    body: http.saveDefinitionSchema,
-    reply: http.definitionViewSchema,
-  })
-  async save(@Body() body: unknown, @Actor() actor: string): Promise<http.DefinitionView> {
-    const request = parseRequest(http.saveDefinitionSchema, body);
+  @Route({ tier: 'admin', summary: 'Validate and save a definition', reply: http.definitionViewSchema })
+  async save(
+    @Body({ schema: http.saveDefinitionSchema }) request: z.infer<typeof http.saveDefinitionSchema>,
+    @Actor() actor: string,
+  ): Promise<http.DefinitionView> {
     await this.editor.save(request, actor);
     return this.read({ path: request.path });
   }
 
   @Delete('definition')
-  @Route({
-    tier: 'admin',
-    summary: 'Drop the saved version of a definition',
-    query: pathQuerySchema,
-    reply: http.libraryViewSchema,
-  })
-  async reset(@Query() query: unknown, @Actor() actor: string): Promise<http.LibraryView> {
-    await this.editor.reset(parseRequest(pathQuerySchema, query).path, actor);
+  @Route({ tier: 'admin', summary: 'Drop the saved version of a definition', reply: http.libraryViewSchema })
+  async reset(
+    @Query({ schema: pathQuerySchema }) query: { path: string },
+    @Actor() actor: string,
+  ): Promise<http.LibraryView> {
+    await this.editor.reset(query.path, actor);
     return this.list();
   }
 
   @Post('imports')
-  @Route({
-    tier: 'admin',
-    summary: 'Import a library or a Warp factory',
-    body: http.importRequestSchema,
-    reply: http.importReportSchema,
-  })
+  @Route({ tier: 'admin', summary: 'Import a library or a Warp factory', reply: http.importReportSchema })
   @HttpCode(200)
-  import(@Body() body: unknown, @Actor() actor: string): Promise<http.ImportReport> {
-    return this.editor.import(parseRequest(http.importRequestSchema, body), actor);
+  import(
+    @Body({ schema: http.importRequestSchema }) request: z.infer<typeof http.importRequestSchema>,
+    @Actor() actor: string,
+  ): Promise<http.ImportReport> {
+    return this.editor.import(request, actor);
   }
 
   @Delete('imports/:name')
@@ -112,15 +100,13 @@ export class LibraryController {
   @Route({
     tier: 'operator',
     summary: 'What a run on an uploaded base would use, and why',
-    body: http.explainRequestSchema,
     reply: http.explanationSchema,
   })
   @HttpCode(200)
-  async explain(@Body() body: unknown): Promise<http.Explanation> {
-    const { projectFile: file = { name: 'andon.yaml', text: '' }, ...request } = parseRequest(
-      http.explainRequestSchema,
-      body,
-    );
+  async explain(
+    @Body({ schema: http.explainRequestSchema }) body: z.infer<typeof http.explainRequestSchema>,
+  ): Promise<http.Explanation> {
+    const { projectFile: file = { name: 'andon.yaml', text: '' }, ...request } = body;
     const config = valid(await loadConfig(homeOf(this.options.env)));
     const wishes = { ...request, projectFile: valid(parseProjectFile(file)) };
     const { match, executor, agents } = await this.staffing.staff(wishes, config, await this.credentials.environment());

@@ -1,14 +1,16 @@
 import { homeOf } from '@andon/home';
 import { ArtifactStore } from '@andon/store';
 import { Workspaces } from '@andon/workspace';
-import type { Feature } from '../feature';
+import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module';
+import { RepositoryTraits } from '../intake/repository-traits';
+import { Staffing } from '../intake/staffing';
 import { OPTIONS, type ApiOptions } from '../options';
 import { LibraryEditor } from './editor';
 import { LibraryController } from './library.controller';
-import { RepositoryTraits } from '../intake/repository-traits';
-import { Staffing } from '../intake/staffing';
 
-export const libraryFeature: Feature = {
+@Module({
+  imports: [AccessModule],
   controllers: [LibraryController],
   providers: [
     {
@@ -19,4 +21,6 @@ export const libraryFeature: Feature = {
     },
     ...[LibraryEditor, RepositoryTraits, Staffing],
   ],
-};
+  exports: [Staffing, Workspaces],
+})
+export class LibraryModule {}

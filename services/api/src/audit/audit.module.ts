@@ -1,4 +1,4 @@
-import type { Feature } from '../feature';
+import { Module } from '@nestjs/common';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Attestations } from './attestations';
 import { HistoryController } from './history.controller';
@@ -11,7 +11,7 @@ import { loadSigningKey, SIGNING_KEY } from './signing-key';
 import { SigningSchedule } from './signing-schedule';
 import { SigningController } from './signing.controller';
 
-export const auditFeature: Feature = {
+@Module({
   controllers: [HistoryController, PurgesController, QueryController, SigningController],
   providers: [
     { provide: SIGNING_KEY, useFactory: ({ env }: ApiOptions) => loadSigningKey(env), inject: [OPTIONS] },
@@ -21,4 +21,5 @@ export const auditFeature: Feature = {
     SignerMemory,
     SigningSchedule,
   ],
-};
+})
+export class AuditModule {}

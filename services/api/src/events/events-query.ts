@@ -1,18 +1,7 @@
-import { hashSchema, runIdSchema, statusSchema } from '@andon/run';
+import { hashSchema, runIdSchema } from '@andon/run';
 import { z } from 'zod';
+import { waitMsSchema } from '../wakeups';
 
-const position = z.coerce.number().int().nonnegative();
-const waitMs = position.max(30_000).default(0).describe('How long to wait for something newer than `after`.');
-
-export const listQuerySchema = z.object({
-  status: statusSchema.optional(),
-  prefix: z
-    .string()
-    .regex(/^[\w-]*$/, 'is not the start of a run id')
-    .default(''),
-  limit: position.min(1).max(1000).default(50),
-});
-export const runQuerySchema = z.object({ after: position.default(0), waitMs });
 const line = z.string().regex(/^[^\p{C}]{1,300}$/u, 'must be one line of at most 300 characters');
 
 export const eventsQuerySchema = z.object({
@@ -32,5 +21,6 @@ export const eventsQuerySchema = z.object({
     .default('0')
     .describe('A cursor, an event as STREAM:SEQ, or `now`.'),
   afterHash: hashSchema.optional().describe('The `cursorHash` that came with the cursor.'),
-  waitMs,
+  waitMs: waitMsSchema,
 });
+export type EventsQuery = z.infer<typeof eventsQuerySchema>;

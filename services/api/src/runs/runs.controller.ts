@@ -7,17 +7,27 @@ import {
   type RunSummary,
   type RunView,
 } from '@andon/protocol';
-import type { Run } from '@andon/run';
-import { Idempotency, parseRequest, Runs } from '@andon/run-requests';
+import { statusSchema, type Run } from '@andon/run';
+import { Idempotency, Runs } from '@andon/run-requests';
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { Requests } from './intake/requests';
-import { Retries } from './intake/retries';
-import { listQuerySchema, runQuerySchema } from './queries';
-import { RequestKey } from './request-key';
-import { Actor, Route } from './route';
+import { Requests } from '../intake/requests';
+import { Retries } from '../intake/retries';
+import { RequestKey } from '../request-key';
+import { Actor, Route } from '../route';
+import { waitMsSchema, Wakeups } from '../wakeups';
+import { orEmpty } from '../zod-validation.pipe';
 import { RunViews } from './run-views';
-import { Wakeups } from './wakeups';
+
+const listQuerySchema = z.object({
+  status: statusSchema.optional(),
+  prefix: z
+    .string()
+    .regex(/^[\w-]*$/, 'is not the start of a run id')
+    .default(''),
+  limit: z.coerce.number().int().nonnegative().min(1).max(1000).default(50),
+});
+const runQuerySchema = z.object({ after: z.coerce.number().int().nonnegative().default(0), waitMs: waitMsSchema });
 
 @Controller('api/runs')
 export class RunsController {
@@ -31,34 +41,28 @@ export class RunsController {
   ) {}
 
   @Get()
-  @Route({
-    tier: 'viewer',
-    summary: 'List runs, newest first',
-    query: listQuerySchema,
-    reply: z.array(runSummarySchema),
-  })
-  list(@Query() query: unknown): Promise<RunSummary[]> {
-    return this.views.list(parseRequest(listQuerySchema, query));
+  @Route({ tier: 'viewer', summary: 'List runs, newest first', reply: z.array(runSummarySchema) })
+  list(@Query({ schema: listQuerySchema }) query: z.infer<typeof listQuerySchema>): Promise<RunSummary[]> {
+    return this.views.list(query);
   }
 
   @Get(':id')
-  @Route({ tier: 'viewer', summary: 'One run', query: runQuerySchema, reply: runViewSchema })
-  async show(@Param('id') id: string, @Query() query: unknown): Promise<RunView> {
-    const { after, waitMs } = parseRequest(runQuerySchema, query);
+  @Route({ tier: 'viewer', summary: 'One run', reply: runViewSchema })
+  async show(
+    @Param('id') id: string,
+    @Query({ schema: runQuerySchema }) { after, waitMs }: z.infer<typeof runQuerySchema>,
+  ): Promise<RunView> {
     const read = (): Promise<Run> => this.runs.find(id);
     return this.views.of(await this.wakeups.until(id, waitMs, read, (run) => run.seq > after));
   }
 
   @Post()
-  @Route({
-    tier: 'operator',
-    summary: 'Start a run from an uploaded base',
-    body: startRequestSchema,
-    repeatable: true,
-    reply: runViewSchema,
-  })
-  async start(@Body() body: unknown, @Actor() actor: string, @RequestKey() key?: string): Promise<RunView> {
-    const request = parseRequest(startRequestSchema, body);
+  @Route({ tier: 'operator', summary: 'Start a run from an uploaded base', repeatable: true, reply: runViewSchema })
+  async start(
+    @Body({ schema: startRequestSchema }) request: z.infer<typeof startRequestSchema>,
+    @Actor() actor: string,
+    @RequestKey() key?: string,
+  ): Promise<RunView> {
     // The same base may be packed anew, from a clone that has since been deepened or has gained tags and branches.
     const { location, baseCommit, parents } = request.source;
     const content = { ...request, source: { location, baseCommit, parents }, branchPrefix: undefined };
@@ -69,20 +73,13 @@ export class RunsController {
 
   @Post(':id/answer')
   @HttpCode(200)
-  @Route({
-    tier: 'operator',
-    summary: "Answer a stopped run's question",
-    body: answerRequestSchema,
-    repeatable: true,
-    reply: runViewSchema,
-  })
+  @Route({ tier: 'operator', summary: "Answer a stopped run's question", repeatable: true, reply: runViewSchema })
   async answer(
     @Param('id') id: string,
-    @Body() body: unknown,
+    @Body({ schema: answerRequestSchema }) answer: z.infer<typeof answerRequestSchema>,
     @Actor() actor: string,
     @RequestKey() key?: string,
   ): Promise<RunView> {
-    const answer = parseRequest(answerRequestSchema, body);
     const run = await this.runs.find(id);
     return this.views.of(
       await this.idempotency.once(key, { id, answer }, (repeatable) =>
@@ -93,20 +90,13 @@ export class RunsController {
 
   @Post(':id/retry')
   @HttpCode(200)
-  @Route({
-    tier: 'operator',
-    summary: 'Reread the settings and continue',
-    body: retryRequestSchema,
-    repeatable: true,
-    reply: runViewSchema,
-  })
+  @Route({ tier: 'operator', summary: 'Reread the settings and continue', repeatable: true, reply: runViewSchema })
   async retry(
     @Param('id') id: string,
-    @Body() body: unknown,
+    @Body({ schema: orEmpty(retryRequestSchema) }) retry: z.infer<typeof retryRequestSchema>,
     @Actor() actor: string,
     @RequestKey() key?: string,
   ): Promise<RunView> {
-    const retry = parseRequest(retryRequestSchema, body ?? {});
     const run = await this.runs.find(id);
     return this.views.of(
       await this.idempotency.once(key, { id, retry }, (repeatable) =>

@@ -1,9 +1,12 @@
 import { Presence } from '@andon/service';
 import { Database } from '@andon/store';
-import type { Feature } from '../feature';
+import { Module } from '@nestjs/common';
+import { StatusController } from './status.controller';
 
-export const fleetFeature: Feature = {
+@Module({
+  controllers: [StatusController],
   providers: [
     { provide: Presence, useFactory: (database: Database) => new Presence(database, 'api'), inject: [Database] },
   ],
-};
+})
+export class StatusModule {}

@@ -4,9 +4,9 @@ import { Database, readFleetStatus } from '@andon/store';
 import { runChecks } from '@andon/telemetry';
 import { Controller, Get, Inject } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError } from './api-error';
-import { OPENAPI } from './openapi';
-import { Route } from './route';
+import { ApiError } from '../api-error';
+import { OPENAPI } from '../openapi';
+import { Route } from '../route';
 
 export async function countActiveRuns(database: Database): Promise<number> {
   const [row] = await database.rows<{ count: number }>('SELECT count(*) FROM runs WHERE active');

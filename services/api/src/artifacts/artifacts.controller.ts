@@ -1,13 +1,13 @@
 import { knownBasesSchema, type KnownBases } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
-import { parseRequest, Recorder } from '@andon/run-requests';
+import { Recorder } from '@andon/run-requests';
 import { ArtifactStore, Database } from '@andon/store';
 import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { ApiError } from './api-error';
-import { Actor, Route } from './route';
+import { ApiError } from '../api-error';
+import { Actor, Route } from '../route';
 
 const MAX_UPLOAD_BYTES = 4 * 2 ** 30;
 const BYTES = 'application/octet-stream';
@@ -32,20 +32,20 @@ export class ArtifactsController {
 
   @Get('artifacts/:hash')
   @Route({ tier: 'viewer', summary: 'Read content', reply: 'bytes' })
-  async download(@Param('hash') hash: string, @Res() response: Response): Promise<void> {
+  async download(@Param('hash', { schema: hashSchema }) hash: string, @Res() response: Response): Promise<void> {
     // Once the body has begun, it can no longer say that the artifact is missing or purged.
-    await this.artifacts.chunksOf(parseRequest(hashSchema, hash));
+    await this.artifacts.chunksOf(hash);
     await pipeline(this.artifacts.read(hash), response.type(BYTES));
   }
 
   @Get('repositories/:key/bases')
   @Route({ tier: 'viewer', summary: 'Base commits that are already stored', reply: knownBasesSchema })
-  bases(@Param('key') key: string): Promise<KnownBases> {
+  bases(@Param('key', { schema: hashSchema }) key: string): Promise<KnownBases> {
     return this.database.rows(
       `SELECT base_commit AS "baseCommit", bundles FROM runs WHERE repository_key = $1
          AND NOT EXISTS (SELECT FROM artifacts WHERE hash = ANY (bundles) AND purged_at IS NOT NULL)
        GROUP BY base_commit, bundles ORDER BY max(created_at) DESC LIMIT 50`,
-      [parseRequest(hashSchema, key)],
+      [key],
     );
   }
 }

@@ -11,7 +11,7 @@ const askerSchema = z.enum([...stepServiceSchema.options, 'intake', 'scorer']);
 
 /** Gives each service the stored credentials that it may hold. */
 @Injectable()
-export class CredentialDesk implements OnModuleInit {
+export class CredentialsListener implements OnModuleInit {
   constructor(
     private readonly bus: Bus,
     private readonly credentials: StoredCredentials,

@@ -9,7 +9,7 @@ const LOOK_AGAIN_MS = 2000;
 
 /** Keeps a long request from outliving its session or token. */
 @Injectable()
-export class CallerWatch implements NestInterceptor {
+export class RevocationInterceptor implements NestInterceptor {
   constructor(private readonly callers: Callers) {}
 
   intercept(context: ExecutionContext, next: CallHandler<unknown>): Observable<unknown> {

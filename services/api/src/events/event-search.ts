@@ -1,10 +1,7 @@
 import type { EventView } from '@andon/protocol';
 import type { LogPage, Sql } from '@andon/store';
-import type { z } from 'zod';
 import { ApiError } from '../api-error';
-import type { eventsQuerySchema } from '../queries';
-
-type Query = z.infer<typeof eventsQuerySchema>;
+import type { EventsQuery } from './events-query';
 
 const PAGE = 500;
 
@@ -37,7 +34,7 @@ async function find(sql: Sql, after: string): Promise<number | undefined> {
 }
 
 /** A place that the log lacks is refused: reading on from it would skip events in silence, as after a restore. */
-export async function positionOf(sql: Sql, { after, afterHash }: Query): Promise<number> {
+export async function positionOf(sql: Sql, { after, afterHash }: EventsQuery): Promise<number> {
   const position = await find(sql, after);
   if (position !== undefined && (!afterHash || afterHash === (await hashAt(sql, position)))) return position;
   const message = `The place ${after} is not of this log. It may be another installation's, or newer than a restored backup. Start from 0 or from now.`;
@@ -45,7 +42,7 @@ export async function positionOf(sql: Sql, { after, afterHash }: Query): Promise
 }
 
 /** The position moves past events that do not match, so a rare filter does not read the same ones again. */
-export async function searchLog(sql: Sql, after: number, query: Query): Promise<LogPage> {
+export async function searchLog(sql: Sql, after: number, query: EventsQuery): Promise<LogPage> {
   const head = await headOf(sql);
   const patterns = query.type?.split(',').map((type) => type.replaceAll('_', '\\_').replaceAll('*', '%'));
   const filters = [query.run, patterns, query.actor, query.since, query.project].map((value) => value ?? null);

@@ -1,14 +1,14 @@
-import { APP_INTERCEPTOR } from '@nestjs/core';
-import type { Feature } from '../feature';
+import { Module } from '@nestjs/common';
+import { APP_GUARD, APP_INTERCEPTOR } from '@nestjs/core';
 import { AccessSettings } from './access-settings';
-import { CallerWatch } from './caller-watch';
+import { AuthGuard } from './auth.guard';
 import { Callers } from './callers';
-import { CredentialDesk } from './credential-desk';
 import { CredentialsController } from './credentials.controller';
+import { CredentialsListener } from './credentials.listener';
 import { DeclaredRoutes } from './declared-routes';
-import { FrontDoor } from './front-door';
 import { installationProvider } from './installation';
 import { Oidc } from './oidc';
+import { RevocationInterceptor } from './revocation.interceptor';
 import { RoleChecks } from './role-checks';
 import { SessionCookies } from './session-cookies';
 import { SessionEndings } from './session-endings';
@@ -21,14 +21,14 @@ import { StoredCredentials } from './stored-credentials';
 import { Tokens } from './tokens';
 import { TokensController } from './tokens.controller';
 
-export const accessFeature: Feature = {
+@Module({
   controllers: [CredentialsController, SessionsController, SignInController, TokensController],
   providers: [
     AccessSettings,
+    AuthGuard,
     Callers,
-    CredentialDesk,
+    CredentialsListener,
     DeclaredRoutes,
-    FrontDoor,
     installationProvider,
     Oidc,
     RoleChecks,
@@ -39,7 +39,9 @@ export const accessFeature: Feature = {
     SignInLinks,
     StoredCredentials,
     Tokens,
-    { provide: APP_INTERCEPTOR, useClass: CallerWatch },
+    { provide: APP_GUARD, useExisting: AuthGuard },
+    { provide: APP_INTERCEPTOR, useClass: RevocationInterceptor },
   ],
-  mount: (app) => app.get(FrontDoor).mount(app),
-};
+  exports: [AccessSettings, Callers, DeclaredRoutes, SessionCookies, StoredCredentials],
+})
+export class AccessModule {}

@@ -1,4 +1,6 @@
-import type { Feature } from '../feature';
+import { Module } from '@nestjs/common';
+import { AccessModule } from '../access/access.module';
+import { LibraryModule } from '../library/library.module';
 import { Agenda } from './agenda';
 import { Conversations } from './conversations';
 import { Intake } from './intake';
@@ -12,8 +14,8 @@ import { Repairs } from './repairs';
 import { Requests } from './requests';
 import { Retries } from './retries';
 import { RunStarter } from './run-starter';
-import { SettingsFixer } from './settings-fixer';
 import { Schedules } from './schedules';
+import { SettingsFixer } from './settings-fixer';
 import { Sightings } from './sightings';
 import { SlackMessages } from './slack-messages';
 import { Sources } from './sources';
@@ -21,18 +23,14 @@ import { Tasks } from './tasks';
 import { Tickets } from './tickets';
 import { WebhooksController } from './webhooks.controller';
 
-export const intakeFeature: Feature = {
+@Module({
+  imports: [AccessModule, LibraryModule],
   controllers: [IntakeController, WebhooksController],
   providers: [
     ...[Retries, RunStarter, SettingsFixer],
     ...[Agenda, Intake, Projects, Sightings, Sources, Tasks, Tickets],
     ...[Conversations, Issues, Notices, Polls, PullRequests, Repairs, Requests, Schedules, SlackMessages],
   ],
-  // A signature covers the raw bytes, of which GitHub sends up to 25 MB.
-  mount: (app) =>
-    void app.useBodyParser('raw', {
-      type: ({ url }) => url?.startsWith('/api/webhooks/'),
-      limit: '25mb',
-      inflate: false,
-    }),
-};
+  exports: [Requests, Retries],
+})
+export class IntakeModule {}

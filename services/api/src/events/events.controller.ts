@@ -1,13 +1,12 @@
 import { eventPageSchema, eventSchemas, type EventPage } from '@andon/protocol';
-import { parseRequest } from '@andon/run-requests';
 import { Database, type LogPage } from '@andon/store';
 import { Controller, Get, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { hashAt, positionOf, searchLog } from './fleet/event-search';
-import { checkTypes } from './fleet/event-types';
-import { eventsQuerySchema } from './queries';
-import { Route } from './route';
-import { Wakeups } from './wakeups';
+import { Route } from '../route';
+import { Wakeups } from '../wakeups';
+import { hashAt, positionOf, searchLog } from './event-search';
+import { checkTypes } from './event-types';
+import { eventsQuerySchema, type EventsQuery } from './events-query';
 
 @Controller('api/events')
 export class EventsController {
@@ -17,14 +16,8 @@ export class EventsController {
   ) {}
 
   @Get()
-  @Route({
-    tier: 'viewer',
-    summary: 'A page of the log, in the order of commit',
-    query: eventsQuerySchema,
-    reply: eventPageSchema,
-  })
-  async page(@Query() query: unknown): Promise<EventPage> {
-    const search = parseRequest(eventsQuerySchema, query);
+  @Route({ tier: 'viewer', summary: 'A page of the log, in the order of commit', reply: eventPageSchema })
+  async page(@Query({ schema: eventsQuerySchema }) search: EventsQuery): Promise<EventPage> {
     checkTypes(search.type);
     let page: LogPage = { events: [], position: await positionOf(this.database, search) };
     const read = async (): Promise<LogPage> => (page = await searchLog(this.database, page.position, search));

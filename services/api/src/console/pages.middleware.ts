@@ -1,5 +1,4 @@
 import { packageRoot } from '@andon/home';
-import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { NextFunction, Request, Response } from 'express';
 import { join } from 'node:path';
 
@@ -20,7 +19,8 @@ const POLICY = [
 
 const UNBUILT = 'The console is not built. Run `npm run build` in the checkout, or install Andon again.';
 
-function servePage(request: Request, response: Response, next: NextFunction): void {
+/** The console's files hold no data, so they need no credential. Every path outside `/api` is one of its pages. */
+export function servePage(request: Request, response: Response, next: NextFunction): void {
   const [, top = ''] = request.path.toLowerCase().split('/');
   if (!['GET', 'HEAD'].includes(request.method) || top === 'api') return next();
   const isFile = top === 'assets' || top === 'licenses.txt';
@@ -38,9 +38,4 @@ function servePage(request: Request, response: Response, next: NextFunction): vo
     if (isFile) next();
     else response.status(503).type('text').send(UNBUILT);
   });
-}
-
-/** The console's files hold no data, so they need no credential. Every path outside `/api` is one of its pages. */
-export function servePages(app: NestExpressApplication): void {
-  app.use(servePage);
 }

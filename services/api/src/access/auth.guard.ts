@@ -2,12 +2,12 @@ import { roleCovers, type AccessRole } from '@andon/protocol';
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
-import { callerOf, signedIn } from './access/caller';
-import { Callers } from './access/callers';
-import { onlyReads } from './access/request-checks';
-import { RoleChecks, type Purpose } from './access/role-checks';
-import { ApiError } from './api-error';
-import { ROUTE, type RouteSpec } from './route';
+import { ApiError } from '../api-error';
+import { ROUTE, type RouteSpec } from '../route';
+import { callerOf, signedIn } from './caller';
+import { Callers } from './callers';
+import { onlyReads } from './request-checks';
+import { RoleChecks, type Purpose } from './role-checks';
 
 /** A viewer's only changes are to sign out and to make a link, which must work while the provider is away. */
 const PURPOSE_OF_CHANGE: Record<AccessRole, Purpose | undefined> = {
@@ -16,9 +16,9 @@ const PURPOSE_OF_CHANGE: Record<AccessRole, Purpose | undefined> = {
   admin: 'grant',
 };
 
-/** Holds each caller to the route's tier. The front door has already found out who is calling. */
+/** Holds each caller to the route's tier. `IdentifyMiddleware` has already found out who is calling. */
 @Injectable()
-export class TokenGuard implements CanActivate {
+export class AuthGuard implements CanActivate {
   lastRequestAt = Date.now();
 
   constructor(
