@@ -1,6 +1,6 @@
 import { asRefusal, EXIT, Refusal, version } from '@andon/home';
 import { Command, CommanderError } from 'commander';
-import { AGENT_EXIT } from './agent/exit-codes';
+import { AGENT_EXIT } from '@andon/standalone-agent/exit-codes';
 import { agent } from './commands/agent';
 import { answer } from './commands/answer';
 import { cancel } from './commands/cancel';

@@ -32,6 +32,8 @@ export interface AgentCall<T> {
   /** Asked before each model call, where others share the money. Its answer is the allowance from then on. */
   reserve?: (need: Omit<AllowanceRequest, 'ordinal'>, signal: AbortSignal) => Promise<number>;
   timeoutMs: number;
+  /** For a caller whose time is not set by limits.stepMinutes alone. */
+  timeoutMessage?: string;
   /** How long the model or its CLI may stay silent. Time spent in tools does not count. */
   idleTimeoutMs?: number;
   maxTurns?: number;

@@ -36,7 +36,9 @@ export class Work<T> {
         `${call.model} does not take the effort ${call.effort}, so it gets ${work.call.effort ?? 'none'}.`,
       );
     const cancel = (): void => work.stop({ kind: 'failed', message: 'The agent was stopped before it answered.' });
-    const message = `The agent did not finish within ${call.timeoutMs / 1000} seconds. Raise limits.stepMinutes in config.yaml.`;
+    const message =
+      call.timeoutMessage ??
+      `The agent did not finish within ${call.timeoutMs / 1000} seconds. Raise limits.stepMinutes in config.yaml.`;
     const deadline = setTimeout(() => work.stop({ kind: 'timed_out', message }), call.timeoutMs);
     call.signal.addEventListener('abort', cancel);
     if (call.signal.aborted) cancel();

@@ -1,6 +1,8 @@
+import type { Repository } from '@andon/git';
 import { type Home, Refusal } from '@andon/home';
 import { loadConfig } from '@andon/library';
-import { type Config, describeProblems, type Parsed } from '@andon/settings';
+import { type Config, describeProblems, type Parsed, parseProjectFile, type ProjectFile } from '@andon/settings';
+import { projectFileOf, withIntake } from './repository';
 
 export function valid<T>(parsed: Parsed<T>): T {
   if (parsed.ok) return parsed.value;
@@ -8,3 +10,16 @@ export function valid<T>(parsed: Parsed<T>): T {
 }
 
 export const readConfig = async (home: Home): Promise<Config> => valid(await loadConfig(home));
+
+/** A user's repository, with its andon.yaml. */
+export function openProject(
+  home: Home,
+  location: string,
+  base?: string,
+): Promise<{ repository: Repository; project: ProjectFile }> {
+  return withIntake(async ({ openRepository }) => {
+    const repository = await openRepository({ location, base, cacheDir: home.cache });
+    const file = (await projectFileOf(repository)) ?? { name: 'andon.yaml', text: '' };
+    return { repository, project: valid(parseProjectFile(file)) };
+  });
+}

@@ -14,7 +14,7 @@ const IDLE_REFRESH_MS = 30_000;
 /** Text is cleared many times in a step, and one answer serves for this long. */
 const ANSWER_FRESH_MS = 1000;
 
-/** Without a bus, as in `andon agent`, there is only the environment. */
+/** The credentials that the API has stored for this service. */
 export class Credentials implements OnModuleInit, OnModuleDestroy {
   /** The API's last answer, which stands while no API runs. */
   private stored?: Record<string, string>;
@@ -25,15 +25,15 @@ export class Credentials implements OnModuleInit, OnModuleDestroy {
 
   constructor(
     private readonly env: NodeJS.ProcessEnv,
-    private readonly bus?: Bus,
-    private readonly secrets?: Secrets,
-    private readonly service?: ServiceName,
+    private readonly bus: Bus,
+    private readonly secrets: Secrets,
+    private readonly service: ServiceName,
   ) {}
 
   onModuleInit(): void {
     this.timer = setInterval(() => void this.ask(), IDLE_REFRESH_MS).unref();
     this.firstAnswer = this.askUntil(Date.now() + API_START_MS);
-    this.secrets?.follow(async () => Date.now() >= this.freshUntilMs && this.ask());
+    this.secrets.follow(async () => Date.now() >= this.freshUntilMs && this.ask());
   }
 
   onModuleDestroy(): void {
@@ -59,12 +59,11 @@ export class Credentials implements OnModuleInit, OnModuleDestroy {
   }
 
   private async fetch(): Promise<void> {
-    if (!this.bus || !this.service) return;
     const startedMs = Date.now();
     try {
       const answer = await this.bus.ask(subjects.credentials(this.service), {}, ANSWER_TIMEOUT_MS);
       const { values, marks } = credentialGrantSchema.parse(answer);
-      this.secrets?.learn(knownSecrets(values, []), marks);
+      this.secrets.learn(knownSecrets(values, []), marks);
       this.stored = values;
     } catch (error) {
       log.debug({ err: error }, 'No API gave the stored credentials');

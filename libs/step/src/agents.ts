@@ -1,6 +1,6 @@
-import { Annotations, createToolbox, type AgentResult, type ProductTool } from '@andon/agent';
+import type { AgentResult, ProductTool } from '@andon/agent';
 import { isHidden } from '@andon/guards';
-import { addUsage, NO_USAGE, type Change, type ReasonCode } from '@andon/run';
+import { addUsage, NO_USAGE, type Change, type FixedAgent } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Credentials } from '@andon/service';
 import { Texts } from '@andon/store';
@@ -8,15 +8,17 @@ import { grantTools, type Finding } from '@andon/workflow';
 import { Workspaces, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import type { ZodType } from 'zod';
-import { extractGuidance } from './guidance';
+import { askAgent, FAULT_CODES } from './ask-agent';
+import { protectionOf } from './change-guards';
+import { readGuidance } from './guidance';
 import type { Job, Outcome } from './job';
-import { renderPrompt, type Section } from './prompt';
-import { briefOf, executorOf } from './staffing';
-import { systemPrompt } from './system-prompt';
+import { renderPrompt } from './prompt';
+import { PromptSections, type SectionRequest } from './prompt-sections';
+import { systemPrompt, type Instructions } from './system-prompt';
 
 export interface Question<Answer> {
   answerSchema: ZodType<Answer>;
-  sections: readonly (Section | Promise<Section | Section[] | undefined> | undefined)[];
+  sections: readonly SectionRequest[];
   task: string;
   /** Why a path may not be written. Without it, none may. */
   refuseWrite?: (path: string) => string | undefined;
@@ -25,28 +27,19 @@ export interface Question<Answer> {
   /** Bounds of this question, beside the step's own. */
   limits?: { turns: number; timeoutMs: number };
   /** What people read of the answer. */
-  digest(answer: Answer): { summary: string; findings?: Finding[] };
+  summarize(answer: Answer): { summary: string; findings?: Finding[] };
 }
 
-export type Reply<Answer> = { answer: Answer; report: string } | { fault: Outcome; ranOutOfTime?: boolean };
+export type Reply<Answer> = { answer: Answer; report: string } | { fault: Outcome };
 
-type Fault = Exclude<AgentResult<unknown>['kind'], 'ok' | 'limited'>;
-
-const FAULTS: Record<Fault, [ReasonCode, string]> = {
-  failed: ['agent_failed', 'The agent gave no valid answer.'],
-  timed_out: ['agent_failed', 'The agent ran out of time.'],
-  unavailable: ['executor_unavailable', 'The executor could not run.'],
-  wrong_model: ['wrong_model', 'A model other than the one asked for answered.'],
-  login_expired: ['login_expired', 'The provider refused the credentials.'],
-  over_budget: [
-    'cost_budget',
-    'What is left of limits.runCostUsd or limits.dayCostUsd does not cover the next model call.',
-  ],
+const FAULT_MESSAGES = {
+  failed: 'The agent gave no valid answer.',
+  timed_out: 'The agent ran out of time.',
+  unavailable: 'The executor could not run.',
+  wrong_model: 'A model other than the one asked for answered.',
+  login_expired: 'The provider refused the credentials.',
+  over_budget: 'What is left of limits.runCostUsd or limits.dayCostUsd does not cover the next model call.',
 };
-
-async function sectionsOf({ sections }: Pick<Question<unknown>, 'sections'>): Promise<(Section | undefined)[]> {
-  return (await Promise.all(sections.map(async (section) => section))).flat();
-}
 
 async function closing<T>(workspace: Workspace, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   try {
@@ -82,52 +75,37 @@ export class Agents {
     return closing(await this.workspaces.open(request), work);
   }
 
-  async ask<Answer>(job: Job, question: Question<Answer>): Promise<Reply<Answer>> {
-    // They are already being read, and one that failed while nobody waited for it would end the process.
-    await sectionsOf(question);
+  ask<Answer>(job: Job, question: Question<Answer>): Promise<Reply<Answer>> {
     return this.inWorkspace(job, (workspace) => this.askIn(workspace, job, question));
   }
 
   async askIn<Answer>(workspace: Workspace, job: Job, question: Question<Answer>): Promise<Reply<Answer>> {
-    const { run, node } = job;
-    const { product } = question;
-    const signal = product ? AbortSignal.any([job.signal, product.lost]) : job.signal;
-    const agent = run.settings.agents[job.step.node];
-    if (!agent || !node || !('role' in node)) throw new Error(`The node "${job.step.node}" has no agent.`);
-    const [brief, guidance, sections] = await Promise.all([
-      briefOf(agent, this.texts),
-      this.guidance(job),
-      sectionsOf(question),
+    const { run, node, step, allowance } = job;
+    const { product, refuseWrite = (): string => 'This step writes nothing.' } = question;
+    const agent = run.settings.agents[step.node];
+    if (!agent || !node || !('role' in node)) throw new Error(`The node "${step.node}" has no agent.`);
+    const { role } = node;
+    const [instructions, sections] = await Promise.all([
+      this.instructionsOf(job, agent),
+      new PromptSections(run, this.texts, this.workspaces).read(question.sections),
     ]);
-
-    const granted = grantTools(node.role, agent.tools, node.kind === 'agent' ? node.tools : undefined);
-    const { refuseWrite = (): string => 'This step writes nothing.' } = question;
-    const annotations = new Annotations(this.secrets);
-    const toolbox = createToolbox({
-      workspace,
-      tools: granted,
-      productTools: product?.tools,
-      refuseWrite,
-      hidden: isHidden,
-      annotations,
-      signal,
-    });
-    const tools = toolbox.definitions.map(({ name }) => name);
+    const granted = grantTools(role, agent.tools, node.kind === 'agent' ? node.tools : undefined);
     // A step may ask twice, within one allowance.
     const { usage: spent = NO_USAGE, log: earlierLog } = job.trace;
-    const { allowance, step } = job;
     const before = spent.costMicroUsd;
 
-    const result = await executorOf(run.settings, agent, await this.credentials.environment()).run({
+    const result = await askAgent({
       runId: run.id,
-      role: node.role,
+      role,
       model: agent.model,
       effort: agent.effort,
-      system: this.secrets.clearKnown(systemPrompt({ run, role: node.role, tools, brief, guidance })),
-      prompt: annotations.clearPrompt(renderPrompt(sections, question.task)),
+      executor: agent.executor ?? run.settings.executor,
+      executors: run.settings.executors,
+      env: await this.credentials.environment(),
+      system: (tools) => systemPrompt(role, tools, instructions),
+      prompt: renderPrompt(sections, question.task),
       answerSchema: question.answerSchema,
-      toolbox,
-      workspace,
+      access: { workspace, tools: granted, productTools: product?.tools, refuseWrite, secrets: this.secrets },
       prices: run.settings.prices,
       allowanceMicroUsd: (step.lease?.ceilingMicroUsd ?? step.lease?.allowanceMicroUsd ?? 0) - before,
       reserve:
@@ -138,7 +116,7 @@ export class Agents {
         }),
       timeoutMs: Math.min(job.remainingMs, question.limits?.timeoutMs ?? Infinity),
       maxTurns: question.limits?.turns,
-      signal,
+      signal: product ? AbortSignal.any([job.signal, product.lost]) : job.signal,
       onProgress: ({ activity, usage, largestCallMicroUsd }) =>
         job.report(activity, { usage: addUsage(spent, usage), largestCallMicroUsd }),
     });
@@ -148,12 +126,11 @@ export class Agents {
     job.trace.log = await this.texts.put(
       (earlierLog ? `${await this.texts.read(earlierLog)}\n\n` : '') + result.transcript,
     );
-    const refused = toolbox.calls.filter((call) => call.refused).length;
-    const refusal = {
-      code: 'outside_role',
-      message: `${refused} tool calls were refused. The step's log has each.`,
-    } as const;
-    const examined = { tools: tools.length, calls: toolbox.calls.length, refused };
+    const { definitions, calls } = result.toolbox;
+    const refused = calls.filter((call) => call.refused).length;
+    const message = `${refused} tool calls were refused. The step's log has each.`;
+    const refusal = { code: 'outside_role', message } as const;
+    const examined = { tools: definitions.length, calls: calls.length, refused };
     job.guard({ guard: 'tool_rights', examined, ...(refused > 0 && { refusal, sentBack: true }) });
     return this.read(result, question);
   }
@@ -161,28 +138,23 @@ export class Agents {
   private async read<Answer>(result: AgentResult<Answer>, question: Question<Answer>): Promise<Reply<Answer>> {
     if (result.kind === 'ok') {
       const { answer } = result;
-      return {
-        answer,
-        report: await this.texts.putReport({ ...question.digest(answer), text: JSON.stringify(answer, null, 1) }),
-      };
+      const text = JSON.stringify(answer, null, 1);
+      return { answer, report: await this.texts.putReport({ ...question.summarize(answer), text }) };
     }
     const detail = await this.texts.putReport({ summary: result.message });
     if (result.kind === 'limited') return { fault: { outcome: 'limited', detail, retryAfterMs: result.retryAfterMs } };
-    const [code, message] = FAULTS[result.kind];
-    return {
-      fault: { outcome: 'stopped', reason: { code, message, detail } },
-      ranOutOfTime: result.kind === 'timed_out',
-    };
+    const reason = { code: FAULT_CODES[result.kind], message: FAULT_MESSAGES[result.kind], detail };
+    return { fault: { outcome: 'stopped', reason } };
   }
 
-  private async guidance({ run }: Job): Promise<string | undefined> {
-    const { guidance } = run.settings.project;
-    if (!guidance) return undefined;
-    const extracted = extractGuidance(
-      (await this.workspaces.readFile(run.source, guidance.file)) ?? '',
-      guidance.sections,
-    );
-    if ('missing' in extracted) throw new Error(`${guidance.file} lacks a section that prepare found in it.`);
-    return extracted.text;
+  private async instructionsOf({ run }: Job, agent: FixedAgent): Promise<Instructions> {
+    const { project } = run.settings;
+    const [brief, skills, guidance] = await Promise.all([
+      this.texts.read(agent.brief),
+      Promise.all((agent.skills ?? []).map(async ({ name, text }) => ({ name, text: await this.texts.read(text) }))),
+      readGuidance(this.workspaces, run.source, project),
+    ]);
+    if ('missing' in guidance) throw new Error(`${project.guidance?.file} lacks a section that prepare found in it.`);
+    return { brief, skills, guidance: guidance.text, commands: run.commands, protection: protectionOf(run) };
   }
 }

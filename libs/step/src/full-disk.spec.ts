@@ -1,5 +1,5 @@
 import { mountSmallDisk, temporaryFolder, type SmallDisk } from '@andon/testing';
-import { FullDiskHandler, RoomAgain } from './full-disk';
+import { FullDiskHandler, DiskSpaceFreed } from './full-disk';
 
 let disk: SmallDisk;
 
@@ -23,7 +23,7 @@ it('hands the step back once there is room', async () => {
   disk.fill();
   const performing = handlerOf(() => ({ outcome: 'passed' })).perform(job(60_000));
   disk.free();
-  await expect(performing).rejects.toThrow(RoomAgain);
+  await expect(performing).rejects.toThrow(DiskSpaceFreed);
 });
 
 it.each([
@@ -46,7 +46,7 @@ it('names the temporary folder when that is the full one, and goes on once it ha
   expect(await handler.perform(job())).toMatchObject({ reason: named });
   const performing = handler.perform(job(60_000));
   setImmediate(() => disk.free());
-  await expect(performing).rejects.toThrow(RoomAgain);
+  await expect(performing).rejects.toThrow(DiskSpaceFreed);
 });
 
 it('leaves other faults as they are while the disk has room', async () => {
@@ -62,6 +62,6 @@ it.each([
   ["the database's disk", { code: '53100' }],
 ])('tries once more after %s, and not again with no more room', async (_, fault) => {
   const handler = handlerOf(() => Promise.reject(fault));
-  await expect(handler.perform(job())).rejects.toThrow(RoomAgain);
+  await expect(handler.perform(job())).rejects.toThrow(DiskSpaceFreed);
   expect(await handler.perform(job())).toMatchObject(FULL);
 });

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { stopped, type Job, type Outcome, type StepHandler } from './job';
 
 /** The disk has room again. The step is handed back, which counts as no crash, and starts over with all its time. */
-export class RoomAgain extends Error {}
+export class DiskSpaceFreed extends Error {}
 
 const MOST_REMEMBERED = 1000;
 const NOTICE_MS = 1000;
@@ -33,7 +33,7 @@ export class FullDiskHandler implements StepHandler {
     if (lackOfRoom(this.folder, ROOM_TO_BEGIN, had)) return this.wait(job, ROOM_TO_BEGIN);
     let fault: unknown;
     try {
-      const outcome = await this.showingLack(job, this.folder, ROOM_TO_BEGIN, () => this.handler.perform(job));
+      const outcome = await this.reportingDiskSpace(job, this.folder, ROOM_TO_BEGIN, () => this.handler.perform(job));
       const blamesMachine = 'reason' in outcome && outcome.reason && resumptionOf(outcome.reason.code) === 'retry';
       if (!blamesMachine || !this.fullFolder()) return outcome;
     } catch (error) {
@@ -62,14 +62,14 @@ export class FullDiskHandler implements StepHandler {
   }
 
   private async wait(job: Job, needed: Room, folder = this.folder): Promise<Outcome> {
-    const patience = { timeoutMs: job.remainingMs, signal: job.signal };
-    const lack = await this.showingLack(job, folder, needed, () => waitForRoom(folder, needed, patience));
-    if (!lack) throw new RoomAgain();
+    const bounds = { timeoutMs: job.remainingMs, signal: job.signal };
+    const lack = await this.reportingDiskSpace(job, folder, needed, () => waitForRoom(folder, needed, bounds));
+    if (!lack) throw new DiskSpaceFreed();
     return stopped({ code: 'disk_full', message: lack.message });
   }
 
   /** A command, deep inside the step, waits for room in silence. */
-  private async showingLack<T>(job: Job, folder: string, needed: Room, work: () => Promise<T>): Promise<T> {
+  private async reportingDiskSpace<T>(job: Job, folder: string, needed: Room, work: () => Promise<T>): Promise<T> {
     let [own, shown] = [job.progress.activity, ''];
     const timer = setInterval(() => {
       if (job.progress.activity !== shown) own = job.progress.activity;

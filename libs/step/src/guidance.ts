@@ -1,9 +1,19 @@
+import type { Source } from '@andon/run';
+import type { ProjectFile } from '@andon/settings';
+import type { Workspaces } from '@andon/workspace';
+
 export type Guidance = { text: string } | { missing: string[] };
 
 const HEADING = /^ {0,3}(#{1,6})[ \t]+(.*)$/;
 const FENCE = /^ {0,3}(```|~~~)/;
 
 const titleKey = (title: string): string => title.replaceAll('#', '').trim().split(/\s+/).join(' ').toLowerCase();
+
+/** The guidance that andon.yaml names, as the base commit has it. */
+export async function readGuidance(from: Workspaces, source: Source, { guidance }: ProjectFile): Promise<Guidance> {
+  if (!guidance) return { text: '' };
+  return extractGuidance((await from.readFile(source, guidance.file)) ?? '', guidance.sections);
+}
 
 /** The named sections of a Markdown file, each with its subsections. */
 export function extractGuidance(markdown: string, titles: readonly string[]): Guidance {

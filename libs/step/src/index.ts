@@ -1,12 +1,7 @@
+export * from './standalone';
 export { Agents, type Question, type Reply } from './agents';
-export * from './command-output';
-export * from './dossier';
-export * from './excerpt';
-export * from './guidance';
-export * from './job';
-export * from './judged-change';
-export { renderPrompt, type Section } from './prompt';
-export * from './step-service';
-export * from './points';
-export { scanChange } from './scan-change';
-export { spellInvisible } from './unseen-changes';
+export { changeOf, guardDiffSize, protectionOf } from './change-guards';
+export { excerpt } from './excerpt';
+export { Job, stopped, type Outcome, type StepHandler } from './job';
+export { readRepairItems } from './repair-items';
+export { ENV, startStepService, type StepServiceOptions } from './step-service';

@@ -1,14 +1,6 @@
 import type { Progress } from '@andon/protocol';
-import {
-  nodeOf,
-  openStep,
-  type GuardRecord,
-  type Reason,
-  type Run,
-  type Step,
-  type StepResult,
-  type StepTrace,
-} from '@andon/run';
+import { nodeOf, openStep } from '@andon/run';
+import type { GuardRecord, Reason, Run, Step, StepResult, StepTrace } from '@andon/run';
 import type { WorkflowNode } from '@andon/workflow';
 import type { Environment } from '@andon/workspace';
 import type { Allowance } from './allowance';
@@ -29,7 +21,7 @@ export interface StepHandler {
 
 export const stopped = (reason: Reason): StepResult => ({ outcome: 'stopped', reason, report: reason.detail });
 
-/** A claimed step, and what it has gathered so far. The worker hands that in however the step ends. */
+/** A claimed step, and what it has gathered so far. The worker submits that however the step ends. */
 export class Job {
   readonly step: Step;
   readonly node: WorkflowNode | undefined;
@@ -59,9 +51,10 @@ export class Job {
   environment(setup = this.run.commands?.setup): Environment {
     if (!setup) throw new Error(`${this.run.id} has not been prepared.`);
     const { project, sandbox } = this.run.settings;
+    const { source, branch } = this.run;
     return {
-      source: this.run.source,
-      branch: this.run.branch,
+      source,
+      branch,
       setup,
       services: project.services,
       env: project.env,
@@ -76,8 +69,8 @@ export class Job {
   }
 
   /** Records what a guard examined, and gives its refusal if it made one. */
-  guard(record: GuardRecord): Reason | undefined {
-    this.guards.push(record);
-    return record.refusal;
+  guard(record: GuardRecord | undefined): Reason | undefined {
+    if (record) this.guards.push(record);
+    return record?.refusal;
   }
 }

@@ -11,7 +11,6 @@ import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { Agents } from './agents';
-import { Dossier } from './dossier';
 import { FullDiskHandler } from './full-disk';
 import type { StepHandler } from './job';
 import { HANDLER, SERVICE, Worker } from './worker';
@@ -66,7 +65,6 @@ export async function startStepService(
     { provide: HANDLER, useFactory: (own: StepHandler) => new FullDiskHandler(own, cacheDir), inject: [handler] },
     Agents,
     { provide: Credentials, useValue: new Credentials(env, bus, secrets, service) },
-    Dossier,
     Worker,
     ...ownProviders,
   ];

@@ -1,20 +1,8 @@
 import { Bus, log, Pulse, type Delivery } from '@andon/bus';
 import { CacheUse } from '@andon/cache';
-import {
-  ANSWER_MS,
-  HEARTBEAT_MS,
-  LEASE_MS,
-  subjects,
-  type ClaimMessage,
-  type ClaimReply,
-  type Heartbeat,
-  type HeartbeatReply,
-  type ReservationMessage,
-  type ReservationReply,
-  type ResultMessage,
-  type ResultReply,
-  type Work,
-} from '@andon/protocol';
+import { ANSWER_MS, HEARTBEAT_MS, LEASE_MS, subjects } from '@andon/protocol';
+import type { ClaimMessage, ClaimReply, Heartbeat, HeartbeatReply, ResultMessage, ResultReply } from '@andon/protocol';
+import type { ReservationMessage, ReservationReply, Work } from '@andon/protocol';
 import { openStep, runLeftMicroUsd, type Run, type StepEnding, type StepService } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
@@ -24,7 +12,7 @@ import { hostname } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { Allowance } from './allowance';
-import { endingOf, fitting } from './ending';
+import { limitSize, performStep } from './perform-step';
 import { Job, type StepHandler } from './job';
 
 export const SERVICE = Symbol('service');
@@ -33,8 +21,8 @@ export const HANDLER = Symbol('handler');
 const CLAIM_AGAIN_MS = 1000;
 const MOST_ACTIVITY_CHARACTERS = 200;
 /** How long a result is offered to an engine that is away. */
-const HAND_IN_MS = 600_000;
-const HAND_IN_WHILE_STOPPING_MS = 3000;
+const SUBMIT_MS = 600_000;
+const SUBMIT_WHILE_STOPPING_MS = 3000;
 
 type Lease = Pick<ResultMessage, 'runId' | 'token'>;
 
@@ -42,9 +30,9 @@ const isLeaseOf = (run: Pick<Run, 'id' | 'token'>, lease: Lease): boolean =>
   lease.runId === run.id && lease.token === run.token;
 
 /** A replica that is broken ends its steps quickly, and must not be first in line for more. */
-const isSound = (ending: StepEnding): boolean => ending.kind === 'finished' && ending.result.outcome !== 'stopped';
+const isHealthy = (ending: StepEnding): boolean => ending.kind === 'finished' && ending.result.outcome !== 'stopped';
 
-/** Claims steps, keeps their leases alive and hands in their results, for any step service. */
+/** Claims steps, keeps their leases alive and submits their results, for any step service. */
 @Injectable()
 export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly id = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
@@ -118,12 +106,9 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     log.info({ runId: run.id, step: job.step.step, token: run.token, service: this.service }, 'Performing a step');
     if (this.stoppingSinceMs) controller.abort();
     try {
-      const ending = await this.cacheUse.during(() => endingOf(job, this.handler, this.texts, this.secrets));
-      const { refusal, next } = await this.handIn({
-        runId: run.id,
-        token: run.token,
-        ending: fitting(ending, this.bus.mostBytes),
-      });
+      const ending = await this.cacheUse.during(() => performStep(job, this.handler, this.texts, this.secrets));
+      const result = { runId: run.id, token: run.token, ending: limitSize(ending, this.bus.mostBytes) };
+      const { refusal, next } = await this.submitResult(result);
       if (refusal) log.info({ runId: run.id }, 'A result came too late and was dropped');
       return next;
     } catch (error) {
@@ -154,9 +139,9 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** An offer that stands by could be granted a lease, so only the first does. */
-  private handIn(message: ResultMessage): Promise<ResultReply> {
+  private submitResult(message: ResultMessage): Promise<ResultReply> {
     const subject = subjects.results(this.service);
-    const standby = !this.draining && isSound(message.ending) ? this.id : undefined;
+    const standby = !this.draining && isHealthy(message.ending) ? this.id : undefined;
     const first = this.askForStep<ResultReply>(subject, { ...message, standby });
     // The retries cost a good part of a step that does nothing, so they are set up only when needed.
     return first.catch(() =>
@@ -164,8 +149,8 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
         retries: Infinity,
         minTimeout: 100,
         maxTimeout: 1000,
-        maxRetryTime: HAND_IN_MS,
-        shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < HAND_IN_WHILE_STOPPING_MS,
+        maxRetryTime: SUBMIT_MS,
+        shouldRetry: () => !this.stoppingSinceMs || Date.now() - this.stoppingSinceMs < SUBMIT_WHILE_STOPPING_MS,
       }),
     );
   }
@@ -180,7 +165,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** A step whose claim was granted unheard goes back at once, and is neither charged nor counted as a crash. */
-  private async returnUnheard(leases: HeartbeatReply['unlisted']): Promise<void> {
+  private async releaseUnknownLeases(leases: HeartbeatReply['unlisted']): Promise<void> {
     await Promise.allSettled(this.claiming);
     // By the next turn, each lease that an answer held has become a job.
     await nextTurn();
@@ -193,7 +178,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** The engine may have given these steps to another worker by now, and would never learn what they spend. */
-  private stopUnheardSpending(): void {
+  private stopSpendingWithoutEngine(): void {
     if (Date.now() - this.heardAtMs < LEASE_MS) return;
     for (const [{ step }, controller] of this.jobs) if (step.lease?.allowanceMicroUsd) controller.abort();
   }
@@ -209,7 +194,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     const { revoked, unlisted } = await this.bus
       .ask<HeartbeatReply>(subjects.heartbeats(this.service), heartbeat, HEARTBEAT_MS)
       .catch((error: unknown) => {
-        this.stopUnheardSpending();
+        this.stopSpendingWithoutEngine();
         throw error;
       });
     this.heardAtMs = Date.now();
@@ -217,7 +202,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
       if (revoked.some((lease) => isLeaseOf(run, lease))) controller.abort();
     }
     if (unlisted.length === 0) return;
-    const returning = this.returnUnheard(unlisted).catch((error: unknown) => log.debug(error));
+    const returning = this.releaseUnknownLeases(unlisted).catch((error: unknown) => log.debug(error));
     // The next beat must not wait for it.
     if (leaving) await returning;
   }

@@ -1,21 +1,12 @@
 import { fromRoot, listPaths, MAX_DIFF_CHARACTERS, touchedPaths } from '@andon/guards';
 import { roleOf, type Change, type RecordedChange } from '@andon/run';
-import {
-  Agents,
-  Dossier,
-  stopped,
-  Job,
-  type Outcome,
-  type Question,
-  type Section,
-  type StepHandler,
-} from '@andon/step';
+import { Agents, stopped, Job, type Outcome, type Question, type Section, type StepHandler } from '@andon/step';
 import { Texts } from '@andon/store';
 import { writerAnswerSchema, type WriterAnswer } from '@andon/workflow';
 import { Workspaces, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { droppedFiles, inheritedChange } from './dropped-files';
-import { HandIn } from './hand-in';
+import { Committer } from './committer';
 import { WriteRules } from './write-rules';
 
 const NO_PLAN = 'The workflow has no planner, so nothing held the writer to a list of files.';
@@ -27,8 +18,7 @@ const PUT_BACK =
 export class CoderStep implements StepHandler {
   constructor(
     private readonly agents: Agents,
-    private readonly dossier: Dossier,
-    private readonly handIn: HandIn,
+    private readonly committer: Committer,
     private readonly texts: Texts,
     private readonly workspaces: Workspaces,
   ) {}
@@ -38,14 +28,15 @@ export class CoderStep implements StepHandler {
     const rules = new WriteRules(job, tracked);
     const { start, putBack } = await this.startOf(job);
     const allowed = await this.allowedNow(job, tracked, start);
+    const question = await this.question(job, rules, allowed !== undefined, putBack);
     const work = async (workspace: Workspace): Promise<Outcome> => {
       for (const path of rules.scope?.planned ?? []) workspace.keep(path);
       workspace.watchLockfiles(rules.lockfiles);
-      const reply = await this.agents.askIn(workspace, job, this.question(job, rules, allowed !== undefined, putBack));
+      const reply = await this.agents.askIn(workspace, job, question);
       const built = 'answer' in reply && reply.answer.status === 'built';
       // With any other status, `files` may be those that it asks for.
       const claimed = built ? reply.answer.files.map(fromRoot) : [];
-      const receipt = await this.handIn.take(job, workspace, { rules, start, finished: built, claimed });
+      const committed = await this.committer.commit(job, workspace, { rules, start, finished: built, claimed });
       if ('fault' in reply) {
         // The fault is why the run stops. A refusal of its half-done work only means that this is not built on.
         for (const guard of job.guards) if (guard.refusal) guard.sentBack = true;
@@ -53,9 +44,9 @@ export class CoderStep implements StepHandler {
       }
 
       const { answer, report } = reply;
-      const notes = [...receipt.notes, ...(rules.scope ? [] : [NO_PLAN])];
+      const notes = [...committed.notes, ...(rules.scope ? [] : [NO_PLAN])];
       if (putBack.length > 0) notes.push(`Put back, as only an earlier plan named them: ${listPaths(putBack)}.`);
-      if (receipt.refusal) return { outcome: 'stopped', reason: receipt.refusal, report, notes };
+      if (committed.refusal) return { outcome: 'stopped', reason: committed.refusal, report, notes };
       if (answer.status !== 'cannot_build') return { outcome: built ? 'passed' : 'needs_files', report, notes };
       return stopped({ code: 'cannot_build', message: 'The writer stopped rather than guess.', detail: report });
     };
@@ -78,37 +69,39 @@ export class CoderStep implements StepHandler {
   ): Promise<RecordedChange | undefined> {
     const refused = run.newestChange?.refused ? run.newestChange : undefined;
     if (!refused) return undefined;
-    const [whole, own] = [
-      await this.workspaces.diff(run.source, refused),
-      await this.workspaces.diff(run.source, refused, start),
-    ];
-    const rehearsal = new Job(run, signal, () => undefined);
-    return new WriteRules(rehearsal, tracked).judge(whole, own, refused.handEdited ?? []) ? undefined : refused;
+    const whole = await this.workspaces.diff(run.source, refused);
+    const own = await this.workspaces.diff(run.source, refused, start);
+    const dryRun = new Job(run, signal, () => undefined);
+    return new WriteRules(dryRun, tracked).judge(whole, own, refused.handEdited ?? []) ? undefined : refused;
   }
 
-  private question(job: Job, rules: WriteRules, allowed: boolean, putBack: readonly string[]): Question<WriterAnswer> {
-    const { dossier } = this;
+  private async question(
+    job: Job,
+    rules: WriteRules,
+    allowed: boolean,
+    putBack: string[],
+  ): Promise<Question<WriterAnswer>> {
     const work = roleOf(job.run, job.step) === 'TESTS' ? 'Write the tests for this change.' : 'Make the change.';
     return {
       answerSchema: writerAnswerSchema,
       sections: [
-        dossier.ticket(job),
-        dossier.baseChecks(job),
-        dossier.triage(job),
-        dossier.plan(job),
-        dossier.earlierFindings(job),
-        dossier.diffSoFar(job),
+        'ticket',
+        'baseChecks',
+        'triage',
+        'plan',
+        'earlierFindings',
+        'diffSoFar',
         putBack.length > 0 ? { name: 'put-back', introduction: PUT_BACK, content: putBack.join('\n') } : undefined,
-        dossier.conflicts(job),
-        dossier.claim(job),
-        this.refusedDiff(job, allowed),
-        dossier.setbacks(job),
-        dossier.answers(job),
+        'conflicts',
+        'writerSummary',
+        await this.refusedDiff(job, allowed),
+        'feedback',
+        'answers',
       ],
       task:
         job.run.change || allowed ? `${work} Your working tree holds the work so far. Keep what is right in it.` : work,
       refuseWrite: (path) => rules.refuse(path),
-      digest: ({ summary, files }) => ({
+      summarize: ({ summary, files }) => ({
         summary: files.length > 0 ? `${summary}\nFiles: ${files.join(', ')}` : summary,
       }),
     };

@@ -1,7 +1,7 @@
 import type { RunningService, ServiceOptions } from '@andon/bus';
 import { startStepService } from '@andon/step';
 import { CoderStep } from './coder.step';
-import { HandIn } from './hand-in';
+import { Committer } from './committer';
 
 export const start = (options: ServiceOptions): Promise<RunningService> =>
-  startStepService('coder', CoderStep, options, [HandIn]);
+  startStepService('coder', CoderStep, options, [Committer]);

@@ -1,23 +1,9 @@
 import type { Diff } from '@andon/git';
-import {
-  checkLinks,
-  checkLockfiles,
-  checkProtectedPaths,
-  checkRolePaths,
-  checkScope,
-  listPaths,
-  pathKindOf,
-  protectionTest,
-  scopeTest,
-  testPathTest,
-  touchedPaths,
-  wrongKind,
-  type PathKind,
-  type PathTest,
-  type Scope,
-} from '@andon/guards';
+import { checkLinks, checkLockfiles, checkProtectedPaths, checkRolePaths, checkScope } from '@andon/guards';
+import { listPaths, pathKindOf, scopeTest, testPathTest, touchedPaths } from '@andon/guards';
+import type { PathKind, PathTest, Scope } from '@andon/guards';
 import { conflictedPaths, currentPlan, roleOf, type GuardRecord, type Reason } from '@andon/run';
-import { guardDiffSize, guardLostBytes, protectionOf, type Job } from '@andon/step';
+import { guardDiffSize, lostBytesRecord, protectionOf, refusePath, type Job } from '@andon/step';
 import type { LockfileRules } from '@andon/workspace';
 import { droppedFiles } from './dropped-files';
 
@@ -44,9 +30,8 @@ export class WriteRules {
 
   refuse(path: string): string | undefined {
     const { run } = this.job;
-    if (protectionTest(protectionOf(run))(path)) return `${path} is a protected path, which no agent may change.`;
-    if (this.kind && !this.kind.has(path)) return wrongKind(path, this.kind);
-    if (!this.scope || scopeTest(this.scope)(path)) return undefined;
+    const refusal = refusePath(path, protectionOf(run), this.kind);
+    if (refusal || !this.scope || scopeTest(this.scope)(path)) return refusal;
     // What a pull request already changes can be put back as the base has it.
     if (run.change?.files.includes(path) && !this.dropped.includes(path)) return undefined;
     return `${path} is not among the plan's files. If the change needs it, answer needs_files and name it.`;
@@ -72,7 +57,7 @@ export class WriteRules {
       (scope && written.length > 0 ? job.guard(checkScope(written, scope)) : undefined) ??
       job.guard(this.checkLockfiles(paths, handEdited)) ??
       job.guard(checkLinks(whole.files)) ??
-      guardLostBytes(job, whole) ??
+      job.guard(lostBytesRecord(whole)) ??
       guardDiffSize(job, whole)
     );
   }

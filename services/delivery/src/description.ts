@@ -10,7 +10,7 @@ import {
   type Run,
   type Step,
 } from '@andon/run';
-import { changeOf, readPoints } from '@andon/step';
+import { changeOf, readRepairItems } from '@andon/step';
 import { Texts } from '@andon/store';
 import { planAnswerSchema, repairPlanAnswerSchema } from '@andon/workflow';
 import { Injectable } from '@nestjs/common';
@@ -62,7 +62,7 @@ export class Description {
     return renderReplies({
       runId: run.id,
       commit: changeOf(run).commit,
-      points: await readPoints(this.texts, run),
+      points: await readRepairItems(this.texts, run),
       replies,
     });
   }

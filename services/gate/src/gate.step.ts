@@ -1,13 +1,4 @@
-import {
-  Agents,
-  changeOf,
-  Dossier,
-  guardDiffSize,
-  stopped,
-  type Job,
-  type Outcome,
-  type StepHandler,
-} from '@andon/step';
+import { Agents, changeOf, guardDiffSize, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { gateAnswerSchema } from '@andon/workflow';
 import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
@@ -19,7 +10,6 @@ const OUTCOMES = { accept: 'passed', reject: 'failed', needs_human: 'needs_human
 export class GateStep implements StepHandler {
   constructor(
     private readonly agents: Agents,
-    private readonly dossier: Dossier,
     private readonly workspaces: Workspaces,
   ) {}
 
@@ -27,7 +17,6 @@ export class GateStep implements StepHandler {
     // No model is asked: none may overrule a missing review.
     if (job.step.escalation) return { outcome: 'stopped', reason: job.step.escalation };
 
-    const { dossier } = this;
     const change = changeOf(job.run);
     const diff = await this.workspaces.diff(job.run.source, change);
     const refusal = guardDiffSize(job, diff);
@@ -36,18 +25,18 @@ export class GateStep implements StepHandler {
     const reply = await this.agents.ask(job, {
       answerSchema: gateAnswerSchema,
       sections: [
-        dossier.ticket(job),
-        dossier.triage(job),
-        dossier.plan(job),
-        dossier.earlierFindings(job),
-        dossier.claim(job),
-        dossier.diff(job, diff),
-        dossier.checks(job),
-        dossier.reviews(job),
-        dossier.answers(job),
+        'ticket',
+        'triage',
+        'plan',
+        'earlierFindings',
+        'writerSummary',
+        { diff },
+        'checks',
+        'reviews',
+        'answers',
       ],
       task: 'Decide whether this exact change goes to a person as ready. Your tools show the repository with it applied.',
-      digest: ({ summary, findings }) => ({ summary, findings }),
+      summarize: ({ summary, findings }) => ({ summary, findings }),
     });
     if ('fault' in reply) return reply.fault;
     return { outcome: OUTCOMES[reply.answer.verdict], commit: change.commit, report: reply.report };

@@ -4,8 +4,8 @@ import type { Change, Evidence, Reason, StepResult } from '@andon/run';
 import { Agents, changeOf, stopped, type Job, type Outcome, type Question, type Reply } from '@andon/step';
 import { ArtifactStore, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import type { Opener, Way } from './means';
-import { checkOpened, type Brief } from './verdicts';
+import type { Opener, Launch } from './product-launcher';
+import { checkOpened, type ReviewKind } from './verdicts';
 
 const MINUTES = 25;
 const TURNS = 60;
@@ -33,17 +33,18 @@ export class ProductReview {
     private readonly texts: Texts,
   ) {}
 
-  async perform<Answer>(job: Job, way: Way, brief: Brief<Answer>, sections: Sections): Promise<Outcome> {
+  async perform<Answer>(job: Job, launch: Launch, kind: ReviewKind<Answer>, sections: Sections): Promise<Outcome> {
     try {
       job.report('starting the product');
-      const reply = await this.using(job, changeOf(job.run), way.change, async (product) => {
+      const reply = await this.using(job, changeOf(job.run), launch.change, async (product) => {
         // An error that the base gives too is not the change's, and may leave the changed pages usable.
-        if (product.flaw && !(await this.tryBase(job, way, ({ flaw }) => flaw)))
-          return { fault: await this.blame(job, way, product.flaw) };
-        return this.ask(job, product, brief, sections);
+        if (product.flaw && !(await this.tryBase(job, launch, ({ flaw }) => flaw)))
+          return { fault: await this.startFailed(job, launch, product.flaw) };
+        return this.ask(job, product, kind, sections);
       });
-      if (reply instanceof AppFailure) return await this.blame(job, way, reply, await this.tryBase(job, way));
-      return 'fault' in reply ? reply.fault : await this.conclude(job, way, brief, reply);
+      if (reply instanceof AppFailure)
+        return await this.startFailed(job, launch, reply, await this.tryBase(job, launch));
+      return 'fault' in reply ? reply.fault : await this.conclude(job, launch, kind, reply);
     } catch (error) {
       if (!(error instanceof ProductFault)) throw error;
       return stopped(await this.reasonOf(error.message, error.log));
@@ -68,14 +69,14 @@ export class ProductReview {
   private async ask<Answer>(
     job: Job,
     product: Product<unknown>,
-    brief: Brief<Answer>,
+    kind: ReviewKind<Answer>,
     sections: Sections,
   ): Promise<Answered<Answer> | { fault: Outcome }> {
     const bounds = `You have ${TURNS} turns and ${MINUTES} minutes, and must answer within them. An approval counts only if you have opened the product.`;
     const reply = await this.agents.ask(job, {
-      ...brief,
+      ...kind,
       sections,
-      task: [product.briefing, brief.task, bounds].join('\n\n'),
+      task: [product.briefing, kind.task, bounds].join('\n\n'),
       product,
       limits: { turns: TURNS, timeoutMs: MINUTES * 60_000 },
     });
@@ -85,15 +86,15 @@ export class ProductReview {
 
   private async conclude<Answer>(
     job: Job,
-    way: Way,
-    brief: Brief<Answer>,
+    launch: Launch,
+    kind: ReviewKind<Answer>,
     { answer, report, use }: Answered<Answer>,
   ): Promise<StepResult> {
-    const verdict = brief.verdictOf(answer);
-    const before = await this.retraceOnBase(job, way, use.visits);
+    const verdict = kind.verdictOf(answer);
+    const before = await this.retraceOnBase(job, launch, use.visits);
     const evidence = [...(await this.store(before.pictures, 'base')), ...(await this.store(use.pictures, 'change'))];
     const seen =
-      use.opened > 0 ? `used the running product, through ${way.subject}` : 'never opened the running product';
+      use.opened > 0 ? `used the running product, through ${launch.subject}` : 'never opened the running product';
     const judged = {
       commit: changeOf(job.run).commit,
       report,
@@ -107,7 +108,7 @@ export class ProductReview {
       return { ...judged, outcome: 'stopped', reason: await this.reasonOf(message, logs) };
     }
     if (use.crashLog !== undefined) {
-      const { summary, findings } = brief.digest(answer);
+      const { summary, findings } = kind.summarize(answer);
       const crash = `The app ended while it was in use. Its log:\n${use.crashLog}`;
       const full = await this.texts.putReport({
         summary: `${crash}\n\nThe reviewer: ${summary}`,
@@ -126,15 +127,15 @@ export class ProductReview {
   /** The base shows whether it is the change that keeps the app from answering. */
   private async tryBase(
     job: Job,
-    way: Way,
+    launch: Launch,
     examine?: (product: Product<unknown>) => AppFailure | undefined,
   ): Promise<AppFailure | undefined> {
     job.report('starting the base, for comparison');
-    return way.base && this.using(job, undefined, way.base, (product) => Promise.resolve(examine?.(product)));
+    return launch.base && this.using(job, undefined, launch.base, (product) => Promise.resolve(examine?.(product)));
   }
 
-  private async blame(job: Job, way: Way, failure: AppFailure, onBase?: AppFailure): Promise<StepResult> {
-    const summary = `There was nothing to review: ${way.subject} ${failure.message}.`;
+  private async startFailed(job: Job, launch: Launch, failure: AppFailure, onBase?: AppFailure): Promise<StepResult> {
+    const summary = `There was nothing to review: ${launch.subject} ${failure.message}.`;
     const logs = [`With the change:\n${failure.log}`, ...(onBase ? [`On the base:\n${onBase.log}`] : [])].join('\n\n');
     job.trace.log = await this.texts.put(logs);
     if (onBase) {
@@ -142,17 +143,17 @@ export class ProductReview {
         'Check `ui.start`, `ui.port` and `env` in andon.yaml, or raise `browser.appSeconds` in config.yaml.';
       return stopped(await this.reasonOf(`${summary} It does not start on the base commit either. ${remedy}`, logs));
     }
-    const cause = way.base ? 'It answers on the base commit, so the change has broken it.' : 'The change brings it.';
+    const cause = launch.base ? 'It answers on the base commit, so the change has broken it.' : 'The change brings it.';
     const report = await this.texts.putReport({ summary: `${summary} ${cause} Its log:\n${failure.log}` });
     return { outcome: 'failed', commit: changeOf(job.run).commit, report };
   }
 
   /** The pictures only illustrate, so a base that does not start costs no verdict. */
-  private async retraceOnBase(job: Job, way: Way, visits: unknown[]): Promise<Retraced> {
+  private async retraceOnBase(job: Job, launch: Launch, visits: unknown[]): Promise<Retraced> {
     const none = { pictures: [], withheld: 0, notes: [] };
-    if (!way.base || visits.length === 0) return none;
+    if (!launch.base || visits.length === 0) return none;
     job.report('taking pictures of the base');
-    const use = await this.using(job, undefined, way.base, async (product) => {
+    const use = await this.using(job, undefined, launch.base, async (product) => {
       await product.retrace(visits);
       return product.finish();
     }).catch((error: unknown) => {

@@ -1,32 +1,21 @@
-import type { Diff } from '@andon/git';
 import { roleOf, type Reason } from '@andon/run';
-import {
-  Agents,
-  changeOf,
-  Dossier,
-  guardDiffSize,
-  stopped,
-  type Job,
-  type Outcome,
-  type Section,
-  type StepHandler,
-} from '@andon/step';
+import { Agents, changeOf, guardDiffSize, stopped, type Job, type Outcome, type StepHandler } from '@andon/step';
 import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
-import { Means } from './means';
+import { ProductLauncher } from './product-launcher';
 import { ProductReview } from './product-review';
 import { ACCEPTANCE, REVIEW } from './verdicts';
 
 const NO_BROWSER = 'This review read the diff and the source. It had no browser and did not see the running product.';
-const NAME_A_WAY = 'Name the command that serves it as `ui.start` in andon.yaml, or a `driver` in config.yaml';
+const HOW_TO_START = 'Name the command that serves it as `ui.start` in andon.yaml, or a `driver` in config.yaml';
 
 const NOTHING_TO_OPEN: Reason = {
   code: 'environment_fault',
-  message: `The change touches the interface, and Andon found no way to start the product. ${NAME_A_WAY}. If there is nothing to start, \`ui: { start: false }\` asks for a review of the source alone.`,
+  message: `The change touches the interface, and Andon found no way to start the product. ${HOW_TO_START}. If there is nothing to start, \`ui: { start: false }\` asks for a review of the source alone.`,
 };
 const NOTHING_TO_ACCEPT: Reason = {
   code: 'acceptance_unverified',
-  message: `Acceptance means using the running product, and Andon has no way to start it. ${NAME_A_WAY}, and run \`andon retry\`. An answer alone helps only once the product runs.`,
+  message: `Acceptance means using the running product, and Andon has no way to start it. ${HOW_TO_START}, and run \`andon retry\`. An answer alone helps only once the product runs.`,
 };
 
 /** Read-only reviews. A reviewer is not shown the writer's account or other verdicts, so that it forms its own. */
@@ -34,8 +23,7 @@ const NOTHING_TO_ACCEPT: Reason = {
 export class ReviewerStep implements StepHandler {
   constructor(
     private readonly agents: Agents,
-    private readonly dossier: Dossier,
-    private readonly means: Means,
+    private readonly launcher: ProductLauncher,
     private readonly productReview: ProductReview,
     private readonly workspaces: Workspaces,
   ) {}
@@ -47,33 +35,20 @@ export class ReviewerStep implements StepHandler {
     if (refusal) return stopped(refusal);
 
     const role = roleOf(job.run, job.step);
-    const way = role === 'UX' || role === 'ACCEPT' ? await this.means.choose(job, diff) : undefined;
-    if (typeof way === 'string' && role === 'ACCEPT') return stopped(NOTHING_TO_ACCEPT);
-    if (way === 'unknown') return stopped(NOTHING_TO_OPEN);
-    const sections = await this.sectionsOf(job, diff);
-    if (typeof way === 'object') {
+    const launch = role === 'UX' || role === 'ACCEPT' ? await this.launcher.choose(job, diff) : undefined;
+    if (typeof launch === 'string' && role === 'ACCEPT') return stopped(NOTHING_TO_ACCEPT);
+    if (launch === 'unknown') return stopped(NOTHING_TO_OPEN);
+    const sections = ['ticket', 'answers', 'plan', 'earlierFindings', 'checks', { diff }] as const;
+    if (typeof launch === 'object') {
       return role === 'ACCEPT'
-        ? this.productReview.perform(job, way, ACCEPTANCE, sections)
-        : this.productReview.perform(job, way, REVIEW, sections);
+        ? this.productReview.perform(job, launch, ACCEPTANCE, sections)
+        : this.productReview.perform(job, launch, REVIEW, sections);
     }
 
-    const task = way ? `There is no running product, so you have only the source. ${REVIEW.task}` : REVIEW.task;
+    const task = launch ? `There is no running product, so you have only the source. ${REVIEW.task}` : REVIEW.task;
     const reply = await this.agents.ask(job, { ...REVIEW, sections, task });
     if ('fault' in reply) return reply.fault;
     const outcome = reply.answer.verdict === 'approved' ? 'passed' : 'failed';
-    return { outcome, commit: change.commit, report: reply.report, notes: way ? [NO_BROWSER] : [] };
-  }
-
-  private async sectionsOf(job: Job, diff: Diff): Promise<(Section | undefined)[]> {
-    const { dossier } = this;
-    const entries = await Promise.all([
-      dossier.ticket(job),
-      dossier.answers(job),
-      dossier.plan(job),
-      dossier.earlierFindings(job),
-      dossier.checks(job),
-      dossier.diff(job, diff),
-    ]);
-    return entries.flat();
+    return { outcome, commit: change.commit, report: reply.report, notes: launch ? [NO_BROWSER] : [] };
   }
 }

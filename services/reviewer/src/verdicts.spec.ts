@@ -19,8 +19,8 @@ it.each([
 });
 
 it('always tells people whether the result is usable', () => {
-  expect(ACCEPTANCE.digest(answer([])).summary).toBe('The result is usable. Nothing was checked.');
-  expect(ACCEPTANCE.digest(answer(['fail'], false)).summary).toBe(
+  expect(ACCEPTANCE.summarize(answer([])).summary).toBe('The result is usable. Nothing was checked.');
+  expect(ACCEPTANCE.summarize(answer(['fail'], false)).summary).toBe(
     'The result is not usable.\nFail: It saves. (I clicked.)',
   );
 });

@@ -7,23 +7,23 @@ export type Acceptance = z.infer<typeof acceptanceAnswerSchema>;
 export type Verdict = 'approved' | 'changes_requested' | 'unverified';
 
 /** What one role is asked about the running product, and how its answer is read. */
-export interface Brief<Answer> extends Pick<Question<Answer>, 'answerSchema' | 'task' | 'digest'> {
+export interface ReviewKind<Answer> extends Pick<Question<Answer>, 'answerSchema' | 'task' | 'summarize'> {
   verdictOf(answer: Answer): Verdict;
 }
 
-export const REVIEW: Brief<z.infer<typeof reviewAnswerSchema>> = {
+export const REVIEW: ReviewKind<z.infer<typeof reviewAnswerSchema>> = {
   answerSchema: reviewAnswerSchema,
   task: 'Review this change. Your tools show the repository with the change applied.',
-  digest: ({ summary, findings }) => ({ summary, findings }),
+  summarize: ({ summary, findings }) => ({ summary, findings }),
   verdictOf: ({ verdict }) => verdict,
 };
 
 const RESULTS = { pass: 'Pass', fail: 'Fail', could_not_verify: 'Could not verify' };
 
-export const ACCEPTANCE: Brief<Acceptance> = {
+export const ACCEPTANCE: ReviewKind<Acceptance> = {
   answerSchema: acceptanceAnswerSchema,
   task: 'List what must be true for a user if the ticket is met, and check each in the running product.',
-  digest: ({ checks, usable, findings }) => ({
+  summarize: ({ checks, usable, findings }) => ({
     summary: [
       `The result is ${usable ? 'usable' : 'not usable'}.${checks.length === 0 ? ' Nothing was checked.' : ''}`,
       ...checks.map(({ claim, result, evidence }) => `${RESULTS[result]}: ${claim} (${evidence})`),

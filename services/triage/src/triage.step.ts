@@ -1,15 +1,6 @@
 import { checkCitations, fromRoot } from '@andon/guards';
 import type { GuardRecord } from '@andon/run';
-import {
-  Agents,
-  Dossier,
-  stopped,
-  type Job,
-  type Outcome,
-  type Reply,
-  type Section,
-  type StepHandler,
-} from '@andon/step';
+import { Agents, stopped, type Job, type Outcome, type Section, type StepHandler } from '@andon/step';
 import { triageAnswerSchema, type TriageAnswer } from '@andon/workflow';
 import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
@@ -25,12 +16,18 @@ const MAX_CITED_BYTES = 32 * 2 ** 20;
 export class TriageStep implements StepHandler {
   constructor(
     private readonly agents: Agents,
-    private readonly dossier: Dossier,
     private readonly workspaces: Workspaces,
   ) {}
 
   async perform(job: Job, sentBack?: Section): Promise<Outcome> {
-    const reply = await this.ask(job, sentBack);
+    const reply = await this.agents.ask(job, {
+      answerSchema: triageAnswerSchema,
+      sections: ['ticket', 'baseChecks', 'answers', sentBack],
+      task: 'Find out whether this ticket is true of this repository, and give your verdict with its evidence.',
+      summarize: ({ summary, evidence }) => ({
+        summary: [summary, ...evidence.map(({ file, line, note }) => `${file}:${line} ${note}`)].join('\n'),
+      }),
+    });
     if ('fault' in reply) return reply.fault;
     const { answer, report } = reply;
 
@@ -45,31 +42,16 @@ export class TriageStep implements StepHandler {
         content: `${record.refusal.message}\n${JSON.stringify(answer)}`,
       });
     }
-    const refusal = record && job.guard(record);
+    const refusal = job.guard(record);
     if (refusal) return stopped(refusal);
     if (answer.verdict === 'confirmed') return { outcome: 'passed', report };
     return stopped({ code: answer.verdict, message: QUESTIONS[answer.verdict], detail: report });
   }
 
-  private ask(job: Job, sentBack?: Section): Promise<Reply<TriageAnswer>> {
-    const { dossier } = this;
-    return this.agents.ask(job, {
-      answerSchema: triageAnswerSchema,
-      sections: [dossier.ticket(job), dossier.baseChecks(job), dossier.answers(job), sentBack],
-      task: 'Find out whether this ticket is true of this repository, and give your verdict with its evidence.',
-      digest: ({ summary, evidence }) => ({
-        summary: [summary, ...evidence.map(({ file, line, note }) => `${file}:${line} ${note}`)].join('\n'),
-      }),
-    });
-  }
-
-  private async checkEvidence({ run }: Job, { evidence }: TriageAnswer): Promise<GuardRecord> {
+  private async checkEvidence({ run: { source, change } }: Job, { evidence }: TriageAnswer): Promise<GuardRecord> {
     const lengths = new Map<string, number | undefined>();
     for (const file of new Set(evidence.map((place) => place.file))) {
-      const text = await this.workspaces.readFile(run.source, fromRoot(file), {
-        change: run.change,
-        maxBytes: MAX_CITED_BYTES,
-      });
+      const text = await this.workspaces.readFile(source, fromRoot(file), { change, maxBytes: MAX_CITED_BYTES });
       lengths.set(file, text?.replace(/\n$/, '').split('\n').length);
     }
     return checkCitations(evidence.map(({ file, line }) => ({ file, line, lines: lengths.get(file) })));

@@ -1,17 +1,16 @@
 import { EXIT, Refusal } from '@andon/home';
 import { requireLinux } from '@andon/host/platform';
+import type { AgentOptions } from '@andon/standalone-agent';
+import { AGENT_EXIT } from '@andon/standalone-agent/exit-codes';
 import type { Command } from 'commander';
-import { AGENT_EXIT } from '../agent/exit-codes';
-import type { AgentOptions } from '../agent/request';
-import { untilSignalled } from '../shutdown';
+import { interruptSignal } from '../interrupt';
+import { readTextFile } from '../runs/text-file';
 import { note, printJson } from '../terminal/output';
 import { shellWord } from '../terminal/text';
 import { counted, dollars } from '../terminal/units';
 import { command, filled, type JsonOption, wholeNumber } from './define';
 
 const SECONDS_A_DAY = 86_400;
-/** Reported around every model call. */
-const QUIET_ACTIVITIES = ['thinking', 'reading the answer'];
 
 /** Here 2 means a timeout, so what other commands refuse with 2 gets 5. */
 function asBadArguments(error: unknown): never {
@@ -21,15 +20,21 @@ function asBadArguments(error: unknown): never {
 
 async function ask(roleName: string, options: AgentOptions & JsonOption): Promise<Refusal | undefined> {
   requireLinux();
-  const request = await (await import('../agent/request')).readRequest(roleName, options);
-  const stop = new AbortController();
-  void untilSignalled().then(() => stop.abort(new Refusal('interrupted', 'The agent was stopped.', EXIT.interrupted)));
-  const { callAgent } = await import('../agent/call');
-  const { agent, reply, usage, patch } = await callAgent({
+  const { readRequest, callAgent } = await import('@andon/standalone-agent');
+  const request = await readRequest(roleName, options, {
+    env: process.env,
+    note,
+    readPrompt: () => (process.stdin.isTTY ? undefined : readTextFile('-', 'prompt')),
+    onHiddenText: ({ comments, characters }) =>
+      note(
+        `Note: ${counted(comments, 'hidden part')} and ${counted(characters, 'invisible character')} were removed from the prompt.`,
+      ),
+  });
+  const { agent, answer, refusal, usage, patch } = await callAgent({
     ...request,
-    patchFile: options.patch,
-    signal: stop.signal,
-    onActivity: (activity) => void (QUIET_ACTIVITIES.includes(activity) || note(`  ${activity}`)),
+    signal: interruptSignal('The agent was stopped.'),
+    // That one is reported before every model call.
+    onActivity: (activity) => void (activity === 'thinking' || note(`  ${activity}`)),
   });
 
   const { role } = request;
@@ -43,9 +48,9 @@ async function ask(roleName: string, options: AgentOptions & JsonOption): Promis
     );
   }
   if (patch?.lockfilesStale) note('The lockfiles could not be updated to match the manifests. Do that yourself.');
-  if ('refusal' in reply) return reply.refusal;
+  if (refusal) return refusal;
   const details = { role, agent: name, executor, model, costUsd, costEstimated: usage.estimated, patch: patch ?? null };
-  printJson(options.json ? { answer: reply.answer, ...details } : reply.answer);
+  printJson(options.json ? { answer, ...details } : answer);
   return undefined;
 }
 

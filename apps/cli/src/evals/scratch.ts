@@ -7,7 +7,7 @@ import { Workspaces } from '@andon/workspace';
 import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { folderArtifacts } from '../agent/folder-artifacts';
+import { folderArtifacts } from '@andon/host/scratch';
 import { readConfig } from '@andon/host/settings';
 
 /** A private folder for one command, and the sandbox in which it runs hidden tests. */
@@ -21,7 +21,7 @@ export interface Scratch {
 }
 
 function scratchIn(folder: string, config: Config, signal: AbortSignal, server?: Pick<Artifacts, 'read'>): Scratch {
-  const local = folderArtifacts(folder);
+  const local = folderArtifacts(folder, undefined);
   const artifacts: Artifacts = {
     put: (content) => local.put(content),
     read: (hash) => (server && !existsSync(join(folder, hash)) ? server : local).read(hash),

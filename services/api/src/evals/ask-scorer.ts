@@ -1,8 +1,8 @@
-import { createExecutor, type Toolbox } from '@andon/agent';
 import { chooseExecutor, placeAgent } from '@andon/agent/choose';
 import type { ScorerDefinition } from '@andon/library';
 import { NO_USAGE, type Usage } from '@andon/run';
 import type { Config } from '@andon/settings';
+import { askAgent } from '@andon/step/standalone';
 import type { GradingQuestion } from './grading-question';
 import type { Entry } from './score-book';
 import { GRADING_TIMEOUT_MS } from './scoring-claims';
@@ -27,12 +27,6 @@ export interface Reply extends Pick<Entry, 'grade' | 'model'> {
   usage: Usage;
 }
 
-const noTools = (): Toolbox => ({
-  definitions: [],
-  calls: [],
-  call: () => Promise.resolve({ content: 'A scorer has no tools.', isError: true }),
-});
-
 export async function askScorer({ scorer, question, config, env, ...call }: Asking): Promise<Reply> {
   const executor = await chooseExecutor(config.executor, env, config);
   if (!executor.ok) return { model: scorer.model, explanation: executor.message, usage: NO_USAGE };
@@ -45,12 +39,15 @@ export async function askScorer({ scorer, question, config, env, ...call }: Aski
   if (!placed.ok) return { model: scorer.model, explanation: placed.message, usage: NO_USAGE };
   const { model } = placed;
 
-  const result = await createExecutor(executor.name, env, config.executors).run({
+  const result = await askAgent({
     ...call,
     ...question,
     role: ROLE,
     model,
-    toolbox: noTools(),
+    executor: executor.name,
+    executors: config.executors,
+    env,
+    system: () => question.system,
     prices: config.prices,
     timeoutMs: GRADING_TIMEOUT_MS,
     maxTurns: MAX_TURNS,

@@ -1,6 +1,6 @@
 import type { ScorerDefinition } from '@andon/library';
 import type { Run, Step } from '@andon/run';
-import { renderPrompt, type Section } from '@andon/step';
+import { renderPrompt, type Section } from '@andon/step/standalone';
 import type { Texts } from '@andon/store';
 import { z, type ZodType } from 'zod';
 import { gradedSteps } from './scorers';

@@ -2,10 +2,10 @@ import { currentPlan, mergesOf, type Run, type Step } from '@andon/run';
 import { PREPARE } from '@andon/workflow';
 
 /**
- * The trees that a writer may not hand in again. One that no judge rejected may come back once there is news: a new
- * plan, if its own checks passed, or commands that a person has mended.
+ * The trees that a writer may not submit again. One that no judge rejected may come back once there is news: a new
+ * plan, if its own checks passed, or commands that a person has fixed.
  */
-export function handedIn(run: Run): string[] {
+export function submittedTrees(run: Run): string[] {
   const prepared = run.steps.findLast((step) => step.node === PREPARE)?.step ?? 0;
   const planned = Math.max(prepared, currentPlan(run)?.step ?? 0);
   const stands = (verdict: Step): boolean => {

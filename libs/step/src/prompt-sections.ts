@@ -1,37 +1,50 @@
 import type { Diff } from '@andon/git';
-import { baseChecksOf, currentPlan, exemptionNotes, nodeOf, roleOf, stepsSinceLastWrite, type Step } from '@andon/run';
-import { Texts } from '@andon/store';
+import { baseChecksOf, currentPlan, exemptionNotes, nodeOf, roleOf, stepsSinceLastWrite } from '@andon/run';
+import type { Run, Step } from '@andon/run';
+import type { Texts } from '@andon/store';
 import { PREPARE } from '@andon/workflow';
-import { Workspaces } from '@andon/workspace';
-import { Injectable } from '@nestjs/common';
-import type { Job } from './job';
-import { changeOf } from './judged-change';
-import { readPoints } from './points';
+import type { Workspaces } from '@andon/workspace';
+import { changeOf } from './change-guards';
+import { readRepairItems } from './repair-items';
 import type { Section } from './prompt';
 import { showDiff } from './shown-diff';
 
 type Entry = Promise<Section | undefined>;
 
+/** A part of the run's record by name, a diff that the step has read, or a section of the step's own. */
+export type SectionRequest = Exclude<keyof PromptSections, 'read'> | { diff: Diff } | Section | undefined;
+
 /** The parts of a run's record that agents are shown. Each service chooses its own. */
-@Injectable()
-export class Dossier {
+export class PromptSections {
   constructor(
+    private readonly run: Run,
     private readonly texts: Texts,
     private readonly workspaces: Workspaces,
   ) {}
 
+  async read(requests: readonly SectionRequest[]): Promise<(Section | undefined)[]> {
+    const sections = requests.map(async (request) => {
+      if (typeof request === 'string') return this[request]();
+      return request && 'diff' in request ? this.diff(request.diff) : request;
+    });
+    return (await Promise.all(sections)).flat();
+  }
+
   /** For a repair, what is asked of the pull request belongs to the ticket. */
-  async ticket({ run }: Job): Promise<Section[]> {
-    const points = (await readPoints(this.texts, run)).map(({ source, text }, index) => ({
+  async ticket(): Promise<Section[]> {
+    const points = (await readRepairItems(this.texts, this.run)).map(({ source, text }, index) => ({
       name: `point-${index + 1}`,
       introduction: `Point ${index + 1} of what is asked of this ticket's pull request. Its first line says where it comes from:`,
       content: `${source}\n${text}`,
     }));
-    return [{ name: 'ticket', introduction: 'The ticket:', content: await this.texts.read(run.ticket) }, ...points];
+    return [
+      { name: 'ticket', introduction: 'The ticket:', content: await this.texts.read(this.run.ticket) },
+      ...points,
+    ];
   }
 
-  earlierPlans({ run }: Job): Promise<Section[]> {
-    const plans = (run.repair?.plans ?? []).map(async (plan) => ({
+  earlierPlans(): Promise<Section[]> {
+    const plans = (this.run.repair?.plans ?? []).map(async (plan) => ({
       name: 'earlier-plan',
       introduction: 'A plan that the pull request already carries out:',
       content: (await this.texts.readReport(plan)).text,
@@ -39,14 +52,14 @@ export class Dossier {
     return Promise.all(plans);
   }
 
-  conflicts({ run }: Job): Section | undefined {
+  conflicts(): Section | undefined {
     const introduction =
       'Newer commits were merged in, and these files conflict. Settle each so that both sides keep their intent, and leave no conflict marker:';
-    return joined('conflicts', introduction, run.change?.conflicts ?? []);
+    return joined('conflicts', introduction, this.run.change?.conflicts ?? []);
   }
 
-  async answers({ run }: Job): Entry {
-    const exchanges = run.answers.map(async ({ question, text }) => {
+  async answers(): Entry {
+    const exchanges = this.run.answers.map(async ({ question, text }) => {
       const detail = question.detail ? (await this.texts.readReport(question.detail)).summary : '';
       return `The run stopped (${question.code}): ${question.message}\n${detail}\nThe person answered:\n${await this.texts.read(text)}`;
     });
@@ -55,33 +68,35 @@ export class Dossier {
     return joined('answers', introduction, await Promise.all(exchanges));
   }
 
-  baseChecks({ run }: Job): Entry {
-    const prepare = run.steps.findLast((step) => step.node === PREPARE);
-    const fails = baseChecksOf(run).some((check) => check.exitCode !== 0);
+  baseChecks(): Entry {
+    const prepare = this.run.steps.findLast((step) => step.node === PREPARE);
+    const fails = baseChecksOf(this.run).some((check) => check.exitCode !== 0);
     const introduction = `The project's checks ${fails ? 'ALREADY FAIL' : 'pass'} on the base commit, before any change:`;
     return this.reports('base-checks', introduction, [prepare]);
   }
 
-  triage({ run }: Job): Entry {
-    return this.reports('triage', 'What triage found:', [run.steps.findLast((step) => step.service === 'triage')]);
+  triage(): Entry {
+    return this.reports('triage', 'What triage found:', [this.run.steps.findLast((step) => step.service === 'triage')]);
   }
 
-  plan({ run }: Job): Entry {
-    return this.reports('plan', 'The plan:', [currentPlan(run)]);
+  plan(): Entry {
+    return this.reports('plan', 'The plan:', [currentPlan(this.run)]);
   }
 
-  claim({ run }: Job): Entry {
-    const writer = run.steps.findLast((step) => step.service === 'coder' && step.result?.report);
+  writerSummary(): Entry {
+    const writer = this.run.steps.findLast((step) => step.service === 'coder' && step.result?.report);
     return this.reports('writer', "The writer's own account of its last attempt, which nothing has checked:", [writer]);
   }
 
-  checks({ run }: Job): Entry {
-    const verification = stepsSinceLastWrite(run).findLast((step) => nodeOf(run, step.node)?.kind === 'verify');
+  checks(): Entry {
+    const verification = stepsSinceLastWrite(this.run).findLast(
+      (step) => nodeOf(this.run, step.node)?.kind === 'verify',
+    );
     return this.reports('checks', "The project's checks on this commit, as Andon ran them:", [verification]);
   }
 
-  async reviews({ run }: Job): Entry {
-    const reviews = stepsSinceLastWrite(run).filter(
+  async reviews(): Entry {
+    const reviews = stepsSinceLastWrite(this.run).filter(
       (step) => step.service === 'reviewer' && step.outcome !== 'stopped',
     );
     const texts = reviews.map(async (step) =>
@@ -91,36 +106,40 @@ export class Dossier {
   }
 
   /** Why the work came back. */
-  setbacks({ run }: Job): Entry {
-    const steps = stepsSinceLastWrite(run).filter(
+  feedback(): Entry {
+    const steps = stepsSinceLastWrite(this.run).filter(
       (step) =>
         step.outcome === 'failed' ||
         step.outcome === 'needs_human' ||
         step.result?.reason?.code === 'verify_changed' ||
-        roleOf(run, step) === 'DIAGNOSE',
+        roleOf(this.run, step) === 'DIAGNOSE',
     );
     return this.reports('sent-back', 'Why the last attempt was sent back:', steps);
   }
 
-  /** What judges asked of earlier attempts, so that a mended fault stays mended and a judge can see that it was. */
-  earlierFindings({ run }: Job): Entry {
-    const earlier = run.steps.slice(0, run.steps.length - stepsSinceLastWrite(run).length);
+  /** What judges asked of earlier attempts, so that a fixed fault stays fixed and a judge can see that it was. */
+  earlierFindings(): Entry {
+    const earlier = this.run.steps.slice(0, this.run.steps.length - stepsSinceLastWrite(this.run).length);
     const judged = earlier.filter((step) => step.outcome === 'failed' && step.service !== 'verifier');
-    return this.reports(
-      'earlier-findings',
-      'What was asked of earlier attempts. It may have been mended since:',
-      judged,
+    const introduction = 'What was asked of earlier attempts. It may have been mended since:';
+    return this.reports('earlier-findings', introduction, judged);
+  }
+
+  async diffSoFar(): Promise<Section[]> {
+    const { source, change } = this.run;
+    return change ? this.diff(await this.workspaces.diff(source, change)) : [];
+  }
+
+  private async diff(diff: Diff): Promise<Section[]> {
+    const exemptions = joined(
+      'exemptions',
+      'Read any change to these paths with extra care:',
+      exemptionNotes(this.run),
     );
-  }
-
-  async diffSoFar(job: Job): Promise<Section[]> {
-    const { source, change } = job.run;
-    return change ? this.diff(job, await this.workspaces.diff(source, change)) : [];
-  }
-
-  async diff({ run }: Job, diff: Diff): Promise<Section[]> {
-    const exemptions = joined('exemptions', 'Read any change to these paths with extra care:', exemptionNotes(run));
-    return [...(await showDiff(this.workspaces, run.source, changeOf(run), diff)), ...(exemptions ? [exemptions] : [])];
+    return [
+      ...(await showDiff(this.workspaces, this.run.source, changeOf(this.run), diff)),
+      ...(exemptions ? [exemptions] : []),
+    ];
   }
 
   private async reports(name: string, introduction: string, steps: readonly (Step | undefined)[]): Entry {

@@ -7,7 +7,7 @@ import { Texts } from '@andon/store';
 import { Workspaces, type ReadCommitted, type Snapshot, type Workspace } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import { commitMessage } from './commit-message';
-import { handedIn } from './handed-in';
+import { submittedTrees } from './submitted-trees';
 import { notesOn } from './snapshot-notes';
 import type { WriteRules } from './write-rules';
 
@@ -15,13 +15,13 @@ import type { WriteRules } from './write-rules';
 const MOST_REFUSED_PATHS = 200;
 const LOCK_NOTE_CHARACTERS = 1500;
 
-class HoldsSecret extends Error {
+class SecretInDiffError extends Error {
   constructor(readonly reason: Reason) {
     super(reason.message);
   }
 }
 
-export interface Work {
+export interface CommitRequest {
   rules: WriteRules;
   /** What the step's own diff is taken against. The base, when unset. */
   start: Change | undefined;
@@ -30,14 +30,14 @@ export interface Work {
   claimed: readonly string[];
 }
 
-export interface Receipt {
+export interface CommitResult {
   refusal?: Reason;
   notes: string[];
 }
 
 /** Commits what a writer left, reads it back from git and has the guards judge it. */
 @Injectable()
-export class HandIn {
+export class Committer {
   constructor(
     private readonly secrets: Secrets,
     private readonly texts: Texts,
@@ -45,7 +45,7 @@ export class HandIn {
   ) {}
 
   /** Unfinished work is kept too, so that the next try starts from it. */
-  async take(job: Job, workspace: Workspace, work: Work): Promise<Receipt> {
+  async commit(job: Job, workspace: Workspace, work: CommitRequest): Promise<CommitResult> {
     const { rules, finished, claimed } = work;
     for (const path of claimed) if (!rules.refuse(path)) workspace.keep(path);
     job.report('committing');
@@ -58,7 +58,7 @@ export class HandIn {
       if (snapshot.lockFailure) notes.push(await this.lockNote(snapshot.lockFailure));
       return { notes, refusal: await this.record(job, snapshot, work) };
     } catch (error) {
-      if (error instanceof HoldsSecret) return { notes: [], refusal: error.reason };
+      if (error instanceof SecretInDiffError) return { notes: [], refusal: error.reason };
       throw error;
     }
   }
@@ -69,11 +69,15 @@ export class HandIn {
     return `The lockfile could not be updated. ${text.slice(0, LOCK_NOTE_CHARACTERS)}`;
   }
 
-  private async record(job: Job, snapshot: Snapshot, { rules, start, finished }: Work): Promise<Reason | undefined> {
+  private async record(
+    job: Job,
+    snapshot: Snapshot,
+    { rules, start, finished }: CommitRequest,
+  ): Promise<Reason | undefined> {
     const { run } = job;
     const { commit, tree, bundle, diff } = snapshot;
     if (finished) {
-      const refusal = job.guard(checkEmptyDiff(diff.files, tree, handedIn(run)));
+      const refusal = job.guard(checkEmptyDiff(diff.files, tree, submittedTrees(run)));
       if (refusal) return refusal;
     }
     if (diff.files.length === 0 || (!finished && tree === run.change?.tree)) return undefined;
@@ -98,6 +102,6 @@ export class HandIn {
   private async refuseSecrets(job: Job, { files }: Diff, read: ReadCommitted): Promise<void> {
     if (files.length === 0) return;
     const refusal = job.guard(checkSecrets(await scanChange(this.secrets, files, read)));
-    if (refusal) throw new HoldsSecret(refusal);
+    if (refusal) throw new SecretInDiffError(refusal);
   }
 }

@@ -7,32 +7,26 @@ import { recordStep, traceIdsOf } from '@andon/telemetry';
 import { SetupFailedError } from '@andon/workspace';
 import { z } from 'zod';
 import { causeOf, describeCommands } from './command-output';
-import { RoomAgain } from './full-disk';
+import { DiskSpaceFreed } from './full-disk';
 import type { Job, Outcome, StepHandler } from './job';
 
 const endingSchema = z.compile(stepEndingSchema);
 
 /** Runs the handler and turns whatever happens into something that the engine can record. */
-export async function endingOf(job: Job, handler: StepHandler, texts: Texts, secrets: Secrets): Promise<StepEnding> {
+export async function performStep(job: Job, handler: StepHandler, texts: Texts, secrets: Secrets): Promise<StepEnding> {
   const { run, step } = job;
   const startMs = Date.now();
   const ending = await perform(job, handler, texts, secrets);
   const { outcome } = recordStep(run, step, ending, startMs);
-  const facts = {
-    service: step.service,
-    runId: run.id,
-    step: step.step,
-    token: run.token,
-    node: step.node,
-    outcome,
-    durationMs: Date.now() - startMs,
-  };
-  if (log.isLevelEnabled('info')) log.info({ ...facts, traceId: traceIdsOf(run.id).traceId }, 'A step ended');
+  if (log.isLevelEnabled('info')) {
+    const facts = { service: step.service, runId: run.id, step: step.step, token: run.token, node: step.node, outcome };
+    log.info({ ...facts, durationMs: Date.now() - startMs, traceId: traceIdsOf(run.id).traceId }, 'A step ended');
+  }
   return ending;
 }
 
 /** A result that the bus cannot carry would be offered in vain, so the run goes to a person in its place. */
-export function fitting(ending: StepEnding, mostBytes: number): StepEnding {
+export function limitSize(ending: StepEnding, mostBytes: number): StepEnding {
   const bytes = Buffer.byteLength(JSON.stringify(ending));
   if (bytes <= mostBytes) return ending;
   const { usage, model, turns, log } = ending.kind === 'finished' ? ending.result : ending.trace;
@@ -51,7 +45,7 @@ async function perform(job: Job, handler: StepHandler, texts: Texts, secrets: Se
     const ending = JSON.stringify({ kind: 'finished', result: { ...job.trace, ...outcome }, guards: job.guards });
     return endingSchema.parse(JSON.parse(secrets.clearKnown(ending)));
   } catch (error) {
-    if (job.signal.aborted || error instanceof RoomAgain)
+    if (job.signal.aborted || error instanceof DiskSpaceFreed)
       return { kind: 'released', cause: 'interrupted', trace: traceOf(job) };
     log.error(
       { runId: job.run.id, node: job.step.node },
@@ -80,9 +74,7 @@ async function projectFault(error: unknown, job: Job, texts: Texts): Promise<Out
   } else if (error instanceof SetupFailedError) {
     const { commands } = error.result;
     job.trace.log = await texts.put(describeCommands(commands));
-    const detail = await texts.putReport({
-      summary: causeOf(commands, job.run.id),
-    });
+    const detail = await texts.putReport({ summary: causeOf(commands, job.run.id) });
     reason = { code: 'setup_failed', message: error.message, detail };
   } else {
     throw error;

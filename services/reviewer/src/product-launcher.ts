@@ -15,7 +15,7 @@ const AFTER_STEP_MS = 5 * 60_000;
 /** Opens the product of one commit. */
 export type Opener = (exec: Exec) => Promise<Product<unknown>>;
 
-export interface Way {
+export interface Launch {
   /** As notes and messages name it, such as "the app that `npm run dev` starts". */
   subject: string;
   change: Opener;
@@ -25,7 +25,7 @@ export interface Way {
 
 /** Chooses how a run's product is used. What is said for one project comes before what is said or detected for all. */
 @Injectable()
-export class Means {
+export class ProductLauncher {
   constructor(
     @Inject(ENV) private readonly env: NodeJS.ProcessEnv,
     private readonly secrets: Secrets,
@@ -33,7 +33,7 @@ export class Means {
   ) {}
 
   /** `declined` is the project's own word that it has nothing to start. */
-  async choose(job: Job, diff: Diff): Promise<Way | 'declined' | 'unknown'> {
+  async choose(job: Job, diff: Diff): Promise<Launch | 'declined' | 'unknown'> {
     const { project, review, driver } = job.run.settings;
     const { start, port } = project.ui ?? {};
     if (review?.driver) return this.driven(job, review.driver);
@@ -57,7 +57,7 @@ export class Means {
     return onChange ? this.inBrowser(job, onChange, onBase) : 'unknown';
   }
 
-  private inBrowser(job: Job, onChange: AppStart, onBase: AppStart | undefined): Way {
+  private inBrowser(job: Job, onChange: AppStart, onBase: AppStart | undefined): Launch {
     const { program, appSeconds, answerSeconds } = browserSettingsSchema.parse(job.run.settings.browser ?? {});
     const answerMs = answerSeconds * 1000;
     const holdsSecret = pictureSecretTest(this.secrets, this.passedValues(job));
@@ -73,7 +73,7 @@ export class Means {
     return { subject, change: opener(onChange), base: onBase && opener(onBase) };
   }
 
-  private driven(job: Job, driver: DriverSettings): Way {
+  private driven(job: Job, driver: DriverSettings): Launch {
     const passed = this.passedValues(job);
     const hasSecret = passed.some(pictureSecretTest(this.secrets, passed));
     const open: Opener = (exec) => Promise.resolve().then(() => new DrivenProduct(exec, driver, hasSecret));

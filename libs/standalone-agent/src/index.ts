@@ -1,0 +1,2 @@
+export { callAgent } from './call';
+export { type AgentOptions, readRequest } from './request';
