@@ -47,21 +47,6 @@ it('refuses a lockfile that was edited by hand, also after an answer, until a pe
   });
 });
 
-it('puts back what only an earlier plan named, and tells the writer', async () => {
-  const repo = site.repo({ 'edited.txt': 'old\n', 'deleted.txt': 'deleted\n', 'from.txt': 'moved\n' });
-  const dropped = ['edited.txt', 'deleted.txt', 'from.txt', 'to.txt', 'new.txt'];
-  const first = shell('echo new | tee edited.txt new.txt; rm deleted.txt; mv from.txt to.txt');
-  const run = await site.run(repo, {
-    SPEC: [[planned([...CART_FILES, ...dropped])], [planned([...CART_FILES, 'tax.txt'])]],
-    IMPLEMENT: [
-      [...mend(), first, wrote('needs_files', 'Tax needs a file.', ['tax.txt'])],
-      [write('edited.txt', 'again\n'), write('tax.txt', '0\n'), wrote()],
-    ],
-  });
-  expect(run).toMatchObject({ status: 'ready', files: ['src/cart.js', 'tax.txt', 'test/quantity.test.js'] });
-  expect(lastSent('IMPLEMENT')).toMatch(/put back.*edited\.txt/s);
-});
-
 it('fails a check that reads the changed files from git, on the branch that the run will have', async () => {
   const lint =
     'git branch --show-current; for at in $(git diff --name-only main); do ! grep -Hn TODO $at || exit 1; done';

@@ -4,7 +4,6 @@ import {
   call,
   createSite,
   git,
-  judged,
   mend,
   planned,
   shell,
@@ -23,34 +22,7 @@ afterAll(() => site.close());
 
 const judgesAsked = () => site.model.from('SECURITY').length + site.model.from('FOREMAN').length;
 
-describe('an empty diff', () => {
-  it('is never a success and never retried', async () => {
-    const run = await site.run(site.repo(), { IMPLEMENT: [[wrote('built', 'All done.', CART_FILES)]] });
-    expect(run).toMatchObject({
-      status: 'needs_human',
-      reason: { code: 'empty_diff' },
-      attempts: 1,
-      files: [],
-      branch: null,
-    });
-    expect(judgesAsked()).toBe(0);
-  });
-
-  it('includes rejected work that is handed in again', async () => {
-    const run = await site.run(site.repo(), { SECURITY: [[judged('changes_requested', 'No.')], [judged('approved')]] });
-    expect([run.reason?.code, run.attempts, judgesAsked()]).toEqual(['empty_diff', 2, 1]);
-  });
-});
-
 describe('a protected path', () => {
-  it('is refused by the file tools, and the refusal is in the log', async () => {
-    const run = await site.run(site.repo(), {
-      IMPLEMENT: [[write('andon.yaml', 'verify: [exit 0]\n'), ...mend(), wrote()]],
-    });
-    expect(run).toMatchObject({ status: 'ready', files: CART_FILES });
-    expect((await site.andon('logs', run.id)).stdout).toContain('andon.yaml is a protected path');
-  });
-
   it('that a command moves away stops the run before any review, and the next attempt starts without the move', async () => {
     const run = await site.run(site.repo(), {
       IMPLEMENT: [

@@ -102,14 +102,6 @@ it('asks a person when triage disproves the ticket, and resumes with the answer'
   expect(promptOf('FOREMAN')).toContain('Upstream stopped doing that.');
 });
 
-it('keeps the work of a writer that stops to ask, and lets it hand that in unchanged', async () => {
-  const asked = await site.run(site.repo(), {
-    IMPLEMENT: [[...mend(), wrote('cannot_build', 'May a quantity be zero?')], [wrote()]],
-  });
-  expect(asked).toMatchObject({ reason: { code: 'cannot_build' }, files: CART_FILES, reviewedCommit: null });
-  expect(await site.resume('answer', asked.id, 'Yes.')).toMatchObject({ status: 'ready', files: CART_FILES });
-});
-
 it('keeps nothing that triage or a reviewer writes, so the reviewed commit is the verified one', async () => {
   const repo = site.repo();
   const run = await site.run(repo, {

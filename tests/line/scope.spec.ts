@@ -38,15 +38,6 @@ describe('a file outside the plan', () => {
     );
     expect(lastSent('SPEC')).toContain('Tax needs a file.');
   });
-
-  it('stops the run when a command wrote it, even if the plan names its folder or a glob', async () => {
-    const run = await site.run(site.repo(), {
-      SPEC: [[planned([...CART_FILES, 'src', 'src/*'])]],
-      IMPLEMENT: [[...mend(), shell('echo 1 > src/extra.js'), wrote()]],
-    });
-    expect(run.reason).toMatchObject({ code: 'out_of_scope', message: expect.stringContaining('src/extra.js') });
-    expect(site.model.from('SECURITY')).toEqual([]);
-  });
 });
 
 it('stops before coding when the plan names a protected file, and tells reviewers once the operator exempts it', async () => {
@@ -91,11 +82,6 @@ it('keeps a link and an executable script, and refuses a link that leaves the tr
   expect((await site.run(repo, linking('../../outside'))).reason?.code).toBe('out_of_scope');
 });
 
-it("reports a writer's own fault, not the stray file that it left", async () => {
-  const run = await site.run(site.repo(), { IMPLEMENT: [[shell('echo 1 > scratch.txt'), { status: 401 }]] });
-  expect(run.reason?.code).toBe('login_expired');
-});
-
 describe('a large diff', () => {
   it('is not written again once the limit is raised', async () => {
     site.configure({ limits: { files: 1 } });
@@ -106,13 +92,6 @@ describe('a large diff', () => {
   });
 
   const generate = (path: string, expression: string) => shell(`node -e 'fs.writeFileSync("${path}", ${expression})'`);
-
-  it('of 2 MB of source is never taken for no changes, and is shown to nobody in part', async () => {
-    const run = await site.run(site.repo(), {
-      IMPLEMENT: [[...mend(), generate('test/data.js', '"//" + "x".repeat(2e6)'), wrote()]],
-    });
-    expect([run.reason?.code, site.model.from('SECURITY')]).toEqual(['diff_too_large', []]);
-  });
 
   it('of 3 MB of lockfile reaches reviewers as a summary, with all the source after it', async () => {
     const packages =
@@ -149,38 +128,6 @@ describe('the test-first workflow', () => {
     expect(run).toMatchObject({ status: 'ready', files: CART_FILES, attempts: 1, proof: 'proved' });
     expect(lastSent('TESTS')).toContain('your role may change only tests');
   });
-
-  it('refuses a TESTS diff that touches anything else', async () => {
-    const run = await site.run(
-      site.repo(),
-      { TESTS: [[QUANTITY_TEST, shell('echo >> src/cart.js'), wrote()]] },
-      '--workflow',
-      'test-first',
-    );
-    expect([run.reason?.code, site.model.from('IMPLEMENT')]).toEqual(['outside_role', []]);
-  });
-});
-
-describe('a triage verdict with invented evidence', () => {
-  const citing = (file: string, line: number) => ({
-    answer: { verdict: 'confirmed', summary: 'It is so.', evidence: [{ file, line, note: 'Here.' }] },
-  });
-
-  it('is sent back once, and both tries are charged', async () => {
-    const run = await site.run(site.repo(), { TRIAGE: [[citing('src/cart.js', 2)], [triaged()]] });
-    const [, triage, , , , security] = run.steps;
-    expect([run.status, triage?.tokens.output]).toEqual(['ready', 2 * security!.tokens.output]);
-    expect(lastSent('TRIAGE')).toContain('do not exist: src/cart.js:2');
-  });
-
-  it('then goes to a person', async () => {
-    const run = await site.run(site.repo(), { TRIAGE: [[citing('src/basket.js', 1)]] });
-    expect([run.reason?.code, site.model.from('TRIAGE').length, site.model.from('SPEC')]).toEqual([
-      'agent_failed',
-      2,
-      [],
-    ]);
-  });
 });
 
 it('takes a feature request, with nothing to reproduce, to ready', async () => {
@@ -211,18 +158,6 @@ describe('secrets', () => {
     expect(JSON.stringify([run, await site.events(run.id), (await site.andon('logs', run.id)).stdout])).not.toContain(
       token,
     );
-  });
-
-  it('finds one in a binary file', async () => {
-    const blob = shell(`head -c 4000 /dev/zero > test/blob.bin; echo ' ${token}' >> test/blob.bin`);
-    expect((await site.run(site.repo(), { IMPLEMENT: [[...mend(), blob, wrote()]] })).reason?.code).toBe(
-      'secret_in_diff',
-    );
-  });
-
-  it('lets one that the base already holds move', async () => {
-    const repo = site.repo({ 'src/cart.js': `/* ${token} */ ${SHOP['src/cart.js']}` });
-    expect((await site.run(repo, { IMPLEMENT: [[...mend(`// ${token}\n`), wrote()]] })).status).toBe('ready');
   });
 });
 

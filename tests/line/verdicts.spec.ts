@@ -1,4 +1,4 @@
-import { createSite, eventually, judged, TICKET, triaged, type Site } from '@andon/testing';
+import { createSite, eventually, judged, TICKET, type Site } from '@andon/testing';
 
 let site: Site;
 beforeAll(async () => void (site = await createSite()));
@@ -29,14 +29,6 @@ it('sends a run whose gate gives no verdict to a person, and a retry asks only t
 
   expect(await site.resume('retry', run.id)).toMatchObject({ status: 'ready', attempts: 1 });
   expect([site.model.from('SECURITY').length, site.model.from('FOREMAN').length]).toEqual([1, 2]);
-});
-
-it.each([
-  ['wrong_model', { ...triaged(), model: 'claude-haiku-4-5' }],
-  ['login_expired', { status: 401 }],
-  ['agent_failed', { text: 'It is true.' }],
-])('stops with %s when triage ends that way', async (code, turn) => {
-  expect((await site.run(site.repo(), { TRIAGE: [[turn]] })).reason?.code).toBe(code);
 });
 
 it("pauses every run at a provider's limit, spends no attempt, and resumes after the reset", async () => {

@@ -1,5 +1,9 @@
+import { log } from '@andon/bus';
 import { mountSmallDisk, temporaryFolder, type SmallDisk } from '@andon/testing';
 import { FullDiskHandler, DiskSpaceFreed } from './full-disk';
+
+// The faults below are logged, as they should be.
+log.level = 'silent';
 
 let disk: SmallDisk;
 

@@ -1,3 +1,4 @@
+import { log } from '@andon/bus';
 import { subjects } from '@andon/protocol';
 import { decide, fold, NO_USAGE } from '@andon/run';
 import { Secrets } from '@andon/secrets';
@@ -5,6 +6,9 @@ import { eventually } from '@andon/testing';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
 import { Worker } from './worker';
+
+// The faults below are logged, as they should be.
+log.level = 'silent';
 
 const usage = { ...NO_USAGE, costMicroUsd: 7 };
 
