@@ -1,5 +1,6 @@
 import { Bus, EVENT_STREAM } from '@andon/bus';
-import { readLog, readRun, rowOf } from '@andon/store';
+import { readRun, rowOf } from '@andon/store';
+import { readLog } from '@andon/store/testing';
 import { brokenPromises } from '../../libs/run/test/oracle';
 import { brokenBudgets, repeatsOf } from '../fleet/log-checks.js';
 
@@ -58,7 +59,7 @@ async function faultOfBus(natsUrl, log) {
 }
 
 export async function verdictOf(site, accepted, performed) {
-  const { events: log } = await readLog(site.database, { after: 0, limit: 10_000_000 });
+  const log = await readLog(site.database);
   const runIds = ofType(log, 'run.requested').map(({ id }) => id);
   const failures = accepted.filter((id) => !runIds.includes(id)).map((id) => `${id} is lost`);
   const pulls = site.hosted.issues.flatMap(({ number, pull }) =>

@@ -45,11 +45,11 @@ export class Fleet {
     const sweeper = new Sweeper(engine.runs, {
       nowMs,
       beat: async () => this.hears || Promise.reject(new Error('The beat went unheard.')),
-      watched: store.watched,
+      deadlines: store.deadlines,
       queued: async () =>
         new Map(STEP_SERVICES.map((name) => [name, this.pointers.filter(({ service }) => service === name).length])),
       resend: async (pointers) => world.note('pointers reissued') && send(pointers),
-      misfired: () => undefined,
+      onError: () => undefined,
     });
     void (async () => {
       for (;;) await engine.wait(SWEEP_MS).then(() => sweeper.sweep().catch(() => undefined));
@@ -84,7 +84,7 @@ export class Fleet {
         if (!engine) return resolve();
         if (!engine.awake) await engine.wait(0);
         const ordered = engine.runs.submit(orderOf());
-        const answer = await Promise.all([ordered, slot && engine.runs.standby.wait(slot, ordered)]).then(
+        const answer = await Promise.all([ordered, slot && engine.runs.idleSlots.wait(slot, ordered)]).then(
           ([reply, next]) => (slot ? { ...reply, next } : reply),
           () => undefined,
         );

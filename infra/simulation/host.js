@@ -1,7 +1,7 @@
 import { HEARTBEAT_MS, LEASE_MS } from '@andon/protocol';
 import { NO_USAGE, openStep, runLeftMicroUsd } from '@andon/run';
 import { Allowance } from '../../libs/step/src/allowance';
-import { claim, move, reserve, unreadableResult } from '../../services/engine/src/orders';
+import { claim, systemCommand, reserve, unreadableResult } from '../../services/engine/src/operations';
 import { hashOf, passOf } from '../fleet/sound-steps.js';
 import { Process } from './world.js';
 
@@ -59,7 +59,7 @@ export class Host extends Process {
       else if (!job && this.claiming === 0 && this.world.note('unheard claim returned')) {
         const { service } = database.runs.get(runId);
         const ending = { kind: 'released', cause: 'interrupted', trace: {} };
-        void this.fleet.ask(this, () => move(runId, this.id, { type: 'end', token, service, ending }));
+        void this.fleet.ask(this, () => systemCommand(runId, this.id, { type: 'end', token, service, ending }));
       }
     }
   }
@@ -134,7 +134,7 @@ export class Host extends Process {
     if (world.strikes('step outlived its lease', 0.01)) await this.outlive(run);
     const order = world.strikes('unreadable result', 0.003)
       ? unreadableResult({ runId, token }, service)
-      : move(runId, `service:${service}`, { type: 'end', token, service, ending: endingOf(world, run, performance) });
+      : systemCommand(runId, `service:${service}`, { type: 'end', token, service, ending: endingOf(world, run, performance) });
     this.claiming += 1;
     let answer = await fleet.ask(this, () => order, { service, worker: this.id });
     this.claiming -= 1;

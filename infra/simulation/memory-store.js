@@ -35,7 +35,7 @@ export class MemoryDatabase {
   }
 
   /** What the sweep's query gives. */
-  watched() {
+  deadlines() {
     const { nowMs } = this.world;
     const active = [...this.runs.values()].filter((row) => row.active);
     return active.map(({ id, step, service, token = null, paused_until: pausedUntil, ...row }) => ({
@@ -47,7 +47,7 @@ export class MemoryDatabase {
       paused: Boolean(pausedUntil),
       pauseOver: Date.parse(pausedUntil) <= nowMs,
       leaseOver: !(this.leases.get(id)?.endMs >= nowMs),
-      patienceMs: row.patience_ms,
+      unreachableMs: row.patience_ms,
       waitedMs: nowMs - Date.parse(row.waiting_since),
       silentMs: this.seenAtMs.has(service) ? nowMs - this.seenAtMs.get(service) : null,
     }));
@@ -110,5 +110,5 @@ export function storeOf(database, engine, faultOdds) {
     }
   }
 
-  return { ...accessOf(), locked, watched: () => call(() => database.watched()) };
+  return { ...accessOf(), locked, deadlines: () => call(() => database.deadlines()) };
 }

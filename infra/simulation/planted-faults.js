@@ -19,7 +19,7 @@ export const PLANTED = {
   'blind-to-spend': {
     promise: 'P5',
     file: `${ENGINE}/follower.ts`,
-    from: 'this.board.charge(spendOf(events));',
+    from: 'this.activeRuns.charge(spendOf(events));',
     to: '',
   },
   'blind-to-others': {
@@ -43,7 +43,7 @@ export const PLANTED = {
   },
   'early-grant': {
     promise: 'P7',
-    file: `${ENGINE}/standby.ts`,
+    file: `${ENGINE}/idle-slots.ts`,
     from: 'grants.set(offer, run)',
     to: 'offer.answer(run)',
   },

@@ -1,4 +1,4 @@
-import { record, request } from '../../services/engine/src/orders';
+import { record, userCommand } from '../../services/engine/src/operations';
 import { requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../fleet/sound-steps.js';
 import { Fleet } from './fleet.js';
 import { Host } from './host.js';
@@ -33,12 +33,12 @@ function upset(fleet, startHost) {
 async function attend(fleet, id, settings, accepted) {
   const { world } = fleet;
   const person = new Process(world);
-  const send = (command) => fleet.ask(person, () => request(id, PERSON, () => command));
+  const send = (command) => fleet.ask(person, () => userCommand(id, PERSON, () => command));
   await person.wait(world.between(0, 4000));
   void fleet.ask(person, () => record({ stream: 'access', type: 'person.signed_in', actor: PERSON, data: {} }));
   if (world.strikes('unstorable request', 0.1)) {
     const bad = requestOf(runIdOf(`bad ${id}`), settings, '\0');
-    void fleet.ask(person, () => request(bad.id, PERSON, () => ({ type: 'request', request: bad })));
+    void fleet.ask(person, () => userCommand(bad.id, PERSON, () => ({ type: 'request', request: bad })));
   }
   const command = { type: 'request', request: requestOf(id, settings, world.pick([null, 'shop', 'blog'])) };
   while (!(await send(command)));

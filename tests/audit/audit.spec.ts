@@ -1,6 +1,7 @@
 import { hashOf } from '@andon/audit';
 import type { AuditPage, EventView, RunArtifact, RunView } from '@andon/protocol';
-import { append, withDatabase } from '@andon/store';
+import { withDatabase } from '@andon/store';
+import { append } from '@andon/store/testing';
 import { createSite, eventually, git, GOOD_SCRIPT, mend, TICKET, triaged, wrote, type Site } from '@andon/testing';
 import canonicalize from 'canonicalize';
 import { once } from 'node:events';

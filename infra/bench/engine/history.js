@@ -1,5 +1,5 @@
 import { decide, evolve, openStep } from '@andon/run';
-import { ArtifactStore, ensureReadModels, logStoreOf, rowOf, seal, withDatabase } from '@andon/store';
+import { ArtifactStore, ensureReadModels, PostgresLogStore, rowOf, seal, withDatabase } from '@andon/store';
 import { passOf, requestOf, runIdOf, settingsWith, TICKET } from '../../fleet/sound-steps.js';
 
 const RUNS_PER_COMMIT = 100;
@@ -29,7 +29,7 @@ export const storeHistory = (databaseUrl, eventCount) =>
     await database.migrate();
     await ensureReadModels(database);
     await new ArtifactStore(database).put(Buffer.from(TICKET));
-    const [store, settings, nowMs] = [logStoreOf(database), settingsWith(), Date.now()];
+    const [store, settings, nowMs] = [new PostgresLogStore(database), settingsWith(), Date.now()];
     let { head } = await store.overview();
     for (let made = 0; head.position < eventCount;) {
       const runs = Array.from({ length: RUNS_PER_COMMIT }, () =>

@@ -1,6 +1,6 @@
 import { findProgram } from '@andon/embedded';
 import { EXIT, isDiskFull, messageOf, Refusal } from '@andon/home';
-import { readStream, rebuild, sharesSessions, withDatabase, type Sql } from '@andon/store';
+import { EventRepository, rebuild, sharesSessions, withDatabase } from '@andon/store';
 import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { open, rename, rm, stat } from 'node:fs/promises';
@@ -36,15 +36,10 @@ async function requireOwnSession(databaseUrl: string): Promise<void> {
   );
 }
 
-const holdsLog = async (sql: Sql): Promise<boolean> =>
-  (await sql.rows(`SELECT WHERE to_regclass('events') IS NOT NULL`)).length > 0;
-
 /** One consistent snapshot, while the services go on. The file gets its name only once it is whole. */
 export async function writeBackup(databaseUrl: string, file: string): Promise<{ bytes: number }> {
   await requireOwnSession(databaseUrl);
-  const hasEvents = async (sql: Sql): Promise<boolean> =>
-    (await holdsLog(sql)) && (await sql.rows('SELECT FROM events LIMIT 1')).length > 0;
-  if (!(await withDatabase(databaseUrl, hasEvents))) {
+  if (!(await withDatabase(databaseUrl, (database) => new EventRepository(database).hasEvents()))) {
     const remedy = 'Check ANDON_HOME and ANDON_DATABASE_URL.';
     throw new Refusal('nothing_to_back_up', `The database holds no event, so there is nothing to back up. ${remedy}`);
   }
@@ -79,7 +74,7 @@ export async function checkBackup(file: string): Promise<void> {
 /** Restores all or nothing, and then proves it: every stream's chain is checked and every run is folded. */
 export async function restoreBackup(databaseUrl: string, file: string): Promise<{ runs: number; events: number }> {
   await requireOwnSession(databaseUrl);
-  if (await withDatabase(databaseUrl, holdsLog)) {
+  if (await withDatabase(databaseUrl, (database) => new EventRepository(database).hasTable())) {
     const remedy =
       'Restore into a new ANDON_HOME, or a new database at ANDON_DATABASE_URL, before anything starts there.';
     throw new Refusal(
@@ -96,10 +91,7 @@ export async function restoreBackup(databaseUrl: string, file: string): Promise<
   });
   await prepareFor('operator', databaseUrl);
   return withDatabase(databaseUrl, async (database) => {
-    let events = 0;
-    for (const { stream } of await database.rows<{ stream: string }>('SELECT DISTINCT stream FROM events')) {
-      events += (await readStream(database, stream)).length;
-    }
+    const events = await new EventRepository(database).checkChains();
     return { runs: await rebuild(database), events };
   }).catch((error: unknown) => {
     if (isDiskFull(error)) throw error;

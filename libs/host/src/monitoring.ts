@@ -3,7 +3,7 @@ import { homeOf, lackOfRoom, ROOM_TO_BEGIN } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import type { ServiceName } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
-import { Database, readFleetStatus, readFleetTotals } from '@andon/store';
+import { Database, FleetRepository } from '@andon/store';
 import { startMonitor, zeroEngineMetrics, type Checks, type FleetReading } from '@andon/telemetry';
 import { listenRefusal } from './host-option';
 
@@ -34,7 +34,7 @@ export async function monitor(names: ServiceName[], { host, port, databaseUrl, e
   const readiness: Checks = {
     working: () => (leaving ? Promise.reject(new Error('draining')) : Promise.resolve()),
     bus: () => Promise.all(buses.map((bus) => bus.connection.rtt())),
-    database: () => database.rows(`SELECT FROM ${seesRuns ? 'runs' : 'artifacts'} LIMIT 0`),
+    database: () => database.ping(seesRuns ? 'runs' : 'artifacts'),
   };
   if (names.some((name) => !WITHOUT_SANDBOX.includes(name))) {
     readiness.disk = () => {
@@ -50,7 +50,8 @@ export async function monitor(names: ServiceName[], { host, port, databaseUrl, e
   const readFleet = async (): Promise<FleetReading> => {
     const config = await loadConfig(homeOf(env));
     const dayBudgetUsd = config.ok ? config.value.limits.dayCostUsd : undefined;
-    return { ...(await readFleetStatus(database)), ...(await readFleetTotals(database)), dayBudgetUsd };
+    const fleet = new FleetRepository(database);
+    return { ...(await fleet.status()), ...(await fleet.totals()), dayBudgetUsd };
   };
 
   const server = await startMonitor({ host, port, readiness, ...(seesRuns && { readFleet }) }).catch(

@@ -5,7 +5,7 @@ import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { Credentials } from '@andon/service';
-import { ArtifactStore, Database, patiently, Texts } from '@andon/store';
+import { ArtifactStore, Database, retryOutages, Texts } from '@andon/store';
 import { zeroStepMetrics } from '@andon/telemetry';
 import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
@@ -47,7 +47,7 @@ export async function startStepService(
 ): Promise<RunningService> {
   const [database, bus] = await Promise.all([Database.connect(databaseUrl), Bus.connect(natsUrl, service)]);
   // A step that failed for a restart of PostgreSQL would pay for its model calls again.
-  const artifacts = new ArtifactStore(patiently(database), 'skip');
+  const artifacts = new ArtifactStore(database, 'skip', retryOutages);
   const secrets = new Secrets(
     [...withheld, ...knownSecrets(env, [databaseUrl, natsUrl])].sort((a, b) => b.length - a.length),
   );

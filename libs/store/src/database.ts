@@ -54,11 +54,7 @@ export class Database implements Sql {
       entities: [...LOG_ENTITIES, ...ACCESS_ENTITIES, ...AUDIT_ENTITIES, ...INTAKE_ENTITIES, ...SCORES_ENTITIES],
       migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog, FollowAccess],
       // No setting of the session belongs here: PgBouncer refuses most at start-up, and would lend the rest to others.
-      extra: {
-        Client,
-        keepAlive: true,
-        keepAliveInitialDelayMillis: 10_000,
-      },
+      extra: { Client, keepAlive: true, keepAliveInitialDelayMillis: 10_000 },
     });
     return new Database((await source.initialize()).manager);
   }
@@ -91,8 +87,9 @@ export class Database implements Sql {
     return this.exclusively('schema', ({ manager }) => work(new MigrationExecutor(this.source, manager.queryRunner)));
   }
 
-  tryTransaction(): Promise<unknown> {
-    return this.source.transaction((manager) => manager.query('SELECT'));
+  /** Throws unless the table can be read. */
+  async ping(table: 'runs' | 'artifacts'): Promise<void> {
+    await this.rows(`SELECT FROM ${table} LIMIT 0`);
   }
 
   migrate(): Promise<unknown> {
@@ -110,6 +107,12 @@ export class Database implements Sql {
   }
 }
 
+/** The index exports neither this nor `query`, so no service can run a statement of its own. */
+export const managerOf = (database: Database): EntityManager => database['manager'];
+
+export const query = <Row>(database: Database, statement: string, parameters?: unknown[]): Promise<Row[]> =>
+  database['rows'](statement, parameters);
+
 export async function withDatabase<T>(databaseUrl: string, work: (database: Database) => Promise<T>): Promise<T> {
   const database = await Database.connect(databaseUrl);
   try {
@@ -125,8 +128,8 @@ export async function prepareDatabase(databaseUrl: string): Promise<void> {
 
 export function checkDatabase(databaseUrl: string): Promise<string> {
   return withDatabase(databaseUrl, async (database) => {
-    const [row] = await database.rows<{ server_version: string }>('SHOW server_version');
-    await database.tryTransaction().catch((error: Error) => {
+    const [row] = await query<{ server_version: string }>(database, 'SHOW server_version');
+    await managerOf(database).transaction((manager) => manager.query('SELECT')).catch((error: Error) => {
       throw new Error(`${error.message}. Behind PgBouncer, set pool_mode to transaction or session`);
     });
     return String(row?.server_version);

@@ -3,6 +3,7 @@ import { startTestServers } from '@andon/testing';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Database, ensureReadModels, withDatabase } from '.';
+import { managerOf } from './database';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
 
@@ -18,7 +19,7 @@ describe.each([
   let database: Database;
 
   const changes = async () =>
-    (await database.manager.dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
+    (await managerOf(database).dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
 
   beforeAll(async () => {
     await withDatabase(servers.databaseUrl, (server) => server.rows(`CREATE DATABASE ${name}`));

@@ -1,7 +1,7 @@
-import { withDatabase, type Sql } from './database';
+import { query, withDatabase, type Database } from './database';
 
-const backendOf = async (sql: Sql): Promise<number | undefined> =>
-  (await sql.rows<{ pid: number }>('SELECT pg_backend_pid() AS pid'))[0]?.pid;
+const backendOf = async (database: Database): Promise<number | undefined> =>
+  (await query<{ pid: number }>(database, 'SELECT pg_backend_pid() AS pid'))[0]?.pid;
 
 /** True behind a pooler that lends the server's sessions to its clients in turn, with whatever each has set in them. */
 export function sharesSessions(databaseUrl: string): Promise<boolean> {

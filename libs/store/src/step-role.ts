@@ -1,22 +1,23 @@
 import { createHash, randomBytes } from 'node:crypto';
 import pg from 'pg';
-import { withDatabase, type Sql } from './database';
+import { managerOf, query, withDatabase, type Database } from './database';
+import { StepRoleEntity } from './log/step-role.entity';
 
-/** The operator can mend it, and the message says how. */
+/** The operator can fix it, and the message says how. */
 export class StepRoleError extends Error {}
 
 const SEES_LOG = `has_table_privilege($1, 'events', 'SELECT, INSERT')`;
 
 /** True for the restricted role. Before the first migration nobody has that role. */
-export async function isStepRole(sql: Sql): Promise<boolean> {
-  const [row] = await sql.rows<{ owns: boolean | null }>(
+export async function isStepRole(database: Database): Promise<boolean> {
+  const [row] = await query<{ owns: boolean | null }>(database, 
     `SELECT has_table_privilege(to_regclass('events'), 'SELECT, INSERT') AS owns`,
   );
   return row?.owns === false;
 }
 
-async function grant(sql: Sql, name: string, password: string | undefined): Promise<void> {
-  const [existing] = await sql.rows<{ strong: boolean }>(
+async function grant(database: Database, name: string, password: string | undefined): Promise<void> {
+  const [existing] = await query<{ strong: boolean }>(database, 
     `SELECT rolcreaterole OR ${SEES_LOG} AS strong FROM pg_roles WHERE rolname = $1`,
     [name],
   );
@@ -29,22 +30,21 @@ async function grant(sql: Sql, name: string, password: string | undefined): Prom
   // Without a password, as with a client certificate, a role that the operator made needs no change.
   if (!existing || password) {
     const login = `LOGIN${password ? ` PASSWORD ${pg.escapeLiteral(password)}` : ''}`;
-    await sql.rows(`${existing ? 'ALTER' : 'CREATE'} ROLE ${role} ${login}`).catch((error: Error) => {
+    await query(database, `${existing ? 'ALTER' : 'CREATE'} ROLE ${role} ${login}`).catch((error: Error) => {
       throw new StepRoleError(
         `The database user cannot create the role for step services (${error.message}). Grant it CREATEROLE.`,
       );
     });
   }
-  await sql.rows(`GRANT SELECT, INSERT ON artifacts, artifact_chunks TO ${role}`);
+  await query(database, `GRANT SELECT, INSERT ON artifacts, artifact_chunks TO ${role}`);
 }
 
-async function ownRoleUrl(sql: Sql, databaseUrl: string): Promise<string> {
-  await sql.rows('INSERT INTO step_role (password) VALUES ($1) ON CONFLICT DO NOTHING', [
-    randomBytes(24).toString('hex'),
-  ]);
-  const [{ password, place } = { password: '', place: '' }] = await sql.rows<{ password: string; place: string }>(
-    'SELECT password, current_database() AS place FROM step_role',
-  );
+async function ownRoleUrl(database: Database, databaseUrl: string): Promise<string> {
+  const manager = managerOf(database);
+  const generated = { password: randomBytes(24).toString('hex') };
+  await manager.createQueryBuilder().insert().into(StepRoleEntity).values(generated).orIgnore().execute();
+  const { password } = await manager.findOneByOrFail(StepRoleEntity, { onlyRow: true });
+  const [{ place }] = await manager.query<[{ place: string }]>('SELECT current_database() AS place');
   const url = new URL(databaseUrl);
   // Roles belong to the whole server, which may hold several installations.
   url.searchParams.set('user', `andon_steps_${createHash('sha256').update(place).digest('hex').slice(0, 8)}`);
@@ -61,14 +61,14 @@ async function ownRoleUrl(sql: Sql, databaseUrl: string): Promise<string> {
 export function artifactRoleUrl(databaseUrl: string, wantedUrl?: string): Promise<string> {
   return withDatabase(databaseUrl, async (database) => {
     if (await isStepRole(database)) return databaseUrl;
-    return database.exclusively('schema', async (sql) => {
-      const url = new URL(wantedUrl ?? (await ownRoleUrl(sql, databaseUrl)));
+    return database.exclusively('schema', async (transaction) => {
+      const url = new URL(wantedUrl ?? (await ownRoleUrl(transaction, databaseUrl)));
       const name = url.searchParams.get('user') ?? decodeURIComponent(url.username);
       if (!name)
         throw new StepRoleError(
           'The URL for step services names no user. Write it like postgres://user:password@host/andon.',
         );
-      await grant(sql, name, url.searchParams.get('password') ?? decodeURIComponent(url.password));
+      await grant(transaction, name, url.searchParams.get('password') ?? decodeURIComponent(url.password));
       return url.href;
     });
   });

@@ -6,18 +6,18 @@ import { connect, createServer, type AddressInfo } from 'node:net';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import {
-  append,
   artifactRoleUrl,
   ArtifactStore,
   Database,
-  patiently,
   prepareDatabase,
-  readLog,
+  PostgresLogStore,
+  retryOutages,
   readRun,
   readStream,
   Texts,
   withDatabase,
 } from '.';
+import { append } from './testing';
 
 const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
 const failure = (message: string) =>
@@ -64,23 +64,23 @@ it('outlives a server that shuts down just as it has accepted a connection', asy
   proxy.close();
 });
 
-describe('a patient statement', () => {
+describe('a statement that waits out outages', () => {
   const END_ITSELF = 'pg_terminate_backend(pg_backend_pid())';
 
   it('runs again after the server has ended its connection', async () => {
     await database.rows('CREATE SEQUENCE tries');
     const query = `SELECT CASE WHEN nextval('tries') < 3 THEN ${END_ITSELF} END AS ended, currval('tries') AS tries`;
-    expect(await withDatabase(servers.databaseUrl, (own) => patiently(own).rows(query))).toEqual([
+    expect(await withDatabase(servers.databaseUrl, (own) => retryOutages(() => own.rows(query)))).toEqual([
       { ended: null, tries: 3 },
     ]);
   });
 
   it('gives up in the end, and at once when the server refuses it', async () => {
     await expect(
-      withDatabase(servers.databaseUrl, (own) => patiently(own, 300).rows(`SELECT ${END_ITSELF}`)),
+      withDatabase(servers.databaseUrl, (own) => retryOutages(() => own.rows(`SELECT ${END_ITSELF}`), 300)),
     ).rejects.toThrow(/terminat/);
     await database.rows('CREATE SEQUENCE refusals');
-    await expect(patiently(database).rows("SELECT 1 / (nextval('refusals') - 1)")).rejects.toThrow('division by zero');
+    await expect(retryOutages(() => database.rows("SELECT 1 / (nextval('refusals') - 1)"))).rejects.toThrow('division by zero');
   });
 });
 
@@ -135,11 +135,12 @@ describe('the event log', () => {
     await expect(readRun(database, 'newer')).rejects.toThrow('needs a newer Andon');
   });
 
-  it('pages through a stream without a gap', async () => {
+  it('pages through the log without a gap', async () => {
     await append(database, { stream: 'paged', after: undefined, events: ['a', 'b', 'c'].map(failure) });
-    const first = await readLog(database, { after: 0, limit: 2, stream: 'paged' });
-    const second = await readLog(database, { after: first.position, limit: 2, stream: 'paged' });
-    expect([first, second].map((page) => page.events.map((event) => event.seq))).toEqual([[1, 2], [3]]);
+    const log = new PostgresLogStore(database);
+    const first = await log.from((await log.from(0, 1000)).at(-3)!.position, 2);
+    const second = await log.from(first.at(-1)!.position + 1, 2);
+    expect([first, second].map((page) => page.map(({ body }) => JSON.parse(body).seq))).toEqual([[1, 2], [3]]);
   });
 });
 

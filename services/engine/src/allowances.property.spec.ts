@@ -2,46 +2,46 @@ import { decide, evolve, isActive, NO_USAGE, openStep, spentMicroUsd, type Run }
 import fc from 'fast-check';
 import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
 import { Batch } from './batch';
-import { Board } from './board';
-import { claim, move, reserve } from './orders';
+import { ActiveRuns } from './active-runs';
+import { claim, systemCommand, reserve } from './operations';
 
 const USD = 1e6;
 const NOON_MS = Date.UTC(2027, 0, 1, 12);
 
-/** Runs whose triage waits, on one board. Each step makes its calls in turn, at their full price. */
+/** Runs whose triage waits, in one engine. Each step makes its calls in turn, at their full price. */
 function day(limits: object, callsOfRuns: number[][]) {
-  const board = new Board();
+  const activeRuns = new ActiveRuns();
   const clock = { nowMs: NOON_MS };
-  const carryOut = (order) => order.carryOut(new Batch(board, clock.nowMs));
+  const apply = (operation) => operation.apply(new Batch(activeRuns, clock.nowMs));
   const ended = new Map<string, Run>();
   const finish = (run: Run, result: object) => {
     const ending = { kind: 'finished', guards: [], result };
     const end = { type: 'end', token: run.token, service: openStep(run).service, ending } as never;
-    return carryOut(move(run.id, 'test', end)).run as Run;
+    return apply(systemCommand(run.id, 'test', end)).run as Run;
   };
   const steps = callsOfRuns.map((calls, index) => {
     const request = requestOf(runIdOf(index), settingsWith(limits));
     const { events } = decide(undefined, { type: 'request', request }, NOON_MS) as any;
-    board.put(request.id, { run: events.reduce(evolve, undefined), tip: { seq: events.length, hash: '0'.repeat(64) } });
-    const { run } = carryOut(claim('verifier', 'w', NOON_MS));
+    activeRuns.put(request.id, { run: events.reduce(evolve, undefined), tip: { seq: events.length, hash: '0'.repeat(64) } });
+    const { run } = apply(claim('verifier', 'w', NOON_MS));
     finish(run, passOf(run));
     return { id: request.id, calls: calls.map((usd) => usd * USD), spent: 0, isShort: false };
   });
-  const leaseOf = (id: string) => board.get(id) && openStep(board.get(id).run).lease;
-  const isOver = (id: string) => ended.has(id) || !board.get(id) || !isActive(board.get(id).run);
+  const leaseOf = (id: string) => activeRuns.get(id) && openStep(activeRuns.get(id).run).lease;
+  const isOver = (id: string) => ended.has(id) || !activeRuns.get(id) || !isActive(activeRuns.get(id).run);
 
   function turn(step: (typeof steps)[number]) {
     if (isOver(step.id)) return;
     const lease = leaseOf(step.id);
-    if (!lease) return void carryOut(claim('triage', 'w', clock.nowMs));
-    const { run } = board.get(step.id);
+    if (!lease) return void apply(claim('triage', 'w', clock.nowMs));
+    const { run } = activeRuns.get(step.id);
     const usage = { ...NO_USAGE, costMicroUsd: step.spent };
     if (step.calls.length === 0 || step.isShort) return void ended.set(run.id, finish(run, { ...passOf(run), usage }));
     const neededMicroUsd = step.spent + step.calls[0];
     if (neededMicroUsd <= lease.allowanceMicroUsd) return void (step.spent += step.calls.shift());
     const ordinal = (lease.lastRequest?.ordinal ?? 0) + 1;
     const request = { ordinal, spentMicroUsd: step.spent, neededMicroUsd, canWait: true };
-    const answer = carryOut(reserve('triage', { runId: run.id, token: run.token, request })).lease;
+    const answer = apply(reserve('triage', { runId: run.id, token: run.token, request })).lease;
     step.isShort = !answer.lastRequest.waiting && answer.allowanceMicroUsd < neededMicroUsd;
   }
   return { steps, turn, leaseOf, isOver, ended, clock };
@@ -58,8 +58,8 @@ it('lets 25 steps work at once under the default limits', () => {
 it('passes no limit, leaves no step waiting, and cuts one short only when a limit does not cover its call', () => {
   const calls = fc.array(fc.array(fc.integer({ min: 1, max: 7 }), { maxLength: 5 }), { minLength: 2, maxLength: 6 });
   const seen = { short: 0, waited: 0, grown: 0 };
-  const order = fc.array(fc.nat(5), { maxLength: 60, size: 'max' });
-  const property = fc.property(fc.integer({ min: 5, max: 60 }), calls, order, (dayCostUsd, callsOfRuns, turns) => {
+  const operation = fc.array(fc.nat(5), { maxLength: 60, size: 'max' });
+  const property = fc.property(fc.integer({ min: 5, max: 60 }), calls, operation, (dayCostUsd, callsOfRuns, turns) => {
     const { steps, turn, leaseOf, isOver, ended } = day({ runCostUsd: 15, dayCostUsd }, callsOfRuns);
     const rounds = Array.from({ length: 100 * steps.length }, (_, index) => index);
     for (const step of [...turns, ...rounds].map((index) => steps[index % steps.length])) {

@@ -1,35 +1,24 @@
 import type { EventView, RecordMessage, Work } from '@andon/protocol';
 import { evolve, openStep, readEvent, type Run, type RunEvent, type StepService } from '@andon/run';
-import {
-  isRunStream,
-  rowOf,
-  seal,
-  spendOf,
-  type Changes,
-  type LogAccess,
-  type SealedEvent,
-  type SpendByDay,
-  type Tip,
-} from '@andon/store';
-import { waitingStep, type Board, type Folded } from './board';
-import { foldOnto } from './follower';
+import { foldOnto, isRunStream, rowOf, seal, spendOf, type Changes, type Folded, type LogAccess, type RunRow, type SealedEvent, type SpendByDay, type Tip } from '@andon/store';
+import { waitingStep, type ActiveRuns } from './active-runs';
 
 export interface Pointer extends Work {
   service: StepService;
 }
 
-export interface Moved {
+export interface RunChange {
   run: Run;
   events: RunEvent[];
 }
 
-interface Touched extends Moved {
+interface Touched extends RunChange {
   before: Folded | undefined;
   tip: Tip;
-  row: Record<string, unknown>;
+  row: RunRow;
 }
 
-/** The appends of one commit. Each changes the board at once, so that the next decision sees it. */
+/** The appends of one commit. Each changes the active set at once, so that the next decision sees it. */
 export class Batch {
   readonly events: SealedEvent[] = [];
   /** One for each step that began to wait. */
@@ -40,22 +29,22 @@ export class Batch {
   private readonly tips = new Map<string, Tip | undefined>();
 
   constructor(
-    readonly board: Board,
+    readonly activeRuns: ActiveRuns,
     readonly nowMs: number,
-    /** Set when the database has refused what this batch's only order decided. */
+    /** Set when the database has refused what this batch's only operation decided. */
     readonly rejection?: Error,
   ) {}
 
-  /** Reads what the board lacks of these streams. */
+  /** Reads what the active set lacks of these streams. */
   async prepare(log: LogAccess, streams: readonly string[], position: number): Promise<void> {
-    const runIds = streams.filter((stream) => isRunStream(stream) && !this.board.get(stream));
+    const runIds = streams.filter((stream) => isRunStream(stream) && !this.activeRuns.get(stream));
     if (runIds.length > 0) this.stored = await log.streams(runIds, position);
     for (const stream of new Set(streams)) if (!isRunStream(stream)) this.tips.set(stream, await log.tipOf(stream));
   }
 
   /** Throws if the run's log cannot be folded. */
   find(runId: string): Folded | undefined {
-    return this.board.get(runId) ?? this.touched.get(runId) ?? foldOnto(undefined, this.stored.get(runId) ?? []);
+    return this.activeRuns.get(runId) ?? this.touched.get(runId) ?? foldOnto(undefined, this.stored.get(runId) ?? []);
   }
 
   /** All or nothing. The run is folded from what is stored, so it equals what any later reader gets. */
@@ -69,9 +58,9 @@ export class Batch {
     const { before, events: earlier } = this.touched.get(runId) ?? { before: from, events: [] };
     this.touched.set(runId, { before, run, tip: { seq, hash }, row, events: [...earlier, ...events] });
     this.events.push(...sealed);
-    this.board.put(runId, { run, tip: { seq, hash } });
+    this.activeRuns.put(runId, { run, tip: { seq, hash } });
     const spend = spendOf(events);
-    this.board.charge(spend);
+    this.activeRuns.charge(spend);
     for (const [day, microUsd] of Object.entries(spend)) this.spend[day] = (this.spend[day] ?? 0) + microUsd;
 
     const step = waitingStep(run);
@@ -105,9 +94,9 @@ export class Batch {
     return changes;
   }
 
-  /** Puts the board back, for a batch that is not known to be committed. */
+  /** Puts the active set back, for a batch that is not known to be committed. */
   undo(): void {
-    for (const [runId, { before }] of this.touched) this.board.put(runId, before);
-    this.board.charge(this.spend, -1);
+    for (const [runId, { before }] of this.touched) this.activeRuns.put(runId, before);
+    this.activeRuns.charge(this.spend, -1);
   }
 }

@@ -13,15 +13,14 @@ import {
   type ReservationReply,
   type ResultReply,
 } from '@andon/protocol';
-import { stepServiceSchema, type Command, type Run, type SpendReport, type StepService } from '@andon/run';
-import { Database } from '@andon/store';
+import { stepServiceSchema, type Command, type Run, type StepService } from '@andon/run';
+import { LeaseRepository } from '@andon/store';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
-import { claim, move, record, request, reserve, unreadableResult, type Execution } from './orders';
-import { Poisons } from './poisons';
+import { claim, systemCommand, record, userCommand, reserve, unreadableResult, type Execution } from './operations';
+import { MessageParser } from './message-parser';
 import { RunLog } from './run-log';
-import { spendIn } from './sweeper';
 
 const compiledResultSchema = z.compile(resultSchema);
 const claimOrReservationSchema = z.union([claimSchema, reservationSchema]);
@@ -35,29 +34,29 @@ const replyOf = (execution: Execution): CommandReply => ('refusal' in execution 
 export class CommandsController {
   constructor(
     private readonly bus: Bus,
-    private readonly database: Database,
-    private readonly poisons: Poisons,
+    private readonly leases: LeaseRepository,
+    private readonly parser: MessageParser,
     private readonly runs: RunLog,
   ) {}
 
   @MessagePattern<string>(subjects.commands)
   async fromPerson(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
-    const { runId, actor, command } = await this.poisons.read(personCommandSchema, message, question);
-    const last = command.type === 'cancel' ? await this.lastReportOf(runId) : undefined;
+    const { runId, actor, command } = await this.parser.parse(personCommandSchema, message, question);
+    const last = command.type === 'cancel' ? await this.leases.lastReport(runId) : undefined;
     const commandOf = (run?: Run): Command =>
-      command.type === 'cancel' && last?.token === run?.token ? { ...command, lastReport: last?.spend } : command;
-    return replyOf(await this.runs.submit(request(runId, actor, commandOf)));
+      command.type === 'cancel' && last?.token === run?.token ? { ...command, lastReport: last?.progress?.spend } : command;
+    return replyOf(await this.runs.submit(userCommand(runId, actor, commandOf)));
   }
 
   @MessagePattern<string>(subjects.records)
   async record(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
-    await this.runs.submit(record(await this.poisons.read(recordSchema, message, question)));
+    await this.runs.submit(record(await this.parser.parse(recordSchema, message, question)));
     return {};
   }
 
   @MessagePattern<string>(subjects.claims('*'))
   async claim(@Payload() message: unknown, @Ctx() question: Question): Promise<ClaimReply | ReservationReply> {
-    const asked = await this.poisons.read(claimOrReservationSchema, message, question);
+    const asked = await this.parser.parse(claimOrReservationSchema, message, question);
     if ('request' in asked) return this.runs.submit(reserve(senderOf(question), asked));
     return this.runs.submit(claim(senderOf(question), asked.worker, Date.now(), this.bus.mostBytes));
   }
@@ -68,30 +67,22 @@ export class CommandsController {
     const result = compiledResultSchema.safeParse(message);
     if (result.success) {
       const { runId, token, ending, standby: worker } = result.data;
-      const ended = this.runs.submit(move(runId, `service:${service}`, { type: 'end', token, service, ending }));
+      const ended = this.runs.submit(systemCommand(runId, `service:${service}`, { type: 'end', token, service, ending }));
       const next = worker
-        ? this.runs.standby.wait({ service, worker, mostBytes: this.bus.mostBytes }, ended)
+        ? this.runs.idleSlots.wait({ service, worker, mostBytes: this.bus.mostBytes }, ended)
         : undefined;
       return { ...replyOf(await ended), next: await next };
     }
-    const lease = await this.poisons.read(leaseSchema, message, question);
-    await this.poisons.record(question.subject, poisonOf(question.data));
-    const last = await this.lastReportOf(lease.runId);
-    return replyOf(await this.runs.submit(unreadableResult(lease, service, last?.spend)));
+    const lease = await this.parser.parse(leaseSchema, message, question);
+    await this.parser.recordUnreadable(question.subject, poisonOf(question.data));
+    const last = await this.leases.lastReport(lease.runId);
+    return replyOf(await this.runs.submit(unreadableResult(lease, service, last?.progress?.spend)));
   }
 
   @MessagePattern<string>(subjects.poison('*'))
   async poison(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
-    const poison = await this.poisons.read(poisonSchema, message, question);
-    await this.poisons.record(subjects.work(senderOf(question)), poison);
+    const poison = await this.parser.parse(poisonSchema, message, question);
+    await this.parser.recordUnreadable(subjects.work(senderOf(question)), poison);
     return {};
-  }
-
-  private async lastReportOf(runId: string): Promise<{ token: number; spend?: SpendReport } | undefined> {
-    const [lease] = await this.database.rows<{ token: number; progress: string | null }>(
-      'SELECT token, progress FROM leases WHERE run_id = $1',
-      [runId],
-    );
-    return lease && { token: lease.token, spend: spendIn(lease.progress) };
   }
 }

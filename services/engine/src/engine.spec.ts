@@ -2,12 +2,13 @@ import { queuedPointers } from '@andon/bus';
 import { subjects } from '@andon/protocol';
 import { NO_USAGE } from '@andon/run';
 import { startStepService } from '@andon/step';
-import { append, logStoreOf, readLog, rebuild } from '@andon/store';
+import { PostgresLogStore, rebuild } from '@andon/store';
+import { append, readLog } from '@andon/store/testing';
 import { eventually, startTestServers } from '@andon/testing';
 import { once } from 'node:events';
 import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sound-steps.js';
 import { published, ROOMY, startEngines, times, type Engines } from '../test/engines';
-import { claim, move, request } from './orders';
+import { claim, systemCommand, userCommand } from './operations';
 import { RunLog } from './run-log';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
@@ -50,7 +51,7 @@ describe('two engines', () => {
     }
     for (const id of ids) expect(await fleet.read(id)).toMatchObject({ status: 'ready', token: 8 });
 
-    const { events } = await readLog(fleet.database, { after: 0, limit: 10_000 });
+    const events = await readLog(fleet.database);
     expect((await published(fleet.bus, events.length)).map(({ data }) => data)).toEqual(events);
   });
 
@@ -130,7 +131,7 @@ describe('two engines', () => {
 
   it('go on when a third falls silent while it holds the lock', async () => {
     let id;
-    const frozen = logStoreOf(fleet.database).locked(async (log) => {
+    const frozen = new PostgresLogStore(fleet.database).locked(async (log) => {
       id = await fleet.request();
       await log.overview();
     });
@@ -298,7 +299,7 @@ describe('poison', () => {
 describe('one commit for several runs', () => {
   const setAside = [];
   const logOf = () =>
-    new RunLog(logStoreOf(fleet.database), {
+    new RunLog(new PostgresLogStore(fleet.database), {
       nowMs: Date.now,
       after: () => undefined,
       nextTurn: () => Promise.resolve(),
@@ -307,10 +308,10 @@ describe('one commit for several runs', () => {
       unreadable: (runId) => setAside.push(runId),
     });
   const starting = (name: string, project = null) =>
-    request(runIdOf(name), 'user:test', () => ({ type: 'request', request: requestOf(runIdOf(name), ROOMY, project) }));
-  const outcomes = async (...orders) => {
+    userCommand(runIdOf(name), 'user:test', () => ({ type: 'request', request: requestOf(runIdOf(name), ROOMY, project) }));
+  const outcomes = async (...operations) => {
     const runs = logOf();
-    const results = await Promise.allSettled(orders.map((order) => runs.submit(order)));
+    const results = await Promise.allSettled(operations.map((order) => runs.submit(order)));
     return results.map((result: any) => result.value?.run.status ?? result.reason.message);
   };
 
@@ -325,7 +326,7 @@ describe('one commit for several runs', () => {
   it('fails only the run whose decision throws', async () => {
     const { id, token } = await inTriage();
     const ending = { kind: 'finished', result: {} } as never;
-    const throwing = move(id, 'service:triage', { type: 'end', token, service: 'triage', ending });
+    const throwing = systemCommand(id, 'service:triage', { type: 'end', token, service: 'triage', ending });
     expect(await outcomes(throwing, starting('beside'))).toEqual(['failed', 'queued']);
   });
 
@@ -342,7 +343,7 @@ describe('one commit for several runs', () => {
     const events = [{ type: 'run.teleported', at: after.at, actor: 'engine', data: {} }];
     await fleet.database.exclusively('log', (sql) => append(sql, { stream: id, after, events }));
 
-    const cancel = request(id, 'user:test', () => ({ type: 'cancel' }));
+    const cancel = userCommand(id, 'user:test', () => ({ type: 'cancel' }));
     expect(await outcomes(cancel, starting('sound'))).toEqual([expect.stringContaining('newer Andon'), 'queued']);
     expect((await fleet.claim('verifier')).run.id).toBe(runIdOf('sound'));
     expect(await rebuild(fleet.database, (runId) => setAside.push(runId))).toBeGreaterThan(0);

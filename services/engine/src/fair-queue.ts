@@ -13,7 +13,7 @@ function placeOf(run: Run): string {
 const compare = (first: string, second: string): number => Number(first > second) - Number(first < second);
 
 /** Counts by key, and forgets a key at zero. */
-export class Tally {
+export class Counter {
   private readonly counts = new Map<string, number>();
 
   of(key: string): number {
@@ -34,7 +34,7 @@ export class Tally {
  */
 export class FairQueue {
   private readonly lines = new Map<string, Run[]>();
-  private readonly running = new Tally();
+  private readonly running = new Counter();
   private readonly lastTurnMs = new Map<string, number>();
 
   get length(): number {

@@ -1,26 +1,16 @@
 import type { EventView } from '@andon/protocol';
-import { evolve, readEvent, type Run } from '@andon/run';
-import { checkChain, isRunStream, spendOf, viewOf, type Head, type LogAccess, type Unreadable } from '@andon/store';
-import { Board, type Folded } from './board';
+import { byStream, foldOnto, isRunStream, spendOf, viewOf, type Folded, type Head, type LogAccess, type Unreadable } from '@andon/store';
+import { ActiveRuns } from './active-runs';
 
 const EVENTS_PER_PAGE = 2000;
 const RUNS_PER_PAGE = 200;
 
-/** Throws unless the events follow on from `before`, and this version can read them. */
-export function foldOnto(before: Folded | undefined, stored: readonly EventView[]): Folded | undefined {
-  const last = stored.at(-1);
-  if (!last) return before;
-  checkChain(stored, before?.tip);
-  const run = stored.map(readEvent).reduce<Run | undefined>(evolve, before?.run) as Run;
-  return { run, tip: { seq: last.seq, hash: last.hash } };
-}
-
 /**
- * Keeps the board equal to the fold of the log up to `head`. Every read is bounded by a position, so it needs no lock.
- * A run that cannot be folded is left off the board, and holds up no other.
+ * Keeps the active set equal to the fold of the log up to `head`. Every read is bounded by a position, so it needs no lock.
+ * A run that cannot be folded is left off the active set, and holds up no other.
  */
 export class Follower {
-  board = new Board();
+  activeRuns = new ActiveRuns();
   head?: Head;
 
   constructor(private readonly unreadable: Unreadable) {}
@@ -44,8 +34,8 @@ export class Follower {
 
   private async load(log: LogAccess): Promise<Head> {
     const { head, activeRunIds, spend } = await log.overview();
-    this.board = new Board();
-    this.board.charge(spend);
+    this.activeRuns = new ActiveRuns();
+    this.activeRuns.charge(spend);
     for (let start = 0; start < activeRunIds.length; start += RUNS_PER_PAGE) {
       const streams = await log.streams(activeRunIds.slice(start, start + RUNS_PER_PAGE), head.position);
       for (const [runId, events] of streams) this.place(runId, undefined, events);
@@ -54,17 +44,14 @@ export class Follower {
   }
 
   private async absorb(log: LogAccess, page: EventView[], head: Head): Promise<void> {
-    const news = new Map<string, EventView[]>();
-    for (const event of page.filter(({ stream }) => isRunStream(stream))) {
-      if (!news.get(event.stream)?.push(event)) news.set(event.stream, [event]);
-    }
+    const added = byStream(page.filter(({ stream }) => isRunStream(stream)));
     // Such as a run that had stopped, and that a person has taken further.
-    const absent = [...news].filter(([id, [first]]) => first?.seq !== 1 && !this.board.get(id)).map(([id]) => id);
+    const absent = [...added].filter(([id, [first]]) => first?.seq !== 1 && !this.activeRuns.get(id)).map(([id]) => id);
     const whole = absent.length > 0 ? await log.streams(absent, head.position) : undefined;
 
-    for (const [runId, events] of news) {
-      this.board.charge(spendOf(events));
-      this.place(runId, this.board.get(runId), whole?.get(runId) ?? events);
+    for (const [runId, events] of added) {
+      this.activeRuns.charge(spendOf(events));
+      this.place(runId, this.activeRuns.get(runId), whole?.get(runId) ?? events);
     }
     this.head = head;
   }
@@ -72,10 +59,10 @@ export class Follower {
   private place(runId: string, before: Folded | undefined, events: readonly EventView[]): void {
     try {
       const folded = foldOnto(before, events);
-      this.board.put(runId, folded);
-      if (folded) this.board.noteTurns(before?.run, folded.run);
+      this.activeRuns.put(runId, folded);
+      if (folded) this.activeRuns.noteTurns(before?.run, folded.run);
     } catch (error) {
-      this.board.put(runId, undefined);
+      this.activeRuns.put(runId, undefined);
       this.unreadable(runId, error);
     }
   }

@@ -7,13 +7,13 @@ import {
   type RunningService,
   type ServiceOptions,
 } from '@andon/bus';
-import { Database, ensureReadModels, logStoreOf, rebuild, withDatabase, type Unreadable } from '@andon/store';
+import { Database, ensureReadModels, FleetRepository, LeaseRepository, PostgresLogStore, rebuild, RelayRepository, withDatabase, type Unreadable } from '@andon/store';
 import { recordRun } from '@andon/telemetry';
 import { setImmediate } from 'node:timers/promises';
 import { CommandsController } from './commands.controller';
 import { Deadlines } from './deadlines';
 import { HeartbeatsController } from './heartbeats.controller';
-import { Poisons } from './poisons';
+import { MessageParser } from './message-parser';
 import { Relay } from './relay';
 import { RunLog } from './run-log';
 import { WorkQueue } from './work-queue';
@@ -21,7 +21,7 @@ import { WorkQueue } from './work-queue';
 const unreadable: Unreadable = (runId, error) => log.error({ err: error, runId }, 'A run was set aside');
 
 function runLogOf(database: Database, queue: WorkQueue, relay: Relay): RunLog {
-  return new RunLog(logStoreOf(database), {
+  return new RunLog(new PostgresLogStore(database), {
     nowMs: () => Date.now(),
     after: (ms, action) => void setTimeout(action, ms),
     nextTurn: () => setImmediate(),
@@ -50,10 +50,11 @@ export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Prom
       controllers: [CommandsController, HeartbeatsController],
       providers: [
         { provide: Database, useValue: database },
+        ...[FleetRepository, LeaseRepository, RelayRepository].map((type) => ({ provide: type, useValue: new type(database) })),
         { provide: WorkQueue, useValue: queue },
         { provide: RunLog, useFactory: runLogOf, inject: [Database, WorkQueue, Relay] },
         Deadlines,
-        Poisons,
+        MessageParser,
         Relay,
       ],
     });

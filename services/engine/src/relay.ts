@@ -1,5 +1,5 @@
 import { Bus, log, Pulse, trimEvents } from '@andon/bus';
-import { Database, readRows, type EventRow } from '@andon/store';
+import { RelayRepository, type EventRow } from '@andon/store';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { headers } from '@nats-io/transport-node';
 import { cloudEventOf } from './cloud-event';
@@ -23,11 +23,11 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
   private readonly pulse = new Pulse('Publishing events', 1000, () => this.relay());
   private gathering?: NodeJS.Timeout;
   /** After a fault, every message is acknowledged, to learn how many got through. */
-  private wary = false;
+  private ackEach = false;
   private untrimmed = 0;
 
   constructor(
-    private readonly database: Database,
+    private readonly cursor: RelayRepository,
     private readonly bus: Bus,
     private readonly queue: WorkQueue,
   ) {}
@@ -49,22 +49,10 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
   }
 
   private async relay(): Promise<void> {
-    const { read, published } = await this.database.exclusively(
-      'relay',
-      async (sql) => {
-        const [cursor] = await sql.rows<{ position: number }>('SELECT position FROM relay');
-        const rows = await readRows(sql, Number(cursor?.position) + 1, PAGE);
-        const count = await this.publish(rows);
-        // If this commit is lost, the events go out once more, and JetStream drops them as repeats.
-        const noted = `UPDATE relay SET position = $1 RETURNING set_config('synchronous_commit', 'off', true)`;
-        if (count > 0) await sql.rows(noted, [rows[count - 1]?.position]);
-        return { read: rows.length, published: count };
-      },
-      LOCKED_IDLE_MS,
-    );
-    this.wary = published < read;
-    if (this.wary) await this.queue.ensure();
-    if (published > 0 && (this.wary || read === PAGE)) this.pulse.wake();
+    const { read, published } = await this.cursor.advance(PAGE, LOCKED_IDLE_MS, (rows) => this.publish(rows));
+    this.ackEach = published < read;
+    if (this.ackEach) await this.queue.ensure();
+    if (published > 0 && (this.ackEach || read === PAGE)) this.pulse.wake();
     this.untrimmed += published;
     if (this.untrimmed < TRIM_EVENTS) return;
     this.untrimmed = 0;
@@ -79,7 +67,7 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
       const chain = headers();
       chain.append('Nats-Msg-Id', row.hash);
       if (index > 0) chain.append('Nats-Expected-Last-Msg-Id', String(rows[index - 1]?.hash));
-      if (this.wary || index === rows.length - 1) {
+      if (this.ackEach || index === rows.length - 1) {
         const ack = this.bus.jetStream.publish(subject, payload, { headers: chain, timeout: ACK_MS });
         counts.push(
           ack.then(

@@ -6,15 +6,15 @@ async function lostAtMs(beatMs: number, isHeard = (_nowMs: number) => true) {
   let nowMs = 0;
   let fired = false;
   const runs = {
-    submit: async (order) => (order.stream ? (fired = true) : order.carryOut({ board: new Map([['run', {}]]) })),
+    submit: async (operation) => (operation.stream ? (fired = true) : operation.apply({ activeRuns: new Map([['run', {}]]) })),
   };
   const sweeper = new Sweeper(runs as never, {
     nowMs: () => nowMs,
     beat: async () => isHeard(nowMs) || Promise.reject(new Error('Unheard')),
-    watched: async () => [{ id: 'run', token: 1, leaseOver: nowMs > beatMs + LEASE_MS }] as never,
+    deadlines: async () => [{ id: 'run', token: 1, leaseOver: nowMs > beatMs + LEASE_MS }] as never,
     queued: async () => new Map(),
     resend: async () => undefined,
-    misfired: () => undefined,
+    onError: () => undefined,
   });
   for (; nowMs < 100_000; nowMs += SWEEP_MS) {
     await sweeper.sweep().catch(() => undefined);

@@ -46,7 +46,7 @@ export class WorkQueue {
     await Promise.all(sent);
   }
 
-  /** By service. It mends a bus that was wiped. */
+  /** By service. It repairs a bus that was wiped. */
   async queued(): Promise<Map<string, number>> {
     const queued = await queuedPointers(this.bus).catch(() => undefined);
     if (queued && stepServiceSchema.options.every((service) => queued.has(service))) return queued;

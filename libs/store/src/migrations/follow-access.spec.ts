@@ -1,5 +1,6 @@
 import { startTestServers } from '@andon/testing';
-import { append, Database } from '..';
+import { Database } from '..';
+import { append } from '../testing';
 import { CreateAccess } from './create-access';
 import { CreateLog } from './create-log';
 import { FollowAccess } from './follow-access';

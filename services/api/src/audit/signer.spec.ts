@@ -1,6 +1,7 @@
 import { readSigningKey, verifyExport, type SigningKey } from '@andon/audit';
 import { Bus, ensureStreams } from '@andon/bus';
-import { append, Database, lastEventOf, prepareDatabase } from '@andon/store';
+import { Database, lastEventOf, prepareDatabase } from '@andon/store';
+import { append } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -11,14 +11,8 @@ import {
   type Step,
   type StepService,
 } from '@andon/run';
-import type { SpendByDay, Tip } from '@andon/store';
-import { FairQueue, shareOf, Tally } from './fair-queue';
-
-/** A run, and the event up to which it is folded. */
-export interface Folded {
-  run: Run;
-  tip: Tip;
-}
+import type { Folded, SpendByDay } from '@andon/store';
+import { FairQueue, shareOf, Counter } from './fair-queue';
 
 /** The step for which a run needs a worker now. */
 export function waitingStep(run: Run | undefined): Step | undefined {
@@ -32,11 +26,11 @@ const executorOf = (run: Run): string =>
 const usedOf = (lease: Lease | undefined): number => lease?.lastRequest?.spentMicroUsd ?? 0;
 
 /** Every active run, and what they have in common: the queues, the day's budget and the providers' pauses. */
-export class Board {
+export class ActiveRuns {
   private readonly runs = new Map<string, Folded>();
   private readonly queues = new Map<StepService, FairQueue>();
-  private readonly spentMicroUsd = new Tally();
-  private readonly allowancesByShare = new Tally();
+  private readonly spentMicroUsd = new Counter();
+  private readonly allowancesByShare = new Counter();
   private readonly pausedByProvider = new Set<Run>();
   private reservedMicroUsd = 0;
   /** The part of what is reserved that its steps are known to have spent. */
@@ -48,7 +42,7 @@ export class Board {
     return this.runs.get(runId);
   }
 
-  /** A run that is not active leaves the board. */
+  /** A run that is not active leaves the active set. */
   put(runId: string, folded: Folded | undefined): void {
     const before = this.runs.get(runId);
     if (before) this.count(before.run, -1);

@@ -1,6 +1,6 @@
 import canonicalize from 'canonicalize';
 import fc from 'fast-check';
-import { seal } from './event-log';
+import { seal } from './chain';
 
 const sealed = (data: object) =>
   seal('odd', undefined, [
@@ -27,6 +27,6 @@ it.each([
   [{ 10: -0, 9: 1e21 }, '{"10":0,"9":1e+21}'],
   [{ text: '\\\udc00 \\ud83d \ud83d\ude00' }, '{"text":"\\\\\ufffd \\\\ud83d \ud83d\ude00"}'],
   [{ '\ud83d': 1, '\ue000': 2 }, '{"\ue000":2,"\ufffd":1}'],
-])('sorts keys as text, and mends only half a surrogate pair: %j', (data, json) => {
+])('sorts keys as text, and replaces only half a surrogate pair: %j', (data, json) => {
   expect(sealed(data).body).toContain(`"data":${json},`);
 });

@@ -1,7 +1,7 @@
 import { STANDBY_MS } from '@andon/protocol';
 import { openStep, type Run, type StepService } from '@andon/run';
 import type { Batch } from './batch';
-import { claim, type Pending } from './orders';
+import { claim, type Pending } from './operations';
 
 /** A slot that has just handed in a result. */
 export interface Slot {
@@ -11,12 +11,12 @@ export interface Slot {
   mostBytes?: number;
 }
 
-interface Offer extends Slot {
+interface IdleSlot extends Slot {
   sinceMs: number;
   answer(run?: Run): void;
 }
 
-type Grants = Map<Offer, Run>;
+type Grants = Map<IdleSlot, Run>;
 
 export interface Clock {
   nowMs(): number;
@@ -27,8 +27,8 @@ export interface Clock {
  * Slots that wait a moment for their next step. One gets its lease in the commit that requests the step, which saves a
  * pointer, a claim and a second commit. The wait is short, since a worker that has died would be granted a lease all the same.
  */
-export class Standby {
-  private readonly lines = new Map<StepService, Set<Offer>>();
+export class IdleSlots {
+  private readonly byService = new Map<StepService, Set<IdleSlot>>();
 
   constructor(private readonly clock: Clock) {}
 
@@ -38,47 +38,47 @@ export class Standby {
    */
   wait(slot: Slot, result: Promise<unknown>): Promise<Run | undefined> {
     return new Promise((answer) => {
-      const offer = { ...slot, sinceMs: this.clock.nowMs(), answer };
-      const line = this.lines.get(slot.service) ?? new Set();
-      this.lines.set(slot.service, line.add(offer));
-      const leave = (): unknown => line.delete(offer) && answer(undefined);
+      const idle = { ...slot, sinceMs: this.clock.nowMs(), answer };
+      const slots = this.byService.get(slot.service) ?? new Set();
+      this.byService.set(slot.service, slots.add(idle));
+      const leave = (): unknown => slots.delete(idle) && answer(undefined);
       this.clock.after(STANDBY_MS, leave);
       result.catch(leave);
     });
   }
 
-  /** The last order of a batch. A slot that it has once taken is answered when the batch ends, however that ends. */
-  lastOrder(): Pending {
-    const taken: Offer[] = [];
-    const answer = (grants?: Grants): void => taken.forEach((offer) => offer.answer(grants?.get(offer)));
-    return { order: { carryOut: (batch) => this.serve(batch, taken) }, resolve: answer, reject: () => answer() };
+  /** The last operation of a batch. A slot that it has once taken is answered when the batch ends, however that ends. */
+  lastOperation(): Pending {
+    const taken: IdleSlot[] = [];
+    const answer = (grants?: Grants): void => taken.forEach((idle) => idle.answer(grants?.get(idle)));
+    return { operation: { apply: (batch) => this.serve(batch, taken) }, resolve: answer, reject: () => answer() };
   }
 
-  private serve(batch: Batch, taken: Offer[]): Grants {
+  private serve(batch: Batch, taken: IdleSlot[]): Grants {
     const grants: Grants = new Map();
-    for (const [service, line] of this.lines) {
-      let waiting = batch.board.waitingAt(service);
-      for (const offer of line) {
+    for (const [service, slots] of this.byService) {
+      let waiting = batch.activeRuns.waitingAt(service);
+      for (const idle of slots) {
         if (waiting === 0) break;
-        line.delete(offer);
-        taken.push(offer);
+        slots.delete(idle);
+        taken.push(idle);
         // An engine that was frozen gets here before its timers do.
-        if (batch.nowMs - offer.sinceMs > STANDBY_MS) continue;
+        if (batch.nowMs - idle.sinceMs > STANDBY_MS) continue;
         waiting -= 1;
-        const run = this.grant(batch, offer);
-        if (run) grants.set(offer, run);
+        const run = this.grant(batch, idle);
+        if (run) grants.set(idle, run);
       }
     }
     return grants;
   }
 
   /** Only in place of a pointer that is not yet sent. Those on the bus must be pulled, or they would pile up there. */
-  private grant(batch: Batch, { service, worker, mostBytes }: Offer): Run | undefined {
+  private grant(batch: Batch, { service, worker, mostBytes }: IdleSlot): Run | undefined {
     const pointer = batch.pointers.findIndex((each) => each.service === service);
     if (pointer < 0) return undefined;
     // A step that was cut off goes round all replicas, or the one that failed it could use up its tries.
-    if (batch.board.due(service).some((run) => openStep(run)?.startedAt)) return undefined;
-    const reply = claim(service, worker, batch.nowMs, mostBytes).carryOut(batch);
+    if (batch.activeRuns.due(service).some((run) => openStep(run)?.startedAt)) return undefined;
+    const reply = claim(service, worker, batch.nowMs, mostBytes).apply(batch);
     if ('refusal' in reply) return undefined;
     batch.pointers.splice(pointer, 1);
     return reply.run;

@@ -18,28 +18,28 @@ import {
   type Step,
   type StepService,
 } from '@andon/run';
+import type { Folded } from '@andon/store';
 import type { Batch } from './batch';
-import type { Folded } from './board';
 
 export const ENGINE = 'engine';
 
 /** A claim looks at this many shares, in case the first must wait for the day's budget and another need not. */
-const MOST_CANDIDATES = 8;
+const MAX_CANDIDATES = 8;
 const STALE: Refusal = { code: 'stale', message: 'No such step is waiting or running.' };
 const LATER: Refusal = { code: 'later', message: 'The claim waited too long.' };
 const TOO_LARGE =
   "The run's record has outgrown one message on the bus. Raise max_payload on the NATS server, then start a new run.";
 
 /** Something to decide within a batch. It may be carried out several times, and only the committed one counts. */
-export interface Order<Reply> {
-  /** The stream that it needs, which the board may lack. */
+export interface Operation<Reply> {
+  /** The stream that it needs, which the active set may lack. */
   stream?: string;
-  carryOut(batch: Batch): Reply;
+  apply(batch: Batch): Reply;
 }
 
-/** An order, and whoever waits for it. */
+/** An operation, and whoever waits for it. */
 export interface Pending {
-  order: Order<unknown>;
+  operation: Operation<unknown>;
   resolve(reply: unknown): void;
   reject(error: unknown): void;
 }
@@ -83,18 +83,18 @@ const usageOf = ({ ending }: Extract<Command, { type: 'end' }>): SpendReport['us
   (ending.kind === 'finished' ? ending.result : ending.trace).usage;
 
 /** From a person or a forge. A fault goes back to the sender, and leaves the run as it was. */
-export const request = (runId: string, actor: string, commandOf: (run?: Run) => Command): Order<Execution> => ({
+export const userCommand = (runId: string, actor: string, commandOf: (run?: Run) => Command): Operation<Execution> => ({
   stream: runId,
-  carryOut(batch): Execution {
+  apply(batch): Execution {
     const from = batch.find(runId);
     return execute(batch, runId, from, actor, commandOf(from?.run));
   },
 });
 
 /** From a worker or a deadline. */
-export const move = (runId: string, actor: string, command: Command): Order<Execution> => ({
+export const systemCommand = (runId: string, actor: string, command: Command): Operation<Execution> => ({
   stream: runId,
-  carryOut: (batch) => executeOrFail(batch, runId, actor, command),
+  apply: (batch) => executeOrFail(batch, runId, actor, command),
 });
 
 /** Gives the worker whichever step of its service is due. The answer holds the run, and `mostBytes` is the bus's limit. */
@@ -103,19 +103,19 @@ export const claim = (
   worker: string,
   askedAtMs: number,
   mostBytes = Infinity,
-): Order<ClaimReply> => ({
-  carryOut(batch): ClaimReply {
+): Operation<ClaimReply> => ({
+  apply(batch): ClaimReply {
     // The worker no longer listens for the answer.
     if (batch.nowMs - askedAtMs > ANSWER_MS) return { refusal: LATER };
     let refusal = STALE;
-    for (const run of batch.board.due(service).slice(0, MOST_CANDIDATES)) {
+    for (const run of batch.activeRuns.due(service).slice(0, MAX_CANDIDATES)) {
       const { step, startedAt } = openStep(run) as Step;
       // No worker can hear of such a lease, so the step has come back, and would do so without end.
       if (startedAt && Buffer.byteLength(JSON.stringify(run)) > mostBytes) {
         fail(batch, batch.find(run.id) as Folded, TOO_LARGE);
         return { refusal: STALE };
       }
-      const command: Command = { type: 'claim', step, service, worker, ...batch.board.limitsFor(run, batch.nowMs) };
+      const command: Command = { type: 'claim', step, service, worker, ...batch.activeRuns.limitsFor(run, batch.nowMs) };
       const execution = executeOrFail(batch, run.id, `service:${service}`, command);
       // A claim can also pause or stop the run.
       if ('run' in execution) return openStep(execution.run)?.lease ? execution : { refusal: STALE };
@@ -129,11 +129,11 @@ export const claim = (
 export const reserve = (
   service: StepService,
   { runId, token, request }: ReservationMessage,
-): Order<ReservationReply> => ({
-  carryOut(batch): ReservationReply {
-    const from = batch.board.get(runId);
+): Operation<ReservationReply> => ({
+  apply(batch): ReservationReply {
+    const from = batch.activeRuns.get(runId);
     if (!from) return { refusal: STALE };
-    const others = batch.board.dayWithout(from.run, batch.nowMs);
+    const others = batch.activeRuns.dayWithout(from.run, batch.nowMs);
     const execution = executeOrFail(batch, runId, ENGINE, { type: 'reserve', token, service, request, others });
     const lease = 'run' in execution ? openStep(execution.run)?.lease : undefined;
     return lease ? { lease } : { refusal: STALE };
@@ -145,9 +145,9 @@ export const unreadableResult = (
   { runId, token }: { runId: string; token: number },
   service: StepService,
   lastReport?: SpendReport,
-): Order<Execution> => ({
+): Operation<Execution> => ({
   stream: runId,
-  carryOut(batch): Execution {
+  apply(batch): Execution {
     const from = batch.find(runId);
     const step = from && openStep(from.run);
     if (!from || step?.lease?.token !== token || step.service !== service) return { refusal: STALE };
@@ -155,12 +155,12 @@ export const unreadableResult = (
   },
 });
 
-export const record = (message: RecordMessage): Order<void> => ({
+export const record = (message: RecordMessage): Operation<void> => ({
   stream: message.stream,
-  carryOut: (batch) => batch.record(message),
+  apply: (batch) => batch.record(message),
 });
 
 /** Gives the items whose run the engine knows to be active, and can fold. */
-export const onBoard = <Item extends { id: string }>(items: readonly Item[]): Order<Item[]> => ({
-  carryOut: (batch) => items.filter(({ id }) => batch.board.get(id)),
+export const onlyActive = <Item extends { id: string }>(items: readonly Item[]): Operation<Item[]> => ({
+  apply: (batch) => items.filter(({ id }) => batch.activeRuns.get(id)),
 });

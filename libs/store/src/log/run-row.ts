@@ -7,13 +7,28 @@ import {
   spentMicroUsd,
   type Notice,
   type Run,
+  type StepTrace,
 } from '@andon/run';
+
+export type SpendByDay = Record<string, number>;
+
+/** What the events cost, by UTC day. */
+export function spendOf(events: readonly { at: string; data: object }[]): SpendByDay {
+  const spend: SpendByDay = {};
+  for (const { at, data } of events) {
+    const cost = (data as StepTrace).usage?.costMicroUsd;
+    if (cost) spend[at.slice(0, 10)] = (spend[at.slice(0, 10)] ?? 0) + cost;
+  }
+  return spend;
+}
+
+export type RunRow = Record<string, unknown>;
 
 /** A worker stops its own step at the limit. This long after, the engine takes it for stuck. */
 const OVERDUE_GRACE_MS = 120_000;
 
 /** What lists, deadlines and intake need of a run, by column. */
-export function rowOf(run: Run): Record<string, unknown> {
+export function rowOf(run: Run): RunRow {
   const step = openStep(run);
   const { limits, executor } = run.settings;
   return {
@@ -47,7 +62,7 @@ export function rowOf(run: Run): Record<string, unknown> {
   };
 }
 
-function forgeColumnsOf(run: Run): Record<string, unknown> {
+function forgeColumnsOf(run: Run): RunRow {
   const { target, repair, origin, observations } = run;
   const ending = endingOfPullRequest(run);
   const halted = run.halt !== undefined && !isActive(run) && run.status !== 'cancelled';

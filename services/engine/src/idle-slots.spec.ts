@@ -1,10 +1,10 @@
 import { STANDBY_MS } from '@andon/protocol';
 import { openStep } from '@andon/run';
-import { Database, ensureReadModels, logStoreOf, readRun } from '@andon/store';
+import { Database, ensureReadModels, PostgresLogStore, readRun } from '@andon/store';
 import { startTestServers } from '@andon/testing';
 import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
 import { ROOMY } from '../test/engines';
-import { claim, move, request } from './orders';
+import { claim, systemCommand, userCommand } from './operations';
 import { RunLog } from './run-log';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
@@ -20,7 +20,7 @@ beforeAll(async () => {
 afterEach(async () => {
   const { runs } = engine();
   for (const { id } of await database.rows<{ id: string }>('SELECT id FROM runs WHERE active'))
-    await runs.submit(request(id, 'user:test', () => ({ type: 'cancel' })));
+    await runs.submit(userCommand(id, 'user:test', () => ({ type: 'cancel' })));
 });
 afterAll(async () => {
   await database.close();
@@ -28,7 +28,7 @@ afterAll(async () => {
 });
 
 /** The real commit loop and database, with a clock that moves only when told to. */
-function engine(store = logStoreOf(database)) {
+function engine(store = new PostgresLogStore(database)) {
   const [pointers, timers, clock] = [[], [], { nowMs: Date.now() }];
   const runs = new RunLog(store, {
     nowMs: () => clock.nowMs,
@@ -40,16 +40,16 @@ function engine(store = logStoreOf(database)) {
   });
   async function start(project = null, settings = ROOMY) {
     const id = runIdOf(++runsSoFar);
-    await runs.submit(request(id, 'user:test', () => ({ type: 'request', request: requestOf(id, settings, project) })));
+    await runs.submit(userCommand(id, 'user:test', () => ({ type: 'request', request: requestOf(id, settings, project) })));
     return id;
   }
   async function prepare() {
     const { run } = (await runs.submit(claim('verifier', 'puller', clock.nowMs))) as any;
     const ending = { kind: 'finished', guards: [], result: passOf(run) } as never;
-    await runs.submit(move(run.id, 'service:verifier', { type: 'end', token: run.token, service: 'verifier', ending }));
+    await runs.submit(systemCommand(run.id, 'service:verifier', { type: 'end', token: run.token, service: 'verifier', ending }));
   }
   const standBy = (service, worker = 'standing', result = Promise.resolve()) =>
-    runs.standby.wait({ service, worker }, result);
+    runs.idleSlots.wait({ service, worker }, result);
   const fireTimers = () => timers.splice(0).forEach((action) => action());
   return { runs, pointers, clock, start, prepare, standBy, fireTimers };
 }
@@ -119,7 +119,7 @@ it('sends a pointer for a step that was cut off, so that any replica may get it'
   const again = standBy('verifier', 'broken');
   const ending = { kind: 'released', cause: 'crashed', trace: {} } as const;
   await runs.submit(
-    move(id, 'service:verifier', { type: 'end', token: (await first).token, service: 'verifier', ending }),
+    systemCommand(id, 'service:verifier', { type: 'end', token: (await first).token, service: 'verifier', ending }),
   );
   expect([await again, await leaseOf(id), pointers]).toEqual([undefined, undefined, ['verifier']]);
 });
@@ -131,7 +131,7 @@ it('leases nothing to a slot whose result could not be recorded', async () => {
 });
 
 it('gives a slot nothing that was not committed', async () => {
-  const { start, standBy } = engine({ ...logStoreOf(database), commit: () => Promise.reject(new Error('Away')) });
+  const { start, standBy } = engine(Object.assign(new PostgresLogStore(database), { commit: () => Promise.reject(new Error('Away')) }));
   const slot = standBy('verifier');
   await expect(start()).rejects.toThrow('Away');
   expect(await slot).toBeUndefined();

@@ -1,6 +1,10 @@
 import type { Artifacts } from '@andon/run';
 import { createHash } from 'node:crypto';
-import type { Sql } from './database';
+import { IsNull } from 'typeorm';
+import { query, type Database } from '../database';
+import { Repository } from '../repository';
+import { ArtifactChunkEntity } from './artifact-chunk.entity';
+import { ArtifactEntity } from './artifact.entity';
 
 const CHUNK_BYTES = 2 ** 20;
 
@@ -17,15 +21,18 @@ export class PurgedArtifactError extends MissingArtifactError {
   }
 }
 
-const NO_RETURN = ' The same content cannot be stored again. Take out what it was purged for.';
+const STAYS_PURGED = ' The same content cannot be stored again. Take out what it was purged for.';
 
 /** Content in chunks, so that a bundle of any size passes through in constant memory. */
-export class ArtifactStore implements Artifacts {
+export class ArtifactStore extends Repository implements Artifacts {
   /** Purged content is never stored again. `skip` gives its hash all the same, so that only a reader of it fails. */
   constructor(
-    private readonly sql: Sql,
+    database: Database,
     private readonly whenPurged: 'refuse' | 'skip' = 'refuse',
-  ) {}
+    private readonly retry = <T>(statement: () => Promise<T>): Promise<T> => statement(),
+  ) {
+    super(database);
+  }
 
   async put(content: Uint8Array | AsyncIterable<Uint8Array>): Promise<string> {
     const whole = createHash('sha256');
@@ -33,27 +40,24 @@ export class ArtifactStore implements Artifacts {
     let size = 0;
     for await (const chunk of inChunks(content instanceof Uint8Array ? [content] : content)) {
       const hash = createHash('sha256').update(chunk).digest('hex');
-      await this.sql.rows('INSERT INTO artifact_chunks VALUES ($1, $2) ON CONFLICT DO NOTHING', [hash, chunk]);
+      const insert = this.manager.createQueryBuilder().insert().into(ArtifactChunkEntity).orIgnore();
+ await this.retry(() => insert.values({ hash, content: chunk }).execute());
       whole.update(chunk);
       chunks.push(hash);
       size += chunk.length;
     }
     const hash = whole.digest('hex');
-    const [filed] = await this.sql.rows<{ purgedAt: Date | null }>('SELECT file_artifact($1, $2, $3) AS "purgedAt"', [
-      hash,
-      size,
-      chunks,
-    ]);
-    if (filed?.purgedAt && this.whenPurged === 'refuse') throw new PurgedArtifactError(hash, filed.purgedAt, NO_RETURN);
+    const [filed] = await this.retry(() =>
+      query<{ purgedAt: Date | null }>(this.database, 'SELECT file_artifact($1, $2, $3) AS "purgedAt"', [hash, size, chunks]),
+    );
+    if (filed?.purgedAt && this.whenPurged === 'refuse') throw new PurgedArtifactError(hash, filed.purgedAt, STAYS_PURGED);
     return hash;
   }
 
   async *read(hash: string): AsyncIterable<Uint8Array> {
     const whole = createHash('sha256');
     for (const chunk of await this.chunksOf(hash)) {
-      const [row] = await this.sql.rows<{ content: Buffer }>('SELECT content FROM artifact_chunks WHERE hash = $1', [
-        chunk,
-      ]);
+      const row = await this.retry(() => this.manager.findOneBy(ArtifactChunkEntity, { hash: chunk }));
       if (!row) throw new MissingArtifactError(`A part of the artifact ${hash} is gone.`);
       whole.update(row.content);
       yield row.content;
@@ -61,24 +65,21 @@ export class ArtifactStore implements Artifacts {
     if (whole.digest('hex') !== hash) throw new Error(`The artifact ${hash} does not match its hash.`);
   }
 
-  async has(hash: string): Promise<boolean> {
-    return (await this.sql.rows('SELECT FROM artifacts WHERE hash = $1 AND purged_at IS NULL', [hash])).length > 0;
+  has(hash: string): Promise<boolean> {
+    return this.retry(() => this.manager.existsBy(ArtifactEntity, { hash, purgedAt: IsNull() }));
   }
 
   /** Throws when the artifact is missing or purged. */
   async chunksOf(hash: string): Promise<string[]> {
-    const [artifact] = await this.sql.rows<{ chunks: string[]; purged_at: Date | null }>(
-      'SELECT chunks, purged_at FROM artifacts WHERE hash = $1',
-      [hash],
-    );
+    const artifact = await this.retry(() => this.manager.findOneBy(ArtifactEntity, { hash }));
     if (!artifact) throw new MissingArtifactError(`There is no artifact ${hash}.`);
-    if (artifact.purged_at) throw new PurgedArtifactError(hash, artifact.purged_at);
+    if (artifact.purgedAt) throw new PurgedArtifactError(hash, artifact.purgedAt);
     return artifact.chunks;
   }
 
   /** Deletes the content for good. Gives the number of its chunks that stay because another artifact holds them. */
   async purge(hash: string): Promise<number> {
-    const [row] = await this.sql.rows<{ shared: number }>('SELECT purge_artifact($1) AS shared', [hash]);
+    const [row] = await query<{ shared: number }>(this.database, 'SELECT purge_artifact($1) AS shared', [hash]);
     return Number(row?.shared);
   }
 }
