@@ -13,7 +13,7 @@ function npm(root, args) {
     stdio: ['ignore', 2, 2],
   });
   if (result.error) throw new SetupError(`Cannot run npm (${result.error.message}). Install it beside Node.`);
-  if (result.status !== 0) throw new SetupError(`npm ${args[0]} failed. Mend the cause above and try again.`);
+  if (result.status !== 0) throw new SetupError(`npm ${args[0]} failed. Fix the cause above and try again.`);
 }
 
 /** Whether node_modules holds what the lockfile names. npm lists what it installed once it has finished. */

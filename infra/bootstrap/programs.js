@@ -68,7 +68,7 @@ function installAll(missing, folder) {
     if (failures.length > 0) throw new SetupError(failures.join('\n'));
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
-    const remedy = `Mend the network or the apt sources, or put these on PATH yourself: ${labels(missingOf(missing))}.`;
+    const remedy = `Fix the network or the apt sources, or put these on PATH yourself: ${labels(missingOf(missing))}.`;
     throw new SetupError([complaints, error.message, remedy].filter(Boolean).join('\n'));
   } finally {
     rmSync(scratch, { recursive: true, force: true });

@@ -1,4 +1,4 @@
-/** A problem that the user can mend. Its message names the cause and the remedy, so no stack is printed. */
+/** A problem that the user can fix. Its message names the cause and the remedy, so no stack is printed. */
 export class SetupError extends Error {}
 
 /** Set-up writes to stderr only: stdout belongs to the command that follows it. */

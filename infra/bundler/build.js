@@ -15,11 +15,11 @@ export function build(root, { force = false, clean = false } = {}) {
     const inputs = fingerprint(root);
     const typesHold = compile(root);
     if (!typesHold && !force) {
-      throw new SetupError('Mend the type errors above, or bundle despite them with `npm run build -- --force`.');
+      throw new SetupError('Fix the type errors above, or bundle despite them with `npm run build -- --force`.');
     }
 
     const outputFiles = await bundle(root).catch((error) => {
-      throw error.errors ? new SetupError('Mend the bundling errors above. dist/ is unchanged.') : error;
+      throw error.errors ? new SetupError('Fix the bundling errors above. dist/ is unchanged.') : error;
     });
     rmSync(fingerprintFile(root), { force: true });
     publish(join(root, 'dist'), outputFiles, { clean });

@@ -25,7 +25,7 @@ export async function buildConsole(root) {
       reportCompressedSize: false,
     },
   }).catch((error) => {
-    throw new SetupError(`The console does not build. Mend this and try again:\n${error.message}`);
+    throw new SetupError(`The console does not build. Fix this and try again:\n${error.message}`);
   });
   writeFileSync(consoleFingerprintFile(root), inputs);
 }

@@ -21,8 +21,8 @@ const OTHERS = [
   /* global enter */
   {
     guard: 'halt',
-    firstParameter: 'draft',
-    wrap: (_, draft, step) => enter(draft, step.node === 'gate' ? 'deliver' : 'gate'),
+    firstParameter: 'decision',
+    wrap: (_, decision, step) => enter(decision, step.node === 'gate' ? 'deliver' : 'gate'),
   },
   {
     guard: 'allowedModels',

@@ -134,7 +134,12 @@ export class Host extends Process {
     if (world.strikes('step outlived its lease', 0.01)) await this.outlive(run);
     const order = world.strikes('unreadable result', 0.003)
       ? unreadableResult({ runId, token }, service)
-      : systemCommand(runId, `service:${service}`, { type: 'end', token, service, ending: endingOf(world, run, performance) });
+      : systemCommand(runId, `service:${service}`, {
+          type: 'end',
+          token,
+          service,
+          ending: endingOf(world, run, performance),
+        });
     this.claiming += 1;
     let answer = await fleet.ask(this, () => order, { service, worker: this.id });
     this.claiming -= 1;

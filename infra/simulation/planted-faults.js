@@ -7,14 +7,14 @@ export const PLANTED = {
   'ready-unjudged': {
     promise: 'P1',
     file: 'libs/run/src/decide.ts',
-    from: "draft.emit('run.cancelled', {})",
-    to: "draft.emit(...(run.change ? ['run.readied', { commit: run.change.commit }] : ['run.cancelled', {}]))",
+    from: "decision.emit('run.cancelled', {})",
+    to: "decision.emit(...(run.change ? ['run.readied', { commit: run.change.commit }] : ['run.cancelled', {}]))",
   },
   'no-escalation': {
     promise: 'P2',
     file: 'libs/run/src/conclude.ts',
-    from: 'draft.stop(step.escalation, step.then ?? step.node)',
-    to: "enter(draft, 'gate')",
+    from: 'decision.stop(step.escalation, step.then ?? step.node)',
+    to: "enter(decision, 'gate')",
   },
   'blind-to-spend': {
     promise: 'P5',
@@ -44,8 +44,8 @@ export const PLANTED = {
   'early-grant': {
     promise: 'P7',
     file: `${ENGINE}/idle-slots.ts`,
-    from: 'grants.set(offer, run)',
-    to: 'offer.answer(run)',
+    from: 'grants.set(idle, run)',
+    to: 'idle.answer(run)',
   },
   'no-reissue': { promise: 'P7', file: `${ENGINE}/sweeper.ts`, from: 'await this.reissue(waiting);', to: '' },
 };

@@ -1,5 +1,5 @@
 import { IDEMPOTENCY_HEADER } from '@andon/protocol';
-import { hasTaken, type Run } from '@andon/run';
+import { hasRequestKey, type Run } from '@andon/run';
 import { BookmarkRepository, Database, readRun } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
@@ -61,7 +61,7 @@ export class Idempotency {
   private async runThatTook(request: Repeatable): Promise<Run | undefined> {
     const stored = await this.bookmarks.get(keyOf(request));
     const run = stored ? await readRun(this.database, targetIn(stored, request).runId) : undefined;
-    return run && hasTaken(run, request.requestKey) ? run : undefined;
+    return run && hasRequestKey(run, request.requestKey) ? run : undefined;
   }
 }
 

@@ -1,6 +1,6 @@
 import { dayLeftMicroUsd, runLeftMicroUsd, type DaySpend } from './budgets';
 import type { Reserve } from './commands';
-import type { Draft } from './draft';
+import type { DecisionBuilder } from './decision-builder';
 import type { Lease, Run, Step } from './state';
 
 /** Covers most steps whole, and lets 50 start at once within the default day. */
@@ -16,12 +16,12 @@ export const largestAllowanceOf = (run: Run, day: DaySpend): number =>
   Math.min(runLeftMicroUsd(run), dayLeftMicroUsd(run, day));
 
 /** A running step asks for more. It gets less than it needs only when no wait could bring more. */
-export function reserve(draft: Draft, { step }: Step, lease: Lease, { request, others }: Reserve): void {
+export function reserve(decision: DecisionBuilder, { step }: Step, lease: Lease, { request, others }: Reserve): void {
   const { ordinal, spentMicroUsd, neededMicroUsd, canWait } = request;
   // A request that arrives again must not take back what the worker has been given since.
   if (ordinal !== (lease.lastRequest?.ordinal ?? 0) + 1) return;
-  const ceiling = largestAllowanceOf(draft.run, others);
-  const free = Math.min(ceiling, dayLeftMicroUsd(draft.run, others) - others.reservedMicroUsd);
+  const ceiling = largestAllowanceOf(decision.run, others);
+  const free = Math.min(ceiling, dayLeftMicroUsd(decision.run, others) - others.reservedMicroUsd);
   const waiting = canWait && free < Math.min(neededMicroUsd, ceiling);
   if (waiting && lease.lastRequest?.waiting) return;
 
@@ -29,5 +29,5 @@ export function reserve(draft: Draft, { step }: Step, lease: Lease, { request, o
   // A step that waits gives back what it has not spent, or steps could wait for each other for ever.
   const granted = waiting ? 0 : Math.min(free, neededMicroUsd + SPARE_MICRO_USD);
   const allowanceMicroUsd = Math.max(kept, granted);
-  draft.emit('allowance.changed', { step, allowanceMicroUsd, ordinal, spentMicroUsd, neededMicroUsd, waiting });
+  decision.emit('allowance.changed', { step, allowanceMicroUsd, ordinal, spentMicroUsd, neededMicroUsd, waiting });
 }

@@ -1,6 +1,6 @@
 import type { EventType, RunEvent } from './events';
 
-const SENDERS_DOINGS: EventType[] = [
+const CAUSED_BY_SENDER: EventType[] = [
   'run.requested',
   'run.answered',
   'run.amended',
@@ -15,6 +15,6 @@ const SENDERS_DOINGS: EventType[] = [
 ];
 
 /** What the sender of a command did, as against what the engine decided because of it. */
-export function isSendersDoing(event: RunEvent): boolean {
-  return 'guard' in event.data ? !event.data.guard.endsWith('_budget') : SENDERS_DOINGS.includes(event.type);
+export function isCausedBySender(event: RunEvent): boolean {
+  return 'guard' in event.data ? !event.data.guard.endsWith('_budget') : CAUSED_BY_SENDER.includes(event.type);
 }

@@ -2,7 +2,7 @@ import type { DaySpend } from './budgets';
 import type { RunEvent } from './events';
 import type { OutsideCommand } from './outside-commands';
 import type { StepEnding } from './step-result';
-import type { AllowanceRequest, StepService, Usage } from './vocabulary';
+import type { AllowanceRequest, StepService, Usage } from './primitives';
 
 /** The last that a worker said about its spend. */
 export interface SpendReport {

@@ -1,8 +1,8 @@
 import { NEEDS_HUMAN, PREPARE, type EdgeName } from '@andon/workflow';
 import { concludeDelivery, deliveryFault } from './delivery';
-import type { Draft } from './draft';
+import type { DecisionBuilder } from './decision-builder';
 import type { Reason, ReasonCode } from './reason';
-import { enter, follow, plainHandover, type Handover } from './route';
+import { enter, follow, defaultHandover, type Handover } from './route';
 import { lastWriter, nodeOf, roleOf, type Run, type Step } from './state';
 import type { StepResult } from './step-result';
 
@@ -10,24 +10,24 @@ import type { StepResult } from './step-result';
 export const ESCALATE = 'gate:escalate';
 
 /** Stops that say something true about the run even when a judge reports them. */
-const OWN_CAUSES: ReasonCode[] = ['cost_budget', 'diff_too_large', 'acceptance_unverified', 'disk_full'];
+const KEPT_CODES: ReasonCode[] = ['cost_budget', 'diff_too_large', 'acceptance_unverified', 'disk_full'];
 
 /** Records how the open step ended, and moves the run on. */
-export function conclude(draft: Draft, step: Step, result: StepResult): void {
-  const fault = faultOf(draft.run, step, result);
+export function conclude(decision: DecisionBuilder, step: Step, result: StepResult): void {
+  const fault = faultOf(decision.run, step, result);
   if (fault) {
-    draft.emit('step.finished', { step: step.step, outcome: 'stopped', usage: result.usage, log: result.log });
-    return draft.emit('run.failed', { message: `The ${step.service} service ${fault}.` });
+    decision.emit('step.finished', { step: step.step, outcome: 'stopped', usage: result.usage, log: result.log });
+    return decision.emit('run.failed', { message: `The ${step.service} service ${fault}.` });
   }
-  draft.emit('step.finished', { ...result, step: step.step });
+  decision.emit('step.finished', { ...result, step: step.step });
 
   // Whatever the gate service says, and even if it says nothing, an escalation ends with a person.
-  if (step.escalation) return draft.stop(step.escalation, step.then ?? step.node);
-  if (result.outcome === 'stopped' && result.reason) return halt(draft, step, result.reason);
-  if (step.node === PREPARE) return enter(draft, step.then ?? draft.run.workflow.graph.start);
+  if (step.escalation) return decision.stop(step.escalation, step.then ?? step.node);
+  if (result.outcome === 'stopped' && result.reason) return halt(decision, step, result.reason);
+  if (step.node === PREPARE) return enter(decision, step.then ?? decision.run.workflow.graph.start);
 
-  if (step.service === 'delivery') return concludeDelivery(draft, step, result);
-  follow(draft, edgeOf(draft.run, step, result.outcome) ?? NEEDS_HUMAN, handoverOf(draft.run, step, result));
+  if (step.service === 'delivery') return concludeDelivery(decision, step, result);
+  follow(decision, edgeOf(decision.run, step, result.outcome) ?? NEEDS_HUMAN, handoverOf(decision.run, step, result));
 }
 
 /** A result that no sound worker sends. */
@@ -48,14 +48,15 @@ function faultOf(run: Run, step: Step, result: StepResult): string | undefined {
   return judges && result.commit !== run.change?.commit ? "passed a commit that is not the run's" : undefined;
 }
 
-function halt(draft: Draft, step: Step, reason: Reason): void {
+function halt(decision: DecisionBuilder, step: Step, reason: Reason): void {
   const judge = step.service === 'reviewer' || step.service === 'gate';
-  if (!judge || OWN_CAUSES.includes(reason.code)) return draft.stop(reason, resumptionPoint(draft.run, step, reason));
+  if (!judge || KEPT_CODES.includes(reason.code))
+    return decision.stop(reason, resumptionPoint(decision.run, step, reason));
 
   const message = `"${step.node}" gave no verdict. ${reason.message}`;
-  if (step.service === 'gate') return draft.stop({ ...reason, code: 'gate_unreachable', message }, step.node);
-  draft.emit('step.requested', {
-    step: draft.run.steps.length + 1,
+  if (step.service === 'gate') return decision.stop({ ...reason, code: 'gate_unreachable', message }, step.node);
+  decision.emit('step.requested', {
+    step: decision.run.steps.length + 1,
     node: ESCALATE,
     attempt: 1,
     service: 'gate',
@@ -65,7 +66,7 @@ function halt(draft: Draft, step: Step, reason: Reason): void {
 }
 
 function resumptionPoint(run: Run, step: Step, reason: Reason): string {
-  // Once the machine is mended, the check that it failed is what has to run again.
+  // Once the machine is fixed, the check that it failed is what has to run again.
   const before = run.steps.findLast(({ node }) => node !== step.node && node !== PREPARE);
   const diagnosed = roleOf(run, step) === 'DIAGNOSE' && reason.code === 'environment_fault';
   return diagnosed && before?.service === 'verifier' ? before.node : (step.then ?? step.node);
@@ -91,7 +92,7 @@ function handoverOf(run: Run, step: Step, { outcome, report: detail }: StepResul
   if (outcome === 'needs_human') return here('gate_escalated', 'The gate wants a person to decide.');
   if (outcome === 'needs_files') return here('cannot_build', 'The writer needs files that the plan does not give it.');
   if (outcome === 'needs_plan') return here('cannot_plan', 'The diagnosis is that the plan is wrong.');
-  if (outcome !== 'failed') return plainHandover(step.node);
+  if (outcome !== 'failed') return defaultHandover(step.node);
   const sentBack = here(
     'retries_exhausted',
     `"${step.node}" sent the work back, and the workflow has no retry for it.`,

@@ -2,7 +2,7 @@ import { changeNumber, DrivenRun, hash, settingsWith, sha, STANDARD, standardWit
 import {
   conflictedPaths,
   endingOfPullRequest,
-  isSendersDoing,
+  isCausedBySender,
   issueToClose,
   keyOfRepository,
   mergesOf,
@@ -257,15 +257,14 @@ describe('what happens outside', () => {
   });
 
   it("is the sender's doing, unlike what the engine decides", () => {
-    expect(EVENT_TYPES.filter((type) => isSendersDoing({ type, data: {} })).toSorted()).toEqual(
+    expect(EVENT_TYPES.filter((type) => isCausedBySender({ type, data: {} })).toSorted()).toEqual(
       'notice.posted paths.exempted pull_request.observed run.amended run.answered run.cancelled run.requested run.retried step.finished step.released step.started'.split(
         ' ',
       ),
     );
-    expect(['scope', 'cost_budget'].map((guard) => isSendersDoing({ type: 'guard.passed', data: { guard } }))).toEqual([
-      true,
-      false,
-    ]);
+    expect(
+      ['scope', 'cost_budget'].map((guard) => isCausedBySender({ type: 'guard.passed', data: { guard } })),
+    ).toEqual([true, false]);
   });
 });
 

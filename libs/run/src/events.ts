@@ -24,7 +24,7 @@ import {
   runIdSchema,
   sourceSchema,
   stepServiceSchema,
-} from './vocabulary';
+} from './primitives';
 
 export const EVENT_VERSION = 1;
 
@@ -63,7 +63,7 @@ export type RunRequest = z.infer<typeof runRequestSchema>;
 const step = z.int().positive();
 const visit = { step, node: z.string(), attempt: z.int().positive() };
 
-const dataSchemas = {
+export const EVENT_DATA_SCHEMAS = {
   'run.requested': runRequestSchema,
   'step.requested': z.object({
     ...visit,
@@ -110,11 +110,10 @@ const dataSchemas = {
   'run.cancelled': z.object({}),
 };
 
-export const EVENT_DATA_SCHEMAS = dataSchemas;
-export type EventType = keyof typeof dataSchemas;
-export type EventData<Type extends EventType> = z.infer<(typeof dataSchemas)[Type]>;
+export type EventType = keyof typeof EVENT_DATA_SCHEMAS;
+export type EventData<Type extends EventType> = z.infer<(typeof EVENT_DATA_SCHEMAS)[Type]>;
 export type RunEvent = { [Type in EventType]: { type: Type; at: string; data: EventData<Type> } }[EventType];
-export const EVENT_TYPES = Object.keys(dataSchemas) as EventType[];
+export const EVENT_TYPES = Object.keys(EVENT_DATA_SCHEMAS) as EventType[];
 
 /** Throws on an event that this version cannot read, because a fold that skipped it would be wrong. */
 export function readEvent(stored: { type: string; version: number; at: string; data: unknown }): RunEvent {
@@ -122,5 +121,5 @@ export function readEvent(stored: { type: string; version: number; at: string; d
   if (!type || stored.version !== EVENT_VERSION) {
     throw new Error(`The log holds ${stored.type} version ${stored.version}, which needs a newer Andon.`);
   }
-  return { type, at: stored.at, data: dataSchemas[type].parse(stored.data) } as RunEvent;
+  return { type, at: stored.at, data: EVENT_DATA_SCHEMAS[type].parse(stored.data) } as RunEvent;
 }

@@ -2,7 +2,7 @@ import type { RunEvent } from './events';
 import type { RunSettings } from './run-settings';
 import { openStep, type Run, type Step } from './state';
 import type { StepTrace } from './step-result';
-import { NO_USAGE, type Usage } from './vocabulary';
+import { NO_USAGE, type Usage } from './primitives';
 
 export function fold(events: readonly RunEvent[]): Run | undefined {
   return events.reduce<Run | undefined>(evolve, undefined);
@@ -66,7 +66,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     case 'run.answered': {
       const answers = run.stop ? [...run.answers, { text: event.data.text, question: run.stop.reason }] : run.answers;
       const consents = run.consents.concat(event.data.allowed ?? []);
-      return { ...goingOn(run, event.data), answers, consents };
+      return { ...continued(run, event.data), answers, consents };
     }
     case 'text.cleaned':
       return { cleanings: [...(run.cleanings ?? []), event.data] };
@@ -76,7 +76,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
       return { settings, target, commands: samePreparation ? run.commands : undefined };
     }
     case 'run.retried':
-      return goingOn(run, event.data);
+      return continued(run, event.data);
     case 'run.readied':
       return { status: 'ready', reviewedCommit: event.data.commit, halt };
     case 'run.delivered':
@@ -100,7 +100,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
   }
 }
 
-const goingOn = (run: Run, { requestKey }: { requestKey?: string }): Partial<Run> => ({
+const continued = (run: Run, { requestKey }: { requestKey?: string }): Partial<Run> => ({
   status: 'running',
   stop: undefined,
   pausedMs: 0,

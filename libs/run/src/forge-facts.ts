@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hashSchema, runIdSchema } from './vocabulary';
+import { hashSchema, runIdSchema } from './primitives';
 
 export const forgeRepositorySchema = z.object({
   forge: z.enum(['github', 'gitea']),

@@ -13,7 +13,7 @@ export * from './reason';
 export * from './run-settings';
 export * from './state';
 export * from './step-result';
-export * from './vocabulary';
+export * from './primitives';
 export * from './authorship';
 export * from './faults';
 export * from './forge-facts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { hiddenTextSchema, requestKeySchema as requestKey, runRequestSchema } from './events';
 import { noticeSchema, observationSchema, targetSchema } from './forge-facts';
 import { runSettingsSchema } from './run-settings';
-import { hashSchema } from './vocabulary';
+import { hashSchema } from './primitives';
 
 const removed = hiddenTextSchema.optional();
 /** The halt that a reply was written to. It does not apply to a later one. */

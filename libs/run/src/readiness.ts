@@ -16,7 +16,7 @@ export function missingEvidence(run: Run): string[] {
   // A later preparation means that the commands have changed since.
   const prepared = run.steps.findLastIndex((step) => step.node === PREPARE);
   const verification = run.steps.slice(prepared).findLast((step) => isVerification(step) && judged.includes(step));
-  const lastWord = judged.findLast((step) => step.service !== 'delivery');
+  const lastVerdict = judged.findLast((step) => step.service !== 'delivery');
 
   const unreviewed = run.workflow.graph.nodes
     .filter((node) => 'role' in node && isReviewer(node.role))
@@ -24,7 +24,7 @@ export function missingEvidence(run: Run): string[] {
   return [
     ...(verified(verification) ? [] : ['verification']),
     ...unreviewed.map((node) => `the review "${node.id}"`),
-    ...(lastWord?.service === 'gate' && lastWord.outcome === 'passed' ? [] : ["the gate's acceptance"]),
+    ...(lastVerdict?.service === 'gate' && lastVerdict.outcome === 'passed' ? [] : ["the gate's acceptance"]),
   ];
 }
 

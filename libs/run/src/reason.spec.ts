@@ -20,8 +20,8 @@ const ANSWERED = {
 const RETRIED = {
   step_budget: 'config.yaml',
   cost_budget: 'config.yaml',
-  reviewer_unreachable: 'Mend',
-  gate_unreachable: 'Mend',
+  reviewer_unreachable: 'Fix',
+  gate_unreachable: 'Fix',
   worker_unreachable: 'andon status',
   delivery_failed: 'commit is kept',
   agent_failed: 'andon logs',
@@ -32,7 +32,7 @@ const RETRIED = {
   setup_failed: '`setup`',
   sandbox_unavailable: 'andon doctor',
   disk_full: 'Make room',
-  environment_fault: 'Mend',
+  environment_fault: 'Fix',
 };
 
 describe.each([

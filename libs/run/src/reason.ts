@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hashSchema } from './vocabulary';
+import { hashSchema } from './primitives';
 
 export type Resumption = 'answer' | 'retry';
 
@@ -28,19 +28,19 @@ const REMEDIES = {
   repairs_exhausted: ['answer', 'Take the branch over. Or grant one more repair, and give it a direction'],
   step_budget: ['retry', RAISE],
   cost_budget: ['retry', RAISE],
-  reviewer_unreachable: ['retry', 'Mend the cause'],
-  gate_unreachable: ['retry', 'Mend the cause'],
+  reviewer_unreachable: ['retry', 'Fix the cause'],
+  gate_unreachable: ['retry', 'Fix the cause'],
   worker_unreachable: ['retry', 'See that `andon status` lists the service'],
-  delivery_failed: ['retry', 'The reviewed commit is kept. Mend the cause'],
+  delivery_failed: ['retry', 'The reviewed commit is kept. Fix the cause'],
   agent_failed: ['retry', 'Read `andon logs` for the cause'],
   wrong_model: ['retry', 'Check `models` in config.yaml and any gateway in between'],
   login_expired: ['retry', 'Sign in again or renew the key'],
-  executor_unavailable: ['retry', 'Mend the cause, or what `andon doctor` reports'],
+  executor_unavailable: ['retry', 'Fix the cause, or what `andon doctor` reports'],
   no_verify_commands: ['retry', 'List the commands that check this project under `verify` in andon.yaml'],
-  setup_failed: ['retry', 'Mend the cause, or list working commands under `setup` in andon.yaml'],
-  sandbox_unavailable: ['retry', 'Mend what `andon doctor` reports'],
+  setup_failed: ['retry', 'Fix the cause, or list working commands under `setup` in andon.yaml'],
+  sandbox_unavailable: ['retry', 'Fix what `andon doctor` reports'],
   disk_full: ['retry', 'Make room on the disk'],
-  environment_fault: ['retry', 'Mend the cause'],
+  environment_fault: ['retry', 'Fix the cause'],
 } as const satisfies Record<string, readonly [Resumption, string]>;
 
 export type ReasonCode = keyof typeof REMEDIES;

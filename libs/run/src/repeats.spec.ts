@@ -1,9 +1,9 @@
 import { DrivenRun, hash, settingsWith, STANDARD } from '../test/driven-run';
-import { hasTaken } from '.';
+import { hasRequestKey } from '.';
 
 it('knows the key of the request that started it, and no other', () => {
   const { run } = new DrivenRun(settingsWith(), STANDARD, undefined, { requestKey: hash(1) });
-  expect([hasTaken(run, hash(1)), hasTaken(run, hash(2)), run.replyKeys]).toEqual([true, false, []]);
+  expect([hasRequestKey(run, hash(1)), hasRequestKey(run, hash(2)), run.replyKeys]).toEqual([true, false, []]);
 });
 
 describe.each([

@@ -1,11 +1,11 @@
 import { isReviewer, isWriter, NEEDS_HUMAN, PREPARE, type RetryNode, type WorkflowNode } from '@andon/workflow';
 import { checkRetryBudget, checkStepBudget } from './budgets';
 import { applies } from './conditions';
-import type { Draft } from './draft';
+import type { DecisionBuilder } from './decision-builder';
 import { missingEvidence } from './readiness';
 import type { Reason } from './reason';
 import { nodeOf, type Run } from './state';
-import type { StepService } from './vocabulary';
+import type { StepService } from './primitives';
 
 /** Why the run stops, and where it resumes, if an edge leads to a person. */
 export interface Handover {
@@ -13,46 +13,46 @@ export interface Handover {
   resumeAt: string;
 }
 
-export function follow(draft: Draft, target: string, handover: Handover): void {
-  if (target === NEEDS_HUMAN) return draft.stop(handover.reason, handover.resumeAt);
-  const node = nodeOf(draft.run, target);
-  if (!node) return draft.emit('run.failed', { message: `The workflow has no node "${target}".` });
-  if (node.kind === 'retry') return passRetry(draft, node, handover);
-  if (!draft.run.commands) return request(draft, PREPARE, 'verifier', target);
+export function follow(decision: DecisionBuilder, target: string, handover: Handover): void {
+  if (target === NEEDS_HUMAN) return decision.stop(handover.reason, handover.resumeAt);
+  const node = nodeOf(decision.run, target);
+  if (!node) return decision.emit('run.failed', { message: `The workflow has no node "${target}".` });
+  if (node.kind === 'retry') return passRetry(decision, node, handover);
+  if (!decision.run.commands) return request(decision, PREPARE, 'verifier', target);
 
-  if ('when' in node && !applies(draft.run, node)) {
-    const skipped = { ...nextVisit(draft.run, node.id), service: serviceOf(node), when: String(node.when) };
-    draft.emit('step.skipped', { ...skipped, commit: draft.run.change?.commit });
-    return follow(draft, node.next, plainHandover(node.id));
+  if ('when' in node && !applies(decision.run, node)) {
+    const skipped = { ...nextVisit(decision.run, node.id), service: serviceOf(node), when: String(node.when) };
+    decision.emit('step.skipped', { ...skipped, commit: decision.run.change?.commit });
+    return follow(decision, node.next, defaultHandover(node.id));
   }
-  const missing = node.kind === 'deliver' ? missingEvidence(draft.run) : [];
+  const missing = node.kind === 'deliver' ? missingEvidence(decision.run) : [];
   if (missing.length > 0) {
-    return draft.emit('run.failed', { message: `The run reached delivery without ${missing.join(', ')}.` });
+    return decision.emit('run.failed', { message: `The run reached delivery without ${missing.join(', ')}.` });
   }
-  request(draft, node.id, serviceOf(node));
+  request(decision, node.id, serviceOf(node));
 }
 
-export const enter = (draft: Draft, node: string): void => follow(draft, node, plainHandover(node));
+export const enter = (decision: DecisionBuilder, node: string): void => follow(decision, node, defaultHandover(node));
 
-export function plainHandover(node: string): Handover {
+export function defaultHandover(node: string): Handover {
   const message = `The workflow hands the run to a person after "${node}".`;
   return { reason: { code: 'needs_information', message }, resumeAt: node };
 }
 
-function passRetry(draft: Draft, node: RetryNode, handover: Handover): void {
-  const refusal = draft.record(checkRetryBudget(draft.run, node));
+function passRetry(decision: DecisionBuilder, node: RetryNode, handover: Handover): void {
+  const refusal = decision.record(checkRetryBudget(decision.run, node));
   if (refusal) {
     const resumeAt = node.next === NEEDS_HUMAN ? handover.resumeAt : node.next;
-    return follow(draft, node.exhausted, { reason: { ...refusal, detail: handover.reason.detail }, resumeAt });
+    return follow(decision, node.exhausted, { reason: { ...refusal, detail: handover.reason.detail }, resumeAt });
   }
-  draft.emit('retry.taken', { node: node.id });
-  follow(draft, node.next, handover);
+  decision.emit('retry.taken', { node: node.id });
+  follow(decision, node.next, handover);
 }
 
-function request(draft: Draft, node: string, service: StepService, then?: string): void {
-  const refusal = draft.record(checkStepBudget(draft.run));
-  if (refusal) draft.stop(refusal, then ?? node);
-  else draft.emit('step.requested', { ...nextVisit(draft.run, node), service, then });
+function request(decision: DecisionBuilder, node: string, service: StepService, then?: string): void {
+  const refusal = decision.record(checkStepBudget(decision.run));
+  if (refusal) decision.stop(refusal, then ?? node);
+  else decision.emit('step.requested', { ...nextVisit(decision.run, node), service, then });
 }
 
 /** A step that an outage or a budget stopped is repeated under the same attempt number. */

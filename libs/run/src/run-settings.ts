@@ -7,7 +7,7 @@ import {
 } from '@andon/settings';
 import { effortSchema, graphSchema, roleSchema, toolNameSchema } from '@andon/workflow';
 import { z } from 'zod';
-import { hashSchema } from './vocabulary';
+import { hashSchema } from './primitives';
 
 const fixedAgentSchema = z.object({
   name: z.string(),

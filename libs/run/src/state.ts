@@ -3,7 +3,7 @@ import type { EventData, RunRequest } from './events';
 import { keyOfRepository, type Notice, type Observation, type PullRequest } from './forge-facts';
 import type { Reason } from './reason';
 import type { Check, Commands, Merge, RecordedChange, StepResult } from './step-result';
-import type { Status, Usage } from './vocabulary';
+import type { Status, Usage } from './primitives';
 
 export interface Lease {
   token: number;
@@ -68,7 +68,7 @@ export interface Run extends RunRequest {
 
 export const isActive = (run: Pick<Run, 'status'>): boolean => ['queued', 'running', 'paused'].includes(run.status);
 
-export const hasTaken = (run: Run, requestKey: string): boolean =>
+export const hasRequestKey = (run: Run, requestKey: string): boolean =>
   run.requestKey === requestKey || run.replyKeys.includes(requestKey);
 
 export function openStep(run: Run): Step | undefined {
@@ -111,8 +111,9 @@ export const conflictedPaths = (run: Run): string[] =>
 /** The issue that merging the run's pull request closes: the one it came from, if that is in the same repository. */
 export function issueToClose({ repair, origin, target }: Run): number | undefined {
   if (repair) return repair.closes;
-  const isHome = origin?.kind === 'issue' && target && keyOfRepository(origin.repository) === keyOfRepository(target);
-  return isHome ? origin.number : undefined;
+  const isSameRepository =
+    origin?.kind === 'issue' && target && keyOfRepository(origin.repository) === keyOfRepository(target);
+  return isSameRepository ? origin.number : undefined;
 }
 
 /** How the pull request that this run opened has ended, if it has. */

@@ -2,7 +2,7 @@ import { commandEntrySchema } from '@andon/settings';
 import { z } from 'zod';
 import { pullRequestSchema } from './forge-facts';
 import { reasonSchema } from './reason';
-import { changeSchema, commitSchema, hashSchema, sourceSchema, usageSchema } from './vocabulary';
+import { changeSchema, commitSchema, hashSchema, sourceSchema, usageSchema } from './primitives';
 
 export const guardRecordSchema = z.object({
   guard: z.string(),

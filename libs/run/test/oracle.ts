@@ -33,7 +33,7 @@ export function brokenPromises(events): string[] {
   const applies = ({ when }) =>
     when === 'ui-changed' ? change.files.includes('web/a.css') : when !== 'user-visible' || plan?.userVisible !== false;
   const verification = verdicts.findLast(({ node }) => node.kind === 'verify');
-  const lastWord = verdicts.findLast(({ node }) => node.kind !== 'deliver');
+  const lastVerdict = verdicts.findLast(({ node }) => node.kind !== 'deliver');
   const reviewers = nodes.filter((node) => node.kind === 'agent' && !NOT_REVIEWERS.includes(node.role));
   const promises = {
     'written by a writer': change.commit === ready && WRITERS.includes(change.by),
@@ -41,7 +41,7 @@ export function brokenPromises(events): string[] {
       passed(verification) && verification.checks.length > 0 && verification.checks.every(({ exitCode }) => !exitCode),
     'verified with the present commands': String(verification?.commands) === String(commands),
     reviewed: reviewers.filter(applies).every((node) => passed(verdicts.findLast((verdict) => verdict.node === node))),
-    'accepted last': lastWord?.node.kind === 'gate' && passed(lastWord),
+    'accepted last': lastVerdict?.node.kind === 'gate' && passed(lastVerdict),
   };
   return Object.keys(promises).filter((name) => !promises[name]);
 }

@@ -129,9 +129,11 @@ export async function prepareDatabase(databaseUrl: string): Promise<void> {
 export function checkDatabase(databaseUrl: string): Promise<string> {
   return withDatabase(databaseUrl, async (database) => {
     const [row] = await query<{ server_version: string }>(database, 'SHOW server_version');
-    await managerOf(database).transaction((manager) => manager.query('SELECT')).catch((error: Error) => {
-      throw new Error(`${error.message}. Behind PgBouncer, set pool_mode to transaction or session`);
-    });
+    await managerOf(database)
+      .transaction((manager) => manager.query('SELECT'))
+      .catch((error: Error) => {
+        throw new Error(`${error.message}. Behind PgBouncer, set pool_mode to transaction or session`);
+      });
     return String(row?.server_version);
   });
 }

@@ -10,14 +10,16 @@ const SEES_LOG = `has_table_privilege($1, 'events', 'SELECT, INSERT')`;
 
 /** True for the restricted role. Before the first migration nobody has that role. */
 export async function isStepRole(database: Database): Promise<boolean> {
-  const [row] = await query<{ owns: boolean | null }>(database, 
+  const [row] = await query<{ owns: boolean | null }>(
+    database,
     `SELECT has_table_privilege(to_regclass('events'), 'SELECT, INSERT') AS owns`,
   );
   return row?.owns === false;
 }
 
 async function grant(database: Database, name: string, password: string | undefined): Promise<void> {
-  const [existing] = await query<{ strong: boolean }>(database, 
+  const [existing] = await query<{ strong: boolean }>(
+    database,
     `SELECT rolcreaterole OR ${SEES_LOG} AS strong FROM pg_roles WHERE rolname = $1`,
     [name],
   );

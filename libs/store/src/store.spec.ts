@@ -80,7 +80,9 @@ describe('a statement that waits out outages', () => {
       withDatabase(servers.databaseUrl, (own) => retryOutages(() => own.rows(`SELECT ${END_ITSELF}`), 300)),
     ).rejects.toThrow(/terminat/);
     await database.rows('CREATE SEQUENCE refusals');
-    await expect(retryOutages(() => database.rows("SELECT 1 / (nextval('refusals') - 1)"))).rejects.toThrow('division by zero');
+    await expect(retryOutages(() => database.rows("SELECT 1 / (nextval('refusals') - 1)"))).rejects.toThrow(
+      'division by zero',
+    );
   });
 });
 

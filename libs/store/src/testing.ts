@@ -15,7 +15,10 @@ export function insertEvents(database: Database, events: readonly StoredEvent[])
 }
 
 /** Appends without an engine. The primary key refuses the events if another has followed `after`. */
-export async function append(database: Database, { stream, after, events }: { stream: string; after?: Tip; events: readonly NewEvent[] }): Promise<EventView[]> {
+export async function append(
+  database: Database,
+  { stream, after, events }: { stream: string; after?: Tip; events: readonly NewEvent[] },
+): Promise<EventView[]> {
   const sealed = seal(stream, after, events);
   await insertEvents(database, sealed);
   return sealed.map(viewOf);

@@ -82,7 +82,7 @@ export function missedChecks(graph: Graph): Violation[] {
   });
 }
 
-export function forgivenFailures(graph: Graph): Violation[] {
+export function ignoredFailures(graph: Graph): Violation[] {
   return graph.nodes.flatMap((node, index) =>
     edgesOf(node).flatMap(({ name, target, failing }) => {
       const route = failing && routeToDeliver(graph, target, writes);

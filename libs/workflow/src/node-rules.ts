@@ -16,13 +16,15 @@ const OWNED_FIELDS = [
 ] as const;
 
 /** Each agent node has the fields of its role, and no others. */
-export function misfitFields(graph: Graph): Violation[] {
+export function misplacedFields(graph: Graph): Violation[] {
   return graph.nodes.flatMap((node, index) =>
-    'role' in node ? misfitsOf(node).map(({ path, message }) => ({ path: ['nodes', index, ...path], message })) : [],
+    'role' in node
+      ? misplacedFieldsOf(node).map(({ path, message }) => ({ path: ['nodes', index, ...path], message }))
+      : [],
   );
 }
 
-function misfitsOf(node: Pick<AgentNode, 'id' | 'onChangesRequested' | 'tools'> & { role: Role }): Violation[] {
+function misplacedFieldsOf(node: Pick<AgentNode, 'id' | 'onChangesRequested' | 'tools'> & { role: Role }): Violation[] {
   const violations: Violation[] = OWNED_FIELDS.filter(({ field, fits }) => field in node && !fits(node.role)).map(
     ({ field, owner }) => ({
       path: [field],

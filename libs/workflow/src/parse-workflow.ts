@@ -1,6 +1,6 @@
 import { contentOf, unlessProblems, type Located, type Parsed, type TextFile } from '@andon/settings';
 import {
-  forgivenFailures,
+  ignoredFailures,
   missedChecks,
   nothingWritten,
   undecidableConditions,
@@ -8,17 +8,17 @@ import {
 } from './delivery-rules';
 import { parseFrontMatter } from './front-matter';
 import { graphSchema, type Graph } from './graph';
-import { misfitFields, type Violation } from './node-rules';
+import { misplacedFields, type Violation } from './node-rules';
 import { badIds, danglingEdges, unboundedCycles, unreachableNodes } from './structure-rules';
 
-const SHAPE_RULES = [badIds, danglingEdges, misfitFields];
+const SHAPE_RULES = [badIds, danglingEdges, misplacedFields];
 const PATH_RULES = [
   unreachableNodes,
   unboundedCycles,
   ungatedDelivery,
   nothingWritten,
   missedChecks,
-  forgivenFailures,
+  ignoredFailures,
   undecidableConditions,
 ];
 

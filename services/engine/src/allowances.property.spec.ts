@@ -22,7 +22,10 @@ function day(limits: object, callsOfRuns: number[][]) {
   const steps = callsOfRuns.map((calls, index) => {
     const request = requestOf(runIdOf(index), settingsWith(limits));
     const { events } = decide(undefined, { type: 'request', request }, NOON_MS) as any;
-    activeRuns.put(request.id, { run: events.reduce(evolve, undefined), tip: { seq: events.length, hash: '0'.repeat(64) } });
+    activeRuns.put(request.id, {
+      run: events.reduce(evolve, undefined),
+      tip: { seq: events.length, hash: '0'.repeat(64) },
+    });
     const { run } = apply(claim('verifier', 'w', NOON_MS));
     finish(run, passOf(run));
     return { id: request.id, calls: calls.map((usd) => usd * USD), spent: 0, isShort: false };

@@ -1,6 +1,19 @@
 import type { EventView, RecordMessage, Work } from '@andon/protocol';
 import { evolve, openStep, readEvent, type Run, type RunEvent, type StepService } from '@andon/run';
-import { foldOnto, isRunStream, rowOf, seal, spendOf, type Changes, type Folded, type LogAccess, type RunRow, type SealedEvent, type SpendByDay, type Tip } from '@andon/store';
+import {
+  foldOnto,
+  isRunStream,
+  rowOf,
+  seal,
+  spendOf,
+  type Changes,
+  type Folded,
+  type LogAccess,
+  type RunRow,
+  type SealedEvent,
+  type SpendByDay,
+  type Tip,
+} from '@andon/store';
 import { waitingStep, type ActiveRuns } from './active-runs';
 
 export interface Pointer extends Work {

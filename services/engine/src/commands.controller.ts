@@ -44,7 +44,9 @@ export class CommandsController {
     const { runId, actor, command } = await this.parser.parse(personCommandSchema, message, question);
     const last = command.type === 'cancel' ? await this.leases.lastReport(runId) : undefined;
     const commandOf = (run?: Run): Command =>
-      command.type === 'cancel' && last?.token === run?.token ? { ...command, lastReport: last?.progress?.spend } : command;
+      command.type === 'cancel' && last?.token === run?.token
+        ? { ...command, lastReport: last?.progress?.spend }
+        : command;
     return replyOf(await this.runs.submit(userCommand(runId, actor, commandOf)));
   }
 
@@ -67,7 +69,9 @@ export class CommandsController {
     const result = compiledResultSchema.safeParse(message);
     if (result.success) {
       const { runId, token, ending, standby: worker } = result.data;
-      const ended = this.runs.submit(systemCommand(runId, `service:${service}`, { type: 'end', token, service, ending }));
+      const ended = this.runs.submit(
+        systemCommand(runId, `service:${service}`, { type: 'end', token, service, ending }),
+      );
       const next = worker
         ? this.runs.idleSlots.wait({ service, worker, mostBytes: this.bus.mostBytes }, ended)
         : undefined;

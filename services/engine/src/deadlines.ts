@@ -25,7 +25,12 @@ export class Deadlines implements OnModuleDestroy {
   ) {
     const sweeper = new Sweeper(runs, {
       nowMs: () => Date.now(),
-      beat: () => bus.ask(subjects.heartbeats(ENGINE), { worker: this.worker, beat: ++this.beats, steps: [] } satisfies Heartbeat, HEARTBEAT_MS),
+      beat: () =>
+        bus.ask(
+          subjects.heartbeats(ENGINE),
+          { worker: this.worker, beat: ++this.beats, steps: [] } satisfies Heartbeat,
+          HEARTBEAT_MS,
+        ),
       deadlines: () => leases.deadlines(),
       queued: () => queue.queued(),
       resend: (pointers) => queue.resend(pointers),

@@ -308,10 +308,13 @@ describe('one commit for several runs', () => {
       unreadable: (runId) => setAside.push(runId),
     });
   const starting = (name: string, project = null) =>
-    userCommand(runIdOf(name), 'user:test', () => ({ type: 'request', request: requestOf(runIdOf(name), ROOMY, project) }));
+    userCommand(runIdOf(name), 'user:test', () => ({
+      type: 'request',
+      request: requestOf(runIdOf(name), ROOMY, project),
+    }));
   const outcomes = async (...operations) => {
     const runs = logOf();
-    const results = await Promise.allSettled(operations.map((order) => runs.submit(order)));
+    const results = await Promise.allSettled(operations.map((operation) => runs.submit(operation)));
     return results.map((result: any) => result.value?.run.status ?? result.reason.message);
   };
 

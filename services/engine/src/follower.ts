@@ -1,5 +1,15 @@
 import type { EventView } from '@andon/protocol';
-import { byStream, foldOnto, isRunStream, spendOf, viewOf, type Folded, type Head, type LogAccess, type Unreadable } from '@andon/store';
+import {
+  byStream,
+  foldOnto,
+  isRunStream,
+  spendOf,
+  viewOf,
+  type Folded,
+  type Head,
+  type LogAccess,
+  type Unreadable,
+} from '@andon/store';
 import { ActiveRuns } from './active-runs';
 
 const EVENTS_PER_PAGE = 2000;

@@ -40,13 +40,17 @@ function engine(store = new PostgresLogStore(database)) {
   });
   async function start(project = null, settings = ROOMY) {
     const id = runIdOf(++runsSoFar);
-    await runs.submit(userCommand(id, 'user:test', () => ({ type: 'request', request: requestOf(id, settings, project) })));
+    await runs.submit(
+      userCommand(id, 'user:test', () => ({ type: 'request', request: requestOf(id, settings, project) })),
+    );
     return id;
   }
   async function prepare() {
     const { run } = (await runs.submit(claim('verifier', 'puller', clock.nowMs))) as any;
     const ending = { kind: 'finished', guards: [], result: passOf(run) } as never;
-    await runs.submit(systemCommand(run.id, 'service:verifier', { type: 'end', token: run.token, service: 'verifier', ending }));
+    await runs.submit(
+      systemCommand(run.id, 'service:verifier', { type: 'end', token: run.token, service: 'verifier', ending }),
+    );
   }
   const standBy = (service, worker = 'standing', result = Promise.resolve()) =>
     runs.idleSlots.wait({ service, worker }, result);
@@ -131,7 +135,9 @@ it('leases nothing to a slot whose result could not be recorded', async () => {
 });
 
 it('gives a slot nothing that was not committed', async () => {
-  const { start, standBy } = engine(Object.assign(new PostgresLogStore(database), { commit: () => Promise.reject(new Error('Away')) }));
+  const { start, standBy } = engine(
+    Object.assign(new PostgresLogStore(database), { commit: () => Promise.reject(new Error('Away')) }),
+  );
   const slot = standBy('verifier');
   await expect(start()).rejects.toThrow('Away');
   expect(await slot).toBeUndefined();

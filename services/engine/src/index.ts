@@ -7,7 +7,17 @@ import {
   type RunningService,
   type ServiceOptions,
 } from '@andon/bus';
-import { Database, ensureReadModels, FleetRepository, LeaseRepository, PostgresLogStore, rebuild, RelayRepository, withDatabase, type Unreadable } from '@andon/store';
+import {
+  Database,
+  ensureReadModels,
+  FleetRepository,
+  LeaseRepository,
+  PostgresLogStore,
+  rebuild,
+  RelayRepository,
+  withDatabase,
+  type Unreadable,
+} from '@andon/store';
 import { recordRun } from '@andon/telemetry';
 import { setImmediate } from 'node:timers/promises';
 import { CommandsController } from './commands.controller';
@@ -50,7 +60,10 @@ export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Prom
       controllers: [CommandsController, HeartbeatsController],
       providers: [
         { provide: Database, useValue: database },
-        ...[FleetRepository, LeaseRepository, RelayRepository].map((type) => ({ provide: type, useValue: new type(database) })),
+        ...[FleetRepository, LeaseRepository, RelayRepository].map((type) => ({
+          provide: type,
+          useValue: new type(database),
+        })),
         { provide: WorkQueue, useValue: queue },
         { provide: RunLog, useFactory: runLogOf, inject: [Database, WorkQueue, Relay] },
         Deadlines,

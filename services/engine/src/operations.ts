@@ -8,7 +8,7 @@ import {
 import {
   decide,
   isActive,
-  isSendersDoing,
+  isCausedBySender,
   openStep,
   type Command,
   type Refusal,
@@ -51,7 +51,7 @@ function execute(batch: Batch, runId: string, from: Folded | undefined, actor: s
   const decision = decide(from?.run, command, batch.nowMs);
   if ('refusal' in decision) return decision;
   if (decision.events.length === 0) return { run: from?.run as Run };
-  const events = decision.events.map((event) => ({ ...event, actor: isSendersDoing(event) ? actor : ENGINE }));
+  const events = decision.events.map((event) => ({ ...event, actor: isCausedBySender(event) ? actor : ENGINE }));
   return { run: batch.append(runId, from, events) };
 }
 
@@ -115,7 +115,13 @@ export const claim = (
         fail(batch, batch.find(run.id) as Folded, TOO_LARGE);
         return { refusal: STALE };
       }
-      const command: Command = { type: 'claim', step, service, worker, ...batch.activeRuns.limitsFor(run, batch.nowMs) };
+      const command: Command = {
+        type: 'claim',
+        step,
+        service,
+        worker,
+        ...batch.activeRuns.limitsFor(run, batch.nowMs),
+      };
       const execution = executeOrFail(batch, run.id, `service:${service}`, command);
       // A claim can also pause or stop the run.
       if ('run' in execution) return openStep(execution.run)?.lease ? execution : { refusal: STALE };

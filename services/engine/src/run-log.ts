@@ -98,7 +98,8 @@ export class RunLog {
     await this.store.locked(async (log) => {
       this.contended = await this.follower.catchUp(log);
       this.alone &&= !this.contended;
-      if (!(await this.attempt(log, operations, attempt, rejection))) throw new Error('The log grew while it was locked.');
+      if (!(await this.attempt(log, operations, attempt, rejection)))
+        throw new Error('The log grew while it was locked.');
     });
   }
 

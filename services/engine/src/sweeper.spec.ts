@@ -6,7 +6,8 @@ async function lostAtMs(beatMs: number, isHeard = (_nowMs: number) => true) {
   let nowMs = 0;
   let fired = false;
   const runs = {
-    submit: async (operation) => (operation.stream ? (fired = true) : operation.apply({ activeRuns: new Map([['run', {}]]) })),
+    submit: async (operation) =>
+      operation.stream ? (fired = true) : operation.apply({ activeRuns: new Map([['run', {}]]) }),
   };
   const sweeper = new Sweeper(runs as never, {
     nowMs: () => nowMs,

@@ -55,7 +55,8 @@ export class Sweeper {
     const waiting: RunDeadlines[] = [];
     const firing = (await this.runs.submit(onlyActive(rows))).map(async (run) => {
       const command = commandDue(run, nowMs - this.listeningSinceMs);
-      if (command) await this.runs.submit(systemCommand(run.id, ENGINE, command)).catch((e) => this.io.onError(run.id, e));
+      if (command)
+        await this.runs.submit(systemCommand(run.id, ENGINE, command)).catch((e) => this.io.onError(run.id, e));
       else if (run.token === null && !run.paused && run.waitedMs > REISSUE_AFTER_MS) waiting.push(run);
     });
     await Promise.all(firing);

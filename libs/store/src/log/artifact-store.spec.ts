@@ -2,7 +2,15 @@ import { Secrets } from '@andon/secrets';
 import { startTestServers } from '@andon/testing';
 import { createHash, randomBytes } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { artifactRoleUrl, ArtifactStore, Database, prepareDatabase, PurgedArtifactError, Texts, withDatabase } from '..';
+import {
+  artifactRoleUrl,
+  ArtifactStore,
+  Database,
+  prepareDatabase,
+  PurgedArtifactError,
+  Texts,
+  withDatabase,
+} from '..';
 
 const CHUNK_BYTES = 2 ** 20;
 const sha256 = (content: Buffer) => createHash('sha256').update(content).digest('hex');

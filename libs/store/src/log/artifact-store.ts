@@ -41,16 +41,21 @@ export class ArtifactStore extends Repository implements Artifacts {
     for await (const chunk of inChunks(content instanceof Uint8Array ? [content] : content)) {
       const hash = createHash('sha256').update(chunk).digest('hex');
       const insert = this.manager.createQueryBuilder().insert().into(ArtifactChunkEntity).orIgnore();
- await this.retry(() => insert.values({ hash, content: chunk }).execute());
+      await this.retry(() => insert.values({ hash, content: chunk }).execute());
       whole.update(chunk);
       chunks.push(hash);
       size += chunk.length;
     }
     const hash = whole.digest('hex');
     const [filed] = await this.retry(() =>
-      query<{ purgedAt: Date | null }>(this.database, 'SELECT file_artifact($1, $2, $3) AS "purgedAt"', [hash, size, chunks]),
+      query<{ purgedAt: Date | null }>(this.database, 'SELECT file_artifact($1, $2, $3) AS "purgedAt"', [
+        hash,
+        size,
+        chunks,
+      ]),
     );
-    if (filed?.purgedAt && this.whenPurged === 'refuse') throw new PurgedArtifactError(hash, filed.purgedAt, STAYS_PURGED);
+    if (filed?.purgedAt && this.whenPurged === 'refuse')
+      throw new PurgedArtifactError(hash, filed.purgedAt, STAYS_PURGED);
     return hash;
   }
 

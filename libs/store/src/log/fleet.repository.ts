@@ -28,44 +28,44 @@ export interface FleetTotals {
 
 /** Read from PostgreSQL and not from the bus, which may have been wiped and counts a paused run's pointer too. */
 export class FleetRepository extends Repository {
-async status(): Promise<FleetStatus> {
-  const recent = Raw((seenAt) => `${seenAt} > now() - interval '${LEASE_MS} ms'`);
-  const live = await this.manager.find(WorkerEntity, { where: { seenAt: recent }, order: { id: 'ASC' } });
-  const loads = await query<Load>(this.database, LOAD);
-  const services = SERVICES.map((name) => {
-    const workers = live
-      .filter(({ service }) => service === name)
-      .map(({ id, seenAt }) => ({ id, seenAt: seenAt.toISOString() }));
-    const { queued = 0, running = 0, oldestWaitSeconds = null } = loads.find(({ service }) => service === name) ?? {};
-    // The engine's clock may be ahead of the database's.
-    const waited = oldestWaitSeconds === null ? null : Math.max(0, oldestWaitSeconds);
-    return { name, replicas: workers.length, workers, queued, running, oldestWaitSeconds: waited };
-  });
-  const total = (column: 'active' | 'paused'): number => loads.reduce((sum, load) => sum + load[column], 0);
-  return { services, activeRuns: total('active'), pausedRuns: total('paused') };
-}
+  async status(): Promise<FleetStatus> {
+    const recent = Raw((seenAt) => `${seenAt} > now() - interval '${LEASE_MS} ms'`);
+    const live = await this.manager.find(WorkerEntity, { where: { seenAt: recent }, order: { id: 'ASC' } });
+    const loads = await query<Load>(this.database, LOAD);
+    const services = SERVICES.map((name) => {
+      const workers = live
+        .filter(({ service }) => service === name)
+        .map(({ id, seenAt }) => ({ id, seenAt: seenAt.toISOString() }));
+      const { queued = 0, running = 0, oldestWaitSeconds = null } = loads.find(({ service }) => service === name) ?? {};
+      // The engine's clock may be ahead of the database's.
+      const waited = oldestWaitSeconds === null ? null : Math.max(0, oldestWaitSeconds);
+      return { name, replicas: workers.length, workers, queued, running, oldestWaitSeconds: waited };
+    });
+    const total = (column: 'active' | 'paused'): number => loads.reduce((sum, load) => sum + load[column], 0);
+    return { services, activeRuns: total('active'), pausedRuns: total('paused') };
+  }
 
-async totals(): Promise<FleetTotals> {
-  const [row] = await query<{ counts: Record<string, number> | null; unpublished: number; spent: number | null }>(
-    this.database,
-    `SELECT (SELECT json_object_agg(status, count) FROM (SELECT status, count(*) FROM runs GROUP BY 1) runs) AS counts,
+  async totals(): Promise<FleetTotals> {
+    const [row] = await query<{ counts: Record<string, number> | null; unpublished: number; spent: number | null }>(
+      this.database,
+      `SELECT (SELECT json_object_agg(status, count) FROM (SELECT status, count(*) FROM runs GROUP BY 1) runs) AS counts,
        (SELECT count(*) FROM events WHERE position > (SELECT position FROM relay)) AS unpublished,
        (SELECT cost_micro_usd FROM daily_spend WHERE day = (now() AT TIME ZONE 'UTC')::date) AS spent`,
-  );
-  return {
-    runsByStatus: Object.fromEntries(statusSchema.options.map((status) => [status, row?.counts?.[status] ?? 0])),
-    unpublishedEvents: Number(row?.unpublished),
-    daySpendUsd: (row?.spent ?? 0) / 1e6,
-  };
-}
+    );
+    return {
+      runsByStatus: Object.fromEntries(statusSchema.options.map((status) => [status, row?.counts?.[status] ?? 0])),
+      unpublishedEvents: Number(row?.unpublished),
+      daySpendUsd: (row?.spent ?? 0) / 1e6,
+    };
+  }
 
-async removeWorker(id: string): Promise<void> {
-  await this.manager.delete(WorkerEntity, { id });
-}
+  async removeWorker(id: string): Promise<void> {
+    await this.manager.delete(WorkerEntity, { id });
+  }
 
-async removeLongGoneWorkers(): Promise<void> {
-  await this.manager.delete(WorkerEntity, { seenAt: Raw((seenAt) => `${seenAt} < now() - interval '1 day'`) });
-}
+  async removeLongGoneWorkers(): Promise<void> {
+    await this.manager.delete(WorkerEntity, { seenAt: Raw((seenAt) => `${seenAt} < now() - interval '1 day'`) });
+  }
 }
 
 export const readFleetStatus = (database: Database): Promise<FleetStatus> => new FleetRepository(database).status();

@@ -63,7 +63,10 @@ export class LeaseRepository extends Repository {
   }
 
   /** Notes the worker as alive and renews the leases that it lists. Gives all that it holds, listed or not. */
-  renew(service: string, { worker, beat, leaving, steps }: Heartbeat): Promise<{ runId: string; token: number; listed: boolean }[]> {
+  renew(
+    service: string,
+    { worker, beat, leaving, steps }: Heartbeat,
+  ): Promise<{ runId: string; token: number; listed: boolean }[]> {
     return query(this.database, BEAT, [
       worker,
       service,

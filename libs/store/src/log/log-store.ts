@@ -83,7 +83,10 @@ export class PostgresLogStore extends Repository implements LogStore {
     return new EventRepository(this.database).lastEventOf(stream);
   }
 
-  async commit(after: Head, { events, runRows, spend, endedLeases, startedLeases }: Changes): Promise<Head | undefined> {
+  async commit(
+    after: Head,
+    { events, runRows, spend, endedLeases, startedLeases }: Changes,
+  ): Promise<Head | undefined> {
     const statement = 'SELECT commit_batch($1, $2, $3, $4, $5, $6, $7) AS position';
     const [row] = await query<{ position: number | null }>(this.database, statement, [
       after.hash,

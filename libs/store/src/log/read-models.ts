@@ -51,7 +51,8 @@ export function rebuild(database: Database, unreadable = refuse): Promise<number
 
 export function ensureReadModels(database: Database, unreadable = refuse): Promise<void> {
   return database.exclusively('log', async (transaction) => {
-    const current = await query(transaction,
+    const current = await query(
+      transaction,
       `SELECT FROM unnest(ARRAY['runs', 'daily_spend']) AS name
        WHERE obj_description(to_regclass(name), 'pg_class') = $1 AND to_regproc('commit_batch') IS NOT NULL`,
       [SHAPE],

@@ -9,7 +9,11 @@ const ADVANCE = `UPDATE relay SET position = $1 RETURNING set_config('synchronou
 
 export class RelayRepository extends Repository {
   /** Hands the next unpublished events to `publish`, one process at a time, and moves past as many as it took. */
-  advance(limit: number, idleMs: number, publish: (rows: EventRow[]) => Promise<number>): Promise<{ read: number; published: number }> {
+  advance(
+    limit: number,
+    idleMs: number,
+    publish: (rows: EventRow[]) => Promise<number>,
+  ): Promise<{ read: number; published: number }> {
     return this.database.exclusively(
       'relay',
       async (transaction) => {

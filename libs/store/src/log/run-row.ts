@@ -69,7 +69,7 @@ function forgeColumnsOf(run: Run): RunRow {
   const isDue = (to: Notice['to']): boolean =>
     halted && !run.notices.some((notice) => notice.to === to && notice.halt === run.halt);
   // A pull request announces itself on its issue.
-  const isTold = origin?.kind === 'slack' || (origin?.kind === 'issue' && run.status !== 'delivered');
+  const hasAudience = origin?.kind === 'slack' || (origin?.kind === 'issue' && run.status !== 'delivered');
   return {
     ticket_key: run.ticketKey,
     delivers: target !== undefined,
@@ -81,7 +81,7 @@ function forgeColumnsOf(run: Run): RunRow {
     pull_ended_at: ending?.happenedAt,
     pull_approved: observations.some(({ kind }) => kind === 'approved'),
     pull_changes_requested: observations.some(({ kind }) => kind === 'changes_requested'),
-    notice_due: isTold && isDue('origin'),
+    notice_due: hasAudience && isDue('origin'),
     fault_due: isDue('faults') && !run.aboutFault && !run.evaluation ? ownFaultOf(run) : undefined,
   };
 }

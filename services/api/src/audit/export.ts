@@ -1,5 +1,5 @@
 import { END, seal, START, type SigningKey } from '@andon/audit';
-import type { Sql } from '@andon/store';
+import type { Database } from '@andon/store';
 import { setFlagsFromString } from 'node:v8';
 import { Contradiction, findingOf } from './contradiction';
 import { lineOf, LogCursor, SPAN_EVENTS } from './log-cursor';
@@ -7,7 +7,7 @@ import type { Signed, SignedLog } from './signed-log';
 import type { Signer } from './signer';
 
 interface Parts {
-  sql: Sql;
+  sql: Database;
   log: SignedLog;
   signer: Signer;
   key: SigningKey;

@@ -1,9 +1,9 @@
 import type { EventView } from '@andon/protocol';
 import { runIdSchema } from '@andon/run';
-import { readStream, type Sql } from '@andon/store';
+import { readStream, type Database } from '@andon/store';
 import { ApiError } from '../api-error';
 
-export async function eventsOfRun(sql: Sql, id: string): Promise<EventView[]> {
+export async function eventsOfRun(sql: Database, id: string): Promise<EventView[]> {
   const events = runIdSchema.safeParse(id).success ? await readStream(sql, id) : [];
   if (events.length === 0) throw new ApiError(404, 'unknown_run', 'There is no such run. `andon runs` lists them.');
   return events;

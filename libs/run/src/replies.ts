@@ -1,5 +1,5 @@
 import type { Command, Refusal } from './commands';
-import type { Draft } from './draft';
+import type { DecisionBuilder } from './decision-builder';
 import type { HiddenText } from './events';
 import { preparationOf } from './evolve';
 import { isLiftedBySettings, nextStepOf, resumptionOf } from './reason';
@@ -16,43 +16,47 @@ const productOf = (settings: RunSettings): string =>
   JSON.stringify([preparationOf(settings), settings.project.ui, settings.driver, settings.review]);
 
 /** A person's `answer` or `retry`. */
-export function takeFurther(
-  draft: Draft,
+export function continueRun(
+  decision: DecisionBuilder,
   command: Extract<Command, { type: 'answer' | 'retry' }>,
 ): Refusal | undefined {
-  const { stop, status, id, settings } = draft.run;
+  const { stop, status, id, settings } = decision.run;
   if (!stop) return wrongState(`The run is ${status}, and is not waiting for a person.`);
   const { code, subject } = stop.reason;
   const { requestKey } = command;
-  // Mended commands are news whatever the stop, as when a wrong one made the base look red to triage.
-  const bearingOf = code === 'acceptance_unverified' ? productOf : preparationOf;
-  const mended = 'settings' in command && bearingOf(command.settings) !== bearingOf(settings);
-  if (command.type !== resumptionOf(code) && !isLiftedBySettings(code) && !mended) {
-    return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not mend. ${nextStepOf(code, id)}`);
+  // Changed commands justify a retry whatever the stop, as when a wrong one made the base look red to triage.
+  const relevantOf = code === 'acceptance_unverified' ? productOf : preparationOf;
+  const fixed = 'settings' in command && relevantOf(command.settings) !== relevantOf(settings);
+  if (command.type !== resumptionOf(code) && !isLiftedBySettings(code) && !fixed) {
+    return wrongState(`The run stopped with ${code}, which \`${command.type}\` does not fix. ${nextStepOf(code, id)}`);
   }
   if (command.type === 'retry') {
-    draft.emit('run.amended', { settings: command.settings, target: command.target });
-    recordExemptions(draft, settings);
-    draft.emit('run.retried', { requestKey });
-    return void enter(draft, staleVerification(draft.run, stop.resumeAt) ?? stop.resumeAt);
+    decision.emit('run.amended', { settings: command.settings, target: command.target });
+    recordExemptions(decision, settings);
+    decision.emit('run.retried', { requestKey });
+    return void enter(decision, staleVerification(decision.run, stop.resumeAt) ?? stop.resumeAt);
   }
   if (command.allow && !subject)
     return wrongState(`--allow serves only a verify_changed stop, and this one is ${code}.`);
-  recordCleaning(draft, 'answer', command.removed);
-  draft.emit('run.answered', { text: command.text, allowed: command.allow ? subject : undefined, requestKey });
+  recordCleaning(decision, 'answer', command.removed);
+  decision.emit('run.answered', { text: command.text, allowed: command.allow ? subject : undefined, requestKey });
   // Without consent or new settings, the change itself has to change, whichever step refused it.
-  const ofChange = (subject ?? isLiftedBySettings(code)) && roleOf(draft.run, { node: stop.resumeAt }) !== 'SPEC';
-  const writer = ofChange && !command.allow ? lastWriter(draft.run) : undefined;
-  return void enter(draft, writer ?? stop.resumeAt);
+  const ofChange = (subject ?? isLiftedBySettings(code)) && roleOf(decision.run, { node: stop.resumeAt }) !== 'SPEC';
+  const writer = ofChange && !command.allow ? lastWriter(decision.run) : undefined;
+  return void enter(decision, writer ?? stop.resumeAt);
 }
 
-export function recordCleaning(draft: Draft, of: 'ticket' | 'answer', removed: HiddenText | undefined): void {
-  if (removed && removed.comments + removed.characters > 0) draft.emit('text.cleaned', { ...removed, of });
+export function recordCleaning(
+  decision: DecisionBuilder,
+  of: 'ticket' | 'answer',
+  removed: HiddenText | undefined,
+): void {
+  if (removed && removed.comments + removed.characters > 0) decision.emit('text.cleaned', { ...removed, of });
 }
 
-export function recordExemptions(draft: Draft, before?: RunSettings): void {
-  const globs = draft.run.settings.allowProtected.filter((glob) => !before?.allowProtected.includes(glob));
-  if (globs.length > 0) draft.emit('paths.exempted', { globs });
+export function recordExemptions(decision: DecisionBuilder, before?: RunSettings): void {
+  const globs = decision.run.settings.allowProtected.filter((glob) => !before?.allowProtected.includes(glob));
+  if (globs.length > 0) decision.emit('paths.exempted', { globs });
 }
 
 /** When a person changes the commands, a pass under the old ones no longer lets the commit go on. */

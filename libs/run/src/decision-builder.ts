@@ -5,7 +5,7 @@ import type { Run } from './state';
 import type { GuardRecord } from './step-result';
 
 /** The events of one decision, and the run as it stands after them. */
-export class Draft {
+export class DecisionBuilder {
   readonly events: RunEvent[] = [];
 
   constructor(
