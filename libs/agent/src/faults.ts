@@ -20,7 +20,7 @@ export const outOfTurns = (maxTurns: number): Fault => ({
   message: `The agent gave no answer within ${maxTurns} turns. A smaller ticket may fit.`,
 });
 
-export const wentSilent = (who: string, idleTimeoutMs: number): Fault => ({
+export const idleTimeout = (who: string, idleTimeoutMs: number): Fault => ({
   kind: 'timed_out',
   message: `${who} was silent for ${idleTimeoutMs / 1000} seconds. Check the network, and try again.`,
 });

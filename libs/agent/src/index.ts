@@ -1,5 +1,5 @@
-export * from './choose';
-export * from './create-executor';
+export * from './executors/choose';
+export * from './executors/create';
 export type * from './executor';
 export type * from './toolbox/tool';
 export * from './toolbox/toolbox';

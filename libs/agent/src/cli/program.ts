@@ -13,7 +13,7 @@ export async function findProgram(name: string, env: NodeJS.ProcessEnv): Promise
   return (await which(name, { path, nothrow: true })) ?? undefined;
 }
 
-export interface Said {
+export interface ProgramOutput {
   error: Error | null;
   stdout: string;
   stderr: string;
@@ -25,7 +25,7 @@ export function askProgram(
   args: string[],
   env: NodeJS.ProcessEnv,
   signal?: AbortSignal,
-): Promise<Said> {
+): Promise<ProgramOutput> {
   return new Promise((resolve) => {
     const options = { env, cwd: '/', timeout: STATUS_TIMEOUT_MS, killSignal: 'SIGKILL', signal } as const;
     execFile(program, args, options, (error, stdout, stderr) => resolve({ error, stdout, stderr })).stdin?.destroy();

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Outcome } from '../executor';
 import type { ToolResult } from '../toolbox/tool';
-import type { Work } from '../work';
+import type { CallTracker } from '../call-tracker';
 
 /** One run of a CLI behind the gateway. Its process, its requests and its tool calls can each end it; the first does. */
 export class Session<T> {
@@ -9,7 +9,7 @@ export class Session<T> {
   private readonly pending = new Set<Promise<unknown>>();
   private ending: { outcome: Outcome<T> } | { error: unknown } | undefined;
 
-  constructor(readonly work: Work<T>) {
+  constructor(readonly work: CallTracker<T>) {
     work.signal.throwIfAborted();
     work.signal.addEventListener('abort', () => this.fail(work.signal.reason));
   }
@@ -33,7 +33,7 @@ export class Session<T> {
   }
 
   /** Once the session is over the CLI gets no reply: even an error would let it carry on. */
-  async attend<R>(task: () => Promise<R>): Promise<R> {
+  async handle<R>(task: () => Promise<R>): Promise<R> {
     if (!this.ending) {
       const running = task();
       this.pending.add(running);
@@ -50,7 +50,7 @@ export class Session<T> {
   }
 
   useTool(name: string, input: unknown): Promise<ToolResult> {
-    return this.attend(() => this.work.useTool(name, input, this.signal));
+    return this.handle(() => this.work.useTool(name, input, this.signal));
   }
 
   /** No tool may still be writing, and no call be uncounted, when the caller looks at the result. */

@@ -1,5 +1,5 @@
 import { mostOutputTokensOf } from '../model-limits';
-import type { Work } from '../work';
+import type { CallTracker } from '../call-tracker';
 import { affordableOutputTokens, outputTokensFor } from './allowance';
 import type { CacheLife } from './cache-life';
 
@@ -16,14 +16,14 @@ export interface ReplyLimit {
 
 /** The longest reply that the model can give, as far as this share of the money left covers it. */
 export const ampleOutputTokens = <T>(
-  work: Work<T>,
+  work: CallTracker<T>,
   share: number,
   costMicroUsd: (outputTokens: number) => number,
 ): number =>
   affordableOutputTokens(mostOutputTokensOf(work.call.model) ?? 0, work.mostLeftMicroUsd * share, costMicroUsd);
 
 /** Sets money aside for the next model call, and says how long its reply may be. */
-export async function reserveReply<T>(work: Work<T>, promptTokens: number, cacheLife: CacheLife): Promise<ReplyLimit> {
+export async function reserveReply<T>(work: CallTracker<T>, promptTokens: number, cacheLife: CacheLife): Promise<ReplyLimit> {
   const cost = (output: number): number => work.meter.largestCallMicroUsd(promptTokens, output, cacheLife);
   const usual = outputTokensFor(work.call.effort);
   const wanted = Math.max(usual, ampleOutputTokens(work, SHARE_OF_ONE_CALL, cost));

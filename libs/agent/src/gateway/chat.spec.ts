@@ -1,5 +1,5 @@
 import { chat } from './chat';
-import { eventsIn } from './dialect';
+import { eventsIn } from './wire-format';
 
 const stream = (...chunks) =>
   `${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\r\n\r\n`).join('')}data: [DONE]\r\n\r\n`;
@@ -36,8 +36,8 @@ it.each([
   ],
   [{ delta: {}, finish_reason: 'length' }, { stopReason: 'max_tokens' }],
   [{ delta: { refusal: 'No.' }, finish_reason: 'stop' }, { stopReason: 'refusal' }],
-])('reads %j', (choice, reading) => {
-  expect(read(stream({ choices: [choice] }))).toMatchObject(reading);
+])('reads %j', (choice, reply) => {
+  expect(read(stream({ choices: [choice] }))).toMatchObject(reply);
 });
 
 it('bounds a request to one reply of a known size, and asks for its count', () => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atMost, count, errorIn, openAiUsage, type Dialect, type Reading } from './dialect';
+import { atMost, count, errorIn, openAiUsage, type WireFormat, type ParsedReply } from './wire-format';
 
 const partSchema = z
   .object({ content: z.string().nullish(), refusal: z.string().nullish(), tool_calls: z.array(z.unknown()).nullish() })
@@ -25,7 +25,7 @@ const STOP_REASONS = new Map([
   ['content_filter', 'refusal'],
 ]);
 
-export const chat: Dialect = {
+export const chat: WireFormat = {
   path: '/chat/completions',
   bounded(request, outputTokens) {
     const field = 'max_tokens' in request ? 'max_tokens' : 'max_completion_tokens';
@@ -36,7 +36,7 @@ export const chat: Dialect = {
       ...(request.stream === true && { stream_options: { include_usage: true } }),
     };
   },
-  read(events): Reading {
+  read(events): ParsedReply {
     const chunks = events.flatMap((event) => chunkSchema.safeParse(event).data ?? []);
     const choices = chunks.flatMap((chunk) => chunk.choices?.[0] ?? []);
     const parts = choices.flatMap(({ delta, message }) => delta ?? message ?? []);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { reportedUsageSchema } from '../cost/meter';
 import { effortFor } from '../model-limits';
 import { fallbackModelIn, stopDetailsSchema } from '../refusal';
-import { atMost, errorIn, type Dialect, type Json, type Reading } from './dialect';
+import { atMost, errorIn, type WireFormat, type Json, type ParsedReply } from './wire-format';
 
 const blockSchema = z.object({
   type: z.string().optional(),
@@ -31,13 +31,13 @@ function withFittingEffort(request: Json): Json {
   return { ...request, output_config: { ...config, effort: effortFor(String(request.model), config.effort) } };
 }
 
-export const messages: Dialect = {
+export const messages: WireFormat = {
   path: '/v1/messages',
   bounded: (request, outputTokens) => ({
     ...withFittingEffort(request),
     max_tokens: atMost(request.max_tokens, outputTokens),
   }),
-  read(events): Reading {
+  read(events): ParsedReply {
     const pieces = events.flatMap((event) => messageSchema.safeParse(event.message ?? event).data ?? []);
     const blocks = pieces.flatMap(({ content, content_block: opened, delta }) => content ?? opened ?? delta ?? []);
     const counts = pieces.flatMap(({ usage }) => Object.entries(usage ?? {})).filter(([, value]) => value !== null);

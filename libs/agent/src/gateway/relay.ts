@@ -7,15 +7,15 @@ import { FEWEST_OUTPUT_TOKENS } from '../cost/allowance';
 import { estimateTokens } from '../cost/meter';
 import { reserveReply } from '../cost/reply-limit';
 import type { Fault } from '../executor';
-import { checkModel, outOfTurns, wentSilent } from '../faults';
+import { checkModel, outOfTurns, idleTimeout } from '../faults';
 import { oneLine } from '../one-line';
 import { faultOfError, isTransient, type ServiceError } from '../service-error';
-import { errorIn, eventsIn, parseJson, type Dialect, type Json, type Reading } from './dialect';
+import { errorIn, eventsIn, parseJson, type WireFormat, type Json, type ParsedReply } from './wire-format';
 import { turnStateIn, type TurnState } from './turn-state';
 import { post, type Received, type Upstream } from './upstream';
 
 type Attempt =
-  { reading: Reading; events: Json[]; received: Received } | { fault: Fault; mayPass?: boolean; received?: Received };
+  { reply: ParsedReply; events: Json[]; received: Received } | { fault: Fault; isTransient?: boolean; received?: Received };
 
 /** `turnState` is for the CLI, which sends it back until its turn ends. */
 export type Exchange = Attempt & { turnState: TurnState };
@@ -47,8 +47,8 @@ export class Relay<T> {
     this.dispatcher = dispatcherOf(env, { headersTimeout: 0, bodyTimeout: 0 });
   }
 
-  exchange(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {
-    const exchange = this.queue.then(() => this.withRetries(upstream, dialect, request));
+  exchange(upstream: Upstream, format: WireFormat, request: Json): Promise<Exchange> {
+    const exchange = this.queue.then(() => this.withRetries(upstream, format, request));
     this.queue = exchange.catch(() => undefined);
     return exchange;
   }
@@ -57,25 +57,25 @@ export class Relay<T> {
     return this.dispatcher.destroy();
   }
 
-  private async withRetries(upstream: Upstream, dialect: Dialect, request: Json): Promise<Exchange> {
+  private async withRetries(upstream: Upstream, format: WireFormat, request: Json): Promise<Exchange> {
     const { work, signal } = this.session;
     let turnState = turnStateIn((name) => upstream.headers[name]);
     for (let retries = 0; ; retries++) {
       signal.throwIfAborted();
       const exchange = await this.attempt(
         { ...upstream, headers: { ...upstream.headers, ...turnState } },
-        dialect,
+        format,
         request,
       );
       turnState = { ...turnStateIn((name) => exchange.received?.headers?.get(name)), ...turnState };
       const delayMs = RETRY_DELAYS_MS[retries];
-      if (!('fault' in exchange) || !exchange.mayPass || delayMs === undefined) return { ...exchange, turnState };
+      if (!('fault' in exchange) || !exchange.isTransient || delayMs === undefined) return { ...exchange, turnState };
       work.note('retry', exchange.fault.message);
       await sleep(delayMs, undefined, { signal });
     }
   }
 
-  private async attempt(upstream: Upstream, dialect: Dialect, request: Json): Promise<Attempt> {
+  private async attempt(upstream: Upstream, format: WireFormat, request: Json): Promise<Attempt> {
     const { work, signal } = this.session;
     const { meter, call } = work;
     if (work.turns >= work.maxTurns) return { fault: outOfTurns(work.maxTurns) };
@@ -89,8 +89,8 @@ export class Relay<T> {
     meter.open(promptTokens);
     const idleTimeoutMs = call.idleTimeoutMs ?? IDLE_TIMEOUT_MS;
     const headers = { ...upstream.headers, 'x-andon-run': call.runId, 'x-andon-role': call.role };
-    const body = takesOutputLimit ? dialect.bounded(request, outputTokens) : request;
-    const url = upstream.baseUrl.replace(/\/+$/, '') + dialect.path;
+    const body = takesOutputLimit ? format.bounded(request, outputTokens) : request;
+    const url = upstream.baseUrl.replace(/\/+$/, '') + format.path;
     const received = await post(url, { headers, body, signal, dispatcher: this.dispatcher }, idleTimeoutMs);
 
     if (received.broke === 'unreachable' || (received.status ?? 200) !== 200) {
@@ -98,22 +98,22 @@ export class Relay<T> {
       return refusalOf(upstream, received);
     }
     const events = eventsIn(received.body);
-    const reading = dialect.read(events);
-    meter.record(reading.usage ?? {}, reading.model);
+    const reply = format.read(events);
+    meter.record(reply.usage ?? {}, reply.model);
     // Without a count, tool calls and reasoning are output too.
-    meter.recordDelta({ text: reading.usage?.output_tokens ? reading.text : received.body.slice(0, outputTokens * 2) });
-    if (reading.stopReason === undefined) {
+    meter.recordDelta({ text: reply.usage?.output_tokens ? reply.text : received.body.slice(0, outputTokens * 2) });
+    if (reply.stopReason === undefined) {
       meter.abandon();
-      if (received.broke === 'silence') return { fault: wentSilent("The model's service", idleTimeoutMs) };
-      return refusalOf(upstream, { ...received, status: reading.error?.status }, reading.error);
+      if (received.broke === 'silence') return { fault: idleTimeout("The model's service", idleTimeoutMs) };
+      return refusalOf(upstream, { ...received, status: reply.error?.status }, reply.error);
     }
     meter.finish();
     work.turns += 1;
-    work.note('model', reading.text);
-    const fault = checkModel(call.model, reading.model ?? 'a model that gave no name');
-    if (fault || !isFinished(reading.stopReason))
-      return { fault: fault ?? unfinished(reading.stopReason, reading.stopDetails) };
-    return { reading, events, received };
+    work.note('model', reply.text);
+    const fault = checkModel(call.model, reply.model ?? 'a model that gave no name');
+    if (fault || !isFinished(reply.stopReason))
+      return { fault: fault ?? unfinished(reply.stopReason, reply.stopDetails) };
+    return { reply, events, received };
   }
 }
 
@@ -125,12 +125,12 @@ function refusalOf(upstream: Upstream, received: Received, inStream?: ServiceErr
   if (status === undefined) {
     const why = oneLine(cleared(cause ?? 'it ended early'), 300);
     const message = `No complete reply came from the model's service (${why}). Check the network and ${upstream.urlSetting}.`;
-    return { fault: { kind: 'unavailable', message }, mayPass: true, received };
+    return { fault: { kind: 'unavailable', message }, isTransient: true, received };
   }
   const error = parseJson(body)?.error;
   const { message = body, codes } = inStream ?? errorIn(error) ?? {};
   const seconds = Number(headers?.get('retry-after') ?? (error as Json | null | undefined)?.resets_in_seconds);
   const retryAfterMs = Number.isFinite(seconds) ? seconds * 1000 : undefined;
   const said = { status, message: cleared(message), codes, retryAfterMs };
-  return { fault: faultOfError(said, upstream), mayPass: isTransient(said), received };
+  return { fault: faultOfError(said, upstream), isTransient: isTransient(said), received };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atMost, count, errorIn, openAiUsage, type Dialect, type Json, type Reading } from './dialect';
+import { atMost, count, errorIn, openAiUsage, type WireFormat, type Json, type ParsedReply } from './wire-format';
 
 const itemSchema = z.looseObject({
   type: z.string(),
@@ -51,13 +51,13 @@ function stopReasonOf({ status, incomplete_details: details, error }: Response, 
 
 export const isCall = ({ type }: Item): boolean => type.endsWith('_call');
 
-export const responses: Dialect = {
+export const responses: WireFormat = {
   path: '/responses',
   bounded: (request, outputTokens) => ({
     ...request,
     max_output_tokens: atMost(request.max_output_tokens, outputTokens),
   }),
-  read(events): Reading {
+  read(events): ParsedReply {
     const { response, items } = responseIn(events);
     const { usage, model } = response;
     const cached = usage?.input_tokens_details;

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { parseJson, type Json } from './dialect';
+import { parseJson, type Json } from './wire-format';
 
-export interface Question {
+export interface GatewayRequest {
   method: string;
   /** Without its query. */
   path: string;
@@ -11,7 +11,7 @@ export interface Question {
   body: Json | undefined;
 }
 
-export interface Answer {
+export interface GatewayResponse {
   status: number;
   type: string;
   headers?: Record<string, string>;
@@ -28,13 +28,13 @@ const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 /** Each holds its request in memory until the calls before it are done. */
 const MAX_CONNECTIONS = 32;
 
-export const json = (status: number, value: object): Answer => ({
+export const json = (status: number, value: object): GatewayResponse => ({
   status,
   type: 'application/json',
   body: JSON.stringify(value),
 });
 
-export const turnedAway = (status: number, message: string): Answer =>
+export const errorResponse = (status: number, message: string): GatewayResponse =>
   json(status, { type: 'error', error: { type: 'invalid_request_error', message } });
 
 async function bodyOf(request: IncomingMessage): Promise<Json | undefined> {
@@ -48,7 +48,7 @@ async function bodyOf(request: IncomingMessage): Promise<Json | undefined> {
 }
 
 /** Listens on a socket file, or without one on a free port of loopback. */
-export async function serveGateway(answer: (question: Question) => Promise<Answer>, socket?: string): Promise<Gateway> {
+export async function serveGateway(answer: (request: GatewayRequest) => Promise<GatewayResponse>, socket?: string): Promise<Gateway> {
   const server = createServer((request, response) => {
     const { method = '', url = '', headers } = request;
     bodyOf(request)

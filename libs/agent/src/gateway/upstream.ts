@@ -1,6 +1,6 @@
 import { fetch, type Dispatcher } from 'undici';
 import type { Access } from '../service-error';
-import type { Json } from './dialect';
+import type { Json } from './wire-format';
 
 /** A model's service, and how to say what is wrong with its settings. */
 export interface Upstream extends Access {

@@ -3,7 +3,7 @@ import { ANY_SECRET_MARK } from '@andon/secrets';
 import { diffArrays } from 'diff';
 import { type Annotations, SECRET_ADVICE } from './annotations';
 import { ToolFailure } from './failure';
-import { byLook, putBackFrom } from './put-back';
+import { byShownText, hiddenRestorer } from './restore-hidden';
 import type { SavedFile } from './saved-file';
 import { hiddenPatternOf, type Line } from './shown-lines';
 
@@ -37,8 +37,8 @@ export function replaceLines(replacement: Replacement, annotations: Annotations)
   const { file, lines, start, end, written, endings } = replacement;
   const old = lines.slice(start, end);
   const hunks = hunksOf(old, written);
-  const moved = byLook(hunks.flatMap(({ removed }) => removed));
-  refuseLookalikes(old, hunks, moved);
+  const moved = byShownText(hunks.flatMap(({ removed }) => removed));
+  refuseAmbiguousLines(old, hunks, moved);
   const hidesSecret = lines.some(({ hidden }) =>
     hidden.some(({ shown, saved }) => ANY_SECRET_MARK.test(shown) && shown !== saved),
   );
@@ -47,11 +47,11 @@ export function replaceLines(replacement: Replacement, annotations: Annotations)
   const fresh: string[] = [];
   for (const { kept, removed, added } of hunks) {
     for (const line of kept) result.push(line);
-    const putBack = putBackFrom(removed, added, moved);
+    const restoreHidden = hiddenRestorer(removed, added, moved);
     for (const [index, text] of added.entries()) {
       const pattern = hiddenPatternOf(file);
       const saved = text.replace(pattern, (sign: string, at: number) => {
-        const known = putBack(index, at, sign);
+        const known = restoreHidden(index, at, sign);
         if (known === undefined) fresh.push(sign);
         return known ?? asWritten(sign, file, hidesSecret);
       });
@@ -91,8 +91,8 @@ function hunksOf(old: Line[], written: string[]): Hunk[] {
 }
 
 /** Where one of several lines that look the same goes, or lines move past them, nothing tells which is which. */
-function refuseLookalikes(old: readonly Line[], hunks: readonly Hunk[], gone: ReadonlyMap<string, unknown>): void {
-  const looks = byLook(old.filter(({ hidden }) => hidden.length > 0));
+function refuseAmbiguousLines(old: readonly Line[], hunks: readonly Hunk[], gone: ReadonlyMap<string, unknown>): void {
+  const looks = byShownText(old.filter(({ hidden }) => hidden.length > 0));
   const unsure = hunks
     .flatMap(({ kept, removed, added }, index) => {
       const edges = [kept.at(-1), hunks[index + 1]?.kept[0]].filter((line) => line !== undefined);

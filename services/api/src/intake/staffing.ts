@@ -1,4 +1,4 @@
-import { chooseExecutor, placeAgent, withModel, type Choice, type Placement } from '@andon/agent/choose';
+import { chooseExecutor, assignExecutor, withModel, type Choice, type Assignment } from '@andon/agent/choose';
 import { log } from '@andon/bus';
 import { chooseWorkflow, matchLibraries, resolveWorkflow } from '@andon/library';
 import type { StaffedAgent } from '@andon/library';
@@ -24,7 +24,7 @@ export interface Staff {
   graph: Graph;
   executor: Choice;
   /** In the order of their nodes. */
-  agents: { node: string; agent: StaffedAgent; placement: Placement }[];
+  agents: { node: string; agent: StaffedAgent; placement: Assignment }[];
   ciIncludes: string[];
 }
 
@@ -62,7 +62,7 @@ export class Staffing {
       if (!staffed) continue;
       const agent = overridden(staffed, wishes.overrides);
       const tools = grantTools(agent.agentType, agent.tools, node.kind === 'agent' ? node.tools : undefined);
-      agents.push({ node: node.id, agent, placement: await placeAgent(agent, tools, placing) });
+      agents.push({ node: node.id, agent, placement: await assignExecutor(agent, tools, placing) });
     }
     return { match: { ...found, workflow }, graph: resolved.graph, executor, agents, ciIncludes };
   }

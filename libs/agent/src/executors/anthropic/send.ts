@@ -1,0 +1,79 @@
+import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
+import type { Fault } from '../../executor';
+import { idleTimeout } from '../../faults';
+import { oneLine } from '../../one-line';
+import { faultOfError, isTransient, type Access } from '../../service-error';
+import type { CallTracker } from '../../call-tracker';
+
+export type Sent = { message: Anthropic.Message } | { fault: Fault; recovery?: 'retry' | 'start_over' };
+
+const ACCESS: Access = { loginRemedy: 'Set a valid ANTHROPIC_API_KEY.', urlSetting: 'ANTHROPIC_BASE_URL' };
+const STATUS_OF_STREAM_ERROR: Record<string, number> = { rate_limit_error: 429, invalid_request_error: 400 };
+const DROPPED_CONNECTION = /UND_ERR_SOCKET|ECONNRESET/;
+
+/** One streamed request, charged to the work's meter however it ends. */
+export async function send<T>(
+  client: Anthropic,
+  request: Anthropic.MessageStreamParams,
+  promptTokens: number,
+  work: CallTracker<T>,
+): Promise<Sent> {
+  const { meter, signal } = work;
+  meter.open(promptTokens);
+  try {
+    const message = await client.messages
+      .stream(request, { signal })
+      .on('streamEvent', (event) => {
+        if (event.type === 'message_start') meter.record(event.message.usage, event.message.model);
+        if (event.type === 'message_delta') meter.record(event.usage);
+        if (event.type === 'content_block_delta') meter.recordDelta(event.delta);
+      })
+      .finalMessage();
+    meter.finish();
+    work.turns += 1;
+    return { message };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (wasRejected(error)) meter.reject();
+    else meter.abandon();
+    return classify(error, client);
+  }
+}
+
+function wasRejected(error: unknown): boolean {
+  if (error instanceof APIConnectionTimeoutError) return false;
+  if (error instanceof APIConnectionError) return !DROPPED_CONNECTION.test(causeOf(error));
+  return error instanceof APIError;
+}
+
+function classify(error: unknown, client: Anthropic): Sent {
+  const withoutKey = (text: string): string => (client.apiKey ? text.replaceAll(client.apiKey, '[key]') : text);
+  if (error instanceof APIConnectionTimeoutError) {
+    return { fault: idleTimeout("The model's service", client.timeout), recovery: 'retry' };
+  }
+  if (!(error instanceof APIError) || error instanceof APIConnectionError) {
+    const cause = oneLine(withoutKey(causeOf(error)), 300);
+    const message = `No complete reply came from the model's service (${cause}). Check the network and ANTHROPIC_BASE_URL.`;
+    return { fault: { kind: 'unavailable', message }, recovery: 'retry' };
+  }
+  const failure = error as APIError;
+  const status = failure.status ?? STATUS_OF_STREAM_ERROR[failure.type ?? ''] ?? 529;
+  const detail = withoutKey(failure.apiMessage ?? failure.message);
+  const codes = [failure.type, failure.errorCode];
+  const said = { status, message: detail, codes, retryAfterMs: retryAfterMsOf(failure.headers) };
+  const fault = faultOfError(said, ACCESS);
+  if (status === 413 || /prompt is too long/i.test(detail)) return { fault, recovery: 'start_over' };
+  return isTransient(said) ? { fault, recovery: 'retry' } : { fault };
+}
+
+function causeOf(error: unknown): string {
+  const { cause, code, message } = error as NodeJS.ErrnoException;
+  return cause ? causeOf(cause) : `${code ?? ''} ${message}`;
+}
+
+/** The header holds seconds or a date. */
+function retryAfterMsOf(headers: Headers | undefined): number | undefined {
+  const value = headers?.get('retry-after');
+  if (!value) return undefined;
+  return Number.isFinite(Number(value)) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+}
