@@ -1,5 +1,6 @@
 import { z, type ZodType } from 'zod';
 import type { Fault, Outcome } from './executor';
+import { parseJson } from './json';
 import { oneLine } from './one-line';
 import { refused, type StopDetails } from './refusal';
 
@@ -11,19 +12,11 @@ export function checkAnswer<T>(schema: ZodType<T>, value: unknown): Outcome<T> {
 
 const MAX_STARTS = 20;
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The JSON object that starts a line and ends a reply. One that is only quoted on the way is no answer. */
 export function finalAnswer<T>(schema: ZodType<T>, reply: string): Outcome<T> {
   const text = reply.trim().replace(/```$/, '');
   const starts = [...text.matchAll(/^\{/gm)].slice(-MAX_STARTS);
-  const value = starts.map(({ index }) => parsed(text.slice(index))).find((each) => each !== undefined);
+  const value = starts.map(({ index }) => parseJson(text.slice(index))).find(Boolean);
   if (value === undefined) return { kind: 'failed', message: 'The agent ended without a structured answer.' };
   return checkAnswer(schema, value);
 }

@@ -27,26 +27,29 @@ export class CallTracker<T> {
     this.maxTurns = call.maxTurns ?? DEFAULT_MAX_TURNS;
   }
 
-  /** `task` has to end soon after the work's signal aborts. It may do so by throwing. */
-  static async perform<T>(call: AgentCall<T>, task: (work: CallTracker<T>) => Promise<Outcome<T>>): Promise<AgentResult<T>> {
-    const work = new CallTracker({ ...call, effort: effortFor(call.model, call.effort) });
-    if (work.call.effort !== call.effort)
-      work.note(
+  /** `task` has to end soon after the tracker's signal aborts. It may do so by throwing. */
+  static async perform<T>(
+    call: AgentCall<T>,
+    task: (tracker: CallTracker<T>) => Promise<Outcome<T>>,
+  ): Promise<AgentResult<T>> {
+    const tracker = new CallTracker({ ...call, effort: effortFor(call.model, call.effort) });
+    if (tracker.call.effort !== call.effort)
+      tracker.note(
         'effort',
-        `${call.model} does not take the effort ${call.effort}, so it gets ${work.call.effort ?? 'none'}.`,
+        `${call.model} does not take the effort ${call.effort}, so it gets ${tracker.call.effort ?? 'none'}.`,
       );
-    const cancel = (): void => work.stop({ kind: 'failed', message: 'The agent was stopped before it answered.' });
+    const cancel = (): void => tracker.stop({ kind: 'failed', message: 'The agent was stopped before it answered.' });
     const message =
       call.timeoutMessage ??
       `The agent did not finish within ${call.timeoutMs / 1000} seconds. Raise limits.stepMinutes in config.yaml.`;
-    const deadline = setTimeout(() => work.stop({ kind: 'timed_out', message }), call.timeoutMs);
+    const deadline = setTimeout(() => tracker.stop({ kind: 'timed_out', message }), call.timeoutMs);
     call.signal.addEventListener('abort', cancel);
     if (call.signal.aborted) cancel();
     try {
-      work.signal.throwIfAborted();
-      return work.conclude(await task(work));
+      tracker.signal.throwIfAborted();
+      return tracker.conclude(await task(tracker));
     } catch (error) {
-      if (work.stoppedBy) return work.conclude(work.stoppedBy);
+      if (tracker.stoppedBy) return tracker.conclude(tracker.stoppedBy);
       throw error;
     } finally {
       clearTimeout(deadline);

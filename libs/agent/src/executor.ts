@@ -4,8 +4,6 @@ import type { Effort, Role } from '@andon/workflow';
 import type { ZodType } from 'zod';
 import type { Toolbox, ToolWorkspace } from './toolbox/tool';
 
-export type ExecutorName = string;
-
 export interface Progress {
   /** Such as "read_file src/a.js". One short line without control characters. */
   activity: string;

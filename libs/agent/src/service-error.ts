@@ -60,3 +60,16 @@ export function faultOfError(error: ServiceError, { loginRemedy, urlSetting }: A
   if (isTransient(error)) return unavailable(`The model's service keeps failing ${said}. Try again later.`);
   return { kind: 'failed', message: `The model's service refused the request ${said}.` };
 }
+
+export const noReply = (cause: string, { urlSetting }: Access): Fault =>
+  unavailable(
+    `No complete reply came from the model's service (${oneLine(cause, 300)}). Check the network and ${urlSetting}.`,
+  );
+
+/** After these causes the request may have arrived, and be billed. */
+export const DROPPED_CONNECTION = /UND_ERR_SOCKET|ECONNRESET/;
+
+export function causeOf(error: unknown): string {
+  const { cause, code, message } = error as NodeJS.ErrnoException;
+  return cause ? causeOf(cause) : `${code ?? ''} ${message}`;
+}

@@ -1,3 +1,4 @@
+import { isExecutorVariable } from '@andon/agent/executors';
 import { type Home, packageRoot, version } from '@andon/home';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
@@ -6,13 +7,12 @@ import { readIfPresent } from './files';
 /** A digest of each thing that a stack takes in as it starts, under a name that a message can give. */
 export type Fingerprint = Record<string, string>;
 
-const MODEL_CREDENTIALS = /^((ANTHROPIC|OPENAI|XAI)_.*|CLAUDE_CODE_OAUTH_TOKEN|CLAUDE_CONFIG_DIR|CODEX_HOME)$/;
 export const FORGE_CREDENTIALS = /^((GITHUB|GH|GITEA)_TOKEN|GITHUB_APP_.*|.*_WEBHOOK_SECRET|SLACK_.*)$/;
 export const OWN_CREDENTIALS = /^(ANDON_(.*DATABASE_URL|NATS_URL|.*_(KEY|SECRET|PASSWORD))|PGPASSWORD)$/;
 const SETTINGS =
   /^(ANDON_(LOG_LEVEL|CONCURRENCY|MONITOR_PORT|STREAM_REPLICAS)|OTEL_.*|PATH|HOME|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_.*)$/i;
 
-const WATCHED = [MODEL_CREDENTIALS, FORGE_CREDENTIALS, OWN_CREDENTIALS, SETTINGS];
+const WATCHED = [FORGE_CREDENTIALS, OWN_CREDENTIALS, SETTINGS];
 
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
 
@@ -21,7 +21,8 @@ export function fingerprintOf(home: Home, env: NodeJS.ProcessEnv): Fingerprint {
   // config.yaml names the variables that the sandbox may see. Taking its words works on a broken file too.
   const named = new Set(config.match(/\w+/g));
   const variables = Object.entries(env).filter(
-    ([name, value]) => value && (WATCHED.some((pattern) => pattern.test(name)) || named.has(name)),
+    ([name, value]) =>
+      value && (isExecutorVariable(name) || WATCHED.some((pattern) => pattern.test(name)) || named.has(name)),
   );
   // The entry names every chunk by its content, so it tells two builds of one version apart.
   const build = readIfPresent(join(packageRoot, 'dist', 'main.js'));

@@ -1,4 +1,4 @@
-import { type Choice, chooseExecutor, placeAgent, withModel } from '@andon/agent/choose';
+import { type Choice, chooseExecutor, assignExecutor, withModel } from '@andon/agent/executors';
 import { Refusal } from '@andon/home';
 import { detectTraits, findAgent, type Library, matchLibraries, type StaffedAgent, type Tree } from '@andon/library';
 import type { Config } from '@andon/settings';
@@ -40,7 +40,11 @@ export async function resolveAgent(choice: AgentChoice, tree: Tree): Promise<Sta
   const choose = (name: string): Promise<Choice> => chooseExecutor(name, env, config);
   const executor = await choose(agent.executor ?? config.executor);
   if (!executor.ok) throw cannotStart(executor.message);
-  const placed = await placeAgent(agent, grantTools(role, agent.tools), { config, choose, runExecutor: executor.name });
+  const placed = await assignExecutor(agent, grantTools(role, agent.tools), {
+    config,
+    choose,
+    runExecutor: executor.name,
+  });
   if (!placed.ok) throw (placed.code === 'executor_unavailable' ? cannotStart : badArguments)(placed.message);
   if (placed.note) note(`Note on ${agent.name}: ${placed.note}`);
   return { ...agent, model: placed.model, executor: placed.executor };

@@ -26,7 +26,7 @@ export async function executorFinding(
   env: NodeJS.ProcessEnv,
   mayHaveStoredKey = false,
 ): Promise<Finding> {
-  const choice = await (await import('@andon/agent/choose')).chooseExecutor(config.executor, env, config);
+  const choice = await (await import('@andon/agent/executors')).chooseExecutor(config.executor, env, config);
   const detail = choice.ok ? `${choice.name} (its credentials are first tried by a run)` : choice.message;
   if (choice.ok || !choice.lacksKey || !mayHaveStoredKey) return { name: 'executor', ok: choice.ok, detail };
   const hint = 'A key may be stored: see `andon credentials list`.';

@@ -4,7 +4,7 @@ import which from 'which';
 
 const STATUS_TIMEOUT_MS = 20_000;
 
-export type Login = { state: 'signed_in' } | { state: 'signed_out' } | { state: 'unknown'; detail: string };
+export type Login = { state: 'signed_in' | 'signed_out' } | { state: 'unknown'; detail: string };
 
 /** Only absolute folders of the given PATH count: a relative one would let a repository supply the program. */
 export async function findProgram(name: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {

@@ -3,15 +3,15 @@ import type { Outcome } from '../executor';
 import type { ToolResult } from '../toolbox/tool';
 import type { CallTracker } from '../call-tracker';
 
-/** One run of a CLI behind the gateway. Its process, its requests and its tool calls can each end it; the first does. */
+/** One run of a CLI. Its process, its requests and its tool calls can each end it; the first does. */
 export class Session<T> {
   private readonly over = new AbortController();
   private readonly pending = new Set<Promise<unknown>>();
   private ending: { outcome: Outcome<T> } | { error: unknown } | undefined;
 
-  constructor(readonly work: CallTracker<T>) {
-    work.signal.throwIfAborted();
-    work.signal.addEventListener('abort', () => this.fail(work.signal.reason));
+  constructor(readonly tracker: CallTracker<T>) {
+    tracker.signal.throwIfAborted();
+    tracker.signal.addEventListener('abort', () => this.fail(tracker.signal.reason));
   }
 
   get signal(): AbortSignal {
@@ -49,9 +49,8 @@ export class Session<T> {
     return new Promise(() => undefined);
   }
 
-  useTool(name: string, input: unknown): Promise<ToolResult> {
-    return this.handle(() => this.work.useTool(name, input, this.signal));
-  }
+  readonly useTool = (name: string, input: unknown): Promise<ToolResult> =>
+    this.handle(() => this.tracker.useTool(name, input, this.signal));
 
   /** No tool may still be writing, and no call be uncounted, when the caller looks at the result. */
   async outcome(): Promise<Outcome<T>> {

@@ -5,7 +5,7 @@ import { isSameModel } from '../faults';
 import type { CacheLife } from './cache-life';
 import { NO_TOKENS, pricingOf, type Tokens } from './pricing';
 
-const count = z.int().nonnegative().nullish();
+export const count = z.int().nonnegative().nullish();
 
 /** The `usage` of the Messages API. A stream reports it twice, and leaves out what did not change. */
 export const reportedUsageSchema = z.object({

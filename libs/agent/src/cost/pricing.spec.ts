@@ -1,5 +1,5 @@
 import { configSchema } from '@andon/settings';
-import { modelFor } from '../models';
+import { modelFor } from '../executors/lookup';
 import { affordableOutputTokens } from './allowance';
 import { contextTokensOf, NO_TOKENS, pricingOf } from './pricing';
 

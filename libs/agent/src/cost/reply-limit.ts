@@ -16,17 +16,21 @@ export interface ReplyLimit {
 
 /** The longest reply that the model can give, as far as this share of the money left covers it. */
 export const ampleOutputTokens = <T>(
-  work: CallTracker<T>,
+  tracker: CallTracker<T>,
   share: number,
   costMicroUsd: (outputTokens: number) => number,
 ): number =>
-  affordableOutputTokens(mostOutputTokensOf(work.call.model) ?? 0, work.mostLeftMicroUsd * share, costMicroUsd);
+  affordableOutputTokens(mostOutputTokensOf(tracker.call.model) ?? 0, tracker.mostLeftMicroUsd * share, costMicroUsd);
 
 /** Sets money aside for the next model call, and says how long its reply may be. */
-export async function reserveReply<T>(work: CallTracker<T>, promptTokens: number, cacheLife: CacheLife): Promise<ReplyLimit> {
-  const cost = (output: number): number => work.meter.largestCallMicroUsd(promptTokens, output, cacheLife);
-  const usual = outputTokensFor(work.call.effort);
-  const wanted = Math.max(usual, ampleOutputTokens(work, SHARE_OF_ONE_CALL, cost));
-  const tokens = affordableOutputTokens(wanted, await work.reserve(cost(wanted)), cost);
+export async function reserveReply<T>(
+  tracker: CallTracker<T>,
+  promptTokens: number,
+  cacheLife: CacheLife,
+): Promise<ReplyLimit> {
+  const cost = (output: number): number => tracker.meter.largestCallMicroUsd(promptTokens, output, cacheLife);
+  const usual = outputTokensFor(tracker.call.effort);
+  const wanted = Math.max(usual, ampleOutputTokens(tracker, SHARE_OF_ONE_CALL, cost));
+  const tokens = affordableOutputTokens(wanted, await tracker.reserve(cost(wanted)), cost);
   return { tokens, isShort: tokens < usual, costMicroUsd: cost(tokens) };
 }

@@ -1,8 +1,7 @@
 import type { Config } from '@andon/settings';
 import type { AgentDefinition, ToolName } from '@andon/workflow';
 import type { Choice } from './choose';
-import { cannotEnforce } from './command/definition';
-import { modelFor } from '../models';
+import { cannotEnforce, findExecutor, modelFor } from './lookup';
 
 export type Assignment =
   | { ok: true; executor: string; model: string; note?: string }
@@ -15,10 +14,11 @@ export interface AssignOptions {
   choose: (name: string, isNeeded: boolean) => Promise<Choice>;
 }
 
-/** The API and Claude Code reach the same models with the same tools. */
-const vendorOf = (executor: string): string => (executor === 'claude' ? 'anthropic' : executor);
-
-async function executorOf(agent: AgentDefinition, tools: readonly ToolName[], options: AssignOptions): Promise<Assignment> {
+async function executorOf(
+  agent: AgentDefinition,
+  tools: readonly ToolName[],
+  options: AssignOptions,
+): Promise<Assignment> {
   const { config, runExecutor, choose } = options;
   const { name, executor, prefers, model } = agent;
   if (executor !== undefined && executor !== 'auto' && executor !== runExecutor) {
@@ -31,6 +31,7 @@ async function executorOf(agent: AgentDefinition, tools: readonly ToolName[], op
     };
   }
   if (!prefers) return { ok: true, executor: runExecutor, model };
+  const vendorOf = (named: string): string => findExecutor(named, config.executors)?.adapter.equivalent ?? named;
   if (vendorOf(prefers.executor) === vendorOf(runExecutor))
     return { ok: true, executor: runExecutor, model: prefers.model };
   for (const candidate of new Set([prefers.executor, vendorOf(prefers.executor)])) {

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
-import { chooseExecutor } from '@andon/agent/choose';
 import { startScriptedModel } from '@andon/scripted-model';
 import { claudeEnvironment, temporaryFolder, writeFiles } from '@andon/testing';
+import { chooseExecutor } from './choose';
 
 let model;
 beforeAll(async () => {

@@ -48,3 +48,7 @@ it('bounds a request to one reply of a known size, and asks for its count', () =
   });
   expect(chat.bounded({ max_tokens: 20 }, 500)).toEqual({ max_tokens: 20 });
 });
+
+it('reads an event that spans lines, passes over comments, and takes a last event that was left open', () => {
+  expect(eventsIn(': ping\n\nevent: a\ndata: {"n":\ndata: 1}\n\ndata:{"n":2}')).toEqual([{ n: 1 }, { n: 2 }]);
+});

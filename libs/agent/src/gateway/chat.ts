@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { atMost, count, errorIn, openAiUsage, type WireFormat, type ParsedReply } from './wire-format';
+import { count } from '../cost/meter';
+import { atMost, errorIn, openAiUsage, type WireFormat, type ParsedReply } from './wire-format';
 
 const partSchema = z
   .object({ content: z.string().nullish(), refusal: z.string().nullish(), tool_calls: z.array(z.unknown()).nullish() })

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { reportedUsageSchema } from '../cost/meter';
 import { effortFor } from '../model-limits';
 import { fallbackModelIn, stopDetailsSchema } from '../refusal';
-import { atMost, errorIn, type WireFormat, type Json, type ParsedReply } from './wire-format';
+import type { Json } from '../json';
+import { atMost, errorIn, type WireFormat, type ParsedReply } from './wire-format';
 
 const blockSchema = z.object({
   type: z.string().optional(),

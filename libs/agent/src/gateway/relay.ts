@@ -1,5 +1,6 @@
 import { dispatcherOf } from '@andon/egress/dispatcher';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Dispatcher } from 'undici';
 import { isFinished, unfinished } from '../answer';
 import type { Session } from '../cli/session';
@@ -8,21 +9,21 @@ import { estimateTokens } from '../cost/meter';
 import { reserveReply } from '../cost/reply-limit';
 import type { Fault } from '../executor';
 import { checkModel, outOfTurns, idleTimeout } from '../faults';
-import { oneLine } from '../one-line';
-import { faultOfError, isTransient, type ServiceError } from '../service-error';
-import { errorIn, eventsIn, parseJson, type WireFormat, type Json, type ParsedReply } from './wire-format';
-import { turnStateIn, type TurnState } from './turn-state';
-import { post, type Received, type Upstream } from './upstream';
+import { faultOfError, isTransient, noReply, type ServiceError } from '../service-error';
+import { MOST_TOKENS_OF_IMAGE } from '../toolbox/image-tokens';
+import { parseJson, type Json } from '../json';
+import { errorIn, eventsIn, type WireFormat, type ParsedReply } from './wire-format';
+import { post, type Received, type TurnState, turnStateIn, type Upstream } from './upstream';
 
 type Attempt =
-  { reply: ParsedReply; events: Json[]; received: Received } | { fault: Fault; isTransient?: boolean; received?: Received };
+  | { reply: ParsedReply; events: Json[]; received: Received }
+  | { fault: Fault; isTransient?: boolean; received?: Received };
 
 /** `turnState` is for the CLI, which sends it back until its turn ends. */
 export type Exchange = Attempt & { turnState: TurnState };
 
 const IDLE_TIMEOUT_MS = 5 * 60_000;
 const RETRY_DELAYS_MS = [250, 1000, 3000];
-const MOST_TOKENS_OF_IMAGE = 5000;
 const IMAGE = /"(?:data:image\/[\w+]+;base64,|iVBORw0KGgo|\/9j\/)[^"]*"/g;
 
 /** A picture is billed by its size on the page, not by its bytes. */
@@ -38,7 +39,7 @@ function promptTokensOf(request: Json): number {
  */
 export class Relay<T> {
   private readonly dispatcher: Dispatcher;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly session: Session<T>,
@@ -48,9 +49,7 @@ export class Relay<T> {
   }
 
   exchange(upstream: Upstream, format: WireFormat, request: Json): Promise<Exchange> {
-    const exchange = this.queue.then(() => this.withRetries(upstream, format, request));
-    this.queue = exchange.catch(() => undefined);
-    return exchange;
+    return this.inTurn(() => this.withRetries(upstream, format, request));
   }
 
   close(): Promise<void> {
@@ -58,7 +57,7 @@ export class Relay<T> {
   }
 
   private async withRetries(upstream: Upstream, format: WireFormat, request: Json): Promise<Exchange> {
-    const { work, signal } = this.session;
+    const { tracker, signal } = this.session;
     let turnState = turnStateIn((name) => upstream.headers[name]);
     for (let retries = 0; ; retries++) {
       signal.throwIfAborted();
@@ -70,22 +69,22 @@ export class Relay<T> {
       turnState = { ...turnStateIn((name) => exchange.received?.headers?.get(name)), ...turnState };
       const delayMs = RETRY_DELAYS_MS[retries];
       if (!('fault' in exchange) || !exchange.isTransient || delayMs === undefined) return { ...exchange, turnState };
-      work.note('retry', exchange.fault.message);
+      tracker.note('retry', exchange.fault.message);
       await sleep(delayMs, undefined, { signal });
     }
   }
 
   private async attempt(upstream: Upstream, format: WireFormat, request: Json): Promise<Attempt> {
-    const { work, signal } = this.session;
-    const { meter, call } = work;
-    if (work.turns >= work.maxTurns) return { fault: outOfTurns(work.maxTurns) };
+    const { tracker, signal } = this.session;
+    const { meter, call } = tracker;
+    if (tracker.turns >= tracker.maxTurns) return { fault: outOfTurns(tracker.maxTurns) };
     const { takesOutputLimit = true } = upstream;
     const promptTokens = promptTokensOf(request);
     const cacheLife = JSON.stringify(request).includes('"ttl":"1h"') ? '1h' : '5m';
-    const { tokens: outputTokens, isShort, costMicroUsd } = await reserveReply(work, promptTokens, cacheLife);
-    if (takesOutputLimit ? outputTokens < FEWEST_OUTPUT_TOKENS : isShort) return { fault: work.overBudget() };
+    const { tokens: outputTokens, isShort, costMicroUsd } = await reserveReply(tracker, promptTokens, cacheLife);
+    if (takesOutputLimit ? outputTokens < FEWEST_OUTPUT_TOKENS : isShort) return { fault: tracker.overBudget() };
 
-    work.announceModelCall(costMicroUsd);
+    tracker.announceModelCall(costMicroUsd);
     meter.open(promptTokens);
     const idleTimeoutMs = call.idleTimeoutMs ?? IDLE_TIMEOUT_MS;
     const headers = { ...upstream.headers, 'x-andon-run': call.runId, 'x-andon-role': call.role };
@@ -108,8 +107,8 @@ export class Relay<T> {
       return refusalOf(upstream, { ...received, status: reply.error?.status }, reply.error);
     }
     meter.finish();
-    work.turns += 1;
-    work.note('model', reply.text);
+    tracker.turns += 1;
+    tracker.note('model', reply.text);
     const fault = checkModel(call.model, reply.model ?? 'a model that gave no name');
     if (fault || !isFinished(reply.stopReason))
       return { fault: fault ?? unfinished(reply.stopReason, reply.stopDetails) };
@@ -122,11 +121,8 @@ function refusalOf(upstream: Upstream, received: Received, inStream?: ServiceErr
   const credentials = [upstream.headers.authorization?.replace(/^Bearer /, ''), upstream.headers['x-api-key']];
   const cleared = (text: string): string =>
     credentials.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '[key]') : rest), text);
-  if (status === undefined) {
-    const why = oneLine(cleared(cause ?? 'it ended early'), 300);
-    const message = `No complete reply came from the model's service (${why}). Check the network and ${upstream.urlSetting}.`;
-    return { fault: { kind: 'unavailable', message }, isTransient: true, received };
-  }
+  if (status === undefined)
+    return { fault: noReply(cleared(cause ?? 'it ended early'), upstream), isTransient: true, received };
   const error = parseJson(body)?.error;
   const { message = body, codes } = inStream ?? errorIn(error) ?? {};
   const seconds = Number(headers?.get('retry-after') ?? (error as Json | null | undefined)?.resets_in_seconds);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { atMost, count, errorIn, openAiUsage, type WireFormat, type Json, type ParsedReply } from './wire-format';
+import { count } from '../cost/meter';
+import type { Json } from '../json';
+import { atMost, errorIn, openAiUsage, type WireFormat, type ParsedReply } from './wire-format';
 
 const itemSchema = z.looseObject({
   type: z.string(),

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { parseJson, type Json } from './wire-format';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { type LocalServer, serveLocally } from '../cli/local-server';
+import { parseJson, type Json } from '../json';
 
 export interface GatewayRequest {
   method: string;
@@ -16,12 +15,6 @@ export interface GatewayResponse {
   type: string;
   headers?: Record<string, string>;
   body: string;
-}
-
-export interface Gateway {
-  /** Unset on a socket. */
-  port?: number;
-  close(): Promise<void>;
 }
 
 const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
@@ -47,25 +40,14 @@ async function bodyOf(request: IncomingMessage): Promise<Json | undefined> {
   return parseJson(Buffer.concat(chunks).toString());
 }
 
-/** Listens on a socket file, or without one on a free port of loopback. */
-export async function serveGateway(answer: (request: GatewayRequest) => Promise<GatewayResponse>, socket?: string): Promise<Gateway> {
-  const server = createServer((request, response) => {
+export function serveGateway(
+  answer: (request: GatewayRequest) => Promise<GatewayResponse>,
+  socket?: string,
+): Promise<LocalServer> {
+  const options = { socket, maxConnections: MAX_CONNECTIONS };
+  return serveLocally(async (request, response) => {
     const { method = '', url = '', headers } = request;
-    bodyOf(request)
-      .then((body) => answer({ method, path: url.split('?')[0] ?? '', headers, body }))
-      .then(({ status, type, headers: more, body }) =>
-        response.writeHead(status, { ...more, 'content-type': type }).end(body),
-      )
-      .catch(() => response.destroy());
-  });
-  server.maxConnections = MAX_CONNECTIONS;
-  await once(socket ? server.listen(socket) : server.listen(0, '127.0.0.1'), 'listening');
-  return {
-    port: socket ? undefined : (server.address() as AddressInfo).port,
-    async close() {
-      const closed = once(server.close(), 'close');
-      server.closeAllConnections();
-      await closed;
-    },
-  };
+    const given = await answer({ method, path: url.split('?')[0] ?? '', headers, body: await bodyOf(request) });
+    response.writeHead(given.status, { ...given.headers, 'content-type': given.type }).end(given.body);
+  }, options);
 }

@@ -1,6 +1,6 @@
 import { fetch, type Dispatcher } from 'undici';
-import type { Access } from '../service-error';
-import type { Json } from './wire-format';
+import { type Access, causeOf, DROPPED_CONNECTION } from '../service-error';
+import type { Json } from '../json';
 
 /** A model's service, and how to say what is wrong with its settings. */
 export interface Upstream extends Access {
@@ -22,10 +22,14 @@ export interface Received {
 }
 
 const MAX_REPLY_CHARACTERS = 64 * 1024 * 1024;
+const TURN_STATE = 'x-codex-turn-state';
 
-function causeOf(error: unknown): string {
-  const { cause, code, message } = error as NodeJS.ErrnoException;
-  return cause ? causeOf(cause) : `${code ?? ''} ${message}`;
+/** OpenAI's service sends this header as a turn begins, and routes the turn's later requests by it. */
+export type TurnState = { [TURN_STATE]?: string };
+
+export function turnStateIn(read: (name: string) => string | string[] | null | undefined): TurnState {
+  const state = read(TURN_STATE);
+  return state ? { [TURN_STATE]: String(state) } : {};
 }
 
 /** Reads a whole reply, or as much of it as came. */
@@ -53,7 +57,7 @@ export async function post(
     return received;
   } catch (error) {
     const cause = causeOf(error);
-    const wasSent = received.status !== undefined || request.signal.aborted || /UND_ERR_SOCKET|ECONNRESET/.test(cause);
+    const wasSent = received.status !== undefined || request.signal.aborted || DROPPED_CONNECTION.test(cause);
     return { ...received, cause, broke: silence.signal.aborted ? 'silence' : wasSent ? 'dropped' : 'unreachable' };
   } finally {
     clearTimeout(idle);

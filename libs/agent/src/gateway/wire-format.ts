@@ -1,9 +1,9 @@
+import { createParser } from 'eventsource-parser';
 import { z } from 'zod';
 import type { ReportedUsage } from '../cost/meter';
+import { type Json, parseJson } from '../json';
 import type { StopDetails } from '../refusal';
 import type { ServiceError } from '../service-error';
-
-export type Json = Record<string, unknown>;
 
 /** What a reply says, as far as it came. */
 export interface ParsedReply {
@@ -27,9 +27,6 @@ export interface WireFormat {
   /** `events` are those of a stream, or the one document of a plain reply. */
   read(events: Json[]): ParsedReply;
 }
-
-export const jsonSchema = z.record(z.string(), z.unknown());
-export const count = z.int().nonnegative().nullish();
 
 export const atMost = (asked: unknown, most: number): number =>
   typeof asked === 'number' ? Math.min(asked, most) : most;
@@ -64,19 +61,11 @@ export function openAiUsage(
   };
 }
 
-export function parseJson(text: string): Json | undefined {
-  try {
-    return jsonSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 export function eventsIn(body: string): Json[] {
   const whole = parseJson(body);
   if (whole) return [whole];
-  return body
-    .split(/\r?\n/)
-    .flatMap((line) => (line.startsWith('data:') ? [parseJson(line.slice(5))] : []))
-    .filter((event) => event !== undefined);
+  const events: (Json | undefined)[] = [];
+  // The blank line ends a last event that the server left open.
+  createParser({ onEvent: ({ data }) => events.push(parseJson(data)) }).feed(`${body}\n\n`);
+  return events.filter((event) => event !== undefined);
 }

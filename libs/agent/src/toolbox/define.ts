@@ -11,7 +11,7 @@ export type ToolContext = Required<Omit<ToolboxOptions, 'tools' | 'productTools'
 export interface Tool {
   description: string;
   input: z.ZodType;
-  /** Throws a `ToolFailure` for whatever the model can mend. */
+  /** Throws a `ToolFailure` for whatever the model can fix. */
   run(input: unknown, context: ToolContext): Promise<string>;
 }
 

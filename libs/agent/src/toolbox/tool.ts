@@ -1,3 +1,4 @@
+import type { HistoryQuery } from '@andon/git';
 import type { Command, CommandResult } from '@andon/sandbox';
 import type { ToolName } from '@andon/workflow';
 import type { DependencyRequest, DependencyUpdate } from '@andon/workspace';
@@ -5,7 +6,7 @@ import type { Annotations } from './annotations';
 
 export interface ToolWorkspace {
   exec(command: Command): Promise<CommandResult>;
-  history(query: { path?: string; search?: string; commit?: string; limit?: number }): Promise<string>;
+  history(query: HistoryQuery): Promise<string>;
   /** Marks a file as part of the change, even where git would ignore it. */
   keep(path: string): void;
   updateDependencies(request: DependencyRequest): Promise<DependencyUpdate>;
@@ -13,7 +14,7 @@ export interface ToolWorkspace {
 
 /** A tool that acts on a running product, and so exists only while a step has one. */
 export interface ProductTool extends ToolDefinition {
-  /** Throws a `ToolFailure` for whatever the model can mend. */
+  /** Throws a `ToolFailure` for whatever the model can fix. */
   run(input: unknown, signal: AbortSignal): Promise<Omit<ToolResult, 'isError'>>;
 }
 

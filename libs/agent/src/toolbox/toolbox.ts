@@ -1,5 +1,6 @@
 import { Secrets } from '@andon/secrets';
 import type { ProductToolName, ToolName } from '@andon/workflow';
+import pLimit from 'p-limit';
 import { jsonSchemaOf } from '../answer';
 import { oneLine } from '../one-line';
 import { Annotations } from './annotations';
@@ -14,9 +15,6 @@ import { search } from './search';
 import type { ProductTool, Toolbox, ToolboxOptions, ToolCallRecord, ToolResult } from './tool';
 import { updateDependencies } from './update-dependencies';
 import { deleteFile, editFile, writeFile } from './write-tools';
-
-export { defineProductTool, MAX_RESULT_BYTES } from './define';
-export { Annotations, ToolFailure, ToolRefusal };
 
 const TOOLS: Record<Exclude<ToolName, ProductToolName>, Tool> = {
   read_file: readFile,
@@ -48,7 +46,7 @@ export function createToolbox({ tools, productTools = [], ...options }: ToolboxO
   const existing = [...workspaceTools(context), ...productTools];
   const held = [...new Set(tools)].flatMap((name) => existing.find((tool) => tool.name === name) ?? []);
   const calls: ToolCallRecord[] = [];
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
 
   // A round trip through bytes replaces half a surrogate pair, which the model's service refuses.
   const resultOf = (text: string, isError: boolean): ToolResult => ({
@@ -85,12 +83,7 @@ export function createToolbox({ tools, productTools = [], ...options }: ToolboxO
   return {
     calls,
     definitions: held.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
-    call(name, input, signal) {
-      const result = queue.then(() =>
-        perform(name, input, AbortSignal.any([context.signal, signal ?? context.signal])),
-      );
-      queue = result.catch(() => undefined);
-      return result;
-    },
+    call: (name, input, signal = context.signal) =>
+      inTurn(perform, name, input, AbortSignal.any([context.signal, signal])),
   };
 }

@@ -43,11 +43,12 @@ export type ExecutorSettings = z.infer<typeof executorSchema>;
 export const executorsSchema = z.record(executorNameSchema, executorSchema);
 export type Executors = z.infer<typeof executorsSchema>;
 
-export const BUILT_IN_EXECUTORS = ['anthropic', 'claude', 'codex', 'grok'];
+/** What editors offer. The adapters in libs/agent decide which names exist. */
+const SUGGESTED_NAMES = ['auto', 'anthropic', 'claude', 'codex', 'grok'];
 
 export const executorSettings = {
   executor: z
-    .union([z.enum(['auto', ...BUILT_IN_EXECUTORS]), z.string().regex(NAME, { abort: true })])
+    .union([z.enum(SUGGESTED_NAMES), z.string().regex(NAME, { abort: true })])
     .default('auto')
     .describe('auto (a signed-in CLI, else an API key), anthropic, claude, codex, grok, or a name under executors.'),
   executors: executorsSchema.default({}).describe('Other coding CLIs by name, and settings for codex and grok.'),

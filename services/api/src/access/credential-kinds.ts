@@ -1,3 +1,4 @@
+import { EXECUTOR_CREDENTIALS } from '@andon/agent/executors';
 import type { ServiceName } from '@andon/run';
 import { SHORTEST_SECRET } from '@andon/secrets';
 import { createPrivateKey } from 'node:crypto';
@@ -40,9 +41,10 @@ const INWARD = { holders: ['api'], form: 'phrase' } as const;
 
 /** Each becomes a variable of its holders. The list is closed, so that none can be PATH, NODE_OPTIONS or a URL. */
 export const CREDENTIAL_KINDS = new Map<string, CredentialKind>([
-  ['ANTHROPIC_API_KEY', { ...MODELS, purpose: 'The anthropic and claude executors' }],
-  ['OPENAI_API_KEY', { ...MODELS, purpose: 'The codex executor' }],
-  ['XAI_API_KEY', { ...MODELS, purpose: 'The grok executor' }],
+  ...[...EXECUTOR_CREDENTIALS].map(([name, users]): [string, CredentialKind] => [
+    name,
+    { ...MODELS, purpose: `The ${users.join(' and ')} executor${users.length > 1 ? 's' : ''}` },
+  ]),
   ['GITHUB_TOKEN', { ...OUTWARD, purpose: 'GitHub: issues, clones and pull requests' }],
   ['GITHUB_APP_ID', { ...OUTWARD, form: 'id', purpose: 'GitHub, as an App' }],
   ['GITHUB_APP_PRIVATE_KEY', { ...OUTWARD, form: 'pem', purpose: 'GitHub, as an App' }],

@@ -1,4 +1,4 @@
-import { chooseExecutor, placeAgent } from '@andon/agent/choose';
+import { chooseExecutor, assignExecutor } from '@andon/agent/executors';
 import type { ScorerDefinition } from '@andon/library';
 import { NO_USAGE, type Usage } from '@andon/run';
 import type { Config } from '@andon/settings';
@@ -31,7 +31,7 @@ export async function askScorer({ scorer, question, config, env, ...call }: Aski
   const executor = await chooseExecutor(config.executor, env, config);
   if (!executor.ok) return { model: scorer.model, explanation: executor.message, usage: NO_USAGE };
   const agent = { name: scorer.name, description: '', agentType: ROLE, model: scorer.model, brief: '' } as const;
-  const placed = await placeAgent(agent, [], {
+  const placed = await assignExecutor(agent, [], {
     config,
     runExecutor: executor.name,
     choose: () => Promise.resolve(executor),

@@ -1,11 +1,18 @@
-import { chooseExecutor, assignExecutor, withModel, type Choice, type Assignment } from '@andon/agent/choose';
+import {
+  assignExecutor,
+  type Assignment,
+  BUILT_IN_EXECUTORS,
+  type Choice,
+  chooseExecutor,
+  withModel,
+} from '@andon/agent/executors';
 import { log } from '@andon/bus';
 import { chooseWorkflow, matchLibraries, resolveWorkflow } from '@andon/library';
 import type { StaffedAgent } from '@andon/library';
 import type { Overrides } from '@andon/protocol';
 import type { Match, Source } from '@andon/run';
 import { Libraries, RequestRefusal, valid } from '@andon/run-requests';
-import { BUILT_IN_EXECUTORS, type Config, type ProjectFile, type TextFile } from '@andon/settings';
+import type { Config, ProjectFile, TextFile } from '@andon/settings';
 import { grantTools, type Graph } from '@andon/workflow';
 import { Inject, Injectable } from '@nestjs/common';
 import { OPTIONS, type ApiOptions } from '../options';

@@ -1,7 +1,7 @@
 import { startScriptedModel } from '@andon/scripted-model';
 import { agentCall, approve } from '../../../test/call';
 import { openWorkspace, toolboxOn } from '../../../test/workspace';
-import { createAnthropicExecutor } from './executor';
+import { createExecutor } from '../create';
 
 const read = { tool: 'read_file', input: { path: 'notes.txt' } };
 
@@ -14,7 +14,7 @@ afterAll(() => Promise.all([model.close(), workspace.close()]));
 
 function run(conversations, fields = {}, env = {}) {
   model.play({ SECURITY: conversations });
-  const executor = createAnthropicExecutor({
+  const executor = createExecutor('anthropic', {
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: 'dummy-key\r\n',
     ...env,

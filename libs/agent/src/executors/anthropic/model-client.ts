@@ -23,53 +23,53 @@ export class ModelClient<T> {
 
   constructor(
     private readonly client: Anthropic,
-    private readonly work: CallTracker<T>,
+    private readonly tracker: CallTracker<T>,
   ) {
-    this.history = new History(work.call.prompt);
-    this.prefixes = { '5m': prefixOf(work.call, '5m'), '1h': prefixOf(work.call, '1h') };
-    this.usualOutputTokens = outputTokensFor(work.call.effort);
+    this.history = new History(tracker.call.prompt);
+    this.prefixes = { '5m': prefixOf(tracker.call, '5m'), '1h': prefixOf(tracker.call, '1h') };
+    this.usualOutputTokens = outputTokensFor(tracker.call.effort);
   }
 
   async next(): Promise<Anthropic.Message | Fault> {
-    const { work, history } = this;
+    const { tracker, history } = this;
     const delaysMs = [...RETRY_DELAYS_MS];
     if (this.isFull) this.startOver();
 
     for (;;) {
-      work.signal.throwIfAborted();
-      const cacheLife = this.canAfford('1h') ? cacheLifeFor(work.call.toolbox) : '5m';
-      const limit = await reserveReply(work, this.promptTokens, cacheLife);
-      if (limit.tokens < FEWEST_OUTPUT_TOKENS) return work.overBudget();
-      work.announceModelCall(limit.costMicroUsd);
+      tracker.signal.throwIfAborted();
+      const cacheLife = this.canAfford('1h') ? cacheLifeFor(tracker.call.toolbox) : '5m';
+      const limit = await reserveReply(tracker, this.promptTokens, cacheLife);
+      if (limit.tokens < FEWEST_OUTPUT_TOKENS) return tracker.overBudget();
+      tracker.announceModelCall(limit.costMicroUsd);
 
       const request = { ...this.prefixes[cacheLife], max_tokens: limit.tokens, messages: history.messages };
-      const sent = await send(this.client, request, this.promptTokens, work);
+      const sent = await send(this.client, request, this.promptTokens, tracker);
       if ('message' in sent) {
         if (sent.message.stop_reason === 'model_context_window_exceeded' && this.startOver()) continue;
-        return sent.message.stop_reason === 'max_tokens' && limit.isShort ? work.overBudget() : sent.message;
+        return sent.message.stop_reason === 'max_tokens' && limit.isShort ? tracker.overBudget() : sent.message;
       }
       if (sent.recovery === 'start_over' && this.startOver()) continue;
       const delayMs = sent.recovery === 'retry' ? delaysMs.shift() : undefined;
       if (delayMs === undefined) return sent.fault;
-      work.note('retry', sent.fault.message);
-      await sleep(delayMs, undefined, { signal: work.signal });
+      tracker.note('retry', sent.fault.message);
+      await sleep(delayMs, undefined, { signal: tracker.signal });
     }
   }
 
   private get promptTokens(): number {
     const hasReply = this.history.messages.some(({ role }) => role === 'assistant');
-    const known = hasReply ? this.work.meter.contextTokens : estimateTokens(JSON.stringify(this.prefixes['1h']));
+    const known = hasReply ? this.tracker.meter.contextTokens : estimateTokens(JSON.stringify(this.prefixes['1h']));
     return known + this.history.unsentTokens;
   }
 
   private canAfford(cacheLife: CacheLife): boolean {
-    const { meter, mostLeftMicroUsd } = this.work;
+    const { meter, mostLeftMicroUsd } = this.tracker;
     return meter.largestCallMicroUsd(this.promptTokens, this.usualOutputTokens, cacheLife) <= mostLeftMicroUsd;
   }
 
   /** A context of a million tokens can outgrow the budget long before it is full. */
   private get isFull(): boolean {
-    const mostTokens = contextTokensOf(this.work.call.model);
+    const mostTokens = contextTokensOf(this.tracker.call.model);
     const roomTokens = this.canAfford('5m') ? mostTokens : Math.min(mostTokens, SMALLEST_CONTEXT_TOKENS);
     return this.promptTokens + this.usualOutputTokens > roomTokens;
   }
@@ -77,7 +77,7 @@ export class ModelClient<T> {
   private startOver(): boolean {
     if (!this.history.canStartOver) return false;
     this.history.startOver();
-    this.work.note('context', 'The context was full. The agent goes on from its prompt and a log of its work.');
+    this.tracker.note('context', 'The context was full. The agent goes on from its prompt and a log of its work.');
     return true;
   }
 }

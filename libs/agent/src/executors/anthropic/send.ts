@@ -1,24 +1,22 @@
 import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
 import type { Fault } from '../../executor';
 import { idleTimeout } from '../../faults';
-import { oneLine } from '../../one-line';
-import { faultOfError, isTransient, type Access } from '../../service-error';
+import { type Access, causeOf, DROPPED_CONNECTION, faultOfError, isTransient, noReply } from '../../service-error';
 import type { CallTracker } from '../../call-tracker';
 
 export type Sent = { message: Anthropic.Message } | { fault: Fault; recovery?: 'retry' | 'start_over' };
 
 const ACCESS: Access = { loginRemedy: 'Set a valid ANTHROPIC_API_KEY.', urlSetting: 'ANTHROPIC_BASE_URL' };
 const STATUS_OF_STREAM_ERROR: Record<string, number> = { rate_limit_error: 429, invalid_request_error: 400 };
-const DROPPED_CONNECTION = /UND_ERR_SOCKET|ECONNRESET/;
 
-/** One streamed request, charged to the work's meter however it ends. */
+/** One streamed request, charged to the tracker's meter however it ends. */
 export async function send<T>(
   client: Anthropic,
   request: Anthropic.MessageStreamParams,
   promptTokens: number,
-  work: CallTracker<T>,
+  tracker: CallTracker<T>,
 ): Promise<Sent> {
-  const { meter, signal } = work;
+  const { meter, signal } = tracker;
   meter.open(promptTokens);
   try {
     const message = await client.messages
@@ -30,7 +28,7 @@ export async function send<T>(
       })
       .finalMessage();
     meter.finish();
-    work.turns += 1;
+    tracker.turns += 1;
     return { message };
   } catch (error) {
     signal.throwIfAborted();
@@ -52,9 +50,7 @@ function classify(error: unknown, client: Anthropic): Sent {
     return { fault: idleTimeout("The model's service", client.timeout), recovery: 'retry' };
   }
   if (!(error instanceof APIError) || error instanceof APIConnectionError) {
-    const cause = oneLine(withoutKey(causeOf(error)), 300);
-    const message = `No complete reply came from the model's service (${cause}). Check the network and ANTHROPIC_BASE_URL.`;
-    return { fault: { kind: 'unavailable', message }, recovery: 'retry' };
+    return { fault: noReply(withoutKey(causeOf(error)), ACCESS), recovery: 'retry' };
   }
   const failure = error as APIError;
   const status = failure.status ?? STATUS_OF_STREAM_ERROR[failure.type ?? ''] ?? 529;
@@ -64,11 +60,6 @@ function classify(error: unknown, client: Anthropic): Sent {
   const fault = faultOfError(said, ACCESS);
   if (status === 413 || /prompt is too long/i.test(detail)) return { fault, recovery: 'start_over' };
   return isTransient(said) ? { fault, recovery: 'retry' } : { fault };
-}
-
-function causeOf(error: unknown): string {
-  const { cause, code, message } = error as NodeJS.ErrnoException;
-  return cause ? causeOf(cause) : `${code ?? ''} ${message}`;
 }
 
 /** The header holds seconds or a date. */

@@ -20,45 +20,49 @@ export class CliBudget<T> {
   readonly maxOutputTokens: number;
   private unsentTokens: number;
 
-  constructor(private readonly work: CallTracker<T>) {
-    const { system, prompt, toolbox, effort } = work.call;
+  constructor(private readonly tracker: CallTracker<T>) {
+    const { system, prompt, toolbox, effort } = tracker.call;
     this.unsentTokens = CLI_PROMPT_TOKENS + estimateTokens(system + prompt + JSON.stringify(toolbox.definitions));
     const wanted = outputTokensFor(effort) * REPLIES_TO_AFFORD;
     const cost = (output: number): number => this.costOfNextCall(output);
-    const usual = Math.floor(affordableOutputTokens(wanted, work.leftMicroUsd, cost) / REPLIES_TO_AFFORD);
-    this.maxOutputTokens = Math.max(FEWEST_OUTPUT_TOKENS, usual, ampleOutputTokens(work, SHARE_OF_AMPLE_REPLY, cost));
+    const usual = Math.floor(affordableOutputTokens(wanted, tracker.leftMicroUsd, cost) / REPLIES_TO_AFFORD);
+    this.maxOutputTokens = Math.max(
+      FEWEST_OUTPUT_TOKENS,
+      usual,
+      ampleOutputTokens(tracker, SHARE_OF_AMPLE_REPLY, cost),
+    );
   }
 
   /** Announces the next call, or gives the reason why it may not be made. */
   async approveNextCall(result?: ToolResult, canWait = true): Promise<Fault | undefined> {
-    const { work } = this;
+    const { tracker } = this;
     if (result) this.unsentTokens += estimateTokens(result.content) + imageTokensOf(result);
     const largestMicroUsd = this.costOfNextCall(this.maxOutputTokens);
-    if (largestMicroUsd > (await work.reserve(largestMicroUsd, canWait))) return work.overBudget();
-    work.announceModelCall(largestMicroUsd);
+    if (largestMicroUsd > (await tracker.reserve(largestMicroUsd, canWait))) return tracker.overBudget();
+    tracker.announceModelCall(largestMicroUsd);
     return undefined;
   }
 
-  /** For a call that the CLI has begun by itself, and so cannot wait. Without the money for it, the work is stopped. */
+  /** For a call that the CLI has begun by itself, and so cannot wait. Without the money for it, the call is stopped. */
   followCall(): void {
-    const stop = (fault: Fault | undefined): void => fault && this.work.stop(fault);
-    // Asking fails only once the work is over.
+    const stop = (fault: Fault | undefined): void => fault && this.tracker.stop(fault);
+    // Asking fails only once the call is over.
     this.approveNextCall(undefined, false).then(stop, () => undefined);
     this.openCall();
   }
 
   openCall(): void {
-    this.work.meter.open(this.promptTokens);
+    this.tracker.meter.open(this.promptTokens);
   }
 
   finishCall(): void {
-    this.work.meter.finish();
+    this.tracker.meter.finish();
     this.unsentTokens = 0;
   }
 
   /** The CLI does not print some calls, such as those that compact its context. Only its totals show them. */
   reconcile({ modelUsage }: ResultMessage): void {
-    const { meter } = this.work;
+    const { meter } = this.tracker;
     const totals = Object.values(modelUsage);
     const beyond = (field: keyof (typeof totals)[number], counted: number): number =>
       Math.max(0, totals.reduce((sum, total) => sum + total[field], 0) - counted);
@@ -75,11 +79,11 @@ export class CliBudget<T> {
   }
 
   private get promptTokens(): number {
-    return this.work.meter.contextTokens + this.unsentTokens;
+    return this.tracker.meter.contextTokens + this.unsentTokens;
   }
 
   // With a subscription the CLI asks for the cache that lasts an hour.
   private costOfNextCall(outputTokens: number): number {
-    return this.work.meter.largestCallMicroUsd(this.promptTokens, outputTokens, '1h');
+    return this.tracker.meter.largestCallMicroUsd(this.promptTokens, outputTokens, '1h');
   }
 }

@@ -4,7 +4,7 @@ import { startScriptedModel } from '@andon/scripted-model';
 import { claudeEnvironment, DUMMY_LOGIN, temporaryFolder, writeFiles } from '@andon/testing';
 import { agentCall, approve } from '../../../test/call';
 import { openWorkspace, toolboxOn } from '../../../test/workspace';
-import { createClaudeExecutor } from './executor';
+import { createExecutor } from '../create';
 
 let model, workspace;
 beforeAll(async () => {
@@ -15,7 +15,7 @@ afterAll(() => Promise.all([model.close(), workspace.close()]));
 
 function run(turns, env, fields = {}) {
   model.play({ SECURITY: [turns] });
-  return createClaudeExecutor(env).run(agentCall(toolboxOn(workspace), fields));
+  return createExecutor('claude', env).run(agentCall(toolboxOn(workspace), fields));
 }
 
 it('bills the login of a signed-in CLI, though the service holds an API key', async () => {

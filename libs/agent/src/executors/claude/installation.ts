@@ -1,17 +1,22 @@
-import { askProgram, findProgram, type Login } from '../../cli/program';
+import { environmentForCli } from '../../cli/environment';
+import { askProgram, type Login } from '../../cli/program';
 import { oneLine } from '../../one-line';
 import type { Access } from '../../service-error';
-import { environmentForClaude } from './environment';
 
-export const NO_CLAUDE = 'The claude command is not on PATH.';
-export const INSTALL_REMEDY = 'Run "npm install -g @anthropic-ai/claude-code" and "claude auth login".';
+export const NO_CLAUDE =
+  'The claude command is not on PATH. Run "npm install -g @anthropic-ai/claude-code" and "claude auth login".';
 export const SIGN_IN_REMEDY = 'Run "claude auth login".';
 export const ACCESS: Access = { loginRemedy: SIGN_IN_REMEDY, urlSetting: 'ANTHROPIC_BASE_URL' };
 
 /** The first with --restricted, the newest of the flags that Andon passes. */
 const OLDEST_VERSION = '2.1.248';
 
-export const findClaude = (env: NodeJS.ProcessEnv): Promise<string | undefined> => findProgram('claude', env);
+export const environmentForClaude = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  ...environmentForCli(env, ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_BASE_URL']),
+  DISABLE_TELEMETRY: '1',
+  DISABLE_AUTOUPDATER: '1',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+});
 
 /** Says so if the release is too old. One that names no version is left to show what it can do. */
 export async function tooOld(

@@ -4,7 +4,7 @@ import { jsonSchemaOf } from '../../answer';
 import type { Invocation } from '../../cli/cli-process';
 import { cacheLifeFor } from '../../cost/cache-life';
 import type { CallTracker } from '../../call-tracker';
-import { environmentForClaude } from './environment';
+import { environmentForClaude } from './installation';
 import { SERVER_NAME, TOOL_PREFIX, type ToolServer } from '../../cli/tool-server';
 
 export interface Launch {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { reportedUsageSchema } from '../../cost/meter';
+import { parseJson } from '../../json';
 import { stopDetailsSchema } from '../../refusal';
 
 const count = z.int().nonnegative().default(0);
@@ -94,10 +95,4 @@ export type ResultMessage = z.infer<typeof resultSchema>;
 export type StreamEvent = z.infer<typeof streamEventSchema>;
 
 /** The CLI prints much else, and more with each release. Skipping it is safe, since success needs the lines above. */
-export function parseMessage(line: string): Message | undefined {
-  try {
-    return messageSchema.safeParse(JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
-}
+export const parseMessage = (line: string): Message | undefined => messageSchema.safeParse(parseJson(line)).data;

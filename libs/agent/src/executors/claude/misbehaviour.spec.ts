@@ -7,7 +7,7 @@ import { temporaryFolder, writeFiles } from '@andon/testing';
 import { buildSync } from 'esbuild';
 import { agentCall, approval, MODEL, REPLY_MICRO_USD } from '../../../test/call';
 import { createToolbox } from '../../toolbox/toolbox';
-import { createClaudeExecutor } from './executor';
+import { createExecutor } from '../create';
 
 const init = {
   type: 'system',
@@ -35,7 +35,9 @@ async function run(code, fields = {}, env = {}, version = '2.1.248') {
       else (async () => { ${code} })();`,
   });
   const toolbox = createToolbox({ tools: [], signal: new AbortController().signal });
-  const outcome = await createClaudeExecutor({ PATH: folder, HOME: folder, ...env }).run(agentCall(toolbox, fields));
+  const outcome = await createExecutor('claude', { PATH: folder, HOME: folder, ...env }).run(
+    agentCall(toolbox, fields),
+  );
   return { ...outcome, saved: existsSync(saved) ? JSON.parse(readFileSync(saved, 'utf8')) : undefined };
 }
 
@@ -86,7 +88,7 @@ it('ends the CLI and removes its folder when the service is killed', async () =>
   writeFiles(folder, { 'mcp.json': '{}' });
   const args = ['-e', 'console.log(String(process.pid)); setTimeout(() => {}, 60000);'];
   const invocation = JSON.stringify({ program: process.execPath, args, folder, cwd: folder, env: {}, stdin: '' });
-  const contents = `import { startCli } from '../../claude/libs/agent/src/cli/cli-process'; startCli(${invocation}, console.log);`;
+  const contents = `import { startCli } from './libs/agent/src/cli/cli-process'; startCli(${invocation}, console.log);`;
   const built = buildSync({
     stdin: { contents, resolveDir: process.cwd() },
     bundle: true,

@@ -22,12 +22,12 @@ export class OutputReader<T> {
   private replyId: string | undefined;
 
   constructor(
-    private readonly work: CallTracker<T>,
+    private readonly tracker: CallTracker<T>,
     private readonly budget: CliBudget<T>,
   ) {}
 
   observe(message: Message): Outcome<T> | undefined {
-    const { work, seen, budget } = this;
+    const { tracker, seen, budget } = this;
     switch (message.type) {
       case 'system':
         return this.observeSystem(message);
@@ -40,32 +40,32 @@ export class OutputReader<T> {
         return undefined;
       case 'result':
         this.hasResult = true;
-        if (seen.error) work.meter.reject();
-        work.meter.abandon();
+        if (seen.error) tracker.meter.reject();
+        tracker.meter.abandon();
         budget.reconcile(message);
-        return readResult(message, seen, work.call.answerSchema, work.maxTurns);
+        return readResult(message, seen, tracker.call.answerSchema, tracker.maxTurns);
     }
   }
 
   private observeSystem(message: Extract<Message, { type: 'system' }>): Fault | undefined {
-    const { work, budget } = this;
+    const { tracker, budget } = this;
     if (message.subtype === 'init') {
       this.seen.isInitChecked = true;
-      return checkInit(message, work.call.toolbox.definitions);
+      return checkInit(message, tracker.call.toolbox.definitions);
     }
     if (message.subtype === 'api_retry') {
-      work.meter.reject();
+      tracker.meter.reject();
       const { error_status: status, retry_delay_ms: retryAfterMs } = message;
       if (status === 429 && retryAfterMs >= SHORTEST_PAUSE_MS)
         return faultOfError({ status, message: 'reported by Claude Code', retryAfterMs }, ACCESS);
-      work.note('retry', `Claude Code repeats a request that failed (${message.error_status ?? 'no reply'}).`);
+      tracker.note('retry', `Claude Code repeats a request that failed (${message.error_status ?? 'no reply'}).`);
     }
     budget.followCall();
     return undefined;
   }
 
   private observeStream(event: StreamEvent): Fault | undefined {
-    const { meter } = this.work;
+    const { meter } = this.tracker;
     switch (event.type) {
       case 'message_start':
         return this.beginReply(event.message);
@@ -83,22 +83,19 @@ export class OutputReader<T> {
       this.seen.error = error ?? undefined;
       return undefined;
     }
-    for (const { text } of message.content) this.work.note('model', text ?? '');
+    for (const { text } of message.content) this.tracker.note('model', text ?? '');
     this.seen.hasModelReplied = true;
     const model = fallbackModelIn(message.content) ?? message.model;
     // A reply has its stop reason here only when it was not streamed, as after a stream that broke.
-    if (!message.stop_reason || message.id === this.replyId) return checkModel(this.work.call.model, model);
+    if (!message.stop_reason || message.id === this.replyId) return checkModel(this.tracker.call.model, model);
     const wrongModel = this.beginReply({ ...message, model });
     const fault = this.endReply(message.stop_reason, message.stop_details);
     return wrongModel ?? fault;
   }
 
-  private beginReply({
-    id,
-    model,
-    usage,
-  }: Pick<AssistantMessage['message'], 'id' | 'model' | 'usage'>): Fault | undefined {
-    const { meter, call } = this.work;
+  private beginReply(reply: Pick<AssistantMessage['message'], 'id' | 'model' | 'usage'>): Fault | undefined {
+    const { id, model, usage } = reply;
+    const { meter, call } = this.tracker;
     this.seen.hasModelReplied = true;
     this.replyId = id;
     this.stopReason = undefined;
@@ -109,10 +106,10 @@ export class OutputReader<T> {
   }
 
   private endReply(stopReason: string | undefined, details: StopDetails): Fault | undefined {
-    const { work } = this;
+    const { tracker } = this;
     this.budget.finishCall();
     this.stopReason = stopReason;
-    work.turns += 1;
+    tracker.turns += 1;
     // The CLI goes on by itself after a truncated reply, and after a refusal, which must not be talked round.
     return stopReason === 'refusal' ? refused(details) : undefined;
   }

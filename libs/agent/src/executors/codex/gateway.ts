@@ -1,7 +1,7 @@
 import { finalAnswer, jsonSchemaOf } from '../../answer';
 import type { Session } from '../../cli/session';
 import type { Fault } from '../../executor';
-import { parseJson, type Json } from '../../gateway/wire-format';
+import { parseJson, type Json } from '../../json';
 import type { Relay } from '../../gateway/relay';
 import { responseIn, responses, type Item } from '../../gateway/responses';
 import { errorResponse, type GatewayResponse, type GatewayRequest } from '../../gateway/server';
@@ -26,7 +26,7 @@ export class CodexGateway<T> {
     private readonly relay: Relay<T>,
     private readonly access: { baseUrl?: string; apiKey?: string },
   ) {
-    this.toolFilter = new ToolFilter(session.work);
+    this.toolFilter = new ToolFilter(session.tracker);
   }
 
   async answer({ headers, body = {} }: GatewayRequest): Promise<GatewayResponse> {
@@ -47,7 +47,7 @@ export class CodexGateway<T> {
       type: 'json_schema',
       name: 'answer',
       strict: false,
-      schema: jsonSchemaOf(this.session.work.call.answerSchema),
+      schema: jsonSchemaOf(this.session.tracker.call.answerSchema),
     };
     return this.ask(upstream, { ...request, text: { format } }, true);
   }
@@ -68,7 +68,7 @@ export class CodexGateway<T> {
     if (!isTurn || exchange.reply.callsTools)
       return { ...streamOf({ id: response.id, usage: response.usage }, items), headers: turnState };
 
-    const outcome = finalAnswer(session.work.call.answerSchema, exchange.reply.text);
+    const outcome = finalAnswer(session.tracker.call.answerSchema, exchange.reply.text);
     if (outcome.kind === 'ok' || this.hasAskedAgain) {
       session.end(outcome);
       return OVER;

@@ -1,33 +1,42 @@
 import { environmentForCli } from '../../cli/environment';
 import { askProgram, findProgram, type Login } from '../../cli/program';
 import { oneLine } from '../../one-line';
+import { apiKeyOf, type Unavailable } from '../adapter';
 
-export const NO_CODEX = 'The codex command is not on PATH. Run "npm install -g @openai/codex" and "codex login".';
-export const CODEX_LOGIN_REMEDY = 'Run "codex login", or set OPENAI_API_KEY.';
-
-export const noLoginReport = (program: string, detail: string): string =>
-  `${program} did not report its login (${detail}). Update or reinstall Codex.`;
-
-export const findCodex = (env: NodeJS.ProcessEnv): Promise<string | undefined> => findProgram('codex', env);
+export const API_KEY = 'OPENAI_API_KEY';
+export const CODEX_LOGIN_REMEDY = `Run "codex login", or set ${API_KEY}.`;
 
 export const environmentForCodex = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   environmentForCli(env, ['CODEX_HOME']);
 
-async function ask(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<{ ok: boolean; said: string }> {
-  const { error, stdout, stderr } = await askProgram(program, args, env);
-  return { ok: !error, said: stdout + stderr || (error?.message ?? '') };
-}
-
-export async function codexLogin(program: string, env: NodeJS.ProcessEnv): Promise<Login> {
+async function loginOf(program: string, env: NodeJS.ProcessEnv): Promise<Login> {
   // Without either, the CLI would look up the account's folder, which the caller did not offer.
   if (!env.HOME && !env.CODEX_HOME) return { state: 'signed_out' };
-  const { ok, said } = await ask(program, ['login', 'status'], environmentForCodex(env));
-  if (/not logged in/i.test(said)) return { state: 'signed_out' };
-  return ok ? { state: 'signed_in' } : { state: 'unknown', detail: oneLine(said, 200) };
+  const { error, stdout, stderr } = await askProgram(program, ['login', 'status'], environmentForCodex(env));
+  const output = stdout + stderr || (error?.message ?? '');
+  if (/not logged in/i.test(output)) return { state: 'signed_out' };
+  return error ? { state: 'unknown', detail: oneLine(output, 200) } : { state: 'signed_in' };
+}
+
+/** The program, with the key if it has no login. A login comes first, so that a subscription is what gets billed. */
+export async function findCodex(
+  env: NodeJS.ProcessEnv,
+): Promise<{ ok: true; program: string; apiKey?: string } | Unavailable> {
+  const program = await findProgram('codex', env);
+  const missing = 'The codex command is not on PATH. Run "npm install -g @openai/codex" and "codex login".';
+  if (!program) return { ok: false, message: missing };
+  const login = await loginOf(program, env);
+  if (login.state === 'unknown')
+    return { ok: false, message: `${program} did not report its login (${login.detail}). Update or reinstall Codex.` };
+  if (login.state === 'signed_in') return { ok: true, program };
+  const apiKey = apiKeyOf(env, API_KEY);
+  return apiKey
+    ? { ok: true, program, apiKey }
+    : { ok: false, message: `Codex is not signed in. ${CODEX_LOGIN_REMEDY}`, lacksKey: true };
 }
 
 /** Codex refuses to turn off a feature that its release does not have. */
 export async function featuresOf(program: string, env: NodeJS.ProcessEnv): Promise<Set<string>> {
-  const { said } = await ask(program, ['features', 'list'], env);
-  return new Set(said.match(/^\w+/gm));
+  const { stdout, stderr } = await askProgram(program, ['features', 'list'], env);
+  return new Set((stdout + stderr).match(/^\w+/gm));
 }

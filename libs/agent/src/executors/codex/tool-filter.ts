@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { TOOL_PREFIX } from '../../cli/tool-server';
-import { jsonSchema, parseJson, type Json } from '../../gateway/wire-format';
+import { jsonSchema, parseJson, type Json } from '../../json';
 import { isCall, type Item } from '../../gateway/responses';
 import type { CallTracker } from '../../call-tracker';
 
@@ -20,8 +20,8 @@ export class ToolFilter<T> {
   private readonly refusals = new Map<string, string>();
   private readonly held: string[];
 
-  constructor(private readonly work: CallTracker<T>) {
-    this.held = work.call.toolbox.definitions.map(({ name }) => name);
+  constructor(private readonly tracker: CallTracker<T>) {
+    this.held = tracker.call.toolbox.definitions.map(({ name }) => name);
   }
 
   /** The role's tools that a request lacks. */
@@ -52,7 +52,7 @@ export class ToolFilter<T> {
       else if (isCall(item)) {
         const id = item.call_id ?? `refused_${this.refusals.size}`;
         const tool = this.held.includes(name) ? type : name;
-        const { content } = await this.work.useTool(tool, parseJson(String(item.arguments)), signal);
+        const { content } = await this.tracker.useTool(tool, parseJson(String(item.arguments)), signal);
         this.refusals.set(id, content);
         passed.push({ type: 'function_call', call_id: id, name: 'refused_tool', arguments: '{}' });
       }

@@ -1,43 +1,36 @@
-import type { Executors, ExecutorSettings } from '@andon/settings';
-import { isWriter, WRITE_TOOLS, type Role } from '@andon/workflow';
+import type { ExecutorSettings } from '@andon/settings';
+import { findProgram } from '../../cli/program';
+import { apiKeyOf, type ExecutorSetup, type SettingsProblem, type Unavailable } from '../adapter';
 
-type Needed = 'command' | 'api' | 'baseUrl' | 'keyEnv' | 'tools';
-export type CommandDefinition = ExecutorSettings & { [Key in Needed]: NonNullable<ExecutorSettings[Key]> };
+const REQUIRED = ['command', 'api', 'baseUrl', 'keyEnv', 'tools'] as const;
 
-const GROK: CommandDefinition = {
-  command: [
-    ...['grok', '--no-auto-update', '-p', '{prompt}', '-m', '{model}', '--cwd', '{cwd}'],
-    ...['--output-format', 'json', '--always-approve'],
-  ],
-  ...{ api: 'openai', baseUrl: 'https://api.x.ai/v1', keyEnv: 'XAI_API_KEY', tools: 'mcp' },
-  env: { GROK_MODELS_BASE_URL: '{apiUrl}' },
-  files: { '.grok/config.toml': '[mcp_servers.andon]\nurl = "{mcpUrl}"\n' },
-};
+export type CommandDefinition = ExecutorSettings & Required<Pick<ExecutorSettings, (typeof REQUIRED)[number]>>;
 
-/** How to run a CLI that works whole in the sandbox: Grok, or one that the operator describes. */
-export function commandOf(name: string, executors: Executors): CommandDefinition | undefined {
-  const settings = Object.hasOwn(executors, name) ? executors[name] : undefined;
-  if (name === 'grok') return { ...GROK, ...settings, env: { ...GROK.env, ...settings?.env } };
-  const { command, api, baseUrl, keyEnv, tools } = settings ?? {};
-  return command && api && baseUrl && keyEnv && tools
-    ? { ...settings, command, api, baseUrl, keyEnv, tools }
-    : undefined;
+export function checkSettings(name: string, settings: ExecutorSettings): SettingsProblem[] {
+  const missing = REQUIRED.filter((key) => settings[key] === undefined);
+  const problems = missing.map((key): SettingsProblem => [key, `The executor ${name} has no ${key}. Add it.`]);
+  if (settings.tools === 'mcp' && !JSON.stringify(settings).includes('{mcpUrl}'))
+    problems.push(['tools', `Nothing tells ${name} where its tools are. Put {mcpUrl} in its command, env or files.`]);
+  return problems;
 }
 
-/** A CLI with its own tools can run and write anything in its workspace, so the role has to hold those rights. */
-export function cannotEnforce(
-  name: string,
-  executors: Executors,
-  role: Role,
-  tools: readonly string[],
-): string | undefined {
-  if (commandOf(name, executors)?.tools !== 'own') return undefined;
-  const lacking = ['read_file', 'run_command', ...(isWriter(role) ? WRITE_TOOLS : [])].filter(
-    (tool) => !tools.includes(tool),
-  );
-  if (lacking.length === 0) return undefined;
-  return (
-    `The executor ${name} brings its own tools, so it cannot keep this ${role} agent from ${lacking.join(', ')}. ` +
-    `Give the agent another executor, or set executors.${name}.tools to mcp.`
-  );
+export interface FoundCommand {
+  ok: true;
+  definition: CommandDefinition;
+  program: string;
+  key: string;
+}
+
+export async function findCommand({ name, settings, env }: ExecutorSetup): Promise<FoundCommand | Unavailable> {
+  const missing = REQUIRED.find((key) => settings[key] === undefined);
+  if (missing) return { ok: false, message: `The executor ${name} has no ${missing}. Add it in config.yaml.` };
+  const definition = settings as CommandDefinition;
+  const [wanted = ''] = definition.command;
+  const program = await findProgram(wanted, env);
+  if (!program)
+    return { ok: false, message: `The ${wanted} command is not on PATH. Install it, or choose another executor.` };
+  const key = apiKeyOf(env, definition.keyEnv);
+  if (key) return { ok: true, definition, program, key };
+  const message = `The executor ${name} needs ${definition.keyEnv}, which is not set. It runs in the sandbox, where no login is ever mounted, so export a key.`;
+  return { ok: false, message, lacksKey: true };
 }

@@ -4,13 +4,13 @@ import type { Session } from '../../cli/session';
 import type { ToolServer } from '../../cli/tool-server';
 import type { Outcome } from '../../executor';
 import { chat } from '../../gateway/chat';
-import { jsonSchema, type WireFormat, type Json } from '../../gateway/wire-format';
+import { jsonSchema, type Json } from '../../json';
+import type { WireFormat } from '../../gateway/wire-format';
 import { messages } from '../../gateway/messages';
 import type { Relay } from '../../gateway/relay';
 import { responses } from '../../gateway/responses';
 import { json, errorResponse, type GatewayResponse, type GatewayRequest } from '../../gateway/server';
-import { turnStateIn } from '../../gateway/turn-state';
-import type { Upstream } from '../../gateway/upstream';
+import { turnStateIn, type Upstream } from '../../gateway/upstream';
 import { oneLine } from '../../one-line';
 import type { CommandDefinition } from './definition';
 import { PromptCoverage } from './prompt-coverage';
@@ -52,13 +52,13 @@ export class CommandGateway<T> {
     private readonly relay: Relay<T>,
     private readonly target: { name: string; definition: CommandDefinition; key: string; toolServer?: ToolServer },
   ) {
-    const { system, prompt } = session.work.call;
+    const { system, prompt } = session.tracker.call;
     this.coverage = new PromptCoverage(`${system}\n${prompt}`);
   }
 
   async answer(request: GatewayRequest): Promise<GatewayResponse> {
     const { method, path, headers, body } = request;
-    const { model } = this.session.work.call;
+    const { model } = this.session.tracker.call;
     const { toolServer, definition } = this.target;
     if (path === '/mcp' && toolServer) return this.toToolbox(request, toolServer);
     if (method === 'GET' && path === '/v1/models')
@@ -67,7 +67,7 @@ export class CommandGateway<T> {
     if (!format || !body) return errorResponse(404, "Andon's gateway serves only calls of the model.");
     if (body.model !== model) {
       if (!this.hasRejected)
-        this.session.work.note('gateway', `Requests for ${oneLine(String(body.model), 80)} are turned away.`);
+        this.session.tracker.note('gateway', `Requests for ${oneLine(String(body.model), 80)} are turned away.`);
       this.hasRejected = true;
       return errorResponse(400, `This step may ask only ${model}.`);
     }
@@ -92,7 +92,7 @@ export class CommandGateway<T> {
   }
 
   private outcomeOf(reply: string): Outcome<T> {
-    const outcome = finalAnswer(this.session.work.call.answerSchema, reply);
+    const outcome = finalAnswer(this.session.tracker.call.answerSchema, reply);
     if (outcome.kind !== 'ok' || this.coverage.missingShare === 0) return outcome;
     const { name } = this.target;
     const message =
@@ -101,7 +101,10 @@ export class CommandGateway<T> {
     return { kind: 'unavailable', message };
   }
 
-  private async toToolbox({ method, headers, body }: GatewayRequest, { url, secret }: ToolServer): Promise<GatewayResponse> {
+  private async toToolbox(
+    { method, headers, body }: GatewayRequest,
+    { url, secret }: ToolServer,
+  ): Promise<GatewayResponse> {
     if (method !== 'POST') return errorResponse(405, 'Only POST is served.');
     const accepted = {
       accept: String(headers.accept),

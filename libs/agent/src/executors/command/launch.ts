@@ -1,5 +1,5 @@
 import { SANDBOX_HOME, WORKSPACE, type Command, type Mount } from '@andon/sandbox';
-import { mkdir, realpath, writeFile } from 'node:fs/promises';
+import { realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jsonSchemaOf } from '../../answer';
 import type { AgentCall } from '../../executor';
@@ -77,7 +77,6 @@ export async function prepareLaunch<T>(
     },
     files: Object.entries(files).map(([path, text]) => [join(SANDBOX_HOME, path), fill(text)]),
   };
-  await mkdir(folder, { recursive: true });
   await writeFile(join(folder, 'prompt.md'), prompt);
   await writeFile(join(folder, 'launch.json'), JSON.stringify(launch));
   await writeFile(join(folder, 'launcher.cjs'), LAUNCHER);

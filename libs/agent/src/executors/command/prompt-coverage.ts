@@ -1,4 +1,4 @@
-import type { Json } from '../../gateway/wire-format';
+import type { Json } from '../../json';
 
 /** Without JSON's escapes, of which a tool's result may have several layers. */
 const wordsIn = (value: unknown): string[] =>

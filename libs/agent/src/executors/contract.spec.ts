@@ -2,12 +2,15 @@ import { SandboxUnavailableError } from '@andon/sandbox';
 import { startScriptedModel, startScriptedResponses } from '@andon/scripted-model';
 import { claudeEnvironment } from '@andon/testing';
 import { READ_TOOLS, toolNameSchema } from '@andon/workflow';
-import { agentCall, approval, approve, MODEL, REPLY_MICRO_USD } from './call';
-import { codexEnvironment } from './codex';
-import { AGENT_LOOP, installCli } from './small-cli';
-import { openWorkspace, toolboxOn } from './workspace';
-import { createExecutor } from '../src/executors/create';
-import { createToolbox } from '../src/toolbox/toolbox';
+import { readdirSync } from 'node:fs';
+import { agentCall, approval, approve, MODEL, REPLY_MICRO_USD } from '../../test/call';
+import { codexEnvironment } from '../../test/codex';
+import { AGENT_LOOP, installCli } from '../../test/small-cli';
+import { openWorkspace, toolboxOn } from '../../test/workspace';
+import type { Executor } from '../executor';
+import { createToolbox } from '../toolbox/toolbox';
+import { EXECUTOR_ADAPTERS } from './adapters';
+import { createExecutor } from './create';
 
 const read = { tool: 'read_file', input: { path: 'src/sum.js' } };
 const shell = (command) => ({ tool: 'run_command', input: { command } });
@@ -36,31 +39,6 @@ const RESPONSES = {
   countsEarly: false,
 };
 
-let model, workspace;
-beforeAll(async () => {
-  workspace = await openWorkspace({ 'src/sum.js': 'export const sum = "planted text";\n' });
-});
-afterAll(() => workspace.close());
-
-const exists = async (path) => (await workspace.exec({ argv: ['test', '-e', path], timeoutMs: 10_000 })).exitCode === 0;
-
-function namedCommand(baseUrl) {
-  const command = [installCli('mine', AGENT_LOOP), '{mcpUrl}', '{model}', '{effort}'];
-  const mine = { command, api: 'anthropic', baseUrl, keyEnv: 'MY_KEY', tools: 'mcp' };
-  return createExecutor('mine', { PATH: process.env.PATH, MY_KEY: 'dummy-key' }, { mine });
-}
-
-const EXECUTORS = [
-  [
-    'anthropic',
-    MESSAGES,
-    (url) => createExecutor('anthropic', { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'dummy-key' }),
-  ],
-  ['claude', MESSAGES, (url) => createExecutor('claude', claudeEnvironment(url))],
-  ['codex', RESPONSES, (url) => createExecutor('codex', codexEnvironment(url))],
-  ['command', MESSAGES, namedCommand],
-];
-
 /** A short limit, doubled for as long as it runs out before `isUnderWay`, as it does on a busy machine. */
 async function underShortLimit(runWithin, isUnderWay) {
   for (let limitMs = 400; ; limitMs *= 2) {
@@ -69,9 +47,65 @@ async function underShortLimit(runWithin, isUnderWay) {
   }
 }
 
-describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
-  beforeAll(async () => (model = await api.start()));
-  afterAll(() => model.close());
+interface ExecutorUnderTest {
+  /** The API that it speaks to its model. */
+  api: typeof MESSAGES | typeof RESPONSES;
+  /** Makes the executor, with this URL as its model's service. */
+  executorAt(url: string): Executor;
+  /** False where the conversation is a program's own, and Andon cannot add to it. */
+  canAskAgain?: boolean;
+  /** True where every write to the prompt cache is for an hour. */
+  alwaysCachesForAnHour?: boolean;
+  /** Like `executorAt`, for an executor that chooses how long the cache lasts by the agent's tools. */
+  choosingCacheLifeAt?(url: string): Executor;
+}
+
+const KEY = { ANTHROPIC_API_KEY: 'dummy-key' };
+const ownLoop = (url) => createExecutor('anthropic', { ANTHROPIC_BASE_URL: url, ...KEY });
+
+/** By the folder of the adapter. */
+const SUBJECTS: Record<string, ExecutorUnderTest> = {
+  anthropic: { api: MESSAGES, executorAt: ownLoop, choosingCacheLifeAt: ownLoop },
+  claude: {
+    api: MESSAGES,
+    executorAt: (url) => createExecutor('claude', claudeEnvironment(url)),
+    // With a subscription, Claude Code keeps the cache for an hour.
+    alwaysCachesForAnHour: true,
+    choosingCacheLifeAt: (url) => createExecutor('claude', { ...claudeEnvironment(url, { signedIn: false }), ...KEY }),
+  },
+  codex: { api: RESPONSES, executorAt: (url) => createExecutor('codex', codexEnvironment(url)) },
+  command: {
+    api: MESSAGES,
+    canAskAgain: false,
+    executorAt(baseUrl) {
+      const command = [installCli('mine', AGENT_LOOP), '{mcpUrl}', '{model}', '{effort}'];
+      const mine = { command, api: 'anthropic', baseUrl, keyEnv: 'MY_KEY', tools: 'mcp' };
+      return createExecutor('mine', { PATH: process.env.PATH, MY_KEY: 'dummy-key' }, { mine });
+    },
+  },
+};
+
+it('has the adapters of every folder in the list, and holds each folder to this contract', async () => {
+  const entries = readdirSync(new URL('.', import.meta.url), { withFileTypes: true });
+  const folders = entries.flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+  const adapters = [];
+  for (const folder of folders) adapters.push(...Object.values(await import(`./${folder}/adapter`)));
+
+  expect(new Set(EXECUTOR_ADAPTERS)).toEqual(new Set(adapters));
+  expect(Object.keys(SUBJECTS).sort()).toEqual(folders.sort());
+});
+
+describe.each(Object.entries(SUBJECTS))('the %s executor', (_, subject) => {
+  const { api, executorAt, canAskAgain = true, alwaysCachesForAnHour, choosingCacheLifeAt } = subject;
+  let model, workspace;
+  beforeAll(async () => {
+    model = await api.start();
+    workspace = await openWorkspace({ 'src/sum.js': 'export const sum = "planted text";\n' });
+  });
+  afterAll(() => Promise.all([model.close(), workspace.close()]));
+
+  const exists = async (path) =>
+    (await workspace.exec({ argv: ['test', '-e', path], timeoutMs: 10_000 })).exitCode === 0;
 
   function run(turns, fields = {}, ...laterConversations) {
     model.play({ SECURITY: [turns, ...laterConversations] });
@@ -152,8 +186,7 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
     const { usage } = await run([
       { ...approve, usage: { cache_read_input_tokens: 5000, cache_creation_input_tokens: 400 } },
     ]);
-    // With a subscription, Claude Code keeps the cache for an hour.
-    const costMicroUsd = REPLY_MICRO_USD + 5000 * 0.2 + 400 * (name === 'claude' ? 4 : 2.5);
+    const costMicroUsd = REPLY_MICRO_USD + 5000 * 0.2 + 400 * (alwaysCachesForAnHour ? 4 : 2.5);
     expect(usage).toMatchObject({ cacheReadTokens: 5000, cacheWriteTokens: 400, costMicroUsd });
   });
 
@@ -175,14 +208,11 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
     expect(model.requests.length).toBeLessThanOrEqual(3);
   });
 
-  // A command's conversation is its own, and Andon cannot add to it.
-  if (name !== 'command') {
+  if (canAskAgain) {
     it('asks once more for an answer that does not fit', async () => {
       expect(await run([{ answer: { verdict: 'fine' } }, approve])).toMatchObject({ kind: 'ok', turns: 2 });
     });
-  }
 
-  if (name !== 'command') {
     it('goes on after a reply that holds only thinking', async () => {
       expect(await run([{ text: '', thinking: 'Hm.' }, approve], {}, [approve])).toMatchObject({
         kind: 'ok',
@@ -247,13 +277,12 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
     expect(api.read(model.requests[0].body).outputLimit).toBeLessThanOrEqual(32_000);
   });
 
-  if (name === 'anthropic' || name === 'claude') {
+  if (choosingCacheLifeAt) {
     it('keeps the cache for an hour while the agent can run commands, and pays for that', async () => {
       const turn = { ...approve, usage: { cache_creation_input_tokens: 400 } };
-      const keyed = { ...claudeEnvironment(model.url, { signedIn: false }), ANTHROPIC_API_KEY: 'dummy-key' };
       const costWith = async (tools) => {
         model.play({ SECURITY: [[turn]] });
-        return (await createExecutor(name, keyed).run(agentCall(toolboxOn(workspace, tools)))).usage.costMicroUsd;
+        return (await choosingCacheLifeAt(model.url).run(agentCall(toolboxOn(workspace, tools)))).usage.costMicroUsd;
       };
 
       expect(await costWith(EVERY_TOOL)).toBe(REPLY_MICRO_USD + 400 * 4);
@@ -400,7 +429,7 @@ describe.each(EXECUTORS)('the %s executor', (name, api, executorAt) => {
 describe('every executor', () => {
   const forEvery = (check) =>
     Promise.all(
-      EXECUTORS.map(([name, api, executorAt]) =>
+      Object.entries(SUBJECTS).map(([name, { api, executorAt }]) =>
         check(async (turn, fields) => {
           const own = await api.start({ SECURITY: [[turn]] });
           const toolbox = createToolbox({ tools: [], signal: new AbortController().signal });
@@ -414,7 +443,7 @@ describe('every executor', () => {
     const results = await forEvery((run) => run({ status: 529 }));
 
     expect(results).toMatchObject(
-      EXECUTORS.map(([name]) => ({ name, kind: 'unavailable', usage: { costMicroUsd: 0 } })),
+      Object.keys(SUBJECTS).map((name) => ({ name, kind: 'unavailable', usage: { costMicroUsd: 0 } })),
     );
     expect(results.filter(({ tries }) => tries < 2 || tries > 4)).toEqual([]);
   });
@@ -425,7 +454,7 @@ describe('every executor', () => {
   ])('does not wait for money after %j', async (turn) => {
     const message = expect.stringContaining('Add credit');
     expect(await forEvery((run) => run(turn))).toMatchObject(
-      EXECUTORS.map(([name]) => ({ name, kind: 'unavailable', message, usage: { costMicroUsd: 0 } })),
+      Object.keys(SUBJECTS).map((name) => ({ name, kind: 'unavailable', message, usage: { costMicroUsd: 0 } })),
     );
   });
 
@@ -438,7 +467,7 @@ describe('every executor', () => {
     );
 
     const message = expect.stringContaining('silent');
-    expect(results).toMatchObject(EXECUTORS.map(([name]) => ({ name, kind: 'timed_out', message })));
+    expect(results).toMatchObject(Object.keys(SUBJECTS).map((name) => ({ name, kind: 'timed_out', message })));
     expect(results.filter(({ usage }) => usage.inputTokens < 1000)).toEqual([]);
   });
 });
