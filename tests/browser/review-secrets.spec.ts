@@ -19,6 +19,12 @@ const PAGES = {
   'key.svg': `<svg xmlns="http://www.w3.org/2000/svg"><text y="20">${KEY}</text></svg>`,
   clean: `<h1>Shop</h1><script>const key = '${KEY}'</script><input type="password" value="${KEY}">
     <div style="height: 30000px"></div><iframe loading="lazy" src="/absent"></iframe>`,
+  unreadable: `${SHOWING.style}<script>getComputedStyle = () => { throw new Error('not now'); }</script>`,
+  busy: `${SHOWING.style}<script>let isFirst = true; getComputedStyle = () => {
+    for (const endMs = Date.now() + 2000; isFirst && Date.now() < endMs; );
+    return (isFirst = false, {});
+  }</script>`,
+  ask: `<button onclick="confirm('Sure?')">Ask</button>`,
   toast: `<button onclick="this.append('${KEY}'); requestAnimationFrame(() => setTimeout(() => this.lastChild.remove(), 50))">Show</button>`,
 };
 const SERVER = `require('node:http').createServer(({ url }, response) => {
@@ -26,9 +32,9 @@ const SERVER = `require('node:http').createServer(({ url }, response) => {
   response.writeHead(200, { 'content-type': type }).end(${JSON.stringify(PAGES)}[url.slice(1)] ?? 'Shop');
 }).listen(4000);`;
 
-async function review(use: (call: ReturnType<typeof toolsOf>) => Promise<unknown>) {
+async function review(use: (call: ReturnType<typeof toolsOf>) => Promise<unknown>, options = {}) {
   const workspace = await (await workspaceFixture({ 'server.js': SERVER })).open();
-  const product = await openApp(workspace, { start: 'node server.js' }, { holdsSecret: (text) => text.includes(KEY) });
+  const product = await openApp(workspace, { start: 'node server.js' }, { holdsSecret: (text) => text.includes(KEY), ...options });
   try {
     await use(toolsOf(workspace, product));
     const { pictures, withheld } = await product.finish();
@@ -62,4 +68,27 @@ it('keeps the screenshots, and no recording, when a secret is shown only for a m
     await call('browser_take_screenshot');
   });
   expect(use).toEqual({ kept: ['/toast', 'Screenshot 1: /toast'], withheld: 1 });
+});
+
+it.each([
+  ['fails', '/unreadable', {}],
+  ['takes too long', '/busy', { answerMs: 24_000 }],
+])('keeps no recording when reading a page %s, although later pages are read', async (_, url, options) => {
+  const use = await review(async (call) => {
+    await call('browser_navigate', { url });
+    await call('browser_navigate', { url: '/clean' });
+  }, options);
+  expect(use).toEqual({ kept: ['/clean'], withheld: 2 });
+});
+
+it.each([
+  ['keeps the recording once a dialog is answered', true, ['/ask', 'The review']],
+  ['keeps no recording that ends on a page which a dialog keeps from being read', false, ['/ask']],
+])('%s', async (_, isAnswered, kept) => {
+  const use = await review(async (call) => {
+    await call('browser_navigate', { url: '/ask' });
+    await call('browser_click', { target: 'button' });
+    if (isAnswered) await call('browser_handle_dialog', { accept: true });
+  });
+  expect(use.kept).toEqual(kept);
 });

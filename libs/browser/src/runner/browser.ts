@@ -23,6 +23,7 @@ const FLAGS = ['--disable-gpu', '--disable-quic', '--no-pings'];
 /** With loopback alone Chromium reports that it is offline, and many apps then make no request. */
 const ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })";
 const SNAPSHOT_LINK = new RegExp(`^- \\[Snapshot\\]\\((${OUTPUT}/[\\w-]+\\.yml)\\)$`, 'm');
+const DOCUMENT_GONE = /Execution context was destroyed|Frame was detached/;
 /** Links to files that no tool reads. */
 const DEAD_LINKS = /^- New console entries: .*\n?|(?<=^- \[Screenshot of .*\])\(.*\)$/gm;
 
@@ -132,6 +133,7 @@ export class Browser {
   async recording(): Promise<Pick<Sent<'finish'>, 'recording' | 'seen'>> {
     const recording = this.arrivals.size > 0 ? await this.recorder.develop(this.darkroom) : undefined;
     await this.currentText();
+    if (this.isBlocked) this.pageText.markUnknown();
     return { recording: recording?.toString('base64'), seen: this.pageText.take() };
   }
 
@@ -183,8 +185,17 @@ export class Browser {
     return page && this.textOf(page);
   }
 
-  private textOf(page: Page): Promise<string | undefined> {
-    return this.patiently(this.pageText.of(page), this.patienceMs / 4);
+  /** Undefined if the page could not be read. What the recording shows is then unknown too. */
+  private async textOf(page: Page, isRetry = false): Promise<string | undefined> {
+    let hasNavigated = false;
+    const reading = this.pageText.of(page).catch((error: Error) => void (hasNavigated = DOCUMENT_GONE.test(error.message)));
+    const text = await this.patiently(reading, this.patienceMs / 4);
+    if (text !== undefined) return text;
+    // The old document reported its text before each paint, so the recording needs only the new one's.
+    if (hasNavigated && !isRetry) await this.textOf(page, true);
+    // A dialog only delays the reading, and nothing is drawn meanwhile.
+    else if (!(this.isBlocked && page === this.current)) this.pageText.markUnknown();
+    return undefined;
   }
 
   private async shrunk(png: Buffer): Promise<string> {

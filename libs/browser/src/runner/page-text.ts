@@ -86,6 +86,10 @@ export class PageText {
     return text;
   }
 
+  markUnknown(): void {
+    this.seen = undefined;
+  }
+
   private note(text: string): void {
     if (this.seen?.has(text)) return;
     this.characters += text.length;
