@@ -34,7 +34,11 @@ const SERVER = `require('node:http').createServer(({ url }, response) => {
 
 async function review(use: (call: ReturnType<typeof toolsOf>) => Promise<unknown>, options = {}) {
   const workspace = await (await workspaceFixture({ 'server.js': SERVER })).open();
-  const product = await openApp(workspace, { start: 'node server.js' }, { holdsSecret: (text) => text.includes(KEY), ...options });
+  const product = await openApp(
+    workspace,
+    { start: 'node server.js' },
+    { holdsSecret: (text) => text.includes(KEY), ...options },
+  );
   try {
     await use(toolsOf(workspace, product));
     const { pictures, withheld } = await product.finish();

@@ -13,7 +13,7 @@ export async function checkBrowser(
   const exec: Exec = (command) => sandbox.run(command, { mounts: [] });
   const answerMs = answerSeconds * 1000;
   const options = { program, env, launchMs: answerMs, answerMs, timeoutMs: 2 * answerMs };
-  const [link, { version }] = await launchBrowser(exec, options);
-  await link.close();
+  const [runner, { version }] = await launchBrowser(exec, options);
+  await runner.close();
   return version;
 }

@@ -7,15 +7,15 @@ import { mkdir, mkdtemp, readdir, readFile, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Album } from './album';
-import { flawOfScreenshot, MAX_RECORDING_BYTES, mediaTypeOf } from './media';
-import { type Exec, type Product, ProductFault, type Use } from './product';
+import { ScreenshotStore } from './screenshot-store';
+import { screenshotProblem, MAX_RECORDING_BYTES, mediaTypeOf } from './media';
+import { type Exec, type Product, ProductFault, type ProductUse } from './product';
 
 const STEPS = '/andon/steps';
 const SCREENSHOTS = '/andon/screenshots';
 const MAX_STEP_FILES = 50;
 const MAX_FILES_READ = 20;
-const MAX_RETRACED = 3;
+const MAX_REPLAYED = 3;
 /** How a shell says that it could not find or run a program. A step can end so too, but not in this shell's name. */
 const CANNOT_RUN = [126, 127];
 const SHELL_NAME = 'andon-driver';
@@ -32,11 +32,11 @@ export interface StepFile {
 /** A product that is not a web page. The agent writes step files, and the operator's one command plays them. */
 export class DrivenProduct implements Product<StepFile> {
   readonly briefing: string;
-  private readonly losing = new AbortController();
-  readonly lost = this.losing.signal;
-  private readonly album = new Album();
+  private readonly lostController = new AbortController();
+  readonly lost = this.lostController.signal;
+  private readonly store = new ScreenshotStore();
   private readonly steps = new Map<string, string>();
-  private readonly pictured = new Map<string, StepFile>();
+  private readonly withScreenshots = new Map<string, StepFile>();
   /** Of the last run. */
   private screenshots = new Map<string, Buffer>();
   private opened = 0;
@@ -61,7 +61,7 @@ export class DrivenProduct implements Product<StepFile> {
       ({ name }) => {
         const png = this.screenshots.get(name);
         if (!png) throw new ToolFailure(`The last run left no such screenshot. ${this.listing}`);
-        return Promise.resolve({ content: name, images: this.album.show(png) });
+        return Promise.resolve({ content: name, images: this.store.show(png) });
       },
     ),
   ];
@@ -73,20 +73,20 @@ export class DrivenProduct implements Product<StepFile> {
     private readonly hasSecret = false,
   ) {
     const missing = driver.mounts.find((folder) => !existsSync(folder));
-    if (missing) throw new ProductFault(`${missing} does not exist. Mend \`driver.mounts\` in config.yaml.`);
+    if (missing) throw new ProductFault(`${missing} does not exist. Fix \`driver.mounts\` in config.yaml.`);
     this.briefing =
       'The product is not a web page. You use it, with the change applied, through a driver: write a step file with ' +
       `write_steps, play it with run_driver, and look with read_screenshot. The operator describes the driver so:\n${driver.description}`;
   }
 
-  finish(): Promise<Use<StepFile>> {
-    const visits = [...this.pictured.values()].slice(-MAX_RETRACED);
-    const taken = this.album.pictures;
+  finish(): Promise<ProductUse<StepFile>> {
+    const visits = [...this.withScreenshots.values()].slice(-MAX_REPLAYED);
+    const taken = this.store.pictures;
     const pictures = this.hasSecret ? [] : taken;
     return Promise.resolve({ opened: this.opened, pictures, withheld: taken.length - pictures.length, visits });
   }
 
-  async retrace(visits: readonly StepFile[]): Promise<void> {
+  async replay(visits: readonly StepFile[]): Promise<void> {
     for (const { name, content } of visits) {
       this.steps.set(name, content);
       await this.play(name, this.lost);
@@ -115,9 +115,9 @@ export class DrivenProduct implements Product<StepFile> {
     const { exitCode, stdout, timedOut, skipped } = await this.play(name, signal);
     if (CANNOT_RUN.includes(exitCode) && stdout.includes(`${SHELL_NAME}: `)) {
       const message = `The driver could not be run (exit code ${exitCode}). Check \`driver.command\` and \`driver.mounts\` in config.yaml.`;
-      this.losing.abort(new ProductFault(message, stdout));
+      this.lostController.abort(new ProductFault(message, stdout));
     }
-    if (this.screenshots.size > 0) this.pictured.set(name, { name, content });
+    if (this.screenshots.size > 0) this.withScreenshots.set(name, { name, content });
     const ending = timedOut ? `[Stopped after ${this.driver.seconds} seconds.]` : `[Exit code ${exitCode}.]`;
     const report = [stdout.trimEnd(), ending, this.listing, ...skipped].filter(Boolean).join('\n');
     if (exitCode !== 0) throw new ToolFailure(report);
@@ -162,14 +162,14 @@ export class DrivenProduct implements Product<StepFile> {
       const file = join(folder, name);
       const content = (await stat(file)).size > MAX_RECORDING_BYTES ? undefined : await readFile(file);
       if (content && mediaTypeOf(content) === 'video/webm') {
-        this.album.keep('recording', `${stepFile}: ${name}`, content);
+        this.store.add('recording', `${stepFile}: ${name}`, content);
         continue;
       }
-      const flaw = content ? flawOfScreenshot(content) : 'is too large';
-      if (flaw) skipped.push(`${name} ${flaw}, and was left out.`);
-      if (flaw || !content) continue;
+      const problem = content ? screenshotProblem(content) : 'is too large';
+      if (problem) skipped.push(`${name} ${problem}, and was left out.`);
+      if (problem || !content) continue;
       this.screenshots.set(name, content);
-      this.album.keep('screenshot', `${stepFile}: ${name}`, content);
+      this.store.add('screenshot', `${stepFile}: ${name}`, content);
     }
     return skipped;
   }

@@ -21,7 +21,7 @@ export function signedPath(key: string, link: EvidenceLink): string {
 }
 
 /** Without a key anyone could sign, so nothing is valid. */
-export function judgeLink(
+export function checkLink(
   key: string | undefined,
   link: EvidenceLink & { signature: string },
   nowMs: number,

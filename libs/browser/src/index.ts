@@ -1,5 +1,6 @@
-export * from './check-browser';
+export { checkBrowser } from './check-browser';
 export { locateChromium } from './chromium';
-export * from './driven-product';
-export * from './product';
-export * from './web-product';
+export { DrivenProduct } from './driven-product';
+export type { AppStart } from './messages';
+export { AppFailure, type Exec, type Picture, type Product, ProductFault, type ProductUse } from './product';
+export { type WebOptions, WebProduct } from './web-product';

@@ -19,7 +19,7 @@ export function mediaTypeOf(content: Buffer): MediaType | undefined {
 export const longestSideOf = (png: Buffer): number => Math.max(png.readUInt32BE(16), png.readUInt32BE(20));
 
 /** Why a model cannot be shown this. */
-export function flawOfScreenshot(content: Buffer): string | undefined {
+export function screenshotProblem(content: Buffer): string | undefined {
   if (mediaTypeOf(content) !== 'image/png') return 'is not a PNG image';
   if (longestSideOf(content) > MAX_SIDE_PIXELS) return `is over ${MAX_SIDE_PIXELS} pixels wide or high`;
   return content.length > MAX_SCREENSHOT_BYTES ? `is over ${MAX_SCREENSHOT_BYTES / 1e6} MB` : undefined;

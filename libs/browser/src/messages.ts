@@ -43,7 +43,7 @@ export const REPLIES = {
     /** The reply shows that page, and the app did not serve it as an error. */
     isShown: z.boolean(),
     /** The page as it looked when it was first reached. */
-    arrival: pictureSchema.optional(),
+    firstView: pictureSchema.optional(),
     /** The text that has been on any page since the last reply, if it is known. */
     seen: z.string().optional(),
   }),

@@ -11,7 +11,7 @@ export interface Picture {
 }
 
 /** What code saw of an agent's use of the product, whatever the agent says of it. */
-export interface Use<Visit> {
+export interface ProductUse<Visit> {
   /** Pages that the agent was shown, or runs of the driver that worked. */
   opened: number;
   pictures: Picture[];
@@ -32,8 +32,8 @@ export interface Product<Visit> {
   flaw?: AppFailure;
   /** Aborts, with a `ProductFault`, when the product can no longer be used. */
   lost: AbortSignal;
-  finish(): Promise<Use<Visit>>;
-  retrace(visits: readonly Visit[]): Promise<void>;
+  finish(): Promise<ProductUse<Visit>>;
+  replay(visits: readonly Visit[]): Promise<void>;
   /** No process of the product or its browser is left once this resolves. */
   close(): Promise<void>;
 }

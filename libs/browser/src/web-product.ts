@@ -2,14 +2,12 @@ import { MAX_RESULT_BYTES, type ProductTool, ToolFailure, ToolRefusal } from '@a
 import { BROWSER_TOOLS } from '@andon/workflow';
 import { unescape } from 'node:querystring';
 import { allowedAddress, isServerError, originOf, VIEWPORT } from './address';
-import { Album } from './album';
+import { ScreenshotStore } from './screenshot-store';
 import { findChromium } from './chromium';
-import { flawOfScreenshot, MAX_RECORDING_BYTES } from './media';
+import { screenshotProblem, MAX_RECORDING_BYTES } from './media';
 import type { AppStart, PagePicture, PageVisit, Received } from './messages';
-import { AppFailure, type Exec, type Product, type Use } from './product';
-import { RunnerLink } from './runner-link';
-
-export type { AppStart, PageVisit };
+import { AppFailure, type Exec, type Product, type ProductUse } from './product';
+import { RunnerClient } from './runner-client';
 
 /** The most that browser_wait_for waits. */
 const LONGEST_WAIT_MS = 30_000;
@@ -31,16 +29,16 @@ export interface WebOptions extends BrowserOptions {
   holdsSecret: (text: string) => boolean;
 }
 
-export async function launchBrowser(exec: Exec, options: BrowserOptions): Promise<[RunnerLink, Received<'launch'>]> {
+export async function launchBrowser(exec: Exec, options: BrowserOptions): Promise<[RunnerClient, Received<'launch'>]> {
   const { program, mounts } = findChromium(options.program, options.env);
-  const link = new RunnerLink(exec, mounts, options.timeoutMs);
+  const runner = new RunnerClient(exec, mounts, options.timeoutMs);
   try {
     // The project's services start first, within bounds of their own.
-    await link.ask('hello', {}, options.timeoutMs);
+    await runner.ask('hello', {}, options.timeoutMs);
     const { answerMs, launchMs } = options;
-    return [link, await link.ask('launch', { program, tools: BROWSER_TOOLS, answerMs }, launchMs)];
+    return [runner, await runner.ask('launch', { program, tools: BROWSER_TOOLS, answerMs }, launchMs)];
   } catch (error) {
-    await link.close();
+    await runner.close();
     throw error;
   }
 }
@@ -50,7 +48,7 @@ export class WebProduct implements Product<PageVisit> {
   readonly briefing: string;
   readonly tools: ProductTool[];
   readonly lost: AbortSignal;
-  private readonly album = new Album();
+  private readonly store = new ScreenshotStore();
   private readonly visits: PageVisit[] = [];
   private readonly opened = new Set<string>();
   private screenshots = 0;
@@ -58,13 +56,13 @@ export class WebProduct implements Product<PageVisit> {
   private isRecordingSafe = true;
 
   private constructor(
-    private readonly link: RunnerLink,
+    private readonly runner: RunnerClient,
     offered: Received<'launch'>['tools'],
     private readonly port: number,
     private readonly options: WebOptions,
     readonly flaw: AppFailure | undefined,
   ) {
-    this.lost = link.lost;
+    this.lost = runner.lost;
     this.briefing = `The app is running with the change applied, at ${originOf(port)}/. Open it with browser_navigate.`;
     this.tools = BROWSER_TOOLS.map((name) => {
       const tool = offered.find((candidate) => candidate.name === name);
@@ -76,14 +74,14 @@ export class WebProduct implements Product<PageVisit> {
 
   /** The browser comes first, so that its faults are never laid on the app. Throws a `ProductFault` or an `AppFailure`. */
   static async open(exec: Exec, options: WebOptions): Promise<WebProduct> {
-    const [link, { tools }] = await launchBrowser(exec, options);
+    const [runner, { tools }] = await launchBrowser(exec, options);
     try {
       const { app, appMs, launchMs } = options;
-      const started = await link.ask('start', { app, waitMs: appMs }, appMs + launchMs);
+      const started = await runner.ask('start', { app, waitMs: appMs }, appMs + launchMs);
       if ('port' in started) {
         const { port, status, log } = started;
         const flaw = isServerError(status) ? new AppFailure(`answers with the status ${status}`, log) : undefined;
-        return new WebProduct(link, tools, port, options, flaw);
+        return new WebProduct(runner, tools, port, options, flaw);
       }
       const { exitCode, otherPorts, log } = started;
       const where = app.port ? ` on port ${app.port}` : '';
@@ -94,56 +92,55 @@ export class WebProduct implements Product<PageVisit> {
       const hint = otherPorts.length > 0 ? `, but listens on port ${otherPorts.slice(0, 5).join(', ')}` : '';
       throw new AppFailure(`${cause}${hint}`, log);
     } catch (error) {
-      await link.close();
+      await runner.close();
       throw error;
     }
   }
 
-  async finish(): Promise<Use<PageVisit>> {
-    const { recording, seen, crashLog } = await this.link.ask('finish', {}, this.options.answerMs);
+  async finish(): Promise<ProductUse<PageVisit>> {
+    const { recording, seen, crashLog } = await this.runner.ask('finish', {}, this.options.answerMs);
     this.isRecordingSafe &&= this.isSafe(seen);
     if (recording && !this.isRecordingSafe) this.withheld++;
-    else if (recording && recording.length <= MAX_RECORDING_BYTES)
-      this.album.keep('recording', 'The review', recording);
+    else if (recording && recording.length <= MAX_RECORDING_BYTES) this.store.add('recording', 'The review', recording);
     const { withheld, visits } = this;
-    return { opened: this.opened.size, pictures: this.album.pictures, withheld, visits, crashLog };
+    return { opened: this.opened.size, pictures: this.store.pictures, withheld, visits, crashLog };
   }
 
-  async retrace(visits: readonly PageVisit[]): Promise<void> {
+  async replay(visits: readonly PageVisit[]): Promise<void> {
     for (const visit of visits) {
-      const { screenshot } = await this.link.ask('revisit', visit, this.options.answerMs);
-      const png = this.screened(screenshot, visit);
-      if (png) this.album.keep('screenshot', labelOf(visit), png);
+      const { screenshot } = await this.runner.ask('revisit', visit, this.options.answerMs);
+      const png = this.unlessSecret(screenshot, visit);
+      if (png) this.store.add('screenshot', labelOf(visit), png);
     }
   }
 
   close(): Promise<void> {
-    return this.link.close();
+    return this.runner.close();
   }
 
   private async call(name: string, given: unknown, signal: AbortSignal): ReturnType<ProductTool['run']> {
     const input: Record<string, unknown> = typeof given === 'object' ? { ...given } : {};
     if (typeof input.url === 'string') input.url = this.addressOf(input.url);
     const deadlineMs = this.options.answerMs + (name === 'browser_wait_for' ? LONGEST_WAIT_MS : 0);
-    const reply = await this.link.ask('call', { name, input }, deadlineMs, signal).catch(() => {
+    const reply = await this.runner.ask('call', { name, input }, deadlineMs, signal).catch(() => {
       throw new ToolFailure('The browser is gone, and the review ends here.');
     });
 
     const { page } = reply;
     this.isRecordingSafe &&= this.isSafe(reply.seen);
-    const arrival = this.screened(reply.arrival, page);
-    if (page && reply.arrival) this.visits.push(page);
-    if (page && arrival) this.album.keep('screenshot', labelOf(page), arrival);
+    const firstView = this.unlessSecret(reply.firstView, page);
+    if (page && reply.firstView) this.visits.push(page);
+    if (page && firstView) this.store.add('screenshot', labelOf(page), firstView);
     const content = clipped(reply.text);
     if (reply.isError) throw new ToolFailure(content);
-    const screenshot = this.screened(reply.screenshot, page);
+    const screenshot = this.unlessSecret(reply.screenshot, page);
     if (reply.screenshot && !screenshot)
       throw new ToolFailure('The screenshot is withheld, as it may show a secret. Use browser_snapshot for this page.');
-    const flaw = screenshot && flawOfScreenshot(screenshot);
+    const flaw = screenshot && screenshotProblem(screenshot);
     if (flaw) throw new ToolFailure(`The screenshot ${flaw}. Take one of a part of the page.`);
-    const images = screenshot && this.album.show(screenshot);
+    const images = screenshot && this.store.show(screenshot);
     if (page && screenshot)
-      this.album.keep('screenshot', `Screenshot ${++this.screenshots}: ${labelOf(page)}`, screenshot);
+      this.store.add('screenshot', `Screenshot ${++this.screenshots}: ${labelOf(page)}`, screenshot);
     if (page && reply.isShown) this.opened.add(page.path);
     return { content, images };
   }
@@ -153,7 +150,7 @@ export class WebProduct implements Product<PageVisit> {
   }
 
   /** The page's address becomes the picture's label, so it counts as shown. */
-  private screened(picture: PagePicture | undefined, page: PageVisit | undefined): Buffer | undefined {
+  private unlessSecret(picture: PagePicture | undefined, page: PageVisit | undefined): Buffer | undefined {
     if (!picture || (this.isSafe(picture.text) && this.isSafe(unescape(page?.path ?? '')))) return picture?.png;
     this.withheld++;
     return undefined;

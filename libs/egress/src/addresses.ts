@@ -25,7 +25,7 @@ function interfaceAddresses(): string[] {
 }
 
 /** What is wrong with an address for setup, if anything. */
-export function objectionTo(address: string, own: readonly string[] = interfaceAddresses()): string | undefined {
+export function whyForbidden(address: string, own: readonly string[] = interfaceAddresses()): string | undefined {
   const kinds: [string, string[]][] = [
     ...Object.entries(SPECIAL),
     ["this machine's own address", own.map((at) => `${at}/${isIPv6(at) ? 128 : 32}`)],

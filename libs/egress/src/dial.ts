@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { connect as connectTls, type SecureContext } from 'node:tls';
-import { authorityOf, bareHost, type Place, placeOf } from './place';
+import { authorityOf, bareHost, type Endpoint, endpointOf } from './endpoint';
 import type { Route } from './policy';
 import { loginHeaders } from './upstream';
 
@@ -13,23 +13,23 @@ export class Dialler {
 
   constructor(private readonly trust: () => SecureContext) {}
 
-  /** A stream of bytes to the place itself. */
-  async open({ place, addresses, proxy }: Route): Promise<Socket> {
-    if (proxy) return this.tunnel(proxy, place);
+  /** A stream of bytes to the endpoint itself. */
+  async open({ endpoint, addresses, proxy }: Route): Promise<Socket> {
+    if (proxy) return this.tunnel(proxy, endpoint);
     // A second look-up could give another answer than the one that was checked.
     const lookup: LookupFunction = (_host, _options, done) => process.nextTick(done, null, addresses);
-    const options = { host: bareHost(place), port: place.port, lookup, autoSelectFamily: true };
+    const options = { host: bareHost(endpoint), port: endpoint.port, lookup, autoSelectFamily: true };
     return this.ready(connect({ ...options, autoSelectFamilyAttemptTimeout: 2000 }), 'connect');
   }
 
   async openProxy(proxy: URL): Promise<Socket> {
-    const place = placeOf(proxy);
-    const socket = await this.ready(connect(place.port, bareHost(place)), 'connect');
-    return proxy.protocol === 'https:' ? this.secure(socket, place) : socket;
+    const endpoint = endpointOf(proxy);
+    const socket = await this.ready(connect(endpoint.port, bareHost(endpoint)), 'connect');
+    return proxy.protocol === 'https:' ? this.secure(socket, endpoint) : socket;
   }
 
-  secure(socket: Socket, place: Place): Promise<Socket> {
-    const host = bareHost(place);
+  secure(socket: Socket, endpoint: Endpoint): Promise<Socket> {
+    const host = bareHost(endpoint);
     const servername = isIP(host) ? undefined : host;
     return this.ready(connectTls({ socket, host, servername, secureContext: this.trust() }), 'secureConnect');
   }
@@ -45,9 +45,9 @@ export class Dialler {
     for (const socket of this.sockets) socket.destroy(new Error('setup has ended'));
   }
 
-  private async tunnel(proxy: URL, place: Place): Promise<Socket> {
+  private async tunnel(proxy: URL, endpoint: Endpoint): Promise<Socket> {
     const socket = await this.openProxy(proxy);
-    const path = authorityOf(place);
+    const path = authorityOf(endpoint);
     const headers = { host: path, ...loginHeaders(proxy) };
     const asked = request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
     const [{ statusCode }, , head] = (await once(asked, 'connect')) as [IncomingMessage, Socket, Buffer];

@@ -26,7 +26,7 @@ export async function forward(
   // Proxies commonly refuse a tunnel to port 80.
   const proxy = isSecure ? undefined : route.proxy;
   const plain = await (proxy ? dialler.openProxy(proxy) : dialler.open(route));
-  const socket = isSecure ? await dialler.secure(plain, route.place) : plain;
+  const socket = isSecure ? await dialler.secure(plain, route.endpoint) : plain;
   const headers = {
     ...without(FOR_ONE_HOP, authorization ? without(REDIRECTING, incoming.headers) : incoming.headers),
     ...(authorization && { authorization }),

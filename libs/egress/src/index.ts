@@ -1,5 +1,5 @@
-export { isLoopback, matches, type Place, placeOf } from './place';
+export { isLoopback, matches, type Endpoint, endpointOf } from './endpoint';
 export type { NetworkPolicy } from './policy';
-export * from './proxy';
+export { EgressProxy } from './proxy';
 export { authorizationFor, type Credential } from './tokens';
 export type { Upstream } from './upstream';

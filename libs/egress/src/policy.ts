@@ -1,7 +1,7 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { objectionTo } from './addresses';
-import { authorityOf, bareHost, matches, nameOf, type Place, placeOf } from './place';
+import { whyForbidden } from './addresses';
+import { authorityOf, bareHost, matches, nameOf, type Endpoint, endpointOf } from './endpoint';
 import { type Upstream, upstreamFor } from './upstream';
 
 /** The base is the project's own code. A changed tree holds an agent's, and `hosts` are those that the base used. */
@@ -16,24 +16,24 @@ export interface Rules {
   resolve?: (host: string) => Promise<LookupAddress[]>;
 }
 
-/** How to reach a place: at the addresses that were checked, or through the host's proxy. */
-export type Route = { place: Place; addresses: LookupAddress[]; proxy: URL | undefined };
+/** How to reach an endpoint: at the addresses that were checked, or through the host's proxy. */
+export type Route = { endpoint: Endpoint; addresses: LookupAddress[]; proxy: URL | undefined };
 
 const resolveAll = (host: string): Promise<LookupAddress[]> => lookup(host, { all: true });
 
 export async function routeTo(url: URL, rules: Rules): Promise<Route | { refusal: string }> {
   const { policy, registries, setupHosts, upstream, resolve = resolveAll } = rules;
-  const place = placeOf(url);
-  const isIn = (patterns: readonly string[]): boolean => patterns.some((pattern) => matches(pattern, place));
+  const endpoint = endpointOf(url);
+  const isIn = (patterns: readonly string[]): boolean => patterns.some((pattern) => matches(pattern, endpoint));
   const refuse = (reason: string): { refusal: string } => ({
     refusal:
-      `Setup may not reach ${nameOf(place)}: ${reason}. ` +
-      `To allow it, add "${nameOf(place)}" to \`sandbox.setupHosts\` in config.yaml.`,
+      `Setup may not reach ${nameOf(endpoint)}: ${reason}. ` +
+      `To allow it, add "${nameOf(endpoint)}" to \`sandbox.setupHosts\` in config.yaml.`,
   });
 
   // Anyone may own a name below a wildcard, so only a name in full may lead to a local address.
   const isNamed =
-    isIn(registries.map((registry) => authorityOf(placeOf(registry)))) ||
+    isIn(registries.map((registry) => authorityOf(endpointOf(registry)))) ||
     isIn(setupHosts.filter((pattern) => !pattern.startsWith('*')));
   // This comes before the look-up, which would itself carry the name out.
   if (policy.tree === 'changed' && !isNamed && !isIn([...setupHosts, ...policy.hosts])) {
@@ -41,11 +41,11 @@ export async function routeTo(url: URL, rules: Rules): Promise<Route | { refusal
   }
 
   const proxy = upstreamFor(url, upstream);
-  const addresses = await resolve(bareHost(place)).catch((error: unknown) => {
+  const addresses = await resolve(bareHost(endpoint)).catch((error: unknown) => {
     // Behind a proxy, often only the proxy can resolve outside names.
     if (proxy) return [];
     throw error;
   });
-  const objection = isNamed ? undefined : addresses.map(({ address }) => objectionTo(address)).find(Boolean);
-  return objection ? refuse(`it leads to ${objection}`) : { place, addresses, proxy };
+  const reason = isNamed ? undefined : addresses.map(({ address }) => whyForbidden(address)).find(Boolean);
+  return reason ? refuse(`it leads to ${reason}`) : { endpoint, addresses, proxy };
 }

@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import { Dialler } from './dial';
 import { forward } from './forward';
-import { authorityOf, bareHost, nameOf, placeOf } from './place';
+import { authorityOf, bareHost, nameOf, endpointOf } from './endpoint';
 import { type Route, routeTo, type Rules } from './policy';
 import { authorizationFor, type Credential } from './tokens';
 
@@ -44,7 +44,7 @@ export class EgressProxy {
     const secure = options.credentials.filter(({ prefix }) => prefix.protocol === 'https:');
     if (secure.length > 0) {
       const { certify } = await import('./authority');
-      const { authority, ...identity } = await certify(secure.map(({ prefix }) => bareHost(placeOf(prefix))));
+      const { authority, ...identity } = await certify(secure.map(({ prefix }) => bareHost(endpointOf(prefix))));
       proxy.authority = authority;
       proxy.identity = createSecureContext(identity);
     }
@@ -62,7 +62,7 @@ export class EgressProxy {
     const url = URL.parse(origin && request.url?.startsWith('/') ? origin + request.url : (request.url ?? ''));
     if (!url || !/^https?:$/.test(url.protocol)) return void response.writeHead(400).end();
     const authorization = authorizationFor(request.method ?? '', url, this.options.credentials);
-    const failure = await this.along(url, (route) =>
+    const failure = await this.withRoute(url, (route) =>
       forward(request, response, { url, route, authorization }, this.dialler),
     );
     if (failure && response.headersSent) response.destroy();
@@ -74,10 +74,10 @@ export class EgressProxy {
     if (!url) return void client.end('HTTP/1.1 400 Bad Request\r\n\r\n');
     client.unshift(head);
     const registry = this.options.credentials.find(
-      ({ prefix }) => authorityOf(placeOf(prefix)) === authorityOf(placeOf(url)),
+      ({ prefix }) => authorityOf(endpointOf(prefix)) === authorityOf(endpointOf(url)),
     );
     if (registry) return this.intercept(client, registry.prefix);
-    const failure = await this.along(url, async (route) => {
+    const failure = await this.withRoute(url, async (route) => {
       const remote = await this.dialler.open(route);
       if (client.destroyed) return void remote.destroy();
       client.write(ESTABLISHED);
@@ -97,11 +97,11 @@ export class EgressProxy {
   }
 
   /** Does the work if the rules allow the URL, and else says what to answer. */
-  private async along(
+  private async withRoute(
     url: URL,
     work: (route: Route) => Promise<void>,
   ): Promise<{ status: number; text: string } | undefined> {
-    const name = nameOf(placeOf(url));
+    const name = nameOf(endpointOf(url));
     try {
       const route = await routeTo(url, this.options);
       if ('refusal' in route) {

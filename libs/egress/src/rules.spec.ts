@@ -1,4 +1,4 @@
-import { objectionTo } from './addresses';
+import { whyForbidden } from './addresses';
 import { routeTo, type Rules } from './policy';
 import { authorizationFor } from './tokens';
 import { upstreamFor } from './upstream';
@@ -14,10 +14,10 @@ describe('the address rule', () => {
     ...['169.254.0.1', '::ffff:169.254.0.1', '64:ff9b::a9fe:1', 'fe80::1', 'febf::1'].map((at) => [at, 'link-local']),
     ['fd00:ec2::1', 'metadata'],
     ['224.0.0.1', 'multicast'],
-  ])('refuses %s', (address, kind) => expect(objectionTo(address, own)).toContain(kind));
+  ])('refuses %s', (address, kind) => expect(whyForbidden(address, own)).toContain(kind));
 
   it.each(['198.51.100.7', '::ffff:198.51.100.7', '192.168.7.3', '10.0.0.1', '2001:db8::3'])('allows %s', (address) =>
-    expect(objectionTo(address, own)).toBeUndefined(),
+    expect(whyForbidden(address, own)).toBeUndefined(),
   );
 });
 

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { unescape } from 'node:querystring';
-import { bareHost, isLoopback, matches, type Place, placeOf } from './place';
+import { bareHost, isLoopback, matches, type Endpoint, endpointOf } from './endpoint';
 
 /** The host's own proxy settings, as its variables give them. */
 export interface Upstream {
@@ -22,9 +22,9 @@ export function upstreamOf(env: NodeJS.ProcessEnv): Upstream {
 
 /** The proxy for this URL, or undefined to go straight there. `protocols` are those that the caller can speak to one. */
 export function upstreamFor(url: URL, upstream: Upstream, protocols = /^https?:$/): URL | undefined {
-  const place = placeOf(url);
+  const endpoint = endpointOf(url);
   const setting = (url.protocol === 'https:' ? upstream.https_proxy : upstream.http_proxy) || upstream.all_proxy;
-  if (!setting || isLoopback(place) || exceptionsOf(upstream).some((entry) => isExcepted(entry, place)))
+  if (!setting || isLoopback(endpoint) || exceptionsOf(upstream).some((entry) => isExcepted(entry, endpoint)))
     return undefined;
   const proxy = URL.parse(setting.includes('://') ? setting : `http://${setting}`);
   if (proxy && protocols.test(proxy.protocol)) return proxy;
@@ -36,15 +36,15 @@ export function upstreamFor(url: URL, upstream: Upstream, protocols = /^https?:$
 
 export const exceptionsOf = ({ no_proxy }: Upstream): string[] => no_proxy?.split(/[\s,|]+/).filter(Boolean) ?? [];
 
-function isExcepted(entry: string, place: Place): boolean {
+function isExcepted(entry: string, endpoint: Endpoint): boolean {
   const [, subnet, bits] = /^([\d.]+)\/([12]?\d|3[0-2])$/.exec(entry) ?? [];
   if (subnet && isIP(subnet)) {
     const list = new BlockList();
     list.addSubnet(subnet, Number(bits));
-    return list.check(bareHost(place));
+    return list.check(bareHost(endpoint));
   }
   const domain = entry.replace(/^\*?\./, '');
-  return entry === '*' || matches(domain, place) || matches(`*.${domain}`, place);
+  return entry === '*' || matches(domain, endpoint) || matches(`*.${domain}`, endpoint);
 }
 
 export function loginHeaders({ username, password }: URL): Record<string, string> {

@@ -1,12 +1,5 @@
+export { fingerprintOf } from './fingerprint';
 export { knownSecrets, SHORTEST_SECRET } from './known-secrets';
-export { markOf, type Mark } from './marks';
-export {
-  ANY_SECRET_MARK,
-  SECRET_MARK,
-  withoutFirstWord,
-  withoutLastWord,
-  type RemovalOptions,
-  type Span,
-} from './removal';
-export * from './secrets';
+export { ANY_REDACTION, REDACTION, withoutFirstWord, withoutLastWord } from './removal';
+export { API_TOKEN_PREFIX, Secrets } from './secrets';
 export { spellingsOf } from './spellings';

@@ -3,9 +3,9 @@ export interface Span {
   end: number;
 }
 
-export const SECRET_MARK = '[secret removed]';
+export const REDACTION = '[secret removed]';
 /** With or without a number. */
-export const ANY_SECRET_MARK = /\[secret removed(?: #\d+)?\]/;
+export const ANY_REDACTION = /\[secret removed(?: #\d+)?\]/;
 
 /** In order, with those that overlap joined. */
 export function joinSpans(spans: readonly Span[]): Span[] {
@@ -19,23 +19,23 @@ export function joinSpans(spans: readonly Span[]): Span[] {
 }
 
 export interface RemovalOptions {
-  /** Numbers the marks where one could be taken for another, or for the text's own words. A diff needs that. */
+  /** Numbers the redactions where one could be taken for another, or for the text's own words. A diff needs that. */
   distinct?: boolean;
 }
 
 export function removeSpans(text: string, spans: readonly Span[], { distinct = false }: RemovalOptions = {}): string {
   const joined = joinSpans(spans);
   const values = new Set(joined.map(({ start, end }) => text.slice(start, end)));
-  const taken = new Set(distinct ? text.match(new RegExp(ANY_SECRET_MARK, 'g')) : []);
-  const marks = new Map<string, string>();
+  const taken = new Set(distinct ? text.match(new RegExp(ANY_REDACTION, 'g')) : []);
+  const redactions = new Map<string, string>();
   let number = 0;
   for (const value of distinct && values.size + taken.size > 1 ? values : []) {
-    do marks.set(value, `[secret removed #${++number}]`);
-    while (taken.has(marks.get(value) ?? ''));
+    do redactions.set(value, `[secret removed #${++number}]`);
+    while (taken.has(redactions.get(value) ?? ''));
   }
   const parts = joined.map(
     ({ start, end }, index) =>
-      text.slice(joined[index - 1]?.end ?? 0, start) + (marks.get(text.slice(start, end)) ?? SECRET_MARK),
+      text.slice(joined[index - 1]?.end ?? 0, start) + (redactions.get(text.slice(start, end)) ?? REDACTION),
   );
   return parts.join('') + text.slice(joined.at(-1)?.end ?? 0);
 }

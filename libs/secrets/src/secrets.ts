@@ -1,11 +1,11 @@
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { findMarked, type Mark } from './marks';
+import { findByFingerprint, type Fingerprint } from './fingerprint';
 import { joinSpans, removeSpans, type RemovalOptions, type Span } from './removal';
 import { spellingsOf } from './spellings';
 
-export interface Sighting extends Span {
+export interface SecretMatch extends Span {
   /** What it looks like, never the value. */
   kind: string;
 }
@@ -29,7 +29,7 @@ const API_TOKEN = new RegExp(`${API_TOKEN_PREFIX}[0-9a-f]{64}`, 'g');
 /** Andon's own credentials, and whatever secretlint recognises as someone else's. */
 export class Secrets {
   private readonly known: Set<string>;
-  private readonly marks = new Map<string, Mark>();
+  private readonly fingerprints = new Map<string, Fingerprint>();
   private catchUp?: () => Promise<unknown>;
 
   constructor(known: readonly string[]) {
@@ -37,9 +37,9 @@ export class Secrets {
   }
 
   /** Adds credentials that were stored after the start. None is forgotten, as a replaced one may still work. */
-  learn(values: readonly string[], marks: readonly Mark[] = []): void {
+  learn(values: readonly string[], fingerprints: readonly Fingerprint[] = []): void {
     for (const value of values.flatMap(spellingsOf)) this.known.add(value);
-    for (const mark of marks) this.marks.set(mark.digest, mark);
+    for (const print of fingerprints) this.fingerprints.set(print.digest, print);
   }
 
   /** `catchUp` runs before `find` and `clear`, and may call `learn`. */
@@ -49,12 +49,12 @@ export class Secrets {
 
   /** Where Andon's own credentials stand in a text, in order. */
   locateKnown(text: string): Span[] {
-    const marked = [...this.marks.values()].flatMap((mark) => findMarked(text, mark) ?? []);
+    const recognised = [...this.fingerprints.values()].flatMap((print) => findByFingerprint(text, print) ?? []);
     const spans = [...text.matchAll(API_TOKEN)].map(({ index, 0: token }) => ({
       start: index,
       end: index + token.length,
     }));
-    for (const secret of [...this.known, ...marked].filter(Boolean)) {
+    for (const secret of [...this.known, ...recognised].filter(Boolean)) {
       for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length))
         spans.push({ start, end: start + secret.length });
     }
@@ -65,7 +65,7 @@ export class Secrets {
   readonly clearKnown = (text: string, options?: RemovalOptions): string =>
     removeSpans(text, this.locateKnown(text), options);
 
-  async find(text: string): Promise<Sighting[]> {
+  async find(text: string): Promise<SecretMatch[]> {
     await this.catchUp?.();
     // secretlint counts from after a byte-order mark.
     const content = text.replace(/^\uFEFF/, ' ');

@@ -1,11 +1,11 @@
 import { type DiffFile, NUL_SIGN } from '@andon/git';
 import { linesOf, type ScannedFile } from '@andon/guards';
-import { ANY_SECRET_MARK, type Secrets } from '@andon/secrets';
+import { ANY_REDACTION, type Secrets } from '@andon/secrets';
 import type { ReadCommitted } from '@andon/workspace';
 
 const NUL = new RegExp(`[\\0${NUL_SIGN}]`, 'g');
 
-const countMarks = (text: string): number => text.split(ANY_SECRET_MARK).length - 1;
+const countMarks = (text: string): number => text.split(ANY_REDACTION).length - 1;
 
 /** UTF-16 without a byte-order mark has a NUL beside each letter. */
 const alsoWithoutNul = (text: string): string => (text.search(NUL) < 0 ? text : `${text}\n${text.replace(NUL, '')}`);

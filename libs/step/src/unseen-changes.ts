@@ -1,6 +1,6 @@
 import { BOM, type DiffFile, NUL_SIGN, UNKNOWN_ENCODING } from '@andon/git';
 import { linesOf } from '@andon/guards';
-import { ANY_SECRET_MARK } from '@andon/secrets';
+import { ANY_REDACTION } from '@andon/secrets';
 
 // Not the joiners and selectors that emoji and several scripts need, nor a byte-order mark at the start of a line.
 const INVISIBLE =
@@ -36,7 +36,7 @@ export function describeUnseen(file: DiffFile): string[] {
     added.some((line) => line.includes(NUL_SIGN)) && `has ${NUL_SIGN} in new lines, which is how a NUL byte is shown.`,
     added.some((line) => spellInvisible(`${line}\n`) !== `${line}\n`) &&
       'has invisible characters in new lines. Each is shown by its code point, between ‹ and ›.',
-    hasMore((line) => ANY_SECRET_MARK.test(line)) &&
+    hasMore((line) => ANY_REDACTION.test(line)) &&
       "gains the words of Andon's mark for a secret as its real text. See that they do not take the place of a value.",
   ];
   return facts.flatMap((fact) => (fact ? `${file.path} ${fact}` : []));

@@ -1,4 +1,4 @@
-import { AppFailure, type Picture, type Product, ProductFault, type Use } from '@andon/browser';
+import { AppFailure, type Picture, type Product, ProductFault, type ProductUse } from '@andon/browser';
 import { mediaTypeOf } from '@andon/browser/evidence';
 import type { Change, Evidence, Reason, StepResult } from '@andon/run';
 import { Agents, changeOf, stopped, type Job, type Outcome, type Question, type Reply } from '@andon/step';
@@ -11,8 +11,8 @@ const MINUTES = 25;
 const TURNS = 60;
 
 type Sections = Question<unknown>['sections'];
-type Retraced = Pick<Use<unknown>, 'pictures' | 'withheld' | 'crashLog'> & { notes: string[] };
-type Answered<Answer> = Extract<Reply<Answer>, { answer: unknown }> & { use: Use<unknown> };
+type Retraced = Pick<ProductUse<unknown>, 'pictures' | 'withheld' | 'crashLog'> & { notes: string[] };
+type Answered<Answer> = Extract<Reply<Answer>, { answer: unknown }> & { use: ProductUse<unknown> };
 
 /** An executor's own message names only the step's limits. */
 function withBounds(fault: Outcome): Outcome {
@@ -154,7 +154,7 @@ export class ProductReview {
     if (!launch.base || visits.length === 0) return none;
     job.report('taking pictures of the base');
     const use = await this.using(job, undefined, launch.base, async (product) => {
-      await product.retrace(visits);
+      await product.replay(visits);
       return product.finish();
     }).catch((error: unknown) => {
       if (error instanceof ProductFault) return error;

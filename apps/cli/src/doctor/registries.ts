@@ -1,4 +1,4 @@
-import { matches, placeOf } from '@andon/egress';
+import { matches, endpointOf } from '@andon/egress';
 import { registryUrl, tokenProblem } from '@andon/sandbox';
 import type { Config } from '@andon/settings';
 import { execaSync } from 'execa';
@@ -17,7 +17,7 @@ export function registryFindings({ sandbox }: Config, env: NodeJS.ProcessEnv, fo
   const usual = registries.length > 0 ? usualHosts() : [];
   const folderOf = (url: string): string => registryUrl(url).href.replace(/\/?$/, '/');
   const isKnown = (url: string): boolean =>
-    [...usual, ...sandbox.setupHosts].some((pattern) => matches(pattern, placeOf(registryUrl(url)))) ||
+    [...usual, ...sandbox.setupHosts].some((pattern) => matches(pattern, endpointOf(registryUrl(url)))) ||
     sandbox.registries.some((known) => folderOf(url).startsWith(folderOf(known.url.replace(/\/simple\/?$/, ''))));
   const missing = new Map(registries.filter(({ url }) => !isKnown(url)).map(({ url, file }) => [url, file]));
 

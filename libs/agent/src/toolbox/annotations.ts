@@ -1,11 +1,11 @@
 import { NUL_SIGN } from '@andon/git';
-import { ANY_SECRET_MARK, type Secrets } from '@andon/secrets';
+import { ANY_REDACTION, type Secrets } from '@andon/secrets';
 import { ToolFailure } from './failure';
 
 /** What stands for a NUL, a byte that is not UTF-8 or an invisible character. */
 const IN_DIFF = new RegExp(`${NUL_SIGN}|‹(?:U\\+)?[0-9A-F]{2,6}›`);
 const IN_OUTPUT = new RegExp(`\\uFFFD|${IN_DIFF.source}`);
-const MARKS_EXPLAINED =
+const REDACTIONS_EXPLAINED =
   'Andon has put a mark such as [secret removed] in place of each credential above. The files hold the real values. ' +
   'Where marks have numbers, each number is one value.';
 
@@ -36,7 +36,7 @@ export class Annotations {
   /** The operator can pass a credential into the sandbox, and a file or a command can show it. */
   clear(text: string): string {
     const cleared = this.secrets.clearKnown(text);
-    if (cleared !== text) this.noteSigns(cleared, ANY_SECRET_MARK);
+    if (cleared !== text) this.noteSigns(cleared, ANY_REDACTION);
     return cleared;
   }
 
@@ -50,8 +50,8 @@ export class Annotations {
   clearPrompt(prompt: string): string {
     this.noteSigns(prompt, IN_DIFF);
     const cleared = this.secrets.clearKnown(prompt, { distinct: true });
-    const shown = cleared === prompt ? prompt : `${cleared}\n\n${MARKS_EXPLAINED}`;
-    this.noteSigns(shown, ANY_SECRET_MARK);
+    const shown = cleared === prompt ? prompt : `${cleared}\n\n${REDACTIONS_EXPLAINED}`;
+    this.noteSigns(shown, ANY_REDACTION);
     return shown;
   }
 
@@ -60,7 +60,7 @@ export class Annotations {
     const note = [...this.notes].find((text) => written.includes(text) && !held.includes(text));
     if (note === undefined) return;
     throw new ToolFailure(
-      ANY_SECRET_MARK.test(note)
+      ANY_REDACTION.test(note)
         ? `Nothing was done. ${note} is Andon's mark for a credential that you may not see. ${SECRET_ADVICE} If you mean those very words, write one of their letters as an escape.`
         : `Nothing was done. ${note} is what Andon put into a result, and no part of any file. Leave it out, or ` +
             'write an escape if you mean that character. Change a file that you cannot see whole with edit_file.',

@@ -1,5 +1,5 @@
 import { NUL_SIGN } from '@andon/git';
-import { ANY_SECRET_MARK } from '@andon/secrets';
+import { ANY_REDACTION } from '@andon/secrets';
 import { diffArrays } from 'diff';
 import { type Annotations, SECRET_ADVICE } from './annotations';
 import { ToolFailure } from './failure';
@@ -40,7 +40,7 @@ export function replaceLines(replacement: Replacement, annotations: Annotations)
   const moved = byShownText(hunks.flatMap(({ removed }) => removed));
   refuseAmbiguousLines(old, hunks, moved);
   const hidesSecret = lines.some(({ hidden }) =>
-    hidden.some(({ shown, saved }) => ANY_SECRET_MARK.test(shown) && shown !== saved),
+    hidden.some(({ shown, saved }) => ANY_REDACTION.test(shown) && shown !== saved),
   );
 
   const result: Pick<Line, 'saved' | 'ending'>[] = [];
@@ -110,7 +110,7 @@ function refuseAmbiguousLines(old: readonly Line[], hunks: readonly Hunk[], gone
 
 /** For a sign that nothing in the old lines accounts for. */
 function asWritten(sign: string, file: SavedFile, hidesSecret: boolean): string {
-  if (ANY_SECRET_MARK.test(sign)) {
+  if (ANY_REDACTION.test(sign)) {
     if (!hidesSecret) return sign;
     throw new ToolFailure(
       `Nothing was written. ${sign} is Andon's mark for a credential in this file, and it is not clear which one belongs here. ${SECRET_ADVICE}`,

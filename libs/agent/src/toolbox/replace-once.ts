@@ -1,4 +1,4 @@
-import { SECRET_MARK } from '@andon/secrets';
+import { REDACTION } from '@andon/secrets';
 import type { Annotations } from './annotations';
 import { ToolFailure } from './failure';
 import { NO_ENCODING, replaceLines } from './replace-lines';
@@ -37,8 +37,8 @@ export function replaceOnce(
   const opening = text.slice(text.slice(0, index).lastIndexOf('\n') + 1, index);
   const [closing = ''] = text.slice(index + before.length).split('\n', 1);
   const written = (opening + after + closing).split('\n');
-  refuseCutMark(lines[start], opening.length);
-  refuseCutMark(lines[end - 1], (lines[end - 1]?.shown.length ?? 0) - closing.length);
+  refuseCutRedaction(lines[start], opening.length);
+  refuseCutRedaction(lines[end - 1], (lines[end - 1]?.shown.length ?? 0) - closing.length);
   const unchanged = written.findIndex((line, at) => line !== lines[start + at]?.shown);
   return {
     ...replaceLines({ file, lines, start, end, written }, annotations),
@@ -47,11 +47,11 @@ export function replaceOnce(
 }
 
 /** What is left of a mark would be saved in place of the secret. */
-function refuseCutMark(line: Line | undefined, column: number): void {
+function refuseCutRedaction(line: Line | undefined, column: number): void {
   const isCut = ({ at, shown, saved }: Hidden): boolean =>
-    shown === SECRET_MARK && saved !== shown && at < column && column < at + shown.length;
+    shown === REDACTION && saved !== shown && at < column && column < at + shown.length;
   if (line?.hidden.some(isCut))
-    throw new ToolFailure(`oldText starts or ends inside ${SECRET_MARK}, which is Andon's mark for a credential.`);
+    throw new ToolFailure(`oldText starts or ends inside ${REDACTION}, which is Andon's mark for a credential.`);
 }
 
 const noMatch = (file: SavedFile): string =>

@@ -8,7 +8,7 @@ import { replaceOnce } from './replace-once';
 import { openSaved } from './saved-file';
 
 const [ONE, TWO] = ['the-first-password', 'the-second-password'];
-const MARK = '[secret removed]';
+const REDACTED = '[secret removed]';
 const WIDE = ['UTF-16LE', 'UTF-16BE', 'UTF-32LE', 'UTF-32BE'];
 const annotations = () => new Annotations(new Secrets([ONE, TWO]));
 const latin1 = (text) => Buffer.from(text, 'latin1');
@@ -31,29 +31,31 @@ describe('a file that is written back', () => {
     ['a\nb\n', 'a\r\nb\r\n', 'a\r\nb\r\n'],
     ['a\nb\n', '', ''],
     ['one = "\0"\n', 'two = "␀"\n', 'two = "\0"\n'],
-    [`a = 1\nurl = ${ONE}\n`, `a = 2\nurl = ${MARK}\n`, `a = 2\nurl = ${ONE}\n`],
-    [`var a = "${ONE}"\n`, `const a = '${MARK}';\n`, `const a = '${ONE}';\n`],
-    [`a = ${ONE}\nb = ${TWO}\n`, `  b = ${MARK}\n  a = ${MARK}\n`, `  b = ${TWO}\n  a = ${ONE}\n`],
-    [`a = ${ONE}\nb = "${MARK}"\n`, `a = ${MARK}\nc = "${MARK}"\n`, `a = ${ONE}\nc = "${MARK}"\n`],
+    [`a = 1\nurl = ${ONE}\n`, `a = 2\nurl = ${REDACTED}\n`, `a = 2\nurl = ${ONE}\n`],
+    [`var a = "${ONE}"\n`, `const a = '${REDACTED}';\n`, `const a = '${ONE}';\n`],
+    [`a = ${ONE}\nb = ${TWO}\n`, `  b = ${REDACTED}\n  a = ${REDACTED}\n`, `  b = ${TWO}\n  a = ${ONE}\n`],
+    [`a = ${ONE}\nb = "${REDACTED}"\n`, `a = ${REDACTED}\nc = "${REDACTED}"\n`, `a = ${ONE}\nc = "${REDACTED}"\n`],
     [`a = ${ONE}\n`, 'a = process.env.A\n', 'a = process.env.A\n'],
-    ['a\n', `a\n${MARK} \uFFFD\n`, `a\n${MARK} \uFFFD\n`],
+    ['a\n', `a\n${REDACTED} \uFFFD\n`, `a\n${REDACTED} \uFFFD\n`],
   ])('turns %j and %j into %j', (saved, text, expected) => {
     expect(rewrite(saved, text).toString()).toBe(expected);
   });
 
   it.each([
-    [`a = ${ONE}\n`, `a = ${MARK}\nb = ${MARK}\n`],
-    [`f(${ONE}, ${TWO})\n`, `f(${MARK})\n`],
-    [`f(${ONE}, ${TWO})\n`, `g(${MARK}, ${MARK});\n`],
-    [`${ONE}\n${TWO}\n`, `${MARK}\n`],
-    [`a:\n${ONE}\nb:\n${TWO}\n`, `b:\n${MARK}\na:\n${MARK}\n`],
+    [`a = ${ONE}\n`, `a = ${REDACTED}\nb = ${REDACTED}\n`],
+    [`f(${ONE}, ${TWO})\n`, `f(${REDACTED})\n`],
+    [`f(${ONE}, ${TWO})\n`, `g(${REDACTED}, ${REDACTED});\n`],
+    [`${ONE}\n${TWO}\n`, `${REDACTED}\n`],
+    [`a:\n${ONE}\nb:\n${TWO}\n`, `b:\n${REDACTED}\na:\n${REDACTED}\n`],
   ])('is refused where it is unclear which secret is meant: %j, %j', (saved, text) => {
     expect(() => rewrite(saved, text)).toThrow(/^Nothing was written.*edit_file/);
   });
 
   it('edits beside and across marks, and never half of one', () => {
     const saved = `f(${ONE}, ${TWO})\n`;
-    expect(edit(saved, `${MARK}, ${MARK}`, `${MARK}, 1, ${MARK}`).toString()).toBe(`f(${ONE}, 1, ${TWO})\n`);
+    expect(edit(saved, `${REDACTED}, ${REDACTED}`, `${REDACTED}, 1, ${REDACTED}`).toString()).toBe(
+      `f(${ONE}, 1, ${TWO})\n`,
+    );
     expect(() => edit(saved, 'removed])', 'x)')).toThrow(/inside \[secret removed\]/);
     expect(() => edit(saved, ONE.slice(0, 9), 'x')).toThrow(/not found/);
   });
@@ -73,7 +75,10 @@ describe('a file that is written back', () => {
   it('keeps secrets and line endings when thousands of lines change', () => {
     const lines = (word) => Array.from({ length: 3000 }, (_, index) => `${word} ${index}\n`).join('');
     const crlf = (text) => text.replaceAll('\n', '\r\n');
-    const content = rewrite(crlf(`a ${ONE}\n${lines('old')}b ${TWO}\n`), `a ${MARK}\n${lines('new')}b ${MARK}\n`);
+    const content = rewrite(
+      crlf(`a ${ONE}\n${lines('old')}b ${TWO}\n`),
+      `a ${REDACTED}\n${lines('new')}b ${REDACTED}\n`,
+    );
     expect(content.toString()).toBe(crlf(`a ${ONE}\n${lines('new')}b ${TWO}\n`));
   });
 });
@@ -167,7 +172,7 @@ describe('through the tools', () => {
 
   it('keeps a secret in a file that is read and written back', async () => {
     const content = unnumbered(await text('read_file', { path: 'db.js' })).replace('a = 1', 'a = 2');
-    expect(content).toContain(MARK);
+    expect(content).toContain(REDACTED);
     await text('write_file', { path: 'db.js', content });
     expect(await sh(workspace, 'cat db.js')).toBe(`a = 2\nurl = "${ONE}"\n`);
   });
@@ -205,10 +210,10 @@ describe('through the tools', () => {
 
   it("lets no mark be copied from a ticket, a plan or a check's output, which were cleared when stored", async () => {
     const shown = annotations();
-    shown.clearPrompt(`Connect with the password ${MARK}.`);
+    shown.clearPrompt(`Connect with the password ${REDACTED}.`);
     const result = await toolboxOn(workspace, { annotations: shown }).call('write_file', {
       path: 'new.js',
-      content: `url = "${MARK}"\n`,
+      content: `url = "${REDACTED}"\n`,
     });
     expect(result).toEqual({ isError: true, content: expect.stringContaining("Andon's mark for a credential") });
   });
@@ -224,7 +229,7 @@ describe('through the tools', () => {
   });
 
   it("takes a mark's words from an agent that was shown no mark, and a table's own numbers", async () => {
-    const content = `${MARK} \uFFFD [Exit code 0.]\n`;
+    const content = `${REDACTED} \uFFFD [Exit code 0.]\n`;
     await text('write_file', { path: 'honest.txt', content });
     const listing = await text('read_file', { path: 'honest.txt' });
     await text('write_file', { path: 'honest.tsv', content: listing });

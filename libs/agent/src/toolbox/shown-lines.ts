@@ -1,5 +1,5 @@
 import { NUL_SIGN } from '@andon/git';
-import { ANY_SECRET_MARK, SECRET_MARK, type Secrets } from '@andon/secrets';
+import { ANY_REDACTION, REDACTION, type Secrets } from '@andon/secrets';
 import type { SavedFile } from './saved-file';
 
 /** A part of a line that an agent cannot type as the file has it. */
@@ -19,10 +19,10 @@ export interface Line {
   hidden: Hidden[];
 }
 
-const MARK = ANY_SECRET_MARK.source;
-const IN_TEXT = new RegExp(`${MARK}|[\\0${NUL_SIGN}]`, 'g');
+const REDACTED = ANY_REDACTION.source;
+const IN_TEXT = new RegExp(`${REDACTED}|[\\0${NUL_SIGN}]`, 'g');
 // In Shift-JIS, GBK and Big5 a character's second byte can look like ASCII, so it is never parted from the first.
-const IN_BYTES = new RegExp(`${MARK}|(?:[^\\x01-\\x7f](?:(?!${MARK})[\\x30-\\x7e])?)+`, 'g');
+const IN_BYTES = new RegExp(`${REDACTED}|(?:[^\\x01-\\x7f](?:(?!${REDACTED})[\\x30-\\x7e])?)+`, 'g');
 
 /** Finds the parts that may be hidden, both in a file's text and in what an agent wrote for it. */
 export const hiddenPatternOf = (file: SavedFile): RegExp => (file.isBytes ? IN_BYTES : IN_TEXT);
@@ -50,7 +50,7 @@ export function linesOf(file: SavedFile, secrets: Pick<Secrets, 'locateKnown'>):
       const offset = from;
       for (const { index, 0: part } of saved.slice(offset, start).matchAll(hiddenPatternOf(file)))
         hide(offset + index, offset + index + part.length, show(part));
-      hide(start, end ?? start, end === undefined ? '' : SECRET_MARK);
+      hide(start, end ?? start, end === undefined ? '' : REDACTION);
     }
     return line;
   }

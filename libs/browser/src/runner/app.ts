@@ -48,12 +48,9 @@ export class App {
 
   async isListening(): Promise<boolean> {
     const socket = connect(this.port ?? 0, 'localhost');
-    return once(socket, 'connect')
-      .then(
-        () => true,
-        () => false,
-      )
-      .finally(() => socket.destroy());
+    const isConnected = await once(socket, 'connect').then(Boolean, () => false);
+    socket.destroy();
+    return isConnected;
   }
 
   private spawn(command: string, port: number | undefined): void {

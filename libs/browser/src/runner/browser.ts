@@ -7,7 +7,7 @@ import { longestSideOf, MAX_SIDE_PIXELS } from '../media';
 import type { PageVisit, Requests, Sent, SentPicture } from '../messages';
 import { checkAccessibility } from './accessibility';
 import type { App } from './app';
-import { Darkroom } from './darkroom';
+import { ImageConverter } from './image-converter';
 import { Navigations } from './navigations';
 import { PageText } from './page-text';
 import { chromium, mcp, type McpBackend, type McpResult, type McpTool } from './playwright';
@@ -18,7 +18,7 @@ import { definitionsOf, withoutWithheld } from './tools';
 const OUTPUT = '/tmp/andon-browser';
 const ACTION_MS = 5000;
 const SETTLING_MS = 3000;
-const MAX_ARRIVALS = 8;
+const MAX_FIRST_VIEWS = 8;
 const FLAGS = ['--disable-gpu', '--disable-quic', '--no-pings'];
 /** With loopback alone Chromium reports that it is offline, and many apps then make no request. */
 const ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })";
@@ -33,12 +33,12 @@ export class Browser {
   private readonly backend: McpBackend;
   private readonly problems: Problems;
   private readonly recorder: Recorder;
-  private readonly darkroom: Darkroom;
+  private readonly converter: ImageConverter;
   private readonly navigations: Navigations;
   private readonly pageText = new PageText();
-  private readonly arrivals = new Set<string>();
+  private readonly seenViews = new Set<string>();
   /** For each of the things that one call may wait for, so that together they stay within its deadline. */
-  private readonly patienceMs: number;
+  private readonly waitLimitMs: number;
 
   private constructor(
     private readonly chromium: Chromium,
@@ -46,16 +46,16 @@ export class Browser {
     private readonly app: App,
     { tools, answerMs }: Requests['launch'],
   ) {
-    this.patienceMs = answerMs / 4;
-    const timeouts = { action: Math.min(ACTION_MS, this.patienceMs), navigation: 1.5 * this.patienceMs };
+    this.waitLimitMs = answerMs / 4;
+    const timeouts = { action: Math.min(ACTION_MS, this.waitLimitMs), navigation: 1.5 * this.waitLimitMs };
     const config = { outputDir: OUTPUT, filePaths: 'absolute', codegen: 'none', webmcp: false, timeouts };
     this.tools = mcp.filteredTools(config).filter(({ schema }) => tools.includes(schema.name));
     this.backend = new mcp.BrowserBackend(config, context, this.tools);
     this.problems = new Problems(context);
     this.recorder = new Recorder(context);
-    this.darkroom = new Darkroom(chromium);
-    this.navigations = new Navigations(context, this.patienceMs, (url) =>
-      this.problems.add(`${url} gave no answer in ${this.patienceMs / 1000} seconds, so its loading was stopped`),
+    this.converter = new ImageConverter(chromium);
+    this.navigations = new Navigations(context, this.waitLimitMs, (url) =>
+      this.problems.add(`${url} gave no answer in ${this.waitLimitMs / 1000} seconds, so its loading was stopped`),
     );
   }
 
@@ -92,9 +92,9 @@ export class Browser {
     const page = tab && this.visitOf(tab);
     const key = JSON.stringify(page);
     const hasMoved = name === 'browser_navigate' || tab?.url() !== before || name === 'browser_handle_dialog';
-    const isNew = page && !isError && hasMoved && !this.arrivals.has(key);
-    if (isNew) this.arrivals.add(key);
-    const arrival = isNew && this.arrivals.size <= MAX_ARRIVALS ? await this.photograph(tab) : undefined;
+    const isNew = page && !isError && hasMoved && !this.seenViews.has(key);
+    if (isNew) this.seenViews.add(key);
+    const firstView = isNew && this.seenViews.size <= MAX_FIRST_VIEWS ? await this.capture(tab) : undefined;
     const textAfter = await this.currentText();
     const png = content[1]?.data;
     const screenshot = png ? await this.pictureOf(Buffer.from(png, 'base64'), [textBefore, textAfter]) : undefined;
@@ -105,14 +105,14 @@ export class Browser {
       isNew && (await this.accessibility()),
       text.replace(SNAPSHOT_LINK, (_, file: string) => `\`\`\`yaml\n${readFileSync(file, 'utf8')}\n\`\`\``),
     ];
-    const isSound = tab !== undefined && this.navigations.isSound(tab);
+    const isOk = tab !== undefined && this.navigations.isOk(tab);
     return {
       text: sections.filter(Boolean).join('\n') || 'Done.',
       isError,
       screenshot,
       page,
-      isShown: isSound && (Boolean(screenshot) || /^### Snapshot$/m.test(text)),
-      arrival,
+      isShown: isOk && (Boolean(screenshot) || /^### Snapshot$/m.test(text)),
+      firstView,
       seen: this.pageText.take(),
     };
   }
@@ -122,16 +122,16 @@ export class Browser {
     const page = await this.context.newPage();
     page.on('dialog', (dialog) => void dialog.dismiss().catch(() => undefined));
     await page.setViewportSize({ width, height });
-    const options = { waitUntil: 'domcontentloaded', timeout: this.patienceMs } as const;
+    const options = { waitUntil: 'domcontentloaded', timeout: this.waitLimitMs } as const;
     const response = await page.goto(originOf(this.app.port ?? 0) + path, options).catch(() => undefined);
     const isThere = response?.ok() && this.visitOf(page)?.path === path;
-    const screenshot = isThere ? await this.photograph(page) : undefined;
+    const screenshot = isThere ? await this.capture(page) : undefined;
     await page.close();
     return { screenshot };
   }
 
   async recording(): Promise<Pick<Sent<'finish'>, 'recording' | 'seen'>> {
-    const recording = this.arrivals.size > 0 ? await this.recorder.develop(this.darkroom) : undefined;
+    const recording = this.seenViews.size > 0 ? await this.recorder.encode(this.converter) : undefined;
     await this.currentText();
     if (this.isBlocked) this.pageText.markUnknown();
     return { recording: recording?.toString('base64'), seen: this.pageText.take() };
@@ -162,17 +162,17 @@ export class Browser {
 
   private async accessibility(): Promise<string> {
     const page = this.isBlocked ? undefined : this.current;
-    const found = page && this.visitOf(page) && (await this.patiently(checkAccessibility(page)));
+    const found = page && this.visitOf(page) && (await this.bestEffort(checkAccessibility(page)));
     return `### Accessibility (axe)\n${found ?? 'Not checked: no page of the app is open and free to run a script.'}`;
   }
 
-  private async photograph(page: Page): Promise<SentPicture | undefined> {
+  private async capture(page: Page): Promise<SentPicture | undefined> {
     // Many pages fetch what they show after they have loaded.
     await page
-      .waitForLoadState('networkidle', { timeout: Math.min(SETTLING_MS, this.patienceMs) })
+      .waitForLoadState('networkidle', { timeout: Math.min(SETTLING_MS, this.waitLimitMs) })
       .catch(() => undefined);
     const before = await this.textOf(page);
-    const png = await this.patiently(page.screenshot({ timeout: this.patienceMs }));
+    const png = await this.bestEffort(page.screenshot({ timeout: this.waitLimitMs }));
     return png && this.pictureOf(png, [before, await this.textOf(page)]);
   }
 
@@ -188,8 +188,10 @@ export class Browser {
   /** Undefined if the page could not be read. What the recording shows is then unknown too. */
   private async textOf(page: Page, isRetry = false): Promise<string | undefined> {
     let hasNavigated = false;
-    const reading = this.pageText.of(page).catch((error: Error) => void (hasNavigated = DOCUMENT_GONE.test(error.message)));
-    const text = await this.patiently(reading, this.patienceMs / 4);
+    const reading = this.pageText
+      .of(page)
+      .catch((error: Error) => void (hasNavigated = DOCUMENT_GONE.test(error.message)));
+    const text = await this.bestEffort(reading, this.waitLimitMs / 4);
     if (text !== undefined) return text;
     // The old document reported its text before each paint, so the recording needs only the new one's.
     if (hasNavigated && !isRetry) await this.textOf(page, true);
@@ -202,11 +204,11 @@ export class Browser {
     const scale = MAX_SIDE_PIXELS / longestSideOf(png);
     if (scale >= 1) return png.toString('base64');
     const [width = 1, height = 1] = [16, 20].map((at) => Math.max(1, Math.floor(png.readUInt32BE(at) * scale)));
-    return (await this.darkroom.fit(png, { width, height, type: 'image/png' })).toString('base64');
+    return (await this.converter.convert(png, { width, height, type: 'image/png' })).toString('base64');
   }
 
   /** For what a review can do without. */
-  private patiently<T>(work: Promise<T>, waitMs = this.patienceMs): Promise<T | undefined> {
+  private bestEffort<T>(work: Promise<T>, waitMs = this.waitLimitMs): Promise<T | undefined> {
     return Promise.race([work.catch(() => undefined), sleep(waitMs, undefined, { ref: false })]);
   }
 }

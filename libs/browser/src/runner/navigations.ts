@@ -12,7 +12,7 @@ export class Navigations {
     context.on('page', (page) => this.watch(page));
   }
 
-  isSound(page: Page): boolean {
+  isOk(page: Page): boolean {
     return (this.statuses.get(page) ?? 500) < 400;
   }
 

@@ -1,6 +1,6 @@
 import type { BrowserContext } from 'playwright-core';
 import { animate, type Frame } from './animated-webp';
-import type { Darkroom } from './darkroom';
+import type { ImageConverter } from './image-converter';
 
 const SIZE = { width: 960, height: 600 };
 const FRAMES_PER_SECOND = 4;
@@ -11,12 +11,12 @@ const LONGEST_FRAME_MS = 1500;
 export class Recorder {
   private frames: { jpeg: Buffer; atMs: number }[] = [];
   private latest: Buffer | undefined;
-  private isRolling = false;
+  private isRecording = false;
 
   constructor(context: BrowserContext) {
     const onFrame = ({ data }: { data: Buffer }): void => {
       this.latest = data;
-      if (this.isRolling) this.keepLatest();
+      if (this.isRecording) this.keepLatest();
     };
     context.on('page', (page) => {
       // A tab can be closed before its first frame.
@@ -25,20 +25,20 @@ export class Recorder {
   }
 
   async during<T>(action: () => Promise<T>): Promise<T> {
-    this.isRolling = true;
+    this.isRecording = true;
     try {
       return await action();
     } finally {
-      this.isRolling = false;
+      this.isRecording = false;
     }
   }
 
-  async develop(darkroom: Darkroom): Promise<Buffer | undefined> {
+  async encode(converter: ImageConverter): Promise<Buffer | undefined> {
     this.keepLatest();
     const frames: Frame[] = [];
     for (const [index, { jpeg, atMs }] of this.frames.entries()) {
       const durationMs = Math.min(LONGEST_FRAME_MS, (this.frames[index + 1]?.atMs ?? Infinity) - atMs);
-      frames.push({ webp: await darkroom.fit(jpeg, { ...SIZE, type: 'image/webp' }), durationMs });
+      frames.push({ webp: await converter.convert(jpeg, { ...SIZE, type: 'image/webp' }), durationMs });
     }
     return frames.length > 0 ? animate(frames, SIZE) : undefined;
   }

@@ -1,4 +1,4 @@
-import { isLoopback, type Place } from '@andon/egress';
+import { isLoopback, type Endpoint } from '@andon/egress';
 
 /** Fixed, because Maven's settings name it, and those are cached. */
 export const PROXY_PORT = 31280;
@@ -40,7 +40,7 @@ said=$(set -f; env -i "$1" ${NETWORK_FOLDER}/bridge.cjs $2 2>&1 </dev/null &)
 shift 2; exec "$@"`;
 
 /** What to put before a command, so that it runs with the bridge beside it. */
-export function bridgeArguments(allowed: readonly Place[]): string[] {
-  const places = allowed.filter(isLoopback).map(({ host, port }) => `${host}:${port}`);
-  return ['/bin/sh', '-c', START, 'sh', process.execPath, [...new Set(places)].join(' ')];
+export function bridgeArguments(allowed: readonly Endpoint[]): string[] {
+  const endpoints = allowed.filter(isLoopback).map(({ host, port }) => `${host}:${port}`);
+  return ['/bin/sh', '-c', START, 'sh', process.execPath, [...new Set(endpoints)].join(' ')];
 }

@@ -1,4 +1,4 @@
-import { EgressProxy, type NetworkPolicy, placeOf, type Upstream } from '@andon/egress';
+import { EgressProxy, type NetworkPolicy, endpointOf, type Upstream } from '@andon/egress';
 import type { Registry } from '@andon/settings';
 import { existsSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -77,7 +77,7 @@ export class Passage implements SetupNetwork {
     try {
       const options = { policy, registries, setupHosts, upstream, credentials, trusted };
       proxy = await EgressProxy.listen(join(folder, SOCKET_NAME), options);
-      const passage = new Passage(proxy, folder, bridgeArguments(named.map(placeOf)));
+      const passage = new Passage(proxy, folder, bridgeArguments(named.map(endpointOf)));
       await writeFile(join(folder, 'bridge.cjs'), BRIDGE);
       for (const [name, from] of certificates) passage.show(name, from);
       if (proxy.authority) await passage.trust([...trusted(), proxy.authority]);

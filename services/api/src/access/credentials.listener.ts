@@ -1,7 +1,7 @@
 import { Bus, log, type Reply } from '@andon/bus';
 import { subjects, type CredentialGrant } from '@andon/protocol';
 import { isStepService, stepServiceSchema } from '@andon/run';
-import { knownSecrets, markOf } from '@andon/secrets';
+import { knownSecrets, fingerprintOf } from '@andon/secrets';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { isModelKey, mayHold } from './credential-kinds';
@@ -44,6 +44,6 @@ export class CredentialsListener implements OnModuleInit {
     if (service === 'intake') for (const [name] of all) if (isModelKey(name)) own.push([name, 'set']);
     // Intake and the scorer store text that must be cleared of the API's own credentials too.
     const cleared = isStepService(service) ? others : await this.credentials.environment();
-    return { values: Object.fromEntries(own), marks: knownSecrets(cleared, []).map(markOf) };
+    return { values: Object.fromEntries(own), marks: knownSecrets(cleared, []).map(fingerprintOf) };
   }
 }

@@ -1,4 +1,4 @@
-import { EVIDENCE_KEY, judgeLink, mediaTypeOf } from '@andon/browser/evidence';
+import { EVIDENCE_KEY, checkLink, mediaTypeOf } from '@andon/browser/evidence';
 import { ArtifactStore, Database, readRun } from '@andon/store';
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
@@ -37,7 +37,7 @@ export class EvidenceController {
   ): Promise<void> {
     const { expires = '0', signature = '' } = { ...querySchema.safeParse(query).data };
     const link = { runId, artifact, expires: Number(expires), signature };
-    const standing = judgeLink((await this.credentials.environment())[EVIDENCE_KEY], link, Date.now());
+    const standing = checkLink((await this.credentials.environment())[EVIDENCE_KEY], link, Date.now());
     if (standing === 'altered') throw new ApiError(403, 'bad_signature', 'This link is not one that Andon made.');
     if (standing === 'expired')
       throw new ApiError(410, 'link_expired', `This link has expired. The console shows the pictures of ${runId}.`);

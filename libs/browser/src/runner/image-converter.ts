@@ -1,6 +1,6 @@
 import type { Browser, Page } from 'playwright-core';
 
-export interface Print {
+export interface ImageFormat {
   width: number;
   height: number;
   type: 'image/png' | 'image/webp';
@@ -16,14 +16,14 @@ const DRAW = `async ({ base64, width, height, type }) => {
 }`;
 
 /** Scales and converts pictures with Chromium's own codecs, in a page that the agent and the app never see. */
-export class Darkroom {
+export class ImageConverter {
   private page: Promise<Page> | undefined;
 
   constructor(private readonly browser: Browser) {}
 
-  async fit(picture: Buffer, print: Print): Promise<Buffer> {
+  async convert(picture: Buffer, format: ImageFormat): Promise<Buffer> {
     const page = await (this.page ??= this.browser.newPage());
-    const job = JSON.stringify({ ...print, base64: picture.toString('base64') });
+    const job = JSON.stringify({ ...format, base64: picture.toString('base64') });
     return Buffer.from(await page.evaluate<string>(`(${DRAW})(${job})`), 'base64');
   }
 }

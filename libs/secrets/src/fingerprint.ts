@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 /** Enough to recognise a secret in a text, and not enough to use it. */
-export interface Mark {
+export interface Fingerprint {
   length: number;
   /** A rolling hash, which picks the places that are worth a digest. */
   sum: number;
@@ -13,14 +13,14 @@ const BASE = 0x01000193;
 const roll = (sum: number, code: number): number => (Math.imul(sum, BASE) + code) | 0;
 const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 
-export function markOf(secret: string): Mark {
+export function fingerprintOf(secret: string): Fingerprint {
   let sum = 0;
   for (let at = 0; at < secret.length; at++) sum = roll(sum, secret.charCodeAt(at));
   return { length: secret.length, sum, digest: digestOf(secret) };
 }
 
-/** The marked secret, if the text holds it. One pass, after Rabin and Karp. */
-export function findMarked(text: string, { length, sum, digest }: Mark): string | undefined {
+/** The secret with this fingerprint, if the text holds it. One pass, after Rabin and Karp. */
+export function findByFingerprint(text: string, { length, sum, digest }: Fingerprint): string | undefined {
   let weightOfOldest = 1;
   for (let step = 0; step < length; step++) weightOfOldest = roll(weightOfOldest, 0);
 

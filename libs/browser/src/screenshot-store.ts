@@ -7,7 +7,7 @@ const MAX_SHOWN = 40;
 const MAX_LABEL_CHARACTERS = 160;
 
 /** The pictures of one review. */
-export class Album {
+export class ScreenshotStore {
   private readonly kept = new Map<string, Picture>();
   private shown = 0;
 
@@ -15,8 +15,8 @@ export class Album {
     return [...this.kept.values()];
   }
 
-  /** A later picture replaces one with its label. The one recording is kept even when the album is full. */
-  keep(kind: Picture['kind'], text: string, content: Buffer): void {
+  /** A later picture replaces one with its label. The one recording is kept even when the store is full. */
+  add(kind: Picture['kind'], text: string, content: Buffer): void {
     const label = text.replace(/[\p{C}\s]+/gu, ' ').slice(0, MAX_LABEL_CHARACTERS);
     const key = kind === 'recording' ? '' : label;
     if (!key || this.kept.has(key) || this.kept.size < MAX_KEPT) this.kept.set(key, { kind, label, content });

@@ -9,6 +9,8 @@ import { type Kind, type Received, REPLIES, type Requests } from './messages';
 import { type Exec, ProductFault } from './product';
 
 const FOLDER = '/andon';
+/** The project's variables are for its app. NODE_OPTIONS, for one, would break the runner. */
+const CLEAN_ENV = ['/usr/bin/env', '-i', 'PATH=/usr/bin:/bin', 'LANG=C.UTF-8'];
 const MAX_REPLY_CHARACTERS = 40_000_000;
 const envelopeSchema = z.union([z.object({ error: z.string() }), z.object({ reply: z.unknown() })]);
 
@@ -30,9 +32,9 @@ function runnerMounts(): Mount[] {
  * The runner, which holds the browser and the app in one sandbox. Every deadline is kept on this side, and ends that
  * sandbox with all that is in it.
  */
-export class RunnerLink {
-  private readonly losing = new AbortController();
-  readonly lost = this.losing.signal;
+export class RunnerClient {
+  private readonly lostController = new AbortController();
+  readonly lost = this.lostController.signal;
   private readonly ended: Promise<unknown>;
   private readonly input: Promise<Writable>;
   private onLine: ((line: string) => void) | undefined;
@@ -41,15 +43,7 @@ export class RunnerLink {
     let connect: (input: Writable) => void;
     this.input = new Promise((resolve) => (connect = resolve));
     this.ended = exec({
-      // The project's variables are for its app. NODE_OPTIONS, for one, would break the runner.
-      argv: [
-        '/usr/bin/env',
-        '-i',
-        'PATH=/usr/bin:/bin',
-        'LANG=C.UTF-8',
-        realpathSync(process.execPath),
-        `${FOLDER}/dist/browser-runner.js`,
-      ],
+      argv: [...CLEAN_ENV, realpathSync(process.execPath), `${FOLDER}/dist/browser-runner.js`],
       mounts: [...runnerMounts(), ...mounts],
       withServices: true,
       timeoutMs,
@@ -60,8 +54,8 @@ export class RunnerLink {
         connect(input);
       },
     }).then(
-      (result) => this.losing.abort(faultOf(result)),
-      (error: unknown) => this.losing.abort(error),
+      (result) => this.lostController.abort(faultOf(result)),
+      (error: unknown) => this.lostController.abort(error),
     );
   }
 
@@ -90,7 +84,9 @@ export class RunnerLink {
     } catch (error) {
       // A reply that is still to come would be taken for the next one.
       const isOwn = error instanceof ProductFault || signal?.aborted;
-      this.losing.abort(isOwn ? error : new ProductFault("The browser's answer could not be read.", String(error)));
+      this.lostController.abort(
+        isOwn ? error : new ProductFault("The browser's answer could not be read.", String(error)),
+      );
       throw this.lost.reason;
     } finally {
       clearTimeout(deadline);
@@ -104,7 +100,7 @@ export class RunnerLink {
   }
 
   private lose(message: string): void {
-    this.losing.abort(new ProductFault(message));
+    this.lostController.abort(new ProductFault(message));
   }
 
   private listen(output: Readable): void {
