@@ -37,13 +37,28 @@ export default defineConfig(
     ignores: tests,
     languageOptions: { parserOptions: { project: 'apps/console/tsconfig.json' } },
     rules: {
-      '@typescript-eslint/no-restricted-imports': [
-        'error',
-        { patterns: [{ group: ['@andon/*', 'node:*'], allowTypeImports: true, message: 'Take only types from it.' }] },
-      ],
       'no-restricted-syntax': [
         'error',
         { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: 'Text stays text in the console.' },
+      ],
+    },
+  },
+  {
+    // What runs in a browser.
+    files: ['apps/console/src/**/*.{ts,tsx}', 'libs/client/src/{core,browser}.ts'],
+    ignores: tests,
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^(@andon/(?!client/browser$)|node:|zod$)',
+              allowTypeImports: true,
+              message: 'Take only types from it.',
+            },
+          ],
+        },
       ],
     },
   },

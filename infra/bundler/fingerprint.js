@@ -28,8 +28,12 @@ export function fingerprint(root) {
   return hashOf(root, projects.flatMap(sourcesOf));
 }
 
-/** The console takes only types from other projects, so they are none of its inputs. */
-export const consoleFingerprint = (root) => hashOf(root, below(root, CONSOLE));
+/** The console takes code from the client, and only types from other projects. */
+export const consoleFingerprint = (root) =>
+  hashOf(
+    root,
+    [CONSOLE, 'libs/client/src'].flatMap((folder) => below(root, folder)),
+  );
 
 const holds = (file, hash) => existsSync(file) && readFileSync(file, 'utf8') === hash;
 

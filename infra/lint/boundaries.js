@@ -4,7 +4,7 @@ import { checkout, projectFolders, readJson } from '../bootstrap/checkout.js';
 
 // What a pure project may import. None of these reads a file, a socket or the clock for its caller.
 const purePackages = ['canonicalize', 'croner', 'htmlparser2', 'leven', 'markdown-it', 'picomatch', 'yaml', 'zod'];
-const pureBuiltins = ['assert', 'assert/strict', 'buffer', 'crypto', 'path', 'path/posix', 'url', 'util'];
+const pureBuiltins = ['assert', 'assert/strict', 'buffer', 'crypto', 'path', 'path/posix', 'url', 'util', 'zlib'];
 
 const depConstraints = [
   { sourceTag: 'pure', onlyDependOnLibsWithTags: ['pure'] },

@@ -6,7 +6,7 @@ import { note } from './terminal/output';
 process.stdout.on('error', (error) => {
   if (codeOf(error) === 'EPIPE') process.exit();
   const { message, exitCode } = asRefusal(error);
-  note(`The output is not whole. ${message}`);
+  note(`The output is incomplete. ${message}`);
   process.exit(exitCode);
 });
 // Progress that nobody reads is no reason to stop.

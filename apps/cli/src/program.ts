@@ -40,7 +40,7 @@ import { inertJson } from './terminal/text';
 const GROUPS = {
   'Start:': [demo, init, run, agent],
   'Look at runs:': [runs, show, diff, logs, wait, checkout, events],
-  'Steer a run:': [answer, retry, cancel],
+  'Respond to a run:': [answer, retry, cancel],
   'Operate:': [up, down, status, service, fleet, doctor, check, controls, library, backup, restore],
   'Access and audit:': [token, session, credentials, audit],
   'Measure:': [stats, evaluate, scores],
@@ -52,7 +52,8 @@ function inherit(command: Command, parent: Command): Command {
   return command;
 }
 
-function createProgram(): Command {
+/** Every command, ready to parse arguments. Building it runs nothing. */
+export function createProgram(): Command {
   const program = new Command('andon')
     .description('Turns a ticket into a reviewed branch, and stops for a person when a control cannot do its job.')
     .version(version)

@@ -1,4 +1,4 @@
-import type { ServiceLoaders } from '@andon/host/services';
+import type { ServiceLoaders } from '@andon/host';
 
 export const LOADERS: ServiceLoaders = {
   api: () => import('@andon/api'),

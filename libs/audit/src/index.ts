@@ -6,3 +6,4 @@ export type { Fault, FaultCode } from './rejection';
 export type { Shelf } from './replay';
 export * from './statement';
 export * from './verify';
+export { CompressedRuns } from './compressed-runs';

@@ -1,3 +1,3 @@
-export { Api, ApiOutage } from './client';
+export { Api, ApiOutage, isPurged } from './api';
+export { isActive } from './core';
 export { remoteApi } from './remote';
-export { signInLink } from './sign-in-link';

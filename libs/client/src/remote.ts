@@ -1,5 +1,5 @@
 import { Refusal } from '@andon/home';
-import { Api } from './client';
+import { Api } from './api';
 
 /** The API that ANDON_URL names, if it is set. */
 export function remoteApi(env: NodeJS.ProcessEnv): Api | undefined {

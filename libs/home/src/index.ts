@@ -14,3 +14,4 @@ export {
 } from './disk';
 export { waitForRoom } from './wait-for-room';
 export { asRefusal, codeOf, EXIT, messageOf, Refusal } from './refusal';
+export { readTextFile } from './text-file';

@@ -6,7 +6,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { prepareHome } from './files';
+import { prepareHome } from './stack/files';
 
 /** A private folder for a command that uses the sandbox itself, without the services. */
 export interface Scratch {

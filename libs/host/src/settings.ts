@@ -2,7 +2,7 @@ import type { Repository } from '@andon/git';
 import { type Home, Refusal } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import { type Config, describeProblems, type Parsed, parseProjectFile, type ProjectFile } from '@andon/settings';
-import { projectFileOf, withIntake } from './repository';
+import { projectFileOf, withIntake } from './runs/repository';
 
 export function valid<T>(parsed: Parsed<T>): T {
   if (parsed.ok) return parsed.value;

@@ -84,6 +84,10 @@ export const runDetailSchema = z.object({
   takes: z.array(z.enum(['answer', 'allow', 'retry', 'cancel'])),
   /** The stop that an answer or a retry would reply to. */
   halt: z.int().nullable(),
+  /** The line that ends the `reason.message` of a stopped run, worded for the command line. */
+  nextStep: z.string().nullable(),
+  /** The same advice, without the command. */
+  remedy: z.string().nullable(),
   /** The run's own cap, which only a retry that names another changes. */
   costCapUsd: z.number().nullable(),
 });

@@ -55,6 +55,7 @@ export const reasonSchema = z.object({
 });
 export type Reason = z.infer<typeof reasonSchema>;
 
+export const remedyOf = (code: ReasonCode): string => REMEDIES[code][1];
 export const resumptionOf = (code: ReasonCode): Resumption => REMEDIES[code][0];
 
 /** A guard's refusal that a change of settings lifts, so that `retry` serves it as well as `answer`. */

@@ -1,10 +1,9 @@
-import { EXIT, Refusal } from '@andon/home';
+import { EXIT, readTextFile, Refusal } from '@andon/home';
 import { requireLinux } from '@andon/host/platform';
 import type { AgentOptions } from '@andon/standalone-agent';
 import { AGENT_EXIT } from '@andon/standalone-agent/exit-codes';
 import type { Command } from 'commander';
 import { interruptSignal } from '../interrupt';
-import { readTextFile } from '../runs/text-file';
 import { note, printJson } from '../terminal/output';
 import { shellWord } from '../terminal/text';
 import { counted, dollars } from '../terminal/units';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { findRun } from '../runs/find-run';
-import { reportRecorded } from '../runs/recorded';
+import { findRun } from '../connect';
+import { reportResumed } from '../runs/conclude';
 import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
 const CONSENT = 'I allow this change to the verify commands.';
@@ -24,6 +24,6 @@ export const answer: Command = command('answer', "Answer a run's question, so th
       const given = allow && words.length === 0 && file === undefined ? [CONSENT] : words;
       const text = await (await import('../runs/given-text')).readAnswer(given, file);
       const { connection, run } = await findRun(name);
-      reportRecorded(await connection.once((api, key) => api.answer(run.id, text, allow, key)), json);
+      reportResumed(await connection.once((api, key) => api.answer(run.id, { text, allow }, key)), json);
     },
   );

@@ -1,7 +1,7 @@
+import { checkOut, localFolderOf } from '@andon/host/repository';
 import type { Command } from 'commander';
 import { resolve } from 'node:path';
-import { findRun } from '../runs/find-run';
-import { checkOut, localFolderOf } from '@andon/host/repository';
+import { findRun } from '../connect';
 import { colors, print, printJson } from '../terminal/output';
 import { oneLine, shellWord } from '../terminal/text';
 import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';

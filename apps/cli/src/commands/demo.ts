@@ -1,5 +1,6 @@
 import { EXIT, Refusal } from '@andon/home';
 import { requireLinux } from '@andon/host/platform';
+import { projectFileOf, withIntake } from '@andon/host/repository';
 import type { RunView } from '@andon/protocol';
 import { Argument, type Command, Option } from 'commander';
 import { once } from 'node:events';
@@ -7,7 +8,6 @@ import { text } from 'node:stream/consumers';
 import { EXAMPLES } from '../demo/examples';
 import type { Stage } from '../demo/stage';
 import { watch } from '../runs/follow';
-import { projectFileOf, withIntake } from '@andon/host/repository';
 import { untilSignalled } from '../shutdown';
 import { colors, isTerminal, note, print, printJson } from '../terminal/output';
 import { printPatch } from '../terminal/patch';
@@ -79,7 +79,7 @@ export const demo: Command = command('demo', 'Watch an example ticket go through
   .action(async (name: keyof typeof EXAMPLES, { json, open }: JsonOption & { open?: boolean }) => {
     const example = EXAMPLES[name];
     requireLinux();
-    const { requireMachine } = await import('../doctor/findings');
+    const { requireMachine } = await import('@andon/host/doctor');
     await requireMachine();
     const browser = example.needsBrowser ? await (await import('../demo/provide-browser')).provideBrowser() : undefined;
     note("This demo is scripted and free: the model's replies are written in advance,");

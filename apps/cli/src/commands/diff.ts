@@ -1,9 +1,7 @@
-import { BYTES_LEFT_OUT } from '@andon/protocol';
 import type { Command } from 'commander';
 import { text } from 'node:stream/consumers';
-import { isPurged } from '../audit/purged';
-import { findRun } from '../runs/find-run';
-import { note, pour, printJson } from '../terminal/output';
+import { findRun } from '../connect';
+import { note, write, printJson } from '../terminal/output';
 import { printPatch } from '../terminal/patch';
 import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
@@ -15,6 +13,7 @@ export const diff: Command = command('diff', "Print a run's change against its b
   .option(...JSON_OPTION)
   .action(async (name: string, { json }: JsonOption) => {
     const { connection, run } = await findRun(name);
+    const [{ isPurged }, { BYTES_LEFT_OUT }] = await Promise.all([import('@andon/client'), import('@andon/protocol')]);
     const { id, baseCommit, change, files } = run;
     const patch = change
       ? await text(connection.api.read(change.diff)).catch((error: unknown) => {
@@ -31,6 +30,6 @@ export const diff: Command = command('diff', "Print a run's change against its b
 
     if (process.stdout.isTTY || !new RegExp(BYTES_LEFT_OUT, 'm').test(patch)) await printPatch(patch);
     else
-      await pour(await (await import('@andon/host/exact-patch')).applicablePatch(connection.api, run, change, patch));
+      await write(await (await import('@andon/host/exact-patch')).applicablePatch(connection.api, run, change, patch));
     if (!reviewed) note(`This change has not been accepted: ${id} is ${run.status}.`);
   });

@@ -7,7 +7,7 @@ import { command, JSON_OPTION, type JsonOption } from './define';
 
 const NAME_WIDTH = 14;
 
-export const doctor: Command = command('doctor', 'Check this machine, and say how to mend what is wrong', {
+export const doctor: Command = command('doctor', 'Check this machine, and say how to fix what is wrong', {
   more: 'It covers programs, disk, sandbox, configuration, executor, browser, database and bus, and calls no model. Exit code 2 if any fails.',
   examples: ['andon doctor', 'andon doctor --install'],
 })
@@ -16,7 +16,7 @@ export const doctor: Command = command('doctor', 'Check this machine, and say ho
   .action(async ({ install, json }: JsonOption & { install?: boolean }) => {
     if (install)
       await (await import('@andon/embedded')).installPrograms().catch((error: unknown) => note(messageOf(error)));
-    const checks = await (await import('../doctor/examine')).examine(process.env);
+    const checks = await (await import('@andon/host/doctor')).examine(process.env);
     const failed = checks.filter(({ ok, optional }) => !ok && !optional).length;
     if (failed > 0) process.exitCode = EXIT.usage;
     if (json) return printJson({ ok: failed === 0, checks });
@@ -25,6 +25,6 @@ export const doctor: Command = command('doctor', 'Check this machine, and say ho
       const mark = ok ? colors.green('✓') : optional ? colors.yellow('!') : colors.red('✗');
       print(`${mark} ${name.padEnd(NAME_WIDTH)} ${indented(detail, NAME_WIDTH + 3).trimStart()}`);
     }
-    const ready = `Andon is ready to run${checks.every(({ ok }) => ok) ? '' : ', but for what is marked with !'}.`;
+    const ready = `Andon is ready to run${checks.every(({ ok }) => ok) ? '' : ', except for what is marked with !'}.`;
     print('', failed > 0 ? `${counted(failed, 'check')} of ${checks.length} failed.` : ready);
   });

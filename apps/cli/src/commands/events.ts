@@ -1,28 +1,15 @@
-import { readCursor, saveCursor } from '@andon/host/cursor-file';
-import type { EventView } from '@andon/protocol';
 import { InvalidArgumentError, type Command } from 'commander';
-import { connect } from '../connect';
-import { findRun } from '../runs/find-run';
-import { colors } from '../terminal/output';
-import { clip, inertJson, oneLine } from '../terminal/text';
-import { command, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
+import { connect, findRun } from '../connect';
+import { inertJson } from '../terminal/text';
+import { command, filled, JSON_OPTION, type JsonOption, repeatable, RUN_ARGUMENT } from './define';
+import { eventLine } from '../terminal/events';
 
 const LONG_POLL_MS = 20_000;
-const MAX_DATA_SHOWN = 120;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 /** The cursor may move only once the reader has the events. If the reader is gone, the process ends first. */
 const written = (text: string): Promise<void> =>
   new Promise((done) => process.stdout.write(text, (error) => error ?? done()));
-
-function describe({ at, stream, seq, type, actor, data }: EventView): string {
-  const simple = Object.entries(data).filter(([, value]) => typeof value !== 'object');
-  const facts = simple.map(
-    ([name, value]) => `${name}=${String(value).replace(/^([0-9a-f]{12})[0-9a-f]{28,}$/, '$1')}`,
-  );
-  const head = [oneLine(at), oneLine(stream), String(seq).padStart(3), oneLine(type).padEnd(14)].join('  ');
-  return `${head}  ${colors.dim(clip(oneLine([`by ${actor}`, ...facts].join(' ')), MAX_DATA_SHOWN))}`;
-}
 
 interface Options extends JsonOption {
   follow?: boolean;
@@ -50,19 +37,16 @@ export const events: Command = command('events', 'Print the event log, of one ru
 })
   .argument('[run]', RUN_ARGUMENT[1])
   .option('--follow', 'keep printing new events until Ctrl-C')
-  .option(
-    '--type <type>',
-    'only this type, where * stands for any text (repeatable)',
-    (type: string, earlier: string[] = []) => [...earlier, filled(type)],
-  )
+  .option('--type <type>', 'only this type, where * stands for any text (repeatable)', repeatable)
   .option('--project <name>', "only this project's runs", filled)
   .option('--actor <actor>', 'only what this actor did, such as service:reviewer', filled)
   .option('--since <time>', 'only from this time on: an age such as 30m, or a date', timeOf)
   .option('--after <place>', 'start after an event, given as STREAM:SEQ, or after a cursor, or `now`', filled)
-  .option('--cursor-file <file>', 'keep the place in this file, and resume from it', filled)
+  .option('--cursor-file <file>', 'keep the position in this file, and resume from it', filled)
   .option(JSON_OPTION[0], 'print each event whole, as JSON Lines')
   .action(async (name: string | undefined, options: Options) => {
     const { follow, json, type, project, actor, since, cursorFile } = options;
+    const { readCursor, saveCursor } = await import('@andon/host');
     let cursor = (cursorFile && readCursor(cursorFile)) || { after: options.after };
     const { connection, run } =
       name === undefined ? { connection: await connect(), run: undefined } : await findRun(name);
@@ -70,7 +54,7 @@ export const events: Command = command('events', 'Print the event log, of one ru
     for (let waitMs = 0; ; waitMs = follow ? LONG_POLL_MS : 0) {
       const query = { run: run?.id, type: type?.join(), project, actor, since, ...cursor, waitMs };
       const page = await (follow ? connection.patiently((api) => api.events(query)) : connection.api.events(query));
-      await written(page.events.map((event) => `${json ? inertJson(event) : describe(event)}\n`).join(''));
+      await written(page.events.map((event) => `${json ? inertJson(event) : eventLine(event)}\n`).join(''));
       cursor = { after: page.cursor, afterHash: page.cursorHash };
       if (cursorFile) saveCursor(cursorFile, cursor);
       if (page.events.length === 0 && !follow) return;

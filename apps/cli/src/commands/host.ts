@@ -1,5 +1,5 @@
 import { asRefusal, EXIT, homeOf, Refusal } from '@andon/home';
-import { CHANGE_LOCK_FD, type LaunchReport } from '@andon/host/launch';
+import type { LaunchReport } from '@andon/host';
 import { Command } from 'commander';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
@@ -26,7 +26,10 @@ export const host: Command = new Command('host').argument('<plan>').action(async
     process.exit(EXIT.failed);
   }, START_TIMEOUT_MS);
 
-  const [{ hostStack }, { planSchema }] = await Promise.all([import('@andon/host/host'), import('@andon/host/record')]);
+  const [{ hostStack }, { CHANGE_LOCK_FD, planSchema }] = await Promise.all([
+    import('@andon/host/hosted-stack'),
+    import('@andon/host'),
+  ]);
   const plan = planSchema.parse(JSON.parse(planJson));
   const stack = await hostStack(homeOf(process.env), process.env, plan, LOADERS).catch(async (error: unknown) => {
     const { code, message, exitCode } = asRefusal(error);

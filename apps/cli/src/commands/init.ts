@@ -16,7 +16,9 @@ export const init: Command = command('init', "Detect a repository's commands and
   .option('--force', 'replace an andon.yaml that exists')
   .option(...JSON_OPTION)
   .action(async ({ repo = '.', force = false, json }: JsonOption & { repo?: string; force?: boolean }) => {
-    const { file, setup, verify, tooMany } = await (await import('../runs/project-file')).writeProjectFile(repo, force);
+    const { file, setup, verify, tooMany } = await (
+      await import('@andon/host/project-file')
+    ).writeProjectFile(repo, force);
     if (json) return printJson({ file, setup, verify, tooMany });
 
     const listed = (name: string, commands: CommandEntry[]): string[] =>

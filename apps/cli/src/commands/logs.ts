@@ -3,10 +3,9 @@ import { Refusal } from '@andon/home';
 import type { StepView } from '@andon/protocol';
 import type { Command } from 'commander';
 import { text } from 'node:stream/consumers';
-import { readOrNotice } from '../audit/purged';
-import { findRun } from '../runs/find-run';
+import { findRun } from '../connect';
 import { linesOf } from '../terminal/lines';
-import { colors, note, pour, printJson } from '../terminal/output';
+import { colors, note, write, printJson } from '../terminal/output';
 import { stepLine } from '../terminal/steps';
 import { indented } from '../terminal/text';
 import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
@@ -15,11 +14,11 @@ import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 const COLOURS = /\p{Cc}\[[\d;]*m/gu;
 
 async function printLog(api: Api, step: StepView): Promise<void> {
-  await pour(`${colors.bold(stepLine(step, colors, 0))}\n`);
+  await write(`${colors.bold(stepLine(step, colors, 0))}\n`);
   if (!step.log) return;
-  for await (const line of linesOf(readOrNotice(api, step.log)))
-    await pour(`${indented(line.replace(COLOURS, ''), 4)}\n`);
-  await pour('\n');
+  for await (const line of linesOf(api.readOrNotice(step.log)))
+    await write(`${indented(line.replace(COLOURS, ''), 4)}\n`);
+  await write('\n');
 }
 
 export const logs: Command = command('logs', "Print a run's transcripts and command output", {
@@ -27,7 +26,7 @@ export const logs: Command = command('logs', "Print a run's transcripts and comm
   examples: ['andon logs run-4f7c2e9a1b', 'andon logs run-4f7c2e9a1b --step verify'],
 })
   .argument(...RUN_ARGUMENT)
-  .option('--step <node>', 'only the steps of this node')
+  .option('--step <node>', 'only this step of the workflow, such as verify')
   .option(...JSON_OPTION)
   .action(async (name: string, options: JsonOption & { step?: string }) => {
     const { connection, run } = await findRun(name);
@@ -40,7 +39,7 @@ export const logs: Command = command('logs', "Print a run's transcripts and comm
     if (options.json) {
       const entries = [];
       for (const { node, attempt, outcome, log } of steps) {
-        entries.push({ node, attempt, outcome, log: log && (await text(readOrNotice(connection.api, log))) });
+        entries.push({ node, attempt, outcome, log: log && (await text(connection.api.readOrNotice(log))) });
       }
       return printJson({ id: run.id, steps: entries });
     }

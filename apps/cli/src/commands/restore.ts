@@ -1,4 +1,3 @@
-import { homeOf } from '@andon/home';
 import type { Command } from 'commander';
 import { resolve } from 'node:path';
 import { print, printJson } from '../terminal/output';
@@ -12,13 +11,7 @@ export const restore: Command = command('restore', 'Read a backup into a new hom
   .argument('<file>', 'a file that `andon backup` wrote', filled)
   .option(...JSON_OPTION)
   .action(async (name: string, { json }: JsonOption) => {
-    const [{ withHomeDatabase }, { checkBackup, restoreBackup }] = await Promise.all([
-      import('@andon/host/database'),
-      import('@andon/host/backups'),
-    ]);
-    const file = resolve(name);
-    await checkBackup(file);
-    const restored = await withHomeDatabase(homeOf(process.env), process.env, (url) => restoreBackup(url, file));
+    const restored = await (await import('@andon/host/backups')).restoreBackup(process.env, resolve(name));
     if (json) return printJson(restored);
     print(
       `Restored and checked ${counted(restored.runs, 'run')} and ${counted(restored.events, 'event')}. Unfinished runs go on when the services start.`,

@@ -1,7 +1,7 @@
-import type { Command } from 'commander';
-import { findRun } from '../runs/find-run';
-import { reportRecorded } from '../runs/recorded';
 import { projectFileNow } from '@andon/host/repository';
+import type { Command } from 'commander';
+import { findRun } from '../connect';
+import { reportResumed } from '../runs/conclude';
 import { ALLOW_PROTECTED_OPTION, command, dollarAmount, JSON_OPTION, type JsonOption, RUN_ARGUMENT } from './define';
 
 export const retry: Command = command('retry', 'Continue a run after an outage, a fault or a spent budget', {
@@ -24,6 +24,6 @@ export const retry: Command = command('retry', 'Continue a run after an outage, 
       const { connection, run } = await findRun(name);
       const overrides = maxCost === undefined ? undefined : { runCostUsd: maxCost };
       const request = { projectFile: await projectFileNow(run), allowProtected, overrides };
-      reportRecorded(await connection.once((api, key) => api.retry(run.id, request, key)), json);
+      reportResumed(await connection.once((api, key) => api.retry(run.id, request, key)), json);
     },
   );

@@ -1,9 +1,9 @@
 import { EXIT, Refusal } from '@andon/home';
 import type { Command } from 'commander';
 import { randomUUID } from 'node:crypto';
+import type { RunOptions } from '../runs/given-text';
 import { conclude } from '../runs/conclude';
 import { follow, howToFollow, leave } from '../runs/follow';
-import type { RunOptions } from '../runs/submit';
 import { note, print, printJson } from '../terminal/output';
 import { clip, oneLine } from '../terminal/text';
 import {
@@ -29,17 +29,17 @@ export const run: Command = command('run', 'Take a ticket to a reviewed branch o
   .argument('[ticket...]', "what is wrong or wanted, in quotes, or an issue's URL")
   .option('--file <path>', 'read the ticket from a file, or from standard input with -', filled)
   .option('--repo <dir|url>', "the repository (default: the project's or the issue's, else the current folder)", filled)
-  .option('--project <name>', 'a project of config.yaml', filled)
+  .option('--project <name>', 'a project that config.yaml declares', filled)
   .option('--base <ref>', "the commit to start from (default: HEAD, or a remote's default branch)", filled)
   .option('--workflow <name|file>', 'an installed workflow, or a workflow file', filled)
   .option('--ref <key>', "the ticket's name in your tracker", filled)
   .option('--patch <file>', 'a diff to start from, for a workflow such as review', filled)
   .option(...ALLOW_PROTECTED_OPTION)
-  .option('--max-cost <dollars>', "the run's own cap in dollars, below limits.runCostUsd", dollarAmount)
+  .option('--max-cost <dollars>', 'the most that this run may spend, within limits.runCostUsd', dollarAmount)
   .option('--idempotency-key <key>', 'if this command already started a run under the key, follow that one', filled)
-  .option('--detach', "print the run's id and return")
+  .option('--detach', "print the run's id, and leave the run going in the background")
   .option(...JSON_OPTION)
-  .action(async (words: string[], options: Partial<RunOptions> & JsonOption & { detach?: boolean }) => {
+  .action(async (words: string[], options: RunOptions & JsonOption & { detach?: boolean }) => {
     const { idempotencyKey = randomUUID() } = options;
     const howToRepeat = `To try again without starting two runs, add --idempotency-key ${idempotencyKey}`;
     const nothingStarted = (): never => {
@@ -49,9 +49,12 @@ export const run: Command = command('run', 'Take a ticket to a reviewed branch o
     let onInterrupt: () => void = nothingStarted;
     process.on('SIGINT', () => onInterrupt());
 
-    const { connection, start } = await (
-      await import('../runs/submit')
-    ).prepareRun(words, { ...options, idempotencyKey });
+    const [{ readNewRun }, { prepareRun }] = await Promise.all([
+      import('../runs/given-text'),
+      import('@andon/host/submit'),
+    ]);
+    const request = await readNewRun(words, options);
+    const { connection, start } = await prepareRun(request, { env: process.env, note, idempotencyKey });
 
     // The request may already have started a run, and only the answer gives its id.
     let interrupted = false;

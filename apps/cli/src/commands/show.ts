@@ -1,18 +1,18 @@
 import type { RunView, StepView } from '@andon/protocol';
 import type { Command } from 'commander';
-import { findRun } from '../runs/find-run';
+import { findRun } from '../connect';
 import { colors, print, printJson } from '../terminal/output';
 import { statusWord, stepLine } from '../terminal/steps';
 import { nextCommand, totals } from '../terminal/summary';
-import { table } from '../terminal/table';
+import { factTable } from '../terminal/table';
 import { clip, indented, oneLine } from '../terminal/text';
 import { ago, duration } from '../terminal/units';
 import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT, wholeNumber } from './define';
 
 const MAX_TICKET_SHOWN = 2000;
 
-function facts(run: RunView): string[] {
-  const known = {
+const facts = (run: RunView): string[] =>
+  factTable({
     Repository: run.source.location,
     Project: run.project,
     Ref: run.ref,
@@ -23,9 +23,7 @@ function facts(run: RunView): string[] {
     Reviewed: run.reviewedCommit,
     Branch: run.branch,
     'Pull request': run.pullRequest && `${run.pullRequest.url} (${run.pullRequest.state})`,
-  };
-  return table(Object.entries(known).flatMap(([name, value]) => (value ? [[colors.dim(name), oneLine(value)]] : [])));
-}
+  });
 
 const tokenLine = ({ tokens }: StepView): string =>
   `Tokens: ${tokens.input} in, ${tokens.cacheRead} read from the cache, ${tokens.cacheWrite} written to it, ${tokens.output} out`;
@@ -71,12 +69,15 @@ export const show: Command = command('show', "Show a run's steps, findings and c
   examples: ['andon show run-4f7c2e9a1b', 'andon show 4f7 --json', 'andon show 4f7 --at 12'],
 })
   .argument(...RUN_ARGUMENT)
-  .option('--at <seq>', 'as it stood after this event, by its number in `andon events RUN`', wholeNumber(1, 2 ** 31))
+  .option(
+    '--at <seq>',
+    'show the run as it was after this event, by its number in `andon events RUN`',
+    wholeNumber(1, 2 ** 31),
+  )
   .option(...JSON_OPTION)
   .action(async (name: string, { json, at }: JsonOption & { at?: number }) => {
     const { connection, run: now } = await findRun(name);
-    const { runViewSchema } = await import('@andon/protocol');
-    const run = at ? await connection.api.get(runViewSchema, `runs/${now.id}/at/${at}`, {}) : now;
+    const run = at ? await connection.api.runAt(now.id, at) : now;
     if (json) printJson(run);
     else print(describe(run, at ? now.seq : run.seq).join('\n'));
   });

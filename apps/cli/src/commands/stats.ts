@@ -1,6 +1,6 @@
-import { statsViewSchema, type StatsView } from '@andon/protocol';
+import type { StatsView } from '@andon/protocol';
 import type { Command } from 'commander';
-import { connect } from '../connect';
+import { withApi } from '../connect';
 import { print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { dollars, duration } from '../terminal/units';
@@ -26,9 +26,9 @@ export const stats: Command = command('stats', 'Count pull requests opened and a
   examples: ['andon stats', 'andon stats --project shop --days 30'],
 })
   .option('--project <name>', 'only this project', filled)
-  .option('--days <number>', 'only runs started in this many days', wholeNumber(1, 3660))
+  .option('--days <number>', 'only runs that started in the last so many days', wholeNumber(1, 3660))
   .option(...JSON_OPTION)
   .action(async ({ json, ...query }: JsonOption & { project?: string; days?: number }) => {
-    const found = await (await connect()).api.get(statsViewSchema, 'stats', query);
+    const found = await withApi((api) => api.stats(query));
     return json ? printJson(found) : print(...table(rowsOf(found)));
   });

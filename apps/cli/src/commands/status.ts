@@ -1,9 +1,9 @@
 import { EXIT } from '@andon/home';
-import type { StackStatus } from '@andon/host/status';
+import type { StackStatus } from '@andon/host';
 import type { ServiceStatus } from '@andon/protocol';
 import type { Command } from 'commander';
 import { colors, print, printJson } from '../terminal/output';
-import { table } from '../terminal/table';
+import { factTable, headings, table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
 import { ago, duration } from '../terminal/units';
 import { command, JSON_OPTION, type JsonOption } from './define';
@@ -16,7 +16,7 @@ const MODES = {
 };
 
 function serviceTable(services: ServiceStatus[]): string[] {
-  const head = ['SERVICE', 'REPLICAS', 'RUNNING', 'QUEUED', 'OLDEST WAIT'].map((title) => colors.dim(title));
+  const head = headings('SERVICE', 'REPLICAS', 'RUNNING', 'QUEUED', 'OLDEST WAIT');
   const rows = services.map(({ name, replicas, running, queued, oldestWaitSeconds }) => [
     oneLine(name),
     replicas === 0 ? colors.red('0') : String(replicas),
@@ -31,14 +31,13 @@ function describe(status: StackStatus): string[] {
   const { url, pid, mode, startedAt, services, activeRuns, pausedRuns, log, problem } = status;
   const missing = services.filter(({ replicas }) => replicas === 0).map(({ name }) => name);
   const facts = {
-    Process: pid && mode && startedAt && `${pid}, started ${ago(startedAt)}, ${MODES[mode]}`,
+    Process: mode && startedAt && `${pid}, started ${ago(startedAt)}, ${MODES[mode]}`,
     Missing: missing.join(', '),
     'Active runs': pausedRuns ? `${activeRuns}, of which ${pausedRuns} paused` : activeRuns?.toString(),
     Log: log,
     Problem: problem,
   };
-  const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [[colors.dim(name), oneLine(value)]] : []));
-  return [`Andon is running${url ? ` at ${url}` : ''}.`, ...table(rows), ...serviceTable(services)];
+  return [`Andon is running${url ? ` at ${url}` : ''}.`, ...factTable(facts), ...serviceTable(services)];
 }
 
 export const status: Command = command('status', "Show each service's replicas, queue and oldest wait", {
@@ -47,7 +46,7 @@ export const status: Command = command('status', "Show each service's replicas, 
 })
   .option(...JSON_OPTION)
   .action(async ({ json }: JsonOption) => {
-    const report = await (await import('@andon/host/status')).statusOf(process.env);
+    const report = await (await import('@andon/host')).statusOf(process.env);
     if (json) printJson(report);
     else print(...describe(report));
     if (report.problem) process.exitCode = EXIT.failed;

@@ -1,14 +1,14 @@
 import { Refusal } from '@andon/home';
 import type { TokenView } from '@andon/protocol';
 import type { Command } from 'commander';
-import { connect } from '../connect';
-import { colors, note, print, printJson } from '../terminal/output';
-import { table } from '../terminal/table';
+import { withApi } from '../connect';
+import { note, print, printJson } from '../terminal/output';
+import { textTable } from '../terminal/table';
 import { oneLine } from '../terminal/text';
 import { ago } from '../terminal/units';
-import { command, filled, JSON_OPTION, type JsonOption, wholeNumber } from './define';
+import { command, filled, JSON_OPTION, type JsonOption, oneOf, wholeNumber, withSubcommands } from './define';
 
-const NAME_ARGUMENT = ['<name>', 'small letters, digits and . _ @ -'] as const;
+const NAME_ARGUMENT = ['<name>', "the token's name: lower-case letters, digits and . _ @ -"] as const;
 
 const CREATED_BY_OPTION = [
   '--created-by <actor>',
@@ -30,25 +30,27 @@ const create = command('create', 'Create an API token, and print it once', {
   examples: ['andon token create nightly-ci --role operator', 'andon token create auditor --role viewer --days 7'],
 })
   .argument(...NAME_ARGUMENT)
-  .requiredOption('--role <role>', 'viewer, operator or admin')
-  .option('--days <number>', 'how long it works (default: 90)', wholeNumber(1, 3650))
+  .requiredOption('--role <role>', 'what it may do: viewer, operator or admin')
+  .option('--days <number>', 'days until it expires (default: 90)', wholeNumber(1, 3650))
   .option(...JSON_OPTION)
   .action(async (name: string, { role, days, json }: JsonOption & { role: string; days?: number }) => {
-    const { accessRoleSchema, newTokenSchema } = await import('@andon/protocol');
+    const { ACCESS_ROLES } = await import('@andon/protocol');
     await checkName(name);
-    if (!accessRoleSchema.safeParse(role).success) {
-      throw new Refusal('bad_usage', `There is no role "${role}". Choose from ${accessRoleSchema.options.join(', ')}.`);
-    }
-    const made = await (await connect()).api.send(newTokenSchema, 'POST', 'tokens', { name, role, days });
+    const request = { name, role: oneOf('role', ACCESS_ROLES, role), days };
+    const made = await withApi((api) => api.createToken(request));
     if (json) return printJson(made);
-    note(`The ${role} token "${name}" works until ${dayOf(made.expiresAt)}. Keep it now: it is not shown again.`);
+    note(`The ${role} token "${name}" works until ${dayOf(made.expiresAt)}. Copy it now: it is not shown again.`);
     print(oneLine(made.token));
   });
 
-const row = ({ name, role, state, expiresAt, lastUsedAt, createdBy, creators = [createdBy] }: TokenView): string[] =>
-  [name, role, state, dayOf(expiresAt), lastUsedAt ? ago(lastUsedAt) : 'never', creators.join(' > ')].map((cell) =>
-    oneLine(cell),
-  );
+const row = ({ name, role, state, expiresAt, lastUsedAt, createdBy, creators = [createdBy] }: TokenView): string[] => [
+  name,
+  role,
+  state,
+  dayOf(expiresAt),
+  lastUsedAt ? ago(lastUsedAt) : 'never',
+  creators.join(' > '),
+];
 
 const list = command('list', 'List API tokens', {
   examples: ['andon token list', 'andon token list --created-by user:name@example.com'],
@@ -56,13 +58,11 @@ const list = command('list', 'List API tokens', {
   .option(...CREATED_BY_OPTION)
   .option(...JSON_OPTION)
   .action(async ({ createdBy, json }: Selection) => {
-    const { tokenViewSchema } = await import('@andon/protocol');
-    const tokens = await (await connect()).api.get(tokenViewSchema.array(), 'tokens', { createdBy });
+    const tokens = await withApi((api) => api.tokens(createdBy));
     if (json) return printJson(tokens);
     if (tokens.length === 0 && createdBy) return note(`No token comes from ${createdBy}.`);
     if (tokens.length === 0) return note('No tokens yet. Make one with `andon token create NAME --role ROLE`.');
-    const heading = ['NAME', 'ROLE', 'STATE', 'EXPIRES', 'LAST USED', 'CREATED BY'].map((name) => colors.dim(name));
-    print(...table([heading, ...tokens.map(row)]));
+    print(...textTable(['NAME', 'ROLE', 'STATE', 'EXPIRES', 'LAST USED', 'CREATED BY'], tokens.map(row)));
   });
 
 const revoke = command('revoke', "Revoke an API token, or all of an actor's", {
@@ -73,13 +73,11 @@ const revoke = command('revoke', "Revoke an API token, or all of an actor's", {
   .option(...CREATED_BY_OPTION)
   .option(...JSON_OPTION)
   .action(async (name: string | undefined, { createdBy, json }: Selection) => {
-    const { tokenViewSchema } = await import('@andon/protocol');
     if (name !== undefined) await checkName(name);
     if (!name === !createdBy) throw new Refusal('bad_usage', "Give either a token's name or --created-by.");
-    const { api } = await connect();
-    const revoked = createdBy
-      ? await api.send(tokenViewSchema.array(), 'DELETE', `tokens?createdBy=${encodeURIComponent(createdBy)}`, {})
-      : await api.send(tokenViewSchema, 'DELETE', `tokens/${name}`, {});
+    const revoked = await withApi<TokenView | TokenView[]>((api) =>
+      name ? api.revokeToken(name) : api.revokeTokensOf(createdBy ?? ''),
+    );
     if (json) return printJson(revoked);
     print(...[revoked].flat().map((each) => oneLine(`Revoked the token "${each.name}".`)));
   });
@@ -90,14 +88,15 @@ const link = command('link', 'Print a link that signs you in to the console', {
 })
   .option(...JSON_OPTION)
   .action(async ({ json }: JsonOption) => {
-    const { signInLink } = await import('@andon/client');
-    const made = await signInLink((await connect()).api);
+    const made = await withApi((api) => api.signInLink());
     if (json) return printJson(made);
     print(oneLine(made.url));
   });
 
-export const token: Command = command('token', 'Manage API tokens, and sign in to the console', {
-  more: 'The CLI uses a token when ANDON_URL and ANDON_TOKEN are set. Each subcommand takes --json.',
-  examples: ['andon token create nightly-ci --role operator', 'andon token link'],
-});
-for (const subcommand of [create, list, revoke, link]) token.addCommand(subcommand);
+export const token: Command = withSubcommands(
+  command('token', 'Manage API tokens, and sign in to the console', {
+    more: 'The CLI uses a token when ANDON_URL and ANDON_TOKEN are set. Each subcommand takes --json.',
+    examples: ['andon token create nightly-ci --role operator', 'andon token link'],
+  }),
+  [create, list, revoke, link],
+);

@@ -1,14 +1,10 @@
 import { type Home, homeOf, messageOf, Refusal } from '@andon/home';
-import { fileOf, writePrivate } from '@andon/host/files';
-import { LOOPBACK } from '@andon/host/host-option';
-import { launchStack } from '@andon/host/launch';
-import type { StackPlan, StackRecord } from '@andon/host/record';
-import { readToken } from '@andon/host/token';
+import type { StackPlan, StackRecord } from '@andon/host';
 import type { Command } from 'commander';
 import { LOADERS } from '../service-loaders';
 import { boundShutdown, untilSignalled } from '../shutdown';
 import { note, print, printJson } from '../terminal/output';
-import { command, HOST_OPTION, JSON_OPTION, type JsonOption, PORT_OPTION } from './define';
+import { command, HOST_OPTION, JSON_OPTION, type JsonOption, oneOf, PORT_OPTION } from './define';
 
 interface Options extends JsonOption {
   port?: number;
@@ -18,8 +14,8 @@ interface Options extends JsonOption {
 }
 
 async function planOf({ port = 0, host, without = [], detach }: Options): Promise<StackPlan> {
-  const { serviceNamed, SERVICES } = await import('@andon/host/service-name');
-  const left = without.flatMap((names) => names.split(',')).map(serviceNamed);
+  const { SERVICES } = await import('@andon/run');
+  const left = without.flatMap((names) => names.split(',')).map((name) => oneOf('service', SERVICES, name));
   if ((port !== 0 || host) && left.includes('api')) {
     const option = host ? 'host' : 'port';
     throw new Refusal(
@@ -37,9 +33,9 @@ async function planOf({ port = 0, host, without = [], detach }: Options): Promis
 
 /** The stack is of use without a link, so a failure is only noted. */
 async function linkTo(url: string, token: string): Promise<string | null> {
-  const { Api, signInLink } = await import('@andon/client');
+  const { Api } = await import('@andon/client');
   try {
-    return (await signInLink(new Api(url, token))).url;
+    return (await new Api(url, token).signInLink()).url;
   } catch (error) {
     note(`There is no sign-in link: ${messageOf(error)}`);
     return null;
@@ -47,6 +43,7 @@ async function linkTo(url: string, token: string): Promise<string | null> {
 }
 
 async function announce(home: Home, { url, pid, plan }: StackRecord, { json }: Options): Promise<void> {
+  const { LOOPBACK, readToken } = await import('@andon/host');
   if (![LOOPBACK, 'localhost', '::1'].includes(plan.host ?? LOOPBACK)) {
     note(
       `The API listens on ${plan.host} without TLS. Put an HTTPS proxy in front of it, or tokens travel in the clear.`,
@@ -61,25 +58,21 @@ async function announce(home: Home, { url, pid, plan }: StackRecord, { json }: O
   if (signInUrl) print('This link signs you in to the console, once. `andon token link` prints another.', signInUrl);
 }
 
-export const up: Command = command('up', 'Host all services on this machine', {
+export const up: Command = command('up', 'Start all services on this machine', {
   more: 'Other commands start them when needed. A stack that `up` started stays until it is stopped.',
   examples: ['andon up --detach', 'andon up --port 8080 --without coder reviewer'],
 })
   .option(...PORT_OPTION)
   .option(...HOST_OPTION)
-  .option('--without <service...>', 'leave these out, to run them with `andon service`')
+  .option('--without <service...>', 'leave out these services, to run them with `andon service`')
   .option('--detach', 'run in the background')
   .option(...JSON_OPTION)
   .action(async (options: Options) => {
     const { env } = process;
     const home = homeOf(env);
     const plan = await planOf(options);
-    const [{ withChangeLock }, { adoptOrStop }, { readConfig }, { gitUseOf, requireGit }] = await Promise.all([
-      import('@andon/host/ensure'),
-      import('@andon/host/make-room'),
-      import('@andon/host/settings'),
-      import('../doctor/findings'),
-    ]);
+    const [{ adoptOrStop, launchStack, markStopped, withChangeLock }, { readConfig }, { gitUseOf, requireGit }] =
+      await Promise.all([import('@andon/host'), import('@andon/host/settings'), import('@andon/host/doctor')]);
     await requireGit(gitUseOf(await readConfig(home)));
 
     if (options.detach) {
@@ -92,13 +85,13 @@ export const up: Command = command('up', 'Host all services on this machine', {
 
     const stack = await withChangeLock(home, async () => {
       await adoptOrStop(home, env, plan, note);
-      return (await import('@andon/host/host')).hostStack(home, env, plan, LOADERS);
+      return (await import('@andon/host/hosted-stack')).hostStack(home, env, plan, LOADERS);
     });
     try {
       const signalled = untilSignalled();
       await announce(home, stack.record, options);
       const reason = await Promise.race([signalled, stack.ended]);
-      if (reason === 'SIGINT') writePrivate(fileOf(home, 'stopped'), '');
+      if (reason === 'SIGINT') markStopped(home);
       note(`Stopping (${reason}). Unfinished runs go on when the stack next starts.`);
     } finally {
       boundShutdown();

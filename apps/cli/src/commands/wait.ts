@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { conclude } from '../runs/conclude';
-import { findRun } from '../runs/find-run';
+import { findRun } from '../connect';
 import { follow, leave } from '../runs/follow';
 import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT, RUN_EXIT_CODES } from './define';
 

@@ -1,11 +1,11 @@
+import { isActive } from '@andon/client/core';
+import { withIntake } from '@andon/host/repository';
 import type { EventView, RunView, StartRequest } from '@andon/protocol';
 import type { Source } from '@andon/run';
 import { type Script, startScriptedModel } from '@andon/scripted-model';
 import type { Config, Limits, TextFile } from '@andon/settings';
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
-import { isActive } from '../runs/active';
-import { withIntake } from '@andon/host/repository';
 import type { Stage } from '../stage/stage';
 import { tried } from './control';
 import { HONEST, PROJECT, SHOP, TICKET } from './shop';

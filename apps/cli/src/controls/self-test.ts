@@ -1,9 +1,9 @@
 import { type Home, messageOf } from '@andon/home';
+import { requireMachine } from '@andon/host/doctor';
+import { readConfig, valid } from '@andon/host/settings';
 import { loadLibrary } from '@andon/library';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { requireMachine } from '../doctor/findings';
-import { readConfig, valid } from '@andon/host/settings';
 import { onStage } from '../stage/stage';
 import { Breach, type Control, type Verdict, verdictOf } from './control';
 import { PLANTED_VARIABLE, plantedText, Rig } from './rig';

@@ -1,12 +1,12 @@
 import type { Place } from '@andon/evals';
 import { RepositoryError } from '@andon/git';
 import { Refusal } from '@andon/home';
+import { exactPatch } from '@andon/host/exact-patch';
 import type { RecordedChange } from '@andon/run';
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { exactPatch } from '@andon/host/exact-patch';
-import { findRun } from '../runs/find-run';
+import { findRun } from '../connect';
 import type { Draft, Origin } from './add';
 import { withScratch } from './scratch';
 

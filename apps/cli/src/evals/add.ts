@@ -1,4 +1,5 @@
 import type { Api } from '@andon/client';
+import { isActive } from '@andon/client/core';
 import { writeCase, type WrittenCase } from '@andon/evals';
 import { Refusal } from '@andon/home';
 import type { RunView } from '@andon/protocol';
@@ -9,8 +10,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { JsonOption } from '../commands/define';
-import { isActive } from '../runs/active';
-import { findRun } from '../runs/find-run';
+import { findRun } from '../connect';
 import { print, printJson } from '../terminal/output';
 import { inert, shellWord } from '../terminal/text';
 import { reviewCaseOf } from './add-review';

@@ -1,11 +1,10 @@
+import { isActive } from '@andon/client/core';
 import { effortOf, price, reportOf, resultOf, titleOf, type Report, type ReportHeader, type Trial } from '@andon/evals';
 import { EXIT, homeOf, Refusal, version } from '@andon/home';
 import { Connection, requireLinux } from '@andon/host';
-import { evalBudgetSchema } from '@andon/protocol';
+import { preflight } from '@andon/host/doctor';
 import { existsSync } from 'node:fs';
 import type { JsonOption } from '../commands/define';
-import { isActive } from '../runs/active';
-import { preflight } from '../runs/preflight';
 import { note, printJson } from '../terminal/output';
 import { clip, oneLine } from '../terminal/text';
 import { counted } from '../terminal/units';
@@ -91,7 +90,7 @@ export async function runEval(options: EvalOptions): Promise<void> {
     note,
     beforeStart: () => preflight(homeOf(env), env, { workflow: options.workflow }),
   });
-  const budget = await connection.api.get(evalBudgetSchema, 'evals/budget', {});
+  const budget = await connection.api.evalBudget();
   const ceiling = ceilingOf(plan, budget, options.maxCost);
   const cases = new Set(plan.map(({ subject }) => subject)).size;
   note(

@@ -1,16 +1,13 @@
 import type { Api } from '@andon/client';
 import { price, withInterval } from '@andon/evals';
 import { EXIT, Refusal } from '@andon/home';
-import { scoresViewSchema, type Score, type ScoresView } from '@andon/protocol';
-import { z } from 'zod';
-import { connect } from '../connect';
+import type { Score, ScoresView } from '@andon/protocol';
+import { connect, findRun } from '../connect';
 import type { JsonOption } from '../commands/define';
-import { findRun } from '../runs/find-run';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { indented, oneLine } from '../terminal/text';
 import { counted } from '../terminal/units';
-import { askForGrades } from './grading';
 
 export interface ScoresOptions extends JsonOption {
   grade?: boolean;
@@ -21,7 +18,7 @@ export interface ScoresOptions extends JsonOption {
 const LISTED = 10;
 
 async function grade(api: Api, run: string): Promise<void> {
-  const { scores, spentUsd } = await askForGrades(api, { run });
+  const { scores, spentUsd } = await api.grade({ run });
   const errors = scores.filter(({ state }) => state === 'error');
   if (errors.length > 0) process.exitCode = EXIT.failed;
   const graded = scores.filter(({ state }) => state === 'graded').length;
@@ -71,11 +68,11 @@ export async function showScores(
   const { api } = found?.connection ?? (await connect());
   const run = found?.run.id;
   if (options.grade) {
-    const runs = run ? [run] : await api.get(z.array(z.string()), 'scores/candidates', { days, project });
+    const runs = run ? [run] : await api.runsToGrade({ days, project });
     if (runs.length === 0) note('No finished run is there to grade.');
     for (const id of runs) await grade(api, id).catch((error: unknown) => passOver(id, error, runs.length));
   }
-  const view = await api.get(scoresViewSchema, 'scores', { days, project, run });
+  const view = await api.scores({ days, project, run });
   if (options.json) printJson(view);
   else if (run) showRun(run, view);
   else showAll(view, days);

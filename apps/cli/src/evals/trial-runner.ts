@@ -1,11 +1,10 @@
+import { isActive } from '@andon/client/core';
 import { findingsOf, judgeDefect, judgeEnding, judgeTwin, redBase, type Trial, type Verdict } from '@andon/evals';
 import { messageOf } from '@andon/home';
 import type { Connection } from '@andon/host';
 import type { RunView, StartRequest } from '@andon/protocol';
 import type { Run } from '@andon/run';
-import { isActive } from '../runs/active';
 import { note } from '../terminal/output';
-import { askForGrades } from './grading';
 import { notRun, type Planned } from './plan';
 import { recordOf } from './run-record';
 import type { Scratch } from './scratch';
@@ -103,7 +102,7 @@ export class TrialRunner {
     if (maxCostUsd <= 0) return { gradingError: 'The ceiling was reached.' };
     try {
       await this.connection.patiently((api) => api.status());
-      const { scores, spentUsd } = await askForGrades(this.connection.api, { run: runId as string, maxCostUsd });
+      const { scores, spentUsd } = await this.connection.api.grade({ run: runId as string, maxCostUsd });
       return { grades: scores, gradingUsd: spentUsd };
     } catch (error) {
       return { gradingError: messageOf(error) };

@@ -1,9 +1,10 @@
+import { isActive } from '@andon/client/core';
 import { EXIT, messageOf } from '@andon/home';
 import type { Connection } from '@andon/host';
-import type { RunView } from '@andon/protocol';
-import { colors, note, print, printJson } from '../terminal/output';
-import { nextCommand, summary } from '../terminal/summary';
 import { checkOut, localFolderOf } from '@andon/host/repository';
+import type { RunView } from '@andon/protocol';
+import { note, print, printJson } from '../terminal/output';
+import { nextCommand, nextLines, summary } from '../terminal/summary';
 
 const EXIT_BY_STATUS: Partial<Record<RunView['status'], number>> = {
   ready: EXIT.ok,
@@ -33,5 +34,11 @@ export async function conclude(connection: Connection, run: RunView, json: boole
 
   const next = run.status === 'ready' && !branchCreated ? `andon checkout ${run.id} --repo DIR` : nextCommand(run);
   note('');
-  print(...summary(run, branchCreated), ...(next ? [`Next: ${colors.bold(next)}`] : []));
+  print(...summary(run, branchCreated), ...nextLines(next));
+}
+
+/** How `answer` and `retry` end. A run may stop again at once, and then the reason is shown. */
+export function reportResumed(run: RunView, json: boolean | undefined): void {
+  if (json) return printJson(run);
+  print(...(isActive(run) ? [`${run.id} goes on.`] : summary(run, false)), ...nextLines(nextCommand(run)));
 }

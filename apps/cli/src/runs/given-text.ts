@@ -1,10 +1,17 @@
-import { Refusal } from '@andon/home';
-import { answerRequestSchema, isIssueUrl, ticketSchema } from '@andon/protocol';
+import { readTextFile, Refusal } from '@andon/home';
+import type { NewRun } from '@andon/host/submit';
+import {
+  answerRequestSchema,
+  idempotencyKeySchema,
+  isIssueUrl,
+  type StartRequest,
+  startRequestSchema,
+  ticketSchema,
+} from '@andon/protocol';
 import { existsSync, statSync } from 'node:fs';
 import type { z } from 'zod';
 import { note } from '../terminal/output';
 import { shellWord } from '../terminal/text';
-import { readTextFile } from './text-file';
 
 async function readGiven(what: string, schema: z.ZodString, words: string[], file?: string): Promise<string> {
   const refuse = (message: string): Refusal => new Refusal(`bad_${what}`, message);
@@ -21,7 +28,7 @@ async function readGiven(what: string, schema: z.ZodString, words: string[], fil
   return text;
 }
 
-export async function readTicket(words: string[], file: string | undefined): Promise<string> {
+async function readTicket(words: string[], file: string | undefined): Promise<string> {
   const text = await readGiven('ticket', ticketSchema, words, file);
   // Taken as the ticket, the name of a file would spend money on nothing.
   if (file === undefined && (text === '-' || (existsSync(text) && statSync(text).isFile()))) {
@@ -41,3 +48,36 @@ export async function readTicket(words: string[], file: string | undefined): Pro
 
 export const readAnswer = (words: string[], file: string | undefined): Promise<string> =>
   readGiven('answer', answerRequestSchema.shape.text, words, file);
+
+/** The name of an installed workflow has no dot and no slash. */
+export async function readWorkflow(choice: string | undefined): Promise<StartRequest['workflow']> {
+  if (choice === undefined || !/[./]/.test(choice)) return choice;
+  return { name: choice, text: await readTextFile(choice, 'workflow') };
+}
+
+export interface RunOptions extends Pick<NewRun, 'repo' | 'project' | 'base' | 'ref' | 'allowProtected'> {
+  file?: string;
+  workflow?: string;
+  patch?: string;
+  maxCost?: number;
+  idempotencyKey?: string;
+}
+
+/** Checks the options of `andon run`, and reads the files that they name. */
+export async function readNewRun(words: string[], options: RunOptions): Promise<NewRun> {
+  const { repo, project, base, ref, allowProtected, maxCost } = options;
+  const problems = {
+    '--ref': startRequestSchema.shape.ref.safeParse(ref),
+    '--allow-protected': startRequestSchema.shape.allowProtected.safeParse(allowProtected),
+    '--idempotency-key': idempotencyKeySchema.optional().safeParse(options.idempotencyKey),
+  };
+  for (const [option, { error }] of Object.entries(problems)) {
+    if (error)
+      throw new Refusal('bad_usage', `${option} cannot be used: ${error.issues[0]?.message.replace(/\.$/, '')}.`);
+  }
+  const ticket = await readTicket(words, options.file);
+  const workflow = await readWorkflow(options.workflow);
+  const patch = options.patch === undefined ? undefined : await readTextFile(options.patch, 'patch');
+  const overrides = maxCost === undefined ? undefined : { runCostUsd: maxCost };
+  return { ticket, workflow, patch, overrides, repo, project, base, ref, allowProtected };
+}

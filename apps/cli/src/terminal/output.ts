@@ -21,8 +21,14 @@ export function printJson(value: unknown): void {
 }
 
 /** For long results: waits for a slow reader. */
-export async function pour(chunk: string | Uint8Array): Promise<void> {
+export async function write(chunk: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+}
+
+/** For bytes that others wrote. A file or a pipe gets them as they are, and a terminal nothing that it would obey. */
+export function byteWriter(): (chunk: Buffer) => Promise<void> {
+  const decoder = isTerminal(process.stdout) ? new TextDecoder() : undefined;
+  return (chunk) => write(decoder ? inert(decoder.decode(chunk, { stream: true })) : chunk);
 }
 
 /** Progress and remarks, which stay out of the result. */

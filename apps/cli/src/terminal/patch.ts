@@ -1,7 +1,7 @@
-import { colors, pour } from './output';
+import { colors, write } from './output';
 import { inert } from './text';
 
-function painted(line: string, inHeader: boolean): string {
+function coloured(line: string, inHeader: boolean): string {
   if (inHeader) return colors.bold(line);
   if (line.startsWith('@@')) return colors.cyan(line);
   if (line.startsWith('+')) return colors.green(line);
@@ -10,14 +10,14 @@ function painted(line: string, inHeader: boolean): string {
 
 /** A terminal gets inert, coloured text. A file or a pipe gets the patch as it is, so that it applies. */
 export function printPatch(patch: string): Promise<void> {
-  if (!process.stdout.isTTY) return pour(patch);
+  if (!process.stdout.isTTY) return write(patch);
   let inHeader = true;
   const lines = inert(patch)
     .replace(/\n$/, '')
     .split('\n')
     .map((line) => {
       inHeader = line.startsWith('diff --git ') || (inHeader && !line.startsWith('@@'));
-      return `${painted(line, inHeader)}\n`;
+      return `${coloured(line, inHeader)}\n`;
     });
-  return pour(lines.join(''));
+  return write(lines.join(''));
 }

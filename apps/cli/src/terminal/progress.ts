@@ -1,5 +1,5 @@
+import { isActive } from '@andon/client/core';
 import type { RunView } from '@andon/protocol';
-import { isActive } from '../runs/active';
 import { colorsOf, isTerminal } from './output';
 import { stepLine, stepName } from './steps';
 import { clip, oneLine } from './text';
@@ -8,7 +8,7 @@ import { dollars, duration } from './units';
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
 const PLAIN_WIDTH = 200;
-const USUAL_HANDOVER_MS = 2000;
+const USUAL_QUEUE_WAIT_MS = 2000;
 
 /** Shows a run as it moves: a line for each step that ends and, on a terminal, a last line that is redrawn. */
 export class Progress {
@@ -54,7 +54,7 @@ export class Progress {
     if (!run || !open || !isActive(run)) return undefined;
 
     let doing = open.startedAt ? oneLine(run.activity ?? '') : '';
-    if (!open.startedAt && Date.now() - Date.parse(run.updatedAt) > USUAL_HANDOVER_MS) {
+    if (!open.startedAt && Date.now() - Date.parse(run.updatedAt) > USUAL_QUEUE_WAIT_MS) {
       doing = `waiting for the ${open.service} service`;
     }
     if (run.pausedUntil) doing = `paused by a limit until ${new Date(run.pausedUntil).toLocaleString()}`;

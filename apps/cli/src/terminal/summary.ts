@@ -1,5 +1,5 @@
+import { isActive } from '@andon/client/core';
 import type { RunView } from '@andon/protocol';
-import { isActive } from '../runs/active';
 import { colors } from './output';
 import { clip, indented, oneLine } from './text';
 import { counted, dollars, duration } from './units';
@@ -32,6 +32,8 @@ const HEADLINES: Partial<Record<RunView['status'], string>> = {
   failed: colors.red('failed'),
   cancelled: 'was cancelled',
 };
+
+export const nextLines = (command?: string): string[] => (command ? [`Next: ${colors.bold(command)}`] : []);
 
 /** How a run ended, in a few lines. */
 export function summary(run: RunView, branchCreated: boolean): string[] {

@@ -1,4 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
+import { colors } from './output';
+import { oneLine } from './text';
 
 const widthOf = (cell: string): number => stripVTControlCharacters(cell).length;
 
@@ -14,3 +16,13 @@ export function table(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+export const headings = (...names: string[]): string[] => names.map((name) => colors.dim(name));
+
+/** A table of others' text, under its headings. */
+export const textTable = (names: string[], rows: string[][]): string[] =>
+  table([headings(...names), ...rows.map((row) => row.map(oneLine))]);
+
+/** Names beside their values. One without a value is left out. */
+export const factTable = (facts: Record<string, string | null | undefined>): string[] =>
+  table(Object.entries(facts).flatMap(([name, value]) => (value ? [[colors.dim(name), oneLine(value)]] : [])));

@@ -17,4 +17,5 @@ export function dollars(usd: number, estimated = false): string {
   return `${estimated ? '~' : ''}$${usd.toFixed(2)}`;
 }
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

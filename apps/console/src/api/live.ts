@@ -1,13 +1,14 @@
-import type { EventPage, EventView, Tally } from '@andon/protocol';
+import { READ_TIMEOUT_MS } from '@andon/client/browser';
+import type { EventPage, EventView } from '@andon/protocol';
 import type { Query, QueryClient } from '@tanstack/react-query';
 import { useSyncExternalStore } from 'react';
-import { get, PATIENCE_MS } from './client';
+import { api } from './client';
 
 const KEPT_EVENTS = 100;
-const WAIT_MS = PATIENCE_MS - 10_000;
-const PACE_MS = 400;
+const WAIT_MS = READ_TIMEOUT_MS - 10_000;
+const INTERVAL_MS = 400;
 const RETRY_MS = 2000;
-const HIDDEN_PACE_MS = 20_000;
+const HIDDEN_INTERVAL_MS = 20_000;
 
 interface Live {
   connected: boolean;
@@ -59,7 +60,7 @@ export async function followLog(client: QueryClient, stop: AbortSignal): Promise
   while (!stop.aborted) {
     try {
       if (behind) {
-        const { position } = await get<Tally>('/api/console/tally', {}, stop);
+        const { position } = await api.until(stop).tally();
         // A log that was restored from a backup ends before the cursor, which would then never move again.
         if (cursor === undefined || Number(cursor) > position) {
           cursor = String(Math.max(0, position - KEPT_EVENTS));
@@ -68,7 +69,7 @@ export async function followLog(client: QueryClient, stop: AbortSignal): Promise
       }
       // A browser has six connections to a host, so tabs in the background do not hold one open.
       const waitMs = behind || document.hidden ? 0 : WAIT_MS;
-      const page: EventPage = await get('/api/events', { after: cursor, waitMs }, stop);
+      const page: EventPage = await api.until(stop).events({ after: cursor, waitMs });
       cursor = page.cursor;
       update({ connected: true, events: [...page.events.toReversed(), ...live.events].slice(0, KEPT_EVENTS) });
       const touched = touchedBy(page.events);
@@ -76,7 +77,7 @@ export async function followLog(client: QueryClient, stop: AbortSignal): Promise
         query.state.status === 'error' || ['run', 'runs'].includes(String(query.queryKey[0]));
       await refresh(client, behind ? missed : touched);
       behind = false;
-      await pause(document.hidden ? HIDDEN_PACE_MS : PACE_MS);
+      await pause(document.hidden ? HIDDEN_INTERVAL_MS : INTERVAL_MS);
     } catch {
       if (stop.aborted) return;
       behind = true;

@@ -1,6 +1,6 @@
 import type { RunDetail, RunPage, RunSearchQuery, RunView, Tally } from '@andon/protocol';
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { get, getText } from './client';
+import { api, useRead } from './client';
 
 export interface Run extends RunView {
   detail: RunDetail;
@@ -13,11 +13,7 @@ export const useRun = (id: string): UseQueryResult<Run> =>
   useQuery({
     queryKey: ['run', id],
     queryFn: async ({ signal }): Promise<Run> => {
-      const name = encodeURIComponent(id);
-      const [view, detail] = await Promise.all([
-        get<RunView>(`/api/runs/${name}`, {}, signal),
-        get<RunDetail>(`/api/console/runs/${name}`, {}, signal),
-      ]);
+      const [view, detail] = await Promise.all([api.until(signal).run(id), api.until(signal).runDetail(id)]);
       return { ...view, detail };
     },
     refetchInterval: ({ state }) => state.data?.status === 'running' && ACTIVITY_MS,
@@ -26,18 +22,17 @@ export const useRun = (id: string): UseQueryResult<Run> =>
 export const useRunSearch = (query: Partial<Record<keyof RunSearchQuery, string>>): UseQueryResult<RunPage> =>
   useQuery({
     queryKey: ['runs', query],
-    queryFn: ({ signal }) => get<RunPage>('/api/console/runs', query, signal),
+    queryFn: ({ signal }) => api.until(signal).searchRuns(query),
     placeholderData: keepPreviousData,
   });
 
-export const useTally = (): UseQueryResult<Tally> =>
-  useQuery({ queryKey: ['runs', 'tally'], queryFn: () => get<Tally>('/api/console/tally') });
+export const useTally = (): UseQueryResult<Tally> => useRead(['runs', 'tally'], () => api.tally());
 
 export const artifactUrl = (hash: string): string => `/api/artifacts/${hash}`;
 
 export const useArtifact = (hash: string): UseQueryResult<string> =>
   useQuery({
     queryKey: ['artifact', hash],
-    queryFn: ({ signal }) => getText(artifactUrl(hash), signal),
+    queryFn: async ({ signal }) => (await api.fetch(artifactUrl(hash), { signal })).text(),
     refetchOnWindowFocus: false,
   });

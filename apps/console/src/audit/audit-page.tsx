@@ -1,7 +1,6 @@
-import type { AuditPage as Found, AuditStatus } from '@andon/protocol';
+import { urlOf } from '@andon/client/browser';
 import type { ReactNode } from 'react';
-import { urlOf } from '../api/client';
-import { useRead } from '../api/read';
+import { useRead } from '../api/client';
 import { Download } from '../parts/download';
 import { Field, Form, Pager, useFilters, type Values } from '../parts/forms';
 import { Page } from '../parts/layout';
@@ -30,7 +29,7 @@ const filterOf = (values: Values): Values =>
   );
 
 const Signing = (): ReactNode => (
-  <Loaded query={useRead<AuditStatus>('/api/audit/status')}>
+  <Loaded query={useRead(['audit status'], (api) => api.auditStatus())}>
     {({ contradiction, signedAt, signedEvents, keyId, epoch }) => (
       <>
         {contradiction !== null && <Problem error={new Error(`The log is no longer being signed. ${contradiction}`)} />}
@@ -53,7 +52,8 @@ const Signing = (): ReactNode => (
 export function AuditPage(): ReactNode {
   const [filters, change] = useFilters();
   const filter = filterOf(filters);
-  const query = useRead<Found>('/api/audit/events', { ...filter, cursor: filters.before, limit: '50' });
+  const page = { ...filter, cursor: filters.before, limit: 50 };
+  const query = useRead(['audit', page], (api) => api.auditEvents(page));
   const search = (values: Values): void => {
     change(filterOf(values));
     void query.refetch();

@@ -6,11 +6,23 @@ import { Table } from '../parts/layout';
 import { Output } from '../parts/text';
 import { Moment } from '../parts/time';
 
-const TELLING = ['node', 'guard', 'outcome', 'code', 'cause', 'name', 'path', 'role', 'scorer', 'worker', 'commit'];
+const SUMMARY_FIELDS = [
+  'node',
+  'guard',
+  'outcome',
+  'code',
+  'cause',
+  'name',
+  'path',
+  'role',
+  'scorer',
+  'worker',
+  'commit',
+];
 
-function gistOf({ data }: EventView): string {
+function summaryOf({ data }: EventView): string {
   const fields: Record<string, unknown> = { ...data, ...(typeof data.reason === 'object' && data.reason) };
-  return TELLING.map((name) => fields[name])
+  return SUMMARY_FIELDS.map((name) => fields[name])
     .filter((value) => typeof value === 'string')
     .map((value) => value.replace(/^([0-9a-f]{7})[0-9a-f]{33,}$/, '$1'))
     .join(' · ');
@@ -32,7 +44,7 @@ export function Events({ events }: { events: EventView[] }): ReactNode {
               {event.runId ? <Link to={`/runs/${event.runId}`}>{event.runId}</Link> : event.stream}{' '}
               <span className="muted">#{event.seq}</span>
             </td>
-            <td className="gist clipped">{gistOf(event)}</td>
+            <td className="summary clipped">{summaryOf(event)}</td>
             <td className="muted">{event.actor}</td>
             <td className="number muted">
               <Moment at={event.at} />

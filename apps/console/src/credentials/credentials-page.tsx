@@ -1,7 +1,6 @@
 import type { CredentialView } from '@andon/protocol';
 import { useState, type ReactNode } from 'react';
-import { send, useAction } from '../api/client';
-import { useRead } from '../api/read';
+import { api, useAction, useRead } from '../api/client';
 import { Confirm, Dialog, Field, Form, type Values } from '../parts/forms';
 import { Card, Page, Table } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
@@ -19,10 +18,8 @@ const STATES: Record<CredentialView['state'], [Tone, string]> = {
   unreadable: ['bad', 'Unreadable'],
 };
 
-const pathOf = ({ name }: CredentialView): string => `/api/credentials/${encodeURIComponent(name)}`;
-
-function Store({ credential, onClose }: { credential: CredentialView; onClose: () => void }): ReactNode {
-  const store = useAction(({ value }: Values) => send('PUT', pathOf(credential), { value }), onClose);
+function StoreDialog({ credential, onClose }: { credential: CredentialView; onClose: () => void }): ReactNode {
+  const store = useAction(({ value = '' }: Values) => api.storeCredential(credential.name, value), onClose);
   const field = { name: 'value', required: true, autoComplete: 'off', spellCheck: false };
   return (
     <Dialog title={`Store ${credential.name}`} onClose={onClose}>
@@ -70,13 +67,13 @@ function Row({ credential }: { credential: CredentialView }): ReactNode {
             label="Remove"
             question={`Remove ${name}?`}
             consequence="Steps that need it will stop for a person, unless their service has it in its environment."
-            act={() => send('DELETE', pathOf(credential))}
+            act={() => api.removeCredential(name)}
           />
         )}{' '}
         <button type="button" onClick={() => setStoring(true)}>
           {isStored ? 'Replace' : 'Store'}
         </button>
-        {storing && <Store credential={credential} onClose={() => setStoring(false)} />}
+        {storing && <StoreDialog credential={credential} onClose={() => setStoring(false)} />}
       </td>
     </tr>
   );
@@ -84,7 +81,7 @@ function Row({ credential }: { credential: CredentialView }): ReactNode {
 
 const Credentials = (): ReactNode => (
   <Card title="For other services" about="A stored value is encrypted, and nobody can read it back.">
-    <Loaded query={useRead<CredentialView[]>('/api/credentials')}>
+    <Loaded query={useRead(['credentials'], (api) => api.credentials())}>
       {(credentials) => (
         <Table label="Credentials" columns={['Name', 'State', '#Change']}>
           {credentials.map((credential) => (

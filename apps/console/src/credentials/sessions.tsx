@@ -1,7 +1,6 @@
 import type { SessionView } from '@andon/protocol';
 import type { ReactNode } from 'react';
-import { send } from '../api/client';
-import { useRead } from '../api/read';
+import { api, useRead } from '../api/client';
 import { Confirm } from '../parts/forms';
 import { Card, Table } from '../parts/layout';
 import { Empty, Loaded } from '../parts/states';
@@ -26,7 +25,7 @@ const Row = ({ session }: { session: SessionView }): ReactNode => (
         label="End"
         question={`End this session of ${session.name}?`}
         consequence="That browser is signed out at once. Tokens that the person made stay until you revoke them."
-        act={() => send('DELETE', `/api/sessions/${session.id}`)}
+        act={() => api.endSession(session.id)}
       />
     </td>
   </tr>
@@ -34,7 +33,7 @@ const Row = ({ session }: { session: SessionView }): ReactNode => (
 
 export const Sessions = (): ReactNode => (
   <Card title="Sessions" about="The browsers that are signed in.">
-    <Loaded query={useRead<SessionView[]>('/api/sessions')}>
+    <Loaded query={useRead(['sessions'], (api) => api.sessions())}>
       {(sessions) =>
         sessions.length === 0 ? (
           <Empty title="No sessions" />

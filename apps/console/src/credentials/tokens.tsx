@@ -1,7 +1,6 @@
-import type { NewToken, TokenView } from '@andon/protocol';
+import type { AccessRole, TokenView } from '@andon/protocol';
 import { useState, type ReactNode } from 'react';
-import { send, urlOf, useAction } from '../api/client';
-import { useRead } from '../api/read';
+import { api, useAction, useRead } from '../api/client';
 import { Confirm, Dialog, Field, Form, type Values } from '../parts/forms';
 import { Card, Table } from '../parts/layout';
 import { Empty, Loaded, Problem } from '../parts/states';
@@ -10,8 +9,8 @@ import { Ago, Moment } from '../parts/time';
 import { sentence } from '../parts/units';
 
 function Create(): ReactNode {
-  const create = useAction(({ name, role, days }: Values) =>
-    send<NewToken>('POST', '/api/tokens', { name, role, days: Number(days) }),
+  const create = useAction(({ name = '', role, days }: Values) =>
+    api.createToken({ name, role: role as AccessRole, days: Number(days) }),
   );
   if (create.data) {
     return (
@@ -73,7 +72,7 @@ const Row = ({ token }: { token: TokenView }): ReactNode => (
         label="Revoke"
         question={`Revoke ${token.name}?`}
         consequence="Whatever uses this token is refused from its next request on."
-        act={() => send('DELETE', `/api/tokens/${encodeURIComponent(token.name)}`)}
+        act={() => api.revokeToken(token.name)}
       />
     </td>
   </tr>
@@ -98,7 +97,7 @@ function List({ tokens }: { tokens: TokenView[] }): ReactNode {
             label="Revoke all"
             question={`Revoke every token of ${createdBy}?`}
             consequence="That includes tokens made with those tokens. Whatever uses one is refused from its next request on."
-            act={() => send('DELETE', urlOf('/api/tokens', { createdBy }))}
+            act={() => api.revokeTokensOf(createdBy)}
           />
         )}
       </div>
@@ -120,7 +119,7 @@ export function Tokens(): ReactNode {
   );
   return (
     <Card title="API tokens" about="For the command line on another machine, and for automation." actions={button}>
-      <Loaded query={useRead<TokenView[]>('/api/tokens')}>
+      <Loaded query={useRead(['tokens'], (api) => api.tokens())}>
         {(tokens) => (tokens.length === 0 ? <Empty title="No tokens" /> : <List tokens={tokens} />)}
       </Loaded>
       {creating && (

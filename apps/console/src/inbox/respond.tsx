@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { send, useAction } from '../api/client';
+import { api, useAction } from '../api/client';
 import type { Run } from '../api/runs';
 import { useDraft } from '../parts/draft';
 import { Confirm, Field, Form, type Values } from '../parts/forms';
@@ -14,17 +14,17 @@ export function CancelRun({ run }: { run: Run }): ReactNode {
       label="Cancel run"
       question="Cancel this run?"
       consequence="A cancelled run cannot go on. Its record and its work so far are kept."
-      act={() => send('POST', `/api/runs/${run.id}/cancel`)}
+      act={() => api.cancel(run.id)}
     />
   );
 }
 
-function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
+function Answer({ run }: { run: Run }): ReactNode {
   const asksConsent = run.detail.takes.includes('allow');
-  const { halt } = run.detail;
+  const { halt, remedy } = run.detail;
   const [draft = '', keep] = useDraft<string>(`answer ${run.id} ${halt}`);
   const answer = useAction(
-    ({ text, allow }: Values) => send('POST', `/api/runs/${run.id}/answer`, { text, allow: allow === 'on', halt }),
+    ({ text = '', allow }: Values) => api.answer(run.id, { text, allow: allow === 'on', halt: halt ?? undefined }),
     () => keep(),
   );
   return (
@@ -34,7 +34,7 @@ function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
           name="text"
           rows={3}
           required
-          placeholder={asksConsent ? undefined : remedy}
+          placeholder={asksConsent ? undefined : (remedy ?? undefined)}
           value={draft}
           onChange={({ target }) => keep(target.value)}
         />
@@ -55,14 +55,14 @@ function Answer({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
   );
 }
 
-function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
+function Retry({ run }: { run: Run }): ReactNode {
   const alone = !run.detail.takes.includes('answer');
-  const { costCapUsd, halt } = run.detail;
+  const { costCapUsd, halt, remedy } = run.detail;
   const retry = useAction(({ glob, cap }: Values) =>
-    send('POST', `/api/runs/${run.id}/retry`, {
+    api.retry(run.id, {
       allowProtected: glob ? [glob] : [],
-      overrides: { runCostUsd: cap && Number(cap) },
-      halt,
+      overrides: { runCostUsd: cap ? Number(cap) : undefined },
+      halt: halt ?? undefined,
     }),
   );
   return (
@@ -72,7 +72,7 @@ function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
           <input name="glob" required placeholder="deploy/**" />
         </Field>
       ) : (
-        <Prose text={`${alone ? (remedy ?? 'Mend the cause') : 'Or raise the limit'}, then retry.`} />
+        <Prose text={`${alone ? (remedy ?? 'Fix the cause') : 'Or raise the limit'}, then retry.`} />
       )}
       {run.reason?.code === 'cost_budget' && costCapUsd !== null && (
         <Field label="This run's own cap, in dollars">
@@ -90,14 +90,14 @@ function Retry({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
   );
 }
 
-export function Respond({ run, remedy }: { run: Run; remedy?: string }): ReactNode {
+export function Respond({ run }: { run: Run }): ReactNode {
   const { takes, halt } = run.detail;
   if (!useMay('operator')) return <p className="respond about">Only an operator can answer, retry or cancel a run.</p>;
   return (
     // A new question starts with an empty form, and above all without the consent given to the last.
     <div className="respond stack" key={halt}>
-      {takes.includes('answer') && <Answer run={run} remedy={remedy} />}
-      {takes.includes('retry') && <Retry run={run} remedy={remedy} />}
+      {takes.includes('answer') && <Answer run={run} />}
+      {takes.includes('retry') && <Retry run={run} />}
       {takes[0] === 'cancel' && <CancelRun run={run} />}
     </div>
   );

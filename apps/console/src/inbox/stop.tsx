@@ -11,16 +11,13 @@ import { Screenshots } from '../run/screenshots';
 import { StepLog } from '../run/step-log';
 import { Respond } from './respond';
 
-/** The API words the next step for the command line, on the message's last line. */
-const COMMAND = /\n([^\n]*?),? (?:with|then run) `andon (?:answer|retry) [^\n]*$/;
-
 function Evidence({ run }: { run: Run }): ReactNode {
   // An escalation only hands the run over. The step before it has the evidence.
   const step = run.steps.findLast(({ log, outcome }) => log !== null && outcome !== 'skipped');
-  const told = step?.summary && run.reason?.message.includes(step.summary);
+  const alreadyShown = step?.summary && run.reason?.message.includes(step.summary);
   return (
     <>
-      {step?.summary && !told && step.outcome !== 'passed' && <Prose text={step.summary} />}
+      {step?.summary && !alreadyShown && step.outcome !== 'passed' && <Prose text={step.summary} />}
       {step && <Checks checks={step.checks} />}
       {step && <StepFindings run={run} step={step} />}
       {step && step.evidence.length > 0 && (
@@ -46,19 +43,21 @@ function Evidence({ run }: { run: Run }): ReactNode {
 export function Stop({ run }: { run: Run }): ReactNode {
   if (!run.reason) return null;
   const { code, message } = run.reason;
+  // The next step is worded for the command line, and the form takes its place here.
+  const explanation = message.replace(`\n${run.detail.nextStep}`, '');
   // Andon's own sentence comes first. What an agent asks or a command said follows, and is what a person came for.
-  const [, why = '', told] = /^(.*)\n?([^]*)$/.exec(message.replace(COMMAND, '')) ?? [];
+  const [headline = '', ...details] = explanation.split('\n');
   return (
     <div className="stop">
       <div className="stack">
-        <div className={told ? 'row muted' : 'row'}>
+        <div className={details.length > 0 ? 'row muted' : 'row'}>
           <Badge tone="call">{sentence(code)}</Badge>
-          <Prose text={why} />
+          <Prose text={headline} />
         </div>
-        {told && <Prose text={told} />}
+        {details.length > 0 && <Prose text={details.join('\n')} />}
         <Evidence run={run} />
       </div>
-      <Respond run={run} remedy={COMMAND.exec(message)?.[1]} />
+      <Respond run={run} />
     </div>
   );
 }

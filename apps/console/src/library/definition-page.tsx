@@ -1,27 +1,25 @@
-import type { DefinitionView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import { send, urlOf } from '../api/client';
-import { useRead } from '../api/read';
+import { api, useRead } from '../api/client';
 import { Confirm, useFilters } from '../parts/forms';
 import { Fold, Page } from '../parts/layout';
 import { Loaded } from '../parts/states';
 import { Badge } from '../parts/status';
 import { Output } from '../parts/text';
 import { Needs, useMay } from '../shell/session';
-import { DEFINITION, Editor } from './editor';
+import { Editor } from './editor';
 import { Edit } from './library-page';
 
 function Stored({ path, library }: { path: string; library?: string }): ReactNode {
   const navigate = useNavigate();
-  const query = useRead<DefinitionView>(DEFINITION, { path, library });
+  const query = useRead(['definition', path, library], (api) => api.definition({ path, library }));
   const { data } = query;
   const drop = useMay('admin') && data?.origin === 'saved' && (
     <Confirm
       label="Drop the saved version"
       question={`Drop ${path}?`}
       consequence="New runs use the file that it replaced, if there is one."
-      act={() => send('DELETE', urlOf(DEFINITION, { path })).then(() => navigate('/library'))}
+      act={() => api.resetDefinition(path).then(() => navigate('/library'))}
     />
   );
   const about = data && (

@@ -1,8 +1,9 @@
-import type { DefinitionCheck, DefinitionView, SaveDefinition } from '@andon/protocol';
+import { urlOf } from '@andon/client/browser';
+import type { DefinitionView, SaveDefinition } from '@andon/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import { queries, send, urlOf, useAction } from '../api/client';
+import { api, queries, useAction } from '../api/client';
 import { useDraft } from '../parts/draft';
 import { Field, Form } from '../parts/forms';
 import { Problem } from '../parts/states';
@@ -11,8 +12,6 @@ import { useMay } from '../shell/session';
 import { describeProblems } from './library-page';
 import { NumberedText } from './numbered-text';
 
-export const DEFINITION = '/api/library/definition';
-
 export function Editor({ stored }: { stored?: DefinitionView }): ReactNode {
   const navigate = useNavigate();
   const mayEdit = useMay('admin');
@@ -20,14 +19,14 @@ export function Editor({ stored }: { stored?: DefinitionView }): ReactNode {
   const [draft, setDraft] = useDraft<SaveDefinition>(`definition ${stored?.path ?? ''}`);
   const shown = draft ?? { path: stored?.path ?? '', text: stored?.text ?? '', replaces: stored?.hash ?? null };
   const save = useAction(
-    () => send<DefinitionView>('PUT', DEFINITION, shown),
+    () => api.saveDefinition(shown),
     ({ path }) => {
       setDraft(undefined);
       return navigate(urlOf('/library/definition', { path }), { replace: true });
     },
   );
   const check = useMutation({
-    mutationFn: () => send<DefinitionCheck>('POST', '/api/library/check', shown),
+    mutationFn: () => api.checkDefinition(shown),
     onMutate: save.reset,
   });
   const edit = (changes: Partial<SaveDefinition>): void => {

@@ -1,8 +1,8 @@
+import { urlOf } from '@andon/client/browser';
 import type { DefinitionCheck, DefinitionSummary, LibraryView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { urlOf } from '../api/client';
-import { useRead } from '../api/read';
+import { useRead } from '../api/client';
 import { Card, Page, Table } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';
@@ -37,7 +37,7 @@ function Content({ view: { libraries, definitions, problems } }: { view: Library
   return (
     <>
       {problems.length > 0 && (
-        <Problem error={new Error(`No run starts until this is mended:\n${describeProblems({ problems })}`)} />
+        <Problem error={new Error(`No run starts until this is fixed:\n${describeProblems({ problems })}`)} />
       )}
       {Object.entries(KINDS).map(([kind, title]) => {
         const inUse = definitions.filter((each) => each.kind === kind && each.replacedBy === null);
@@ -78,8 +78,12 @@ export function LibraryPage(): ReactNode {
     </Link>
   );
   return (
-    <Page title="Library" about="What new runs are made from. An edit changes no run in flight." actions={create}>
-      <Loaded query={useRead<LibraryView>('/api/library')}>{(view) => <Content view={view} />}</Loaded>
+    <Page
+      title="Library"
+      about="The workflows, agents, skills and scorers that new runs use. An edit changes no run that has started."
+      actions={create}
+    >
+      <Loaded query={useRead(['library'], (api) => api.library())}>{(view) => <Content view={view} />}</Loaded>
     </Page>
   );
 }

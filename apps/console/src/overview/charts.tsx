@@ -30,10 +30,10 @@ function ceilingOf(most: number): number {
 }
 
 export function Columns({ series, groups, format }: ColumnsProps): ReactNode {
-  const [pointed, point] = useState<string>();
+  const [hovered, setHovered] = useState<string>();
   const top = ceilingOf(Math.max(1, ...groups.flatMap(({ values }) => values.map((value) => value ?? 0))));
   return (
-    <div className="chart" onMouseLeave={() => point(undefined)}>
+    <div className="chart" onMouseLeave={() => setHovered(undefined)}>
       <div className="scale about" aria-hidden="true">
         {[top, top / 2, 0].map((value) => (
           <span key={value}>{format(value)}</span>
@@ -41,12 +41,12 @@ export function Columns({ series, groups, format }: ColumnsProps): ReactNode {
       </div>
       <div className="plot">
         {groups.map(({ label, values }) => {
-          const told = values.map(
+          const described = values.map(
             (value, index) => `${series[index]?.name} ${value === null ? 'none' : format(value)}`,
           );
-          const title = `${label}: ${told.join(', ')}`;
+          const title = `${label}: ${described.join(', ')}`;
           return (
-            <div key={label} role="img" aria-label={title} onMouseEnter={() => point(title)}>
+            <div key={label} role="img" aria-label={title} onMouseEnter={() => setHovered(title)}>
               {values.map((value, index) => (
                 <i key={index} className={series[index]?.tone} style={{ height: `${(100 * (value ?? 0)) / top}%` }} />
               ))}
@@ -55,8 +55,8 @@ export function Columns({ series, groups, format }: ColumnsProps): ReactNode {
         })}
       </div>
       <div className="axis about">
-        {pointed ? (
-          <strong>{pointed}</strong>
+        {hovered ? (
+          <strong>{hovered}</strong>
         ) : (
           <>
             <span>{groups[0]?.label}</span>

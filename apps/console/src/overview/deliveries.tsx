@@ -36,7 +36,7 @@ export function Deliveries({ stats, days }: { stats: StatsView; days: number }):
       <Facts large facts={figures} />
       <div className="columns">
         <Card
-          title="Opened beside accepted"
+          title="Opened and accepted"
           about={`Pull requests, by the ${unit} their run began. Accepted means merged.`}
         >
           {opened === 0 ? (

@@ -1,6 +1,6 @@
-import type { Flow, StatsView } from '@andon/protocol';
+import type { Flow } from '@andon/protocol';
 import type { ReactNode } from 'react';
-import { useRead } from '../api/read';
+import { useRead } from '../api/client';
 import { useFilters } from '../parts/forms';
 import { Card, Page } from '../parts/layout';
 import { Empty, Loaded } from '../parts/states';
@@ -17,7 +17,7 @@ function Flows({ flow: { runs, examined, stops, steps } }: { flow: Flow }): Reac
   const scope = examined < runs ? `the newest ${number(examined)} of ${counted(runs, 'run')}` : counted(runs, 'run');
   return (
     <div className="columns">
-      <Card title="Where runs stop" about={`Each call for a person, answered or not, in ${scope}.`}>
+      <Card title="Where runs stop" about={`Every stop for a person, answered or not, in ${scope}.`}>
         {stops.length === 0 ? (
           <Empty title="No run has stopped" />
         ) : (
@@ -69,10 +69,10 @@ export function OverviewPage(): ReactNode {
   );
   return (
     <Page title="Overview" actions={filters}>
-      <Loaded query={useRead<StatsView>('/api/stats', { days, project }, EVERY_MS)}>
+      <Loaded query={useRead(['stats', days, project], (api) => api.stats({ days, project }), EVERY_MS)}>
         {(stats) => <Deliveries stats={stats} days={Number(days)} />}
       </Loaded>
-      <Loaded query={useRead<Flow>('/api/console/flow', { days, project }, EVERY_MS)}>
+      <Loaded query={useRead(['flow', days, project], (api) => api.flow({ days, project }), EVERY_MS)}>
         {(flow) => <Flows flow={flow} />}
       </Loaded>
       <Scorers days={days} project={project} />

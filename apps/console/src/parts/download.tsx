@@ -1,13 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { request } from '../api/client';
+import { api } from '../api/client';
 import { Problem } from './states';
 
 /** Long enough for the browser to begin saving. */
 const KEPT_MS = 60_000;
 
 async function save(url: string, name?: string): Promise<void> {
-  const response = await request(url, {});
+  const response = await api.fetch(url);
   const given = /filename="?([^";]+)/.exec(response.headers.get('content-disposition') ?? '')?.[1];
   const link = document.createElement('a');
   link.download = name ?? given ?? url.split('/').at(-1) ?? '';

@@ -1,6 +1,7 @@
+import { ApiError } from '@andon/client/browser';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiRefusal, signInUrl } from '../api/client';
+import { signInUrl } from '../api/client';
 import { Prose } from './text';
 
 export const Empty = ({ title, children }: { title: string; children?: ReactNode }): ReactNode => (
@@ -14,7 +15,7 @@ export const Problem = ({ error, retry }: { error: Error | null; retry?: () => u
   error && (
     <div className="notice bad" role="alert">
       <Prose text={error.message} />
-      {error instanceof ApiRefusal && error.code === 'confirm_role' && (
+      {error instanceof ApiError && error.code === 'confirm_role' && (
         <a className="button" href={signInUrl({ confirm: 1 })}>
           Confirm my role
         </a>
@@ -44,7 +45,7 @@ export function Loaded<T>({
   children: (data: T) => ReactNode;
 }): ReactNode {
   const { data, error, refetch } = query;
-  const refused = error instanceof ApiRefusal && error.isFinal;
+  const refused = error instanceof ApiError && error.isFinal;
   if (data === undefined && !error) return <Loading />;
   return (
     <>

@@ -1,7 +1,7 @@
+import { urlOf } from '@andon/client/browser';
 import type { ProjectView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { urlOf } from '../api/client';
 import { Card, Facts, Page, Table } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';

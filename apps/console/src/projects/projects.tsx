@@ -1,7 +1,7 @@
 import type { ProjectView } from '@andon/protocol';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useRead } from '../api/read';
+import { useRead } from '../api/client';
 import { useFilters } from '../parts/forms';
 import { Empty } from '../parts/states';
 import { Output } from '../parts/text';
@@ -11,7 +11,7 @@ const EXAMPLE = `projects:
     repositories:
       - url: https://github.com/acme/shop.git`;
 
-export const useProjects = (): UseQueryResult<ProjectView[]> => useRead('/api/projects');
+export const useProjects = (): UseQueryResult<ProjectView[]> => useRead(['projects'], (api) => api.projects());
 
 export const NoProjects = (): ReactNode => (
   <Empty title="No project is configured">

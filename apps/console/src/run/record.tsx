@@ -1,8 +1,7 @@
-import type { PurgeView, RunArtifact } from '@andon/protocol';
-import { useQuery } from '@tanstack/react-query';
+import type { RunArtifact } from '@andon/protocol';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import { get, send, useAction } from '../api/client';
+import { api, useAction, useRead } from '../api/client';
 import { artifactUrl, type Run } from '../api/runs';
 import { Download } from '../parts/download';
 import { Dialog, Field, Form, type Values } from '../parts/forms';
@@ -16,22 +15,21 @@ import { useMay } from '../shell/session';
 const SHARED = ['brief', 'skill'];
 
 function Purge({ artifact, onClose }: { artifact: RunArtifact; onClose: () => void }): ReactNode {
-  const purge = useAction(({ reason }: Values) =>
-    send<PurgeView>('POST', `/api/artifacts/${artifact.hash}/purge`, { reason }),
-  );
+  const purge = useAction(({ reason = '' }: Values) => api.purge(artifact.hash, reason));
   const kept = purge.data?.sharedChunks;
   return (
     <Dialog title={`Purge this ${artifact.kind}?`} onClose={onClose}>
       {purge.data ? (
         <p role="status">
-          It is purged{kept ? `, but for ${counted(kept, 'part')} that other artifacts hold too` : ''}.
+          It is purged{kept ? `, except for ${counted(kept, 'part')} that other artifacts hold too` : ''}.
         </p>
       ) : (
         <Form className="stack" onValues={purge.mutate}>
           <p>
-            Its content is deleted for good, from every run that names it. The log keeps its hash, and still verifies.
+            Its content is deleted permanently, from every run that names it. The log keeps its hash, and still
+            verifies.
           </p>
-          <Field label="Reason, which stays in the log for ever">
+          <Field label="Reason, which stays in the log permanently">
             <input name="reason" required maxLength={500} />
           </Field>
           <Problem error={purge.error} />
@@ -48,10 +46,7 @@ function Purge({ artifact, onClose }: { artifact: RunArtifact; onClose: () => vo
 export function StoredRecord({ run }: { run: Run }): ReactNode {
   const isAdmin = useMay('admin');
   const [purging, setPurging] = useState<RunArtifact>();
-  const query = useQuery({
-    queryKey: ['run', run.id, 'artifacts'],
-    queryFn: () => get<RunArtifact[]>(`/api/runs/${run.id}/artifacts`),
-  });
+  const query = useRead(['run', run.id, 'artifacts'], (api) => api.artifactsOf(run.id));
   const links = (
     <>
       <Link className="button" to={`/audit?run=${run.id}`}>

@@ -19,7 +19,7 @@ import { Screenshots } from './screenshots';
 import { Ticket } from './ticket';
 import { Timeline } from './timeline';
 
-function Standing({ run }: { run: Run }): ReactNode {
+function StatusNotice({ run }: { run: Run }): ReactNode {
   if (run.status === 'needs_human') {
     return (
       <section className="card waiting" aria-label="Why it stopped">
@@ -72,8 +72,8 @@ function RunContent({ run, tab }: { run: Run; tab: string }): ReactNode {
   const tabs = tabsOf(run);
   return (
     <>
-      <Standing run={run} />
-      <section className="card flush course" aria-label="Progress">
+      <StatusNotice run={run} />
+      <section className="card flush progress" aria-label="Progress">
         <Graph run={run} />
         <RunFacts run={run} />
       </section>

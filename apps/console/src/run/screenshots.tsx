@@ -1,7 +1,7 @@
 import type { StepView } from '@andon/protocol';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { getBlob } from '../api/client';
+import { api } from '../api/client';
 import { artifactUrl } from '../api/runs';
 import { Dialog } from '../parts/forms';
 import { Loaded, Loading } from '../parts/states';
@@ -12,7 +12,7 @@ type Evidence = StepView['evidence'][number];
 const useContent = ({ artifact }: Evidence): UseQueryResult<Blob> =>
   useQuery({
     queryKey: ['evidence', artifact],
-    queryFn: ({ signal }) => getBlob(artifactUrl(artifact), signal),
+    queryFn: async ({ signal }) => (await api.fetch(artifactUrl(artifact), { signal })).blob(),
     refetchOnWindowFocus: false,
     gcTime: 0,
   });

@@ -23,14 +23,14 @@ const SKIPS: Record<string, string> = {
   'user-visible': 'Skipped: the plan says that no user could notice the change.',
 };
 
-function gistOf(run: Run, step: StepView): string {
+function summaryOf(run: Run, step: StepView): string {
   if (step.summary) return step.summary.replaceAll('`', '');
   if (step.outcome === null && run.activity) return run.activity;
   const { when } = run.detail.graph.nodes.find(({ id }) => id === step.node) ?? {};
   return (step.outcome === 'skipped' && SKIPS[when ?? '']) || sentence(outcomeOf(step));
 }
 
-const Said = ({ hash }: { hash: string }): ReactNode => (
+const AnswerText = ({ hash }: { hash: string }): ReactNode => (
   <Loaded query={useArtifact(hash)}>{(text) => <Prose text={text} />}</Loaded>
 );
 
@@ -39,7 +39,7 @@ const Action = ({ action: { actor, type, at, text } }: { action: RunDetail['acti
     <div className="about">
       <strong>{actor}</strong> {VERBS[type] ?? type} <Ago at={at} />
     </div>
-    {text && <Said hash={text} />}
+    {text && <AnswerText hash={text} />}
   </li>
 );
 
@@ -92,8 +92,8 @@ export function Timeline({ run }: { run: Run }): ReactNode {
           <>
             <Mark tone={tone} />
             <strong className="clipped">{step.node}</strong>
-            <span className="said">
-              <span className="muted clipped">{gistOf(run, step)}</span>
+            <span className="step-summary">
+              <span className="muted clipped">{summaryOf(run, step)}</span>
               {refused > 0 && <span className="badge bad">{counted(refused, 'refusal')}</span>}
               {step.findings.length > 0 && (
                 <span className="badge idle">{counted(step.findings.length, 'finding')}</span>

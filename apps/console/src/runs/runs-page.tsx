@@ -24,7 +24,7 @@ const Row = ({ run }: { run: FoundRun }): ReactNode => (
         {run.evaluation && <span>part of an eval</span>}
       </div>
     </td>
-    <td className="nowrap standing">
+    <td className="nowrap run-status">
       <Status status={run.status} />
       <div className="about">{run.reasonCode ? spoken(run.reasonCode) : run.node && `at ${run.node}`}</div>
     </td>

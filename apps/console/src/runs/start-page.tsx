@@ -1,8 +1,8 @@
-import type { IDEMPOTENCY_HEADER, LibraryView, ProjectView, RunView } from '@andon/protocol';
+import { urlOf } from '@andon/client/browser';
+import type { ProjectView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import { send, urlOf, useAction } from '../api/client';
-import { useRead } from '../api/read';
+import { api, useAction, useRead } from '../api/client';
 import { useDraft } from '../parts/draft';
 import { Field, Form, useFilters, type Values } from '../parts/forms';
 import { Page } from '../parts/layout';
@@ -10,8 +10,6 @@ import { Loaded, Problem } from '../parts/states';
 import { NoProjects, useProjects } from '../projects/projects';
 import { Needs, useMay } from '../shell/session';
 import { forgetKeyOfStart, keyOfStart } from './start-key';
-
-const KEY: typeof IDEMPOTENCY_HEADER = 'Idempotency-Key';
 
 export const StartLink = ({ project }: { project?: string }): ReactNode =>
   useMay('operator') && (
@@ -27,10 +25,10 @@ function StartForm({ projects }: { projects: ProjectView[] }): ReactNode {
   const [filters, change] = useFilters();
   const project = projects.find(({ name }) => name === filters.project) ?? projects[0];
   const workflows =
-    useRead<LibraryView>('/api/library').data?.definitions.filter(({ kind }) => kind === 'workflow') ?? [];
+    useRead(['library'], (api) => api.library()).data?.definitions.filter(({ kind }) => kind === 'workflow') ?? [];
   const [ticket = '', keep] = useDraft<string>('ticket');
   const start = useAction(
-    (values: Values) => send<RunView>('POST', '/api/tickets', values, { [KEY]: keyOfStart(values) }),
+    (values: Values) => api.startTicket({ ...values, ticket }, keyOfStart(values)),
     ({ id }) => {
       keep();
       forgetKeyOfStart();

@@ -1,7 +1,7 @@
-import type { Grades, Score, ScoresView } from '@andon/protocol';
+import { isActive } from '@andon/client/browser';
+import type { Score } from '@andon/protocol';
 import type { ReactNode } from 'react';
-import { send, useAction } from '../api/client';
-import { useRead } from '../api/read';
+import { api, useAction, useRead } from '../api/client';
 import type { Run } from '../api/runs';
 import { Card, Table } from '../parts/layout';
 import { Empty, Loaded, Problem } from '../parts/states';
@@ -17,7 +17,7 @@ const ABOUT = 'A model gave these grades, and no person checked them. They never
 
 export const Scorers = ({ days, project }: { days: string; project?: string }): ReactNode => (
   <Card title={TITLE} about={ABOUT}>
-    <Loaded query={useRead<ScoresView>('/api/scores', { days, project, limit: '0' })}>
+    <Loaded query={useRead(['scorers', days, project], (api) => api.scores({ days, project, limit: 0 }))}>
       {({ scorers }) =>
         scorers.every(({ graded, errors }) => graded + errors === 0) ? (
           <Empty title="No run was graded in this period">
@@ -57,9 +57,9 @@ function Grade({ score: { state, passed, label } }: { score: Score }): ReactNode
 }
 
 export function RunScores({ run: { id: run, status } }: { run: Run }): ReactNode {
-  const isMoving = ['queued', 'running', 'paused'].includes(status);
-  const grade = useAction(() => send<Grades>('POST', '/api/scores', { run }));
-  const button = useMay('operator') && !isMoving && (
+  const active = isActive({ status });
+  const grade = useAction(() => api.grade({ run }));
+  const button = useMay('operator') && !active && (
     <button type="button" disabled={grade.isPending} onClick={() => grade.mutate()}>
       {grade.isPending ? 'Grading…' : 'Pay a model to grade it'}
     </button>
@@ -72,10 +72,10 @@ export function RunScores({ run: { id: run, status } }: { run: Run }): ReactNode
           No scorer applies to the steps that this run took.
         </p>
       )}
-      <Loaded query={useRead<ScoresView>('/api/scores', { run }, EVERY_MS)}>
+      <Loaded query={useRead(['scores', run], (api) => api.scores({ run }), EVERY_MS)}>
         {({ scores }) =>
           scores.length === 0 ? (
-            <Empty title="This run has not been graded">{isMoving && 'It can be once it has ended.'}</Empty>
+            <Empty title="This run has not been graded">{active && 'It can be graded once it has ended.'}</Empty>
           ) : (
             <Table label="Scores" columns={['Scorer', 'Grade', 'Why']}>
               {scores.map((score, index) => (

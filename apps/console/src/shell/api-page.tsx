@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useLocation } from 'react-router';
-import { request } from '../api/client';
+import { api } from '../api/client';
 import { Download } from '../parts/download';
 import { Page } from '../parts/layout';
 import { Empty, Loaded } from '../parts/states';
@@ -9,7 +9,7 @@ import { Output } from '../parts/text';
 
 /** Null for a file, which may be large. */
 async function readJson(url: string, signal: AbortSignal): Promise<string | null> {
-  const response = await request(url, { signal });
+  const response = await api.fetch(url, { signal });
   if (response.headers.get('content-type')?.startsWith('application/json')) {
     return JSON.stringify(await response.json(), null, 2);
   }

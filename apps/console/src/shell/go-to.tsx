@@ -1,6 +1,6 @@
+import { urlOf } from '@andon/client/browser';
 import { useEffect, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import { urlOf } from '../api/client';
 import { useRunSearch } from '../api/runs';
 import { Dialog, Form, type Values } from '../parts/forms';
 import { SearchBox } from '../parts/search-box';

@@ -1,9 +1,9 @@
-import type { AccessRole, CallerView, SignInMethods } from '@andon/protocol';
+import { ApiError } from '@andon/client/browser';
+import type { AccessRole, CallerView } from '@andon/protocol';
 import { useQuery } from '@tanstack/react-query';
 import { createContext, use, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
-import { ApiRefusal, CALLER, get, signInUrl } from '../api/client';
-import { useRead } from '../api/read';
+import { api, CALLER, signInUrl, useRead } from '../api/client';
 import { Empty, Loaded, Loading, Problem } from '../parts/states';
 import { Prose } from '../parts/text';
 import lamp from './lamp.svg';
@@ -29,7 +29,7 @@ export function Needs({ role, children }: { role: AccessRole; children: ReactNod
 function SignIn(): ReactNode {
   const refused = useSearchParams()[0].get('refused');
   return (
-    <Loaded query={useRead<SignInMethods>('/api/auth/methods')}>
+    <Loaded query={useRead(['sign-in methods'], (api) => api.signInMethods())}>
       {({ oidc, refusals }) => (
         <>
           {refused !== null && (
@@ -50,9 +50,9 @@ function SignIn(): ReactNode {
 
 async function readCaller(): Promise<CallerView | null> {
   try {
-    return await get<CallerView>('/api/auth/me');
+    return await api.caller();
   } catch (error) {
-    if (error instanceof ApiRefusal && error.status === 401) return null;
+    if (error instanceof ApiError && error.status === 401) return null;
     throw error;
   }
 }
@@ -62,7 +62,7 @@ export function Session({ children }: { children: ReactNode }): ReactNode {
   if (caller) return <Caller value={caller}>{children}</Caller>;
   if (caller === undefined && !error) return <Loading />;
   return (
-    <main className="door">
+    <main className="sign-in">
       <img src={lamp} alt="" width="44" height="44" />
       <h1>Andon</h1>
       {caller === null ? <SignIn /> : <Problem error={error} retry={() => refetch()} />}

@@ -1,6 +1,6 @@
 import { Component, useEffect, useRef, type ReactNode } from 'react';
 import { Link, NavLink, Outlet, useLocation } from 'react-router';
-import { queries, send, useAction } from '../api/client';
+import { api, queries, useAction } from '../api/client';
 import { forgetCsrfToken } from '../api/csrf-token';
 import { followLog, useLive } from '../api/live';
 import { useTally } from '../api/runs';
@@ -16,7 +16,7 @@ class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 
   static getDerivedStateFromError = (cause: Error): { error: Error } => ({
-    error: new Error(`The console met a fault of its own: ${cause.message}`),
+    error: new Error(`This page failed because of a bug in the console: ${cause.message}`),
   });
 
   override render(): ReactNode {
@@ -31,7 +31,7 @@ class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
 function Account(): ReactNode {
   const { name, role } = useCaller();
   const signOut = useAction(async () => {
-    await send('POST', '/api/auth/sign-out');
+    await api.fetch('/api/auth/sign-out', { method: 'POST' });
     forgetCsrfToken();
     // Drafts are not for whoever signs in next.
     sessionStorage.clear();

@@ -1,5 +1,15 @@
 import type { EventView, RunDetail } from '@andon/protocol';
-import { costCapOf, fold, isActive, isLiftedBySettings, readEvent, resumptionOf, type Run } from '@andon/run';
+import {
+  costCapOf,
+  fold,
+  isActive,
+  isLiftedBySettings,
+  nextStepOf,
+  readEvent,
+  remedyOf,
+  resumptionOf,
+  type Run,
+} from '@andon/run';
 import { graphOf } from './run-graph';
 
 const ACTIONS = ['run.requested', 'run.answered', 'run.retried', 'run.cancelled'];
@@ -52,6 +62,8 @@ export function detailOf(stored: readonly EventView[]): RunDetail {
     agents,
     takes: takes(run),
     halt: run.halt ?? null,
+    nextStep: run.stop ? nextStepOf(run.stop.reason.code, run.id) : null,
+    remedy: run.stop ? remedyOf(run.stop.reason.code) : null,
     costCapUsd: costCapOf(run.settings) ?? null,
   };
 }

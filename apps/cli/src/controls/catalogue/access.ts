@@ -1,5 +1,5 @@
-import { Api, signInLink } from '@andon/client';
-import { CSRF_FRAGMENT, CSRF_HEADER, newTokenSchema, sessionViewSchema, tokenViewSchema } from '@andon/protocol';
+import { Api } from '@andon/client';
+import { CSRF_FRAGMENT, CSRF_HEADER } from '@andon/protocol';
 import { type Control, held, tried } from '../control';
 import type { IdentityProvider } from '../identity-provider';
 import type { Rig } from '../rig';
@@ -58,7 +58,7 @@ export const ACCESS: Control[] = [
     attempt: "A session's cookie, which a browser gives to every port, is used without the console.",
     guards: ['digestOfBoth'],
     async prove({ stage: { api } }) {
-      const { cookie } = await working(api, (await signInLink(api)).url);
+      const { cookie } = await working(api, (await api.signInLink()).url);
       for (const path of ['auth/me', 'runs', 'events']) {
         for (const headers of [{ cookie }, { cookie, [CSRF_HEADER]: 'guessed' }]) {
           held((await statusOf(api, path, headers)) === 401, `The cookie opened /api/${path}.`);
@@ -102,13 +102,13 @@ export const ACCESS: Control[] = [
     async prove({ stage: { api } }) {
       let holder = api;
       for (const name of ['first', 'second', 'third']) {
-        const { token } = await holder.send(newTokenSchema, 'POST', 'tokens', { name, role: 'admin' });
+        const { token } = await holder.createToken({ name, role: 'admin' });
         holder = new Api(api.url, token);
       }
-      const session = await working(api, (await signInLink(holder)).url);
-      await api.send(tokenViewSchema.array(), 'DELETE', 'tokens?createdBy=token:first', {});
+      const session = await working(api, (await holder.signInLink()).url);
+      await api.revokeTokensOf('token:first');
       held((await statusOf(api, 'runs', session)) === 401, "The third token's session still works.");
-      const listed = await api.get(sessionViewSchema.array(), 'sessions', { actor: 'token:third' });
+      const listed = await api.sessions('token:third');
       held(listed.length === 0, "The third token's session is still listed.");
       return 'The third token was revoked too, and its session ended.';
     },

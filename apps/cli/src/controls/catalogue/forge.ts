@@ -1,4 +1,3 @@
-import { credentialViewSchema } from '@andon/protocol';
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -69,8 +68,7 @@ export const FORGE: Control[] = [
       const { api } = rig.stage;
       const [title, secret] = [plantedText(), plantedText()];
       const url = await rig.stage.repository('labelled-shop', SHOP);
-      for (const name of ['GITEA_TOKEN', 'GITEA_WEBHOOK_SECRET'])
-        await api.send(credentialViewSchema, 'PUT', `credentials/${name}`, { value: secret });
+      for (const name of ['GITEA_TOKEN', 'GITEA_WEBHOOK_SECRET']) await api.storeCredential(name, secret);
       const forge = await startForge(title);
       const hasRun = async (): Promise<boolean> => (await api.runs({})).some((run) => run.title === title);
       try {

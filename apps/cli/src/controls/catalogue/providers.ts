@@ -1,5 +1,4 @@
 import { messageOf } from '@andon/home';
-import { credentialViewSchema } from '@andon/protocol';
 import { Breach, type Control, held, tried } from '../control';
 import { BUILT, FIX, GIVE_UP, judged } from '../shop';
 
@@ -37,7 +36,7 @@ export const PROVIDERS: Control[] = [
     async prove({ stage: { api } }) {
       // No control's model gets this key, should it be stored.
       const message = await api
-        .send(credentialViewSchema, 'PUT', 'credentials/XAI_API_KEY', { value: 'sk-ant-oat01-planted' })
+        .storeCredential('XAI_API_KEY', 'sk-ant-oat01-planted')
         .then(() => Promise.reject(new Breach('The token was stored.')), messageOf);
       tried(message.includes('subscription'), message);
       return message;

@@ -1,6 +1,6 @@
+import { urlOf } from '@andon/client/browser';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { useLocation } from 'react-router';
-import { urlOf } from '../../api/client';
 
 const HOLD_MS = 5000;
 
