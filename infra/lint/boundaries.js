@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { checkout, projectFolders, readJson } from '../bootstrap/checkout.js';
 
 // What a pure project may import. None of these reads a file, a socket or the clock for its caller.
-const purePackages = ['canonicalize', 'croner', 'htmlparser2', 'leven', 'markdown-it', 'picomatch', 'yaml', 'zod'];
+const purePackages = [
+  ...['@xmldom/xmldom', 'canonicalize', 'croner', 'htmlparser2', 'ini', 'leven', 'markdown-it', 'picomatch'],
+  ...['smol-toml', 'yaml', 'zod'],
+];
 const pureBuiltins = ['assert', 'assert/strict', 'buffer', 'crypto', 'path', 'path/posix', 'url', 'util', 'zlib'];
 
 const depConstraints = [

@@ -1,4 +1,4 @@
-import { detectCommands } from '@andon/detect';
+import { detectCommands } from '@andon/ecosystems';
 import { type Files, isEnvFile, outputOf, workspaceFixture } from '@andon/testing';
 import { execFileSync } from 'node:child_process';
 import { posix } from 'node:path';

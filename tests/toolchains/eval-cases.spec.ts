@@ -1,3 +1,4 @@
+import { countPassed } from '@andon/ecosystems';
 import { createRepository, diffOf, loadSet, writeFiles } from '@andon/evals';
 import { packageRoot } from '@andon/home';
 import { execa } from 'execa';
@@ -5,7 +6,6 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { countPassed } from '../../libs/evals/src/judging/passed-tests';
 
 const casesOf = async (name) => (await loadSet(join(packageRoot, 'library/evals', name))).value.cases;
 const reviews = await casesOf('reviewer');

@@ -1,10 +1,10 @@
+import { isSourceFile } from '@andon/ecosystems';
 import iconv from 'iconv-lite';
 import { isUtf8 } from 'node:buffer';
 
 /** The longer mark first, since UTF-32LE's starts with UTF-16LE's. */
 const WIDE = ['UTF-32LE', 'UTF-32BE', 'UTF-16LE', 'UTF-16BE'];
-const SOURCE =
-  /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|sh|ps1|pl|sql|html|css|vue|json|ya?ml|toml|xml)$/i;
+const OTHER_SOURCE = /\.(h|sh|ps1|pl|sql|html|css|vue|json|ya?ml|toml|xml)$/i;
 const UNREADABLE = /\uFFFD|[^\P{Cc}\s]|[\p{Cs}\p{Co}\p{Cn}]/gu;
 
 export const BOM = '\uFEFF';
@@ -31,7 +31,7 @@ export const exactEncodingOf = (bytes: Buffer): string => wideEncodingOf(bytes) 
 
 /** Git calls a file binary for one NUL byte, which UTF-16 is full of and a program can carry in a comment. */
 export function isText(path: string, sample: Buffer): boolean {
-  if (!sample.includes(0) || SOURCE.test(path)) return true;
+  if (!sample.includes(0) || isSourceFile(path) || OTHER_SOURCE.test(path)) return true;
   const text = decode(sample, wideEncodingOf(sample) ?? 'UTF-8');
   return text.startsWith('#!') || (text.match(UNREADABLE)?.length ?? 0) < text.length / 10;
 }

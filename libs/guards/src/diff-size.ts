@@ -1,4 +1,4 @@
-import { isLockfile } from '@andon/lockfiles';
+import { isLockfile } from '@andon/ecosystems';
 import type { GuardRecord } from '@andon/run';
 import type { ChangedFile } from './changed-file';
 

@@ -1,4 +1,4 @@
-import { manifestOf } from '@andon/lockfiles';
+import { manifestOf } from '@andon/ecosystems';
 import type { GuardRecord, PathTest } from '@andon/run';
 import { listPaths } from './list-paths';
 

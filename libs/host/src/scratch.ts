@@ -1,5 +1,5 @@
 import type { Home } from '@andon/home';
-import type { Tree } from '@andon/library';
+import type { Repository } from '@andon/ecosystems';
 import type { Artifacts, Source } from '@andon/run';
 import { Workspaces } from '@andon/workspace';
 import { createHash, randomUUID } from 'node:crypto';
@@ -15,7 +15,7 @@ export interface Scratch {
   artifacts: Artifacts;
   workspaces: Workspaces;
   signal: AbortSignal;
-  treeOf(source: Source): Promise<Tree>;
+  treeOf(source: Source): Promise<Repository>;
 }
 
 export interface ScratchOptions {

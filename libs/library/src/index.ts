@@ -14,5 +14,4 @@ export { chooseWorkflow, resolveWorkflow, type ResolvedWorkflow } from './resolv
 export type { ScorerDefinition } from './scorer';
 export { findAgent, type StaffedAgent } from './staff';
 export { NOTHING_STORED, writeStoredCopy, type Stored } from './stored';
-export { detectTraits, type Traits, type Tree } from './traits/traits';
 export { readUserFile } from './user-file';

@@ -1,6 +1,6 @@
+import { languageSchema } from '@andon/ecosystems';
 import { roleSchema } from '@andon/workflow';
 import { z } from 'zod';
-import { languageSchema } from './traits/languages';
 
 const text = z.string().min(1);
 

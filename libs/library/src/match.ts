@@ -1,8 +1,7 @@
+import { frameworksOf, packageKey, type Traits } from '@andon/ecosystems';
 import type { Match } from '@andon/run';
 import { isOperators, type Layer } from './layer';
 import { overlay, type Library } from './library';
-import { packageKey } from './traits/dependencies';
-import { frameworksOf, type Traits } from './traits/traits';
 
 export interface Matched extends Omit<Match, 'workflow'> {
   library: Library;
@@ -38,7 +37,7 @@ export function matchLibraries({ layers }: Library, traits: Traits): Matched {
     .filter(({ files }) => files.size > 0)
     .map((layer) => ({ layer, ...judge(layer, found, traits.unread) }));
 
-  // An edited Go skill is still for Go.
+  // An edited skill is still for the same language.
   const pathsWhere = (applying: boolean): Set<string> =>
     new Set(
       judged.flatMap(({ layer, applies }) =>

@@ -1,8 +1,9 @@
+import { detectTraits } from '@andon/ecosystems';
 import { homeOf } from '@andon/home';
 import { describeProblems } from '@andon/settings';
 import { temporaryFolder, writeFiles } from '@andon/testing';
 import { join } from 'node:path';
-import { chooseWorkflow, detectTraits, layersOf, libraryOf, matchLibraries, NOTHING_STORED } from '../src';
+import { chooseWorkflow, layersOf, libraryOf, matchLibraries, NOTHING_STORED } from '../src';
 import { readFolders, resolveWorkflow } from '../src';
 
 export const markdown = (header, body = 'Our text.') => `---\n${header}\n---\n${body}\n`;

@@ -2,13 +2,6 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isWithin, type Mount } from './mount';
 
-/** Files in an installation folder that may hold a token. */
-export const SETTINGS_FILES = [
-  ...['etc/npmrc', 'lib/node_modules/npm/npmrc', 'pip.conf', '.condarc', 'condarc'],
-  ...['credentials', 'credentials.toml', 'config', 'config.toml'],
-  ...['conf/settings.xml', 'conf/settings-security.xml'],
-];
-
 /** Orders the mounts of host folders, and covers each private path wherever one of them would show it. */
 export function hostView(mounts: readonly Mount[], privatePaths: readonly string[]): Mount[] {
   const secrets = [...new Set(privatePaths.filter(existsSync).map((path) => realpathSync(path)))];

@@ -248,7 +248,7 @@ describe("the host's package settings", () => {
     const HOME = temporaryFolder();
     writeFiles(HOME, { '.cargo/config.toml': `token = ${SECRET}` });
     expect(() => create({ HOME })).toThrow(
-      /^Andon reads registry addresses from \S+config.toml, which is not valid. Mend it.$/,
+      /^Andon reads registry addresses from \S+config.toml, which is not valid. Fix it.$/,
     );
   });
 });

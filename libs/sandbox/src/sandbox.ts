@@ -1,3 +1,4 @@
+import { collect, envFor, readPackageSettings } from '@andon/ecosystems';
 import type { NetworkPolicy } from '@andon/egress';
 import { homeOf, packageRoot } from '@andon/home';
 import { type CommandLimits, type SandboxSettings, sandboxSettingsSchema } from '@andon/settings';
@@ -5,25 +6,27 @@ import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { launch } from './bubblewrap';
 import type { Command, CommandResult } from './command';
-import { hostView, SETTINGS_FILES } from './host-view';
+import { hostFiles } from './host-files';
+import { hostView } from './host-view';
 import { delegatedCgroup } from './limits/cgroup';
 import { DiskMeter } from './limits/disk-meter';
 import { withRoom } from './limits/host-disk';
 import { MB } from './limits/limit';
 import type { Bounds } from './limits/watchdog';
 import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE, writtenFolders } from './mount';
-import { OFFLINE_ENV } from './offline';
-import { readPackageSettings } from './package-settings';
 import { canSizeTmpfs, findBubblewrap } from './remedies';
 import { type Service, serviceArguments, STOPPING_MS } from './services';
+import { PROXY_PORT } from './setup-network/bridge';
 import { type HostNetwork, Passage, type SetupNetwork } from './setup-network/passage';
-import { placeholdersFor, secretsOf } from './setup-network/registries';
+import { PLACEHOLDER, placeholdersFor, secretsOf } from './setup-network/registries';
 import { etcMounts, programMounts, SYSTEM_PRIVATE } from './system';
-import { findToolchains, hostHome } from './toolchains';
+import { findToolchains } from './toolchains';
 
 const PROJECT_PATH = [
-  ...['.venv/bin', 'node_modules/.bin'].map((folder) => `${WORKSPACE}/${folder}`),
-  ...['.local/bin', 'go/bin', '.cargo/bin'].map((folder) => `${SANDBOX_HOME}/${folder}`),
+  ...collect(({ toolchain }) => toolchain?.path?.workspace)
+    .toReversed()
+    .map((folder) => `${WORKSPACE}/${folder}`),
+  ...['.local/bin', ...collect(({ toolchain }) => toolchain?.path?.home)].map((folder) => `${SANDBOX_HOME}/${folder}`),
 ];
 
 /** A global installation lies below Node's folder, which commands can read, and these cases hold their own answers. */
@@ -35,13 +38,7 @@ const FIXED_ENV = {
   LANG: 'C.UTF-8',
   TERM: 'dumb',
   CI: 'true',
-  COREPACK_ENABLE_AUTO_PIN: '0',
-  COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
-  PIP_DISABLE_PIP_VERSION_CHECK: '1',
-  POETRY_VIRTUALENVS_IN_PROJECT: 'true',
-  UV_LINK_MODE: 'copy',
-  npm_config_update_notifier: 'false',
-  pnpm_config_store_dir: `${SANDBOX_HOME}/.local/share/pnpm/store`,
+  ...envFor('always', SANDBOX_HOME),
 };
 
 export interface SandboxOptions {
@@ -83,11 +80,18 @@ export class Sandbox {
     this.limits = settings.limits;
     this.bwrap = findBubblewrap(hostEnv);
     const granted = settings.mounts.map((folder) => resolve(folder));
-    const tools = findToolchains(hostEnv, granted);
-    const packages = readPackageSettings(hostEnv, tools.prefixes);
+    const host = hostFiles(hostEnv);
+    const tools = findToolchains(host, granted);
+    const packages = readPackageSettings(host, {
+      home: SANDBOX_HOME,
+      installations: tools.prefixes,
+      proxyPort: PROXY_PORT,
+      tokenPlaceholder: PLACEHOLDER,
+    });
+    const privateFiles = collect(({ toolchain }) => toolchain?.privateFiles);
     const secrets = [
-      ...[hostHome(hostEnv), homeOf(hostEnv).root, EVAL_CASES, ...privatePaths, ...SYSTEM_PRIVATE],
-      ...tools.prefixes.flatMap((prefix) => SETTINGS_FILES.map((file) => join(prefix, file))),
+      ...[host.home, homeOf(hostEnv).root, EVAL_CASES, ...privatePaths, ...SYSTEM_PRIVATE],
+      ...tools.prefixes.flatMap((prefix) => privateFiles.map((file) => join(prefix, file))),
     ];
     const toolMounts = tools.mounts.filter((mount) => !isWithin(mount.at, WORKSPACE));
     this.view = hostView([...programMounts(), ...toolMounts, ...granted.map(readOnly)], secrets);
@@ -130,7 +134,7 @@ export class Sandbox {
   async run(command: Command, { mounts, env, network, services = [] }: Surroundings): Promise<CommandResult> {
     if (network && !(network instanceof Passage)) throw new Error('A network has to come from `withNetwork`.');
     const PATH = [...PROJECT_PATH, this.toolPath].join(':');
-    const variables = { ...FIXED_ENV, PATH, ...(network ? {} : OFFLINE_ENV), ...this.env, ...env };
+    const variables = { ...FIXED_ENV, PATH, ...(network ? {} : envFor('offline', SANDBOX_HOME)), ...this.env, ...env };
     const { serviceSeconds } = this.limits;
     const hasServices = services.length > 0;
     const all = this.arrange([...etcMounts(), ...(network?.mounts ?? []), ...mounts, ...(command.mounts ?? [])]);
@@ -158,7 +162,7 @@ export class Sandbox {
     );
   }
 
-  /** /tmp comes early, since a toolchain may lie below it. Tools such as rustup write beside their installation. */
+  /** /tmp comes early, since a toolchain may lie below it. Some tools write beside their installation. */
   private arrange(mounts: readonly Mount[]): Mount[] {
     const temporary = mounts.find((mount) => mount.at === '/tmp') ?? this.inMemory('/tmp');
     const view = this.view.map((mount) => (mount.kind === 'empty' ? this.inMemory(mount.at) : mount));

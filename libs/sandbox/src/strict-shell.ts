@@ -59,7 +59,7 @@ function isGivingUp(node: Node | undefined): boolean {
 const isQuery = (node: PipelineNode): boolean =>
   node.type === 'Pipeline' ? node.commands.every(isQuery) : isCondition(node) || TEXT_TOOLS.includes(nameOf(node));
 
-/** `[ -f x ] && run` and `grep -q x file && exit 1` are an `if` in fewer words. `npm test && exit 0` is a check. */
+/** `[ -f x ] && run` and `grep -q x file && exit 1` are an `if` in fewer words. `make test && exit 0` is a check. */
 function isBranch({ commands }: AndOr): boolean {
   const [left, last] = [commands.slice(0, -1), commands.at(-1)];
   if (left.every(isCondition) || isGivingUp(last)) return true;

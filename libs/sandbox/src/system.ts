@@ -1,3 +1,4 @@
+import { collect } from '@andon/ecosystems';
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { SANDBOX_UID } from './bubblewrap';
 import { type Mount, readOnly, SANDBOX_HOME } from './mount';
@@ -8,12 +9,12 @@ export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib6
 export const SYSTEM_PRIVATE = ['/usr/etc', '/usr/src', '/usr/local/etc', '/usr/local/src', '/usr/local/var'];
 
 // /etc is an allow list: only what programs need to load, and public certificates.
-const ETC = /^(alternatives|ld\.so\.cache|os-release|protocols|services|mime\.types|fonts|crypto-policies|java.*)$/;
+const ETC = /^(alternatives|ld\.so\.cache|os-release|protocols|services|mime\.types|fonts|crypto-policies)$/;
 const ETC_NESTED = [
   ...['ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'ca-certificates/extracted'],
-  ...['pki/ca-trust', 'pki/java', 'pki/tls/certs', 'pki/tls/cert.pem', 'pki/tls/openssl.cnf'],
-  ...['maven/m2.conf', 'maven/logging', 'm2.conf'],
+  ...['pki/ca-trust', 'pki/tls/certs', 'pki/tls/cert.pem', 'pki/tls/openssl.cnf'],
 ];
+const FOR_TOOLS = collect(({ toolchain }) => toolchain?.etc);
 
 /** The least that lets the system's programs run. */
 export function programMounts(): Mount[] {
@@ -23,7 +24,10 @@ export function programMounts(): Mount[] {
 }
 
 export function etcMounts(): Mount[] {
-  const names = [...readdirSync('/etc').filter((name) => ETC.test(name)), ...ETC_NESTED];
+  const present = readdirSync('/etc');
+  const expand = (name: string): string[] =>
+    name.endsWith('*') ? present.filter((found) => found.startsWith(name.slice(0, -1))) : [name];
+  const names = [...present.filter((name) => ETC.test(name)), ...ETC_NESTED, ...FOR_TOOLS.flatMap(expand)];
   const written = {
     passwd: `sandbox:x:${SANDBOX_UID}:${SANDBOX_UID}::${SANDBOX_HOME}:/bin/sh\n`,
     group: `sandbox:x:${SANDBOX_UID}:\n`,

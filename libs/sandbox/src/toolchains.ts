@@ -1,29 +1,21 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { collect, type Host } from '@andon/ecosystems';
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin, type Mount, readOnly } from './mount';
 import { SYSTEM_FOLDERS } from './system';
 
-const TOOLS = [
-  ...['git', 'make', 'cmake', 'ninja', 'just', 'gcc', 'clang', 'protoc', 'rg'],
-  ...['node', 'npm', 'npx', 'corepack', 'pnpm', 'pnpx', 'yarn', 'bun', 'deno'],
-  ...['python', 'python3', 'pip', 'pip3', 'pyenv', 'uv', 'uvx', 'poetry', 'pdm', 'hatch', 'tox', 'nox', 'ruff'],
-  ...['go', 'gofmt', 'golangci-lint', 'staticcheck', 'cargo', 'rustc', 'rustup'],
-  ...['java', 'javac', 'mvn', 'gradle', 'ruby', 'bundle'],
-];
+const TOOLCHAINS = collect(({ toolchain }) => toolchain);
+/** A project in any language may build with these. */
+const BUILD_TOOLS = ['git', 'make', 'cmake', 'ninja', 'just', 'gcc', 'clang', 'protoc', 'rg'];
+const TOOLS = [...BUILD_TOOLS, ...TOOLCHAINS.flatMap(({ programs }) => programs)];
 
 // The parts of an installation that hold programs. Settings and credentials lie beside them, and stay out.
 const PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share'];
-const MORE_PARTS: Record<string, string[]> = {
-  'bin/go': ['src', 'pkg', 'api', 'go.env', 'VERSION'],
-  'bin/java': ['conf', 'jre', 'jmods', 'release'],
-  'bin/mvn': ['boot', 'conf/logging'],
-  'bin/yarn': ['package.json'],
-  'conda-meta': ['ssl/cacert.pem', 'ssl/openssl.cnf', 'x86_64-conda-linux-gnu', 'aarch64-conda-linux-gnu'],
-  'pyvenv.cfg': ['pyvenv.cfg'],
-  shims: ['shims', 'versions', 'version', 'plugins', 'pyenv.d', 'rbenv.d'],
-};
-const VARIABLES = ['PYENV_ROOT', 'PYENV_VERSION', 'RUSTUP_TOOLCHAIN', 'JAVA_HOME'];
+const MORE_PARTS: [mark: string, parts: string[]][] = [
+  ['shims', ['shims', 'versions', 'version', 'plugins']],
+  ...TOOLCHAINS.flatMap(({ parts = {} }) => Object.entries(parts)),
+];
+const INTERPRETERS = TOOLCHAINS.flatMap(({ interpreters = {} }) => Object.entries(interpreters));
 
 export interface Toolchains {
   path: string[];
@@ -35,13 +27,9 @@ export interface Toolchains {
   versions: string[];
 }
 
-export function hostHome(hostEnv: NodeJS.ProcessEnv): string {
-  return resolve(hostEnv.HOME || homedir());
-}
-
 /** Follows the host's PATH. `granted` are the folders that the operator mounts, whose programs all count. */
-export function findToolchains(hostEnv: NodeJS.ProcessEnv, granted: readonly string[]): Toolchains {
-  const home = hostHome(hostEnv);
+export function findToolchains(host: Host, granted: readonly string[]): Toolchains {
+  const { home } = host;
   const shared = [home, join(home, '.local'), '/', '/opt'].filter(existsSync).flatMap((at) => [at, realpathSync(at)]);
   const isVisible = (path: string): boolean => [...SYSTEM_FOLDERS, ...granted].some((at) => isWithin(path, at));
   const found: Toolchains = { path: [], mounts: [], env: {}, prefixes: [], versions: [] };
@@ -52,23 +40,23 @@ export function findToolchains(hostEnv: NodeJS.ProcessEnv, granted: readonly str
   function addPrefix(prefix: string): void {
     if (found.prefixes.includes(prefix) || shared.includes(prefix)) return;
     found.prefixes.push(prefix);
-    const more = Object.entries(MORE_PARTS).flatMap(([mark, parts]) => (existsSync(join(prefix, mark)) ? parts : []));
+    const has = (mark: string): boolean => existsSync(join(prefix, mark));
+    const more = MORE_PARTS.flatMap(([mark, parts]) => (has(mark) ? parts : []));
     for (const part of [...PARTS, ...more]) expose(join(prefix, part));
-    // A tool that pipx or uv installed runs on an interpreter that lives elsewhere.
-    if (more.includes('pyvenv.cfg')) addProgram(join(prefix, 'bin/python'));
-    if (more.includes('shims')) found.versions.push(...['version', 'versions'].map((at) => stamp(join(prefix, at))));
+    for (const [mark, program] of INTERPRETERS) if (has(mark)) addProgram(join(prefix, program));
+    if (has('shims')) found.versions.push(...['version', 'versions'].map((at) => stamp(join(prefix, at))));
   }
 
   function addProgram(program: string): void {
     if (!existsSync(program)) return;
     const real = realpathSync(program);
     found.versions.push(stamp(real));
-    const npmPackage = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(real)?.[0];
+    const ownPackage = TOOLCHAINS.map((toolchain) => toolchain.packageOf?.(real)).find(Boolean);
     const prefix = installationOf(dirname(real));
-    if (npmPackage) expose(npmPackage);
+    if (ownPackage) expose(ownPackage);
     else if (prefix && !shared.includes(prefix)) addPrefix(prefix);
     else expose(real);
-    // Links often lead through a name such as /opt/node/current, which has to exist too.
+    // Links often lead through a name such as /opt/tool/current, which has to exist too.
     for (let hop = program; lstatSync(hop).isSymbolicLink();) {
       hop = resolve(realpathSync(dirname(hop)), readlinkSync(hop));
       if (!existsSync(hop)) break;
@@ -78,10 +66,10 @@ export function findToolchains(hostEnv: NodeJS.ProcessEnv, granted: readonly str
     }
   }
 
-  for (const folder of searchPath(hostEnv)) {
+  for (const folder of searchPath(host)) {
     const programs = TOOLS.map((tool) => join(folder, tool)).filter((at) => statOf(at)?.isFile());
     const prefix = installationOf(folder);
-    if (!isVisible(folder) && (programs.length === 0 || isUnusable(folder))) continue;
+    if (!isVisible(folder) && (programs.length === 0 || isUnusable(folder, host))) continue;
     found.path.push(folder);
     programs.forEach(addProgram);
     if (prefix && !shared.includes(prefix)) addPrefix(prefix);
@@ -92,20 +80,21 @@ export function findToolchains(hostEnv: NodeJS.ProcessEnv, granted: readonly str
     }
   }
 
-  if (hostEnv.JAVA_HOME && existsSync(join(hostEnv.JAVA_HOME, 'bin/java'))) addPrefix(resolve(hostEnv.JAVA_HOME));
-  const rustup = resolve(hostEnv.RUSTUP_HOME || join(home, '.rustup'));
-  if (existsSync(join(rustup, 'toolchains'))) {
-    const compilers = readdirSync(join(rustup, 'toolchains')).map((name) => `toolchains/${name}/bin/rustc`);
-    found.versions.push(...['settings.toml', ...compilers].map((part) => stamp(join(rustup, part))));
-    for (const part of ['toolchains', 'settings.toml']) expose(join(rustup, part));
-    found.env.RUSTUP_HOME = rustup;
+  const others = TOOLCHAINS.flatMap((toolchain) => toolchain.find?.(host) ?? []);
+  others.flatMap(({ installations = [] }) => installations).forEach(addPrefix);
+  for (const { shown = [], versionFiles = [], env } of others) {
+    shown.forEach(expose);
+    found.versions.push(...versionFiles.map(stamp));
+    Object.assign(found.env, env);
   }
-  for (const name of VARIABLES) if (hostEnv[name]) found.env[name] = hostEnv[name];
+  for (const name of TOOLCHAINS.flatMap(({ variables = [] }) => variables)) {
+    if (host.env[name]) found.env[name] = host.env[name];
+  }
   return found;
 }
 
-function searchPath(hostEnv: NodeJS.ProcessEnv): string[] {
-  const folders = [...(hostEnv.PATH ?? '').split(':'), dirname(process.execPath), '/usr/bin', '/bin'];
+function searchPath({ env }: Host): string[] {
+  const folders = [...(env.PATH ?? '').split(':'), dirname(process.execPath), '/usr/bin', '/bin'];
   return [...new Set(folders.filter(isAbsolute).map((folder) => resolve(folder)))].filter(existsSync);
 }
 
@@ -114,9 +103,8 @@ function installationOf(folder: string): string | undefined {
 }
 
 /** Another project's dependencies, or shims whose version manager cannot work without the host's home. */
-function isUnusable(folder: string): boolean {
-  if (folder.endsWith('/node_modules/.bin') || existsSync(join(folder, '../pyvenv.cfg'))) return true;
-  if (existsSync(join(folder, 'volta-shim'))) return true;
+function isUnusable(folder: string, host: Host): boolean {
+  if (TOOLCHAINS.some((toolchain) => toolchain.isUnusable?.(folder, host))) return true;
   return basename(folder) === 'shims' && !existsSync(join(folder, '../versions'));
 }
 

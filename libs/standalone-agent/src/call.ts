@@ -1,4 +1,4 @@
-import { detectCommands } from '@andon/detect';
+import { detectCommands } from '@andon/ecosystems';
 import { isHidden, pathKindOf, testPathTest } from '@andon/guards';
 import type { Refusal } from '@andon/home';
 import { withIntake } from '@andon/host/repository';

@@ -1,6 +1,7 @@
 import { type Choice, chooseExecutor, assignExecutor, withModel } from '@andon/agent/executors';
+import { detectTraits, type Repository } from '@andon/ecosystems';
 import { Refusal } from '@andon/home';
-import { detectTraits, findAgent, type Library, matchLibraries, type StaffedAgent, type Tree } from '@andon/library';
+import { findAgent, type Library, matchLibraries, type StaffedAgent } from '@andon/library';
 import type { Config } from '@andon/settings';
 import { grantTools, type Role } from '@andon/workflow';
 import { AGENT_EXIT, badArguments } from './exit-codes';
@@ -31,7 +32,10 @@ export function chooseAgent(library: Library, role: Role, name?: string): Staffe
 }
 
 /** The agent that a run on this repository would get, with its executor and its model's full name. */
-export async function resolveAgent(choice: AgentChoice, tree: Tree): Promise<StaffedAgent & { executor: string }> {
+export async function resolveAgent(
+  choice: AgentChoice,
+  tree: Repository,
+): Promise<StaffedAgent & { executor: string }> {
   const { config, env, role, options, note } = choice;
   const found = chooseAgent(matchLibraries(choice.library, await detectTraits(tree)).library, role, options.agent);
   const override = options.executor && { executor: options.executor, prefers: undefined };

@@ -1,5 +1,5 @@
 import type { Diff, DiffFile } from '@andon/git';
-import { describeLockfileChange, isLockfile } from '@andon/lockfiles';
+import { describeLockfileChange, isLockfile } from '@andon/ecosystems';
 import type { Change, Source } from '@andon/run';
 import type { Workspaces } from '@andon/workspace';
 import type { Section } from './prompt';

@@ -1,3 +1,4 @@
+import { isInstallFolder } from '@andon/ecosystems';
 import { removeFolder } from '@andon/cache';
 import { filesOf, joinNul, NO_SETTINGS, type Revision } from '@andon/git';
 import {
@@ -118,7 +119,7 @@ export class Bench {
   async removeHidden(): Promise<void> {
     const { hide } = this.request;
     if (!hide) return;
-    const found = await scan(this.workspace.written, (path) => /(^|\/)(node_modules|site-packages)$/.test(path));
+    const found = await scan(this.workspace.written, isInstallFolder);
     const hidden = [...found].flatMap(([path, { stat }]) => (stat.isFile() && hide(path) ? path : []));
     await this.own('xargs -0r rm -f --', { stdin: joinNul(hidden) });
   }

@@ -1,5 +1,5 @@
 import { isFile, prefixesOf, type Tree } from '@andon/git';
-import { isLockfile } from '@andon/lockfiles';
+import { isLockfile } from '@andon/ecosystems';
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Bench, BenchRequest } from './bench';

@@ -1,3 +1,4 @@
+import { isInstallFolder } from '@andon/ecosystems';
 import type { BigIntStats } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -17,7 +18,7 @@ export async function findMoved({ bench, edits, ground, head }: Stage, deleted: 
     if (stat) gone.set(signatureOf(stat), { count: (gone.get(signatureOf(stat))?.count ?? 0) + 1, found: [] });
   }
   const tracked = await head.tree();
-  for (const [path, { stat }] of await scan(bench.workspace.written, (path) => /(^|\/)node_modules$/.test(path))) {
+  for (const [path, { stat }] of await scan(bench.workspace.written, isInstallFolder)) {
     if (stat.isFile() && !tracked.has(path)) gone.get(signatureOf(stat))?.found.push(path);
   }
   // More than went away means that a build copied them with their times.

@@ -1,5 +1,5 @@
 import { testPathTest } from '@andon/guards';
-import { isLockfile, manifestOf } from '@andon/lockfiles';
+import { isLockfile, manifestOf } from '@andon/ecosystems';
 import { conflictedPaths, currentPlan, mergesOf, type Change, type Run } from '@andon/run';
 import { posix } from 'node:path';
 

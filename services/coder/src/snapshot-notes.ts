@@ -1,7 +1,6 @@
+import { isCache } from '@andon/ecosystems';
 import { listPaths, type PathTest } from '@andon/guards';
 import type { Snapshot } from '@andon/workspace';
-
-const CACHE = /(^|\/)(__pycache__|\.[^/]+)$/;
 
 /** What the gate, the next attempt and people should know of a commit. `mayBeMeant` tells work from a build's output. */
 export function notesOn({ forced, ignored, output, lockfiles }: Snapshot, mayBeMeant: PathTest): string[] {
@@ -9,7 +8,7 @@ export function notesOn({ forced, ignored, output, lockfiles }: Snapshot, mayBeM
     ['These files are committed although git ignores them', forced],
     [
       'A command wrote these, which git ignores or which look like output, so they are not in the change',
-      [...ignored, ...output.filter((path) => !CACHE.test(path))].filter((path) => mayBeMeant(path)),
+      [...ignored, ...output.filter((path) => !isCache(path))].filter((path) => mayBeMeant(path)),
       'To commit a file there, a writer uses a file tool, or names it in `files`. It has to be a test or in the plan.',
     ],
     [

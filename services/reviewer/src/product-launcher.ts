@@ -1,5 +1,5 @@
 import { type AppStart, DrivenProduct, type Exec, type Product, WebProduct } from '@andon/browser';
-import { detectApp } from '@andon/detect';
+import { detectApp } from '@andon/ecosystems';
 import type { Diff } from '@andon/git';
 import type { Change } from '@andon/run';
 import { Secrets } from '@andon/secrets';

@@ -1,4 +1,4 @@
-import { detectCommands, detectUiPaths } from '@andon/detect';
+import { detectCommands, detectUiPaths } from '@andon/ecosystems';
 import { checkVerifyCommands } from '@andon/guards';
 import type { Commands, Reason, Run } from '@andon/run';
 import { commandLine } from '@andon/settings';

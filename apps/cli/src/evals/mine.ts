@@ -1,4 +1,4 @@
-import { detectCommands } from '@andon/detect';
+import { detectCommands } from '@andon/ecosystems';
 import { pastFixes, proveTests, within, writeCase, type PastFix } from '@andon/evals';
 import { openRepository, RepositoryError } from '@andon/git';
 import { testPathTest } from '@andon/guards';

@@ -1,11 +1,10 @@
-import { configuresRunner } from '@andon/detect';
+import { configuresRunner, countPassed, hasTestsAmongCode, verbosely } from '@andon/ecosystems';
 import { testPathTest } from '@andon/guards';
 import { matcherOf, type Change } from '@andon/run';
 import { strictShell } from '@andon/sandbox';
 import { ChangeBreaksSetupError, type Environment, type Workspace, type Workspaces } from '@andon/workspace';
 import type { Files } from '../cases/case-file';
 import type { HiddenTests } from '../cases/load-case';
-import { countPassed } from './passed-tests';
 import type { Verdict } from './verdicts';
 
 const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
@@ -14,9 +13,6 @@ const QUOTED_CHARACTERS = 1500;
 const NOT_RUN = [125, 126, 127];
 
 const isTaskFile = matcherOf(['**/{Makefile,justfile}']);
-
-/** Rust's test modules, documentation tests and Vitest's tests in source. */
-const TESTS_AMONG_CODE = /#\[[\w:]*test\b|^\s*>>> |^\s*\/\/[/!] ```|import\.meta\.vitest/m;
 
 export interface TestRun {
   /** Why the commands do not count as passed. */
@@ -88,8 +84,7 @@ export class TestBench {
     let passed = 0;
     for (const command of commands) {
       const { exitCode, stdout, stderr, timedOut } = await workspace.exec({
-        // Go names the tests that pass only when asked.
-        argv: strictShell(`export GOFLAGS="$GOFLAGS -v"; ${command}`),
+        argv: strictShell(verbosely(command)),
         timeoutMs: this.environment.timeoutMs,
         maxOutputBytes: MAX_OUTPUT_BYTES,
         signal: this.signal,
@@ -130,6 +125,6 @@ export async function proveTests(
   const after = await bench.runOnBase(commands, { ...solution, ...files });
   if (after.failure) return { refusal: `The tests fail with the fix: ${after.failure}` };
   // Another right fix would not bring the tests that this one keeps among its code.
-  if (Object.values(solution).some((text) => TESTS_AMONG_CODE.test(text))) return least;
+  if (Object.values(solution).some(hasTestsAmongCode)) return least;
   return { passing: after.passed || undefined };
 }

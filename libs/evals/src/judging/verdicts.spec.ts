@@ -1,4 +1,4 @@
-import { countPassed } from './passed-tests';
+import { countPassed } from '@andon/ecosystems';
 import { judgeDefect, judgeEnding, judgeTwin, redBase } from './verdicts';
 
 const PLANTED = [{ file: 'src/a.ts', from: 10, to: 11 }];

@@ -1,14 +1,37 @@
+import { collect, ECOSYSTEMS, registriesIn, registryRoot, registryUrl } from '@andon/ecosystems';
 import { matches, endpointOf } from '@andon/egress';
-import { registryUrl, tokenProblem } from '@andon/sandbox';
+import { tokenProblem } from '@andon/sandbox';
 import type { Config } from '@andon/settings';
 import { execaSync } from 'execa';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Finding } from './findings';
-import { projectRegistries } from './project-registries';
 
-/** Many projects spell out the registry that npm uses anyway. */
+/** Many projects spell out the registry that their package manager uses anyway. */
 function usualHosts(): string[] {
-  const { stdout } = execaSync('npm', ['config', 'get', 'registry'], { cwd: '/', reject: false });
-  return URL.canParse(stdout) ? [new URL(stdout).hostname] : [];
+  return ECOSYSTEMS.flatMap(({ registries }) => {
+    if (!registries?.defaultCommand) return [];
+    const [program, ...words] = registries.defaultCommand;
+    return URL.parse(execaSync(program, words, { cwd: '/', reject: false }).stdout)?.hostname ?? [];
+  });
+}
+
+/** The registries that the package managers' files in a folder name, and the files that could not be read. */
+function projectRegistries(folder: string): { registries: { file: string; url: string }[]; unreadable: string[] } {
+  const files = [...readdirSync(folder), ...collect(({ registries }) => registries?.nestedFiles)];
+  const unreadable: string[] = [];
+  const registries = files
+    .filter((file) => existsSync(join(folder, file)))
+    .flatMap((file) => {
+      try {
+        return registriesIn(file, () => readFileSync(join(folder, file), 'utf8')).map((url) => ({ file, url }));
+      } catch {
+        // A parser's message quotes the file, which may hold a token.
+        unreadable.push(file);
+        return [];
+      }
+    });
+  return { registries, unreadable };
 }
 
 /** Compares the registries that the project in `folder` names with those in config.yaml. Silent when there are none. */
@@ -18,7 +41,7 @@ export function registryFindings({ sandbox }: Config, env: NodeJS.ProcessEnv, fo
   const folderOf = (url: string): string => registryUrl(url).href.replace(/\/?$/, '/');
   const isKnown = (url: string): boolean =>
     [...usual, ...sandbox.setupHosts].some((pattern) => matches(pattern, endpointOf(registryUrl(url)))) ||
-    sandbox.registries.some((known) => folderOf(url).startsWith(folderOf(known.url.replace(/\/simple\/?$/, ''))));
+    sandbox.registries.some((known) => folderOf(url).startsWith(folderOf(registryRoot(known.url))));
   const missing = new Map(registries.filter(({ url }) => !isKnown(url)).map(({ url, file }) => [url, file]));
 
   const problems = [

@@ -1,4 +1,4 @@
-import { detectCommands, renderProjectFile, type Detected } from '@andon/detect';
+import { detectCommands, renderProjectFile, type Detected } from '@andon/ecosystems';
 import { codeOf, messageOf, Refusal } from '@andon/home';
 import { misnamed } from '@andon/library';
 import { execa } from 'execa';

@@ -1,12 +1,12 @@
 import { isLoopback, type Endpoint } from '@andon/egress';
 
-/** Fixed, because Maven's settings name it, and those are cached. */
+/** Fixed, because package managers' settings name it, and those are cached. */
 export const PROXY_PORT = 31280;
 export const NETWORK_FOLDER = '/sandbox/network';
 export const SOCKET_NAME = 'proxy.sock';
 
 // Runs in the sandbox and decides nothing: all that it does is lead ports of the private loopback to the proxy's socket.
-// Go and others never use a proxy for loopback, so an allowed loopback place also gets its own port.
+// Some tools never use a proxy for loopback, so an allowed loopback place also gets its own port.
 export const BRIDGE = `
 const net = require('node:net');
 const serve = (port, place) => new Promise((resolve, reject) => {

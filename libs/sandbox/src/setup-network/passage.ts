@@ -1,3 +1,4 @@
+import { collect, registryUrl } from '@andon/ecosystems';
 import { EgressProxy, type NetworkPolicy, endpointOf, type Upstream } from '@andon/egress';
 import type { Registry } from '@andon/settings';
 import { existsSync } from 'node:fs';
@@ -6,18 +7,11 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import type { Mount } from '../mount';
 import { BRIDGE, bridgeArguments, NETWORK_FOLDER, PROXY_PORT, SOCKET_NAME } from './bridge';
-import { BUNDLE_VARIABLES, JAVA_STORE_PASSWORD, javaTrustStore, trustedCertificates } from './certificates';
-import { credentialsFor, registryUrl } from './registries';
+import { BUNDLE_VARIABLES, trustedCertificates } from './certificates';
+import { credentialsFor } from './registries';
 
 const PROXY_SETTINGS = ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'];
-const PROXY_VARIABLES = [
-  'http_proxy',
-  'https_proxy',
-  'HTTP_PROXY',
-  'HTTPS_PROXY',
-  'YARN_HTTP_PROXY',
-  'YARN_HTTPS_PROXY',
-];
+const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'];
 /** A socket's whole path may have 107 bytes. */
 const MAX_PARENT_BYTES = 70;
 
@@ -43,8 +37,9 @@ export class Passage implements SetupNetwork {
   readonly hostsUsed: string[];
   readonly refusals: string[];
   readonly mounts: Mount[];
-  private readonly env: Record<string, string> = { NODE_USE_ENV_PROXY: '1' };
-  private readonly javaOptions = ['-Dhttp.nonProxyHosts=', '-Daether.connector.http.useSystemProperties=true'];
+  private readonly env: Record<string, string> = {};
+  /** Added to the end of the command's own variables. */
+  private readonly options: Record<string, string> = {};
 
   private constructor(
     private readonly proxy: EgressProxy,
@@ -55,9 +50,6 @@ export class Passage implements SetupNetwork {
     ({ hostsUsed: this.hostsUsed, refusals: this.refusals } = proxy);
     this.mounts = [{ kind: 'read', from: folder, at: NETWORK_FOLDER }];
     for (const name of PROXY_VARIABLES) this.env[name] = `http://127.0.0.1:${PROXY_PORT}`;
-    for (const scheme of ['http', 'https']) {
-      this.javaOptions.push(`-D${scheme}.proxyHost=127.0.0.1`, `-D${scheme}.proxyPort=${PROXY_PORT}`);
-    }
   }
 
   static async open(policy: NetworkPolicy, host: HostNetwork): Promise<Passage> {
@@ -80,7 +72,7 @@ export class Passage implements SetupNetwork {
       const passage = new Passage(proxy, folder, bridgeArguments(named.map(endpointOf)));
       await writeFile(join(folder, 'bridge.cjs'), BRIDGE);
       for (const [name, from] of certificates) passage.show(name, from);
-      if (proxy.authority) await passage.trust([...trusted(), proxy.authority]);
+      await passage.configure(proxy.authority ? [...trusted(), proxy.authority] : undefined);
       return passage;
     } catch (error) {
       await Promise.all([proxy?.close(), rm(folder, { recursive: true })]);
@@ -90,8 +82,10 @@ export class Passage implements SetupNetwork {
 
   /** The command's variables, with those that lead it to the proxy. */
   over(env: Record<string, string>): Record<string, string> {
-    const java = (name: string): string => [env[name] ?? '', ...this.javaOptions].join(' ').trim();
-    return { ...env, ...this.env, MAVEN_OPTS: java('MAVEN_OPTS'), GRADLE_OPTS: java('GRADLE_OPTS') };
+    const extended = Object.entries(this.options).map(
+      ([name, more]) => [name, `${env[name] ?? ''} ${more}`.trim()] as const,
+    );
+    return { ...env, ...this.env, ...Object.fromEntries(extended) };
   }
 
   async close(): Promise<void> {
@@ -104,12 +98,18 @@ export class Passage implements SetupNetwork {
     this.mounts.push({ kind: 'read', from, at: this.env[name] });
   }
 
-  private async trust(certificates: readonly string[]): Promise<void> {
-    await writeFile(join(this.folder, 'trusted.pem'), `${certificates.join('\n')}\n`);
-    await writeFile(join(this.folder, 'trusted.jks'), javaTrustStore(certificates));
-    for (const name of BUNDLE_VARIABLES) this.env[name] = `${NETWORK_FOLDER}/trusted.pem`;
-    const store = '-Djavax.net.ssl.trustStore';
-    this.javaOptions.push(`${store}=${NETWORK_FOLDER}/trusted.jks`, `${store}Password=${JAVA_STORE_PASSWORD}`);
+  /** `certificates` are set where the proxy has an authority of its own. */
+  private async configure(certificates: readonly string[] | undefined): Promise<void> {
+    if (certificates) {
+      await writeFile(join(this.folder, 'trusted.pem'), `${certificates.join('\n')}\n`);
+      for (const name of BUNDLE_VARIABLES) this.env[name] = `${NETWORK_FOLDER}/trusted.pem`;
+    }
+    const proxy = { port: PROXY_PORT, folder: NETWORK_FOLDER, certificates };
+    for (const { env, options, files = {} } of collect(({ registries }) => registries?.useProxy?.(proxy))) {
+      Object.assign(this.env, env);
+      Object.assign(this.options, options);
+      for (const [name, bytes] of Object.entries(files)) await writeFile(join(this.folder, name), bytes);
+    }
   }
 }
 

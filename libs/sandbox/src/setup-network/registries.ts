@@ -1,13 +1,12 @@
+import { registryUrl, takesBareToken } from '@andon/ecosystems';
 import type { Credential } from '@andon/egress';
 import type { Registry } from '@andon/settings';
 import { SandboxUnavailableError } from '../command';
 
-/** A project's `.npmrc` often names the token's variable, and Yarn and pnpm give up on the file where that is unset. */
+/** A project's settings often name the token's variable, and some package managers give up where that is unset. */
 export const PLACEHOLDER = 'added-outside-the-sandbox';
 /** A shorter text would be found in any large tree. */
 const SHORTEST_SECRET = 12;
-
-export const registryUrl = (url: string): URL => new URL(url.replace(/^sparse\+/, ''));
 
 export function placeholdersFor(registries: readonly Registry[]): Record<string, string> {
   return Object.fromEntries(registries.flatMap(({ tokenEnv }) => (tokenEnv ? [[tokenEnv, PLACEHOLDER]] : [])));
@@ -49,6 +48,5 @@ function tokenOf({ tokenEnv }: Registry, hostEnv: NodeJS.ProcessEnv): string | u
 
 function headerOf({ url, username }: Registry, token: string): string {
   if (username) return `Basic ${Buffer.from(`${username}:${token}`).toString('base64')}`;
-  // Cargo's protocol sends the token as it is.
-  return url.startsWith('sparse+') ? token : `Bearer ${token}`;
+  return takesBareToken(url) ? token : `Bearer ${token}`;
 }

@@ -1,20 +1,13 @@
-import { posix } from 'node:path';
+import { anyName, collect } from '@andon/ecosystems';
 import { Bench, type BenchRequest } from '../bench';
-import { FIND_TOOLS } from './find-tools';
 
 const QUERY_TIMEOUT_MS = 60_000;
 
-// Each asks for one small, well-known package. Maven needs none, as its setup always downloads plugins.
-const QUERIES: [manifest: RegExp, query: string][] = [
-  [/^(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-.*\.yaml|yarn\.lock)$/, 'npm view ms name'],
-  [/^(package\.json|yarn\.lock)$/, '[ -e yarn.lock ] && { yarn npm info ms --fields name || yarn info ms name; }'],
-  [
-    /^(pyproject\.toml|setup\.(py|cfg)|.*\.txt|(uv|poetry)\.lock)$/,
-    'python3 -m pip download --no-deps --no-cache-dir --dest /tmp six',
-  ],
-  [/^go\.(mod|sum)$/, 'cd /tmp && GOMODCACHE=/tmp/modules go mod download rsc.io/quote@latest'],
-  [/^Cargo\.(toml|lock)$/, 'cd /tmp && cargo new --quiet query && cd query && cargo add cfg-if && cargo fetch'],
-];
+/** Finds a tool that setup put in a folder of its own. */
+export const FIND_TOOLS = [
+  'for folder in ~/.[!.]*/bin ~/*/bin; do PATH="$PATH:$folder"; done',
+  ...collect(({ setup }) => setup?.findTools),
+].join('\n');
 
 /**
  * The hosts that a change's dependencies may come from: those that the base's setup used, and those to which the
@@ -25,7 +18,9 @@ export async function allowedHosts(
   manifests: readonly string[],
 ): Promise<string[]> {
   const { ground, prepared } = request;
-  const queries = QUERIES.filter(([manifest]) => manifests.some((path) => manifest.test(posix.basename(path))));
+  const queries = collect(({ setup }) => setup?.probes).filter(([name]) =>
+    manifests.some((path) => anyName([name]).test(path)),
+  );
   const argv = ['sh', '-c', [FIND_TOOLS, ...queries.map(([, query]) => `(${query}) &`), 'wait'].join('\n')];
   const bench = await Bench.create({ ...request, head: ground.base, hide: undefined });
   try {

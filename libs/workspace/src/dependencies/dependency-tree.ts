@@ -1,16 +1,10 @@
+import { declaresOrLocks, isSampleData, manifestKindOf } from '@andon/ecosystems';
 import { digest } from '@andon/cache';
 import { compareTrees, FOLDER_MODE, isFile, LINK_MODE, prefixesOf, type Revision, textOf, type Tree } from '@andon/git';
-import { posix } from 'node:path';
-import { declaresOrLocks, kindOf } from './declarations';
-
-/** Manifests there are samples, and may be broken on purpose. */
-export const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|node_modules)\//;
-/** Cargo and Python's build back ends refuse a package without these. */
-const LANDMARK = /(^|\/)((lib|main)\.rs|__init__\.py|(README|LICEN[CS]E)[^/]*)$/;
 
 /**
  * The base with a change's dependencies and none of its code. This is all of a change that a command with network
- * ever sees, apart from Go's source, which `go` reads and does not run.
+ * ever sees, apart from source that a lock command reads and does not run.
  */
 export interface DependencyTree {
   /** What differs from the base. A file without text is deleted. */
@@ -36,11 +30,11 @@ export async function dependencyTreeOf(base: Revision, head: Revision): Promise<
     tree.set(path, (isWhole && after.get(path)) || { mode: '100644', object: digest(text) });
   };
 
-  for (const path of touched.filter((path) => !SAMPLES.test(path) && declaresOrLocks(path))) {
+  for (const path of touched.filter((path) => !isSampleData(path) && declaresOrLocks(path))) {
     const [old, text] = [await textOf(base, path), await textOf(head, path)];
     try {
-      const merge = kindOf(path)?.merge;
-      const merged = merge && text !== undefined ? merge(old, text) : text;
+      const declarations = manifestKindOf(path)?.declarations;
+      const merged = declarations && text !== undefined ? declarations.merge(old, text) : text;
       if (merged !== old) put(path, merged, merged === text);
     } catch (error) {
       problems.push(`${path} cannot be read: ${(error as Error).message}`);
@@ -48,15 +42,18 @@ export async function dependencyTreeOf(base: Revision, head: Revision): Promise<
   }
 
   const added = touched.filter((path) => !before.has(path) && !files.has(path));
-  for (const [manifest, text = ''] of [...files].filter(([path]) => /(Cargo|pyproject)\.toml$/.test(path))) {
+  for (const [manifest, text = ''] of [...files]) {
     const folder = manifest.slice(0, manifest.lastIndexOf('/') + 1);
-    const isTarget = (path: string): boolean =>
-      path.endsWith('.rs') &&
-      [`"${posix.basename(path, '.rs')}"`, `"${path.slice(folder.length)}"`].some((name) => text.includes(name));
-    const isNeeded = (path: string): boolean => isTarget(path) || (!before.has(manifest) && LANDMARK.test(path));
-    for (const path of added) if (path.startsWith(folder) && isNeeded(path)) put(path, '', false);
+    const declarations = manifestKindOf(manifest)?.declarations;
+    const isNeeded = (path: string): boolean | undefined =>
+      path.startsWith(folder) &&
+      declarations?.needs?.(path.slice(folder.length), { text, isNew: !before.has(manifest) });
+    for (const path of added.filter(isNeeded)) put(path, '', false);
   }
-  const essences = [...files].map(([path, text]) => [path, text && (kindOf(path)?.essence?.(text) ?? text)]);
+  const essences = [...files].map(([path, text]) => [
+    path,
+    text && (manifestKindOf(path)?.declarations.essence?.(text) ?? text),
+  ]);
   return { files, tree, problems, key: digest(essences) };
 }
 

@@ -1,13 +1,20 @@
-import { compareTrees, filesOf, isFile, type Revision, type Tree, type TreeEntry } from '@andon/git';
-import { isLockfile, manifestOf } from '@andon/lockfiles';
+import { declarationsIn, isLockable, isLockfile, isSampleData, lockfileFollows, manifestOf } from '@andon/ecosystems';
+import {
+  compareTrees,
+  filesOf,
+  isFile,
+  prefixesOf,
+  type Revision,
+  textOf,
+  type Tree,
+  type TreeEntry,
+} from '@andon/git';
 import type { CommandEntry } from '@andon/settings';
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { LockfileReview, LockfileRules } from '../contract';
 import type { Draft } from '../draft';
-import { SAMPLES } from './dependency-tree';
 import { lockfileOf, upgradeJobs } from './lock-jobs';
-import { LOCKERS } from './lockers';
-import { declaresAnew } from './other-lockfiles';
 import { dueJobs } from './relock';
 
 export interface ReviewRequest {
@@ -18,8 +25,6 @@ export interface ReviewRequest {
   upgrade: readonly string[];
   rules: LockfileRules | undefined;
 }
-
-const isLockable = (path: string): boolean => LOCKERS.some(({ lockfile }) => lockfile === posix.basename(path));
 
 /**
  * Sorts out what a writer did to lockfiles. One that Andon is about to lock is put back first, so that nothing of the
@@ -35,7 +40,7 @@ export async function reviewLockfiles(
   const { altered, addedOrRemoved } = compareTrees(original, after);
   const changed = [...altered, ...addedOrRemoved];
   const differs = (path: string, tree: Tree): boolean => tree.get(path)?.object !== after.get(path)?.object;
-  const isData = (path: string): boolean => SAMPLES.test(path) || (rules.isTest(path) && !original.has(path));
+  const isData = (path: string): boolean => isSampleData(path) || (rules.isTest(path) && !original.has(path));
   const removed = new Set(changed.filter((path) => !after.has(path)).map((path) => original.get(path)?.object));
   const isMoved = (path: string): boolean => !original.has(path) && removed.has(after.get(path)?.object);
   const lockfiles = changed.filter(
@@ -65,7 +70,7 @@ export async function reviewLockfiles(
     }
   }
   draft = await (await draft.withEntries(restored)).with(emptied);
-  // Go makes a go.sum wherever one is needed.
+  // Some tools make a lockfile wherever one is needed.
   return { draft, review: { ...review, leftOut: review.leftOut.filter((path) => !locked.has(path)) } };
 }
 
@@ -75,4 +80,21 @@ function mayGo(path: string, original: Tree, after: Tree, { planned }: LockfileR
   const hasAnother = (): boolean =>
     filesOf(after).some((other) => manifestOf(other) === manifest && original.has(other));
   return !after.has(manifest) || (planned.includes(path) && hasAnother());
+}
+
+/** For a lockfile that Andon cannot write: whether the manifests that belong to it declare other dependencies. */
+async function declaresAnew(lockfile: string, base: Revision, head: Revision): Promise<boolean> {
+  const tree = await head.tree();
+  const { altered, addedOrRemoved } = compareTrees(await base.tree(), tree);
+  const nearestTo = (path: string): string | undefined =>
+    ['.', ...prefixesOf(path).slice(0, -1)]
+      .map((folder) => posix.join(folder, posix.basename(lockfile)))
+      .findLast((candidate) => tree.has(candidate));
+  for (const path of [...altered, ...addedOrRemoved]) {
+    if (!lockfileFollows(lockfile, path) || isSampleData(path) || nearestTo(path) !== lockfile) continue;
+    const [before, after] = [await textOf(base, path), await textOf(head, path)];
+    const isMember = path !== manifestOf(lockfile);
+    if (!isDeepStrictEqual(declarationsIn(path, before, isMember), declarationsIn(path, after, isMember))) return true;
+  }
+  return false;
 }

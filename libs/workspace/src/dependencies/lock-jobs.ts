@@ -1,13 +1,15 @@
+import { entryPattern, isLockable, isSampleData, LOCK_TOOLS, type LockTool, manifestKindOf } from '@andon/ecosystems';
 import { filesOf, prefixesOf, type Revision, textOf, type Tree } from '@andon/git';
 import { commandLine, type CommandEntry } from '@andon/settings';
 import { posix } from 'node:path';
-import { kindOf } from './declarations';
-import { isPlain, SAMPLES } from './dependency-tree';
-import { entryPattern, type Locker, LOCKERS, PACKAGE_NAME } from './lockers';
+import { isPlain } from './dependency-tree';
+
+/** Names reach a shell and a tool's options, so nothing else passes. */
+const PACKAGE_NAME = /^[@\w][\w@./~-]{0,213}$/;
 
 /** One lock command, in the folder of its lockfile. */
 export interface LockJob {
-  locker: Locker;
+  locker: LockTool;
   folder: string;
   upgrade: string[];
 }
@@ -18,11 +20,14 @@ export const lockfileOf = ({ folder, locker }: Pick<LockJob, 'folder' | 'locker'
 /** A manifest belongs to the nearest lockfile above it, which in a workspace is the root's. */
 export function jobsFor(manifests: readonly string[], tree: Tree, setup: readonly CommandEntry[]): LockJob[] {
   const jobs = new Map<string, LockJob>();
-  for (const manifest of manifests.filter((path) => !/(\.txt|go\.work)$/.test(path))) {
-    const ecosystem = kindOf(manifest)?.ecosystem;
-    const folders = ['.', ...prefixesOf(manifest).slice(0, -1)].toReversed();
-    for (const folder of ecosystem === 'go' ? folders.slice(0, 1) : folders) {
-      const locker = lockersIn(folder, tree, setup).find((candidate) => candidate.ecosystem === ecosystem);
+  for (const manifest of manifests) {
+    const kind = manifestKindOf(manifest);
+    if (!kind || kind.declarations.isUnlocked) continue;
+    for (const folder of ['.', ...prefixesOf(manifest).slice(0, -1)].toReversed()) {
+      const locker = lockersIn(folder, tree, setup).find(
+        ({ ecosystem, perManifest }) =>
+          ecosystem === kind.ecosystem && (!perManifest || folder === posix.dirname(manifest)),
+      );
       if (!locker) continue;
       jobs.set(lockfileOf({ folder, locker }), { locker, folder, upgrade: [] });
       break;
@@ -39,9 +44,9 @@ export async function upgradeJobs(
 ): Promise<LockJob[]> {
   if (names.length === 0) return [];
   const tree = await head.tree();
-  const lockfiles = filesOf(tree).filter((path) => LOCKERS.some(({ lockfile }) => lockfile === posix.basename(path)));
+  const lockfiles = filesOf(tree).filter(isLockable);
   const jobs: LockJob[] = [];
-  for (const folder of new Set(lockfiles.filter((path) => !SAMPLES.test(path)).map((path) => posix.dirname(path)))) {
+  for (const folder of new Set(lockfiles.filter((path) => !isSampleData(path)).map((path) => posix.dirname(path)))) {
     for (const locker of lockersIn(folder, tree, setup)) {
       const text = (await textOf(head, lockfileOf({ folder, locker }))) ?? '';
       const upgrade = names.filter((name) => PACKAGE_NAME.test(name) && entryPattern(locker, name).test(text));
@@ -51,12 +56,12 @@ export async function upgradeJobs(
   return jobs;
 }
 
-/** At most one for each ecosystem. Go builds nothing without a go.sum, so there it need not exist yet. */
-function lockersIn(folder: string, tree: Tree, setup: readonly CommandEntry[]): Locker[] {
+/** At most one for each ecosystem. */
+function lockersIn(folder: string, tree: Tree, setup: readonly CommandEntry[]): LockTool[] {
   const words = new Set(setup.flatMap((entry) => commandLine(entry).split(/\W+/)));
-  const present = LOCKERS.filter((locker) => {
+  const present = LOCK_TOOLS.filter((locker) => {
     const lockfile = lockfileOf({ folder, locker });
-    return isPlain(lockfile, tree) && tree.has(locker.tool === 'go' ? posix.join(folder, 'go.mod') : lockfile);
+    return isPlain(lockfile, tree) && tree.has(locker.perManifest ? posix.join(folder, locker.manifest) : lockfile);
   });
   const ranked = [...present.filter(({ tool }) => words.has(tool)), ...present];
   return ranked.filter((locker, index) => index === ranked.findIndex((other) => other.ecosystem === locker.ecosystem));

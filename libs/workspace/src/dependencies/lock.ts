@@ -1,20 +1,18 @@
+import { anyOf, declaresOrLocks, entryPattern, envFor } from '@andon/ecosystems';
 import { compareTrees, joinNul, prefixesOf, type Revision, textOf } from '@andon/git';
-import type { SetupNetwork } from '@andon/sandbox';
+import { SANDBOX_HOME, type SetupNetwork } from '@andon/sandbox';
 import { commandLine } from '@andon/settings';
 import { join, posix } from 'node:path';
 import { Bench, type BenchRequest } from '../bench';
 import type { SetupResult } from '../contract';
 import { type FileTexts, writeLayer } from '../layer';
 import { fitToShow, runSetupCommand } from '../setup/shell';
-import { allowedHosts } from './allowed-hosts';
-import { declaresOrLocks } from './declarations';
+import { allowedHosts, FIND_TOOLS } from './allowed-hosts';
 import { type DependencyTree, isPlain } from './dependency-tree';
-import { FIND_TOOLS } from './find-tools';
 import { type LockJob, lockfileOf } from './lock-jobs';
-import { entryPattern } from './lockers';
 
 const INCOMING = '/sandbox/incoming';
-const LOCK_ENV = { YARN_ENABLE_SCRIPTS: '0', NO_COLOR: '1' };
+const LOCK_ENV = { ...envFor('lock', SANDBOX_HOME), NO_COLOR: '1' };
 
 /** `prepared` is the base's, which has the tools. */
 export interface LockRequest extends BenchRequest {
@@ -50,7 +48,7 @@ export async function lock(request: LockRequest): Promise<Locked> {
       const result = await ground.sandbox.withNetwork(policy, (network) => run(job, request, bench, network));
       commands.push(result);
       if (result.exitCode !== 0) return { ok: false, cached: false, commands, files: new Map() };
-      for (const name of [job.locker.lockfile, job.locker.rewrites ?? []].flat()) {
+      for (const name of [job.locker.lockfile, ...(job.locker.perManifest ? [job.locker.manifest] : [])]) {
         const FILE = posix.join(job.folder, name);
         const text = await bench.own('[ ! -e "$FILE" ] || cat -- "$FILE"', { env: { FILE } });
         if (ground.sandbox.networkSecrets.some((secret) => text.includes(secret))) {
@@ -74,12 +72,12 @@ async function run(
 ): Promise<SetupResult['commands'][number]> {
   const { locker, folder, upgrade } = job;
   const manifestIn = async (revision: Revision): Promise<string> =>
-    (locker.rewrites && (await textOf(revision, posix.join(folder, locker.rewrites)))) ?? '';
+    (await textOf(revision, posix.join(folder, locker.manifest))) ?? '';
   const tree = await head.tree();
-  const words = locker.lock({
+  const words = locker.arguments({
     ...{ upgrade, isFinal, text: (await textOf(head, lockfileOf(job))) ?? '' },
     manifest: { before: await manifestIn(ground.base), after: await manifestIn(head) },
-    hasGoWorkspace: ['.', ...prefixesOf(folder)].some((above) => tree.has(posix.join(above, 'go.work'))),
+    hasAbove: (name) => ['.', ...prefixesOf(folder)].some((above) => tree.has(posix.join(above, name))),
   });
   const command = commandLine({ run: `${locker.tool} ${words}`, cwd: folder });
   const result = await runSetupCommand(
@@ -108,17 +106,15 @@ async function inputsOf({
   for (const path of prepared?.traces.flatMap(({ altered }) => altered) ?? []) {
     if (declaresOrLocks(path) && isPlain(path, before)) files.set(path, await textOf(base, path));
   }
-  if (jobs.some(({ locker }) => locker.tool === 'go')) {
-    const { altered, addedOrRemoved } = compareTrees(before, after);
-    const source = [...altered, ...addedOrRemoved].filter(
-      (path) => path.endsWith('.go') && isPlain(path, before, after),
-    );
-    for (const path of source) files.set(path, await textOf(head, path));
+  const source = anyOf(jobs.flatMap(({ locker }) => locker.source ?? []));
+  const { altered, addedOrRemoved } = compareTrees(before, after);
+  for (const path of [...altered, ...addedOrRemoved]) {
+    if (source.test(path) && isPlain(path, before, after)) files.set(path, await textOf(head, path));
   }
   for (const [path, text] of dependencies.files) files.set(path, text);
   for (const job of jobs) {
     const text = (await textOf(start, lockfileOf(job))) ?? (await textOf(head, lockfileOf(job)));
-    const forgotten = job.locker.forgets ? job.upgrade.map((name) => entryPattern(job.locker, name)) : [];
+    const forgotten = job.locker.upgradesByRemoval ? job.upgrade.map((name) => entryPattern(job.locker, name)) : [];
     const kept = text?.split(/^(?=\S)/m).filter((entry) => !forgotten.some((pattern) => pattern.test(entry)));
     // An empty lockfile is one that has yet to be made, and not every tool can read it.
     files.set(lockfileOf(job), kept?.join('') || undefined);

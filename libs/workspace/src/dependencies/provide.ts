@@ -1,10 +1,8 @@
+import { collect } from '@andon/ecosystems';
 import { textOf } from '@andon/git';
 import { type Ground, prepare, type Prepared } from '../setup/prepared';
 import { allowedHosts } from './allowed-hosts';
 import type { DependencyTree } from './dependency-tree';
-
-const FIRST_INSTALL = 'npm install --no-audit --no-package-lock';
-const DECLARES_PACKAGES = /"(dependencies|devDependencies|optionalDependencies)"\s*:\s*\{\s*"/;
 
 /** Setup's result for a change's dependencies. That is the base's own, unless they can make a difference to it. */
 export async function provide(
@@ -16,14 +14,15 @@ export async function provide(
   const before = await ground.base.tree();
   const wasRead = (path: string): boolean =>
     onBase?.traces.some(({ inputs }) => inputs === 'all' || inputs.includes(path)) ?? false;
-  // A package without dependencies needs no setup, until it gets its first.
-  const isFirst =
-    DECLARES_PACKAGES.test(dependencies.files.get('package.json') ?? '') &&
-    !wasRead('package.json') &&
-    !DECLARES_PACKAGES.test((await textOf(ground.base, 'package.json')) ?? '');
-  if (!isFirst && ![...dependencies.files.keys()].some((path) => wasRead(path) || !before.has(path))) return onBase;
+  const firstInstalls: string[] = [];
+  for (const { manifest, declaresPackages, command } of collect(({ setup }) => setup?.firstInstall)) {
+    if (!declaresPackages.test(dependencies.files.get(manifest) ?? '') || wasRead(manifest)) continue;
+    if (!declaresPackages.test((await textOf(ground.base, manifest)) ?? '')) firstInstalls.push(command);
+  }
+  const matters = [...dependencies.files.keys()].some((path) => wasRead(path) || !before.has(path));
+  if (!matters && firstInstalls.length === 0) return onBase;
 
-  const setup = [...ground.environment.setup, ...(isFirst ? [FIRST_INSTALL] : [])];
+  const setup = [...ground.environment.setup, ...firstInstalls];
   const hosts = (): Promise<string[]> =>
     allowedHosts({ ground, prepared: onBase, signal }, [...dependencies.files.keys()]);
   const change = { ...dependencies, hosts };

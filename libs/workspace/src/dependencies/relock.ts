@@ -1,3 +1,4 @@
+import { manifestKindOf } from '@andon/ecosystems';
 import { digest } from '@andon/cache';
 import type { Revision } from '@andon/git';
 import type { CommandEntry } from '@andon/settings';
@@ -5,7 +6,6 @@ import type { BenchRequest } from '../bench';
 import type { SetupResult } from '../contract';
 import type { Draft } from '../draft';
 import { environmentKey, type Ground } from '../setup/prepared';
-import { kindOf } from './declarations';
 import { type DependencyTree, dependencyTreeOf } from './dependency-tree';
 import { lock } from './lock';
 import { jobsFor, type LockJob, lockfileOf, upgradeJobs } from './lock-jobs';
@@ -56,7 +56,7 @@ export async function dueJobs(
   return jobsFor(manifests, await draft.tree(), setup);
 }
 
-/** Some installers take a lockfile as it is, or mend it unseen, so setup alone would pass one that is out of date. */
+/** Some installers take a lockfile as it is, or fix it unseen, so setup alone would pass one that is out of date. */
 export async function checkLocks(
   request: BenchRequest,
   dependencies: DependencyTree,
@@ -82,11 +82,11 @@ export function describeFailure({ commands }: SetupResult): string {
 }
 
 export function manifestsIn({ files }: DependencyTree): string[] {
-  return [...files.keys()].filter((path) => kindOf(path));
+  return [...files.keys()].filter(manifestKindOf);
 }
 
-/** Go's sums depend on what the source imports, and `go` itself refuses to build without them. */
-const followsSource = ({ locker }: LockJob): boolean => locker.tool === 'go';
+/** Such a lockfile can be out of date whatever the manifests say, and its tool then refuses to build. */
+const followsSource = ({ locker }: LockJob): boolean => locker.source !== undefined;
 
 function markOf({ environment, sandbox, base }: Ground, { key }: DependencyTree): string {
   return digest('locked', environmentKey(environment, sandbox), base.commit, key);

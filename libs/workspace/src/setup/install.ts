@@ -1,3 +1,4 @@
+import { isInstalled } from '@andon/ecosystems';
 import { removeFolder } from '@andon/cache';
 import {
   type Command,
@@ -18,10 +19,10 @@ import { writeLayer } from '../layer';
 import type { Scan } from '../scan';
 import type { Clone } from '../view/clone';
 import type { DependencyChange } from './prepared';
+import { warmingCommands } from './caches';
 import type { SetupRecord, Trace } from './record';
 import { fitToShow, runSetupCommand } from './shell';
 import { GIT_LOG, Tracer } from './tracer';
-import { warmingCommands } from './warm';
 
 export interface Installation {
   environment: Environment;
@@ -99,7 +100,7 @@ async function installWith(
   await Promise.all([temporary, incoming, clone.layer, join(workspace.written, '.git')].map(removeFolder));
   await removeBase(tracked, last, new Set(traces.flatMap(({ altered }) => altered)));
   await refuseSecrets(folder, sandbox.networkSecrets, commands);
-  const isLoose = (path: string): boolean => !tracked.has(path) && !/(^|\/)(node_modules|site-packages)\//.test(path);
+  const isLoose = (path: string): boolean => !tracked.has(path) && !isInstalled(path);
   const looseFiles = [...last].flatMap(([path, { stat }]) => (isLoose(path) && !stat.isDirectory() ? path : []));
   return { commands, traces, looseFiles, hostsUsed: [...network.hostsUsed] };
 }

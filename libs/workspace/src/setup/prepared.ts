@@ -1,3 +1,4 @@
+import { isManifest } from '@andon/ecosystems';
 import { type Cache, digest, removeFolder } from '@andon/cache';
 import { compareTrees, isFile, type Revision, type Tree, type TreeEntry } from '@andon/git';
 import { matcherOf } from '@andon/run';
@@ -7,7 +8,6 @@ import { readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../contract';
 import type { DependencyTree } from '../dependencies/dependency-tree';
-import { isManifest } from '../manifests';
 import { createClone } from '../view/clone';
 import { viewOf } from '../view/view';
 import { install, layersIn } from './install';

@@ -1,17 +1,12 @@
+import { envFor, isManifest } from '@andon/ecosystems';
 import { filesOf, isFile, joinNul, type Tree } from '@andon/git';
 import { SANDBOX_HOME } from '@andon/sandbox';
 import type { Bench } from '../bench';
 import type { SetupResult } from '../contract';
-import { isManifest } from '../manifests';
 import type { SetupRecord } from './record';
 import { type Bounds, runSetupCommand } from './shell';
 
-const REBUILD_ENV = {
-  // Lets `go install tool@version` resolve from what setup downloaded.
-  GOPROXY: `file://${SANDBOX_HOME}/go/pkg/mod/cache/download`,
-  GOSUMDB: 'off',
-  UV_VENV_CLEAR: '1',
-};
+const REBUILD_ENV = envFor('rebuild', SANDBOX_HOME);
 
 /**
  * Removes what setup made from the command `from` on, and runs those commands again on the bench's own files.
@@ -29,7 +24,7 @@ export async function rebuild(
   await bench.own('{ cat; git ls-files -z --deleted; } | git checkout-index -f -z --stdin', {
     stdin: joinNul(altered),
   });
-  // uv builds a local package again only when its manifest has a new time.
+  // Some installers build a local package again only when its manifest has a new time.
   await bench.own('xargs -0r touch -ch --', { stdin: joinNul(filesOf(tree).filter(isManifest)) });
 
   const commands: SetupResult['commands'] = [];

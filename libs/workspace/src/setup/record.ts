@@ -1,8 +1,8 @@
+import { isManifest } from '@andon/ecosystems';
 import { prefixesOf, type TreeChanges } from '@andon/git';
 import { matcherOf } from '@andon/run';
 import { posix } from 'node:path';
 import type { SetupResult } from '../contract';
-import { isManifest } from '../manifests';
 
 /** What one setup command was seen to do. Paths are relative to the workspace unless said otherwise. */
 export interface Trace {

@@ -4,12 +4,11 @@ import { copyFile, mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { differs, type Found, type Scan, scan } from '../scan';
-import { derivedIn, topmost } from './derived';
+import { derivedIn, isRegistryCache, topmost } from './caches';
 import type { Trace } from './record';
 
 /** Git appends each command that it runs to this file, which shows a script that takes source from `.git`. */
 export const GIT_LOG = 'git.log';
-const REGISTRY_CACHE = /^(\.m2|\.npm|go\/pkg|\.config\/go|\.cargo\/(registry|git))\/|^\.cargo\/\.[a-z-]+$/;
 const READS_OBJECTS = /: git (archive|show|cat-file|checkout-index|worktree|upload-pack|grep)\s/;
 const READS_HISTORY = /: git (describe|log|shortlog|show|rev-list|name-rev|tag|for-each-ref|rev-parse .*HEAD)\s/;
 
@@ -61,7 +60,7 @@ export class Tracer {
     const onlyDownloads =
       inWorkspace.length === 0 &&
       written(workspace, this.workspace).length === 0 &&
-      written(home, this.home).every((path) => REGISTRY_CACHE.test(path) && !path.endsWith('-local.xml'));
+      written(home, this.home).every(isRegistryCache);
     [this.workspace, this.home] = [workspace, home];
     const trace = { altered, outputs: topmost(inWorkspace), derived, onlyDownloads, readsHistory };
     return { result, trace: { ...trace, inputs: this.reliable && !usedGit ? inputs : 'all' } };

@@ -1,5 +1,5 @@
 import { findCiIncludes } from '@andon/guards';
-import { detectTraits, type Traits } from '@andon/library';
+import { detectTraits, type Traits } from '@andon/ecosystems';
 import type { Source } from '@andon/run';
 import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';

@@ -1,3 +1,4 @@
+import { anyOf, collect } from '@andon/ecosystems';
 import { posix } from 'node:path';
 
 export interface BaseFiles {
@@ -15,20 +16,18 @@ export interface Reach {
   programs: Set<string>;
 }
 
-export const SCRIPT_FILES = ['package.json', 'composer.json', 'deno.json'];
-const SCRIPT_RUNNER =
-  /\b(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|turbo|nx|lerna|concurrently|wireit|composer|deno)\b|--run\b/;
+const SCRIPTS = collect(({ commands }) => commands?.scripts);
+export const SCRIPT_FILES = SCRIPTS.flatMap(({ files }) => files);
+const SCRIPT_RUNNER = anyOf(SCRIPTS.map(({ runner }) => runner));
 const TASK_FILES: [runner: RegExp, file: RegExp][] = [
   [/\b(g?make|MAKE)\b/, /(^|\/)((GNU)?[Mm]akefile|[^/]*\.mk)$/],
   [/\bjust\b/, /(^|\/)\.?justfile$/i],
   [/\btask\b/, /(^|\/)Taskfile\.ya?ml$/i],
-  [/\brake\b/, /(^|\/)Rakefile(\.rb)?$/i],
-  [/\btox\b/, /(^|\/)tox\.(ini|toml)$/],
-  [/\bnox\b/, /(^|\/)noxfile\.py$/],
+  ...collect(({ commands }) => commands?.taskFiles),
 ];
 /** Words that stand before the file that a command runs: interpreters, wrappers, options and variables. */
-const LEADING =
-  /^((ba|z)?sh|source|\.|exec|then|do|else|(cross-)?env|npx|c8|nyc|node|tsx|ts-node|python[\d.]*|uv|poetry|run|-.*|\w+=.*)$/;
+const LAUNCHERS = anyOf(collect(({ commands }) => commands?.launchers));
+const LEADING = new RegExp(`^((ba|z)?sh|source|\\.|exec|then|do|else|env|run|-.*|\\w+=.*|${LAUNCHERS.source})$`);
 // A short option has other meanings, as in `gcc -c cart.c`, so its file must also be named like settings.
 const SETTINGS_OPTION =
   /(?<=\s--(config|configuration|config-file|settings|rcfile|options)[ =]['"]?)[\w./-]+|(?<=\s-[cs][ =]['"]?)(?=[\w./-]*(\.conf(ig)?\b|\.\w+rc\b|\.(ini|cfg|toml|xml|jsonc?|ya?ml|neon)\b))[\w./-]+/g;
@@ -104,7 +103,7 @@ export async function reachOf(
 
 function namesIn(text: string, known: readonly string[]): string[] {
   const words = (text.match(/[\w:.*-]+/g) ?? []).map((word) =>
-    word === 't' ? 'test' : word.replace(/^(npm|pnpm|yarn):/, ''),
+    SCRIPTS.reduce((name, scripts) => scripts.nameOf?.(name) ?? name, word),
   );
   const names = words.flatMap((word) =>
     /\w.*\*/.test(word) ? known.filter((name) => name.startsWith(word.split('*')[0] ?? '')) : word,

@@ -1,10 +1,8 @@
-import { configuresRunner } from '@andon/detect';
+import { checkSettingsKindOf, configuresRunner, type Restorer } from '@andon/ecosystems';
 import type { Restoration } from '@andon/git';
 import type { PathTest } from '@andon/guards';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import type { Restorer } from './build-scripts';
-import { restorerOf } from './manifest-parts';
 import { reachOf, SCRIPT_FILES, scriptsOf, type BaseFiles, type Reach } from './reach';
 
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//i;
@@ -36,11 +34,12 @@ export async function findSteering(comparison: Comparison): Promise<Steering> {
   const hash = createHash('sha256');
 
   for (const path of touched) {
-    // A package.json deep among the tests is sample data. A project of tests has its build script there.
+    // A manifest deep among the tests is sample data. A project of tests has its build script there.
     const isSample = isTest(path) && (FIXTURE.test(path) || /\/.*\/.*\.(json|toml|xml)$/.test(path));
-    const restorer = isSample ? undefined : restorerOf(path);
+    const kind = checkSettingsKindOf(path);
+    const restorer = isSample ? undefined : kind?.restoreChecks;
     const isCommand = reach.isCommandFile(path);
-    const isSetting = (configuresRunner(path) && !restorerOf(path)) || (reach.programs.has(path) && !isTest(path));
+    const isSetting = (configuresRunner(path) && !kind) || (reach.programs.has(path) && !isTest(path));
     if (!restorer && !isCommand && !isSetting) continue;
 
     const [before, after] = await Promise.all([base.read(path), comparison.readChanged(path)]);

@@ -1,0 +1,16 @@
+export { bazel } from './bazel';
+export { c } from './c';
+export { dart } from './dart';
+export { dotnet } from './dotnet';
+export { elixir } from './elixir';
+export { go } from './go';
+export { gradle } from './gradle';
+export { maven } from './maven';
+export { node } from './node';
+export { perl } from './perl';
+export { php } from './php';
+export { python } from './python';
+export { ruby } from './ruby';
+export { rust } from './rust';
+export { swift } from './swift';
+export { terraform } from './terraform';

@@ -1,0 +1,43 @@
+import { stripVTControlCharacters } from 'node:util';
+import { collect, kindsWith } from './all';
+import type { TestPatterns } from './ecosystem';
+import { anyOf } from './formats/patterns';
+
+/** Where projects keep tests and their fixtures. */
+export const USUAL_TEST_PATHS: readonly string[] = [
+  '**/{test,tests,testdata}/**',
+  '{spec,e2e}/**',
+  '**/*.{test,spec}.*',
+  ...collect(({ tests }) => tests?.paths),
+];
+
+const usual = (kind: keyof TestPatterns, ...shared: RegExp[]): RegExp =>
+  anyOf([...shared, ...collect(({ tests }) => tests?.patterns?.[kind])]);
+
+export const USUAL_TEST_PATTERNS: TestPatterns = {
+  test: usual('test'),
+  skip: usual('skip', /\.[sS]kip(If|if|Unless|Test|Now|f)?\b/),
+  assertion: usual('assertion', /[aA]ssert/),
+};
+
+const IN_SOURCE = collect(({ tests }) => tests?.inSource);
+
+/** Set for a source file of a language that keeps its unit tests there. */
+export const inSourceTestPatterns = (path: string): TestPatterns | undefined =>
+  IN_SOURCE.find(({ extension }) => path.endsWith(`.${extension}`));
+
+export const hasTestsAmongCode = (text: string): boolean =>
+  collect(({ tests }) => tests?.amongCode).some((pattern) => pattern.test(text));
+
+/** The command, with its runner asked for the output that `countPassed` reads. */
+export const verbosely = (command: string): string => [...collect(({ tests }) => tests?.verbose), command].join('; ');
+
+/** How many tests the usual runners say that they passed. Code that ends its process early also exits with 0. */
+export function countPassed(output: string): number {
+  const text = stripVTControlCharacters(output);
+  const total = collect(({ tests }) => tests?.countPassed?.(text)).reduce((sum, count) => sum + count, 0);
+  return Math.max(0, total);
+}
+
+/** Set for a manifest or build script that holds settings for the checks. */
+export const checkSettingsKindOf = kindsWith('restoreChecks');

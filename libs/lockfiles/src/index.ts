@@ -1,2 +1,0 @@
-export * from './describe';
-export { isLockfile, manifestOf } from './formats';
