@@ -1,5 +1,7 @@
 import { start as startApi } from '@andon/api';
 import { start as startEngine } from '@andon/engine';
+import { start as startScorer } from '@andon/scorer';
+import { start as startSigner } from '@andon/signer';
 import { Database, prepareDatabase } from '@andon/store';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -31,6 +33,7 @@ export async function createInstallation() {
   const options = { databaseUrl, natsUrl, env, token, host: '127.0.0.1', port: 0 };
   let engine = await startEngine(options);
   const [api, replica] = [await startApi(options), await startApi(options)];
+  const support = [await startScorer(options), await startSigner(options)];
   const database = await Database.connect(databaseUrl);
   const local = new Visitor(api.url, token);
 
@@ -58,6 +61,7 @@ export async function createInstallation() {
   }
 
   async function close() {
+    await Promise.all(support.map((service) => service.stop()));
     await Promise.all([api.stop(), replica.stop(), engine.stop(), database.close(), provider.close()]);
     await servers.stop();
     rmSync(home, { recursive: true, force: true });

@@ -1,5 +1,5 @@
 import { createSite, eventually, type Site } from '@andon/testing';
-import { isSampled } from '../../services/api/src/evals/scorers';
+import { isSampled } from '@andon/scores';
 
 let site: Site;
 let run;

@@ -114,7 +114,7 @@ beforeAll(async () => {
   expect(await andonWith(site, { env: owner }, 'fleet', 'prepare')).toMatchObject({ exitCode: 0, stderr: '' });
 
   corePort = await getPort({ host: '127.0.0.1' });
-  const keys = { ...only('ANDON_TOKEN'), ...only('ANDON_AUDIT_KEY'), ...only('ANDON_NATS_API_PASSWORD') };
+  const keys = { ...only('ANDON_TOKEN'), ...only('ANDON_NATS_API_PASSWORD') };
   const startApi = () =>
     host({ ...owner, ...keys, ANTHROPIC_API_KEY: undefined }, 'service', 'api', '--host=127.0.0.1', '--monitor-port=0');
   [core, ...apis] = await Promise.all([

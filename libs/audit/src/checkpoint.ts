@@ -8,7 +8,7 @@ const markSchema = z.object({ size: z.int().nonnegative(), root: hashSchema });
 export type Mark = z.infer<typeof markSchema>;
 
 /** `position` is the database's own, and tells the signer where to read on. */
-const placeSchema = markSchema.extend({ position: z.int() });
+export const placeSchema = markSchema.extend({ position: z.int() });
 export type Place = z.infer<typeof placeSchema>;
 
 export const START: Place = { size: 0, root: '0'.repeat(64), position: Number.MIN_SAFE_INTEGER };

@@ -1,9 +1,12 @@
 export * from './checkpoint';
 export * from './envelope';
 export * from './event-hash';
+export * from './export';
 export * from './keys';
+export * from './log-cursor';
 export type { Fault, FaultCode } from './rejection';
 export type { Shelf } from './replay';
+export * from './signed-log';
 export * from './statement';
 export * from './verify';
 export { CompressedRuns } from './compressed-runs';

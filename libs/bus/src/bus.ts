@@ -10,7 +10,22 @@ const PING_MS = 10_000;
 /** Room for a subject, headers and the wrapping of a message. */
 const HEADROOM_BYTES = 1024;
 
-export type Reply = { value: unknown } | { error: string };
+/** What a handler threw. With `refusal`, the message is meant for a person. */
+export interface Fault {
+  message: string;
+  refusal?: { kind: string; code: string };
+}
+
+export type Reply = { value: unknown } | { error: string; refusal?: Fault['refusal'] };
+
+export class RemoteError extends Error {
+  constructor(
+    subject: string,
+    readonly fault: Fault,
+  ) {
+    super(`${subject} failed: ${fault.message}`);
+  }
+}
 
 /** A Buffer comes from a pool, where the client would allocate memory for each string. */
 export const bytesOf = (message: unknown): Buffer => Buffer.from(JSON.stringify(message));
@@ -51,7 +66,7 @@ export class Bus {
   async ask<Answer>(subject: string, message: unknown, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Answer> {
     const response = await this.connection.request(subject, bytesOf(message), { timeout: timeoutMs });
     const reply = response.json<Reply>();
-    if ('error' in reply) throw new Error(`${subject} failed: ${reply.error}`);
+    if ('error' in reply) throw new RemoteError(subject, { message: reply.error, refusal: reply.refusal });
     return reply.value as Answer;
   }
 

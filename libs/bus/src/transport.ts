@@ -4,7 +4,7 @@ import type { Msg, Subscription } from '@nats-io/transport-node';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import { createHash } from 'node:crypto';
 import { isObservable, lastValueFrom } from 'rxjs';
-import { bytesOf, type Bus, type Reply } from './bus';
+import { bytesOf, type Bus, type Fault, type Reply } from './bus';
 import { Puller, type Delivery } from './puller';
 
 export type { Delivery };
@@ -94,7 +94,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   private async answer(message: Msg, handler: MessageHandler): Promise<void> {
     const reply: Reply = await this.call(handler, payloadOf(message), message).then(
       (value) => ({ value }),
-      (error: { message?: string }) => ({ error: error.message ?? 'unknown fault' }),
+      ({ message = 'unknown fault', refusal }: Partial<Fault>) => ({ error: message, refusal }),
     );
     if ('error' in reply && handler.extras?.everyReplica) return;
     try {

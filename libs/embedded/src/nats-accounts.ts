@@ -69,13 +69,17 @@ const MAIN_RIGHTS = {
     },
   },
   api: {
-    publish: { allow: [commands, records, notices, checkpoints, requestsTo('*'), ...reading('ANDON_CHECKPOINT')] },
+    publish: { allow: [commands, records, notices, requestsTo('*')] },
     subscribe: { allow: [inbox('api'), EVENTS, subjects.credentials('*')] },
     allow_responses: true,
   },
   intake: supportRights('intake', [commands, records, notices, subjects.credentials('intake')], [EVENTS]),
   scorer: supportRights('scorer', [records, subjects.credentials('scorer')]),
-  signer: supportRights('signer', [checkpoints, ...reading('ANDON_CHECKPOINT')], [subjects.event('*', 'run.*')]),
+  signer: supportRights(
+    'signer',
+    [records, checkpoints, ...reading('ANDON_CHECKPOINT')],
+    [subjects.event('*', 'run.*')],
+  ),
 };
 
 const block = (name: string, lines: string[], [open, close] = '{}'): string[] => [

@@ -2,7 +2,7 @@ import { describeProblems, type Parsed } from '@andon/settings';
 import type { ZodType } from 'zod';
 
 /** `unusable` is a sound request that the settings or the repository rule out. `upstream` is a forge's outage. */
-export type RefusalKind = 'invalid' | 'not_found' | 'conflict' | 'unusable' | 'upstream' | 'unavailable';
+export type RefusalKind = 'invalid' | 'not_found' | 'conflict' | 'gone' | 'unusable' | 'upstream' | 'unavailable';
 
 /** Why a request was not carried out, in words for whoever made it. */
 export class RequestRefusal extends Error {

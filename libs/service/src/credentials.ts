@@ -41,6 +41,11 @@ export class Credentials implements OnModuleInit, OnModuleDestroy {
     this.timer = undefined;
   }
 
+  /** Whether an API has ever answered. */
+  get isLoaded(): boolean {
+    return this.stored !== undefined;
+  }
+
   /** The service's environment, with the stored credentials that it may hold. Ask at each use. */
   async environment(): Promise<NodeJS.ProcessEnv> {
     await this.firstAnswer;

@@ -1,10 +1,13 @@
-import { Bus, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
+import { Bus, bytesOf, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
+import { subjects } from '@andon/protocol';
 import type { SupportService } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, Texts } from '@andon/store';
 import type { ModuleMetadata, Provider } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
 import { Credentials } from './credentials';
 import { Presence } from './presence';
+import { RefusalFilter } from './refusal.filter';
 
 export const SERVICE_OPTIONS = Symbol('service options');
 
@@ -27,7 +30,10 @@ function borrowPool(url: string): { database: Promise<Database>; release(): Prom
   };
 }
 
-/** Starts the Nest application of intake, the scorer or the signer. Imported modules see the shared providers too. */
+/**
+ * Starts the Nest application of intake, the scorer or the signer. Imported modules see the shared providers too.
+ * `AbortSignal` aborts when the service is stopping and its grace is over.
+ */
 export async function startService(
   name: SupportService,
   options: ServiceOptions,
@@ -41,7 +47,9 @@ export async function startService(
     const database = await pool.database;
     const artifacts = new ArtifactStore(database);
     const secrets = new Secrets([...withheld, ...knownSecrets(env, [databaseUrl, natsUrl])]);
+    const stopping = new AbortController();
     const shared: Provider[] = [
+      { provide: AbortSignal, useValue: stopping.signal },
       { provide: SERVICE_OPTIONS, useValue: options },
       { provide: Bus, useValue: bus },
       { provide: Database, useValue: database },
@@ -53,8 +61,22 @@ export async function startService(
       ...(name === 'signer' ? [] : [{ provide: Credentials, useValue: new Credentials(env, bus, secrets, name) }]),
     ];
     const sharedModule = { module: class SharedModule {}, global: true, providers: shared, exports: shared };
-    const app = await listenOnBus(bus, { imports: [sharedModule, ...imports], providers, controllers });
-    return { stop: () => app.close().finally(disconnect) };
+    const app = await listenOnBus(bus, {
+      imports: [sharedModule, ...imports],
+      providers: [{ provide: APP_FILTER, useClass: RefusalFilter }, ...providers],
+      controllers,
+    });
+    // Not in a controller, so that it is still answered while the service finishes its last requests.
+    const pong = bytesOf({ value: null });
+    bus.connection.subscribe(subjects.request(name, 'ping'), {
+      callback: (error, ping) => void (error ?? ping.respond(pong)),
+    });
+    return {
+      stop(graceMs = 0): Promise<void> {
+        setTimeout(() => stopping.abort(), graceMs).unref();
+        return app.close().finally(disconnect);
+      },
+    };
   } catch (error) {
     await disconnect();
     throw error;

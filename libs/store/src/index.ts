@@ -14,3 +14,8 @@ export * from './probes';
 export * from './retry';
 export * from './step-role';
 export * from './intake/bookmark.repository';
+export * from './audit/checkpoint.repository';
+export * from './audit/event-search.repository';
+export * from './audit/purge.repository';
+export * from './audit/sql-reader';
+export * from './scores/score.repository';

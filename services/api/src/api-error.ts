@@ -20,6 +20,7 @@ const STATUSES: Record<RefusalKind, number> = {
   invalid: 400,
   not_found: 404,
   conflict: 409,
+  gone: 410,
   unusable: 422,
   upstream: 502,
   unavailable: 503,

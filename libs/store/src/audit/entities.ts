@@ -1,1 +1,3 @@
-export const AUDIT_ENTITIES = [];
+import { CheckpointEntity } from './checkpoint.entity';
+
+export const AUDIT_ENTITIES = [CheckpointEntity];

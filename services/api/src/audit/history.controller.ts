@@ -1,19 +1,20 @@
 import { envelopeSchema, type Envelope } from '@andon/audit';
 import { runViewSchema, type RunView } from '@andon/protocol';
 import { commitSchema, runIdSchema, type Run } from '@andon/run';
-import { Database, foldStream } from '@andon/store';
+import { Database, EventSearchRepository, foldStream, readRun } from '@andon/store';
 import { Controller, Get, Param } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { Route } from '../route';
 import { RunViews } from '../runs/run-views';
-import { Attestations } from './attestations';
 import { eventsOfRun } from './run-events';
+import { SignerClient } from './signer-client';
 
 @Controller('api')
 export class HistoryController {
   constructor(
-    private readonly attestations: Attestations,
     private readonly database: Database,
+    private readonly search: EventSearchRepository,
+    private readonly signer: SignerClient,
     private readonly views: RunViews,
   ) {}
 
@@ -33,8 +34,8 @@ export class HistoryController {
   @Get('runs/:id/attestation')
   @Route({ tier: 'viewer', summary: "The signed statement on a run's ready commit", reply: envelopeSchema })
   async ofRun(@Param('id') id: string): Promise<Envelope> {
-    const envelope = runIdSchema.safeParse(id).success && (await this.attestations.ofRun(id));
-    if (envelope) return envelope;
+    const readied = runIdSchema.safeParse(id).success && (await this.search.findReadied({ run: id }));
+    if (readied) return this.signer.ask('attest', readied);
     await eventsOfRun(this.database, id);
     const message = `${id} has no ready commit, so it has no attestation. \`andon show ${id}\` says how far it got.`;
     throw new ApiError(404, 'no_attestation', message);
@@ -47,9 +48,9 @@ export class HistoryController {
       throw new ApiError(400, 'bad_request', 'Give the whole commit id, as `git rev-parse` prints it.');
     }
     // Asked first, so that a delivery which ends in between is seen by one of the two.
-    const isDue = await this.attestations.isBeingDelivered(commit);
-    const envelope = await this.attestations.ofCommit(commit);
-    if (envelope) return envelope;
+    const isDue = await this.isBeingDelivered(commit);
+    const readied = await this.search.findReadied({ commit });
+    if (readied) return this.signer.ask('attest', readied);
     if (isDue) {
       throw new ApiError(
         409,
@@ -58,5 +59,11 @@ export class HistoryController {
       );
     }
     throw new ApiError(404, 'no_attestation', `No run has made ${commit} ready, so it has no attestation.`);
+  }
+
+  /** A commit is pushed, and so its CI starts, before the end of the step that makes it ready. */
+  private async isBeingDelivered(commit: string): Promise<boolean> {
+    const runs = await Promise.all((await this.search.runsInDelivery()).map((id) => readRun(this.database, id)));
+    return runs.some((run) => run?.change?.commit === commit);
   }
 }

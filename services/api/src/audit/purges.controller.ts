@@ -8,7 +8,7 @@ import {
 import { hashSchema } from '@andon/run';
 import { Recorder } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
-import { ArtifactStore, Database, MissingArtifactError } from '@andon/store';
+import { ArtifactStore, Database, MissingArtifactError, PurgeRepository } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Param, Post, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { ApiError } from '../api-error';
@@ -21,21 +21,20 @@ export class PurgesController implements OnModuleInit {
   constructor(
     private readonly artifacts: ArtifactStore,
     private readonly database: Database,
+    private readonly purges: PurgeRepository,
     private readonly recorder: Recorder,
     private readonly secrets: Secrets,
   ) {}
 
   /** The event comes first, so that nothing is deleted unrecorded. This finishes a purge that a crash cut off there. */
-  async onModuleInit(): Promise<void> {
-    await this.database.rows(
-      `SELECT purge_artifact(hash) FROM artifacts WHERE purged_at IS NULL AND hash IN (SELECT artifact FROM audit_purges)`,
-    );
+  onModuleInit(): Promise<void> {
+    return this.purges.finishRecorded();
   }
 
   @Get('runs/:id/artifacts')
   @Route({ tier: 'viewer', summary: "The artifacts that a run's events name", reply: z.array(runArtifactSchema) })
   async list(@Param('id') id: string): Promise<RunArtifact[]> {
-    return artifactsOf(this.database, await eventsOfRun(this.database, id));
+    return artifactsOf(this.purges, await eventsOfRun(this.database, id));
   }
 
   @Post('artifacts/:hash/purge')
@@ -65,25 +64,14 @@ export class PurgesController implements OnModuleInit {
   }
 
   private async purgedAt(hash: string): Promise<Date | null> {
-    const [row] = await this.database.rows<{ purged_at: Date | null }>(
-      'SELECT purged_at FROM artifacts WHERE hash = $1',
-      [hash],
-    );
+    const [row] = await this.purges.artifacts([hash]);
     if (!row) throw new MissingArtifactError(`There is no artifact ${hash}. \`andon audit artifacts RUN\` lists some.`);
-    return row.purged_at;
+    return row.purgedAt;
   }
 
   /** Purged content cannot be stored again, and every new run stores these. */
   private async refuseDefinition(hash: string): Promise<void> {
-    const uses = await this.database.rows(
-      `WITH naming AS MATERIALIZED (
-         SELECT position FROM events
-         WHERE (stream = 'library' OR type IN ('run.requested', 'run.amended')) AND strpos(body, $1) > 0)
-       SELECT FROM naming JOIN audit_events USING (position)
-       WHERE stream = 'library' OR strpos(data ->> 'settings', $1) > 0 LIMIT 1`,
-      [hash],
-    );
-    if (uses.length === 0) return;
+    if (!(await this.purges.isDefinition(hash))) return;
     const message = "This is a brief, a skill or a library's content. It cannot be purged, as no run could then start.";
     throw new ApiError(409, 'in_use', message);
   }

@@ -1,3 +1,4 @@
+import { lineOf } from '@andon/audit';
 import {
   auditDownloadQuerySchema,
   auditPageQuerySchema,
@@ -7,17 +8,15 @@ import {
   type SqlReader,
 } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
-import { Database } from '@andon/store';
+import { Database, EventSearchRepository, issueSqlReader, viewOf } from '@andon/store';
 import { Controller, Get, HttpCode, Inject, Post, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import type { z } from 'zod';
+import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
 import { Actor, Route } from '../route';
 import { CSV_HEADER, csvOf } from './csv';
 import { sendFile } from './download';
-import { EventSearch, viewOf } from './event-search';
-import { lineOf } from './log-cursor';
-import { issueReader } from './sql-reader';
 
 @Controller('api/audit')
 export class QueryController {
@@ -25,6 +24,7 @@ export class QueryController {
     private readonly database: Database,
     @Inject(OPTIONS) private readonly options: ApiOptions,
     private readonly recorder: Recorder,
+    private readonly search: EventSearchRepository,
   ) {}
 
   @Get('events')
@@ -32,7 +32,9 @@ export class QueryController {
   async page(
     @Query({ schema: auditPageQuerySchema }) { limit, cursor, ...filter }: z.infer<typeof auditPageQuerySchema>,
   ): Promise<AuditPage> {
-    return (await EventSearch.of(this.database, filter)).page(limit, cursor);
+    const rows = await this.search.page(filter, limit + 1, cursor);
+    const next = rows.length > limit ? String(rows[limit - 1]?.position) : null;
+    return { events: rows.slice(0, limit).map(viewOf), next };
   }
 
   @Get('events/download')
@@ -41,10 +43,10 @@ export class QueryController {
     @Query({ schema: auditDownloadQuerySchema }) { format, last, ...filter }: z.infer<typeof auditDownloadQuerySchema>,
     @Res() response: Response,
   ): Promise<void> {
-    const search = await EventSearch.of(this.database, filter);
+    const batches = this.search.all(filter, last);
     async function* content(): AsyncIterable<string> {
       if (format === 'csv') yield CSV_HEADER;
-      for await (const rows of search.all(last)) {
+      for await (const rows of batches) {
         yield format === 'csv' ? csvOf(rows.map(viewOf)) : rows.map(lineOf).join('');
       }
     }
@@ -54,9 +56,11 @@ export class QueryController {
   @Post('sql-reader')
   @Route({ tier: 'admin', summary: 'Give the read-only SQL role a new password', reply: sqlReaderSchema })
   @HttpCode(200)
-  reader(@Actor() actor: string): Promise<SqlReader> {
-    return issueReader(this.database, this.options.databaseUrl, (role) =>
+  async reader(@Actor() actor: string): Promise<SqlReader> {
+    const reader = await issueSqlReader(this.database, this.options.databaseUrl, (role) =>
       this.recorder.record({ stream: 'audit', type: 'sql_reader.issued', actor, data: { role } }),
     );
+    if (reader) return reader;
+    throw new ApiError(422, 'bad_configuration', "Andon's database user may not manage roles. Grant it CREATEROLE.");
   }
 }

@@ -1,6 +1,6 @@
 import type { EventView, RunArtifact } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
-import type { Sql } from '@andon/store';
+import type { PurgeRepository } from '@andon/store';
 
 type Mention = Pick<RunArtifact, 'kind' | 'seq' | 'node'>;
 
@@ -13,7 +13,7 @@ function* hashesIn(value: unknown, field: string): Generator<[hash: string, fiel
 
 const KINDS: Record<string, string> = { bundles: 'base', artifact: 'evidence', text: 'skill', detail: 'report' };
 
-export async function artifactsOf(sql: Sql, events: readonly EventView[]): Promise<RunArtifact[]> {
+export async function artifactsOf(purges: PurgeRepository, events: readonly EventView[]): Promise<RunArtifact[]> {
   const nodes = new Map<unknown, string>();
   const mentions = new Map<string, Mention>();
   for (const { data, seq, type } of events) {
@@ -23,14 +23,9 @@ export async function artifactsOf(sql: Sql, events: readonly EventView[]): Promi
         mentions.set(hash, { kind: KINDS[field] ?? field, seq, node: nodes.get(data.step) ?? null });
     }
   }
-  const rows = await sql.rows<{ hash: string; size: number; purged_at: Date | null }>(
-    'SELECT hash, size, purged_at FROM artifacts WHERE hash = ANY ($1) ORDER BY array_position($1, hash)',
-    [[...mentions.keys()]],
-  );
-  return rows.map(({ hash, size, purged_at }) => ({
-    hash,
-    ...(mentions.get(hash) as Mention),
-    sizeBytes: size,
-    purgedAt: purged_at?.toISOString() ?? null,
-  }));
+  const stored = new Map((await purges.artifacts([...mentions.keys()])).map((row) => [row.hash, row]));
+  return [...mentions].flatMap(([hash, mention]) => {
+    const row = stored.get(hash);
+    return row ? { hash, ...mention, sizeBytes: row.size, purgedAt: row.purgedAt?.toISOString() ?? null } : [];
+  });
 }

@@ -1,45 +1,38 @@
-import { envelopeSchema, type SigningKey } from '@andon/audit';
+import { envelopeSchema, exportLog, type ExportPlan } from '@andon/audit';
 import { auditKeySchema, auditReasonSchema, auditStatusSchema, type AuditKey, type AuditStatus } from '@andon/protocol';
-import { Recorder } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
-import { Database } from '@andon/store';
-import { Body, Controller, Get, HttpCode, Inject, Post, Res } from '@nestjs/common';
+import { CheckpointRepository } from '@andon/store';
+import { Body, Controller, Get, HttpCode, Post, Res } from '@nestjs/common';
 import type { Response } from 'express';
+import { setFlagsFromString } from 'node:v8';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
 import { Actor, Route } from '../route';
-import { Contradiction, findingOf } from './contradiction';
 import { sendFile } from './download';
-import { openExport } from './export';
-import { SignedLog } from './signed-log';
-import { Signer } from './signer';
-import { SIGNING_KEY } from './signing-key';
+import { SignerClient } from './signer-client';
 
 @Controller('api/audit')
 export class SigningController {
   constructor(
-    private readonly database: Database,
-    @Inject(SIGNING_KEY) private readonly key: SigningKey,
-    private readonly log: SignedLog,
-    private readonly recorder: Recorder,
+    private readonly checkpoints: CheckpointRepository,
     private readonly secrets: Secrets,
-    private readonly signer: Signer,
+    private readonly signer: SignerClient,
   ) {}
 
+  /** The events come from the store, as no message on the bus could hold them. */
   @Get('export')
   @Route({ tier: 'viewer', summary: 'The whole log with its checkpoints, as JSON Lines', reply: 'bytes' })
   async export(@Res() response: Response): Promise<void> {
-    const { database: sql, log, signer, key } = this;
-    await sendFile(response, 'andon-export', 'jsonl', await openExport({ sql, log, signer, key }));
+    // By default V8 lets garbage grow to several times what is live, and an export makes little else.
+    setFlagsFromString('--heap-growing-percent=30');
+    const plan = await this.signer.ask<ExportPlan>('export');
+    const lines = exportLog(this.checkpoints, plan, (epoch, from) => this.signer.ask('suspect', { epoch, from }));
+    await sendFile(response, 'andon-export', 'jsonl', lines);
   }
 
   @Get('key')
   @Route({ tier: 'viewer', summary: 'The public key of checkpoints and attestations', reply: auditKeySchema })
-  async publicKey(): Promise<AuditKey> {
-    // A replica that was not given the fleet's key has made its own, which nobody should pin.
-    const newest = await this.log.newest();
-    if (newest && 'problem' in newest) throw new Contradiction(`a stored checkpoint ${newest.problem}`);
-    return { keyId: this.key.public.id, publicKey: this.key.public.pem };
+  publicKey(): Promise<AuditKey> {
+    return this.signer.ask('key');
   }
 
   @Get('checkpoint')
@@ -48,25 +41,14 @@ export class SigningController {
     summary: 'A checkpoint over the log so far',
     reply: z.object({ checkpoint: envelopeSchema }),
   })
-  async checkpoint(): Promise<unknown> {
-    const signed = await this.signer.sign();
-    if (!signed) throw new ApiError(404, 'not_found', 'The log is empty, so nothing is signed yet.');
-    return JSON.parse(signed.line);
+  checkpoint(): Promise<unknown> {
+    return this.signer.ask('checkpoint');
   }
 
   @Get('status')
   @Route({ tier: 'viewer', summary: 'How far the log is signed, or why signing has stopped', reply: auditStatusSchema })
-  async status(): Promise<AuditStatus> {
-    const contradiction = await this.signer.sign().then(() => undefined, findingOf);
-    const newest = await this.log.newest();
-    const checkpoint = newest && 'content' in newest ? newest.content : undefined;
-    return {
-      keyId: this.key.public.id,
-      epoch: newest?.epoch ?? 1,
-      signedEvents: checkpoint?.to.size ?? 0,
-      signedAt: checkpoint?.at ?? null,
-      contradiction: contradiction?.message ?? null,
-    };
+  status(): Promise<AuditStatus> {
+    return this.signer.ask('status');
   }
 
   @Post('restart')
@@ -80,13 +62,6 @@ export class SigningController {
     @Actor() actor: string,
     @Body({ schema: auditReasonSchema }) body: { reason: string },
   ): Promise<AuditStatus> {
-    const reason = await this.secrets.clear(body.reason);
-    const contradiction = (await this.signer.findContradiction())?.finding;
-    if (!contradiction) {
-      throw new ApiError(409, 'log_intact', 'The log agrees with its checkpoints, so signing needs no restart.');
-    }
-    await this.recorder.record({ stream: 'audit', type: 'signing.restarted', actor, data: { reason, contradiction } });
-    await this.signer.restart({ actor, reason, contradiction });
-    return this.status();
+    return this.signer.ask('restart', { actor, reason: await this.secrets.clear(body.reason) });
   }
 }

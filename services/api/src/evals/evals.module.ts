@@ -1,14 +1,8 @@
+import { ScoreLog } from '@andon/scores';
+import { provideRepositories } from '@andon/service';
+import { ScoreRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
-import { AccessModule } from '../access/access.module';
-import { Grader } from './grader';
-import { Sampler } from './sampler';
-import { ScoreBook } from './score-book';
 import { ScoresController } from './scores.controller';
-import { ScoringClaims } from './scoring-claims';
 
-@Module({
-  imports: [AccessModule],
-  controllers: [ScoresController],
-  providers: [Grader, Sampler, ScoreBook, ScoringClaims],
-})
+@Module({ controllers: [ScoresController], providers: [...provideRepositories(ScoreRepository), ScoreLog] })
 export class EvalsModule {}

@@ -1,63 +1,47 @@
-import { homeOf } from '@andon/home';
-import { loadConfig } from '@andon/library';
+import { Bus } from '@andon/bus';
 import {
   evalBudgetSchema,
   gradeRequestSchema,
   gradesSchema,
   scoresQuerySchema,
   scoresViewSchema,
-  type EvalBudget,
-  type Grades,
-  type ScoresView,
 } from '@andon/protocol';
-import { isActive, runIdSchema } from '@andon/run';
-import { Libraries, valid } from '@andon/run-requests';
-import type { Config } from '@andon/settings';
-import { Database, readRun } from '@andon/store';
-import { Body, Controller, Get, HttpCode, Inject, Post, Query } from '@nestjs/common';
+import type { EvalBudget, GradeRequest, Grades, ScoresView } from '@andon/protocol';
+import { runIdSchema } from '@andon/run';
+import { ConfigFile, Libraries } from '@andon/run-requests';
+import { CLAIM_MS, newest, ScoreLog, summaryOf, today } from '@andon/scores';
+import { ScoreRepository } from '@andon/store';
+import { Body, Controller, Get, HttpCode, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { OPTIONS, type ApiOptions } from '../options';
+import { askService } from '../ask-service';
 import { Actor, Route } from '../route';
-import { newest, summaryOf } from './aggregate';
-import { finishedRuns } from './finished-runs';
-import { Grader } from './grader';
-import { ScoreBook } from './score-book';
-import { gradedSteps } from './scorers';
-import { today } from './scoring-claims';
 
 const CANDIDATES = 10;
 const candidatesQuerySchema = scoresQuerySchema.pick({ days: true, project: true });
 
+/** Only grading needs the scorer service. What it has recorded is read from the store. */
 @Controller('api')
 export class ScoresController {
   constructor(
-    @Inject(OPTIONS) private readonly options: ApiOptions,
-    private readonly book: ScoreBook,
-    private readonly database: Database,
-    private readonly grader: Grader,
+    private readonly bus: Bus,
+    private readonly config: ConfigFile,
     private readonly libraries: Libraries,
+    private readonly log: ScoreLog,
+    private readonly scores: ScoreRepository,
   ) {}
 
   @Get('scores')
   @Route({ tier: 'viewer', summary: 'How a model graded finished runs', reply: scoresViewSchema })
-  async list(
-    @Query({ schema: scoresQuerySchema }) { days, project, run, limit }: z.infer<typeof scoresQuerySchema>,
-  ): Promise<ScoresView> {
-    const [all, { scorers }, config] = await Promise.all([
-      this.book.attempts({ run, days }),
-      this.libraries.current(),
-      this.config(),
-    ]);
+  async list(@Query({ schema: scoresQuerySchema }) query: z.infer<typeof scoresQuerySchema>): Promise<ScoresView> {
+    const { project, run, limit } = query;
+    const [{ scorers }, { scoring }] = await Promise.all([this.libraries.current(), this.config.read()]);
+    const all = await this.log.attempts(query);
     const attempts = all.filter((attempt) => (run || !attempt.evaluation) && (!project || attempt.project === project));
+    const shown = newest(attempts).slice(0, limit);
     return {
       gradedBy: 'model',
-      scorers: [...scorers.values()].map((scorer) => summaryOf(scorer, attempts, config.scoring)),
-      scores: await Promise.all(
-        newest(attempts)
-          .slice(0, limit)
-          .map((attempt) => this.book.viewOf(attempt)),
-      ),
+      scorers: [...scorers.values()].map((scorer) => summaryOf(scorer, attempts, scoring)),
+      scores: await Promise.all(shown.map((attempt) => this.log.viewOf(attempt))),
     };
   }
 
@@ -70,75 +54,34 @@ export class ScoresController {
   async candidates(
     @Query({ schema: candidatesQuerySchema }) query: z.infer<typeof candidatesQuerySchema>,
   ): Promise<string[]> {
-    const runs = await finishedRuns(this.database, {
-      ...query,
-      limit: CANDIDATES,
-    });
-    return runs.map(({ id }) => id);
+    return (await this.scores.finishedRuns({ ...query, limit: CANDIDATES })).map(({ id }) => id);
   }
 
   @Post('scores')
   @Route({ tier: 'operator', summary: 'Grade a finished run, within the budget for scoring', reply: gradesSchema })
   @HttpCode(200)
-  async grade(
-    @Body({ schema: gradeRequestSchema })
-    { run: id, scorer: only, maxCostUsd = Infinity }: z.infer<typeof gradeRequestSchema>,
-    @Actor() actor: string,
-  ): Promise<Grades> {
-    const [run, { scorers }, config] = await Promise.all([
-      readRun(this.database, id),
-      this.libraries.current(),
-      this.config(),
-    ]);
-    if (!run) throw new ApiError(404, 'unknown_run', 'There is no such run. `andon runs` lists them.');
-    if (isActive(run))
-      throw new ApiError(409, 'run_active', `${id} has not ended. Grade it after \`andon wait ${id}\`.`);
-    if (only !== undefined && !scorers.has(only))
-      throw new ApiError(404, 'unknown_scorer', 'There is no such scorer. `andon scores` names them.');
-
-    const grades: Grades = { scores: [], spentUsd: 0 };
-    for (const scorer of scorers.values()) {
-      if ((only ?? scorer.name) !== scorer.name || gradedSteps(run, scorer).length === 0) continue;
-      const { score, spentUsd } = await this.grader.grade({
-        run,
-        scorer,
-        config,
-        actor,
-        again: true,
-        maxCostUsd: maxCostUsd - grades.spentUsd,
-      });
-      grades.scores.push(score);
-      grades.spentUsd += spentUsd;
-    }
-    return grades;
+  async grade(@Body({ schema: gradeRequestSchema }) request: GradeRequest, @Actor() actor: string): Promise<Grades> {
+    const { scorers } = await this.libraries.current();
+    return askService(this.bus, 'scorer', 'grade', { ...request, actor }, Math.max(1, scorers.size) * CLAIM_MS);
   }
 
   @Get('evals/budget')
   @Route({ tier: 'viewer', summary: 'What runs and grades may still spend today', reply: evalBudgetSchema })
   async budget(): Promise<EvalBudget> {
-    const [{ limits, scoring }, { scorers }] = await Promise.all([this.config(), this.libraries.current()]);
-    const leftUsd = async (table: 'daily_spend' | 'scoring_spend', limitUsd: number): Promise<number> => {
-      const [row] = await this.database.rows<{ spent: number }>(
-        `SELECT cost_micro_usd AS spent FROM ${table} WHERE day = $1`,
-        [today()],
-      );
-      return Math.max(0, limitUsd - (row?.spent ?? 0) / 1e6);
-    };
+    const [{ limits, scoring }, { scorers }] = await Promise.all([this.config.read(), this.libraries.current()]);
+    const leftUsd = async (on: 'runs' | 'scoring', limitUsd: number): Promise<number> =>
+      Math.max(0, limitUsd - (await this.scores.spentMicroUsd(on, today())) / 1e6);
     const { runCostUsd, dayCostUsd } = limits;
     return {
       runCostUsd,
       dayCostUsd,
-      dayLeftUsd: await leftUsd('daily_spend', dayCostUsd),
+      dayLeftUsd: await leftUsd('runs', dayCostUsd),
       scoring: {
         scorers: scorers.size,
         gradeCostUsd: scoring.gradeCostUsd,
         dayCostUsd: scoring.dayCostUsd,
-        dayLeftUsd: await leftUsd('scoring_spend', scoring.dayCostUsd),
+        dayLeftUsd: await leftUsd('scoring', scoring.dayCostUsd),
       },
     };
-  }
-
-  private async config(): Promise<Config> {
-    return valid(await loadConfig(homeOf(this.options.env)));
   }
 }

@@ -2,7 +2,7 @@ import { mean, rateOf } from '@andon/evals/rates';
 import type { ScorerDefinition } from '@andon/library';
 import type { ScorerSummary } from '@andon/protocol';
 import type { ScoringSettings } from '@andon/settings';
-import { costUsdOf, type Attempt } from './score-book';
+import { costUsdOf, type Attempt } from './score-log';
 import { rubricOf, samplingRateOf } from './scorers';
 
 /** Of attempts that are newest first, the newest for each run and scorer. */

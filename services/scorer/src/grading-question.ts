@@ -1,9 +1,9 @@
 import type { ScorerDefinition } from '@andon/library';
 import type { Run, Step } from '@andon/run';
+import { gradedSteps } from '@andon/scores';
 import { renderPrompt, type Section } from '@andon/step/standalone';
 import type { Texts } from '@andon/store';
 import { z, type ZodType } from 'zod';
-import { gradedSteps } from './scorers';
 
 export interface GradingQuestion {
   system: string;

@@ -1,70 +1,72 @@
-import { log } from '@andon/bus';
-import { homeOf } from '@andon/home';
+import { Pulse } from '@andon/bus';
 import { loadConfig, type ScorerDefinition } from '@andon/library';
 import { isActive } from '@andon/run';
-import { Libraries } from '@andon/run-requests';
+import { ConfigFile, Libraries } from '@andon/run-requests';
+import { gradedSteps, isSampled, samplingRateOf } from '@andon/scores';
+import { Credentials } from '@andon/service';
 import type { Config } from '@andon/settings';
-import { Database, MissingArtifactError, readRun } from '@andon/store';
-import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { OPTIONS, type ApiOptions } from '../options';
-import { finishedRuns } from './finished-runs';
+import { Database, MissingArtifactError, readRun, ScoreRepository } from '@andon/store';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Grader } from './grader';
-import { gradedSteps, isSampled, samplingRateOf } from './scorers';
 
-const ACTOR = 'service:api';
-const LOOK_MS = 10_000;
+const ACTOR = 'service:scorer';
+const INTERVAL_MS = 10_000;
 /** While the budget is spent, or sampling fails. */
-const REST_MS = 60_000;
+const PAUSE_MS = 60_000;
 const WINDOW = { days: 1, limit: 10_000 };
 
 /** Grades a share of the runs that ended within the last day, once the operator has set a rate. */
 @Injectable()
 export class Sampler implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly closing = new AbortController();
+  private readonly task = new Pulse('Sampling finished runs for scores', INTERVAL_MS, () => this.sample());
+  private pausedUntilMs = 0;
+  private stopped = false;
   /** Only saves work. It is the claims in the database that keep a run from being graded twice. */
   private seen = new Set<string>();
 
   constructor(
-    @Inject(OPTIONS) private readonly options: ApiOptions,
+    private readonly config: ConfigFile,
+    private readonly credentials: Credentials,
     private readonly database: Database,
     private readonly grader: Grader,
     private readonly libraries: Libraries,
+    private readonly scores: ScoreRepository,
   ) {}
 
   onApplicationBootstrap(): void {
-    void this.watch();
+    this.task.start();
   }
 
-  onModuleDestroy(): void {
-    this.closing.abort();
+  onModuleDestroy(): Promise<void> {
+    this.stopped = true;
+    return this.task.stop();
   }
 
-  private async watch(): Promise<void> {
-    const { signal } = this.closing;
-    for (let waitMs = LOOK_MS; await sleep(waitMs, true, { signal, ref: false }).catch(() => false);) {
-      waitMs = await this.sample().catch((error: unknown) => {
-        if (!signal.aborted) log.warn({ err: error }, 'Finished runs could not be sampled for scores');
-        return REST_MS;
-      });
+  private async sample(): Promise<void> {
+    // A run is sampled once, so it must not fail for a stored key that no API has handed over yet.
+    if (Date.now() < this.pausedUntilMs || !this.credentials.isLoaded) return;
+    let finished = false;
+    try {
+      finished = await this.gradeUnseen();
+    } finally {
+      if (!finished) this.pausedUntilMs = Date.now() + PAUSE_MS;
     }
   }
 
-  /** Gives how long to wait before the next look. */
-  private async sample(): Promise<number> {
-    const config = await loadConfig(homeOf(this.options.env));
-    if (!config.ok || config.value.scoring.samplingRate === 0) return LOOK_MS;
-    const runs = (await finishedRuns(this.database, WINDOW)).map(({ id, seq }) => ({ id, key: `${id} ${seq}` }));
+  private async gradeUnseen(): Promise<boolean> {
+    const config = await loadConfig(this.config.home);
+    if (!config.ok || config.value.scoring.samplingRate === 0) return true;
+    const runs = (await this.scores.finishedRuns(WINDOW)).map(({ id, seq }) => ({ id, key: `${id} ${seq}` }));
     this.seen = new Set(runs.map(({ key }) => key).filter((key) => this.seen.has(key)));
     const unseen = runs.filter(({ key }) => !this.seen.has(key));
-    if (unseen.length === 0) return LOOK_MS;
+    if (unseen.length === 0) return true;
 
     const scorers = [...(await this.libraries.current()).scorers.values()];
     for (const { id, key } of unseen.reverse()) {
-      if (!(await this.gradeSample(id, scorers, config.value))) return REST_MS;
+      if (!(await this.gradeSample(id, scorers, config.value))) return false;
       this.seen.add(key);
     }
-    return LOOK_MS;
+    return true;
   }
 
   /** False when there is no going on for now. */
@@ -74,7 +76,7 @@ export class Sampler implements OnApplicationBootstrap, OnModuleDestroy {
     if (!run || isActive(run)) return true;
     try {
       for (const scorer of drawn.filter((candidate) => gradedSteps(run, candidate).length > 0)) {
-        if (this.closing.signal.aborted) return false;
+        if (this.stopped) return false;
         if ((await this.grader.grade({ run, scorer, config, actor: ACTOR, again: false })).outOfBudget) return false;
       }
     } catch (error) {

@@ -11,13 +11,13 @@ export const auditFile = (env: NodeJS.ProcessEnv, name: string): string => join(
 
 /** Writes beside `file` and has `publish` put it in place, so that no reader and no crash sees half of it. */
 export async function writeWhole(file: string, content: string, publish: typeof link): Promise<void> {
-  const draft = `${file}.${randomUUID()}`;
+  const temporary = `${file}.${randomUUID()}`;
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   try {
-    await writeFile(draft, content, { mode: 0o600, flush: true });
-    await publish(draft, file);
+    await writeFile(temporary, content, { mode: 0o600, flush: true });
+    await publish(temporary, file);
   } finally {
-    await rm(draft, { force: true });
+    await rm(temporary, { force: true });
   }
 }
 

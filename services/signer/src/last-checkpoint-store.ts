@@ -1,14 +1,14 @@
 import { CHECKPOINT, envelopeSchema, parseJson, type Checkpoint } from '@andon/audit';
-import { Bus, CHECKPOINT_STREAM } from '@andon/bus';
+import { Bus, CHECKPOINT_STREAM, type ServiceOptions } from '@andon/bus';
 import { subjects } from '@andon/protocol';
+import { RequestRefusal } from '@andon/run-requests';
+import { SERVICE_OPTIONS } from '@andon/service';
 import { JetStreamApiCodes, JetStreamApiError } from '@nats-io/jetstream';
 import { Inject, Injectable } from '@nestjs/common';
 import { readFile, rename } from 'node:fs/promises';
-import { ApiError } from '../api-error';
-import { OPTIONS, type ApiOptions } from '../options';
 import { auditFile, writeWhole } from './signing-key';
 
-export interface Recollection {
+export interface CheckpointCopy {
   place: string;
   /** Unset when the place holds nothing yet. */
   line?: string;
@@ -24,7 +24,7 @@ function checkpointIn(line = ''): Checkpoint | undefined {
 
 function busFailed(error: Error): never {
   const message = `The signer cannot reach its last checkpoint on the bus (${error.message}). Check that NATS runs, and restart an engine, which makes the stream.`;
-  throw new ApiError(503, 'bus_unreachable', message);
+  throw new RequestRefusal('unavailable', 'bus_unreachable', message);
 }
 
 /**
@@ -32,25 +32,25 @@ function busFailed(error: Error): never {
  * file a wiped bus, and the bus tells a new replica with an empty home what the others have signed.
  */
 @Injectable()
-export class SignerMemory {
+export class LastCheckpointStore {
   private readonly file: string;
   private held?: string;
 
   constructor(
-    @Inject(OPTIONS) options: Pick<ApiOptions, 'env'>,
+    @Inject(SERVICE_OPTIONS) options: Pick<ServiceOptions, 'env'>,
     private readonly bus: Bus,
   ) {
     this.file = auditFile(options.env, 'last-checkpoint.json');
   }
 
-  async recall(): Promise<Recollection[]> {
+  async read(): Promise<CheckpointCopy[]> {
     const [inFile, onBus] = await Promise.all([this.readFile(), this.readBus().catch(busFailed)]);
-    const lines = { [this.file]: inFile, 'the bus': onBus, 'this API process': this.held };
+    const lines = { [this.file]: inFile, 'the bus': onBus, 'this signer process': this.held };
     return Object.entries(lines).map(([place, line]) => ({ place, line, checkpoint: checkpointIn(line) }));
   }
 
-  /** Call it only once the checkpoint is committed, so that the memory is never ahead of an honest database. */
-  async remember(line: string): Promise<void> {
+  /** Call it only once the checkpoint is committed, so that no copy is ever ahead of an honest database. */
+  async write(line: string): Promise<void> {
     this.held = line;
     await Promise.all([
       writeWhole(this.file, line, rename),

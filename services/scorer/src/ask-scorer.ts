@@ -1,11 +1,10 @@
 import { chooseExecutor, assignExecutor } from '@andon/agent/executors';
 import type { ScorerDefinition } from '@andon/library';
 import { NO_USAGE, type Usage } from '@andon/run';
+import { GRADING_TIMEOUT_MS, type Entry } from '@andon/scores';
 import type { Config } from '@andon/settings';
 import { askAgent } from '@andon/step/standalone';
 import type { GradingQuestion } from './grading-question';
-import type { Entry } from './score-book';
-import { GRADING_TIMEOUT_MS } from './scoring-claims';
 
 const MAX_TURNS = 4;
 /** A role that may write nothing. */

@@ -1,6 +1,6 @@
-import { readSigningKey, verifyExport, type SigningKey } from '@andon/audit';
+import { exportLog, readSigningKey, verifyExport, type SigningKey } from '@andon/audit';
 import { Bus, ensureStreams } from '@andon/bus';
-import { Database, lastEventOf, prepareDatabase } from '@andon/store';
+import { CheckpointRepository, Database, lastEventOf, prepareDatabase } from '@andon/store';
 import { append } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -8,10 +8,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { openExport } from './export';
-import { SignedLog } from './signed-log';
 import { Signer } from './signer';
-import { SignerMemory } from './signer-memory';
+import { LastCheckpointStore } from './last-checkpoint-store';
 import { loadSigningKey } from './signing-key';
 
 const keyFrom = (seed: number) => readSigningKey(Buffer.alloc(32, seed).toString('base64'))!;
@@ -24,11 +22,14 @@ let servers: Awaited<ReturnType<typeof startTestServers>>;
 let database: Database;
 let bus: Bus;
 
-function replica(home = newHome(), key: SigningKey = KEY) {
-  const log = new SignedLog(database, key);
-  const signer = new Signer(log, new SignerMemory({ env: { ANDON_HOME: home } }, bus));
+function replica(home = newHome(), key: SigningKey = KEY, stopping = new AbortController().signal) {
+  const checkpoints = new CheckpointRepository(database);
+  const copies = new LastCheckpointStore({ env: { ANDON_HOME: home } }, bus);
+  const signer = new Signer(checkpoints, key, copies, stopping);
   const exported = async () =>
-    (await text(await openExport({ sql: database, log, signer, key }))).trimEnd().split('\n');
+    (await text(exportLog(checkpoints, await signer.planExport(), (...place) => signer.suspect(...place))))
+      .trimEnd()
+      .split('\n');
   const verify = async (epoch?: number) => verifyExport(Readable.from(await exported()), { key: key.public, epoch });
   return { home, signer, exported, verify };
 }
@@ -89,6 +90,12 @@ it('keeps one line of checkpoints while replicas sign at once and the log grows'
   expect(verdicts).toMatchObject(Array(3).fill({ ok: true, events: 1106 }));
 });
 
+it('leaves a backlog when it is stopping, and does not call the log signed', async () => {
+  await write('busy', 600);
+  await expect(replica(newHome(), KEY, AbortSignal.abort()).signer.planExport()).rejects.toThrow('is stopping');
+  expect(await replica().verify()).toMatchObject({ ok: true, events: 600 });
+});
+
 it('lets not even the owner change a checkpoint in passing', async () => {
   await expect(database.rows('DELETE FROM checkpoints')).rejects.toThrow('append-only');
 });
@@ -117,7 +124,7 @@ it.each([
   expect(await countCheckpoints()).toBe(before);
 });
 
-it('finds an edit that is beyond one patrol when it exports, and then stays stopped', async () => {
+it('finds an edit that is beyond one rereading when it exports, and then stays stopped', async () => {
   await write('old', 2100);
   await replica().signer.sign();
   await signedTwice();
@@ -144,7 +151,7 @@ describe('the memory of the last checkpoint', () => {
     const { home, signer } = await signedTwice();
     await Promise.all([rollBack(), wipeBus()]);
     rmSync(home, { recursive: true });
-    await expect(signer.sign()).rejects.toThrow('which this API process remembers');
+    await expect(signer.sign()).rejects.toThrow('which this signer process remembers');
   });
 
   it('is not taken for empty when it is damaged', async () => {

@@ -1,10 +1,15 @@
 import type { Score } from '@andon/protocol';
 import { usageSchema } from '@andon/run';
 import { Recorder } from '@andon/run-requests';
-import { Database, Texts } from '@andon/store';
+import { ScoreRepository, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { CLAIM_MS } from './scoring-claims';
+
+export const GRADING_TIMEOUT_MS = 5 * 60_000;
+/** After this long, whoever began a grade has died. */
+export const CLAIM_MS = GRADING_TIMEOUT_MS + 60_000;
+
+export const today = (): string => new Date().toISOString().slice(0, 10);
 
 /** No run's fold reads this stream, so nothing in it can change a run. */
 const STREAM = 'scores';
@@ -34,7 +39,7 @@ export interface Attempt extends Entry {
   at: string;
 }
 
-function stateOf(type: EventType, at: Date): Score['state'] {
+function stateOf(type: string, at: Date): Score['state'] {
   if (type === 'score.recorded') return 'graded';
   return type === 'score.requested' && Date.now() - at.getTime() < CLAIM_MS ? 'grading' : 'error';
 }
@@ -43,11 +48,12 @@ function stateOf(type: EventType, at: Date): Score['state'] {
 export const costUsdOf = ({ usage, allowanceMicroUsd, state }: Attempt): number =>
   (usage?.costMicroUsd ?? (state === 'grading' ? 0 : allowanceMicroUsd)) / 1e6;
 
+/** The grades, which are events in a stream of their own. */
 @Injectable()
-export class ScoreBook {
+export class ScoreLog {
   constructor(
-    private readonly database: Database,
     private readonly recorder: Recorder,
+    private readonly scores: ScoreRepository,
     private readonly texts: Texts,
   ) {}
 
@@ -58,16 +64,10 @@ export class ScoreBook {
   }
 
   /** Every try at a grade, newest first: those of one run, or else those of some days. */
-  async attempts({ run, days }: { run?: string; days?: number }): Promise<Attempt[]> {
-    const rows = await this.database.rows<{ type: EventType; at: Date; data: unknown }>(
-      `SELECT type, at, body::jsonb -> 'data' AS data FROM events WHERE stream = $1
-       AND CASE WHEN $2::text IS NULL THEN at > now() - $3 * interval '1 day' ELSE strpos(body, $2) > 0 END
-       ORDER BY seq DESC`,
-      [STREAM, run ? `"runId":"${run}"` : null, days ?? 0],
-    );
+  async attempts(filter: { run?: string; days?: number }): Promise<Attempt[]> {
     const attempts = new Map<string, Attempt>();
-    for (const { type, at, data } of rows) {
-      const entry = entrySchema.parse(data);
+    for (const { type, at, body } of await this.scores.events(STREAM, filter)) {
+      const entry = entrySchema.parse((JSON.parse(body) as { data: unknown }).data);
       if (!attempts.has(entry.id)) attempts.set(entry.id, { ...entry, state: stateOf(type, at), at: at.toISOString() });
     }
     return [...attempts.values()];

@@ -1,5 +1,5 @@
-import { sha256, type Leaf } from '@andon/audit';
-import type { Sql } from '@andon/store';
+import type { Leaf } from './checkpoint';
+import { sha256 } from './event-hash';
 
 /** The most events under one checkpoint, and in one reading. Few enough to be garbage while still young. */
 export const SPAN_EVENTS = 250;
@@ -7,6 +7,21 @@ export const SPAN_EVENTS = 250;
 export interface StoredEvent extends Leaf {
   position: number;
   body: string;
+}
+
+export interface CheckpointRow {
+  epoch: number;
+  firstEvent: number;
+  lastPosition: number;
+  envelope: string;
+}
+
+/** Where the log and its checkpoints are stored. */
+export interface LogSource {
+  newest(): Promise<CheckpointRow | undefined>;
+  covering(epoch: number, position: number): Promise<CheckpointRow | undefined>;
+  between(epoch: number, firstEvent: number, lastEvent: number, limit: number): Promise<CheckpointRow[]>;
+  events(afterPosition: number, lastPosition: number, limit: number): Promise<StoredEvent[]>;
 }
 
 /** The stored bytes with the hash as a last field: what a reader gets is what was hashed. */
@@ -22,7 +37,7 @@ export class LogCursor {
   private held: StoredEvent[] = [];
 
   constructor(
-    private readonly sql: Sql,
+    private readonly source: LogSource,
     private after: number,
     private readonly last = Number.MAX_SAFE_INTEGER,
   ) {}
@@ -30,10 +45,7 @@ export class LogCursor {
   /** The next events up to a position, and `most` of them at most. */
   async take(most: number, until = this.last): Promise<StoredEvent[]> {
     while (this.held.length < most && this.after < until) {
-      const page = await this.sql.rows<StoredEvent>(
-        'SELECT position, stream, seq, body, hash FROM events WHERE position > $1 AND position <= $2 ORDER BY position LIMIT $3',
-        [this.after, this.last, SPAN_EVENTS],
-      );
+      const page = await this.source.events(this.after, this.last, SPAN_EVENTS);
       this.held.push(...page);
       this.after = page.at(-1)?.position ?? this.after;
       if (page.length < SPAN_EVENTS) break;

@@ -1,0 +1,3 @@
+export * from './score-log';
+export * from './scorers';
+export * from './summary';
