@@ -84,8 +84,8 @@ export abstract class ApiClient {
     return this.get((s) => s.runPageSchema, 'console/runs', query);
   }
 
-  tally(): Promise<protocol.Tally> {
-    return this.get((s) => s.tallySchema, 'console/tally');
+  tally(): Promise<protocol.RunCounts> {
+    return this.get((s) => s.runCountsSchema, 'console/tally');
   }
 
   flow(query: Period): Promise<protocol.Flow> {

@@ -33,13 +33,13 @@ export type FoundRun = z.infer<typeof foundRunSchema>;
 export const runPageSchema = z.object({ runs: z.array(foundRunSchema), next: runIdSchema.nullable() });
 export type RunPage = z.infer<typeof runPageSchema>;
 
-export const tallySchema = z.object({
+export const runCountsSchema = z.object({
   inbox: z.int(),
   active: z.int(),
   /** The position of the newest event. Pass it to `/api/events` as `after`. */
   position: z.int(),
 });
-export type Tally = z.infer<typeof tallySchema>;
+export type RunCounts = z.infer<typeof runCountsSchema>;
 
 export const runGraphSchema = z.object({
   /** The first is where every run starts. */

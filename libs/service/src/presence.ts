@@ -1,7 +1,7 @@
 import { log, Pulse } from '@andon/bus';
 import { HEARTBEAT_MS } from '@andon/protocol';
 import type { ServiceName } from '@andon/run';
-import type { Database } from '@andon/store';
+import { FleetRepository, type Database } from '@andon/store';
 import type { OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
@@ -10,11 +10,14 @@ import { hostname } from 'node:os';
 export class Presence implements OnModuleInit, OnModuleDestroy {
   private readonly id = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
   private readonly pulse = new Pulse('A heartbeat', 2 * HEARTBEAT_MS, () => this.beat());
+  private readonly fleet: FleetRepository;
 
   constructor(
-    private readonly database: Database,
+    database: Database,
     private readonly service: ServiceName,
-  ) {}
+  ) {
+    this.fleet = new FleetRepository(database);
+  }
 
   async onModuleInit(): Promise<void> {
     await this.beat();
@@ -23,15 +26,10 @@ export class Presence implements OnModuleInit, OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     await this.pulse.stop();
-    await this.database
-      .rows('DELETE FROM workers WHERE id = $1', [this.id])
-      .catch((error: unknown) => log.debug(error));
+    await this.fleet.removeWorker(this.id).catch((error: unknown) => log.debug(error));
   }
 
-  private async beat(): Promise<void> {
-    await this.database.rows(
-      `INSERT INTO workers (id, service, seen_at) VALUES ($1, $2, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()`,
-      [this.id, this.service],
-    );
+  private beat(): Promise<void> {
+    return this.fleet.noteAlive(this.id, this.service);
   }
 }

@@ -1,7 +1,8 @@
 import { Bus } from '@andon/bus';
 import { runRequestProviders } from '@andon/run-requests';
 import { knownSecrets, Secrets } from '@andon/secrets';
-import { ArtifactStore, Database, Texts } from '@andon/store';
+import { provideRepositories } from '@andon/service';
+import { ArtifactStore, Database, EventRepository, RunListRepository, Texts } from '@andon/store';
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { DiscoveryModule, DiscoveryService } from '@nestjs/core';
 import { OPENAPI, openApiDocument } from './openapi';
@@ -30,6 +31,7 @@ export class CoreModule {
           openApiDocument(discovery.getControllers().map(({ metatype }) => metatype as Type)),
       },
       ...runRequestProviders(env),
+      ...provideRepositories(EventRepository, RunListRepository),
       RunViews,
       Wakeups,
     ];

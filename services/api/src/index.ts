@@ -1,5 +1,5 @@
 import { Bus, nestLogger, type RunningService } from '@andon/bus';
-import { Database } from '@andon/store';
+import { Database, RunListRepository } from '@andon/store';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import { AccessSettings } from './access/access-settings';
@@ -8,7 +8,6 @@ import { AppModule } from './app.module';
 import { CoreModule } from './core.module';
 import { OpenRequests } from './open-requests';
 import type { ApiOptions } from './options';
-import { countActiveRuns } from './status/status.controller';
 import { Wakeups } from './wakeups';
 
 export type { ApiOptions };
@@ -33,7 +32,7 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
     await disconnect();
     throw error;
   });
-  const [settings, guard] = [app.get(AccessSettings), app.get(AuthGuard)];
+  const [settings, guard, runs] = [app.get(AccessSettings), app.get(AuthGuard), app.get(RunListRepository)];
   app.set('trust proxy', (_address: string, hop: number) => hop < settings.current.trustedProxies);
   app.disable('x-powered-by').disable('etag');
 
@@ -52,6 +51,6 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
     url: await app.getUrl(),
     stop,
     lastRequestAt: () => guard.lastRequestAt,
-    activeRuns: () => countActiveRuns(database),
+    activeRuns: () => runs.countActive(),
   };
 }

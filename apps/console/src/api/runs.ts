@@ -1,4 +1,4 @@
-import type { RunDetail, RunPage, RunSearchQuery, RunView, Tally } from '@andon/protocol';
+import type { RunDetail, RunPage, RunSearchQuery, RunView, RunCounts } from '@andon/protocol';
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { api, useRead } from './client';
 
@@ -26,7 +26,7 @@ export const useRunSearch = (query: Partial<Record<keyof RunSearchQuery, string>
     placeholderData: keepPreviousData,
   });
 
-export const useTally = (): UseQueryResult<Tally> => useRead(['runs', 'tally'], () => api.tally());
+export const useTally = (): UseQueryResult<RunCounts> => useRead(['runs', 'tally'], () => api.tally());
 
 export const artifactUrl = (hash: string): string => `/api/artifacts/${hash}`;
 

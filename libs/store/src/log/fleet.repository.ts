@@ -59,6 +59,10 @@ export class FleetRepository extends Repository {
     };
   }
 
+  async noteAlive(id: string, service: string): Promise<void> {
+    await this.manager.upsert(WorkerEntity, { id, service, seenAt: () => 'now()' }, ['id']);
+  }
+
   async removeWorker(id: string): Promise<void> {
     await this.manager.delete(WorkerEntity, { id });
   }

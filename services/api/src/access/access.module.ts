@@ -1,3 +1,12 @@
+import { provideRepositories } from '@andon/service';
+import {
+  ApiTokenRepository,
+  CredentialRepository,
+  InstallationEntity,
+  InstallationRepository,
+  SessionRepository,
+  SignInLinkRepository,
+} from '@andon/store';
 import { Module } from '@nestjs/common';
 import { APP_GUARD, APP_INTERCEPTOR } from '@nestjs/core';
 import { AccessSettings } from './access-settings';
@@ -6,7 +15,6 @@ import { Callers } from './callers';
 import { CredentialsController } from './credentials.controller';
 import { CredentialsListener } from './credentials.listener';
 import { DeclaredRoutes } from './declared-routes';
-import { installationProvider } from './installation';
 import { Oidc } from './oidc';
 import { RevocationInterceptor } from './revocation.interceptor';
 import { RoleChecks } from './role-checks';
@@ -15,7 +23,6 @@ import { SessionEndings } from './session-endings';
 import { SessionSweeper } from './session-sweeper';
 import { Sessions } from './sessions';
 import { SessionsController } from './sessions.controller';
-import { SignInLinks } from './sign-in-links';
 import { SignInController } from './sign-in.controller';
 import { StoredCredentials } from './stored-credentials';
 import { Tokens } from './tokens';
@@ -29,16 +36,26 @@ import { TokensController } from './tokens.controller';
     Callers,
     CredentialsListener,
     DeclaredRoutes,
-    installationProvider,
     Oidc,
     RoleChecks,
     SessionCookies,
     SessionEndings,
     Sessions,
     SessionSweeper,
-    SignInLinks,
     StoredCredentials,
     Tokens,
+    ...provideRepositories(
+      ApiTokenRepository,
+      CredentialRepository,
+      InstallationRepository,
+      SessionRepository,
+      SignInLinkRepository,
+    ),
+    {
+      provide: InstallationEntity,
+      inject: [InstallationRepository],
+      useFactory: (repository: InstallationRepository) => repository.read(),
+    },
     { provide: APP_GUARD, useExisting: AuthGuard },
     { provide: APP_INTERCEPTOR, useClass: RevocationInterceptor },
   ],

@@ -1,15 +1,6 @@
+import type { Identity } from '@andon/store';
 import type { Request } from 'express';
 import { ApiError } from '../api-error';
-
-export interface Identity {
-  /** As events name them. */
-  actor: string;
-  name: string;
-  /** As stored. Only the three known roles pass the guard. */
-  role: string;
-  /** The digest of what let them in: a token, or the provider's settings. A session ends with it. */
-  grantor: string;
-}
 
 /** A browser sends a cookie to every port of a host, so a session also needs what only the console's origin keeps. */
 export interface SessionSecrets {

@@ -1,9 +1,10 @@
 import { CSRF_HEADER } from '@andon/protocol';
+import { ApiTokenRepository, type Identity } from '@andon/store';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Request } from 'express';
 import { OPTIONS, type ApiOptions } from '../options';
 import { digestOf, sameSecret } from './bearer-secret';
-import { unauthorized, type Caller, type Identity } from './caller';
+import { unauthorized, type Caller } from './caller';
 import { SessionCookies } from './session-cookies';
 import { SessionSweeper } from './session-sweeper';
 import { Sessions } from './sessions';
@@ -19,6 +20,7 @@ export class Callers {
     private readonly cookies: SessionCookies,
     private readonly sessions: Sessions,
     private readonly sweeper: SessionSweeper,
+    private readonly tokenRepository: ApiTokenRepository,
     private readonly tokens: Tokens,
   ) {
     const grantor = digestOf(options.token);
@@ -47,6 +49,6 @@ export class Callers {
   }
 
   async stillGranted({ grantor }: Identity): Promise<boolean> {
-    return this.sweeper.grantors.includes(grantor) || this.tokens.isActive(grantor);
+    return this.sweeper.grantors.includes(grantor) || this.tokenRepository.isActive(grantor);
   }
 }

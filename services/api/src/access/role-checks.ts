@@ -1,6 +1,6 @@
 import { roleCovers, type AccessRole } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
-import { Database } from '@andon/store';
+import { SessionRepository, type RoleCheck } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from '../api-error';
@@ -9,7 +9,7 @@ import { unauthorized, type Caller, type Session } from './caller';
 import { roleOf } from './claims';
 import { logProviderFailure, Oidc } from './oidc';
 import { sealTokens, unsealTokens, type ProviderTokens } from './provider-tokens';
-import { API_ACTOR, RELEASE_SESSION, SessionEndings, TAKE_SESSION, type EndReason } from './session-endings';
+import { API_ACTOR, SessionEndings, type EndReason } from './session-endings';
 import { SESSIONS_STREAM } from './sessions';
 
 /** A role is checked again once it is this old, and no longer believed once it is that old. */
@@ -22,23 +22,14 @@ const LOOK_AGAIN_MS = 50;
 /** A `grant` is an admin's change, and a `change` is an operator's. */
 export type Purpose = 'read' | 'change' | 'grant';
 
-interface Check {
-  role: string;
-  tokens: Buffer;
-  confirmed: boolean;
-  underWay: boolean;
-  /** The provider answered, and has no way to tell the role without the person. */
-  uncheckable: boolean;
-}
-
 /** Keeps a session's role as the identity provider has it. */
 @Injectable()
 export class RoleChecks {
   constructor(
-    private readonly database: Database,
     private readonly endings: SessionEndings,
     private readonly oidc: Oidc,
     private readonly recorder: Recorder,
+    private readonly sessions: SessionRepository,
     private readonly settings: AccessSettings,
   ) {}
 
@@ -69,52 +60,36 @@ export class RoleChecks {
    * The result of a check that began at most `withinMs` ago. One replica asks at a time, because a provider that sees a
    * refresh token twice takes it for stolen.
    */
-  private async check(actor: string, session: Session, options: { withinMs: number; wait: boolean }): Promise<Check> {
-    const [start] = await this.database.rows<{ since: string }>(
-      "SELECT (now() - $1 * interval '1 millisecond')::text AS since",
-      [options.withinMs],
-    );
-    const parameters = [session.id, start?.since];
+  private async check(
+    actor: string,
+    session: Session,
+    options: { withinMs: number; wait: boolean },
+  ): Promise<RoleCheck> {
+    const since = await this.sessions.timeAgo(options.withinMs);
     for (;;) {
-      const [taken] = await this.database.rows<Pick<Check, 'role' | 'tokens'>>(
-        `UPDATE sessions SET asked_at = now(), ${TAKE_SESSION}
-         WHERE id = $1 AND ended_by IS NULL AND asked_at < $2 AND busy_until < now()
-         RETURNING role, provider_tokens AS tokens`,
-        parameters,
-      );
-      if (taken) {
-        await this.ask(actor, session, taken).finally(() => this.update(session, RELEASE_SESSION));
-      }
-      const [check] = await this.database.rows<Check>(
-        `SELECT role, provider_tokens AS tokens, uncheckable, checked_at >= $2 AS confirmed,
-           asked_at < $2 OR busy_until > now() AS "underWay"
-         FROM sessions WHERE id = $1 AND ended_by IS NULL`,
-        parameters,
-      );
+      const taken = await this.sessions.beginRoleCheck(session.id, since);
+      if (taken) await this.ask(actor, session, taken).finally(() => this.sessions.endRoleCheck(session.id));
+      const check = await this.sessions.roleCheckSince(session.id, since);
       if (!check) throw unauthorized();
       if (taken || check.confirmed || !check.underWay || !options.wait) return check;
       await sleep(LOOK_AGAIN_MS);
     }
   }
 
-  private async ask(actor: string, session: Session, held: Pick<Check, 'role' | 'tokens'>): Promise<void> {
+  private async ask(actor: string, session: Session, held: Pick<RoleCheck, 'role' | 'tokens'>): Promise<void> {
     const { oidc } = this.settings.current;
     if (!oidc) throw unauthorized();
     const keep = (renewed: ProviderTokens): Promise<void> =>
-      this.update(session, 'provider_tokens = $2', sealTokens(session, renewed));
+      this.sessions.update(session.id, { providerTokens: sealTokens(session, renewed) });
     const answer = await this.oidc
       .askAgain(oidc, unsealTokens(session, held.tokens), keep)
       .catch((error: Error) => logProviderFailure('A check of a role', error));
     if (answer === 'refused') return this.end(session, 'provider_refused');
-    if (typeof answer !== 'object') return this.update(session, 'uncheckable = $2', answer === 'uncheckable');
+    if (typeof answer !== 'object') return this.sessions.update(session.id, { uncheckable: answer === 'uncheckable' });
 
     const role = roleOf(answer, oidc);
     if (!role) return this.end(session, 'no_role');
-    await this.update(
-      session,
-      'checked_at = asked_at, uncheckable = false, role = $2',
-      await this.change(actor, session, held.role, role),
-    );
+    await this.sessions.confirmRole(session.id, await this.change(actor, session, held.role, role));
   }
 
   /** While the engine is away a role can only fall, since the log would lack a rise. */
@@ -131,9 +106,5 @@ export class RoleChecks {
     await this.endings.endOne(id, { by: API_ACTOR, reason });
     if (reason === 'no_role') throw unauthorized();
     throw new ApiError(401, 'sign_in_again', 'The identity provider no longer confirms this session. Sign in again.');
-  }
-
-  private async update({ id }: Session, changes: string, ...values: unknown[]): Promise<void> {
-    await this.database.rows(`UPDATE sessions SET ${changes} WHERE id = $1 AND ended_by IS NULL`, [id, ...values]);
   }
 }

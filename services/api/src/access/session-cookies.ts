@@ -1,8 +1,8 @@
+import { InstallationEntity } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { parse } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import { AccessSettings } from './access-settings';
-import { Installation } from './installation';
 import { hostnameOf } from './request-checks';
 
 type Kind = 'session' | 'sign_in';
@@ -10,7 +10,7 @@ type Kind = 'session' | 'sign_in';
 @Injectable()
 export class SessionCookies {
   constructor(
-    private readonly installation: Installation,
+    private readonly installation: InstallationEntity,
     private readonly settings: AccessSettings,
   ) {}
 

@@ -4,7 +4,7 @@ import { OPTIONS, type ApiOptions } from '../options';
 import { AccessSettings } from './access-settings';
 import { digestOf } from './bearer-secret';
 import { grantorOf } from './claims';
-import { SessionEndings } from './session-endings';
+import { API_ACTOR, SessionEndings } from './session-endings';
 
 const RETRY_MS = 5000;
 
@@ -48,7 +48,7 @@ export class SessionSweeper implements OnModuleInit, OnModuleDestroy {
   /** Resolves once every change so far has ended its sessions. */
   async settle(): Promise<void> {
     for (const grantors of this.pending) {
-      await this.endings.endAllBut(grantors);
+      await this.endings.endAll({ grantedByNoneOf: grantors }, { by: API_ACTOR, reason: 'settings_changed' });
       this.pending.delete(grantors);
     }
   }

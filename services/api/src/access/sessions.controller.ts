@@ -33,7 +33,7 @@ export class SessionsController {
     @Query({ schema: ofActorSchema }) { actor }: { actor: string },
     @Actor() by: string,
   ): Promise<SessionView[]> {
-    const ended = await this.endings.endAllOf(actor, { by, reason: 'ended_by_admin' });
+    const ended = await this.endings.endAll({ actor }, { by, reason: 'ended_by_admin' });
     if (ended.length === 0) throw unknownSession(`${actor} has no session.`);
     return ended;
   }

@@ -13,6 +13,7 @@ import {
   type SignInRefusal,
 } from '@andon/protocol';
 import type { OidcSettings } from '@andon/settings';
+import type { Identity } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
@@ -20,7 +21,7 @@ import { ApiError } from '../api-error';
 import { Route } from '../route';
 import { orEmpty } from '../zod-validation.pipe';
 import { AccessSettings } from './access-settings';
-import { signedIn, type Identity } from './caller';
+import { signedIn } from './caller';
 import { Callers } from './callers';
 import { actorOf, grantorOf, nameOf, roleOf } from './claims';
 import { checksSchema, logProviderFailure, Oidc } from './oidc';
@@ -28,8 +29,7 @@ import type { ProviderTokens } from './provider-tokens';
 import { hostnameOf } from './request-checks';
 import { SessionCookies } from './session-cookies';
 import { SessionEndings } from './session-endings';
-import { Sessions } from './sessions';
-import { SignInLinks } from './sign-in-links';
+import { LINK_MS, Sessions } from './sessions';
 
 const SIGN_IN_MS = 10 * 60_000;
 const HOUR_MS = 3_600_000;
@@ -40,7 +40,7 @@ const signInQuerySchema = z.object({
 });
 const linkQuerySchema = z.object({ code: z.string() });
 const pendingSchema = checksSchema.extend(signInQuerySchema.shape);
-type Wish = z.infer<typeof signInQuerySchema>;
+type SignInQuery = z.infer<typeof signInQuerySchema>;
 
 const refuse = (response: Response, code: SignInRefusal): void => response.redirect(`/?refused=${code}`);
 
@@ -52,7 +52,6 @@ export class SignInController {
     private readonly callers: Callers,
     private readonly cookies: SessionCookies,
     private readonly endings: SessionEndings,
-    private readonly links: SignInLinks,
     private readonly oidc: Oidc,
     private readonly sessions: Sessions,
     private readonly settings: AccessSettings,
@@ -67,7 +66,7 @@ export class SignInController {
   @Get('sign-in')
   @Route({ tier: 'open', summary: 'Go to the identity provider', query: signInQuerySchema, reply: 'redirect' })
   async signIn(@Req() request: Request, @Res() response: Response): Promise<void> {
-    const wish = {
+    const query = {
       next: landingSchema.catch('/').parse(request.query.next),
       ...(request.query.confirm === '1' && { confirm: '1' }),
     };
@@ -75,9 +74,9 @@ export class SignInController {
     if (!oidc) return refuse(response, 'no_provider');
     // The cookie must be set where the provider sends the person back. Only once, as a proxy may rewrite the host.
     if (publicUrl && publicUrl.hostname !== hostnameOf(request) && !request.query.moved) {
-      return response.redirect(`${publicUrl.origin}/api/auth/sign-in?moved=1&${new URLSearchParams(wish).toString()}`);
+      return response.redirect(`${publicUrl.origin}/api/auth/sign-in?moved=1&${new URLSearchParams(query).toString()}`);
     }
-    return this.sendToProvider(response, oidc, wish, true);
+    return this.sendToProvider(response, oidc, query, true);
   }
 
   @Get('callback')
@@ -102,7 +101,7 @@ export class SignInController {
     const [actor, role] = [actorOf(claims), roleOf(claims, oidc)];
     if (role) {
       const identity = { actor, role, name: nameOf(claims), grantor: grantorOf(oidc) };
-      return this.enter(response, identity, next, { ...tokens, confirming: confirm === '1' });
+      return this.startSession(response, identity, next, { ...tokens, confirming: confirm === '1' });
     }
     await this.sessions.recordRefusal(actor, 'no_role').catch(logFailure);
     this.cookies.clear(response, 'session');
@@ -122,8 +121,8 @@ export class SignInController {
     const caller = signedIn(request);
     // A session that could make links would never have to end.
     if (caller.session) throw new ApiError(409, 'needs_token', 'Only a token can make a link. Use `andon token link`.');
-    const { code, lifeMs } = await this.links.create(caller, body.next);
-    return { path: `/api/auth/link?code=${code}`, expiresAt: new Date(Date.now() + lifeMs).toISOString() };
+    const code = await this.sessions.createLink(caller, body.next);
+    return { path: `/api/auth/link?code=${code}`, expiresAt: new Date(Date.now() + LINK_MS).toISOString() };
   }
 
   @Get('link')
@@ -131,9 +130,9 @@ export class SignInController {
   async followLink(@Req() request: Request, @Res() response: Response): Promise<void> {
     // A link checker must not use it up.
     if (request.method === 'HEAD') return response.redirect('/');
-    const link = await this.links.spend(linkQuerySchema.safeParse(request.query).data?.code ?? '');
+    const link = await this.sessions.spendLink(linkQuerySchema.safeParse(request.query).data?.code ?? '');
     if (!link || !(await this.callers.stillGranted(link))) return refuse(response, 'link_spent');
-    return this.enter(response, link, link.next);
+    return this.startSession(response, link, link.next);
   }
 
   @Get('me')
@@ -158,16 +157,21 @@ export class SignInController {
   private async sendToProvider(
     response: Response,
     oidc: OidcSettings,
-    wish: Wish,
+    query: SignInQuery,
     mayAskOffline: boolean,
   ): Promise<void> {
     const begun = await this.oidc.begin(oidc, this.callbackUrl(response.req), mayAskOffline).catch(logFailure);
     if (!begun) return refuse(response, 'provider_failed');
-    this.cookies.set(response, 'sign_in', new URLSearchParams({ ...begun.checks, ...wish }).toString(), SIGN_IN_MS);
+    this.cookies.set(response, 'sign_in', new URLSearchParams({ ...begun.checks, ...query }).toString(), SIGN_IN_MS);
     response.redirect(begun.url.href);
   }
 
-  private async enter(response: Response, identity: Identity, next: string, tokens?: ProviderTokens): Promise<void> {
+  private async startSession(
+    response: Response,
+    identity: Identity,
+    next: string,
+    tokens?: ProviderTokens,
+  ): Promise<void> {
     const lifeMs = this.settings.current.sessionHours * HOUR_MS;
     const secrets = await this.sessions.start(identity, lifeMs, tokens).catch(logFailure);
     if (!secrets) return refuse(response, 'not_recorded');

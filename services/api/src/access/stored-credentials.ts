@@ -2,7 +2,7 @@ import { log } from '@andon/bus';
 import { CREDENTIALS_KEY, type CredentialView } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
 import { knownSecrets, Secrets } from '@andon/secrets';
-import { Database } from '@andon/store';
+import { CredentialRepository, InstallationEntity } from '@andon/store';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { OPTIONS, type ApiOptions } from '../options';
@@ -15,7 +15,6 @@ import {
   SUBSCRIPTION_TOKEN,
 } from './credential-kinds';
 import { keyToSealWith, readKey } from './credentials-key';
-import { Installation } from './installation';
 import { seal, unseal } from './sealing';
 
 const STREAM = 'credentials';
@@ -36,8 +35,8 @@ export class StoredCredentials implements OnModuleInit {
 
   constructor(
     @Inject(OPTIONS) private readonly options: ApiOptions,
-    private readonly database: Database,
-    private readonly installation: Installation,
+    private readonly repository: CredentialRepository,
+    private readonly installation: InstallationEntity,
     private readonly recorder: Recorder,
     private readonly secrets: Secrets,
   ) {}
@@ -46,7 +45,9 @@ export class StoredCredentials implements OnModuleInit {
     this.secrets.learn([this.installation.evidenceKey]);
     // Another replica may have stored one a moment ago.
     this.secrets.follow(() => this.read());
-    await this.deleteSubscriptionToken();
+    // Release 0.1.0 could store one.
+    if (await this.repository.delete(SUBSCRIPTION_TOKEN))
+      log.warn(`${SUBSCRIPTION_TOKEN} may not be stored, and was deleted. ${SUBSCRIPTION_REMEDY}`);
   }
 
   /** The API's environment, with the stored credentials. Ask at each use. */
@@ -71,11 +72,7 @@ export class StoredCredentials implements OnModuleInit {
     if (foreign) throw new ApiError(409, 'wrong_key', `This API's key does not open ${foreign}. ${KEY_REMEDY}`);
     const sealed = seal(keyToSealWith(this.options), name, value);
     await this.recorder.record({ stream: STREAM, type: 'credential.stored', actor, data: { name } });
-    await this.database.rows(
-      `INSERT INTO credentials (name, sealed, updated_by) VALUES ($1, $2, $3)
-       ON CONFLICT (name) DO UPDATE SET sealed = $2, updated_by = $3, updated_at = now()`,
-      [name, sealed, actor],
-    );
+    await this.repository.save(name, sealed, actor);
     return this.viewOf(name, await this.read());
   }
 
@@ -85,24 +82,12 @@ export class StoredCredentials implements OnModuleInit {
       throw new ApiError(404, 'not_stored', `${name} is not stored. ${remedy}`);
     }
     await this.recorder.record({ stream: STREAM, type: 'credential.removed', actor, data: { name } });
-    await this.database.rows('DELETE FROM credentials WHERE name = $1', [name]);
+    await this.repository.delete(name);
     return this.viewOf(name, []);
   }
 
-  /** Release 0.1.0 could store one. */
-  private async deleteSubscriptionToken(): Promise<void> {
-    const deleted = await this.database.rows('DELETE FROM credentials WHERE name = $1 RETURNING name', [
-      SUBSCRIPTION_TOKEN,
-    ]);
-    if (deleted.length > 0)
-      log.warn(`${SUBSCRIPTION_TOKEN} may not be stored, and was deleted. ${SUBSCRIPTION_REMEDY}`);
-  }
-
   private async read(): Promise<Stored[]> {
-    const rows = await this.database.rows<Stored & { sealed: Buffer }>(
-      'SELECT name, sealed, updated_by AS "updatedBy", updated_at AS "updatedAt" FROM credentials WHERE name = ANY($1)',
-      [[...CREDENTIAL_KINDS.keys()]],
-    );
+    const rows = await this.repository.find([...CREDENTIAL_KINDS.keys()]);
     const key = rows.length > 0 ? readKey(this.options.env) : undefined;
     const stored = rows.map(({ sealed, ...row }) => ({ ...row, value: key && unseal(key, row.name, sealed) }));
     const named = Object.fromEntries(stored.map(({ name, value }) => [name, value]));

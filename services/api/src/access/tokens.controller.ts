@@ -10,6 +10,7 @@ import {
 import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { z } from 'zod';
+import { ApiError } from '../api-error';
 import { Actor, Route } from '../route';
 import { signedIn } from './caller';
 import { Tokens } from './tokens';
@@ -18,6 +19,8 @@ const ofCreatorSchema = z.object({ createdBy: actorNameSchema });
 const listQuerySchema = ofCreatorSchema.partial();
 const pathSchema = tokenRequestSchema.pick({ name: true });
 const listSchema = z.array(tokenViewSchema);
+
+const unknownToken = (message: string): ApiError => new ApiError(404, 'unknown_token', message);
 
 @Controller('api/tokens')
 export class TokensController {
@@ -37,16 +40,20 @@ export class TokensController {
 
   @Delete()
   @Route({ tier: 'admin', summary: 'Revoke every token that comes from an actor', reply: listSchema })
-  revokeAll(
-    @Query({ schema: ofCreatorSchema }) query: { createdBy: string },
+  async revokeAll(
+    @Query({ schema: ofCreatorSchema }) { createdBy }: { createdBy: string },
     @Actor() actor: string,
   ): Promise<TokenView[]> {
-    return this.tokens.revokeAllOf(query.createdBy, actor);
+    const revoked = await this.tokens.revoke({ creator: createdBy }, actor);
+    if (revoked.length > 0) return revoked;
+    throw unknownToken(`No token comes from ${createdBy}. \`andon token list\` shows who made each.`);
   }
 
   @Delete(':name')
   @Route({ tier: 'admin', summary: 'Revoke an API token, and end its sessions', reply: tokenViewSchema })
-  revoke(@Param({ schema: pathSchema }) path: { name: string }, @Actor() actor: string): Promise<TokenView> {
-    return this.tokens.revoke(path.name, actor);
+  async revoke(@Param({ schema: pathSchema }) { name }: { name: string }, @Actor() actor: string): Promise<TokenView> {
+    const [revoked] = await this.tokens.revoke({ name }, actor);
+    if (revoked) return revoked;
+    throw unknownToken(`No token is named "${name}". \`andon token list\` shows them.`);
   }
 }

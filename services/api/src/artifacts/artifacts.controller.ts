@@ -1,7 +1,7 @@
 import { knownBasesSchema, type KnownBases } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
 import { Recorder } from '@andon/run-requests';
-import { ArtifactStore, Database } from '@andon/store';
+import { ArtifactStore, RunListRepository } from '@andon/store';
 import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { pipeline } from 'node:stream/promises';
@@ -16,7 +16,7 @@ const BYTES = 'application/octet-stream';
 export class ArtifactsController {
   constructor(
     private readonly artifacts: ArtifactStore,
-    private readonly database: Database,
+    private readonly runs: RunListRepository,
     private readonly recorder: Recorder,
   ) {}
 
@@ -41,12 +41,7 @@ export class ArtifactsController {
   @Get('repositories/:key/bases')
   @Route({ tier: 'viewer', summary: 'Base commits that are already stored', reply: knownBasesSchema })
   bases(@Param('key', { schema: hashSchema }) key: string): Promise<KnownBases> {
-    return this.database.rows(
-      `SELECT base_commit AS "baseCommit", bundles FROM runs WHERE repository_key = $1
-         AND NOT EXISTS (SELECT FROM artifacts WHERE hash = ANY (bundles) AND purged_at IS NOT NULL)
-       GROUP BY base_commit, bundles ORDER BY max(created_at) DESC LIMIT 50`,
-      [key],
-    );
+    return this.runs.knownBases(key);
   }
 }
 

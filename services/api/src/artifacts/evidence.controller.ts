@@ -1,5 +1,5 @@
-import { EVIDENCE_KEY, checkLink, mediaTypeOf } from '@andon/browser/evidence';
-import { ArtifactStore, Database, readRun } from '@andon/store';
+import { checkLink, EVIDENCE_KEY, mediaTypeOf } from '@andon/browser/evidence';
+import { ArtifactStore, EventRepository } from '@andon/store';
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { buffer } from 'node:stream/consumers';
@@ -24,7 +24,7 @@ export class EvidenceController {
   constructor(
     private readonly artifacts: ArtifactStore,
     private readonly credentials: StoredCredentials,
-    private readonly database: Database,
+    private readonly events: EventRepository,
   ) {}
 
   @Get(':runId/:artifact')
@@ -43,7 +43,7 @@ export class EvidenceController {
       throw new ApiError(410, 'link_expired', `This link has expired. The console shows the pictures of ${runId}.`);
 
     // Even the key opens nothing but pictures: no ticket, log or bundle.
-    const run = await readRun(this.database, runId);
+    const run = await this.events.readRun(runId);
     const isEvidence = run?.steps.some(({ result }) => result?.evidence?.some((one) => one.artifact === artifact));
     const content = isEvidence ? await buffer(this.artifacts.read(artifact)) : undefined;
     const mediaType = content && mediaTypeOf(content);

@@ -1,46 +1,48 @@
 import {
   flowQuerySchema,
   flowSchema,
+  runCountsSchema,
   runDetailSchema,
   runPageSchema,
   runSearchQuerySchema,
-  tallySchema,
   type Flow,
   type FlowQuery,
+  type RunCounts,
   type RunDetail,
   type RunPage,
   type RunSearchQuery,
-  type Tally,
 } from '@andon/protocol';
 import { runIdSchema } from '@andon/run';
-import { Database, readStream } from '@andon/store';
+import { EventRepository, FlowRepository, RunListRepository } from '@andon/store';
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { ApiError } from '../api-error';
 import { Route } from '../route';
-import { readFlow } from './flow';
 import { detailOf } from './run-detail';
-import { readTally, searchRuns } from './search';
 
 @Controller('api/console')
 export class ConsoleController {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly events: EventRepository,
+    private readonly flows: FlowRepository,
+    private readonly runs: RunListRepository,
+  ) {}
 
   @Get('tally')
-  @Route({ tier: 'viewer', summary: 'How many runs wait or move, and where the log ends', reply: tallySchema })
-  tally(): Promise<Tally> {
-    return readTally(this.database);
+  @Route({ tier: 'viewer', summary: 'How many runs wait or move, and where the log ends', reply: runCountsSchema })
+  counts(): Promise<RunCounts> {
+    return this.runs.counts();
   }
 
   @Get('runs')
   @Route({ tier: 'viewer', summary: 'Search runs, newest first', reply: runPageSchema })
   search(@Query({ schema: runSearchQuerySchema }) query: RunSearchQuery): Promise<RunPage> {
-    return searchRuns(this.database, query);
+    return this.runs.search(query);
   }
 
   @Get('runs/:id')
   @Route({ tier: 'viewer', summary: "A run's graph, guards and changes, and what people did", reply: runDetailSchema })
   async detail(@Param('id') id: string): Promise<RunDetail> {
-    const events = runIdSchema.safeParse(id).success ? await readStream(this.database, id) : [];
+    const events = runIdSchema.safeParse(id).success ? await this.events.readStream(id) : [];
     if (events.length === 0) throw new ApiError(404, 'unknown_run', 'There is no such run. `andon runs` lists them.');
     return detailOf(events);
   }
@@ -48,6 +50,6 @@ export class ConsoleController {
   @Get('flow')
   @Route({ tier: 'viewer', summary: 'Where runs stop, and time per step', reply: flowSchema })
   flow(@Query({ schema: flowQuerySchema }) query: FlowQuery): Promise<Flow> {
-    return readFlow(this.database, query);
+    return this.flows.read(query);
   }
 }

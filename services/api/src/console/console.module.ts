@@ -1,5 +1,7 @@
+import { provideRepositories } from '@andon/service';
+import { FlowRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
 import { ConsoleController } from './console.controller';
 
-@Module({ controllers: [ConsoleController] })
+@Module({ controllers: [ConsoleController], providers: provideRepositories(FlowRepository) })
 export class ConsoleModule {}

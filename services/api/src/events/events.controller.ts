@@ -1,17 +1,17 @@
 import { eventPageSchema, eventSchemas, type EventPage } from '@andon/protocol';
-import { Database, type LogPage } from '@andon/store';
+import { EventFeedRepository, type FeedPage } from '@andon/store';
 import { Controller, Get, Query } from '@nestjs/common';
 import { z } from 'zod';
+import { ApiError } from '../api-error';
 import { Route } from '../route';
 import { Wakeups } from '../wakeups';
-import { hashAt, positionOf, searchLog } from './event-search';
 import { checkTypes } from './event-types';
 import { eventsQuerySchema, type EventsQuery } from './events-query';
 
 @Controller('api/events')
 export class EventsController {
   constructor(
-    private readonly database: Database,
+    private readonly feed: EventFeedRepository,
     private readonly wakeups: Wakeups,
   ) {}
 
@@ -19,13 +19,13 @@ export class EventsController {
   @Route({ tier: 'viewer', summary: 'A page of the log, in the order of commit', reply: eventPageSchema })
   async page(@Query({ schema: eventsQuerySchema }) search: EventsQuery): Promise<EventPage> {
     checkTypes(search.type);
-    let page: LogPage = { events: [], position: await positionOf(this.database, search) };
-    const read = async (): Promise<LogPage> => (page = await searchLog(this.database, page.position, search));
+    let page: FeedPage = { events: [], position: await this.positionOf(search) };
+    const read = async (): Promise<FeedPage> => (page = await this.feed.pageAfter(page.position, search));
     await this.wakeups.until(search.run, search.waitMs, read, ({ events }) => events.length > 0);
     return {
       events: page.events,
       cursor: String(page.position),
-      cursorHash: await hashAt(this.database, page.position),
+      cursorHash: await this.feed.hashAt(page.position),
     };
   }
 
@@ -33,5 +33,21 @@ export class EventsController {
   @Route({ tier: 'viewer', summary: 'The JSON Schema of the published CloudEvents', reply: z.looseObject({}) })
   schema(): object {
     return eventSchemas();
+  }
+
+  /** A place that the log lacks is refused: reading on from it would skip events in silence, as after a restore. */
+  private async positionOf({ after, afterHash }: EventsQuery): Promise<number> {
+    const position = await this.find(after);
+    if (position !== undefined && (!afterHash || afterHash === (await this.feed.hashAt(position)))) return position;
+    const message = `The place ${after} is not of this log. It may be another installation's, or newer than a restored backup. Start from 0 or from now.`;
+    throw new ApiError(400, 'unknown_cursor', message);
+  }
+
+  private async find(after: string): Promise<number | undefined> {
+    const [stream = '', seq] = after.split(':');
+    if (seq) return this.feed.positionOf(stream, Number(seq));
+    const last = await this.feed.lastPosition();
+    if (after === 'now') return last;
+    return Number(after) <= last ? Number(after) : undefined;
   }
 }

@@ -1,5 +1,7 @@
+import { provideRepositories } from '@andon/service';
+import { EventFeedRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
 import { EventsController } from './events.controller';
 
-@Module({ controllers: [EventsController] })
+@Module({ controllers: [EventsController], providers: provideRepositories(EventFeedRepository) })
 export class EventsModule {}

@@ -16,46 +16,31 @@ import {
   type Status,
   type Step,
 } from '@andon/run';
-import { Database, readProgress, readRun, Texts } from '@andon/store';
+import { Database, readProgress, readRun, RunListRepository, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 
 const usd = (microUsd: number): number => microUsd / 1e6;
-
-interface RunRow {
-  id: string;
-  status: Status;
-  reason_code: string | null;
-  ticket: string;
-  repository: string;
-  evaluation: boolean;
-  cost_micro_usd: number;
-  created_at: Date;
-  updated_at: Date;
-}
 
 /** Joins a run's state with the texts that its events name by hash. */
 @Injectable()
 export class RunViews {
   constructor(
     private readonly database: Database,
+    private readonly runs: RunListRepository,
     private readonly texts: Texts,
   ) {}
 
   async list(query: { status?: Status; prefix: string; limit: number }): Promise<RunSummary[]> {
-    const rows = await this.database.rows<RunRow>(
-      `SELECT * FROM runs WHERE ($1::text IS NULL OR status = $1) AND starts_with(id, $2) ORDER BY created_at DESC LIMIT $3`,
-      [query.status ?? null, query.prefix, query.limit],
-    );
-    const summaries = rows.map(async (row) => ({
+    const summaries = (await this.runs.list(query)).map(async (row) => ({
       id: row.id,
-      status: row.status,
+      status: row.status as Status,
       title: titleOf(await this.texts.show(row.ticket)),
       repository: row.repository,
       evaluation: row.evaluation,
-      reasonCode: row.reason_code,
-      costUsd: usd(row.cost_micro_usd),
-      createdAt: row.created_at.toISOString(),
-      updatedAt: row.updated_at.toISOString(),
+      reasonCode: row.reasonCode,
+      costUsd: usd(row.costMicroUsd),
+      createdAt: row.createdAt.toISOString(),
+      updatedAt: row.updatedAt.toISOString(),
     }));
     return Promise.all(summaries);
   }

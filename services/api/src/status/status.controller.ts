@@ -1,6 +1,6 @@
 import { Bus } from '@andon/bus';
 import { fleetStatusSchema, type FleetStatus } from '@andon/protocol';
-import { Database, readFleetStatus } from '@andon/store';
+import { Database, FleetRepository } from '@andon/store';
 import { runChecks } from '@andon/telemetry';
 import { Controller, Get, Inject } from '@nestjs/common';
 import { z } from 'zod';
@@ -8,23 +8,19 @@ import { ApiError } from '../api-error';
 import { OPENAPI } from '../openapi';
 import { Route } from '../route';
 
-export async function countActiveRuns(database: Database): Promise<number> {
-  const [row] = await database.rows<{ count: number }>('SELECT count(*) FROM runs WHERE active');
-  return Number(row?.count);
-}
-
 @Controller('api')
 export class StatusController {
   constructor(
     @Inject(OPENAPI) private readonly document: object,
     private readonly database: Database,
     private readonly bus: Bus,
+    private readonly fleet: FleetRepository,
   ) {}
 
   @Get('health')
   @Route({ tier: 'open', summary: 'Whether the API reaches its database', reply: z.object({ ok: z.literal(true) }) })
   async health(): Promise<{ ok: true }> {
-    await this.database.rows('SELECT 1');
+    await this.database.ping('artifacts');
     return { ok: true };
   }
 
@@ -36,7 +32,7 @@ export class StatusController {
   })
   async ready(): Promise<{ ok: true }> {
     const { ok, checks } = await runChecks({
-      database: () => this.database.rows('SELECT FROM runs LIMIT 0'),
+      database: () => this.database.ping('runs'),
       bus: () => this.bus.connection.rtt(),
     });
     if (ok) return { ok };
@@ -54,6 +50,6 @@ export class StatusController {
   @Get('status')
   @Route({ tier: 'viewer', summary: 'Replicas, queue depth and oldest wait of each service', reply: fleetStatusSchema })
   status(): Promise<FleetStatus> {
-    return readFleetStatus(this.database);
+    return this.fleet.status();
   }
 }
