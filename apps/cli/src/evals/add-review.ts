@@ -12,7 +12,7 @@ import { withScratch } from './scratch';
 
 const remedyFor = (base: string): string => `Give a file with the output of \`git diff ${base.slice(0, 12)} MENDED\`.`;
 
-function endpointOf(text: string): Place {
+function placeOf(text: string): Place {
   const [, file, from, to = from] = /^(.+):([1-9]\d*)(?:-([1-9]\d*))?$/.exec(text) ?? [];
   if (file && Number(from) <= Number(to)) return { file: posix.normalize(file), from: Number(from), to: Number(to) };
   throw new Refusal('bad_usage', `--defect ${text} names no lines. Write it as src/cart.js:41 or src/cart.js:41-44.`);
@@ -53,7 +53,7 @@ async function twinOf(origin: Origin, twin: string): Promise<Uint8Array> {
 
 export async function reviewCaseOf(origin: Origin, defects: string[], twin: string | undefined): Promise<Draft> {
   const { api, view, run, name } = origin;
-  const planted = defects.map(endpointOf);
+  const planted = defects.map(placeOf);
   const change = run.reviewedCommit ? run.change : run.newestChange;
   if (!change) throw new Refusal('no_change', `${run.id} made no change, so there is nothing to review.`);
   await requirePlaces(origin, change, planted);

@@ -20,7 +20,7 @@ function Verdict({ guard: { refusal, sentBack } }: { guard: Guard }): ReactNode 
 }
 
 function Records({ run, name, records }: { run: Run; name: string; records: Guard[] }): ReactNode {
-  const endpointOf = (guard: Guard): string => {
+  const placeOf = (guard: Guard): string => {
     const step = run.steps[(guard.step ?? 0) - 1];
     return step ? `${step.node}${step.attempt > 1 ? ` #${step.attempt}` : ''}` : 'the run';
   };
@@ -44,7 +44,7 @@ function Records({ run, name, records }: { run: Run; name: string; records: Guar
       <Table label={sentence(name)} columns={['Step', 'Verdict', 'Examined']}>
         {records.map((guard, index) => (
           <tr key={index}>
-            <td className="nowrap">{endpointOf(guard)}</td>
+            <td className="nowrap">{placeOf(guard)}</td>
             <td>
               <Verdict guard={guard} />
             </td>

@@ -5,7 +5,7 @@ import type { Run } from '../api/runs';
 import { Badge, Mark, type Tone } from '../parts/status';
 import { Prose } from '../parts/text';
 import { duration, sentence } from '../parts/units';
-import { diffUrl, Place, endpointOf } from './diff/places';
+import { diffUrl, Place, placeOf } from './diff/places';
 
 export type Finding = StepView['findings'][number] & { by?: string };
 
@@ -20,7 +20,7 @@ export const Findings = ({ findings, urlOf }: { findings: Finding[]; urlOf?: (pl
   findings.length > 0 && (
     <ul className="findings">
       {findings.map((finding, index) => {
-        const place = endpointOf(finding);
+        const place = placeOf(finding);
         return (
           <li key={index} className={toneOf(finding.severity)}>
             {!urlOf && <Place name={place} />}

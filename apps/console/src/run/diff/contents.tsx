@@ -4,7 +4,7 @@ import { Fold } from '../../parts/layout';
 import { counted, number } from '../../parts/units';
 import { Severity, type Finding } from '../results';
 import { changesOf, type ChangedFile } from './blocks';
-import { endpointOf } from './places';
+import { placeOf } from './places';
 
 export function Counts({ files }: { files: ChangedFile[] }): ReactNode {
   const changes = files.flatMap(changesOf);
@@ -50,8 +50,8 @@ export function Contents({ files, findings, urlOf }: Props): ReactNode {
           {findings.map((finding, index) => (
             <li key={index}>
               <Severity severity={finding.severity} />
-              <Link className="mono" to={urlOf(endpointOf(finding))} replace>
-                {endpointOf(finding) || 'the change'}
+              <Link className="mono" to={urlOf(placeOf(finding))} replace>
+                {placeOf(finding) || 'the change'}
               </Link>
               <span className="muted clipped wide">{finding.note}</span>
             </li>

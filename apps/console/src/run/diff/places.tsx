@@ -9,7 +9,7 @@ export const TOP = '/';
 
 export const fileOf = ({ file }: { file: string }): string => file.replace(/^(\.|\/workspace)\//, '');
 
-export const endpointOf = (finding: { file: string; line: number }): string =>
+export const placeOf = (finding: { file: string; line: number }): string =>
   finding.line > 0 ? `${fileOf(finding)}:${finding.line}` : fileOf(finding);
 
 export const diffUrl = (run: string, at: string, commit?: string): string => urlOf(`/runs/${run}/diff`, { commit, at });
