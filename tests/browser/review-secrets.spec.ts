@@ -21,7 +21,7 @@ const PAGES = {
     <div style="height: 30000px"></div><iframe loading="lazy" src="/absent"></iframe>`,
   unreadable: `${SHOWING.style}<script>getComputedStyle = () => { throw new Error('not now'); }</script>`,
   busy: `${SHOWING.style}<script>let isFirst = true; getComputedStyle = () => {
-    for (const endMs = Date.now() + 2000; isFirst && Date.now() < endMs; );
+    for (const endMs = Date.now() + 7000; isFirst && Date.now() < endMs; );
     return (isFirst = false, {});
   }</script>`,
   ask: `<button onclick="confirm('Sure?')">Ask</button>`,
@@ -32,13 +32,9 @@ const SERVER = `require('node:http').createServer(({ url }, response) => {
   response.writeHead(200, { 'content-type': type }).end(${JSON.stringify(PAGES)}[url.slice(1)] ?? 'Shop');
 }).listen(4000);`;
 
-async function review(use: (call: ReturnType<typeof toolsOf>) => Promise<unknown>, options = {}) {
+async function review(use: (call: ReturnType<typeof toolsOf>) => Promise<unknown>) {
   const workspace = await (await workspaceFixture({ 'server.js': SERVER })).open();
-  const product = await openApp(
-    workspace,
-    { start: 'node server.js' },
-    { holdsSecret: (text) => text.includes(KEY), ...options },
-  );
+  const product = await openApp(workspace, { start: 'node server.js' }, { holdsSecret: (text) => text.includes(KEY) });
   try {
     await use(toolsOf(workspace, product));
     const { pictures, withheld } = await product.finish();
@@ -75,13 +71,13 @@ it('keeps the screenshots, and no recording, when a secret is shown only for a m
 });
 
 it.each([
-  ['fails', '/unreadable', {}],
-  ['takes too long', '/busy', { answerMs: 24_000 }],
-])('keeps no recording when reading a page %s, although later pages are read', async (_, url, options) => {
+  ['fails', '/unreadable'],
+  ['takes too long', '/busy'],
+])('keeps no recording when reading a page %s, although later pages are read', async (_, url) => {
   const use = await review(async (call) => {
     await call('browser_navigate', { url });
     await call('browser_navigate', { url: '/clean' });
-  }, options);
+  });
   expect(use).toEqual({ kept: ['/clean'], withheld: 2 });
 });
 
