@@ -4,7 +4,7 @@ import { decide, fold, NO_USAGE } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { eventually } from '@andon/testing';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
+import { requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
 import { Worker } from './worker';
 
 // The faults below are logged, as they should be.

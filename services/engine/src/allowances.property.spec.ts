@@ -1,6 +1,6 @@
 import { decide, evolve, isActive, NO_USAGE, openStep, spentMicroUsd, type Run } from '@andon/run';
 import fc from 'fast-check';
-import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
+import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
 import { Batch } from './batch';
 import { ActiveRuns } from './active-runs';
 import { claim, systemCommand, reserve } from './operations';

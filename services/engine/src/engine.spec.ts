@@ -6,7 +6,7 @@ import { PostgresLogStore, rebuild } from '@andon/store';
 import { append, readLog } from '@andon/store/testing';
 import { eventually, startTestServers } from '@andon/testing';
 import { once } from 'node:events';
-import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sound-steps.js';
+import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sample-run';
 import { published, ROOMY, startEngines, times, type Engines } from '../test/engines';
 import { claim, systemCommand, userCommand } from './operations';
 import { RunLog } from './run-log';

@@ -2,7 +2,7 @@ import { STANDBY_MS } from '@andon/protocol';
 import { openStep } from '@andon/run';
 import { Database, ensureReadModels, PostgresLogStore, readRun } from '@andon/store';
 import { startTestServers } from '@andon/testing';
-import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
+import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
 import { ROOMY } from '../test/engines';
 import { claim, systemCommand, userCommand } from './operations';
 import { RunLog } from './run-log';

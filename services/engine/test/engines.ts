@@ -2,7 +2,7 @@ import { Bus } from '@andon/bus';
 import { subjects, type CommandReply } from '@andon/protocol';
 import { openStep, type Run } from '@andon/run';
 import { Database, readRun, readStream } from '@andon/store';
-import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sound-steps.js';
+import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
 import { start } from '../src';
 
 export const ROOMY = settingsWith({ dayCostUsd: 1e6 });

@@ -5,8 +5,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkout } from '../bootstrap/checkout.js';
-import { applyKnockout, copyBuild } from './copy.js';
-import { findKnockouts } from './knockouts.js';
+import { applyKnockout, copyBuild } from './copy';
+import { findKnockouts } from './knockouts';
 
 const COPIES_AT_ONCE = 2;
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '../fleet/processes.js';
+import { until } from '../fleet/processes';
 
 const DOWN_MS = 1500;
 const ENGINE_FREEZE_MS = 6000;

@@ -3,8 +3,8 @@ import { embeddedNatsUrl } from '@andon/embedded';
 import { subjects } from '@andon/protocol';
 import { Database } from '@andon/store';
 import { DBOSClient } from '@dbos-inc/dbos-sdk';
-import { startNode, startService } from '../../fleet/processes.js';
-import { requestOf, settingsWith, STEP_SERVICES } from '../../fleet/sound-steps.js';
+import { startNode, startService } from '../../fleet/processes';
+import { requestOf, settingsWith, STEP_SERVICES } from '../../fleet/sample-run';
 
 /** Steps at once in each worker process, on both sides. */
 export const SLOTS = 16;

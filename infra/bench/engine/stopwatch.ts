@@ -1,4 +1,4 @@
-import { STEP_SERVICES } from '../../fleet/sound-steps.js';
+import { STEP_SERVICES } from '../../fleet/sample-run';
 
 const marks = [];
 process.on('message', () => process.send({ marks: marks.splice(0) }));

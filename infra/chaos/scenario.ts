@@ -1,10 +1,10 @@
 import { readRun } from '@andon/store';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startGitHub } from '../../tests/forge/github';
-import { FILES, install, scriptWith, TICKET } from '../fleet/installation.js';
-import { until } from '../fleet/processes.js';
-import { faultsOf } from './faults.js';
-import { verdictOf } from './verdict.js';
+import { FILES, install, scriptWith, TICKET } from '../fleet/installation';
+import { until } from '../fleet/processes';
+import { faultsOf } from './faults';
+import { verdictOf } from './checks';
 
 const SERVICES = ['triage', 'planner', 'coder', 'verifier', 'reviewer', 'gate', 'delivery'];
 /** For each round, the services of which a worker is killed, and those of which one is frozen. */

@@ -2,7 +2,7 @@ import { build } from 'esbuild';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { checkout } from '../bootstrap/checkout.js';
-import { TARGET } from './large-repository.js';
+import { TARGET } from './large-repository';
 
 const summary = 'As the ticket says.';
 const read = { tool: 'read_file', input: { path: TARGET } };

@@ -1,4 +1,4 @@
-import { hashOf } from '../fleet/sound-steps.js';
+import { hashOf } from '../fleet/sample-run';
 
 /** Half a minute before a day ends, so that budgets meet midnight. */
 const START_MS = Date.UTC(2027, 0, 1, 23, 59, 30);

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { extendPath } from '../bootstrap/path.js';
-import { importScript } from '../fleet/libraries.js';
+import { importScript } from '../fleet/libraries';
 
 const { values } = parseArgs({
   options: { short: { type: 'boolean' }, runs: { type: 'string' }, json: { type: 'boolean' } },

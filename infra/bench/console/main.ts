@@ -4,8 +4,8 @@ import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { chromium } from 'playwright-core';
 import which from 'which';
-import { addHistory } from './history.js';
-import { openInstallation } from './installation.js';
+import { addHistory } from './history';
+import { openInstallation } from './installation';
 
 const { values } = parseArgs({ options: { runs: { type: 'string', default: '10000' }, keep: { type: 'boolean' } } });
 const RUNS = Number(values.runs);

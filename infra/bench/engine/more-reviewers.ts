@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { install, scriptWith } from '../../fleet/installation.js';
-import { until } from '../../fleet/processes.js';
+import { install, scriptWith } from '../../fleet/installation';
+import { until } from '../../fleet/processes';
 
 const MODEL_MS = 2000;
 const REPLICAS = 4;

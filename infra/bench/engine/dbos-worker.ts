@@ -1,6 +1,6 @@
 import { DBOS } from '@dbos-inc/dbos-sdk';
-import { STEP_SERVICES } from '../../fleet/sound-steps.js';
-import { mark } from './stopwatch.js';
+import { STEP_SERVICES } from '../../fleet/sample-run';
+import { mark } from './stopwatch';
 
 const POLLING_MS = 10;
 const { env } = process;

@@ -4,8 +4,8 @@ import { Database } from '@andon/store';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startService } from './processes.js';
-import { hashOf } from './sound-steps.js';
+import { startService } from './processes';
+import { hashOf } from './sample-run';
 
 const FILE = 'answer.txt';
 const PROJECT_FILE = { name: 'andon.yaml', text: `setup: []\nverify: [test -s ${FILE}]\n` };

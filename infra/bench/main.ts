@@ -4,9 +4,9 @@ import { availableParallelism, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkout } from '../bootstrap/checkout.js';
-import { startInstantModel } from './instant-model.js';
-import { createLargeRepository, git } from './large-repository.js';
-import { pssByProgram } from './memory.js';
+import { startInstantModel } from './instant-model';
+import { createLargeRepository, git } from './large-repository';
+import { pssByProgram } from './memory';
 
 const FILES = 10_000;
 const ROUNDS = 5;

@@ -1,7 +1,7 @@
 // npm run test:simulation -- [--seeds N] [--first SEED] [--json]
 import { parseArgs } from 'node:util';
-import { importScript } from '../fleet/libraries.js';
-import { PLANTED, planting } from './planted-faults.js';
+import { importScript } from '../fleet/libraries';
+import { PLANTED, planting } from './planted-faults';
 
 const MOST_SEEDS_TO_CATCH = 1000;
 /** A set of seeds in which one of these never occurs has not tested what it is meant to. */

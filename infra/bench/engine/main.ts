@@ -4,7 +4,7 @@ import { availableParallelism, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { extendPath } from '../../bootstrap/path.js';
-import { bundleScript, importScript } from '../../fleet/libraries.js';
+import { bundleScript, importScript } from '../../fleet/libraries';
 
 const HERE = 'infra/bench/engine';
 const BENCHMARKS = { dbos: 'beside-dbos', history: 'long-history', reviewers: 'more-reviewers' };

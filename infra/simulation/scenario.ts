@@ -1,9 +1,9 @@
 import { record, userCommand } from '../../services/engine/src/operations';
-import { requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../fleet/sound-steps.js';
-import { Fleet } from './fleet.js';
-import { Host } from './host.js';
-import { violationsOf } from './promises.js';
-import { Process, World } from './world.js';
+import { requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../fleet/sample-run';
+import { Fleet } from './fleet';
+import { Host } from './host';
+import { violationsOf } from './invariants';
+import { Process, World } from './world';
 
 const STORM_MS = 40_000;
 const CALM_MS = 300_000;

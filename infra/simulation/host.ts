@@ -2,8 +2,8 @@ import { HEARTBEAT_MS, LEASE_MS } from '@andon/protocol';
 import { NO_USAGE, openStep, runLeftMicroUsd } from '@andon/run';
 import { Allowance } from '../../libs/step/src/allowance';
 import { claim, systemCommand, reserve, unreadableResult } from '../../services/engine/src/operations';
-import { hashOf, passOf } from '../fleet/sound-steps.js';
-import { Process } from './world.js';
+import { hashOf, passOf } from '../fleet/sample-run';
+import { Process } from './world';
 
 const SLOTS = 2;
 const ACK_WAIT_MS = 5000;

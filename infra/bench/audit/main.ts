@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { checkout } from '../../bootstrap/checkout.js';
-import { startInstantModel } from '../instant-model.js';
-import { createLargeRepository } from '../large-repository.js';
-import { fillLog } from './fill-log.js';
+import { startInstantModel } from '../instant-model';
+import { createLargeRepository } from '../large-repository';
+import { fillLog } from './fill-log';
 
 const EVENTS = Number(process.argv[2] ?? 1_000_000);
 const MAX_MB = 300;

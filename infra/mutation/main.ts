@@ -4,7 +4,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { checkout } from '../bootstrap/checkout.js';
-import { LIBRARIES, MUTATED } from './scope.js';
+import { LIBRARIES, MUTATED } from './scope';
 
 const { values } = parseArgs({ options: { mutate: { type: 'string', multiple: true } } });
 process.chdir(checkout);

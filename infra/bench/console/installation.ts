@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readFileSync, rmSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { checkout } from '../../bootstrap/checkout.js';
-import { FILES, SCRIPTS } from './scripts.js';
+import { FILES, SCRIPTS } from './scripts';
 
 /** The tests' site is TypeScript, so it is bundled before Node can load it. It finds Andon from where it lies. */
 async function loadSite() {

@@ -1,8 +1,8 @@
 import { STANDBY_MS } from '@andon/protocol';
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '../../fleet/processes.js';
-import { runIdOf, STEP_SERVICES } from '../../fleet/sound-steps.js';
+import { until } from '../../fleet/processes';
+import { runIdOf, STEP_SERVICES } from '../../fleet/sample-run';
 
 const RUN_TIMEOUT_MS = 120_000;
 const LATER_STEPS = STEP_SERVICES.map((_, index) => index + 1).slice(1);

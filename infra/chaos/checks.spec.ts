@@ -1,4 +1,4 @@
-import { faultsOfDelivery, faultsOfRun } from './verdict.js';
+import { faultsOfDelivery, faultsOfRun } from './checks';
 
 const event = (type: string, data: object) => ({ type, data });
 const requested = event('run.requested', { branch: 'andon/a' });

@@ -1,7 +1,7 @@
 import { startServers } from '@andon/embedded';
 import { join } from 'node:path';
-import { alternate, drive, timeHandOffs, typical } from './rounds.js';
-import { startAndon, startDbos } from './sides.js';
+import { alternate, drive, timeHandOffs, typical } from './rounds';
+import { startAndon, startDbos } from './sides';
 
 const TARGET = 3;
 const AT_ONCE = 100;

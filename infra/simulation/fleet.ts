@@ -1,9 +1,9 @@
 import { ANSWER_MS } from '@andon/protocol';
 import { RunLog } from '../../services/engine/src/run-log';
 import { SWEEP_MS, Sweeper } from '../../services/engine/src/sweeper';
-import { STEP_SERVICES } from '../fleet/sound-steps.js';
-import { MemoryDatabase, storeOf } from './memory-store.js';
-import { Process } from './world.js';
+import { STEP_SERVICES } from '../fleet/sample-run';
+import { MemoryDatabase, storeOf } from './memory-store';
+import { Process } from './world';
 
 /** The real `RunLog` and `Sweeper` of each engine, and a bus that loses, repeats and delays what it carries. */
 export class Fleet {

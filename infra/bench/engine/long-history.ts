@@ -1,10 +1,10 @@
 import { startServers } from '@andon/embedded';
 import { join } from 'node:path';
-import { startService } from '../../fleet/processes.js';
-import { hashOf } from '../../fleet/sound-steps.js';
-import { storeHistory } from './history.js';
-import { alternate, median, timeHandOffs, typical } from './rounds.js';
-import { startAndon } from './sides.js';
+import { startService } from '../../fleet/processes';
+import { hashOf } from '../../fleet/sample-run';
+import { storeHistory } from './history';
+import { alternate, median, timeHandOffs, typical } from './rounds';
+import { startAndon } from './sides';
 
 const MOST_RATIO = 1.5;
 const LISTINGS = 50;

@@ -2,9 +2,9 @@ import { evolve, readEvent } from '@andon/run';
 import { rowOf, viewOf } from '@andon/store';
 import { isDeepStrictEqual } from 'node:util';
 import { brokenPromises } from '../../libs/run/test/oracle';
-import { brokenBudgets, repeatsOf } from '../fleet/log-checks.js';
-import { hashOf } from '../fleet/sound-steps.js';
-import { reportOf } from './host.js';
+import { brokenBudgets, repeatsOf } from '../fleet/log-checks';
+import { hashOf } from '../fleet/sample-run';
+import { reportOf } from './host';
 
 /** P2: after a review or a gate that gave no verdict, nothing but the escalation happens until a person acts. */
 function* unjudged(events, note) {

@@ -1,6 +1,6 @@
 import { startStepService } from '@andon/step';
-import { passOf } from '../../fleet/sound-steps.js';
-import { mark } from './stopwatch.js';
+import { passOf } from '../../fleet/sample-run';
+import { mark } from './stopwatch';
 
 class NoOpStep {
   async perform({ run, step }) {

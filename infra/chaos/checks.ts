@@ -2,7 +2,7 @@ import { Bus, EVENT_STREAM } from '@andon/bus';
 import { readRun, rowOf } from '@andon/store';
 import { readLog } from '@andon/store/testing';
 import { brokenPromises } from '../../libs/run/test/oracle';
-import { brokenBudgets, repeatsOf } from '../fleet/log-checks.js';
+import { brokenBudgets, repeatsOf } from '../fleet/log-checks';
 
 const NODES = { TRIAGE: 'triage', SPEC: 'plan', IMPLEMENT: 'code', SECURITY: 'security', FOREMAN: 'gate' };
 

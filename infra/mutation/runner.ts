@@ -1,8 +1,8 @@
 import { declareClassPlugin, PluginKind } from '@stryker-mutator/api/plugin';
 import { DryRunStatus, MutantRunStatus, TestStatus } from '@stryker-mutator/api/test-runner';
 import { relative } from 'node:path';
-import { LIBRARIES } from './scope.js';
-import { bundleSpecs } from './specs.js';
+import { LIBRARIES } from './scope';
+import { bundleSpecs } from './specs';
 
 /** What Stryker's instrumented code reads and writes. */
 const shared = (globalThis.__stryker__ ??= {});

@@ -1,6 +1,6 @@
 import { decide, evolve, openStep } from '@andon/run';
 import { ArtifactStore, ensureReadModels, PostgresLogStore, rowOf, seal, withDatabase } from '@andon/store';
-import { passOf, requestOf, runIdOf, settingsWith, TICKET } from '../../fleet/sound-steps.js';
+import { passOf, requestOf, runIdOf, settingsWith, TICKET } from '../../fleet/sample-run';
 
 const RUNS_PER_COMMIT = 100;
 const RUN_EVERY_MS = 60_000;
