@@ -17,7 +17,7 @@ export function projectFolders(root) {
     .filter((folder) => existsSync(join(root, folder, 'package.json')));
 }
 
-/** Every file below `folder`, relative to it and sorted. */
+/** @returns {string[]} Every file below `folder`, relative to it and sorted. */
 export function filesBelow(folder, prefix = '') {
   if (!existsSync(folder)) return [];
   return readdirSync(folder, { withFileTypes: true })

@@ -1,22 +1,23 @@
 import { build } from 'esbuild';
 import { join, relative } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import { checkout } from '../bootstrap/checkout.js';
 
 /**
- * Bundles a script with the libraries that it imports, which are TypeScript, and gives the bundle's path. Nest needs
- * the decorator metadata that only tsc emits, so `compiled` takes them from the last build, which has all but `testing`.
+ * Bundles a TypeScript script with the libraries that it imports, and gives the bundle's path. Nest needs the decorator
+ * metadata that only tsc emits, so `compiled` takes the libraries from the last build.
+ * @param {string} entry
+ * @param {{ compiled?: boolean, name?: string, plugins?: import('esbuild').Plugin[] }} options
  */
-export async function bundleScript(entry, { compiled = true, name = entry, plugins = [] } = {}) {
+export async function bundleScript(entry, { compiled = false, name = entry, plugins = [] } = {}) {
   const outfile = join(checkout, 'build/scripts', `${name.replaceAll('/', '-')}.mjs`);
-  const fileOf = (name) => {
-    const source = relative(checkout, fileURLToPath(import.meta.resolve(name)));
-    return compiled && name !== '@andon/testing' ? join('build', source.replace(/\.ts$/, '.js')) : source;
-  };
   const libraries = {
     name: 'libraries',
     setup(bundler) {
-      bundler.onResolve({ filter: /^@andon\// }, ({ path }) => ({ path: join(checkout, fileOf(path)) }));
+      bundler.onResolve({ filter: /^@andon\// }, ({ path }) => {
+        const source = relative(checkout, fileURLToPath(import.meta.resolve(path)));
+        return { path: join(checkout, compiled ? join('build', source.replace(/\.ts$/, '.js')) : source) };
+      });
     },
   };
   await build({
@@ -31,5 +32,3 @@ export async function bundleScript(entry, { compiled = true, name = entry, plugi
   });
   return outfile;
 }
-
-export const importScript = async (entry, options) => import(pathToFileURL(await bundleScript(entry, options)).href);

@@ -1,92 +1,101 @@
+import type { StepService } from '@andon/run';
+import { Fixtures, type LeaseEntity } from '@andon/store/testing';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '../fleet/processes';
+import { until } from '../fleet/harness';
+import type { Installation, Replica, Server } from '../fleet/installation';
+import type { GitHub } from './github';
 
 const DOWN_MS = 1500;
 const ENGINE_FREEZE_MS = 6000;
 const SETTLE_MS = 1500;
 
 /** Each fault resolves once it is over. `replace` starts a process anew on the same host. */
-export function faultsOf(site, replace, recoveriesMs) {
-  let turn = 0;
-  const next = (values) => values[turn++ % values.length];
-  const engines = () => [...site.processes].filter(({ name }) => name === 'engine');
-  const rows = (query, parameters) => site.database.rows(query, parameters).catch(() => undefined);
-  const frozen = new Set();
+export class Faults {
+  readonly recoveriesMs: number[] = [];
+  private readonly frozen = new Set<Replica>();
+  private readonly tables: Fixtures;
+  private turn = 0;
 
-  /** Freezes a worker that is in the middle of a step, and gives it with that step's lease. */
-  async function catchAtWork(services) {
-    let caught;
-    await until('a worker is busy', async () => {
-      const query = 'SELECT run_id, leases.token, worker FROM leases JOIN runs ON id = run_id WHERE service = ANY ($1)';
-      const lease = next((await rows(query, [services])) ?? []);
-      const victim = [...site.processes].find(({ child }) => lease?.worker.includes(`-${child.pid}-`));
-      if (!victim || frozen.has(victim)) return false;
-      frozen.add(victim);
-      victim.child.kill('SIGSTOP');
-      const sinceMs = Date.now();
-      // Its result may already have been on its way.
-      await sleep(500);
-      const held = await rows('SELECT FROM leases WHERE run_id = $1 AND token = $2', [lease.run_id, lease.token]);
-      if (held?.length) return (caught = { victim, lease, sinceMs });
-      victim.child.kill('SIGCONT');
-      return !frozen.delete(victim);
-    });
-    return caught;
+  constructor(
+    private readonly fleet: Installation,
+    private readonly github: GitHub,
+    private readonly replace: (replica: Replica) => Promise<void>,
+  ) {
+    this.tables = new Fixtures(fleet.database);
   }
 
-  const untilTakenOver = ({ run_id: runId, token }) =>
-    until(`the step of ${runId} is taken over`, async () => {
-      const query = 'SELECT FROM runs WHERE id = $1 AND active AND (token = $2 OR token IS NULL)';
-      return (await rows(query, [runId, token]))?.length === 0;
-    });
-
-  async function killWorker(services) {
-    const { victim, lease, sinceMs } = await catchAtWork(services);
-    await Promise.all([replace(victim), untilTakenOver(lease).then(() => recoveriesMs.push(Date.now() - sinceMs))]);
+  async killWorker(services: StepService[]): Promise<void> {
+    const { victim, lease, sinceMs } = await this.freezeMidStep(services);
+    const recovered = this.untilTakenOver(lease).then(() => this.recoveriesMs.push(Date.now() - sinceMs));
+    await Promise.all([this.replace(victim), recovered]);
   }
 
-  async function freezeWorker(services) {
-    const { victim, lease } = await catchAtWork(services);
-    await untilTakenOver(lease);
-    victim.child.kill('SIGCONT');
-    frozen.delete(victim);
+  async freezeWorker(services: StepService[]): Promise<void> {
+    const { victim, lease } = await this.freezeMidStep(services);
+    await this.untilTakenOver(lease);
+    this.thaw(victim);
   }
 
   /** The worst moment: the forge has the pull request, and nobody has heard so. */
-  async function killDelivery() {
-    let replaced;
-    const killing = (serve) => {
+  async killDelivery(): Promise<void> {
+    let replaced: Promise<unknown> | undefined;
+    const kill = (serve: () => void): 'lost' => {
       serve();
-      replaced = Promise.all([...site.processes].filter(({ name }) => name === 'delivery').map(replace));
+      replaced = Promise.all(this.replicasOf(['delivery']).map(this.replace));
       return 'lost';
     };
-    site.github.server.faults.set('POST ~/pulls', [killing]);
+    this.github.server.faults.set('POST ~/pulls', [kill]);
     await until('a pull request is opened', () => replaced !== undefined);
     await replaced;
   }
 
-  async function freezeEngine() {
-    // The newest, so that the one which has listened longest can go on taking leases.
-    const { child } = engines().at(-1);
-    child.kill('SIGSTOP');
-    await sleep(ENGINE_FREEZE_MS);
-    child.kill('SIGCONT');
+  killEngine(): Promise<void> {
+    return this.replace(this.replicasOf(['engine'])[0] as Replica);
   }
 
-  const outage = async (server, meanwhile) => {
+  async freezeEngine(): Promise<void> {
+    // The newest, so that the one which has listened longest can go on taking leases.
+    const engine = this.replicasOf(['engine']).at(-1) as Replica;
+    engine.child.kill('SIGSTOP');
+    await sleep(ENGINE_FREEZE_MS);
+    this.thaw(engine);
+  }
+
+  async outage(server: Server, meanwhile?: () => void): Promise<void> {
     await server.restart(() => (meanwhile?.(), sleep(DOWN_MS)));
     await sleep(SETTLE_MS);
-  };
+  }
 
-  return {
-    'worker killed': killWorker,
-    'worker frozen': freezeWorker,
-    'delivery killed as its pull request opened': killDelivery,
-    'engine killed': () => replace(engines()[0]),
-    'engine frozen': freezeEngine,
-    'PostgreSQL crashed': () => (site.crashPostgres(), outage(site.postgres)),
-    'PostgreSQL restarted': () => outage(site.postgres),
-    'NATS restarted': () => outage(site.nats),
-    'NATS wiped': () => outage(site.nats, site.wipeNats),
-  };
+  private replicasOf(services: string[]): Replica[] {
+    return [...this.fleet.replicas].filter(({ name }) => services.includes(name));
+  }
+
+  private thaw(replica: Replica): void {
+    replica.child.kill('SIGCONT');
+    this.frozen.delete(replica);
+  }
+
+  private freezeMidStep(services: StepService[]): Promise<{ victim: Replica; lease: LeaseEntity; sinceMs: number }> {
+    const leases = (): Promise<LeaseEntity[]> => this.tables.leases().catch(() => []);
+    return until('a worker is busy', async () => {
+      const candidates = this.replicasOf(services);
+      const victim = candidates[this.turn++ % candidates.length];
+      const lease = (await leases()).find(({ worker }) => worker?.includes(`-${victim?.child.pid}-`));
+      if (!victim || !lease || this.frozen.has(victim)) return undefined;
+      this.frozen.add(victim);
+      victim.child.kill('SIGSTOP');
+      const sinceMs = Date.now();
+      // Its result may already have been on its way.
+      await sleep(500);
+      const held = (await leases()).some(({ runId, token }) => runId === lease.runId && token === lease.token);
+      return held ? { victim, lease, sinceMs } : void this.thaw(victim);
+    });
+  }
+
+  private untilTakenOver({ runId, token }: LeaseEntity): Promise<unknown> {
+    return until(`the step of ${runId} is taken over`, async () => {
+      const [run] = await this.tables.runs([runId]).catch(() => []);
+      return run && (!run.active || (run.token ?? token) !== token);
+    });
+  }
 }

@@ -1,138 +1,146 @@
-import { readRun } from '@andon/store';
+import { ApiOutage } from '@andon/client';
+import { Refusal } from '@andon/home';
+import { stepServiceSchema, type StepService } from '@andon/run';
+import { EventRepository } from '@andon/store';
+import { Fixtures } from '@andon/store/testing';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startGitHub } from '../../tests/forge/github';
-import { FILES, install, scriptWith, TICKET } from '../fleet/installation';
-import { until } from '../fleet/processes';
-import { faultsOf } from './faults';
-import { verdictOf } from './checks';
+import { until, type Scratch } from '../fleet/harness';
+import { install, type Replica } from '../fleet/installation';
+import { FILES, scriptWith, TICKET } from '../fleet/one-line-change';
+import { checkOutcome, type Outcome, type Performed } from './checks';
+import { Faults } from './faults';
+import { startGitHub } from './github';
 
-const SERVICES = ['triage', 'planner', 'coder', 'verifier', 'reviewer', 'gate', 'delivery'];
 /** For each round, the services of which a worker is killed, and those of which one is frozen. */
-const VICTIMS = [
+const VICTIMS: [StepService[], StepService[]][] = [
   [['coder'], ['reviewer']],
   [['reviewer'], ['delivery']],
   [['triage', 'planner', 'gate'], ['coder']],
   [['verifier'], ['triage', 'planner', 'gate']],
 ];
 const MODEL_MS = 900;
-const MOST_RECOVERY_MS = 15_000;
+const MAX_RECOVERY_MS = 15_000;
 /** If nothing is appended for this long while runs are active, they are stuck. */
 const STUCK_MS = 90_000;
-const MOST_CRASHES = 3;
-const FEWEST_ROUNDS = 4;
+const MAX_CRASHES = 3;
+const MIN_ROUNDS = 4;
 
-/** An installation whose one project delivers to the stand-in for GitHub. */
-async function installWithForge(scratch, onEnd) {
+/** Feeds tickets to an installation that delivers to the stand-in for GitHub, while its parts fail. */
+export async function runScenario(
+  scratch: Scratch,
+  { runs, short, say }: { runs: number; short: boolean; say: (text: string) => void },
+): Promise<Outcome & { recoveriesMs: number[] }> {
   const github = await startGitHub();
-  onEnd({ stop: github.close });
-  const repository = await github.create('shop', FILES);
-  const projects = { shop: { repositories: [repository.entry], delivery: true } };
+  scratch.use({ stop: () => github.close() });
+  const { entry, hosted } = await github.create('shop', FILES);
+  const projects = { shop: { repositories: [entry], delivery: true } };
   const config = { ...github.config, projects, limits: { dayCostUsd: 10_000, unreachableSeconds: 600 } };
   const script = scriptWith(() => MODEL_MS);
-  return { ...onEnd(await install(scratch, script, config, github.env)), github, hosted: repository.hosted };
-}
+  const fleet = await install(scratch, script, config, github.env);
+  const { api, database, postgres, nats } = fleet;
 
-export async function weather({ scratch, runs, short, say }, onEnd) {
-  const site = await installWithForge(scratch, onEnd);
-  const [performed, accepted, recoveriesMs, failures, counts] = [[], [], [], [], {}];
-  const count = (what) => (counts[what] = (counts[what] ?? 0) + 1);
-  const onLine = (line) => {
-    if (line.includes('"Performing a step"')) performed.push(JSON.parse(line));
+  const [performed, accepted, failures]: [Performed[], string[], string[]] = [[], [], []];
+  const counts: Record<string, number> = {};
+  const count = (what: string): number => (counts[what] = (counts[what] ?? 0) + 1);
+  const onLine = (line: string): void => {
+    if (line.includes('"Performing a step"')) performed.push(JSON.parse(line) as Performed);
     if (line.includes('A result came too late')) count('late results dropped');
   };
 
   let over = false;
-  function watch(service) {
-    void service.ended.then(() => {
-      if (!service.doomed && !over) failures.push(`${service.host} ended by itself:\n${service.lines.join('\n')}`);
+  const killed = new Set<Replica>();
+  function watch(replica: Replica): Promise<unknown> {
+    void replica.ended.then(() => {
+      if (!killed.has(replica) && !over) failures.push(`${replica.host} ended by itself:\n${replica.lines.join('\n')}`);
     });
-    return service.ready;
+    return replica.ready;
   }
-  async function replace(service) {
-    if (service.doomed) return;
-    await Object.assign(service, { doomed: true }).end();
-    await watch(site.start(service.name, { host: service.host, onLine }));
-  }
-  site.processes.forEach(watch);
-  const doubled = short ? ['coder', 'reviewer'] : SERVICES;
-  await Promise.all([
-    ...SERVICES.map((name) => watch(site.start(name, { onLine }))),
-    ...['engine', ...doubled].map((name) => watch(site.start(name, { host: `${name}-2`, onLine }))),
-  ]);
+  const faults = new Faults(fleet, github, async (replica) => {
+    if (killed.has(replica)) return;
+    killed.add(replica);
+    await replica.stop();
+    await watch(fleet.start(replica.name, { host: replica.host, onLine }));
+  });
+  for (const name of ['intake', 'signer', ...stepServiceSchema.options] as const) fleet.start(name, { onLine });
+  const doubled: StepService[] = short ? ['coder', 'reviewer'] : stepServiceSchema.options;
+  for (const name of ['engine', ...doubled] as const) fleet.start(name, { host: `${name}-2`, onLine });
+  await Promise.all([...fleet.replicas].map(watch));
 
-  // A step that is cut off three times goes to a person by design. The test plays that person, and nothing else.
-  async function retryExhausted() {
-    for (const { id } of await site.database.rows(`SELECT id FROM runs WHERE reason_code LIKE '%_unreachable'`)) {
-      const { steps } = await readRun(site.database, id);
-      if (steps.findLast(({ escalation }) => !escalation).crashes < MOST_CRASHES) continue;
-      await site.post(`runs/${id}/retry`, {});
+  let injecting = true;
+  let last = { position: 0, atMs: Date.now() };
+  /** Tells whether all is done. */
+  async function feed(): Promise<boolean> {
+    // A step that is cut off three times goes to a person by design. The test plays that person, and nothing else.
+    for (const { id } of await new Fixtures(database).unreachableRuns()) {
+      const run = await new EventRepository(database).readRun(id);
+      if (Number(run?.steps.findLast(({ escalation }) => !escalation)?.crashes) < MAX_CRASHES) continue;
+      await api.retry(id, {});
       count('runs retried after three cut-offs');
     }
-  }
-
-  let storming = true;
-  let last = { position: 0, atMs: Date.now() };
-  async function feed() {
-    await retryExhausted();
-    const [{ active, position, published }] = await site.database.rows(
-      `SELECT count(*) AS active, (SELECT max(position) FROM events) AS position, (SELECT position FROM relay) AS published
-       FROM runs WHERE active`,
-    );
+    const { active, position, published } = await new Fixtures(database).progress();
     if (position !== last.position) last = { position, atMs: Date.now() };
-    if (!storming && accepted.length >= runs) return active === 0 && published === position;
-    if (active < (short ? 4 : 16)) accepted.push((await site.post('tickets', { ticket: TICKET, project: 'shop' })).id);
+    if (!injecting && accepted.length >= runs) return active === 0 && published === position;
+    if (active < (short ? 4 : 16))
+      accepted.push((await api.startTicket({ ticket: TICKET, project: 'shop' }, randomUUID())).id);
     return false;
   }
-  const feeding = (async () => {
-    const duringOutage = (error) => (error.status < 500 ? Promise.reject(error) : false);
+  async function feedUntilDone(): Promise<unknown> {
+    const duringOutage = (error: unknown): false | Promise<never> =>
+      error instanceof Refusal && !(error instanceof ApiOutage) && Promise.reject(error);
     while (!(await feed().catch(duringOutage)) && !over) {
       if (Date.now() - last.atMs > STUCK_MS) return failures.push(`Nothing has moved for ${STUCK_MS / 1000} s`);
       await sleep(200);
     }
-  })();
+  }
 
-  const faults = faultsOf(site, replace, recoveriesMs);
-  const strike = async (name, ...args) => {
+  async function inject(name: string, fault: Promise<void>): Promise<void> {
     say(`${name} (${accepted.length} runs started)`);
-    await faults[name](...args);
+    await fault;
     count(name);
-  };
-  const strikeWorkers = ([killed, frozen]) =>
-    Promise.all([
-      strike('worker killed', killed),
-      strike('worker frozen', frozen),
-      !frozen.includes('delivery') && strike('delivery killed as its pull request opened'),
+  }
+  function hitWorkers(round: number): Promise<unknown> {
+    const [toKill = [], toFreeze = []] = VICTIMS[round % VICTIMS.length] ?? [];
+    return Promise.all([
+      inject('worker killed', faults.killWorker(toKill)),
+      inject('worker frozen', faults.freezeWorker(toFreeze)),
+      !toFreeze.includes('delivery') && inject('delivery killed as its pull request opened', faults.killDelivery()),
     ]);
-  async function fullRound(round) {
-    await strikeWorkers(VICTIMS[round % VICTIMS.length]);
-    await strike('engine killed');
-    await Promise.all([strike('engine frozen'), strike('NATS restarted')]);
-    await strike(round % 2 ? 'PostgreSQL restarted' : 'PostgreSQL crashed');
-    await strike('NATS wiped');
   }
-  /** The same faults, more of them at once. */
-  async function shortRound() {
-    await Promise.all([strikeWorkers(VICTIMS[0]), strike('engine killed').then(() => strike('engine frozen'))]);
-    await Promise.all([strike('NATS restarted'), strike('PostgreSQL crashed')]);
-    await strike('NATS wiped');
+  const killEngine = (): Promise<void> => inject('engine killed', faults.killEngine());
+  const freezeEngine = (): Promise<void> => inject('engine frozen', faults.freezeEngine());
+  const restartNats = (): Promise<void> => inject('NATS restarted', faults.outage(nats));
+  const crashPostgres = (): Promise<void> => (postgres.crash(), inject('PostgreSQL crashed', faults.outage(postgres)));
+  async function playRound(round: number): Promise<void> {
+    if (short) {
+      // The same faults, more of them at once.
+      await Promise.all([hitWorkers(round), killEngine().then(freezeEngine)]);
+      await Promise.all([restartNats(), crashPostgres()]);
+    } else {
+      await hitWorkers(round).then(killEngine);
+      await Promise.all([freezeEngine(), restartNats()]);
+      await (round % 2 ? inject('PostgreSQL restarted', faults.outage(postgres)) : crashPostgres());
+    }
+    await inject('NATS wiped', faults.outage(nats, nats.wipe));
   }
-  const raging = (async () => {
-    if (short) await shortRound();
+  async function injectAll(): Promise<void> {
     // The last runs go through one more round, so the test ends at `runs` or a few more.
-    else for (let round = 0; round < FEWEST_ROUNDS || accepted.length < runs; round += 1) await fullRound(round);
+    for (let round = 0; short ? round < 1 : round < MIN_ROUNDS || accepted.length < runs; round += 1)
+      await playRound(round);
     const before = accepted.length;
     await until('a run starts after the last fault', () => accepted.length > before);
-    storming = false;
-  })();
-  try {
-    await Promise.race([feeding, raging.then(() => feeding)]);
-  } finally {
-    over = true;
+    injecting = false;
   }
+  const feeding = feedUntilDone();
+  await Promise.race([feeding, injectAll().then(() => feeding)]).finally(() => (over = true));
 
   // The short form runs beside other tests, where a time proves nothing.
+  const { recoveriesMs } = faults;
   const recoveryMs = Math.max(...recoveriesMs);
-  if (!short && recoveryMs > MOST_RECOVERY_MS) failures.push(`A killed worker's step restarted after ${recoveryMs} ms`);
-  const verdict = await verdictOf(site, accepted, performed);
-  return { counts: { ...verdict.counts, ...counts }, recoveriesMs, failures: [...failures, ...verdict.failures] };
+  if (!short && recoveryMs > MAX_RECOVERY_MS) failures.push(`A killed worker's step restarted after ${recoveryMs} ms`);
+  const pulls = hosted.issues.flatMap(({ number, pull }) =>
+    pull ? { number, branch: pull.branch, commit: hosted.headOf(pull.branch) } : [],
+  );
+  const outcome = await checkOutcome(fleet, accepted, performed, pulls);
+  return { counts: { ...outcome.counts, ...counts }, recoveriesMs, failures: [...failures, ...outcome.failures] };
 }

@@ -1,8 +1,10 @@
 // What the simulation and the chaos test both ask of a log. These read raw events, and use nothing of the engine.
+import type { RunSettings } from '@andon/run';
+import type { RawEvent } from '../../libs/run/test/oracle';
 
 /** What happened twice in one run's events. */
-export function repeatsOf(events) {
-  const finished = new Set();
+export function repeatsOf(events: RawEvent[]): string[] {
+  const finished = new Set<unknown>();
   const repeats = [];
   let held = false;
   for (const { type, data } of events) {
@@ -17,9 +19,11 @@ export function repeatsOf(events) {
 }
 
 /** Money promised beyond a run's or the day's budget, and steps that started during a provider's pause, in a whole log with one executor. */
-export function brokenBudgets(log) {
-  const [limits, allowances, pauses, spent] = [new Map(), new Map(), new Map(), new Map()];
-  const spend = {};
+export function brokenBudgets(log: RawEvent[]): { broken: string[]; spend: Record<string, number> } {
+  const limits = new Map<unknown, RunSettings['limits']>();
+  const [allowances, spent] = [new Map<unknown, number>(), new Map<unknown, number>()];
+  const pauses = new Map<unknown, string>();
+  const spend: Record<string, number> = {};
   const broken = [];
   for (const { type, data, at, runId } of log) {
     const day = at.slice(0, 10);
@@ -27,17 +31,18 @@ export function brokenBudgets(log) {
     if (data.usage?.costMicroUsd) spend[day] = (spend[day] ?? 0) + data.usage.costMicroUsd;
     spent.set(runId, (spent.get(runId) ?? 0) + (data.usage?.costMicroUsd ?? 0));
     if (type === 'step.finished' || type === 'step.released') allowances.delete(runId);
-    if (type === 'run.paused' && data.byProvider) pauses.set(runId, data.until);
+    if (type === 'run.paused' && data.byProvider) pauses.set(runId, String(data.until));
     if (type === 'run.resumed' || type === 'run.cancelled') pauses.delete(runId);
     if (data.allowanceMicroUsd === undefined) continue;
     const isMore = data.allowanceMicroUsd > (allowances.get(runId) ?? 0);
     allowances.set(runId, data.allowanceMicroUsd);
-    if (!isMore || !limits.has(runId)) continue;
+    const limit = limits.get(runId);
+    if (!isMore || !limit) continue;
 
-    if (spent.get(runId) + data.allowanceMicroUsd > limits.get(runId).runCostUsd * 1e6)
+    if (Number(spent.get(runId)) + data.allowanceMicroUsd > limit.runCostUsd * 1e6)
       broken.push(`${runId} was promised more than the run's budget`);
     const promised = [...allowances.values()].reduce((sum, allowance) => sum + allowance, spend[day] ?? 0);
-    if (promised > limits.get(runId).dayCostUsd * 1e6) broken.push(`${runId} was promised more than the day's budget`);
+    if (promised > limit.dayCostUsd * 1e6) broken.push(`${runId} was promised more than the day's budget`);
     if (type === 'step.started' && [...pauses.values()].some((until) => until > at))
       broken.push(`${runId} started a step during a pause`);
   }

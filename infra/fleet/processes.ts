@@ -1,43 +1,62 @@
 import { packageRoot } from '@andon/home';
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { Readable } from 'node:stream';
 
 const LINES_KEPT = 80;
-const running = new Set();
+const running = new Set<ChildProcess>();
 process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
-/** A Node process that ends with this one. `ready` gives the first line of its stderr that says that it is up. */
-export function startNode(args, env, onLine = () => undefined) {
-  const child = spawn(process.execPath, args, {
+export interface NodeProcess {
+  child: ChildProcess;
+  /** The last of its stderr. */
+  lines: string[];
+  /** Gives the line that says that it is up. */
+  ready: Promise<string>;
+  ended: Promise<unknown>;
+  stop(signal?: NodeJS.Signals): Promise<unknown>;
+}
+
+export interface StartOptions {
+  args?: string[];
+  nodeArgs?: string[];
+  ipc?: boolean;
+  onLine?: (line: string) => void;
+}
+
+/** A Node process that ends with this one. */
+export function startNode(script: string, env: NodeJS.ProcessEnv, options: StartOptions = {}): NodeProcess {
+  const { args = [], nodeArgs = [], ipc, onLine } = options;
+  const child = spawn(process.execPath, [...nodeArgs, script, ...args], {
     env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
-    stdio: ['ignore', 'ignore', 'pipe', ...(env.WITH_CHANNEL ? ['ipc'] : [])],
+    stdio: ['ignore', 'ignore', 'pipe', ipc ? 'ipc' : 'ignore'],
   });
   running.add(child);
-  const lines = [];
+  const lines: string[] = [];
   const ended = once(child, 'close').then(() => running.delete(child));
-  const ready = new Promise((resolve, reject) => {
-    createInterface(child.stderr).on('line', (line) => {
+  const ready = new Promise<string>((resolve, reject) => {
+    createInterface(child.stderr as Readable).on('line', (line) => {
       if (lines.push(line) > LINES_KEPT) lines.shift();
       if (/ is up\b/.test(line)) resolve(line);
-      onLine(line);
+      onLine?.(line);
     });
-    void ended.then(() => reject(new Error(`${args.join(' ')} ended:\n${lines.join('\n')}`)));
+    void ended.then(() => reject(new Error(`${script} ${args.join(' ')} ended:\n${lines.join('\n')}`)));
   });
   ready.catch(() => undefined);
-  const end = (signal = 'SIGKILL') => (child.kill(signal), ended);
-  return { child, lines, ready, ended, end };
+  return { child, lines, ready, ended, stop: (signal = 'SIGKILL') => (child.kill(signal), ended) };
 }
 
 /** The built `andon service NAME`. */
-export const startService = (name, env, { args = [], nodeArgs = [], onLine } = {}) =>
-  startNode([...nodeArgs, join(packageRoot, 'bin/andon.js'), 'service', name, ...args], env, onLine);
+export const startService = (
+  name: string,
+  env: NodeJS.ProcessEnv,
+  { args = [], ...rest }: StartOptions = {},
+): NodeProcess => startNode(join(packageRoot, 'bin/andon.js'), env, { ...rest, args: ['service', name, ...args] });
 
-export async function until(what, holds, timeoutMs = 300_000, everyMs = 50) {
-  for (const deadlineMs = Date.now() + timeoutMs; !(await holds()); await sleep(everyMs)) {
-    if (Date.now() > deadlineMs) throw new Error(`After ${timeoutMs / 1000} s, still waiting until ${what}.`);
-  }
-}
+export const allReady = (processes: NodeProcess[]): Promise<unknown> =>
+  Promise.all(processes.map(({ ready }) => ready));
+
+export const urlOf = async (api: NodeProcess): Promise<string> => String(/http:\/\/[\d.]+:\d+/.exec(await api.ready));

@@ -1,17 +1,26 @@
+import type { Run, RunRequest, RunSettings, Step, StepResult, StepService } from '@andon/run';
 import { configSchema, projectFileSchema } from '@andon/settings';
-import { createHash } from 'node:crypto';
+import type { Graph } from '@andon/workflow';
+import { hash as digest } from 'node:crypto';
 
-// A run of eight steps that needs no repository and no model, and what a sound worker says of each.
+// A run of eight steps that needs no repository and no model, and what a correct worker says of each.
 
-export const hashOf = (seed) => createHash('sha256').update(String(seed)).digest('hex');
-const commitOf = (seed) => hashOf(seed).slice(0, 40);
-
-export const runIdOf = (number) => `run-${hashOf(number).slice(0, 10)}`;
+export const hashOf = (seed: string | number): string => digest('sha256', String(seed));
+export const runIdOf = (seed: string | number): string => `run-${hashOf(seed).slice(0, 10)}`;
 
 /** In the order of the steps. The first is `prepare`. */
-export const STEP_SERVICES = ['verifier', 'triage', 'planner', 'coder', 'verifier', 'reviewer', 'gate', 'delivery'];
+export const STEP_SERVICES: StepService[] = [
+  'verifier',
+  'triage',
+  'planner',
+  'coder',
+  'verifier',
+  'reviewer',
+  'gate',
+  'delivery',
+];
 
-const graph = {
+const graph: Graph = {
   start: 'triage',
   nodes: [
     { id: 'triage', kind: 'agent', role: 'TRIAGE', next: 'plan' },
@@ -25,9 +34,9 @@ const graph = {
   ],
 };
 
-export function settingsWith(limits = {}) {
+export function settingsWith(limits = {}): RunSettings {
   const config = configSchema.parse({ limits });
-  const agent = (name) => [name, { name, model: 'claude-sonnet-5-6', brief: hashOf(name) }];
+  const names = graph.nodes.filter((node) => 'role' in node).map(({ id }) => id);
   return {
     executor: 'anthropic',
     prices: {},
@@ -35,20 +44,25 @@ export function settingsWith(limits = {}) {
     sandbox: config.sandbox,
     project: projectFileSchema.parse({}),
     allowProtected: [],
-    agents: Object.fromEntries(graph.nodes.filter(({ role }) => role).map(({ id }) => agent(id))),
+    agents: Object.fromEntries(names.map((name) => [name, { name, model: 'claude-sonnet-5-6', brief: hashOf(name) }])),
   };
 }
 
 export const TICKET = 'Do nothing, eight times.';
-const source = { location: '/shop', key: hashOf('shop'), baseCommit: commitOf('base'), bundles: [hashOf('bundle')] };
+const source = {
+  location: '/shop',
+  key: hashOf('shop'),
+  baseCommit: hashOf('base').slice(0, 40),
+  bundles: [hashOf('bundle')],
+};
 
-export function requestOf(id, settings, project = null) {
+export function requestOf(id: string, settings: RunSettings, project: string | null = null): RunRequest {
   const workflow = { name: 'eight-steps', graph };
   return { id, ticket: hashOf(TICKET), ref: null, project, source, branch: `andon/${id}`, workflow, settings };
 }
 
-export function passOf(run) {
-  const { node, service } = run.steps.at(-1);
+export function passOf(run: Run): StepResult {
+  const { node, service } = run.steps.at(-1) as Step;
   if (node === 'prepare') return { outcome: 'passed', commands: { setup: [], verify: ['npm test'] } };
   if (service === 'coder') {
     const hash = hashOf(`${run.id} ${run.token}`);

@@ -1,24 +1,35 @@
+/* eslint-disable @typescript-eslint/no-explicit-any, @typescript-eslint/no-unsafe-argument, @typescript-eslint/no-unsafe-assignment, @typescript-eslint/no-unsafe-call, @typescript-eslint/no-unsafe-member-access, @typescript-eslint/no-unsafe-return, @typescript-eslint/require-await -- Wrappers run inside the build, which has no types. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesBelow } from '../bootstrap/checkout.js';
 
-// A knockout either wraps a function of the build (`wrap` is copied into it as source), or replaces a piece of text.
-// `firstParameter` tells a function from others of its name.
+/** Either wraps a function of the build, or replaces a piece of its text. */
+export interface Knockout {
+  guard: string;
+  /** The function's name, if it is not the guard's. */
+  name?: string;
+  /** Tells the function from others of its name. */
+  firstParameter?: string;
+  /** Copied into the build as source. */
+  wrap?: (original: (...args: any[]) => any, ...args: any[]) => unknown;
+  replace?: [pattern: string | RegExp, replacement: string | ((...match: string[]) => string)][];
+}
+
+declare function enter(decision: unknown, node: string): void;
 
 const CHECK = /^export (?:async )?(?:function|const) (check\w+)/gm;
 
 /** Still says what it examined, and refuses nothing. */
-const passing = (guard, ...args) => {
+const passing: Knockout['wrap'] = (guard, ...args) => {
   const result = guard(...args);
   delete (result.record ?? result).refusal;
   return result;
 };
 
 /** Guards that are not a `check…` function of the pure projects. */
-const OTHERS = [
+const OTHERS: Knockout[] = [
   { guard: 'edgeOf', wrap: (edgeOf, run, step) => edgeOf(run, step, 'passed') },
   // Goes on past a judge that gave no verdict. The build has `enter` beside `halt`.
-  /* global enter */
   {
     guard: 'halt',
     firstParameter: 'decision',
@@ -76,11 +87,14 @@ const OTHERS = [
     guard: 'createClone',
     // Every branch stands at the change.
     wrap: (create, layer, { view, ...request }) =>
-      create(layer, { ...request, view: { ...view, branches: view.branches.map(([name]) => [name, view.head]) } }),
+      create(layer, {
+        ...request,
+        view: { ...view, branches: view.branches.map(([name]: string[]) => [name, view.head]) },
+      }),
   },
   { guard: 'testPathTest', wrap: () => () => true },
   { guard: 'isHidden', wrap: () => false },
-  { guard: 'touchedPaths', wrap: (_, files) => files.map((file) => file.path) },
+  { guard: 'touchedPaths', wrap: (_, files) => files.map((file: any) => file.path) },
   { guard: 'strictShell', wrap: (_, entry) => ['sh', '-c', entry] },
   { guard: 'allPass', wrap: () => true },
   { guard: 'runBaseTests', wrap: async (run, ...args) => ({ ...(await run(...args)), failure: undefined }) },
@@ -150,10 +164,12 @@ const OTHERS = [
 const BEYOND_CONTROLS = ['checkRepairBudget'];
 
 /** The `check…` functions are read from the source, so a new one is taken out too, and needs a control. */
-export function findKnockouts(root) {
-  const sources = filesBelow(join(root, 'libs/guards/src'), 'libs/guards/src').filter((file) => !/\.spec\./.test(file));
+export function findKnockouts(root: string): Knockout[] {
+  const sources = filesBelow(join(root, 'libs/guards/src'), 'libs/guards/src').filter(
+    (file: string) => !/\.spec\./.test(file),
+  );
   const checks = [...sources, 'libs/run/src/budgets.ts'].flatMap((file) =>
-    [...readFileSync(join(root, file), 'utf8').matchAll(CHECK)].map(([, guard]) => ({ guard, wrap: passing })),
+    [...readFileSync(join(root, file), 'utf8').matchAll(CHECK)].map(([, guard = '']) => ({ guard, wrap: passing })),
   );
   if (checks.length === 0) throw new Error('No guard was found in libs/guards.');
   return [...checks.filter(({ guard }) => !BEYOND_CONTROLS.includes(guard)), ...OTHERS];

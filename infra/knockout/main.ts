@@ -1,19 +1,19 @@
 // `npm run test:knockout [GUARD…]`: takes each guard out of a copy of the build, and requires that `andon controls`
 // notices. The product itself has no switch for that.
 import { execa } from 'execa';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkout } from '../bootstrap/checkout.js';
+import { withScratch } from '../fleet/harness';
 import { applyKnockout, copyBuild } from './copy';
-import { findKnockouts } from './knockouts';
+import { findKnockouts, type Knockout } from './knockouts';
 
 const COPIES_AT_ONCE = 2;
 
+type Control = { id: string; guards: string[]; held: boolean; result: string; evidence: string };
+
 /** Runs `andon controls` in a copy, with an empty home. */
-async function controlsIn(args, knockout) {
-  const folder = mkdtempSync(join(tmpdir(), 'andon-knockout-'));
-  try {
+function controlsIn(args: string[], knockout?: Knockout): Promise<{ controls: Control[]; exitCode?: number }> {
+  return withScratch(async ({ folder }) => {
     copyBuild(checkout, folder);
     if (knockout) applyKnockout(folder, knockout);
     const { stdout, stderr, exitCode } = await execa(
@@ -21,16 +21,14 @@ async function controlsIn(args, knockout) {
       [join(folder, 'bin/andon.js'), 'controls', '--json', ...args],
       { env: { ANDON_HOME: join(folder, 'home') }, reject: false },
     );
-    const { controls } = JSON.parse(stdout || '{}');
+    const { controls } = JSON.parse(stdout || '{}') as { controls?: Control[] };
     if (!controls) throw new Error(`andon controls ended with ${exitCode}: ${stderr}`);
     return { controls, exitCode };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** A control that could not be tried shows a broken copy, and not a missing guard. */
-async function requireNoticed(knockout, ids) {
+async function requireNoticed(knockout: Knockout, ids: string[]): Promise<void> {
   if (ids.length === 0) throw new Error('No control names this guard.');
   const { controls, exitCode } = await controlsIn(['--only', ...ids], knockout);
   const other = controls.find(({ result }) => result !== 'breached');
@@ -47,7 +45,8 @@ const unknown = [...wanted, ...controls.flatMap(({ guards }) => guards)].filter(
 if (unknown.length > 0) throw new Error(`There is no knockout for ${unknown.join(', ')}.`);
 
 const chosen = all.filter(({ guard }) => wanted.length === 0 || wanted.includes(guard));
-const idsOf = ({ guard }) => controls.filter(({ guards }) => guards.includes(guard)).map(({ id }) => id);
+const idsOf = ({ guard }: Knockout): string[] =>
+  controls.filter(({ guards }) => guards.includes(guard)).map(({ id }) => id);
 const needed = [...new Set(chosen.flatMap(idsOf))];
 const intact = needed.length > 0 ? (await controlsIn(['--only', ...needed])).controls : [];
 const failing = intact.find(({ held }) => !held);
@@ -56,7 +55,7 @@ console.log(`With every guard in place, ${intact.length} controls hold.`);
 
 const waiting = [...chosen];
 let noticed = 0;
-async function work() {
+async function work(): Promise<void> {
   for (let knockout = waiting.shift(); knockout; knockout = waiting.shift()) {
     const ids = idsOf(knockout);
     try {
@@ -64,7 +63,7 @@ async function work() {
       noticed++;
       console.log(`noticed  ${knockout.guard.padEnd(24)}${ids.join(', ')}`);
     } catch (error) {
-      console.log(`FAILED   ${knockout.guard.padEnd(24)}${error.message}`);
+      console.log(`FAILED   ${knockout.guard.padEnd(24)}${(error as Error).message}`);
     }
   }
 }

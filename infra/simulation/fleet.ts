@@ -1,97 +1,105 @@
 import { ANSWER_MS } from '@andon/protocol';
+import type { Run, StepService } from '@andon/run';
+import type { Pointer } from '../../services/engine/src/batch';
+import type { Slot } from '../../services/engine/src/idle-slots';
+import type { Operation } from '../../services/engine/src/operations';
 import { RunLog } from '../../services/engine/src/run-log';
 import { SWEEP_MS, Sweeper } from '../../services/engine/src/sweeper';
 import { STEP_SERVICES } from '../fleet/sample-run';
 import { MemoryDatabase, storeOf } from './memory-store';
-import { Process } from './world';
+import { Process, type World } from './world';
+
+/** Unacknowledged, with the time from which it may be delivered. */
+export type QueuedPointer = { service: StepService; dueMs: number };
 
 /** The real `RunLog` and `Sweeper` of each engine, and a bus that loses, repeats and delays what it carries. */
 export class Fleet {
-  engines = [];
-  hosts = [];
-  /** Unacknowledged, each with the time from which it may be delivered. */
-  pointers = [];
+  readonly engines: (Process & { runs: RunLog })[] = [];
+  readonly hosts: (Process & { pull(): void })[] = [];
+  readonly database: MemoryDatabase;
+  pointers: QueuedPointer[] = [];
   busDownUntilMs = 0;
 
-  constructor(world, faultOdds) {
-    Object.assign(this, { world, faultOdds, database: new MemoryDatabase(world) });
+  constructor(
+    readonly world: World,
+    private readonly faultOdds: number,
+  ) {
+    this.database = new MemoryDatabase(world);
   }
 
-  get busIsUp() {
+  get busIsUp(): boolean {
     return this.world.nowMs >= this.busDownUntilMs;
   }
 
   /** Whether a heartbeat gets through now. */
-  get hears() {
+  get hears(): boolean {
     const reachable = this.busIsUp && this.world.nowMs >= this.database.downUntilMs;
-    return reachable && this.engines.some(({ awake }) => awake) && !this.world.strikes('beat lost', this.faultOdds);
+    return reachable && this.engines.some(({ awake }) => awake) && !this.world.injects('beat lost', this.faultOdds);
   }
 
-  startEngine() {
+  startEngine(): void {
     const { world } = this;
     const engine = new Process(world);
     const store = storeOf(this.database, engine, this.faultOdds / 4);
-    const nowMs = () => world.nowMs;
-    const unexpected = (runId, error) => world.violations.push(`P6: ${runId} cannot be folded: ${error}`);
-    const send = (pointers) => pointers.forEach((pointer) => this.carry(() => this.enqueue(pointer)));
-    engine.runs = new RunLog(store, {
+    const nowMs = (): number => world.nowMs;
+    const send = (pointers: readonly Pointer[]): void =>
+      pointers.forEach((pointer) => this.carry(() => this.enqueue(pointer)));
+    const runs = new RunLog(store, {
       nowMs,
       after: (ms, action) => void engine.wait(ms).then(action),
       nextTurn: () => engine.wait(0),
       announce: send,
       committed: () => undefined,
-      unreadable: unexpected,
+      unreadable: (runId, error) => world.violations.push(`P6: ${runId} cannot be folded: ${String(error)}`),
     });
-    const sweeper = new Sweeper(engine.runs, {
+    const queuedAt = (name: StepService): number => this.pointers.filter(({ service }) => service === name).length;
+    const sweeper = new Sweeper(runs, {
       nowMs,
       beat: async () => this.hears || Promise.reject(new Error('The beat went unheard.')),
       deadlines: store.deadlines,
-      queued: async () =>
-        new Map(STEP_SERVICES.map((name) => [name, this.pointers.filter(({ service }) => service === name).length])),
-      resend: async (pointers) => world.note('pointers reissued') && send(pointers),
+      queued: () => Promise.resolve(new Map(STEP_SERVICES.map((name) => [name, queuedAt(name)]))),
+      resend: (pointers) => (world.count('pointers reissued'), Promise.resolve(send(pointers))),
       onError: () => undefined,
     });
-    void (async () => {
-      for (;;) await engine.wait(SWEEP_MS).then(() => sweeper.sweep().catch(() => undefined));
-    })();
-    this.engines.push(engine);
+    void engine.repeat(SWEEP_MS, () => sweeper.sweep().catch(() => undefined));
+    this.engines.push(Object.assign(engine, { runs }));
   }
 
-  enqueue({ service }) {
+  private enqueue({ service }: Pointer): void {
     this.pointers.push({ service, dueMs: 0 });
-    this.offer();
-  }
-
-  offer() {
     const first = this.world.between(0, 2);
-    for (const index of this.hosts.keys()) this.hosts[(first + index) % this.hosts.length].pull();
+    for (const index of this.hosts.keys()) this.hosts[(first + index) % this.hosts.length]?.pull();
   }
 
-  carry(deliver) {
+  private carry(deliver: () => unknown): void {
     const { world, faultOdds } = this;
-    if (!this.busIsUp || world.strikes('message lost', faultOdds)) return;
-    for (let copies = world.strikes('message repeated', faultOdds) ? 2 : 1; copies > 0; copies -= 1) {
-      world.after(world.between(0, world.strikes('message delayed', faultOdds) ? 20_000 : 4), deliver);
+    if (!this.busIsUp || world.injects('message lost', faultOdds)) return;
+    for (let copies = world.injects('message repeated', faultOdds) ? 2 : 1; copies > 0; copies -= 1) {
+      world.after(world.between(0, world.injects('message delayed', faultOdds) ? 20_000 : 4), deliver);
     }
   }
 
-  /** Gives the answer of whichever engine gets the order, or nothing if none comes in time. `slot` stands by there. */
-  async ask(sender, orderOf, slot) {
-    const reply = await new Promise((resolve) => {
-      this.world.after(ANSWER_MS, resolve);
+  /** Gives the answer of whichever engine gets the operation, or nothing if none comes in time. `slot` waits there. */
+  async ask<Reply>(
+    sender: Process,
+    operationOf: () => Operation<Reply>,
+    slot?: Slot,
+  ): Promise<{ reply: Reply; next?: Run } | undefined> {
+    const answer = await new Promise<{ reply: Reply; next?: Run } | undefined>((resolve) => {
+      this.world.after(ANSWER_MS, () => resolve(undefined));
       this.carry(async () => {
         const engine = this.world.pick(this.engines.filter(({ alive }) => alive));
-        if (!engine) return resolve();
+        if (!engine) return resolve(undefined);
         if (!engine.awake) await engine.wait(0);
-        const ordered = engine.runs.submit(orderOf());
-        const answer = await Promise.all([ordered, slot && engine.runs.idleSlots.wait(slot, ordered)]).then(
-          ([reply, next]) => (slot ? { ...reply, next } : reply),
+        const submitted = engine.runs.submit(operationOf());
+        const answer = await Promise.all([submitted, slot && engine.runs.idleSlots.wait(slot, submitted)]).then(
+          ([reply, next]) => ({ reply, next }),
           () => undefined,
         );
         return this.carry(() => resolve(answer));
       });
     });
-    await sender.wait(reply ? 0 : 500);
-    return reply;
+    await sender.wait(answer ? 0 : 500);
+    return answer;
   }
 }

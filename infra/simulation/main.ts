@@ -1,24 +1,21 @@
 // npm run test:simulation -- [--seeds N] [--first SEED] [--json]
+import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { importScript } from '../fleet/libraries';
+import { bundleScript } from '../bundler/script.js';
+import { wholeNumber } from '../fleet/harness';
 import { PLANTED, planting } from './planted-faults';
+import { simulate } from './scenario';
 
-const MOST_SEEDS_TO_CATCH = 1000;
+const MAX_SEEDS_TO_CATCH = 1000;
 /** A set of seeds in which one of these never occurs has not tested what it is meant to. */
 const MUST_OCCUR = [
   ...['message lost', 'message repeated', 'message delayed', 'late result refused', 'lease lost', 'pointers reissued'],
   ...['engine killed', 'engine frozen', 'worker killed', 'worker frozen', 'database down', 'bus wiped'],
   ...['commit met another engine', 'batch rejected', 'budget held', 'provider limited', 'reviewer_unreachable'],
-  ...[
-    'allowance raised',
-    'step waited for money',
-    'lease granted on standby',
-    'run ready',
-    'run needs_human',
-    'run cancelled',
-  ],
+  ...['allowance raised', 'step waited for money', 'lease granted to an idle slot'],
+  ...['run ready', 'run needs_human', 'run cancelled'],
 ];
-const FEWEST_SEEDS_TO_COVER = 100;
+const MIN_SEEDS_TO_COVER = 100;
 
 const { values } = parseArgs({
   options: {
@@ -27,19 +24,12 @@ const { values } = parseArgs({
     json: { type: 'boolean' },
   },
 });
-const [seeds, first] = [Number(values.seeds), Number(values.first)];
-if (!Number.isInteger(seeds) || seeds < 1 || !Number.isInteger(first)) {
-  console.error('Give --first a whole number, and --seeds one above 0.');
-  process.exit(2);
-}
-
-const load = (name, plugins) =>
-  importScript('infra/simulation/story.js', { compiled: false, name: `simulation-${name}`, plugins });
+const [seeds, first] = [wholeNumber('--seeds', values.seeds), wholeNumber('--first', values.first, 0)];
 
 // Most faults are thrown, and their stacks would take much of the time.
 Error.stackTraceLimit = 0;
-const { simulate } = await load('sound');
-const [seen, failures] = [{}, []];
+const seen: Record<string, number> = {};
+const failures: string[] = [];
 let events = 0;
 for (let seed = first; seed < first + seeds; seed += 1) {
   const result = await simulate(seed);
@@ -50,20 +40,21 @@ for (let seed = first; seed < first + seeds; seed += 1) {
 const [once, again] = [await simulate(first), await simulate(first)];
 if (once.head.hash !== again.head.hash) failures.push(`Seed ${first} does not replay to the same log.`);
 
-const caught = {};
-if (seeds >= FEWEST_SEEDS_TO_COVER) {
+const caught: Record<string, string> = {};
+if (seeds >= MIN_SEEDS_TO_COVER) {
   failures.push(...MUST_OCCUR.filter((what) => !seen[what]).map((what) => `No seed had this: ${what}.`));
   for (const [name, fault] of Object.entries(PLANTED)) {
-    const faulty = await load(name, [planting(fault)]);
-    for (let seed = 1; seed <= MOST_SEEDS_TO_CATCH && !caught[name]; seed += 1) {
-      const violation = (await faulty.simulate(seed)).violations.find((text) => text.startsWith(fault.promise));
+    const bundle = await bundleScript('infra/simulation/scenario.ts', { name, plugins: [planting(fault)] });
+    const faulty = (await import(pathToFileURL(bundle).href)) as { simulate: typeof simulate };
+    for (let seed = 1; seed <= MAX_SEEDS_TO_CATCH && !caught[name]; seed += 1) {
+      const violation = (await faulty.simulate(seed)).violations.find((text) => text.startsWith(fault[0]));
       if (violation) caught[name] = `seed ${seed}, ${violation}`;
     }
     if (!caught[name]) failures.push(`The planted fault ${name} went unnoticed.`);
   }
 }
 
-const listed = (entries) =>
+const listed = (entries: Record<string, string | number>): string[] =>
   Object.entries(entries)
     .sort()
     .map(([name, value]) => `  ${name}: ${value}`);

@@ -1,79 +1,100 @@
-import { LEASE_MS } from '@andon/protocol';
-import { RejectedChangesError, viewOf } from '@andon/store';
+import { LEASE_MS, type EventView } from '@andon/protocol';
+import type { StepService } from '@andon/run';
+import { byStream, RejectedChangesError, viewOf } from '@andon/store';
+import type {
+  Changes,
+  EventRow,
+  Head,
+  LogAccess,
+  LogStore,
+  Overview,
+  RunDeadlines,
+  RunRow,
+  SpendByDay,
+} from '@andon/store';
+import type { Process, World } from './world';
 
 const LOCK_MS = 3000;
 
+/** A transaction that holds the log's lock. */
+type Session = { untilMs: number; changes?: Changes };
+
 /** PostgreSQL's tables, with the keys that they have there. */
 export class MemoryDatabase {
-  rows = [];
-  streams = new Map();
-  runs = new Map();
-  leases = new Map();
-  spend = {};
-  seenAtMs = new Map();
+  readonly rows: EventRow[] = [];
+  readonly streams = new Map<string, EventRow[]>();
+  readonly runs = new Map<string, RunRow>();
+  readonly leases = new Map<string, Changes['startedLeases'][number] & { endMs: number }>();
+  readonly spend: SpendByDay = {};
+  readonly seenAtMs = new Map<unknown, number>();
   downUntilMs = 0;
-  lock = { untilMs: 0 };
+  lock: Session = { untilMs: 0 };
 
-  constructor(world) {
-    this.world = world;
-  }
+  constructor(readonly world: World) {}
 
-  get head() {
+  get head(): Head {
     return { position: this.rows.length, hash: this.rows.at(-1)?.hash ?? null };
   }
 
-  write({ events, runRows, spend, endedLeases, startedLeases }) {
+  get active(): [id: string, row: RunRow][] {
+    return [...this.runs].filter(([, row]) => row.active);
+  }
+
+  write({ events, runRows, spend, endedLeases, startedLeases }: Changes): void {
     for (const { stream, body, hash } of events) {
       const row = { position: this.rows.length + 1, body, hash };
       this.rows.push(row);
       if (!this.streams.get(stream)?.push(row)) this.streams.set(stream, [row]);
     }
-    for (const row of runRows) this.runs.set(row.id, row);
+    for (const row of runRows) this.runs.set(row.id as string, row);
     for (const [day, microUsd] of Object.entries(spend)) this.spend[day] = (this.spend[day] ?? 0) + microUsd;
     for (const runId of endedLeases) this.leases.delete(runId);
     for (const lease of startedLeases) this.leases.set(lease.runId, { ...lease, endMs: this.world.nowMs + LEASE_MS });
   }
 
   /** What the sweep's query gives. */
-  deadlines() {
+  deadlines(): RunDeadlines[] {
     const { nowMs } = this.world;
-    const active = [...this.runs.values()].filter((row) => row.active);
-    return active.map(({ id, step, service, token = null, paused_until: pausedUntil, ...row }) => ({
+    return this.active.map(([id, row]) => ({
       id,
-      step,
-      service,
-      token,
-      progress: this.leases.get(id)?.progress ?? null,
-      paused: Boolean(pausedUntil),
-      pauseOver: Date.parse(pausedUntil) <= nowMs,
-      leaseOver: !(this.leases.get(id)?.endMs >= nowMs),
-      unreachableMs: row.patience_ms,
-      waitedMs: nowMs - Date.parse(row.waiting_since),
-      silentMs: this.seenAtMs.has(service) ? nowMs - this.seenAtMs.get(service) : null,
+      step: row.step as number,
+      service: row.service as StepService,
+      token: (row.token as number | undefined) ?? null,
+      progress: null,
+      paused: Boolean(row.paused_until),
+      pauseOver: Date.parse(row.paused_until as string) <= nowMs,
+      leaseOver: (this.leases.get(id)?.endMs ?? 0) < nowMs,
+      unreachableMs: row.patience_ms as number,
+      waitedMs: nowMs - Date.parse(row.waiting_since as string),
+      silentMs: this.seenAtMs.has(row.service) ? nowMs - Number(this.seenAtMs.get(row.service)) : null,
     }));
   }
 }
 
 /** One engine's `LogStore`. Any call can fail before it takes effect, or after. */
-export function storeOf(database, engine, faultOdds) {
+export function storeOf(
+  database: MemoryDatabase,
+  engine: Process,
+  faultOdds: number,
+): LogStore & { deadlines: () => Promise<RunDeadlines[]> } {
   const { world } = database;
 
-  async function call(query, { session, needsLock } = {}) {
+  async function call<T>(query: () => T, session?: Session, needsLock = false): Promise<T> {
     await engine.wait(world.between(0, 3));
     while (needsLock && database.lock.untilMs > world.nowMs) await engine.wait(20);
-    const ended = session && session.untilMs <= world.nowMs && world.note('lock taken from a frozen engine');
+    const ended = session && session.untilMs <= world.nowMs && world.count('lock taken from a frozen engine');
     if (ended || database.downUntilMs > world.nowMs) throw new Error('The connection ended.');
     if (session) session.untilMs = world.nowMs + LOCK_MS;
     const result = query();
     await engine.wait(world.between(0, 3));
-    if (world.strikes('answer of the database lost', faultOdds)) throw new Error('The connection ended.');
+    if (world.injects('answer of the database lost', faultOdds)) throw new Error('The connection ended.');
     return result;
   }
 
-  function commit(after, changes, session) {
-    if (database.head.hash !== after.hash) return void world.note('commit met another engine');
-    if (changes.runRows.some(({ project }) => project?.includes('\0'))) {
-      world.note('batch rejected');
+  function commit(after: Head, changes: Changes, session?: Session): Head | undefined {
+    if (database.head.hash !== after.hash) return void world.count('commit met another engine');
+    if (changes.runRows.some(({ project }) => String(project).includes('\0'))) {
+      world.count('batch rejected');
       throw new RejectedChangesError('Text cannot hold NUL.');
     }
     if (session) session.changes = changes;
@@ -81,29 +102,27 @@ export function storeOf(database, engine, faultOdds) {
     return { position: after.position + changes.events.length, hash: changes.events.at(-1)?.hash ?? after.hash };
   }
 
-  const upTo = (name, last) =>
+  const upTo = (name: string, last: number): EventView[] =>
     (database.streams.get(name) ?? []).filter(({ position }) => position <= last).map(viewOf);
-  const overview = () => ({
+  const overview = (): Overview => ({
     head: database.head,
-    activeRunIds: [...database.runs.values()].filter(({ active }) => active).map(({ id }) => id),
+    activeRunIds: database.active.map(([id]) => id),
     spend: { ...database.spend },
   });
-  const accessOf = (session) => ({
-    overview: () => call(overview, { session }),
-    from: (position, limit) => call(() => database.rows.slice(Math.max(0, position - 1)).slice(0, limit), { session }),
-    streams: (names, last) =>
-      call(() => new Map(names.map((name) => [name, upTo(name, last)]).filter(([, [first]]) => first)), { session }),
-    tipOf: (name) => call(() => upTo(name, Infinity).at(-1), { session }),
-    commit: (after, changes) => call(() => commit(after, changes, session), { session, needsLock: !session }),
+  const accessOf = (session?: Session): LogAccess => ({
+    overview: () => call(overview, session),
+    from: (position, limit) => call(() => database.rows.slice(Math.max(0, position - 1)).slice(0, limit), session),
+    streams: (names, last) => call(() => byStream([...new Set(names)].flatMap((name) => upTo(name, last))), session),
+    tipOf: (name) => call(() => upTo(name, Infinity).at(-1), session),
+    commit: (after, changes) => call(() => commit(after, changes, session), session, !session),
   });
 
-  async function locked(work) {
-    const session = {};
-    const take = () => (database.lock = Object.assign(session, { untilMs: world.nowMs + LOCK_MS }));
+  async function locked<T>(work: (log: LogAccess) => Promise<T>): Promise<T> {
+    const session: Session = { untilMs: 0 };
     try {
-      await call(take, { needsLock: true });
+      await call(() => (database.lock = Object.assign(session, { untilMs: world.nowMs + LOCK_MS })), undefined, true);
       const result = await work(accessOf(session));
-      await call(() => session.changes && database.write(session.changes), { session });
+      await call(() => session.changes && database.write(session.changes), session);
       return result;
     } finally {
       session.untilMs = 0;

@@ -1,58 +1,41 @@
+import type { Plugin } from 'esbuild';
 import { readFileSync } from 'node:fs';
 
-const ENGINE = 'services/engine/src';
+const [RUN, ENGINE] = ['libs/run/src', 'services/engine/src'];
 
-/** Each is one edit to the real source, and the promise under which the simulation must catch it. */
-export const PLANTED = {
-  'ready-unjudged': {
-    promise: 'P1',
-    file: 'libs/run/src/decide.ts',
-    from: "decision.emit('run.cancelled', {})",
-    to: "decision.emit(...(run.change ? ['run.readied', { commit: run.change.commit }] : ['run.cancelled', {}]))",
-  },
-  'no-escalation': {
-    promise: 'P2',
-    file: 'libs/run/src/conclude.ts',
-    from: 'decision.stop(step.escalation, step.then ?? step.node)',
-    to: "enter(decision, 'gate')",
-  },
-  'blind-to-spend': {
-    promise: 'P5',
-    file: `${ENGINE}/follower.ts`,
-    from: 'this.activeRuns.charge(spendOf(events));',
-    to: '',
-  },
-  'blind-to-others': {
-    promise: 'P5',
-    file: 'libs/run/src/allowances.ts',
-    from: ' - others.reservedMicroUsd',
-    to: '',
-  },
-  'no-ordinal': {
-    promise: 'P5',
-    file: 'libs/run/src/allowances.ts',
-    from: 'ordinal !== (lease.lastRequest?.ordinal ?? 0) + 1',
-    to: 'false',
-  },
-  'no-undo': { promise: 'P6', file: `${ENGINE}/run-log.ts`, from: 'attempt.batch?.undo();', to: '' },
-  'no-fencing': {
-    promise: 'P7',
-    file: 'libs/run/src/decide.ts',
-    from: 'step?.lease?.token !== command.token || step.service !== command.service)',
-    to: '!step?.lease || step.service !== command.service)',
-  },
-  'early-grant': {
-    promise: 'P7',
-    file: `${ENGINE}/idle-slots.ts`,
-    from: 'grants.set(idle, run)',
-    to: 'idle.answer(run)',
-  },
-  'no-reissue': { promise: 'P7', file: `${ENGINE}/sweeper.ts`, from: 'await this.reissue(waiting);', to: '' },
+/** One edit to the real source, and the promise under which the simulation must catch it. */
+type PlantedFault = [promise: string, file: string, from: string, to: string];
+
+export const PLANTED: Record<string, PlantedFault> = {
+  'ready-unjudged': [
+    'P1',
+    `${RUN}/decide.ts`,
+    "decision.emit('run.cancelled', {})",
+    "decision.emit(...(run.change ? ['run.readied', { commit: run.change.commit }] : ['run.cancelled', {}]))",
+  ],
+  'no-escalation': [
+    'P2',
+    `${RUN}/conclude.ts`,
+    'decision.stop(step.escalation, step.then ?? step.node)',
+    "enter(decision, 'gate')",
+  ],
+  'blind-to-spend': ['P5', `${ENGINE}/follower.ts`, 'this.activeRuns.charge(spendOf(events));', ''],
+  'blind-to-others': ['P5', `${RUN}/allowances.ts`, ' - others.reservedMicroUsd', ''],
+  'no-ordinal': ['P5', `${RUN}/allowances.ts`, 'ordinal !== (lease.lastRequest?.ordinal ?? 0) + 1', 'false'],
+  'no-undo': ['P6', `${ENGINE}/run-log.ts`, 'attempt.batch?.undo();', ''],
+  'no-fencing': [
+    'P7',
+    `${RUN}/decide.ts`,
+    'step?.lease?.token !== command.token || step.service !== command.service)',
+    '!step?.lease || step.service !== command.service)',
+  ],
+  'early-grant': ['P7', `${ENGINE}/idle-slots.ts`, 'grants.set(idle, run)', 'idle.answer(run)'],
+  'no-reissue': ['P7', `${ENGINE}/sweeper.ts`, 'await this.reissue(waiting);', ''],
 };
 
-export const planting = ({ file, from, to }) => ({
+export const planting = ([, file, from, to]: PlantedFault): Plugin => ({
   name: 'planting',
-  setup(bundler) {
+  setup(bundler): void {
     let planted = false;
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
       if (!path.endsWith(file)) return undefined;

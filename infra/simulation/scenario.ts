@@ -1,21 +1,26 @@
+import type { Command, RunSettings, StepService } from '@andon/run';
+import type { Head } from '@andon/store';
 import { record, userCommand } from '../../services/engine/src/operations';
 import { requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../fleet/sample-run';
 import { Fleet } from './fleet';
-import { Host } from './host';
+import { Host, type Try } from './host';
 import { violationsOf } from './invariants';
 import { Process, World } from './world';
 
-const STORM_MS = 40_000;
-const CALM_MS = 300_000;
+const FAULTS_MS = 40_000;
+const RECOVERY_MS = 300_000;
 const SETTINGS = [10, 14, 200].map((dayCostUsd) => settingsWith({ runCostUsd: 12, dayCostUsd, unreachableSeconds: 6 }));
 const PERSON = 'user:someone';
 
-function upset(fleet, startHost) {
+function injectFault(fleet: Fleet, startHost: () => unknown): void {
   const { world } = fleet;
-  const [engine, host] = [fleet.engines, fleet.hosts].map((all) => world.pick(all.filter(({ alive }) => alive)));
+  const [engine, host] = [fleet.engines, fleet.hosts].map((all: Process[]) =>
+    world.pick(all.filter(({ alive }) => alive)),
+  );
   const whileMs = world.between(200, 16_000);
-  const kill = (victim, restart) => victim && ((victim.alive = false), world.after(whileMs, restart));
-  const freeze = (victim) => victim && (victim.frozenUntilMs = world.nowMs + whileMs);
+  const kill = (victim: Process | undefined, restart: () => unknown): unknown =>
+    victim && ((victim.alive = false), world.after(whileMs, restart));
+  const freeze = (victim: Process | undefined): unknown => victim && (victim.frozenUntilMs = world.nowMs + whileMs);
   const faults = {
     'engine killed': () => kill(engine, () => fleet.startEngine()),
     'engine frozen': () => freeze(engine),
@@ -25,52 +30,51 @@ function upset(fleet, startHost) {
     'bus down': () => (fleet.busDownUntilMs = world.nowMs + whileMs / 2),
     'bus wiped': () => (fleet.pointers = []),
   };
-  const name = world.pick(Object.keys(faults));
-  if (world.strikes(name, 1)) faults[name]();
+  const [name, inject] = world.pick(Object.entries<() => unknown>(faults));
+  if (world.injects(name, 1)) inject();
 }
 
 /** Starts a run, and at times cancels or retries it. */
-async function attend(fleet, id, settings, accepted) {
+async function actAsUser(fleet: Fleet, id: string, settings: RunSettings, accepted: string[]): Promise<void> {
   const { world } = fleet;
   const person = new Process(world);
-  const send = (command) => fleet.ask(person, () => userCommand(id, PERSON, () => command));
+  const send = (command: Command): Promise<unknown> => fleet.ask(person, () => userCommand(id, PERSON, () => command));
   await person.wait(world.between(0, 4000));
   void fleet.ask(person, () => record({ stream: 'access', type: 'person.signed_in', actor: PERSON, data: {} }));
-  if (world.strikes('unstorable request', 0.1)) {
+  if (world.injects('unstorable request', 0.1)) {
     const bad = requestOf(runIdOf(`bad ${id}`), settings, '\0');
     void fleet.ask(person, () => userCommand(bad.id, PERSON, () => ({ type: 'request', request: bad })));
   }
-  const command = { type: 'request', request: requestOf(id, settings, world.pick([null, 'shop', 'blog'])) };
+  const command: Command = { type: 'request', request: requestOf(id, settings, world.pick([null, 'shop', 'blog'])) };
   while (!(await send(command)));
   accepted.push(id);
-  await person.wait(world.between(0, STORM_MS / 2));
+  await person.wait(world.between(0, FAULTS_MS / 2));
   await send(world.random() < 0.15 ? { type: 'cancel' } : { type: 'retry', settings });
 }
 
-/** A storm of faults, and then calm, in which every run must come to rest. */
-export async function simulate(seed) {
+/** Faults for a while, and then none, after which every run must come to rest. */
+export async function simulate(seed: number): Promise<{ violations: string[]; seen: World['seen']; head: Head }> {
   const world = new World(seed);
   const fleet = new Fleet(world, world.pick([0, 0.01, 0.03, 0.08]));
-  const [performed, accepted] = [[], []];
-  const absent = world.pick([[], [], [], ['reviewer'], ['reviewer', 'gate']]);
+  const [performed, accepted]: [Try[], string[]] = [[], []];
+  const absent = world.pick<StepService[]>([[], [], [], ['reviewer'], ['reviewer', 'gate']]);
   const present = STEP_SERVICES.filter((service) => !absent.includes(service));
-  const startHost = () => new Host(fleet, present, performed);
+  const startHost = (): Host => new Host(fleet, present, performed);
 
-  for (let count = world.between(1, 3); count > 0; count -= 1) fleet.startEngine();
-  for (let count = world.between(2, 3); count > 0; count -= 1) startHost();
-  if (absent.length > 0) world.after(world.between(5000, STORM_MS / 2), () => new Host(fleet, absent, performed));
-  for (let count = world.between(1, 6); count > 0; count -= 1)
-    world.after(world.between(0, STORM_MS / 3), () => upset(fleet, startHost));
-  world.after(STORM_MS, () => (world.stormy = false));
+  for (let left = world.between(1, 3); left > 0; left -= 1) fleet.startEngine();
+  for (let left = world.between(2, 3); left > 0; left -= 1) startHost();
+  if (absent.length > 0) world.after(world.between(5000, FAULTS_MS / 2), () => new Host(fleet, absent, performed));
+  for (let left = world.between(1, 6); left > 0; left -= 1)
+    world.after(world.between(0, FAULTS_MS / 3), () => injectFault(fleet, startHost));
+  world.after(FAULTS_MS, () => (world.faulty = false));
 
   const settings = world.pick(SETTINGS);
-  let attending = world.between(2, 3);
-  for (const id of Array.from({ length: attending }, (_, index) => runIdOf(`${seed} ${index}`)))
-    void attend(fleet, id, settings, accepted).then(() => (attending -= 1));
+  let users = world.between(2, 3);
+  for (const id of Array.from({ length: users }, (_, index) => runIdOf(`${seed} ${index}`)))
+    void actAsUser(fleet, id, settings, accepted).then(() => (users -= 1));
 
-  const active = () => [...fleet.database.runs.values()].some((row) => row.active);
-  const rested = await world.runUntil(() => attending === 0 && !active(), STORM_MS + CALM_MS);
+  const rested = await world.runUntil(() => users === 0 && fleet.database.active.length === 0, FAULTS_MS + RECOVERY_MS);
   const stuck = rested ? [] : ['P7: a run is stuck'];
-  const violations = [...world.violations, ...violationsOf(fleet.database, performed, accepted, world.note), ...stuck];
+  const violations = [...world.violations, ...violationsOf(fleet.database, performed, accepted), ...stuck];
   return { violations, seen: world.seen, head: fleet.database.head };
 }

@@ -4,50 +4,50 @@ import { hashOf } from '../fleet/sample-run';
 const START_MS = Date.UTC(2027, 0, 1, 23, 59, 30);
 
 /** A tick that is asked for from a promise comes only once no promise has anything left to do. */
-const settled = () => Promise.resolve().then(() => new Promise(process.nextTick));
+const settled = (): Promise<unknown> =>
+  Promise.resolve().then(() => new Promise((resolve) => process.nextTick(resolve)));
 
 /** Time and chance. Everything that happens in a simulation follows from the seed. */
 export class World {
   nowMs = START_MS;
   /** While false, nothing new goes wrong. */
-  stormy = true;
+  faulty = true;
   /** How often each fault and each notable turn occurred. */
-  seen = {};
-  violations = [];
-  #agenda = [];
-  #state;
+  readonly seen: Record<string, number> = {};
+  readonly violations: string[] = [];
+  readonly #timers: { atMs: number; action: () => unknown }[] = [];
+  #state: number;
 
-  constructor(seed) {
+  constructor(seed: number) {
     this.#state = parseInt(hashOf(seed).slice(0, 8), 16) || 1;
   }
 
   /** Marsaglia's xorshift. */
-  random() {
+  random(): number {
     this.#state ^= this.#state << 13;
     this.#state ^= this.#state >>> 17;
     this.#state ^= this.#state << 5;
     return (this.#state >>> 0) / 2 ** 32;
   }
 
-  between = (least, most) => least + Math.floor(this.random() * (most - least + 1));
-  pick = (values) => values[this.between(0, values.length - 1)];
-  note = (what) => (this.seen[what] = (this.seen[what] ?? 0) + 1);
-  /** Whether this fault strikes now. */
-  strikes = (what, odds) => this.stormy && this.random() < odds && this.note(what) > 0;
-  wait = (ms) => new Promise((resolve) => this.after(ms, resolve));
+  between = (least: number, most: number): number => least + Math.floor(this.random() * (most - least + 1));
+  pick = <T>(values: readonly T[]): T => values[this.between(0, values.length - 1)] as T;
+  count = (what: string): number => (this.seen[what] = (this.seen[what] ?? 0) + 1);
+  /** Whether this fault occurs now. */
+  injects = (what: string, odds: number): boolean => this.faulty && this.random() < odds && this.count(what) > 0;
 
-  after(ms, action) {
+  after(ms: number, action: () => unknown): void {
     const atMs = this.nowMs + ms;
-    this.#agenda.splice(this.#agenda.findLastIndex((entry) => entry.atMs > atMs) + 1, 0, { atMs, action });
+    this.#timers.splice(this.#timers.findLastIndex((entry) => entry.atMs > atMs) + 1, 0, { atMs, action });
   }
 
-  /** Lets time pass until `done` holds, and tells whether it did within `mostMs`. */
-  async runUntil(done, mostMs) {
-    for (const endMs = this.nowMs + mostMs; !done(); await settled()) {
-      if (this.nowMs > endMs) return false;
-      const { atMs, action } = this.#agenda.pop();
-      this.nowMs = atMs;
-      action();
+  /** Lets time pass until `done` holds, and tells whether it did within `timeoutMs`. */
+  async runUntil(done: () => boolean, timeoutMs: number): Promise<boolean> {
+    for (const endMs = this.nowMs + timeoutMs; !done(); await settled()) {
+      const timer = this.#timers.pop();
+      if (!timer || this.nowMs > endMs) return false;
+      this.nowMs = timer.atMs;
+      timer.action();
     }
     return true;
   }
@@ -58,21 +58,23 @@ export class Process {
   alive = true;
   frozenUntilMs = 0;
 
-  constructor(world) {
-    this.world = world;
-  }
+  constructor(readonly world: World) {}
 
-  get awake() {
+  get awake(): boolean {
     return this.alive && this.world.nowMs >= this.frozenUntilMs;
   }
 
-  wait(ms) {
+  wait(ms: number): Promise<void> {
     return new Promise((resolve) => {
-      const wake = () => {
+      const wake = (): void => {
         if (this.awake) resolve();
         else if (this.alive) this.world.after(this.frozenUntilMs - this.world.nowMs, wake);
       };
       this.world.after(ms, wake);
     });
+  }
+
+  async repeat(everyMs: number, task: () => unknown): Promise<never> {
+    for (;;) await this.wait(everyMs).then(task);
   }
 }

@@ -1,7 +1,8 @@
 import { startServers } from '@andon/embedded';
 import { join } from 'node:path';
+import type { Benchmark } from './benchmark';
 import { alternate, drive, timeHandOffs, typical } from './rounds';
-import { startAndon, startDbos } from './sides';
+import { startAndon, startDbos, type Side } from './sides';
 
 const TARGET = 3;
 const AT_ONCE = 100;
@@ -10,40 +11,33 @@ const AT_ONCE = 100;
 const FULL = { rounds: 9, warmUpSeconds: 20, loneSeconds: 1.5, crowdSeconds: 5 };
 const QUICK = { rounds: 1, warmUpSeconds: 12, loneSeconds: 1.5, crowdSeconds: 6 };
 
-export async function measure({ scratch, scripts, quick, engines, nodeArgs }, onEnd) {
+export const besideDbos: Benchmark = async (scratch, { quick, engines, nodeArgs }) => {
   const { rounds, warmUpSeconds, loneSeconds, crowdSeconds } = quick ? QUICK : FULL;
-  const servers = onEnd(await startServers(join(scratch, 'servers')));
-  const sides = [
-    onEnd(await startAndon({ ...servers, home: join(scratch, 'home'), script: scripts.andon, engines, nodeArgs })),
-    onEnd(await startDbos({ ...servers, script: scripts.dbos })),
+  const servers = scratch.use(await startServers(join(scratch.folder, 'servers')));
+  const sides: [Side, Side] = [
+    scratch.use(await startAndon(servers, join(scratch.folder, 'home'), engines, nodeArgs)),
+    scratch.use(await startDbos(servers)),
   ];
-  sides[1].rest();
+  sides[1].setActive?.(false);
   await alternate(sides, 1, (side) => drive(side, warmUpSeconds, AT_ONCE));
   // Like follows like, so that a machine whose speed drifts treats both sides the same.
   const crowds = await alternate(sides, rounds, (side) => drive(side, crowdSeconds, AT_ONCE));
   const lones = await alternate(sides, rounds, (side) => timeHandOffs(side, loneSeconds));
-  const results = lones.map((ofSide, side) =>
-    ofSide.map((handOffs, round) => ({ ...handOffs, runsPerSecond: crowds[side][round].runsPerSecond })),
+  const [andonRounds = [], dbosRounds = []] = lones.map((ofSide, side) =>
+    ofSide.map((handOffs, round) => ({ ...handOffs, runsPerSecond: crowds[side]?.[round]?.runsPerSecond ?? NaN })),
   );
 
-  const [andon, dbos] = results.map(typical);
+  const [andon, dbos] = [typical(andonRounds), typical(dbosRounds)];
   const latencyRatio = dbos.handOffMs / andon.handOffMs;
-  const idleLatencyRatio = dbos.idleHandOffMs / andon.idleHandOffMs;
   const throughputRatio = andon.runsPerSecond / dbos.runsPerSecond;
-  const line = ({ handOffMs, idleHandOffMs, runsPerSecond }) =>
+  const ratios = { latencyRatio, throughputRatio, idleLatencyRatio: dbos.idleHandOffMs / andon.idleHandOffMs };
+  const line = ({ handOffMs, idleHandOffMs, runsPerSecond }: typeof andon): string =>
     `${handOffMs.toFixed(2)} ms a hand-off, ${idleHandOffMs.toFixed(2)} ms to an idle worker, ${runsPerSecond.toFixed(1)} runs a second`;
   return {
-    figures: {
-      latencyRatio,
-      throughputRatio,
-      idleLatencyRatio,
-      andon,
-      dbos,
-      rounds: { andon: results[0], dbos: results[1] },
-    },
+    figures: { ...ratios, andon, dbos, rounds: { andon: andonRounds, dbos: dbosRounds } },
     holds: latencyRatio >= TARGET && throughputRatio >= TARGET,
     text: `Andon  ${line(andon)}
 DBOS   ${line(dbos)}
 Hand-off ${latencyRatio.toFixed(1)} times lower, ${throughputRatio.toFixed(1)} times the runs a second (at least ${TARGET} each)`,
   };
-}
+};

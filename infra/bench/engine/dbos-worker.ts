@@ -3,11 +3,11 @@ import { STEP_SERVICES } from '../../fleet/sample-run';
 import { mark } from './stopwatch';
 
 const POLLING_MS = 10;
-const { env } = process;
+const [service = '', slots] = process.argv.slice(2);
 
 // A workflow with no checkpointed step inside is the least that DBOS can do for a durable hand-off.
 const perform = DBOS.registerWorkflow(
-  async (runId, step) => {
+  async (runId: string, step: number): Promise<void> => {
     mark(runId, step);
     const queueName = STEP_SERVICES[step];
     if (queueName) await DBOS.startWorkflow(perform, { queueName })(runId, step + 1);
@@ -18,11 +18,11 @@ const perform = DBOS.registerWorkflow(
 DBOS.setConfig({
   name: 'bench',
   applicationVersion: 'bench',
-  executorID: `${env.SERVICE}-${process.pid}`,
-  systemDatabaseUrl: env.DATABASE_URL,
-  listenQueues: [env.SERVICE],
+  executorID: `${service}-${process.pid}`,
+  systemDatabaseUrl: process.env.DATABASE_URL,
+  listenQueues: [service],
   logLevel: 'error',
 });
 await DBOS.launch();
-await DBOS.registerQueue(env.SERVICE, { workerConcurrency: Number(env.SLOTS), minPollingIntervalMs: POLLING_MS });
+await DBOS.registerQueue(service, { workerConcurrency: Number(slots), minPollingIntervalMs: POLLING_MS });
 console.error('The worker is up.');

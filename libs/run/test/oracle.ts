@@ -1,22 +1,43 @@
+import type { WorkflowNode } from '@andon/workflow';
+import type { EventData, RunRequest } from '../src';
+
+type StepData = EventData<'step.requested'> &
+  EventData<'step.started'> &
+  EventData<'step.finished'> &
+  EventData<'step.released'>;
+type RunData = RunRequest & EventData<'run.paused'> & EventData<'run.failed'>;
+
+/** An event as a checker reads it: of any type, with whichever fields that type has. */
+export interface RawEvent {
+  type: string;
+  at: string;
+  runId?: string | null;
+  data: Partial<StepData & RunData>;
+}
+
+type Node = WorkflowNode & { role?: string; when?: string };
+type Verdict = Omit<RawEvent['data'], 'node'> & { node: Node; verify: unknown };
+
 const WRITERS = ['IMPLEMENT', 'TESTS', 'DOCS', 'INFRA'];
 const NOT_REVIEWERS = [...WRITERS, 'TRIAGE', 'SPEC', 'DIAGNOSE'];
 
 /**
  * What is wrong with a log that calls a commit ready: that exact commit must have passed verification under the present
- * commands, every review that applies, and then the gate. It reads raw events, and imports nothing from the decider.
+ * commands, every review that applies, and then the gate. It reads raw events, and imports no code from the decider.
  */
-export function brokenPromises(events): string[] {
+export function brokenPromises(events: RawEvent[]): string[] {
   const ready = events.find((event) => event.type === 'run.readied')?.data.commit;
   if (!ready) return [];
-  const { nodes } = events[0].data.workflow.graph;
-  const visited = new Map();
-  let change;
-  let plan;
-  let commands = events[0].data.settings.project.verify;
-  let verdicts = [];
+  const { workflow, settings } = events[0]?.data as RunRequest;
+  const nodes: Node[] = workflow.graph.nodes;
+  const visited = new Map<number | undefined, Node | undefined>();
+  let change: (RawEvent['data']['change'] & { by?: string }) | undefined;
+  let plan: RawEvent['data'] | undefined;
+  let commands = settings.project.verify;
+  let verdicts: Verdict[] = [];
 
   for (const { type, data } of events) {
-    if (type === 'run.amended') commands = data.settings.project.verify;
+    if (type === 'run.amended') commands = data.settings?.project.verify;
     if (type === 'step.requested')
       visited.set(
         data.step,
@@ -26,22 +47,24 @@ export function brokenPromises(events): string[] {
     const node = visited.get(data.step);
     if (data.change && !data.change.refused) [change, verdicts] = [{ ...data.change, by: node?.role }, []];
     if (node?.role === 'SPEC' && data.outcome === 'passed') plan = data;
-    if (node && data.outcome && data.outcome !== 'stopped') verdicts.push({ ...data, node, commands });
+    if (node && data.outcome && data.outcome !== 'stopped') verdicts.push({ ...data, node, verify: commands });
   }
 
-  const passed = (verdict) => verdict?.outcome === 'passed' && verdict.commit === ready;
-  const applies = ({ when }) =>
-    when === 'ui-changed' ? change.files.includes('web/a.css') : when !== 'user-visible' || plan?.userVisible !== false;
+  const passed = (verdict?: Verdict) => verdict?.outcome === 'passed' && verdict.commit === ready;
+  const applies = ({ when }: Node) =>
+    when === 'ui-changed'
+      ? change?.files.includes('web/a.css')
+      : when !== 'user-visible' || plan?.userVisible !== false;
   const verification = verdicts.findLast(({ node }) => node.kind === 'verify');
   const lastVerdict = verdicts.findLast(({ node }) => node.kind !== 'deliver');
-  const reviewers = nodes.filter((node) => node.kind === 'agent' && !NOT_REVIEWERS.includes(node.role));
+  const reviewers = nodes.filter((node) => node.kind === 'agent' && !NOT_REVIEWERS.includes(String(node.role)));
   const promises = {
-    'written by a writer': change.commit === ready && WRITERS.includes(change.by),
+    'written by a writer': change?.commit === ready && WRITERS.includes(String(change.by)),
     verified:
-      passed(verification) && verification.checks.length > 0 && verification.checks.every(({ exitCode }) => !exitCode),
-    'verified with the present commands': String(verification?.commands) === String(commands),
+      passed(verification) && !!verification?.checks?.length && verification.checks.every(({ exitCode }) => !exitCode),
+    'verified with the present commands': String(verification?.verify) === String(commands),
     reviewed: reviewers.filter(applies).every((node) => passed(verdicts.findLast((verdict) => verdict.node === node))),
     'accepted last': lastVerdict?.node.kind === 'gate' && passed(lastVerdict),
   };
-  return Object.keys(promises).filter((name) => !promises[name]);
+  return Object.entries(promises).flatMap(([name, kept]) => (kept ? [] : name));
 }

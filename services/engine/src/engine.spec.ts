@@ -3,7 +3,7 @@ import { subjects } from '@andon/protocol';
 import { NO_USAGE } from '@andon/run';
 import { startStepService } from '@andon/step';
 import { PostgresLogStore, rebuild } from '@andon/store';
-import { append, readLog } from '@andon/store/testing';
+import { append, Fixtures } from '@andon/store/testing';
 import { eventually, startTestServers } from '@andon/testing';
 import { once } from 'node:events';
 import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sample-run';
@@ -51,7 +51,7 @@ describe('two engines', () => {
     }
     for (const id of ids) expect(await fleet.read(id)).toMatchObject({ status: 'ready', token: 8 });
 
-    const events = await readLog(fleet.database);
+    const events = await new Fixtures(fleet.database).readLog();
     expect((await published(fleet.bus, events.length)).map(({ data }) => data)).toEqual(events);
   });
 
