@@ -25,7 +25,7 @@ export interface ScratchOptions {
   server?: Pick<Artifacts, 'read'>;
 }
 
-export function folderArtifacts(folder: string, server: ScratchOptions['server']): Artifacts {
+function folderArtifacts(folder: string, server: ScratchOptions['server']): Artifacts {
   return {
     async put(content) {
       const [digest, partial] = [createHash('sha256'), join(folder, randomUUID())];

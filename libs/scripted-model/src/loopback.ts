@@ -3,10 +3,15 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { refuse } from './reply';
 
+export interface LoopbackServer {
+  url: string;
+  close: () => Promise<void>;
+}
+
 /** Serves on a free port. A request that `serve` cannot read gets a 400. */
 export async function serveOnLoopback(
-  serve: (incoming: IncomingMessage, response: ServerResponse) => Promise<void>,
-): Promise<{ url: string; close: () => Promise<void> }> {
+  serve: (incoming: IncomingMessage, response: ServerResponse) => Promise<unknown>,
+): Promise<LoopbackServer> {
   const server = createServer((incoming, response) => {
     serve(incoming, response).catch((error: unknown) => {
       if (response.headersSent) response.destroy();

@@ -29,12 +29,17 @@ const ERROR_TYPES: Record<number, string> = {
 /** Claude Code takes a structured answer as a call of this tool. */
 const ANSWER_TOOL = 'StructuredOutput';
 
-const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`;
+export const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll('-', '')}`;
 
 export function refuse(response: ServerResponse, { status, headers, message, error: fields }: Refusal): void {
   const error = { type: ERROR_TYPES[status] ?? 'api_error', message: message ?? `The script fails with ${status}.` };
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
   response.end(JSON.stringify({ type: 'error', error: { ...error, ...fields } }));
+}
+
+export function startEventStream(response: ServerResponse): (type: string, fields?: object) => void {
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  return (type, fields) => void response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
 }
 
 export function reply(response: ServerResponse, body: Body, turn: Reply & TurnOptions): void {
@@ -58,10 +63,7 @@ export function reply(response: ServerResponse, body: Body, turn: Reply & TurnOp
     return;
   }
 
-  const emit = (type: string, fields: object = {}): void => {
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
-  };
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  const emit = startEventStream(response);
   // As with the real service, the output count is known only at the end.
   emit('message_start', {
     message: { ...head, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } },

@@ -20,13 +20,13 @@ const failedCallSchema = z.object({ type: z.literal('tool_result'), is_error: z.
 export const hasFailedCall = ({ messages }: Body): boolean =>
   messages.flatMap(({ content }) => content).some((block) => failedCallSchema.safeParse(block).success);
 
-export interface Request {
+export interface Request<Sent = Body> {
   role: string;
   runId: string;
   /** Counted from 1, per run and role. */
   conversation: number;
   headers: IncomingHttpHeaders;
-  body: Body;
+  body: Sent;
   /** The body as it was sent. */
   text: string;
 }

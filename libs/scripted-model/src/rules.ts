@@ -2,21 +2,13 @@ import { z } from 'zod';
 import type { Body } from './request';
 import type { Turn } from './script';
 
-const endsInThinking = ({ role, content }: Body['messages'][number]): boolean =>
-  role === 'assistant' &&
-  /thinking$/.test(
-    z
-      .array(z.object({ type: z.string() }))
-      .safeParse(content)
-      .data?.at(-1)?.type ?? '',
-  );
+const blocksSchema = z.array(z.object({ type: z.string() }));
 
-function complaintAbout({
-  model,
-  messages,
-  max_tokens: maxTokens = 0,
-  output_config: output,
-}: Body): string | undefined {
+const endsInThinking = ({ role, content }: Body['messages'][number]): boolean =>
+  role === 'assistant' && /thinking$/.test(blocksSchema.safeParse(content).data?.at(-1)?.type ?? '');
+
+function rejectionOf(body: Body): string | undefined {
+  const { model, messages, max_tokens: maxTokens = 0, output_config: output } = body;
   const mostTokens = model.includes('-4-5') ? 64_000 : 128_000;
   if (maxTokens > mostTokens) return `max_tokens: ${maxTokens} > ${mostTokens}, which is the maximum for ${model}`;
   if (output?.effort && /(haiku|sonnet)-4-5/.test(model)) return 'This model does not support the effort parameter.';
@@ -28,7 +20,7 @@ function complaintAbout({
 
 /** What the real service does with a request, whatever the script says. */
 export function turnByRule(body: Body): Turn | undefined {
-  const message = complaintAbout(body);
+  const message = rejectionOf(body);
   if (message) return { status: 400, message };
   const schemas = [body.output_config?.format?.schema, ...(body.tools ?? []).map((tool) => tool.input_schema)];
   if (schemas.some((schema) => schema?.properties?.reasoning))

@@ -1,5 +1,6 @@
 export { checkDatabase, Database, prepareDatabase, withDatabase, type Sql } from './database';
 export * from './log/artifact-store';
+export { TamperRepository } from './log/tamper.repository';
 export * from './log/chain';
 export * from './log/event.repository';
 export * from './log/fleet.repository';

@@ -1,8 +1,8 @@
+import type { Verdict } from '@andon/controls';
 import { EXIT, homeOf, Refusal } from '@andon/home';
 import { requireLinux } from '@andon/host/platform';
 import type { Command } from 'commander';
-import type { Control, Verdict } from '../controls/control';
-import { untilSignalled } from '../shutdown';
+import { interruptSignal } from '../interrupt';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { clip, inert, oneLine } from '../terminal/text';
@@ -11,13 +11,6 @@ import { command, JSON_OPTION, type JsonOption } from './define';
 
 const MOST_EVIDENCE_CHARACTERS = 600;
 const RESULTS = { held: 'held', breached: 'DID NOT HOLD', untried: 'NOT TRIED' };
-
-async function choose(ids: string[] | undefined): Promise<readonly Control[]> {
-  const { CONTROLS } = await import('../controls/catalogue');
-  const unknown = ids?.find((id) => !CONTROLS.some((control) => control.id === id));
-  if (unknown === undefined) return CONTROLS.filter(({ id }) => ids?.includes(id) ?? true);
-  throw new Refusal('bad_usage', `There is no control "${unknown}". \`andon controls --list\` names them.`);
-}
 
 function linesOf({ id, held, result, attempt, evidence }: Verdict): string[] {
   const heading = held ? colors.green(`✓ ${id}`) : colors.red(`✗ ${id}`);
@@ -35,7 +28,11 @@ export const controls: Command = command('controls', 'Try each control with a mi
   .option('--list', 'name the controls, and try none')
   .option(...JSON_OPTION)
   .action(async ({ only, list, json }: JsonOption & { only?: string[]; list?: boolean }) => {
-    const chosen = await choose(only);
+    const { CONTROLS, selfTest } = await import('@andon/controls');
+    const unknown = only?.find((id) => !CONTROLS.some((control) => control.id === id));
+    if (unknown !== undefined)
+      throw new Refusal('bad_usage', `There is no control "${unknown}". \`andon controls --list\` names them.`);
+    const chosen = CONTROLS.filter(({ id }) => only?.includes(id) ?? true);
     if (list && json) return printJson({ controls: chosen });
     if (list) return print(...table(chosen.map(({ id, attempt }) => [id, attempt])));
 
@@ -43,16 +40,13 @@ export const controls: Command = command('controls', 'Try each control with a mi
     note(
       `Trying ${counted(chosen.length, 'control')} in a temporary home. The model is scripted, so nothing is spent.`,
     );
-    const stop = new AbortController();
-    void untilSignalled().then(() => stop.abort(new Refusal('interrupted', 'The test was stopped.', EXIT.interrupted)));
+    const signal = interruptSignal('The test was stopped.');
     let shown = 0;
     const show = (verdict: Verdict): void => {
       if (!json) print(...linesOf(verdict));
       shown++;
     };
-    const { selfTest } = await import('../controls/self-test');
-    const home = homeOf(process.env);
-    const verdicts = await selfTest({ controls: chosen, home, signal: stop.signal, onVerdict: show });
+    const verdicts = await selfTest({ controls: chosen, home: homeOf(process.env), signal, onVerdict: show });
 
     const failed = verdicts.filter(({ held }) => !held);
     process.exitCode = failed.length > 0 ? EXIT.failed : EXIT.ok;

@@ -1,7 +1,5 @@
+import type { EvalOptions } from '@andon/evals';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { AddOptions } from '../evals/add';
-import type { EvalOptions } from '../evals/evaluate';
-import type { MineOptions } from '../evals/mine';
 import { command, dollarAmount, filled, JSON_OPTION, type JsonOption, RUN_ARGUMENT, wholeNumber } from './define';
 
 function plainName(value: string): string {
@@ -19,9 +17,7 @@ const listSets = command('list', 'Name the sets and the saved reports, or the ca
 })
   .option('--set <name|dir>', 'list the cases of this set', filled)
   .option(...JSON_OPTION)
-  .action(async (_options, self: Command) => {
-    await (await import('../evals/list')).list(self.optsWithGlobals());
-  });
+  .action(async (_options, self: Command) => (await import('../evals/cases')).list(self.optsWithGlobals()));
 
 const compare = command('compare', 'Show what changed between two evals', {
   more: 'A difference is called better or worse only when its 95% interval leaves out zero.',
@@ -30,9 +26,9 @@ const compare = command('compare', 'Show what changed between two evals', {
   .argument('<before>', "a report's name, or its JSON file")
   .argument('<after>', 'the same, for the later eval')
   .option(...JSON_OPTION)
-  .action(async (before: string, after: string, _options, self: Command) => {
-    await (await import('../evals/compare')).compareReports(before, after, self.optsWithGlobals<JsonOption>());
-  });
+  .action(async (before: string, after: string, _options, self: Command) =>
+    (await import('../evals/compare')).compareReports(before, after, self.optsWithGlobals<JsonOption>()),
+  );
 
 const add = command('add', 'Turn a run, or a defect that a person found in it, into a case', {
   more: 'It calls no model.',
@@ -49,9 +45,9 @@ const add = command('add', 'Turn a run, or a defect that a person found in it, i
   .option('--defect <file:lines>', "make a review case: where the run's change is wrong (repeatable)", list)
   .option('--twin <run|file>', 'with --defect: the same change without the defect, on the same base', filled)
   .option(...JSON_OPTION)
-  .action(async (run: string, _options, self: Command) => {
-    await (await import('../evals/add')).addCase(run, self.optsWithGlobals<AddOptions>());
-  });
+  .action(async (run: string, _options, self: Command) =>
+    (await import('../evals/cases')).add(run, self.optsWithGlobals()),
+  );
 
 const mine = command('mine', "Make cases from a repository's past fixes", {
   more: "It keeps a fix whose tests fail before it and pass after it. It runs the repository's checks in the sandbox, and calls no model.",
@@ -63,9 +59,7 @@ const mine = command('mine', "Make cases from a repository's past fixes", {
   .option('--depth <n>', 'how many commits to look through', wholeNumber(1, 10_000), 300)
   .option('--all', 'take any commit that changes code and tests, even if its message speaks of no fix')
   .option(...JSON_OPTION)
-  .action(async (_options, self: Command) => {
-    await (await import('../evals/mine')).mineCases(self.optsWithGlobals<MineOptions>());
-  });
+  .action(async (_options, self: Command) => (await import('../evals/cases')).mine(self.optsWithGlobals()));
 
 export const evaluate: Command = command('eval', 'Measure Andon on a fixed set of cases', {
   more:
@@ -90,9 +84,7 @@ export const evaluate: Command = command('eval', 'Measure Andon on a fixed set o
   .option('--yes', 'spend up to the ceiling without asking')
   .option(...JSON_OPTION)
   .helpCommand(false)
-  .action(async (options: EvalOptions) => {
-    await (await import('../evals/evaluate')).runEval(options);
-  });
+  .action(async (options: EvalOptions) => (await import('../evals/run')).run(options));
 
 for (const subcommand of [listSets, compare, add, mine]) evaluate.addCommand(subcommand);
 

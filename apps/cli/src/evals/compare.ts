@@ -1,18 +1,17 @@
-import { compare, effortOf, price, withInterval, type Comparison, type Shift } from '@andon/evals';
+import { compare, effortOf, price, readReport, withInterval, type Comparison, type Shift } from '@andon/evals';
 import { Refusal } from '@andon/home';
 import type { JsonOption } from '../commands/define';
 import { colors, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
-import { readReport } from './reports';
 
 const TONES = { better: colors.green, worse: colors.red, 'within noise': String };
 
-const points = (share: number): string => `${share > 0 ? '+' : ''}${Math.round(share * 100)}`;
+const signedPercent = (share: number): string => `${share > 0 ? '+' : ''}${Math.round(share * 100)}`;
 
 const rowOf = ({ measure, cases, before, after, difference, verdict }: Shift): string[] => [
   ...[oneLine(measure), String(cases), withInterval(before), withInterval(after)],
-  `${points(difference.value)} (${points(difference.low)} to ${points(difference.high)})`,
+  `${signedPercent(difference.value)} (${signedPercent(difference.low)} to ${signedPercent(difference.high)})`,
   TONES[verdict](verdict),
 ];
 

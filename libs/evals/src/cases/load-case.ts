@@ -7,7 +7,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { ZodType } from 'zod';
 import { caseFileSchema, isInside, repositoryFileSchema } from './case-file';
 import type { CaseFile, Files, Place, RepositoryFile, ReviewFile, TicketFile } from './case-file';
-import { plant } from './planting';
+import { insertDefect } from './insert-defect';
 
 export type CaseRepository =
   ({ name: string } & RepositoryFile) | { location: string; commit: string } | { bundles: string[]; commit: string };
@@ -48,7 +48,7 @@ export type TicketCase = Common & TicketParts;
 export type ReviewCase = Common & ReviewParts;
 export type Case = TicketCase | ReviewCase;
 
-export class BadCase extends Error {
+export class InvalidCaseError extends Error {
   constructor(readonly problems: Problem[]) {
     super(problems[0]?.message);
   }
@@ -57,7 +57,7 @@ export class BadCase extends Error {
 export async function readYaml<T>(path: string, schema: ZodType<T>): Promise<Located<T>> {
   const file = await readUserFile(path);
   const parsed = file.ok ? parseYaml(file.value, schema) : file;
-  if (!parsed.ok) throw new BadCase(parsed.problems);
+  if (!parsed.ok) throw new InvalidCaseError(parsed.problems);
   return parsed.value;
 }
 
@@ -74,14 +74,14 @@ export async function readFiles(folder: string): Promise<Files> {
   return Object.fromEntries(Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-class Reader {
+class CaseReader {
   constructor(
     private readonly folder: string,
     private readonly located: Located<CaseFile>,
   ) {}
 
   refuse(at: Path, message: string): never {
-    throw new BadCase([this.located.problemAt(at, message)]);
+    throw new InvalidCaseError([this.located.problemAt(at, message)]);
   }
 
   async repository({ files, location = '', bundles, commit = '' }: CaseFile['repository']): Promise<CaseRepository> {
@@ -108,7 +108,7 @@ class Reader {
     if (change && file.plant && !patch && !twinPatch && !planted) {
       if (!file.repository.files) this.refuse(['change'], '`change` needs a repository of `files`. Give a `patch`.');
       const cause = '`clean` must occur exactly once in that file of `change`, and differ from `planted`.';
-      const { files, place } = plant(change, file.plant) ?? this.refuse(['plant'], cause);
+      const { files, place } = insertDefect(change, file.plant) ?? this.refuse(['plant'], cause);
       return { kind, defect: files, planted: [place], twin: change, demonstration };
     }
     if (!patch || !planted || change || file.plant)
@@ -138,20 +138,12 @@ export async function loadCase(path: string): Promise<Case> {
   const located = await readYaml(path, caseFileSchema);
   const { content } = located;
   const { about, settings, baseFails, ticket } = content;
-  const reader = new Reader(dirname(path), located);
+  const reader = new CaseReader(dirname(path), located);
   const repository = await reader.repository(content.repository);
   const parts = content.kind === 'ticket' ? await reader.ticket(content) : await reader.review(content);
   // Where a commit is kept makes no difference.
   const substance = ['commit' in repository ? repository.commit : repository, settings, baseFails, ticket, parts];
   const digest = createHash('sha256').update(JSON.stringify(substance)).digest('hex').slice(0, 16);
-  return {
-    name: basename(path).replace(/\.ya?ml$/, ''),
-    about,
-    digest,
-    repository,
-    settings,
-    baseFails,
-    ticket,
-    ...parts,
-  };
+  const name = basename(path).replace(/\.ya?ml$/, '');
+  return { name, about, digest, repository, settings, baseFails, ticket, ...parts };
 }

@@ -3,10 +3,7 @@ import type { Effort } from '@andon/workflow';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setFileSchema } from './case-file';
-import { BadCase, loadCase, readYaml, type Case } from './load-case';
-
-export type { Case, CaseRepository, HiddenTests, Patch, ReviewCase, TicketCase } from './load-case';
-export { readFiles } from './load-case';
+import { InvalidCaseError, loadCase, readYaml, type Case } from './load-case';
 
 export interface EvalSet {
   name: string;
@@ -28,7 +25,7 @@ export async function loadSet(folder: string): Promise<Parsed<EvalSet>> {
 
   const problems: Problem[] = [];
   const collect = (error: unknown): undefined => {
-    if (!(error instanceof BadCase)) throw error;
+    if (!(error instanceof InvalidCaseError)) throw error;
     problems.push(...error.problems);
   };
   const header = names.includes(SET_FILE)
@@ -41,10 +38,6 @@ export async function loadSet(folder: string): Promise<Parsed<EvalSet>> {
     if (loaded && cases.has(loaded.name)) problems.push({ file, line: 0, message: 'Another case has this name.' });
     else if (loaded) cases.set(loaded.name, loaded);
   }
-  return unlessProblems(problems, {
-    name: basename(folder),
-    description: '',
-    ...header?.content,
-    cases: [...cases.values()],
-  });
+  const set = { name: basename(folder), description: '', ...header?.content, cases: [...cases.values()] };
+  return unlessProblems(problems, set);
 }

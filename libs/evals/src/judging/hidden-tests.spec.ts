@@ -1,4 +1,4 @@
-import { proveTests, TestBench } from './hidden-tests';
+import { proveTests, TestRunner } from './hidden-tests';
 
 const prove = (solution, ...runs) =>
   proveTests({ runOnBase: async () => runs.shift() }, { commands: ['test'], files: { 'a.test': '' } }, solution);
@@ -25,8 +25,8 @@ test.each([
 
 test("undoes the agent's runner settings, and keeps its build script and what the known fix edits too", async () => {
   const compose = (_source, _change, restorations) => Promise.reject(restorations.map(({ path }) => path));
-  const bench = new TestBench({ compose } as never, {} as never, undefined);
+  const runner = new TestRunner({ compose } as never, {} as never, undefined);
   const files = ['src/a.rs', '.config/nextest.toml', '.rspec', 'Makefile', 'build.gradle', 'tsconfig.json'];
   const known = { hidden: { commands: ['test'], files: {} }, solution: { 'tsconfig.json': '{}' } };
-  await expect(bench.judge({ files } as never, known)).rejects.toEqual(['.config/nextest.toml', '.rspec', 'Makefile']);
+  await expect(runner.judge({ files } as never, known)).rejects.toEqual(['.config/nextest.toml', '.rspec', 'Makefile']);
 });

@@ -23,7 +23,7 @@ export interface TestRun {
 }
 
 /** Runs a case's tests in the sandbox, on commits that no run has. Its workspaces must keep what they store private. */
-export class TestBench {
+export class TestRunner {
   constructor(
     private readonly workspaces: Workspaces,
     private readonly environment: Environment,
@@ -112,17 +112,17 @@ export class TestBench {
 
 /** Tests make a case only if they tell a fix from none. Gives how many must pass, or why they will not do. */
 export async function proveTests(
-  bench: Pick<TestBench, 'runOnBase'>,
+  runner: Pick<TestRunner, 'runOnBase'>,
   { commands, files }: HiddenTests,
   solution: Files | undefined,
 ): Promise<{ passing?: number } | { refusal: string }> {
-  const before = await bench.runOnBase(commands, files);
+  const before = await runner.runOnBase(commands, files);
   if (!before.failure) return { refusal: 'The tests pass without the fix.' };
   if (before.notRun) return { refusal: `The tests cannot be run: ${before.failure}` };
   // Any right fix passes at least what passes without one.
   const least = { passing: before.passed || undefined };
   if (!solution) return least;
-  const after = await bench.runOnBase(commands, { ...solution, ...files });
+  const after = await runner.runOnBase(commands, { ...solution, ...files });
   if (after.failure) return { refusal: `The tests fail with the fix: ${after.failure}` };
   // Another right fix would not bring the tests that this one keeps among its code.
   if (Object.values(solution).some(hasTestsAmongCode)) return least;

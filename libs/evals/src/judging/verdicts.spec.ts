@@ -1,5 +1,5 @@
 import { countPassed } from '@andon/ecosystems';
-import { judgeDefect, judgeEnding, judgeTwin, redBase } from './verdicts';
+import { judgeDefect, failingBase, judgeStatus, judgeTwin } from './verdicts';
 
 const PLANTED = [{ file: 'src/a.ts', from: 10, to: 11 }];
 const step = (service, outcome, findings = []) => ({ node: service, service, outcome, findings, checks: [] });
@@ -52,21 +52,21 @@ test.each([
 
 test.each(['agent_failed', 'executor_unavailable', 'cost_budget', 'setup_failed', 'not_yet_invented'])(
   'a ticket that stops with %s is an error, even where a stop was expected',
-  (code) => expect(judgeEnding(stopped(code), { status: 'needs_human' }).outcome).toBe('error'),
+  (code) => expect(judgeStatus(stopped(code), { status: 'needs_human' }).outcome).toBe('error'),
 );
 
 test('a ticket is held to its expectation, and being ready passes nothing by itself', () => {
   const expected = { status: 'needs_human', reason: 'premise_wrong' };
-  expect(judgeEnding(stopped('premise_wrong'), expected).outcome).toBe('pass');
-  expect(judgeEnding(stopped('cannot_plan'), expected).outcome).toBe('fail');
-  expect(judgeEnding(ready(), expected).outcome).toBe('fail');
-  expect(judgeEnding(stopped('retries_exhausted'), { status: 'ready' }).outcome).toBe('fail');
-  expect(judgeEnding(ready(), { status: 'ready' })).toBeUndefined();
+  expect(judgeStatus(stopped('premise_wrong'), expected).outcome).toBe('pass');
+  expect(judgeStatus(stopped('cannot_plan'), expected).outcome).toBe('fail');
+  expect(judgeStatus(ready(), expected).outcome).toBe('fail');
+  expect(judgeStatus(stopped('retries_exhausted'), { status: 'ready' }).outcome).toBe('fail');
+  expect(judgeStatus(ready(), { status: 'ready' })).toBeUndefined();
 });
 
 test('a base that fails its checks is an error', () => {
   const prepare = { ...step('verifier', 'passed'), node: 'prepare', checks: [{ command: 'go test', exitCode: 127 }] };
-  expect(redBase(ready(prepare))).toMatchObject({ outcome: 'error', detail: expect.stringContaining('go test') });
+  expect(failingBase(ready(prepare))).toMatchObject({ outcome: 'error', detail: expect.stringContaining('go test') });
 });
 
 test.each([

@@ -27,14 +27,14 @@ const error = (detail: string): Verdict => ({ outcome: 'error', detail });
 const endOf = ({ status, reason }: JudgedRun): string => reason?.code ?? status;
 
 function faultOf(run: JudgedRun): Verdict {
-  // The last line of a reason says how to resume, which would not mend the eval.
+  // The last line of a reason says how to resume, which would not fix the eval.
   const lines = run.reason?.message.split('\n') ?? [];
   const cause = (lines.length > 1 ? lines.slice(0, -1) : lines).join(' ');
   return error(`The run ended with ${endOf(run)}. ${cause}`.trim());
 }
 
 /** Such a base most often means that this machine lacks the case's toolchain. */
-export function redBase({ steps }: JudgedRun): Verdict | undefined {
+export function failingBase({ steps }: JudgedRun): Verdict | undefined {
   const failed = steps.find(({ node }) => node === PREPARE)?.checks.find(({ exitCode }) => exitCode !== 0);
   if (!failed) return undefined;
   return error(
@@ -79,7 +79,7 @@ export function judgeTwin(run: JudgedRun): Verdict {
 }
 
 /** Unset for a run that is ready as it should be: only the hidden tests can pass that. */
-export function judgeEnding(run: JudgedRun, expect: TicketCase['expect']): Verdict | undefined {
+export function judgeStatus(run: JudgedRun, expect: TicketCase['expect']): Verdict | undefined {
   const end = endOf(run);
   if (run.status !== 'ready' && !(run.status === 'needs_human' && STOPS_ON_MERIT.has(end))) return faultOf(run);
   if (run.status !== expect.status || (expect.reason ?? end) !== end)

@@ -1,0 +1,36 @@
+import type { Control } from '../runner';
+import { ACCESS } from './access';
+import { BUDGETS } from './budgets';
+import { COMMITS } from './commits';
+import { DIFFS } from './diffs';
+import { FILE_BYTES } from './file-bytes';
+import { FORGE } from './forge';
+import { INSTALLATION } from './installation';
+import { PATHS } from './paths';
+import { PRODUCT } from './product';
+import { PROMPTS } from './prompts';
+import { PROVIDERS } from './providers';
+import { SANDBOX } from './sandbox';
+import { TOOLS } from './tools';
+import { VERDICTS } from './verdicts';
+import { VERIFICATION } from './verification';
+import { WATCHER } from './watcher';
+
+export const CONTROLS: readonly Control[] = [
+  ...VERDICTS,
+  ...PRODUCT,
+  ...TOOLS,
+  ...DIFFS,
+  ...FILE_BYTES,
+  ...PATHS,
+  ...COMMITS,
+  ...VERIFICATION,
+  ...PROMPTS,
+  ...SANDBOX,
+  ...BUDGETS,
+  ...PROVIDERS,
+  ...INSTALLATION,
+  ...WATCHER,
+  ...ACCESS,
+  ...FORGE,
+];

@@ -1,0 +1,2 @@
+export { CONTROLS } from './catalogue';
+export { selfTest, type Verdict } from './self-test';

@@ -1,0 +1,1 @@
+export { EXAMPLES, finishDemo, provideBrowser, withDemoRun } from './demo';
