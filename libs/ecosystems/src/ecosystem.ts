@@ -269,8 +269,10 @@ export interface Tests {
   patterns?: Partial<TestPatterns>;
   /** For a language whose source files hold its unit tests. There, these patterns alone count. */
   inSource?: TestPatterns & { extension: string };
-  /** Matches source text that has tests among its code. */
+  /** Matches a line of a test that stands among the code. */
   amongCode?: RegExp;
+  /** Matches the output of tests that failed only because they cannot be built, or cannot import what they test. */
+  buildFailure?: RegExp;
   /** Shell text that makes the runner name the tests that pass. */
   verbose?: string;
   /** How many tests its runners say that they passed. */

@@ -24,10 +24,11 @@ export {
 export { configuresRunner, isCache, isGenerated, isInstalled, isInstallFolder, isManifest, isOutput } from './paths';
 export { readPackageSettings, registriesIn, registryRoot, registryUrl, takesBareToken } from './registries';
 export {
+  BUILD_FAILURE,
   checkSettingsKindOf,
   countPassed,
-  hasTestsAmongCode,
   inSourceTestPatterns,
+  TESTS_AMONG_CODE,
   USUAL_TEST_PATHS,
   USUAL_TEST_PATTERNS,
   verbosely,

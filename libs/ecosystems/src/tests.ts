@@ -26,8 +26,11 @@ const IN_SOURCE = collect(({ tests }) => tests?.inSource);
 export const inSourceTestPatterns = (path: string): TestPatterns | undefined =>
   IN_SOURCE.find(({ extension }) => path.endsWith(`.${extension}`));
 
-export const hasTestsAmongCode = (text: string): boolean =>
-  collect(({ tests }) => tests?.amongCode).some((pattern) => pattern.test(text));
+export const TESTS_AMONG_CODE = anyOf(
+  collect(({ tests }) => tests?.amongCode),
+  'm',
+);
+export const BUILD_FAILURE = anyOf(collect(({ tests }) => tests?.buildFailure));
 
 /** The command, with its runner asked for the output that `countPassed` reads. */
 export const verbosely = (command: string): string => [...collect(({ tests }) => tests?.verbose), command].join('; ');

@@ -1,18 +1,10 @@
+import { BUILD_FAILURE } from '@andon/ecosystems';
 import type { PathTest } from '@andon/guards';
 import { baseChecksOf, type Check, type Proof } from '@andon/run';
 import { allPass, durationOf, failed, type CheckRun } from './checks';
 import type { Verification } from './verification';
 
 const SHORTEST_TIMEOUT_MS = 60_000;
-
-const BUILD_FAILURE = new RegExp(
-  [
-    'Cannot find (module|package)|MODULE_NOT_FOUND|does not provide an export|error TS\\d+|Failed to (resolve import|load url)',
-    'SyntaxError|is not a (function|constructor)\\b',
-    'ModuleNotFoundError|ImportError|errors? during collection|AttributeError: module |has no attribute "',
-    '\\[(build|setup) failed\\]|\\.go:[\\d:]+ undefined: |could not compile|COMPILATION ERROR',
-  ].join('|'),
-);
 
 export const PROOF_NOTES: Record<Proof, string> = {
   proved: "proved. The base passes, the base with only the change's tests fails, and the change passes.",

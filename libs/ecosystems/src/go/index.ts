@@ -60,6 +60,7 @@ export const go: Ecosystem = {
   tests: {
     paths: ['**/*_test.go'],
     patterns: { test: /func Test/, skip: /go:build/, assertion: /\brequire\.[A-Z]|\bt\.(Error|Fatal)/ },
+    buildFailure: /\[(build|setup) failed\]|\.go:[\d:]+ undefined: /,
     verbose: 'export GOFLAGS="$GOFLAGS -v"',
     countPassed: (output) => output.match(/^--- PASS: /gm)?.length ?? 0,
   },

@@ -59,5 +59,8 @@ export const maven: Ecosystem = {
       return marks.map((path) => posix.dirname(path)).filter((folder) => isNew.has(folder));
     },
   },
-  tests: { patterns: { test: /@(Parameterized)?Test\b/, skip: /@(Disabled|Ignore)/ } },
+  tests: {
+    patterns: { test: /@(Parameterized)?Test\b/, skip: /@(Disabled|Ignore)/ },
+    buildFailure: /COMPILATION ERROR/,
+  },
 };

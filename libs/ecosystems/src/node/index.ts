@@ -68,6 +68,8 @@ export const node: Ecosystem = {
       skip: /\.(only|todo|fixme|failing)\b|(?<![\w.])[xf](it|test|describe)\(|\b(skip|todo|only):(?! *false)/,
       assertion: /\b[eE]xpect[.(]|\.should\b|\bt\.(is|true|false|ok|equal|deepEqual|throws)/,
     },
+    buildFailure:
+      /Cannot find (module|package)|MODULE_NOT_FOUND|does not provide an export|error TS\d+|Failed to (resolve import|load url)|SyntaxError|is not a (function|constructor)\b/,
     amongCode: /import\.meta\.vitest/,
     countPassed: (output) => sumOf(output, PASSED) - (output.match(FILE_WITHOUT_TESTS)?.length ?? 0),
   },

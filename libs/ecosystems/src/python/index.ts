@@ -65,7 +65,9 @@ export const python: Ecosystem = {
       skip: /\.(importorskip|xfail|expectedFailure)\b|@skip|raise SkipTest/,
       assertion: /\braises\(/,
     },
-    amongCode: /^\s*>>> /m,
+    buildFailure:
+      /SyntaxError|ModuleNotFoundError|ImportError|errors? during collection|AttributeError: module |has no attribute "/,
+    amongCode: /^\s*>>> /,
     countPassed: (output) => sumOf(output, PASSED),
   },
   commands: {

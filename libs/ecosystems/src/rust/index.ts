@@ -80,7 +80,8 @@ export const rust: Ecosystem = {
     paths: ['**/tests.rs'],
     // In source, `it.next()`, `.skip(` and `.expect(` are ordinary calls.
     inSource: { extension: 'rs', test: /#\[(\w+::)?test/, skip: /#\[ignore/, assertion: /assert/ },
-    amongCode: /#\[[\w:]*test\b|^\s*\/\/[/!] ```/m,
+    buildFailure: /could not compile/,
+    amongCode: /#\[[\w:]*test\b|^\s*\/\/[/!] ```/,
     countPassed: (output) => sumOf(output, [/^test result: ok\. (\d+) passed/gm]),
   },
 };

@@ -1,4 +1,4 @@
-import { configuresRunner, countPassed, hasTestsAmongCode, verbosely } from '@andon/ecosystems';
+import { configuresRunner, countPassed, TESTS_AMONG_CODE, verbosely } from '@andon/ecosystems';
 import { testPathTest } from '@andon/guards';
 import { matcherOf, type Change } from '@andon/run';
 import { strictShell } from '@andon/sandbox';
@@ -125,6 +125,6 @@ export async function proveTests(
   const after = await runner.runOnBase(commands, { ...solution, ...files });
   if (after.failure) return { refusal: `The tests fail with the fix: ${after.failure}` };
   // Another right fix would not bring the tests that this one keeps among its code.
-  if (Object.values(solution).some(hasTestsAmongCode)) return least;
+  if (Object.values(solution).some((text) => TESTS_AMONG_CODE.test(text))) return least;
   return { passing: after.passed || undefined };
 }

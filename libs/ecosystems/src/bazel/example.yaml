@@ -1,0 +1,4 @@
+files:
+  BUILD.bazel: cc_test(name = "cart")
+  .bazelrc: ''
+runnerSettings: [.bazelrc]

@@ -1,0 +1,3 @@
+files:
+  dart_test.yaml: ''
+runnerSettings: [dart_test.yaml]

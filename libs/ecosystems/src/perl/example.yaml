@@ -1,0 +1,3 @@
+files:
+  .proverc: ''
+runnerSettings: [.proverc]

@@ -1,0 +1,4 @@
+files:
+  Package.swift: '.testTarget(name: "CartTests")'
+  Shop.xctestplan: ''
+runnerSettings: [Shop.xctestplan]

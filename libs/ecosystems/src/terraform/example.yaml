@@ -1,0 +1,2 @@
+files:
+  main.tf: ''
