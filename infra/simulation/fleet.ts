@@ -1,4 +1,4 @@
-import { ANSWER_MS } from '@andon/protocol';
+import { ENGINE_TIMEOUT_MS } from '@andon/protocol';
 import type { Run, StepService } from '@andon/run';
 import type { Pointer } from '../../services/engine/src/batch';
 import type { Slot } from '../../services/engine/src/idle-slots';
@@ -86,7 +86,7 @@ export class Fleet {
     slot?: Slot,
   ): Promise<{ reply: Reply; next?: Run } | undefined> {
     const answer = await new Promise<{ reply: Reply; next?: Run } | undefined>((resolve) => {
-      this.world.after(ANSWER_MS, () => resolve(undefined));
+      this.world.after(ENGINE_TIMEOUT_MS, () => resolve(undefined));
       this.carry(async () => {
         const engine = this.world.pick(this.engines.filter(({ alive }) => alive));
         if (!engine) return resolve(undefined);

@@ -47,13 +47,13 @@ export const SIGN_IN_REFUSALS = {
 export type SignInRefusal = keyof typeof SIGN_IN_REFUSALS;
 
 /** Browsers take `//host` and `/\host` for another site, and drop tabs and line breaks before they look. */
-export const landingSchema = z
+export const consolePathSchema = z
   .string()
   .max(1000)
   .regex(/^\/(?!\/)[!-[\]-~]*$/, 'must be a path in the console, such as /runs')
   .default('/');
 
-export const linkRequestSchema = z.strictObject({ next: landingSchema });
+export const linkRequestSchema = z.strictObject({ next: consolePathSchema });
 /** `path` follows the address at which the caller reaches Andon. */
 export const signInLinkSchema = z.object({ path: z.string(), expiresAt: z.string() });
 export type SignInLink = z.infer<typeof signInLinkSchema>;

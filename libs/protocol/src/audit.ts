@@ -1,6 +1,6 @@
 import { hashSchema, runIdSchema } from '@andon/run';
 import { z } from 'zod';
-import { eventViewSchema } from './http';
+import { eventViewSchema } from './events';
 
 const name = z.string().regex(/^[^\p{Cc}]{1,300}$/u, 'must be one line of at most 300 characters');
 const instant = z.iso.datetime({ offset: true, error: 'must be a time such as 2027-01-31T09:00:00Z' });

@@ -32,10 +32,13 @@ export const subjects = {
   credentials: (service: ServiceName | '*'): string => `andon.credentials.${service}`,
 };
 
+/** Where a service's replies arrive. No other NATS user may listen there. */
+export const inboxOf = (service: string): string => `_INBOX_${service}`;
+
 export const HEARTBEAT_MS = 2000;
 export const LEASE_MS = 10_000;
 /** How long a worker waits for the answer to a claim or a result. An engine that is frozen gives none. */
-export const ANSWER_MS = 4000;
+export const ENGINE_TIMEOUT_MS = 4000;
 /** How long an engine holds its answer to a result, in case it gets a next step for that slot. */
 export const STANDBY_MS = 100;
 
@@ -88,8 +91,8 @@ export const resultSchema = leaseSchema.extend({
 });
 export type ResultMessage = z.infer<typeof resultSchema>;
 
-export const personCommandSchema = z.object({ runId: runIdSchema, actor: z.string(), command: outsideCommandSchema });
-export type PersonCommand = z.infer<typeof personCommandSchema>;
+export const commandMessageSchema = z.object({ runId: runIdSchema, actor: z.string(), command: outsideCommandSchema });
+export type CommandMessage = z.infer<typeof commandMessageSchema>;
 
 export interface CommandReply {
   refusal?: Refusal;

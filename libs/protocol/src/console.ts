@@ -1,6 +1,6 @@
 import { commitSchema, guardRecordSchema, hashSchema, matchSchema, runIdSchema, statusSchema } from '@andon/run';
 import { z } from 'zod';
-import { runSummarySchema } from './http';
+import { runSummarySchema } from './runs';
 
 const line = z
   .string()
@@ -19,7 +19,7 @@ export const runSearchQuerySchema = z.object({
 });
 export type RunSearchQuery = z.infer<typeof runSearchQuerySchema>;
 
-export const foundRunSchema = runSummarySchema
+const runSearchResultSchema = runSummarySchema
   .pick({ id: true, status: true, title: true, repository: true, evaluation: true, reasonCode: true, costUsd: true })
   .extend({
     ref: z.string().nullable(),
@@ -28,9 +28,9 @@ export const foundRunSchema = runSummarySchema
     node: z.string().nullable(),
     createdAt: z.string(),
   });
-export type FoundRun = z.infer<typeof foundRunSchema>;
+export type RunSearchResult = z.infer<typeof runSearchResultSchema>;
 
-export const runPageSchema = z.object({ runs: z.array(foundRunSchema), next: runIdSchema.nullable() });
+export const runPageSchema = z.object({ runs: z.array(runSearchResultSchema), next: runIdSchema.nullable() });
 export type RunPage = z.infer<typeof runPageSchema>;
 
 export const runCountsSchema = z.object({
@@ -41,7 +41,7 @@ export const runCountsSchema = z.object({
 });
 export type RunCounts = z.infer<typeof runCountsSchema>;
 
-export const runGraphSchema = z.object({
+const runGraphSchema = z.object({
   /** The first is where every run starts. */
   nodes: z.array(
     z.object({
@@ -111,4 +111,4 @@ export const flowSchema = z.object({
 export type Flow = z.infer<typeof flowSchema>;
 
 /** A change's stored diff is made for reading. This pattern finds a line where it left bytes out, so that it cannot be applied. */
-export const BYTES_LEFT_OUT = '^(Binary files|encoding) |[\uFFFD␀]|\\[secret removed';
+export const OMITTED_BYTES_PATTERN = '^(Binary files|encoding) |[\uFFFD␀]|\\[secret removed';

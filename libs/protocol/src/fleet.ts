@@ -1,8 +1,6 @@
 import { z } from 'zod';
 
-export * from './event-schemas';
-
-export const serviceStatusSchema = z.object({
+const serviceStatusSchema = z.object({
   name: z.string(),
   /** Processes that showed a sign of life within the last lease. */
   replicas: z.int(),
@@ -27,8 +25,4 @@ export const fleetStatusSchema = z.object({
 export type FleetStatus = z.infer<typeof fleetStatusSchema>;
 
 /** The reply of `/readyz` on a monitor port. A check that failed holds its cause. */
-export const readinessSchema = z.object({ ok: z.boolean(), checks: z.record(z.string(), z.string()) });
-export type Readiness = z.infer<typeof readinessSchema>;
-
-/** Where a service's replies arrive. No other NATS user may listen there. */
-export const inboxOf = (service: string): string => `_INBOX_${service}`;
+export type Readiness = { ok: boolean; checks: Record<string, string> };

@@ -1,6 +1,6 @@
 import { forgeRepositorySchema } from '@andon/run';
 import { z } from 'zod';
-import { startRequestSchema } from './http';
+import { startRequestSchema } from './runs';
 
 /** A ticket that is only a URL stands for the issue there. */
 export const isIssueUrl = (ticket: string): boolean => /^https?:\/\/\S+$/i.test(ticket.trim());

@@ -10,9 +10,9 @@ const path = z.string().min(1).max(400);
 const text = z.string().max(MAX_FILE_BYTES);
 
 /** In rising order of precedence. `folder` is the library in Andon's home, and `saved` came through the API. */
-export const originSchema = z.enum(['built-in', 'imported', 'folder', 'saved']);
+const originSchema = z.enum(['built-in', 'imported', 'folder', 'saved']);
 
-export const definitionSummarySchema = z.object({
+const definitionSummarySchema = z.object({
   library: z.string(),
   origin: originSchema,
   /** Inside its library, such as `agents/security/agent.md`. */
@@ -94,10 +94,15 @@ export const importReportSchema = z.object({
 });
 export type ImportReport = z.infer<typeof importReportSchema>;
 
-const fileSchema = z.strictObject({ name: z.string().max(4096), text });
+/** A file that the client read. The name appears in error messages. */
+export const fileSchema = z.strictObject({ name: z.string().max(4096), text });
+
+/** What decides a run's agents. */
 export const explainRequestSchema = z.strictObject({
   source: sourceSchema,
+  /** The repository's `andon.yaml`, if it has one. */
   projectFile: fileSchema.optional(),
+  /** The name of an installed workflow, or a workflow file. */
   workflow: z.union([z.string().max(100), fileSchema]).optional(),
 });
 export type ExplainRequest = z.infer<typeof explainRequestSchema>;

@@ -1,6 +1,6 @@
 import { Bus } from '@andon/bus';
 import { removeHiddenText, type Cleaned } from '@andon/guards';
-import { subjects, type CommandReply, type PersonCommand } from '@andon/protocol';
+import { subjects, type CommandReply, type CommandMessage } from '@andon/protocol';
 import { runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
 import { Database, readRun, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
@@ -53,7 +53,7 @@ export class Runs {
   }
 
   async send(runId: string, command: OutsideCommand, actor: string): Promise<Run> {
-    const message: PersonCommand = { runId, actor, command };
+    const message: CommandMessage = { runId, actor, command };
     const { refusal } = await this.bus.ask<CommandReply>(subjects.commands, message).catch(engineUnreachable);
     if (refusal) throw new RequestRefusal('conflict', refusal.code, refusal.message);
     return this.find(runId);

@@ -1,6 +1,6 @@
 import { Bus, log, Pulse, type Delivery } from '@andon/bus';
 import { CacheUse } from '@andon/cache';
-import { ANSWER_MS, HEARTBEAT_MS, LEASE_MS, subjects } from '@andon/protocol';
+import { ENGINE_TIMEOUT_MS, HEARTBEAT_MS, LEASE_MS, subjects } from '@andon/protocol';
 import type { ClaimMessage, ClaimReply, Heartbeat, HeartbeatReply, ResultMessage, ResultReply } from '@andon/protocol';
 import type { ReservationMessage, ReservationReply, Work } from '@andon/protocol';
 import { openStep, runLeftMicroUsd, type Run, type StepEnding, type StepService } from '@andon/run';
@@ -128,7 +128,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
         ask: async (request) => {
           const message: ReservationMessage = { runId: run.id, token: run.token, request };
           const reply = await this.bus
-            .ask<ReservationReply>(subjects.claims(this.service), message, ANSWER_MS)
+            .ask<ReservationReply>(subjects.claims(this.service), message, ENGINE_TIMEOUT_MS)
             .catch((error: unknown) => log.debug(error));
           if (reply && 'refusal' in reply) controller.abort();
           controller.signal.throwIfAborted();
@@ -145,7 +145,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     const first = this.askForStep<ResultReply>(subject, { ...message, standby });
     // The retries cost a good part of a step that does nothing, so they are set up only when needed.
     return first.catch(() =>
-      pRetry((attempt) => (attempt === 1 ? first : this.bus.ask<ResultReply>(subject, message, ANSWER_MS)), {
+      pRetry((attempt) => (attempt === 1 ? first : this.bus.ask<ResultReply>(subject, message, ENGINE_TIMEOUT_MS)), {
         retries: Infinity,
         minTimeout: 100,
         maxTimeout: 1000,
@@ -157,7 +157,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** A question whose answer may hold a lease. */
   private askForStep<Reply>(subject: string, message: ClaimMessage | ResultMessage): Promise<Reply> {
-    const asking = this.bus.ask<Reply>(subject, message, ANSWER_MS);
+    const asking = this.bus.ask<Reply>(subject, message, ENGINE_TIMEOUT_MS);
     const forget = (): boolean => this.claiming.delete(asking);
     this.claiming.add(asking);
     asking.then(forget, forget);
@@ -173,7 +173,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     const known = [...this.abandoned, ...[...this.jobs.keys()].map(({ run }) => run)];
     const unheard = leases.filter((lease) => !known.some((run) => isLeaseOf(run, lease)));
     await Promise.all(
-      unheard.map((lease) => this.bus.ask(subjects.results(this.service), { ...lease, ending }, ANSWER_MS)),
+      unheard.map((lease) => this.bus.ask(subjects.results(this.service), { ...lease, ending }, ENGINE_TIMEOUT_MS)),
     );
   }
 

@@ -2,7 +2,7 @@ import { Bus, poisonOf, type Question } from '@andon/bus';
 import {
   claimSchema,
   leaseSchema,
-  personCommandSchema,
+  commandMessageSchema,
   poisonSchema,
   recordSchema,
   reservationSchema,
@@ -41,7 +41,7 @@ export class CommandsController {
 
   @MessagePattern<string>(subjects.commands)
   async fromPerson(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
-    const { runId, actor, command } = await this.parser.parse(personCommandSchema, message, question);
+    const { runId, actor, command } = await this.parser.parse(commandMessageSchema, message, question);
     const last = command.type === 'cancel' ? await this.leases.lastReport(runId) : undefined;
     const commandOf = (run?: Run): Command =>
       command.type === 'cancel' && last?.token === run?.token

@@ -1,5 +1,5 @@
 import {
-  ANSWER_MS,
+  ENGINE_TIMEOUT_MS,
   type ClaimReply,
   type RecordMessage,
   type ReservationMessage,
@@ -106,7 +106,7 @@ export const claim = (
 ): Operation<ClaimReply> => ({
   apply(batch): ClaimReply {
     // The worker no longer listens for the answer.
-    if (batch.nowMs - askedAtMs > ANSWER_MS) return { refusal: LATER };
+    if (batch.nowMs - askedAtMs > ENGINE_TIMEOUT_MS) return { refusal: LATER };
     let refusal = STALE;
     for (const run of batch.activeRuns.due(service).slice(0, MAX_CANDIDATES)) {
       const { step, startedAt } = openStep(run) as Step;

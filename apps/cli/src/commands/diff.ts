@@ -13,7 +13,7 @@ export const diff: Command = command('diff', "Print a run's change against its b
   .option(...JSON_OPTION)
   .action(async (name: string, { json }: JsonOption) => {
     const { connection, run } = await findRun(name);
-    const [{ isPurged }, { BYTES_LEFT_OUT }] = await Promise.all([import('@andon/client'), import('@andon/protocol')]);
+    const [{ isPurged }, { OMITTED_BYTES_PATTERN }] = await Promise.all([import('@andon/client'), import('@andon/protocol')]);
     const { id, baseCommit, change, files } = run;
     const patch = change
       ? await text(connection.api.read(change.diff)).catch((error: unknown) => {
@@ -28,7 +28,7 @@ export const diff: Command = command('diff', "Print a run's change against its b
     if (json) return printJson({ ...facts, diff: patch });
     if (!change) return note(`${id} has made no change. \`andon show ${id}\` says how far it got.`);
 
-    if (process.stdout.isTTY || !new RegExp(BYTES_LEFT_OUT, 'm').test(patch)) await printPatch(patch);
+    if (process.stdout.isTTY || !new RegExp(OMITTED_BYTES_PATTERN, 'm').test(patch)) await printPatch(patch);
     else
       await write(await (await import('@andon/host/exact-patch')).applicablePatch(connection.api, run, change, patch));
     if (!reviewed) note(`This change has not been accepted: ${id} is ${run.status}.`);

@@ -1,4 +1,4 @@
-import type { FoundRun } from '@andon/protocol';
+import type { RunSearchResult } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useRun, useRunSearch, useTally } from '../api/runs';
@@ -10,7 +10,7 @@ import { counted, dollars, repositoryName } from '../parts/units';
 import { StartLink } from '../runs/start-page';
 import { Stop } from './stop';
 
-function Waiting({ found }: { found: FoundRun }): ReactNode {
+function Waiting({ found }: { found: RunSearchResult }): ReactNode {
   const query = useRun(found.id);
   return (
     <article className="card waiting" aria-label={found.title}>

@@ -1,4 +1,4 @@
-import type { FoundRun } from '@andon/protocol';
+import type { RunSearchResult } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useRunSearch } from '../api/runs';
@@ -14,7 +14,7 @@ import { StartLink } from './start-page';
 
 const STATUSES = ['active', 'needs_human', 'ready', 'delivered', 'failed', 'cancelled'];
 
-const Row = ({ run }: { run: FoundRun }): ReactNode => (
+const Row = ({ run }: { run: RunSearchResult }): ReactNode => (
   <tr className="wraps">
     <td className="main">
       <Link to={`/runs/${run.id}`}>{run.title}</Link>

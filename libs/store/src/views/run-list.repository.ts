@@ -1,6 +1,6 @@
 import {
   titleOf,
-  type FoundRun,
+  type RunSearchResult,
   type KnownBases,
   type RunCounts,
   type RunPage,
@@ -44,7 +44,7 @@ const COUNTS = `
 const patternsOf = (words: string): string[] =>
   (words.match(/\S+/g) ?? []).map((word) => `%${word.replace(/[\\%_]/g, '\\$&')}%`);
 
-type FoundRow = Omit<FoundRun, 'title' | 'createdAt'> & { opening: Buffer | null; createdAt: Date };
+type FoundRow = Omit<RunSearchResult, 'title' | 'createdAt'> & { opening: Buffer | null; createdAt: Date };
 
 /** Lists of runs, newest first, from the read model. */
 export class RunListRepository extends Repository {

@@ -2,7 +2,7 @@ import {
   accessRoleSchema,
   callerViewSchema,
   CSRF_FRAGMENT,
-  landingSchema,
+  consolePathSchema,
   linkRequestSchema,
   SIGN_IN_REFUSALS,
   signInLinkSchema,
@@ -35,7 +35,7 @@ const SIGN_IN_MS = 10 * 60_000;
 const HOUR_MS = 3_600_000;
 
 const signInQuerySchema = z.object({
-  next: landingSchema,
+  next: consolePathSchema,
   confirm: z.string().optional().describe('`1` confirms the role for a grant that was refused with `confirm_role`.'),
 });
 const linkQuerySchema = z.object({ code: z.string() });
@@ -67,7 +67,7 @@ export class SignInController {
   @Route({ tier: 'open', summary: 'Go to the identity provider', query: signInQuerySchema, reply: 'redirect' })
   async signIn(@Req() request: Request, @Res() response: Response): Promise<void> {
     const query = {
-      next: landingSchema.catch('/').parse(request.query.next),
+      next: consolePathSchema.catch('/').parse(request.query.next),
       ...(request.query.confirm === '1' && { confirm: '1' }),
     };
     const { oidc, publicUrl } = this.settings.current;

@@ -1,9 +1,9 @@
-import type { BYTES_LEFT_OUT } from '@andon/protocol';
+import type { OMITTED_BYTES_PATTERN } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { artifactUrl, useArtifact } from '../../api/runs';
 import { Download } from '../../parts/download';
 
-const LEFT_OUT: typeof BYTES_LEFT_OUT = '^(Binary files|encoding) |[\uFFFD␀]|\\[secret removed';
+const LEFT_OUT: typeof OMITTED_BYTES_PATTERN = '^(Binary files|encoding) |[\uFFFD␀]|\\[secret removed';
 
 /** A diff that is only for reading is not offered as a patch, since applying it could put a mark into a file. */
 export function PatchDownload({ run, hash, isLatest }: { run: string; hash: string; isLatest: boolean }): ReactNode {

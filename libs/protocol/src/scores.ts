@@ -1,7 +1,7 @@
 import { runIdSchema } from '@andon/run';
 import { z } from 'zod';
 
-/** One scorer's word on one run. */
+/** One scorer's grade of one run. */
 export const scoreSchema = z.object({
   runId: runIdSchema,
   project: z.string().nullable(),
@@ -27,7 +27,7 @@ export const rateSchema = z.object({ value: z.number(), low: z.number(), high: z
 export type Rate = z.infer<typeof rateSchema>;
 
 /** The grades under a scorer's present rubric. The runs of evals are left out. */
-export const scorerSummarySchema = z.object({
+const scorerSummarySchema = z.object({
   name: z.string(),
   description: z.string(),
   /** The percentage of finished runs that it grades unasked. */

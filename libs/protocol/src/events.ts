@@ -1,6 +1,28 @@
-import { EVENT_DATA_SCHEMAS, EVENT_VERSION } from '@andon/run';
+import { EVENT_DATA_SCHEMAS, EVENT_VERSION, hashSchema } from '@andon/run';
 import { z } from 'zod';
-import { eventViewSchema } from './http';
+
+export const eventViewSchema = z.object({
+  stream: z.string(),
+  runId: z.string().nullable(),
+  seq: z.int(),
+  type: z.string(),
+  version: z.int(),
+  at: z.string(),
+  actor: z.string(),
+  data: z.record(z.string(), z.unknown()),
+  previousHash: hashSchema.nullable(),
+  hash: hashSchema,
+});
+export type EventView = z.infer<typeof eventViewSchema>;
+
+export const eventPageSchema = z.object({
+  events: z.array(eventViewSchema),
+  /** Pass it as `after` to get the events that follow. */
+  cursor: z.string(),
+  /** Of the event at the cursor. Pass it as `afterHash`, and another log, such as a restored one, is refused. */
+  cursorHash: z.string().optional(),
+});
+export type EventPage = z.infer<typeof eventPageSchema>;
 
 // As input, so that a reader's copy goes on accepting events to which a later release has added a field.
 function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {

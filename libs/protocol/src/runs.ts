@@ -9,9 +9,9 @@ import {
 } from '@andon/run';
 import { globProblem } from '@andon/settings';
 import { z } from 'zod';
-import { overridesSchema } from './library';
+import { explainRequestSchema, fileSchema, overridesSchema } from './library';
 
-export const MAX_TICKET_BYTES = 256 * 1024;
+const MAX_TICKET_BYTES = 256 * 1024;
 
 const sizedText = (name: string): z.ZodString =>
   z
@@ -23,8 +23,6 @@ const sizedText = (name: string): z.ZodString =>
     );
 export const ticketSchema = sizedText('ticket');
 
-/** A file that the client read. The name appears in error messages. */
-const fileSchema = z.strictObject({ name: z.string().max(4096), text: z.string().max(MAX_TICKET_BYTES) });
 const glob = z
   .string()
   .min(1)
@@ -49,11 +47,7 @@ const runCostUsd = z.number().positive().optional().describe("The run's own cap 
 
 export const startRequestSchema = z.strictObject({
   ticket: ticketSchema,
-  source: sourceSchema,
-  /** The repository's `andon.yaml`, if it has one. */
-  projectFile: fileSchema.optional(),
-  /** The name of an installed workflow, or a workflow file. */
-  workflow: z.union([z.string().max(100), fileSchema]).optional(),
+  ...explainRequestSchema.shape,
   project: z.string().max(100).optional(),
   ref: z
     .string()
@@ -169,29 +163,6 @@ export const runViewSchema = runSummarySchema.omit({ reasonCode: true }).extend(
   seq: z.int(),
 });
 export type RunView = z.infer<typeof runViewSchema>;
-
-export const eventViewSchema = z.object({
-  stream: z.string(),
-  runId: z.string().nullable(),
-  seq: z.int(),
-  type: z.string(),
-  version: z.int(),
-  at: z.string(),
-  actor: z.string(),
-  data: z.record(z.string(), z.unknown()),
-  previousHash: hashSchema.nullable(),
-  hash: hashSchema,
-});
-export type EventView = z.infer<typeof eventViewSchema>;
-
-export const eventPageSchema = z.object({
-  events: z.array(eventViewSchema),
-  /** Pass it as `after` to get the events that follow. */
-  cursor: z.string(),
-  /** Of the event at the cursor. Pass it as `afterHash`, and another log, such as a restored one, is refused. */
-  cursorHash: z.string().optional(),
-});
-export type EventPage = z.infer<typeof eventPageSchema>;
 
 /** Bases that are already stored for a repository, newest first. */
 export const knownBasesSchema = z.array(sourceSchema.pick({ baseCommit: true, bundles: true }));
