@@ -13,7 +13,10 @@ export const diff: Command = command('diff', "Print a run's change against its b
   .option(...JSON_OPTION)
   .action(async (name: string, { json }: JsonOption) => {
     const { connection, run } = await findRun(name);
-    const [{ isPurged }, { OMITTED_BYTES_PATTERN }] = await Promise.all([import('@andon/client'), import('@andon/protocol')]);
+    const [{ isPurged }, { OMITTED_BYTES_PATTERN }] = await Promise.all([
+      import('@andon/client'),
+      import('@andon/protocol'),
+    ]);
     const { id, baseCommit, change, files } = run;
     const patch = change
       ? await text(connection.api.read(change.diff)).catch((error: unknown) => {

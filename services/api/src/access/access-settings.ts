@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OPTIONS, type ApiOptions } from '../options';
 
 /** For a change that sends no notice, as behind a link or on a network's disk. */
-const LOOK_AGAIN_MS = 250;
+const POLL_MS = 250;
 /** How long an editor may leave the file empty or absent while it saves. */
 const SAVING_MS = 1000;
 const SAVING_STEP_MS = 10;
@@ -30,7 +30,7 @@ export class AccessSettings implements OnModuleInit, OnModuleDestroy {
   private readonly listeners: (() => void)[] = [];
   private watcher?: FSWatcher;
   private timer?: NodeJS.Timeout;
-  private stamp?: string;
+  private version?: string;
   private loading: Promise<void> = Promise.resolve();
 
   constructor(@Inject(OPTIONS) { env }: ApiOptions) {
@@ -40,10 +40,10 @@ export class AccessSettings implements OnModuleInit, OnModuleDestroy {
   /** A change counts when it is made, and not only when a request comes. */
   onModuleInit(): void {
     const warn = (error: unknown): void => log.warn({ err: error }, 'A change of config.yaml may be noticed late');
-    const look = (): void => void this.refresh().catch(warn);
-    this.timer = setInterval(look, LOOK_AGAIN_MS).unref();
+    const refresh = (): void => void this.refresh().catch(warn);
+    this.timer = setInterval(refresh, POLL_MS).unref();
     try {
-      this.watcher = watch(this.home.root, { persistent: false }, look).on('error', warn);
+      this.watcher = watch(this.home.root, { persistent: false }, refresh).on('error', warn);
     } catch {
       // There is no home yet, or the machine has no watcher to spare. The timer does.
     }
@@ -59,36 +59,36 @@ export class AccessSettings implements OnModuleInit, OnModuleDestroy {
   }
 
   async refresh(): Promise<void> {
-    const file = this.look();
-    if (file.stamp !== this.stamp) {
-      this.stamp = file.stamp;
+    const file = this.stat();
+    if (file.version !== this.version) {
+      this.version = file.version;
       this.loading = this.loading.catch(() => undefined).then(() => this.load());
     }
     return this.loading;
   }
 
-  private look(): { stamp: string; isBlank: boolean } {
+  private stat(): { version: string; isBlank: boolean } {
     const file = statSync(this.home.configFile, { throwIfNoEntry: false });
-    return { stamp: `${file?.ino} ${file?.ctimeMs} ${file?.size}`, isBlank: !file?.size };
+    return { version: `${file?.ino} ${file?.ctimeMs} ${file?.size}`, isBlank: !file?.size };
   }
 
   private async load(): Promise<void> {
-    const before = this.look();
+    const before = this.stat();
     const config = await loadConfig(this.home);
     if (!config.ok) return log.warn(`The access settings stay as they were. ${describeProblems(config.problems)}`);
     // Losing the provider ends its sessions for good, so a file that is half saved must not count.
     if (this.current.oidc && !config.value.access.oidc) {
-      if (await this.changesWithin(before.isBlank ? SAVING_MS : 0, before.stamp)) return this.load();
+      if (await this.changesWithin(before.isBlank ? SAVING_MS : 0, before.version)) return this.load();
     }
     this.current = accessOf(config.value);
     this.isLoaded = true;
     for (const listener of this.listeners) listener();
   }
 
-  private async changesWithin(ms: number, stamp: string): Promise<boolean> {
-    for (let leftMs = ms; leftMs > 0 && this.look().stamp === stamp; leftMs -= SAVING_STEP_MS) {
+  private async changesWithin(ms: number, version: string): Promise<boolean> {
+    for (let leftMs = ms; leftMs > 0 && this.stat().version === version; leftMs -= SAVING_STEP_MS) {
       await sleep(SAVING_STEP_MS);
     }
-    return this.look().stamp !== stamp;
+    return this.stat().version !== version;
   }
 }

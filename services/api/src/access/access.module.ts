@@ -11,7 +11,7 @@ import { Module } from '@nestjs/common';
 import { APP_GUARD, APP_INTERCEPTOR } from '@nestjs/core';
 import { AccessSettings } from './access-settings';
 import { AuthGuard } from './auth.guard';
-import { Callers } from './callers';
+import { Authenticator } from './authenticator';
 import { CredentialsController } from './credentials.controller';
 import { CredentialsListener } from './credentials.listener';
 import { DeclaredRoutes } from './declared-routes';
@@ -33,7 +33,7 @@ import { TokensController } from './tokens.controller';
   providers: [
     AccessSettings,
     AuthGuard,
-    Callers,
+    Authenticator,
     CredentialsListener,
     DeclaredRoutes,
     Oidc,
@@ -59,6 +59,6 @@ import { TokensController } from './tokens.controller';
     { provide: APP_GUARD, useExisting: AuthGuard },
     { provide: APP_INTERCEPTOR, useClass: RevocationInterceptor },
   ],
-  exports: [AccessSettings, Callers, DeclaredRoutes, SessionCookies, StoredCredentials],
+  exports: [AccessSettings, Authenticator, DeclaredRoutes, SessionCookies, StoredCredentials],
 })
 export class AccessModule {}

@@ -4,9 +4,9 @@ import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
 import { ApiError } from '../api-error';
 import { ROUTE, type RouteSpec } from '../route';
+import { Authenticator } from './authenticator';
 import { callerOf, signedIn } from './caller';
-import { Callers } from './callers';
-import { onlyReads } from './request-checks';
+import { isReadOnly } from './request-checks';
 import { RoleChecks, type Purpose } from './role-checks';
 
 /** A viewer's only changes are to sign out and to make a link, which must work while the provider is away. */
@@ -22,7 +22,7 @@ export class AuthGuard implements CanActivate {
   lastRequestAt = Date.now();
 
   constructor(
-    private readonly callers: Callers,
+    private readonly authenticator: Authenticator,
     private readonly reflector: Reflector,
     private readonly roles: RoleChecks,
   ) {}
@@ -32,8 +32,8 @@ export class AuthGuard implements CanActivate {
     if (tier === 'open') return true;
     const request = context.switchToHttp().getRequest<Request>();
     // A body can take as long to arrive as its sender likes.
-    const caller = onlyReads(request) ? signedIn(request) : await this.callers.again(request);
-    const purpose = onlyReads(request) ? 'read' : PURPOSE_OF_CHANGE[tier];
+    const caller = isReadOnly(request) ? signedIn(request) : await this.authenticator.verifyAgain(request);
+    const purpose = isReadOnly(request) ? 'read' : PURPOSE_OF_CHANGE[tier];
     const role = purpose ? await this.roles.roleFor(caller, purpose) : caller.role;
     callerOf.set(request, { ...caller, role });
     if (!roleCovers(role, tier)) {

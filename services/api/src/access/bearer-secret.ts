@@ -1,7 +1,7 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 
 /** Of a token, a session or a link. It cannot be guessed, so a plain digest is safe to store. */
-export const newSecret = (): string => randomBytes(32).toString('hex');
+export const randomSecret = (): string => randomBytes(32).toString('hex');
 
 export const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 

@@ -1,7 +1,7 @@
 import { Bus, log, type Reply } from '@andon/bus';
 import { subjects, type CredentialGrant } from '@andon/protocol';
 import { isStepService, stepServiceSchema } from '@andon/run';
-import { knownSecrets, fingerprintOf } from '@andon/secrets';
+import { fingerprintOf, knownSecrets } from '@andon/secrets';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { isModelKey, mayHold } from './credential-kinds';
@@ -21,14 +21,14 @@ export class CredentialsListener implements OnModuleInit {
     this.bus.connection.subscribe(subjects.credentials('*'), {
       queue: 'andon',
       callback: (error, message) => {
-        if (error) return log.error({ err: error }, 'Step services cannot ask for stored credentials');
+        if (error) return log.error({ err: error }, 'Services cannot ask for stored credentials');
         this.grant(message.subject)
           .then(
             (value): Reply => ({ value }),
             (fault: Error): Reply => ({ error: fault.message }),
           )
           .then((reply) => message.respond(JSON.stringify(reply)))
-          .catch((fault: unknown) => log.warn({ err: fault }, 'A step service got no answer about its credentials'));
+          .catch((fault: unknown) => log.warn({ err: fault }, 'A service got no answer about its credentials'));
       },
     });
     await this.bus.connection.flush();

@@ -1,5 +1,5 @@
 import type { SessionSecrets } from './caller';
-import { seal, unseal } from './sealing';
+import { seal, unseal } from './encryption';
 
 /** What Andon needs in order to ask the provider about a person again. */
 export interface ProviderTokens {

@@ -5,7 +5,7 @@ import { ApiError } from '../api-error';
 import { AccessSettings } from './access-settings';
 import { callerOf } from './caller';
 import { DeclaredRoutes } from './declared-routes';
-import { inApi } from './request-checks';
+import { isApiPath } from './request-checks';
 
 /** Each replica counts for itself, so a flood causes no writes to the database. */
 @Injectable()
@@ -29,7 +29,7 @@ export class RateLimitMiddleware implements NestMiddleware {
 
   /** By route too, so that a flood of wrong tokens from a shared address leaves webhooks and health checks alone. */
   private anonymousKey(request: Request): string {
-    const route = this.routes.openRouteOf(request) ?? (inApi(request) ? 'closed' : 'static');
+    const route = this.routes.openRouteOf(request) ?? (isApiPath(request) ? 'closed' : 'static');
     return `${route} ${ipKeyGenerator(request.ip ?? '')}`;
   }
 }

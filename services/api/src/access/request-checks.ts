@@ -17,9 +17,9 @@ export function checkHost(request: Request, { publicUrl, allowedHosts }: Access)
   throw new ApiError(421, 'unknown_host', `Andon does not answer to the host "${name}". ${remedy}`);
 }
 
-export const inApi = ({ path }: Request): boolean => /^\/api(\/|$)/i.test(path);
+export const isApiPath = ({ path }: Request): boolean => /^\/api(\/|$)/i.test(path);
 
-export const onlyReads = ({ method }: Request): boolean => method === 'GET' || method === 'HEAD';
+export const isReadOnly = ({ method }: Request): boolean => method === 'GET' || method === 'HEAD';
 
 /** SameSite does not do: to a browser, every port of this machine and every sibling domain is the same site. */
 export function checkOrigin(request: Request, { publicUrl }: Access): void {

@@ -4,7 +4,7 @@ import { ApiError } from '../api-error';
 import { AccessSettings } from './access-settings';
 import { callerOf, signedIn } from './caller';
 import { DeclaredRoutes } from './declared-routes';
-import { checkOrigin, inApi, onlyReads } from './request-checks';
+import { checkOrigin, isApiPath, isReadOnly } from './request-checks';
 import { SessionCookies } from './session-cookies';
 
 /** Refuses strangers and cross-site requests before their bodies are read. A route is closed unless declared open. */
@@ -36,19 +36,19 @@ export class RequireCallerMiddleware implements NestMiddleware {
   private isAnonymousVisit(request: Request): boolean {
     const { accept, authorization } = request.headers;
     const isVisit = request.method === 'GET' && !!accept?.includes('text/html') && !authorization;
-    return isVisit && inApi(request) && !this.routes.openRouteOf(request) && !callerOf.has(request);
+    return isVisit && isApiPath(request) && !this.routes.openRouteOf(request) && !callerOf.has(request);
   }
 
   private check(request: Request): void {
-    if (onlyReads(request) && (Number(request.get('content-length')) > 0 || request.get('transfer-encoding'))) {
+    if (isReadOnly(request) && (Number(request.get('content-length')) > 0 || request.get('transfer-encoding'))) {
       throw new ApiError(400, 'bad_request', `A ${request.method} request takes no body.`);
     }
     if (this.routes.openRouteOf(request)) return;
-    if (!inApi(request)) {
-      if (onlyReads(request)) return;
+    if (!isApiPath(request)) {
+      if (isReadOnly(request)) return;
       throw new ApiError(404, 'not_found', 'There is no such route. The API is below /api.');
     }
     const { session } = signedIn(request);
-    if (session && !onlyReads(request)) checkOrigin(request, this.settings.current);
+    if (session && !isReadOnly(request)) checkOrigin(request, this.settings.current);
   }
 }

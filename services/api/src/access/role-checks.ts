@@ -12,12 +12,12 @@ import { sealTokens, unsealTokens, type ProviderTokens } from './provider-tokens
 import { API_ACTOR, SessionEndings, type EndReason } from './session-endings';
 import { SESSIONS_STREAM } from './sessions';
 
-/** A role is checked again once it is this old, and no longer believed once it is that old. */
+/** A role is checked again once it is this old, and no longer trusted once it is that old. */
 const FRESH_MS = 2 * 60_000;
-const BELIEVED_MS = 5 * 60_000;
+const TRUSTED_MS = 5 * 60_000;
 /** Readers ask a provider that gives no answer only this often. */
 const RETRY_MS = 15_000;
-const LOOK_AGAIN_MS = 50;
+const POLL_MS = 50;
 
 /** A `grant` is an admin's change, and a `change` is an operator's. */
 export type Purpose = 'read' | 'change' | 'grant';
@@ -37,20 +37,20 @@ export class RoleChecks {
   async roleFor(caller: Caller, purpose: Purpose): Promise<string> {
     const { session } = caller;
     if (!session || session.checkedAgoMs === null) return caller.role;
-    const [fresh, believed] = [session.checkedAgoMs < FRESH_MS, session.checkedAgoMs < BELIEVED_MS];
+    const [fresh, trusted] = [session.checkedAgoMs < FRESH_MS, session.checkedAgoMs < TRUSTED_MS];
     if (purpose === 'read' && fresh) return caller.role;
 
     const { role, tokens, confirmed, uncheckable } = await this.check(caller.actor, session, {
       withinMs: purpose === 'read' ? RETRY_MS : 0,
-      wait: purpose !== 'read' || !believed,
+      wait: purpose !== 'read' || !trusted,
     });
-    if (confirmed || (believed && (purpose !== 'grant' || !roleCovers(role, 'admin')))) return role;
+    if (confirmed || (trusted && (purpose !== 'grant' || !roleCovers(role, 'admin')))) return role;
     if (!uncheckable) {
       const message =
         "The identity provider does not answer, so your role cannot be confirmed. The API's log has the cause.";
       throw new ApiError(503, 'provider_unreachable', message);
     }
-    if (!believed) return this.end(session, 'role_unconfirmed');
+    if (!trusted) return this.end(session, 'role_unconfirmed');
     if (fresh && unsealTokens(session, tokens).confirming) return role;
     const message = 'Confirm your role with the identity provider, and then repeat this within two minutes.';
     throw new ApiError(403, 'confirm_role', message);
@@ -68,15 +68,15 @@ export class RoleChecks {
     const since = await this.sessions.timeAgo(options.withinMs);
     for (;;) {
       const taken = await this.sessions.beginRoleCheck(session.id, since);
-      if (taken) await this.ask(actor, session, taken).finally(() => this.sessions.endRoleCheck(session.id));
+      if (taken) await this.askProvider(actor, session, taken).finally(() => this.sessions.endRoleCheck(session.id));
       const check = await this.sessions.roleCheckSince(session.id, since);
       if (!check) throw unauthorized();
       if (taken || check.confirmed || !check.underWay || !options.wait) return check;
-      await sleep(LOOK_AGAIN_MS);
+      await sleep(POLL_MS);
     }
   }
 
-  private async ask(actor: string, session: Session, held: Pick<RoleCheck, 'role' | 'tokens'>): Promise<void> {
+  private async askProvider(actor: string, session: Session, held: Pick<RoleCheck, 'role' | 'tokens'>): Promise<void> {
     const { oidc } = this.settings.current;
     if (!oidc) throw unauthorized();
     const keep = (renewed: ProviderTokens): Promise<void> =>
@@ -89,11 +89,11 @@ export class RoleChecks {
 
     const role = roleOf(answer, oidc);
     if (!role) return this.end(session, 'no_role');
-    await this.sessions.confirmRole(session.id, await this.change(actor, session, held.role, role));
+    await this.sessions.confirmRole(session.id, await this.recordChange(actor, session, held.role, role));
   }
 
   /** While the engine is away a role can only fall, since the log would lack a rise. */
-  private async change(actor: string, { id }: Session, from: string, role: AccessRole): Promise<string> {
+  private async recordChange(actor: string, { id }: Session, from: string, role: AccessRole): Promise<string> {
     if (role === from) return role;
     const event = { stream: SESSIONS_STREAM, type: 'session.role_changed', actor, data: { id, from, role } };
     return this.recorder.record(event).then(

@@ -2,7 +2,7 @@ import type { SessionView } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
 import { SessionRepository, SignInLinkRepository, type Identity, type SessionSummary } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { digestOf, newSecret } from './bearer-secret';
+import { digestOf, randomSecret } from './bearer-secret';
 import type { Caller, SessionSecrets } from './caller';
 import { sealTokens, type ProviderTokens } from './provider-tokens';
 
@@ -33,10 +33,10 @@ export class Sessions {
   /** The event comes first, so that no session exists without one. `tokens` are absent for a link. */
   async start(identity: Identity, lifeMs: number, tokens?: ProviderTokens): Promise<SessionSecrets> {
     const { actor, name, role, grantor } = identity;
-    const id = newSecret().slice(0, 12);
+    const id = randomSecret().slice(0, 12);
     const data = { id, role, method: tokens ? 'oidc' : 'link' };
     await this.recorder.record({ stream: SESSIONS_STREAM, type: 'session.started', actor, data });
-    const secrets = { cookie: newSecret(), csrfToken: newSecret() };
+    const secrets = { cookie: randomSecret(), csrfToken: randomSecret() };
     const providerTokens = tokens ? sealTokens(secrets, tokens) : null;
     await this.repository.add(
       { id, digest: digestOfBoth(secrets), actor, name, role, grantor, providerTokens },
@@ -64,7 +64,7 @@ export class Sessions {
   /** Gives the link's code. */
   async createLink({ actor, name, role, grantor }: Identity, next: string): Promise<string> {
     await this.recorder.record({ stream: SESSIONS_STREAM, type: 'link.created', actor, data: { role } });
-    const code = newSecret();
+    const code = randomSecret();
     await this.links.add({ digest: digestOf(code), actor, name, role, grantor, next }, LINK_MS);
     return code;
   }

@@ -1,8 +1,8 @@
 import {
   accessRoleSchema,
   callerViewSchema,
-  CSRF_FRAGMENT,
   consolePathSchema,
+  CSRF_FRAGMENT,
   linkRequestSchema,
   SIGN_IN_REFUSALS,
   signInLinkSchema,
@@ -21,8 +21,8 @@ import { ApiError } from '../api-error';
 import { Route } from '../route';
 import { orEmpty } from '../zod-validation.pipe';
 import { AccessSettings } from './access-settings';
+import { Authenticator } from './authenticator';
 import { signedIn } from './caller';
-import { Callers } from './callers';
 import { actorOf, grantorOf, nameOf, roleOf } from './claims';
 import { checksSchema, logProviderFailure, Oidc } from './oidc';
 import type { ProviderTokens } from './provider-tokens';
@@ -49,7 +49,7 @@ const logFailure = (error: Error): undefined => logProviderFailure('A sign-in', 
 @Controller('api/auth')
 export class SignInController {
   constructor(
-    private readonly callers: Callers,
+    private readonly authenticator: Authenticator,
     private readonly cookies: SessionCookies,
     private readonly endings: SessionEndings,
     private readonly oidc: Oidc,
@@ -131,7 +131,7 @@ export class SignInController {
     // A link checker must not use it up.
     if (request.method === 'HEAD') return response.redirect('/');
     const link = await this.sessions.spendLink(linkQuerySchema.safeParse(request.query).data?.code ?? '');
-    if (!link || !(await this.callers.stillGranted(link))) return refuse(response, 'link_spent');
+    if (!link || !(await this.authenticator.stillGranted(link))) return refuse(response, 'link_spent');
     return this.startSession(response, link, link.next);
   }
 

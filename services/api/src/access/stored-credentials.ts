@@ -14,8 +14,8 @@ import {
   SUBSCRIPTION_REMEDY,
   SUBSCRIPTION_TOKEN,
 } from './credential-kinds';
-import { keyToSealWith, readKey } from './credentials-key';
-import { seal, unseal } from './sealing';
+import { readKey, readOrCreateKey } from './credentials-key';
+import { seal, unseal } from './encryption';
 
 const STREAM = 'credentials';
 const KEY_REMEDY = `Give every API replica the same ${CREDENTIALS_KEY.variable}, or restore ${CREDENTIALS_KEY.file}. If the key is lost, \`andon credentials remove\` each and store it again.`;
@@ -68,9 +68,9 @@ export class StoredCredentials implements OnModuleInit {
   async store(name: string, given: string, actor: string): Promise<CredentialView> {
     const value = cleanValue(name, given);
     // With two keys in use, each replica would see only some of the credentials.
-    const foreign = unreadableIn(await this.read());
-    if (foreign) throw new ApiError(409, 'wrong_key', `This API's key does not open ${foreign}. ${KEY_REMEDY}`);
-    const sealed = seal(keyToSealWith(this.options), name, value);
+    const unreadable = unreadableIn(await this.read());
+    if (unreadable) throw new ApiError(409, 'wrong_key', `This API's key does not open ${unreadable}. ${KEY_REMEDY}`);
+    const sealed = seal(readOrCreateKey(this.options), name, value);
     await this.recorder.record({ stream: STREAM, type: 'credential.stored', actor, data: { name } });
     await this.repository.save(name, sealed, actor);
     return this.viewOf(name, await this.read());
@@ -93,9 +93,10 @@ export class StoredCredentials implements OnModuleInit {
     const named = Object.fromEntries(stored.map(({ name, value }) => [name, value]));
     this.secrets.learn(knownSecrets({ ...named, [CREDENTIALS_KEY.variable]: key }, []));
 
-    const foreign = unreadableIn(stored);
-    if (foreign && foreign !== this.warnedOf) log.error(`This API's key does not open ${foreign}. ${KEY_REMEDY}`);
-    this.warnedOf = foreign;
+    const unreadable = unreadableIn(stored);
+    if (unreadable && unreadable !== this.warnedOf)
+      log.error(`This API's key does not open ${unreadable}. ${KEY_REMEDY}`);
+    this.warnedOf = unreadable;
     return stored;
   }
 

@@ -4,7 +4,7 @@ import { API_TOKEN_PREFIX } from '@andon/secrets';
 import { ApiTokenRepository, type ApiTokenEntity, type Identity, type TokenFilter } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from '../api-error';
-import { digestOf, newSecret } from './bearer-secret';
+import { digestOf, randomSecret } from './bearer-secret';
 import { unauthorized, type Caller } from './caller';
 
 const STREAM = 'tokens';
@@ -33,7 +33,7 @@ export class Tokens {
 
   /** Nobody learns the token until its event is committed. */
   async create({ name, role, days }: TokenRequest, { actor, grantor }: Identity): Promise<NewToken> {
-    const token = API_TOKEN_PREFIX + newSecret();
+    const token = API_TOKEN_PREFIX + randomSecret();
     const digest = digestOf(token);
     const parent = actor.startsWith('token:') ? grantor : undefined;
     const added = await this.repository.add({ name, digest, role, createdBy: actor }, days, parent);

@@ -12,7 +12,7 @@ import { Tokens } from './tokens';
 
 /** Finds out who is calling. Nothing is cached, so a revocation holds at once on every replica. */
 @Injectable()
-export class Callers {
+export class Authenticator {
   private readonly local: Caller;
 
   constructor(
@@ -27,7 +27,7 @@ export class Callers {
     this.local = { actor: 'user:local', name: 'Local admin', role: 'admin', grantor, expiresAt: null };
   }
 
-  async of(request: Request): Promise<Caller | undefined> {
+  async identify(request: Request): Promise<Caller | undefined> {
     const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
     if (token) return sameSecret(token, this.options.token) ? this.local : this.tokens.holderOf(token);
 
@@ -42,8 +42,8 @@ export class Callers {
   }
 
   /** For a request that was let in a while ago. */
-  async again(request: Request): Promise<Caller> {
-    const caller = await this.of(request);
+  async verifyAgain(request: Request): Promise<Caller> {
+    const caller = await this.identify(request);
     if (!caller) throw unauthorized();
     return caller;
   }
