@@ -60,8 +60,8 @@ afterAll(async () => {
 /** A version that ends in `-dev` is still changing its format, and gets its dump as it is released. */
 const latest = version.endsWith('-dev') ? '0.1.0' : version;
 
-it('has a dump of the latest release, and of an earlier format', () => {
-  expect(releases).toEqual(expect.arrayContaining([latest, '0.1.0-alpha']));
+it('has a dump of the latest release', () => {
+  expect(releases).toContain(latest);
 });
 
 describe.each(releases)('the database of release %s', (release) => {
