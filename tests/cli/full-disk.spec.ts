@@ -21,12 +21,8 @@ async function json(...args: string[]) {
   return { ...JSON.parse(stdout), stderr, exitCode };
 }
 
-/** The bus starts again after a full disk, and the API can be back on it a moment before the engine. */
 async function start(files = {}): Promise<string> {
-  const { id, error } = await eventually(async () => {
-    const result = await json('run', TICKET, '--repo', site.repo(files), '--detach');
-    return result.error?.code !== 'engine_unreachable' && result;
-  });
+  const { id, error } = await json('run', TICKET, '--repo', site.repo(files), '--detach');
   expect(error).toBeUndefined();
   return id;
 }
@@ -107,7 +103,6 @@ it('brings back a database and a bus that the disk has ended', async () => {
   expect(stack().pid).toBe(pid);
 });
 
-// These come last, because the bus starts again a moment after each, and a run that began just then could stall.
 it('leaves no half of a backup or an export, and says why', async () => {
   disk.fill();
   const [backup, exported, doctor] = await Promise.all([

@@ -1,6 +1,8 @@
 import { inboxOf } from '@andon/protocol';
 import { jetstream, type JetStreamClient } from '@nats-io/jetstream';
-import { connect, type NatsConnection } from '@nats-io/transport-node';
+import { connect, headers, RequestError, TimeoutError, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connectionOptionsOf } from './address';
 import { log } from './log';
 
@@ -9,6 +11,13 @@ const REQUEST_TIMEOUT_MS = 10_000;
 const PING_MS = 10_000;
 /** Room for a subject, headers and the wrapping of a message. */
 const HEADROOM_BYTES = 1024;
+/** After a server's restart, the other services may take this much longer to be back on it. */
+const REJOIN_MS = 3000;
+const RETRY_MS = 100;
+const PROBE_MS = 5000;
+
+/** While a replica works on a request that has this header, it answers on `<subject>.<the header's value>`. */
+export const PROBE_HEADER = 'Andon-Probe';
 
 /** What a handler threw. With `refusal`, the message is meant for a person. */
 export interface Fault {
@@ -35,6 +44,8 @@ export class Bus {
   /** This process's connections, until their services close them. */
   static readonly open = new Set<Bus>();
   readonly jetStream: JetStreamClient;
+  /** Infinite while the connection is lost. */
+  private reconnectedAtMs = 0;
 
   private constructor(readonly connection: NatsConnection) {
     this.jetStream = jetstream(connection);
@@ -53,7 +64,7 @@ export class Bus {
     });
     const bus = new Bus(connection);
     Bus.open.add(bus);
-    void logTrouble(connection, name);
+    void bus.followStatus(name);
     return bus;
   }
 
@@ -63,25 +74,56 @@ export class Bus {
   }
 
   /** Asks another service. Throws when nobody answers in time or the handler fails. */
-  async ask<Answer>(subject: string, message: unknown, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Answer> {
-    const response = await this.connection.request(subject, bytesOf(message), { timeout: timeoutMs });
-    const reply = response.json<Reply>();
-    if ('error' in reply) throw new RemoteError(subject, { message: reply.error, refusal: reply.refusal });
-    return reply.value as Answer;
+  async ask<Answer>(subject: string, message: unknown, timeoutMs = REQUEST_TIMEOUT_MS, extra?: MsgHdrs): Promise<Answer> {
+    const startMs = Date.now();
+    for (let waitedMs = 0; waitedMs < Math.min(timeoutMs, REQUEST_TIMEOUT_MS); waitedMs = Date.now() - startMs) {
+      // The client would drop a request that is made while it reconnects, and then wait for the answer.
+      if (this.reconnectedAtMs !== Infinity || this.connection.isClosed()) {
+        try {
+          const options = { timeout: timeoutMs - waitedMs, headers: extra };
+          const reply = (await this.connection.request(subject, bytesOf(message), options)).json<Reply>();
+          if ('error' in reply) throw new RemoteError(subject, { message: reply.error, refusal: reply.refusal });
+          return reply.value as Answer;
+        } catch (error) {
+          const unheard = error instanceof RequestError && error.isNoResponders();
+          if (!unheard || Date.now() > this.reconnectedAtMs + REJOIN_MS) throw error;
+        }
+      }
+      await sleep(RETRY_MS);
+    }
+    throw new TimeoutError();
+  }
+
+  /** For an answer that may take minutes. It gives up as soon as no replica is working on the request any more. */
+  askAndProbe<Answer>(subject: string, message: unknown, timeoutMs?: number, probeMs = PROBE_MS): Promise<Answer> {
+    const [id, extra, done] = [randomUUID(), headers(), new AbortController()];
+    extra.set(PROBE_HEADER, id);
+    const probe = (): Promise<unknown> =>
+      sleep(probeMs, undefined, { signal: done.signal }).then(() => this.ask(`${subject}.${id}`, {}));
+    // One miss may be a busy replica that has not read the request yet.
+    const untilDropped = async (): Promise<never> => {
+      for (;;) await probe().catch(probe);
+    };
+    return Promise.race([this.ask<Answer>(subject, message, timeoutMs, extra), untilDropped()]).finally(() => done.abort());
   }
 
   close(): Promise<void> {
     Bus.open.delete(this);
     return this.connection.close();
   }
-}
 
-/** The server refuses a publication in silence, as far as its sender can tell. Only this shows it. */
-async function logTrouble(connection: NatsConnection, service: string): Promise<void> {
-  for await (const status of connection.status()) {
-    if (status.type === 'error') log.error({ service }, `NATS refused: ${status.error.message}`);
-    if (status.type === 'disconnect') log.warn({ service, server: status.server }, 'Lost the connection to NATS');
-    if (status.type === 'reconnect') log.info({ service, server: status.server }, 'Connected to NATS again');
+  private async followStatus(service: string): Promise<void> {
+    for await (const status of this.connection.status()) {
+      // The server refuses a publication in silence, as far as its sender can tell. Only this shows it.
+      if (status.type === 'error') log.error({ service }, `NATS refused: ${status.error.message}`);
+      if (status.type === 'disconnect') {
+        this.reconnectedAtMs = Infinity;
+        log.warn({ service, server: status.server }, 'Lost the connection to NATS');
+      } else if (status.type === 'reconnect') {
+        this.reconnectedAtMs = Date.now();
+        log.info({ service, server: status.server }, 'Connected to NATS again');
+      }
+    }
   }
 }
 

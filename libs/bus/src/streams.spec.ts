@@ -1,7 +1,10 @@
+import { startServers } from '@andon/embedded';
 import { eventually, startTestServers, temporaryFolder, writeFiles } from '@andon/testing';
 import { execa } from 'execa';
 import getPort from 'get-port';
-import { Bus, ensureStreams, EVENT_STREAM, trimEvents } from '.';
+import { readdirSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { Bus, ensureStreams, EVENT_STREAM, queuedPointers, trimEvents, WORK_STREAM } from '.';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
 let bus: Bus;
@@ -32,6 +35,33 @@ it.each([
   const { state } = await streams.info(EVENT_STREAM);
   await streams.delete(EVENT_STREAM);
   expect([state.messages, state.last_seq]).toEqual([left, count]);
+});
+
+it('delivers work again after the work stream has lost its sequence number', async () => {
+  const folder = temporaryFolder();
+  async function withOwnBus(work: (own: Bus) => Promise<void>) {
+    const { natsUrl, stop } = await startServers(folder, { postgres: false, nats: true });
+    const own = await Bus.connect(natsUrl, 'test');
+    await work(own).finally(() => own.close().then(stop));
+  }
+  async function passOne({ jetStream }: Bus) {
+    await jetStream.publish('andon.work.coder', 'a step');
+    return (await (await jetStream.consumers.get(WORK_STREAM, 'coder')).next({ expires: 5000 }))?.ackAck();
+  }
+
+  await withOwnBus(async (own) => {
+    await ensureStreams(own);
+    for (let count = 0; count < 5; count += 1) await passOne(own);
+  });
+  // As a write to a full disk leaves them.
+  const files = join(folder, 'nats/jetstream/ANDON/streams', WORK_STREAM, 'msgs');
+  for (const name of readdirSync(files)) truncateSync(join(files, name));
+
+  await withOwnBus(async (own) => {
+    expect((await queuedPointers(own)).has('coder')).toBe(false);
+    await ensureStreams(own);
+    expect(await passOne(own)).toBe(true);
+  });
 });
 
 it('keeps fewer events on a server whose disk is small', async () => {

@@ -6,6 +6,7 @@ import {
   JetStreamApiCodes,
   JetStreamApiError,
   RetentionPolicy,
+  type ConsumerInfo,
   type JetStreamManager,
   type StreamConfig,
   type StreamInfo,
@@ -71,11 +72,22 @@ export async function trimEvents(bus: Bus): Promise<void> {
     await streams.purge(EVENT_STREAM, { seq: state.first_seq + Math.floor(state.messages / 10) });
 }
 
-/** How many pointers each service has in its queue, acknowledged by nobody yet. A missing consumer is left out. */
+/**
+ * A full disk can cost the empty work stream its sequence number. It then counts from 1 again, and a consumer that
+ * remembers a higher number delivers nothing until the stream has caught up.
+ */
+async function workConsumers(manager: JetStreamManager): Promise<{ working: ConsumerInfo[]; stuck: ConsumerInfo[] }> {
+  const all = await manager.consumers.list(WORK_STREAM).next();
+  // Read last, so that no sound consumer can be ahead of it.
+  const { state } = await manager.streams.info(WORK_STREAM);
+  const stuck = all.filter(({ delivered }) => delivered.stream_seq > state.last_seq);
+  return { working: all.filter((consumer) => !stuck.includes(consumer)), stuck };
+}
+
+/** How many pointers each service has in its queue, acknowledged by nobody yet. A missing or stuck consumer is left out. */
 export async function queuedPointers(bus: Bus): Promise<Map<string, number>> {
-  const { consumers } = await bus.jetStream.jetstreamManager(false);
-  const listed = await consumers.list(WORK_STREAM).next();
-  return new Map(listed.map(({ name, num_pending, num_ack_pending }) => [name, num_pending + num_ack_pending]));
+  const { working } = await workConsumers(await bus.jetStream.jetstreamManager(false));
+  return new Map(working.map(({ name, num_pending, num_ack_pending }) => [name, num_pending + num_ack_pending]));
 }
 
 /**
@@ -89,8 +101,9 @@ export async function ensureStreams(bus: Bus, replicas?: number): Promise<void> 
   }
   const manager = await bus.jetStream.jetstreamManager();
   for (const stream of STREAMS) await ensureStream(manager, stream, replicas);
-  const existing = await queuedPointers(bus);
-  for (const service of stepServiceSchema.options.filter((name) => !existing.has(name))) {
+  const { working, stuck } = await workConsumers(manager);
+  for (const { name } of stuck) await manager.consumers.delete(WORK_STREAM, name);
+  for (const service of stepServiceSchema.options.filter((name) => !working.some((consumer) => consumer.name === name))) {
     await manager.consumers.add(WORK_STREAM, {
       durable_name: service,
       filter_subject: subjects.work(service),

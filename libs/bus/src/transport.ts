@@ -4,7 +4,7 @@ import type { Msg, Subscription } from '@nats-io/transport-node';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import { createHash } from 'node:crypto';
 import { isObservable, lastValueFrom } from 'rxjs';
-import { bytesOf, type Bus, type Fault, type Reply } from './bus';
+import { bytesOf, PROBE_HEADER, type Bus, type Fault, type Reply } from './bus';
 import { Puller, type Delivery } from './puller';
 
 export type { Delivery };
@@ -92,16 +92,25 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   private async answer(message: Msg, handler: MessageHandler): Promise<void> {
+    const probes = this.answerProbes(message);
     const reply: Reply = await this.call(handler, payloadOf(message), message).then(
       (value) => ({ value }),
       ({ message = 'unknown fault', refusal }: Partial<Fault>) => ({ error: message, refusal }),
     );
-    if ('error' in reply && handler.extras?.everyReplica) return;
     try {
-      message.respond(bytesOf(reply));
+      probes?.unsubscribe();
+      if ('value' in reply || !handler.extras?.everyReplica) message.respond(bytesOf(reply));
     } catch (error) {
       this.logger.warn(error);
     }
+  }
+
+  private answerProbes({ subject, headers }: Msg): Subscription | undefined {
+    const id = headers?.get(PROBE_HEADER);
+    if (!id || !/^[\w-]{36}$/.test(id)) return undefined;
+    return this.bus.connection.subscribe(`${subject}.${id}`, {
+      callback: (error, probe) => void (error ?? probe.respond(bytesOf({ value: null }))),
+    });
   }
 
   private async call(handler: MessageHandler, payload: unknown, context: Question | Delivery): Promise<unknown> {

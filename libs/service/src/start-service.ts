@@ -1,5 +1,4 @@
-import { Bus, bytesOf, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
-import { subjects } from '@andon/protocol';
+import { Bus, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
 import type { SupportService } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { ArtifactStore, Database, Texts } from '@andon/store';
@@ -65,11 +64,6 @@ export async function startService(
       imports: [sharedModule, ...imports],
       providers: [{ provide: APP_FILTER, useClass: RefusalFilter }, ...providers],
       controllers,
-    });
-    // Not in a controller, so that it is still answered while the service finishes its last requests.
-    const pong = bytesOf({ value: null });
-    bus.connection.subscribe(subjects.request(name, 'ping'), {
-      callback: (error, ping) => void (error ?? ping.respond(pong)),
     });
     return {
       stop(graceMs = 0): Promise<void> {

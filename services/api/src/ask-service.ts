@@ -3,18 +3,7 @@ import { subjects } from '@andon/protocol';
 import type { SupportService } from '@andon/run';
 import { RequestRefusal, type RefusalKind } from '@andon/run-requests';
 import { TimeoutError } from '@nats-io/transport-node';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from './api-error';
-
-const PING_MS = 5000;
-
-/** Rejects once no replica is left, so that a long request does not wait on for a service that has died. */
-async function untilGone(bus: Bus, service: SupportService, signal: AbortSignal): Promise<never> {
-  for (;;) {
-    await sleep(PING_MS, undefined, { signal });
-    await bus.ask(subjects.request(service, 'ping'), {}, 6 * PING_MS);
-  }
-}
 
 function errorOf(service: SupportService, error: unknown): Error {
   if (error instanceof RemoteError) {
@@ -29,20 +18,14 @@ function errorOf(service: SupportService, error: unknown): Error {
 }
 
 /** Asks intake, the scorer or the signer. Its refusal is thrown here, and any other error names the service. */
-export async function askService<Answer>(
+export function askService<Answer>(
   bus: Bus,
   service: SupportService,
   name: string,
   message: unknown = {},
   timeoutMs?: number,
 ): Promise<Answer> {
-  const done = new AbortController();
-  try {
-    const answer = bus.ask<Answer>(subjects.request(service, name), message, timeoutMs);
-    return await Promise.race([answer, untilGone(bus, service, done.signal)]);
-  } catch (error) {
+  return bus.askAndProbe<Answer>(subjects.request(service, name), message, timeoutMs).catch((error: unknown) => {
     throw errorOf(service, error);
-  } finally {
-    done.abort();
-  }
+  });
 }
