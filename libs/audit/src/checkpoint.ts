@@ -1,14 +1,14 @@
 import { hashSchema } from '@andon/run';
 import { z } from 'zod';
-import type { Kind } from './envelope';
+import type { PayloadKind } from './envelope';
 import { sha256 } from './event-hash';
 
 /** A place in the log, in the order of commit. `root` depends on every event up to it, in every stream. */
-const markSchema = z.object({ size: z.int().nonnegative(), root: hashSchema });
-export type Mark = z.infer<typeof markSchema>;
+const headSchema = z.object({ size: z.int().nonnegative(), root: hashSchema });
+export type LogHead = z.infer<typeof headSchema>;
 
 /** `position` is the database's own, and tells the signer where to read on. */
-export const placeSchema = markSchema.extend({ position: z.int() });
+export const placeSchema = headSchema.extend({ position: z.int() });
 export type Place = z.infer<typeof placeSchema>;
 
 export const START: Place = { size: 0, root: '0'.repeat(64), position: Number.MIN_SAFE_INTEGER };
@@ -29,14 +29,14 @@ const checkpointSchema = z.object({
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 
 /** The last line of an export. Without it, an export could be cut short at any checkpoint. */
-const endSchema = markSchema.extend({ epoch: z.int().positive(), at: z.string() });
+const endSchema = headSchema.extend({ epoch: z.int().positive(), at: z.string() });
 export type End = z.infer<typeof endSchema>;
 
-export const CHECKPOINT: Kind<Checkpoint> = {
+export const CHECKPOINT: PayloadKind<Checkpoint> = {
   payloadType: 'application/vnd.andon.checkpoint.v1+json',
   schema: checkpointSchema,
 };
-export const END: Kind<End> = { payloadType: 'application/vnd.andon.export-end.v1+json', schema: endSchema };
+export const END: PayloadKind<End> = { payloadType: 'application/vnd.andon.export-end.v1+json', schema: endSchema };
 
 export interface EventName {
   stream: string;
@@ -56,9 +56,12 @@ export function eventOf(entry: string): EventName {
   return { stream: words.slice(0, -2).join(' '), seq: Number(words.at(-2)) };
 }
 
-export const extend = ({ size, root }: Mark, { hash }: Leaf): Mark => ({ size: size + 1, root: sha256(root + hash) });
+export const extend = ({ size, root }: LogHead, { hash }: Leaf): LogHead => ({
+  size: size + 1,
+  root: sha256(root + hash),
+});
 
-export const sameMark = (first: Mark, second: Mark): boolean =>
+export const sameHead = (first: LogHead, second: LogHead): boolean =>
   first.size === second.size && first.root === second.root;
 
 /** The part of a checkpoint that follows from the events after `from`. */
@@ -67,12 +70,12 @@ export function spanOf(
   leaves: readonly (Leaf & { position: number })[],
 ): Pick<Checkpoint, 'from' | 'to' | 'events'> {
   const position = leaves.at(-1)?.position ?? from.position;
-  return { from, to: { ...leaves.reduce<Mark>(extend, from), position }, events: leaves.map(entryOf) };
+  return { from, to: { ...leaves.reduce<LogHead>(extend, from), position }, events: leaves.map(entryOf) };
 }
 
 /** How the events that now stand in a checkpoint's span differ from those that it signed. */
 export function differenceFrom(checkpoint: Checkpoint, leaves: readonly Leaf[]): string | undefined {
-  if (sameMark(leaves.reduce<Mark>(extend, checkpoint.from), checkpoint.to)) return undefined;
+  if (sameHead(leaves.reduce<LogHead>(extend, checkpoint.from), checkpoint.to)) return undefined;
   const signed = `the checkpoint of ${checkpoint.at}`;
   const found = new Set(leaves.map(entryOf));
   const lost = checkpoint.events.find((entry) => !found.has(entry));

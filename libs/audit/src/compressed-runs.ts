@@ -1,9 +1,9 @@
 import type { Run } from '@andon/run';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import type { Shelf } from './replay';
+import type { RunStates } from './replay';
 
 /** Any run may go on later, so none can be forgotten. All but the most recently active are kept compressed. */
-export class CompressedRuns implements Shelf {
+export class CompressedRuns implements RunStates {
   private readonly open = new Map<string, Run>();
   private readonly packed = new Map<string, string>();
   /** The first run to be packed. Others repeat most of its workflow and settings. */

@@ -10,7 +10,7 @@ export const envelopeSchema = z.object({
 });
 export type Envelope = z.infer<typeof envelopeSchema>;
 
-export interface Kind<Content> {
+export interface PayloadKind<Content> {
   payloadType: string;
   schema: z.ZodType<Content>;
 }
@@ -29,13 +29,13 @@ export function parseJson(text: string): unknown {
 const preAuthenticated = (type: string, payload: Buffer): Buffer =>
   Buffer.concat([Buffer.from(`DSSEv1 ${Buffer.byteLength(type)} ${type} ${payload.length} `), payload]);
 
-export function seal<Content>({ payloadType }: Kind<Content>, content: Content, key: SigningKey): Envelope {
+export function seal<Content>({ payloadType }: PayloadKind<Content>, content: Content, key: SigningKey): Envelope {
   const payload = Buffer.from(JSON.stringify(content));
   const sig = sign(null, preAuthenticated(payloadType, payload), key.object).toString('base64');
   return { payloadType, payload: payload.toString('base64'), signatures: [{ keyid: key.public.id, sig }] };
 }
 
-export function unseal<Content>(kind: Kind<Content>, given: unknown, key: PublicKey): Opened<Content> {
+export function unseal<Content>(kind: PayloadKind<Content>, given: unknown, key: PublicKey): Opened<Content> {
   const { data: envelope } = envelopeSchema.safeParse(given);
   if (envelope?.payloadType !== kind.payloadType) return { problem: `is no DSSE envelope of ${kind.payloadType}` };
 

@@ -4,7 +4,7 @@ import { nameOf } from './checkpoint';
 import { Rejection } from './rejection';
 
 /** Where the runs' states wait between their events. A Map will do for a small log. */
-export interface Shelf {
+export interface RunStates {
   get(runId: string): Run | undefined;
   set(runId: string, run: Run): unknown;
 }
@@ -24,10 +24,10 @@ function maySkip(run: Run, id: string): boolean {
 }
 
 /** Folds one event into its run, and holds each claim of readiness against the record. */
-export function replay(shelf: Shelf, event: EventView): void {
+export function replay(runStates: RunStates, event: EventView): void {
   let run: Run;
   try {
-    run = evolve(shelf.get(event.stream), readEvent(event));
+    run = evolve(runStates.get(event.stream), readEvent(event));
   } catch (error) {
     const cause = error instanceof Error && error.name !== 'ZodError' ? error.message : 'Its data has the wrong shape.';
     throw new Rejection('unreadable', `The run cannot be replayed at ${nameOf(event)}. ${cause}`, event);
@@ -44,5 +44,5 @@ export function replay(shelf: Shelf, event: EventView): void {
   if (event.type === 'run.delivered' && event.data.commit !== run.reviewedCommit) {
     throw new Rejection('not_ready', `${event.stream} delivers a commit that was never ready.`, event);
   }
-  shelf.set(event.stream, run);
+  runStates.set(event.stream, run);
 }

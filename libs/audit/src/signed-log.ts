@@ -1,4 +1,4 @@
-import { CHECKPOINT, differenceFrom, sameMark, type Checkpoint, type Place } from './checkpoint';
+import { CHECKPOINT, differenceFrom, sameHead, type Checkpoint, type Place } from './checkpoint';
 import { parseJson, unseal, type Opened } from './envelope';
 import type { PublicKey } from './keys';
 import { LogCursor, rehashed, SPAN_EVENTS, type CheckpointRow, type LogSource, type StoredEvent } from './log-cursor';
@@ -80,7 +80,7 @@ const gone = ({ size }: Place): string => `the checkpoint that follows the first
 
 function contradictionIn(stored: StoredCheckpoint, from: Place, events: readonly StoredEvent[]): string | undefined {
   if ('problem' in stored) return `a stored checkpoint ${stored.problem}`;
-  if (!sameMark(stored.content.from, from)) return gone(from);
+  if (!sameHead(stored.content.from, from)) return gone(from);
   const actual = rehashed(events);
   const mislabelled = events.some(({ hash }, index) => hash !== actual[index]?.hash);
   return differenceFrom(stored.content, actual) ?? (mislabelled ? "an event's stored hash was changed" : undefined);

@@ -3,7 +3,7 @@ import { checkSchema, commitSchema, hashSchema, isVerification, roleOf, stepsSin
 import type { Run } from '@andon/run';
 import { z } from 'zod';
 import { nameOf } from './checkpoint';
-import { unseal, type Kind, type Opened } from './envelope';
+import { unseal, type PayloadKind, type Opened } from './envelope';
 import { hashOf } from './event-hash';
 import type { PublicKey } from './keys';
 import { Rejection } from './rejection';
@@ -43,7 +43,10 @@ const statementSchema = z.object({
 });
 export type Statement = z.infer<typeof statementSchema>;
 
-export const STATEMENT: Kind<Statement> = { payloadType: 'application/vnd.in-toto+json', schema: statementSchema };
+export const STATEMENT: PayloadKind<Statement> = {
+  payloadType: 'application/vnd.in-toto+json',
+  schema: statementSchema,
+};
 
 /** From a run's events up to a `run.readied`. It takes nothing on trust but the last event's hash. */
 export function statementOf(events: readonly EventView[]): Opened<Statement> {

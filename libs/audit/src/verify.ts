@@ -1,14 +1,14 @@
 import type { EventView } from '@andon/protocol';
-import { explainAbsence } from './absence';
-import { CHECKPOINT, END, entryOf, eventOf, extend, nameOf, sameMark, START } from './checkpoint';
-import type { Checkpoint, End, Mark, Restart } from './checkpoint';
-import { Earlier, type EarlierFile } from './earlier';
-import { unseal, type Kind } from './envelope';
+import { explainMissingEvent } from './missing-event';
+import { CHECKPOINT, END, entryOf, eventOf, extend, nameOf, sameHead, START } from './checkpoint';
+import type { Checkpoint, End, LogHead, Restart } from './checkpoint';
+import { EarlierCheckpoints, type EarlierFile } from './earlier-checkpoints';
+import { unseal, type PayloadKind } from './envelope';
 import { hashOf } from './event-hash';
 import { Lines, type Line } from './export-line';
 import type { PublicKey } from './keys';
 import { Rejection, type Fault } from './rejection';
-import { replay, type Shelf } from './replay';
+import { replay, type RunStates } from './replay';
 
 export interface VerifyOptions {
   key: PublicKey;
@@ -16,7 +16,7 @@ export interface VerifyOptions {
   earlier?: EarlierFile[];
   /** The epoch that the auditor knows of. */
   epoch?: number;
-  shelf?: Shelf;
+  runStates?: RunStates;
 }
 
 /** How much was examined. */
@@ -48,23 +48,24 @@ export async function verifyExport(texts: AsyncIterable<string>, options: Verify
 
 class Verification {
   line = 0;
-  private mark: Mark = START;
+  private logHead: LogHead = START;
   private checkpoint?: Checkpoint;
   private restart?: Restart & { at: string };
-  private earlier: Earlier[] = [];
+  private earlier: EarlierCheckpoints[] = [];
   private readonly heads = new Map<string, { seq: number; hash: string }>();
   private readonly counts = { checkpoints: 0, runs: 0, readyCommits: 0, purges: 0 };
-  private readonly shelf: Shelf;
+  private readonly runStates: RunStates;
 
   constructor(
     private readonly lines: Lines,
     private readonly options: VerifyOptions,
   ) {
-    this.shelf = options.shelf ?? new Map();
+    this.runStates = options.runStates ?? new Map();
   }
 
   async run(): Promise<Verified> {
-    for (const file of this.options.earlier ?? []) this.earlier.push(await Earlier.open(file, this.options.key));
+    for (const file of this.options.earlier ?? [])
+      this.earlier.push(await EarlierCheckpoints.open(file, this.options.key));
     let end: End | undefined;
     for await (const line of this.lines) {
       this.line = this.lines.number;
@@ -72,15 +73,15 @@ class Verification {
       if (line.kind === 'event') await this.takeEvent(line.event);
       else end = await this.takeOther(line);
     }
-    await this.requireNoneOwed();
-    if (this.mark.size === 0) throw new Rejection('empty', 'The export holds no event, so nothing was verified.');
+    await this.requireNoneMissing();
+    if (this.logHead.size === 0) throw new Rejection('empty', 'The export holds no event, so nothing was verified.');
     if (!end) {
       throw new Rejection(
         'cut_short',
-        `The export was cut short: it has no signed end after ${this.mark.size} events.`,
+        `The export was cut short: it has no signed end after ${this.logHead.size} events.`,
       );
     }
-    for (const earlier of this.earlier) earlier.finish(this.mark);
+    for (const earlier of this.earlier) earlier.finish(this.logHead);
     this.requireKnownEpoch(end.epoch);
     const earlierEvents = Math.max(0, ...this.earlier.map(({ confirmed }) => confirmed));
     return { events: end.size, ...this.counts, earlierEvents, epoch: end.epoch, exportedAt: end.at, root: end.root };
@@ -97,36 +98,36 @@ class Verification {
     }
     this.heads.set(event.stream, { seq: event.seq, hash: event.hash });
 
-    this.mark = extend(this.mark, event);
-    if (this.mark.size === checkpoint.to.size && !sameMark(this.mark, checkpoint.to)) {
+    this.logHead = extend(this.logHead, event);
+    if (this.logHead.size === checkpoint.to.size && !sameHead(this.logHead, checkpoint.to)) {
       const message = `One of the ${checkpoint.events.length} events up to here differs from what was signed at ${checkpoint.at}.`;
       throw new Rejection('recomputed', message);
     }
-    for (const earlier of this.earlier) await earlier.follow(event, this.mark);
+    for (const earlier of this.earlier) await earlier.follow(event, this.logHead);
 
     if (event.type === 'artifact.purged') this.counts.purges += 1;
     if (!event.stream.startsWith('run-')) return;
-    replay(this.shelf, event);
+    replay(this.runStates, event);
     if (event.seq === 1) this.counts.runs += 1;
     if (event.type === 'run.readied') this.counts.readyCommits += 1;
   }
 
   /** A checkpoint stands before its events, so each event is judged as it comes. */
   private async requireSigned(event: EventView): Promise<Checkpoint> {
-    const { checkpoint, owed } = this;
-    if (!checkpoint || !owed) {
-      throw new Rejection('unsigned', `No checkpoint covers ${nameOf(event)}.${await this.serversWord()}`, event);
+    const { checkpoint, expectedEntry } = this;
+    if (!checkpoint || !expectedEntry) {
+      throw new Rejection('unsigned', `No checkpoint covers ${nameOf(event)}.${await this.serverRefusal()}`, event);
     }
     const entry = entryOf(event);
-    if (entry === owed) return checkpoint;
-    const expected = eventOf(owed);
+    if (entry === expectedEntry) return checkpoint;
+    const expected = eventOf(expectedEntry);
     if (expected.stream === event.stream && expected.seq === event.seq) {
       const message = `A chain was recomputed: ${nameOf(event)} is not the event that was signed at ${checkpoint.at}.`;
       throw new Rejection('recomputed', message, event);
     }
-    const foundIsSigned = checkpoint.events.includes(entry, this.mark.size - checkpoint.from.size);
+    const foundIsSigned = checkpoint.events.includes(entry, this.logHead.size - checkpoint.from.size);
     const found: Line = { kind: 'event', event };
-    throw await explainAbsence({ expected, signedAt: checkpoint.at, found, foundIsSigned }, this.lines);
+    throw await explainMissingEvent({ expected, signedAt: checkpoint.at, found, foundIsSigned }, this.lines);
   }
 
   private async takeOther(line: Exclude<Line, { kind: 'event' }>): Promise<End | undefined> {
@@ -134,7 +135,7 @@ class Verification {
       for await (const _next of this.lines) throw this.unreadable('is no event and no checkpoint');
       throw this.unreadable('is the last, and is no event and no checkpoint: the export was cut short or is none');
     }
-    await this.requireNoneOwed(line);
+    await this.requireNoneMissing(line);
     if (line.kind === 'refusal') throw new Rejection('unsigned', `The server would not sign this log. ${line.message}`);
     if (line.kind === 'end') {
       const end = this.open(END, 'end', line.envelope);
@@ -150,22 +151,22 @@ class Verification {
   }
 
   /** The entry of the event that must come next. */
-  private get owed(): string | undefined {
-    return this.checkpoint?.events[this.mark.size - this.checkpoint.from.size];
+  private get expectedEntry(): string | undefined {
+    return this.checkpoint?.events[this.logHead.size - this.checkpoint.from.size];
   }
 
-  private async requireNoneOwed(found?: Line): Promise<void> {
-    const { checkpoint, owed } = this;
-    if (!checkpoint || !owed) return;
-    throw await explainAbsence({ expected: eventOf(owed), signedAt: checkpoint.at, found }, this.lines);
+  private async requireNoneMissing(found?: Line): Promise<void> {
+    const { checkpoint, expectedEntry } = this;
+    if (!checkpoint || !expectedEntry) return;
+    throw await explainMissingEvent({ expected: eventOf(expectedEntry), signedAt: checkpoint.at, found }, this.lines);
   }
 
-  private requireJoin(mark: Mark, epoch: number): void {
-    if (mark.size > this.mark.size) {
-      const message = `Events ${this.mark.size + 1} to ${mark.size} of the log were dropped, with their checkpoints.`;
+  private requireJoin(logHead: LogHead, epoch: number): void {
+    if (logHead.size > this.logHead.size) {
+      const message = `Events ${this.logHead.size + 1} to ${logHead.size} of the log were dropped, with their checkpoints.`;
       throw new Rejection('dropped', message);
     }
-    if (!sameMark(mark, this.mark) || epoch !== (this.checkpoint?.epoch ?? epoch)) {
+    if (!sameHead(logHead, this.logHead) || epoch !== (this.checkpoint?.epoch ?? epoch)) {
       throw new Rejection('reordered', 'This line was signed for another place, or for another log.');
     }
   }
@@ -182,19 +183,19 @@ class Verification {
     );
   }
 
-  private open<Content>(kind: Kind<Content>, name: string, envelope: unknown): Content {
+  private open<Content>(kind: PayloadKind<Content>, name: string, envelope: unknown): Content {
     const opened = unseal(kind, envelope, this.options.key);
     if ('problem' in opened) throw new Rejection('bad_signature', `The ${name} ${opened.problem}.`);
     return opened.content;
   }
 
   private unreadable(problem: string): Rejection {
-    const expected = this.owed === undefined ? undefined : eventOf(this.owed);
+    const expected = this.expectedEntry === undefined ? undefined : eventOf(this.expectedEntry);
     const place = expected ? `, where ${nameOf(expected)} belongs,` : '';
     return new Rejection('unreadable', `The line${place} ${problem}.`, expected);
   }
 
-  private async serversWord(): Promise<string> {
+  private async serverRefusal(): Promise<string> {
     for await (const line of this.lines) if (line.kind === 'refusal') return ` The server said: ${line.message}`;
     return '';
   }

@@ -1,6 +1,13 @@
 import { inboxOf } from '@andon/protocol';
 import { jetstream, type JetStreamClient } from '@nats-io/jetstream';
-import { connect, headers, RequestError, TimeoutError, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
+import {
+  connect,
+  headers,
+  RequestError,
+  TimeoutError,
+  type MsgHdrs,
+  type NatsConnection,
+} from '@nats-io/transport-node';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectionOptionsOf } from './address';
@@ -74,7 +81,12 @@ export class Bus {
   }
 
   /** Asks another service. Throws when nobody answers in time or the handler fails. */
-  async ask<Answer>(subject: string, message: unknown, timeoutMs = REQUEST_TIMEOUT_MS, extra?: MsgHdrs): Promise<Answer> {
+  async ask<Answer>(
+    subject: string,
+    message: unknown,
+    timeoutMs = REQUEST_TIMEOUT_MS,
+    extra?: MsgHdrs,
+  ): Promise<Answer> {
     const startMs = Date.now();
     for (let waitedMs = 0; waitedMs < Math.min(timeoutMs, REQUEST_TIMEOUT_MS); waitedMs = Date.now() - startMs) {
       // The client would drop a request that is made while it reconnects, and then wait for the answer.
@@ -104,7 +116,9 @@ export class Bus {
     const untilDropped = async (): Promise<never> => {
       for (;;) await probe().catch(probe);
     };
-    return Promise.race([this.ask<Answer>(subject, message, timeoutMs, extra), untilDropped()]).finally(() => done.abort());
+    return Promise.race([this.ask<Answer>(subject, message, timeoutMs, extra), untilDropped()]).finally(() =>
+      done.abort(),
+    );
   }
 
   close(): Promise<void> {

@@ -103,7 +103,9 @@ export async function ensureStreams(bus: Bus, replicas?: number): Promise<void> 
   for (const stream of STREAMS) await ensureStream(manager, stream, replicas);
   const { working, stuck } = await workConsumers(manager);
   for (const { name } of stuck) await manager.consumers.delete(WORK_STREAM, name);
-  for (const service of stepServiceSchema.options.filter((name) => !working.some((consumer) => consumer.name === name))) {
+  for (const service of stepServiceSchema.options.filter(
+    (name) => !working.some((consumer) => consumer.name === name),
+  )) {
     await manager.consumers.add(WORK_STREAM, {
       durable_name: service,
       filter_subject: subjects.work(service),

@@ -8,7 +8,7 @@ const poisons: unknown[] = [];
 const taken: { id: number; delivery: Delivery; finish(): void }[] = [];
 
 @Controller()
-class Desk {
+class TestController {
   @EventPattern<string>('andon.work.coder')
   take(@Payload('step') id: number, @Ctx() delivery: Delivery) {
     return new Promise<void>((finish) => taken.push({ id, delivery, finish }));
@@ -37,7 +37,7 @@ beforeAll(async () => {
   servers = await startTestServers();
   bus = await Bus.connect(servers.natsUrl, 'test');
   await ensureStreams(bus);
-  service = await listenOnBus(bus, { controllers: [Desk] }, 2);
+  service = await listenOnBus(bus, { controllers: [TestController] }, 2);
 });
 
 afterEach(() => {

@@ -5,7 +5,7 @@ import { Server, type CustomTransportStrategy, type MessageHandler } from '@nest
 import { createHash } from 'node:crypto';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { bytesOf, PROBE_HEADER, type Bus, type Fault, type Reply } from './bus';
-import { Puller, type Delivery } from './puller';
+import { WorkConsumer, type Delivery } from './work-consumer';
 
 export type { Delivery };
 
@@ -34,7 +34,7 @@ function payloadOf(message: Msg): unknown {
  * answer requests, one replica each.
  */
 export class JetStreamTransport extends Server implements CustomTransportStrategy {
-  private readonly pullers: Puller[] = [];
+  private readonly consumers: WorkConsumer[] = [];
   private readonly subscriptions: Subscription[] = [];
   private readonly answering = new Set<Promise<void>>();
 
@@ -55,7 +55,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
 
   /** Takes nothing new, and answers what it has been asked. */
   async close(): Promise<void> {
-    for (const puller of this.pullers) puller.stop();
+    for (const consumer of this.consumers) consumer.stop();
     // Draining needs the server, which may be gone.
     const drained = Promise.allSettled(this.subscriptions.map((subscription) => subscription.drain()));
     await Promise.race([drained, new Promise((resolve) => setTimeout(resolve, 500).unref())]);
@@ -78,7 +78,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
       await this.bus.ask(subjects.poison(service), poisonOf(message.data));
       return delivery.ack();
     };
-    this.pullers.push(new Puller(this.bus, service, this.slots, take));
+    this.consumers.push(new WorkConsumer(this.bus, service, this.slots, take));
   }
 
   private subscribe(subject: string, handler: MessageHandler): void {

@@ -8,7 +8,7 @@ import { log } from './log';
 import { EVENT_STREAM } from './streams';
 
 /** Ends the description of each consumer that a watcher made. */
-const MARK = '(watcher)';
+const DESCRIPTION_SUFFIX = '(watcher)';
 const MOST_CONSUMERS = 1000;
 const CONSUMER_NOT_FOUND = 10014;
 const ANSWER_MS = 5000;
@@ -44,7 +44,7 @@ async function findConsumer(bus: Bus, name: string | undefined): Promise<Consume
   return answer as ConsumerInfo;
 }
 
-const isWatchers = ({ config }: ConsumerInfo): boolean => config.description?.endsWith(MARK) === true;
+const isWatchers = ({ config }: ConsumerInfo): boolean => config.description?.endsWith(DESCRIPTION_SUFFIX) === true;
 const notWatchers = ({ name }: ConsumerInfo): Forbidden =>
   new Forbidden(`The consumer ${name} is not marked as a watcher's, so a watcher can neither change nor delete it.`);
 
@@ -68,7 +68,9 @@ async function create(bus: Bus, api: string, message: Msg): Promise<Uint8Array> 
   if (!existing && state && state.consumer_count >= MOST_CONSUMERS) {
     throw new Forbidden(`The stream has ${MOST_CONSUMERS} consumers. Delete those that are no longer used.`);
   }
-  const description = config.description?.endsWith(MARK) ? config.description : `${config.description ?? ''} ${MARK}`;
+  const description = config.description?.endsWith(DESCRIPTION_SUFFIX)
+    ? config.description
+    : `${config.description ?? ''} ${DESCRIPTION_SUFFIX}`;
   return (await call(bus, api, bytesOf({ ...request, config: { ...config, description: description.trim() } }))).data;
 }
 

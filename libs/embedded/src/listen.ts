@@ -12,7 +12,7 @@ export interface RunningServer {
   logFile: string;
   process: OwnedProcess;
   /** Whether it still runs, but a full disk has left it unable to work. */
-  isCrippled?(diskWasFull: boolean): Promise<boolean>;
+  needsRestart?(diskWasFull: boolean): Promise<boolean>;
 }
 
 export interface ServerPlan {
@@ -62,7 +62,7 @@ export async function listen(plan: ServerPlan): Promise<RunningServer> {
     refuseFullDisk(folder, log);
     if (tries === portTries || !/address already in use/i.test(log)) {
       throw new EmbeddedServerError(
-        `${plan.name} did not start (${failure}). Mend what ${launch.logFile} reports, and start again:\n${lastLines(log)}`,
+        `${plan.name} did not start (${failure}). Fix what ${launch.logFile} reports, and start again:\n${lastLines(log)}`,
       );
     }
     port = await freePort();

@@ -56,5 +56,5 @@ export async function startNats(folder: string, lockFd: number): Promise<Running
       lockFd,
     }),
   });
-  return { ...server, isCrippled: async (diskWasFull) => diskWasFull || hasJetStreamOff(server.url) };
+  return { ...server, needsRestart: async (diskWasFull) => diskWasFull || hasJetStreamOff(server.url) };
 }

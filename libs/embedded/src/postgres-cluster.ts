@@ -83,7 +83,7 @@ export class PostgresCluster {
     refuseFullDisk(this.folder, log);
     const remedy = log.startsWith('unshare:')
       ? 'PostgreSQL refuses root, and this system allows no user namespace. Run Andon as an ordinary user'
-      : 'Mend what it reports, or set ANDON_DATABASE_URL';
+      : 'Fix what it reports, or set ANDON_DATABASE_URL';
     throw new EmbeddedServerError(`${program} failed (${how}). ${remedy}:\n${log}`);
   }
 }

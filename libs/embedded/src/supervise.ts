@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunningServer } from './listen';
 import { lastLines } from './owned-process';
 
-const LOOK_MS = 500;
-/** A crippled nats-server hangs as it shuts down. */
+const CHECK_MS = 500;
+/** A nats-server whose write has failed hangs as it shuts down. */
 const STOP_MS = 500;
 
 export interface Supervised {
@@ -14,13 +14,13 @@ export interface Supervised {
   stop(): Promise<void>;
 }
 
-/** On a disk that is still full, the server could not even log its last words. */
+/** On a disk that is still full, the server could not even log why it ended. */
 async function endedByFullDisk(folder: string, server: RunningServer): Promise<boolean> {
   const message = lastLines(await server.process.readLog().catch(() => ''));
   return isDiskFull({ message }) || lackOfRoomOrQuota(folder, ROOM_TO_BEGIN) !== undefined;
 }
 
-/** Keeps a server going through a full disk. One that the disk has ended or crippled starts again once there is room. */
+/** Keeps a server going through a full disk. One that the disk has ended or broken starts again once there is room. */
 export async function supervise(folder: string, start: () => Promise<RunningServer>): Promise<Supervised> {
   let server = await start();
   const { url } = server;
@@ -35,7 +35,7 @@ export async function supervise(folder: string, start: () => Promise<RunningServ
       server = await start();
     } catch (error) {
       if (!isDiskFull(error)) throw error;
-      await sleep(LOOK_MS);
+      await sleep(CHECK_MS);
       return restart();
     }
     if (server.url !== url) throw new Error('its port was taken while the disk was full');
@@ -43,11 +43,11 @@ export async function supervise(folder: string, start: () => Promise<RunningServ
 
   async function watch(): Promise<string | undefined> {
     for (let wasFull = false; ;) {
-      await sleep(LOOK_MS, undefined, { signal, ref: false }).catch(() => undefined);
+      await sleep(CHECK_MS, undefined, { signal, ref: false }).catch(() => undefined);
       if (signal.aborted) return undefined;
       const how = server.process.howEnded();
       if (how && !wasFull && !(await endedByFullDisk(folder, server))) return how;
-      if (how || (await server.isCrippled?.(wasFull))) await restart();
+      if (how || (await server.needsRestart?.(wasFull))) await restart();
       wasFull = lackOfRoom(folder, ROOM_TO_WRITE) !== undefined;
     }
   }

@@ -1,4 +1,4 @@
-import { log, Pulse } from '@andon/bus';
+import { log, PeriodicTask } from '@andon/bus';
 import { HEARTBEAT_MS } from '@andon/protocol';
 import type { ServiceName } from '@andon/run';
 import { FleetRepository, type Database } from '@andon/store';
@@ -9,7 +9,7 @@ import { hostname } from 'node:os';
 /** Counts this replica among the living. It writes its own row, so that it is seen while no engine runs. */
 export class Presence implements OnModuleInit, OnModuleDestroy {
   private readonly id = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
-  private readonly pulse = new Pulse('A heartbeat', 2 * HEARTBEAT_MS, () => this.beat());
+  private readonly heartbeat = new PeriodicTask('A heartbeat', 2 * HEARTBEAT_MS, () => this.beat());
   private readonly fleet: FleetRepository;
 
   constructor(
@@ -21,11 +21,11 @@ export class Presence implements OnModuleInit, OnModuleDestroy {
 
   async onModuleInit(): Promise<void> {
     await this.beat();
-    this.pulse.start();
+    this.heartbeat.start();
   }
 
   async onModuleDestroy(): Promise<void> {
-    await this.pulse.stop();
+    await this.heartbeat.stop();
     await this.fleet.removeWorker(this.id).catch((error: unknown) => log.debug(error));
   }
 

@@ -1,4 +1,4 @@
-import { Bus, log, Pulse, type Delivery } from '@andon/bus';
+import { Bus, log, PeriodicTask, type Delivery } from '@andon/bus';
 import { CacheUse } from '@andon/cache';
 import { ENGINE_TIMEOUT_MS, HEARTBEAT_MS, LEASE_MS, subjects } from '@andon/protocol';
 import type { ClaimMessage, ClaimReply, Heartbeat, HeartbeatReply, ResultMessage, ResultReply } from '@andon/protocol';
@@ -38,7 +38,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly id = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
   private readonly jobs = new Map<Job, AbortController>();
   private readonly taking = new Set<Promise<void>>();
-  private readonly pulse = new Pulse('A heartbeat', HEARTBEAT_MS, () => this.beat());
+  private readonly heartbeat = new PeriodicTask('A heartbeat', HEARTBEAT_MS, () => this.beat());
   private readonly claiming = new Set<Promise<unknown>>();
   /** Leases whose result reached no engine. They must run out, which charges them. */
   private readonly abandoned: Pick<Run, 'id' | 'token'>[] = [];
@@ -58,7 +58,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.pulse.start();
+    this.heartbeat.start();
   }
 
   /** How long running steps may go on once the service is told to stop. */
@@ -74,7 +74,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
     this.stoppingSinceMs = Date.now();
     for (const controller of this.jobs.values()) controller.abort();
     await Promise.allSettled(this.taking);
-    await this.pulse.stop();
+    await this.heartbeat.stop();
     await this.beat(true).catch((error: unknown) => log.debug(error));
   }
 
@@ -101,7 +101,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   private async perform(run: Run): Promise<Run | undefined> {
     const controller = new AbortController();
     this.heardAtMs = Date.now();
-    const job = new Job(run, controller.signal, () => this.pulse.wake(), this.allowanceOf(run, controller));
+    const job = new Job(run, controller.signal, () => this.heartbeat.wake(), this.allowanceOf(run, controller));
     this.jobs.set(job, controller);
     log.info({ runId: run.id, step: job.step.step, token: run.token, service: this.service }, 'Performing a step');
     if (this.stoppingSinceMs) controller.abort();

@@ -27,7 +27,7 @@ const json = (status: number, value: object): Page => ({
 });
 
 async function pageAt(path: string, { readiness, readFleet }: MonitorOptions, node: Registry): Promise<Page> {
-  // A restart mends a process that hangs, and not a server that is away.
+  // A restart fixes a process that hangs, and not a server that is away.
   if (path === '/healthz') return json(200, { ok: true });
   if (path === '/readyz') {
     const result = await runChecks(readiness);

@@ -2,7 +2,7 @@ import type { Run, RunEvent } from '@andon/run';
 import { stepsEnded } from './metrics';
 import { sink } from './spans';
 
-const RESTS = /^run\.(readied|escalated|failed|cancelled|delivered)$/;
+const ENDINGS = /^run\.(readied|escalated|failed|cancelled|delivered)$/;
 
 /** The engine's metrics and spans for events that it has committed. */
 export function recordRun(run: Run, events: readonly RunEvent[]): void {
@@ -31,7 +31,7 @@ function traceRun(run: Run, events: readonly RunEvent[]): void {
       sink.add({ ...span, name: `wait for ${step.node}`, startMs: Date.parse(step.waitingSince), attributes });
     } else if (event.type === 'step.released' && event.data.cause === 'lost') {
       sink.add({ ...span, name: 'lease lost', failed: true, attributes: { 'andon.step': event.data.step } });
-    } else if (RESTS.test(event.type)) {
+    } else if (ENDINGS.test(event.type)) {
       const attributes = { 'andon.status': run.status, 'andon.reason': run.stop?.reason.code };
       const failed = event.type === 'run.failed';
       sink.add({ ...span, name: event.type, startMs: Date.parse(run.createdAt), failed, attributes });

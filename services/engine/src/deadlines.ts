@@ -1,4 +1,4 @@
-import { Bus, log, Pulse } from '@andon/bus';
+import { Bus, log, PeriodicTask } from '@andon/bus';
 import { HEARTBEAT_MS, subjects, type Heartbeat } from '@andon/protocol';
 import { FleetRepository, LeaseRepository } from '@andon/store';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
@@ -12,7 +12,7 @@ import { WorkQueue } from './work-queue';
 /** Sweeps the real database and bus, once a second. */
 @Injectable()
 export class Deadlines implements OnModuleDestroy {
-  private readonly pulse: Pulse;
+  private readonly task: PeriodicTask;
   private readonly worker = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
   private beats = 0;
 
@@ -36,17 +36,17 @@ export class Deadlines implements OnModuleDestroy {
       resend: (pointers) => queue.resend(pointers),
       onError: (runId, error) => log.error({ err: error, runId }, 'A deadline could not be fired'),
     });
-    this.pulse = new Pulse('Sweeping deadlines', SWEEP_MS, () => sweeper.sweep());
+    this.task = new PeriodicTask('Sweeping deadlines', SWEEP_MS, () => sweeper.sweep());
   }
 
   /** Call it once the engine listens, since a sweep begins with a heartbeat to itself. */
   async start(): Promise<void> {
     await this.fleet.removeLongGoneWorkers();
-    this.pulse.start();
+    this.task.start();
   }
 
   async onModuleDestroy(): Promise<void> {
-    await this.pulse.stop();
+    await this.task.stop();
     await this.fleet.removeWorker(this.worker).catch((error) => log.debug(error));
   }
 }

@@ -1,4 +1,4 @@
-import { Bus, log, Pulse, trimEvents } from '@andon/bus';
+import { Bus, log, PeriodicTask, trimEvents } from '@andon/bus';
 import { RelayRepository, type EventRow } from '@andon/store';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { headers } from '@nats-io/transport-node';
@@ -20,7 +20,7 @@ const LOCKED_IDLE_MS = 2 * ACK_MS;
  */
 @Injectable()
 export class Relay implements OnModuleInit, OnModuleDestroy {
-  private readonly pulse = new Pulse('Publishing events', 1000, () => this.relay());
+  private readonly task = new PeriodicTask('Publishing events', 1000, () => this.relay());
   private gathering?: NodeJS.Timeout;
   /** After a fault, every message is acknowledged, to learn how many got through. */
   private ackEach = false;
@@ -33,18 +33,18 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
   ) {}
 
   onModuleInit(): void {
-    this.pulse.start();
+    this.task.start();
   }
 
   async onModuleDestroy(): Promise<void> {
     clearTimeout(this.gathering);
-    await this.pulse.stop();
+    await this.task.stop();
   }
 
   wake(): void {
     this.gathering ??= setTimeout(() => {
       this.gathering = undefined;
-      this.pulse.wake();
+      this.task.wake();
     }, GATHER_MS).unref();
   }
 
@@ -52,7 +52,7 @@ export class Relay implements OnModuleInit, OnModuleDestroy {
     const { read, published } = await this.cursor.advance(PAGE, LOCKED_IDLE_MS, (rows) => this.publish(rows));
     this.ackEach = published < read;
     if (this.ackEach) await this.queue.ensure();
-    if (published > 0 && (this.ackEach || read === PAGE)) this.pulse.wake();
+    if (published > 0 && (this.ackEach || read === PAGE)) this.task.wake();
     this.untrimmed += published;
     if (this.untrimmed < TRIM_EVENTS) return;
     this.untrimmed = 0;

@@ -1,4 +1,4 @@
-import { Pulse } from '@andon/bus';
+import { PeriodicTask } from '@andon/bus';
 import { loadConfig, type ScorerDefinition } from '@andon/library';
 import { isActive } from '@andon/run';
 import { ConfigFile, Libraries } from '@andon/run-requests';
@@ -18,7 +18,7 @@ const WINDOW = { days: 1, limit: 10_000 };
 /** Grades a share of the runs that ended within the last day, once the operator has set a rate. */
 @Injectable()
 export class Sampler implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly task = new Pulse('Sampling finished runs for scores', INTERVAL_MS, () => this.sample());
+  private readonly task = new PeriodicTask('Sampling finished runs for scores', INTERVAL_MS, () => this.sample());
   private pausedUntilMs = 0;
   private stopped = false;
   /** Only saves work. It is the claims in the database that keep a run from being graded twice. */

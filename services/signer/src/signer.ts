@@ -3,7 +3,7 @@ import {
   checkpointLine,
   differenceFrom,
   END,
-  sameMark,
+  sameHead,
   seal,
   SignedLog,
   SPAN_EVENTS,
@@ -144,7 +144,7 @@ export class Signer {
     if (newest && newest.epoch > checkpoint.epoch) return;
     const kept = await this.log.covering(checkpoint.epoch, checkpoint.to.position);
     if (kept && 'problem' in kept) throw new Contradiction(`a stored checkpoint ${kept.problem}`);
-    if (kept && sameMark(kept.content.to, checkpoint.to)) return;
+    if (kept && sameHead(kept.content.to, checkpoint.to)) return;
     throw new Contradiction(
       `the database has lost the checkpoint of ${checkpoint.at} over ${checkpoint.to.size} events, which ${place} remembers`,
     );

@@ -1,4 +1,4 @@
-import { Bus, log, Pulse } from '@andon/bus';
+import { Bus, log, PeriodicTask } from '@andon/bus';
 import { subjects } from '@andon/protocol';
 import { CheckpointRepository } from '@andon/store';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
@@ -12,7 +12,7 @@ const LEAST_GAP_MS = 250;
 /** Signs within seconds of any event, and at once when a run starts, stops or ends. */
 @Injectable()
 export class SigningSchedule implements OnModuleInit, OnModuleDestroy {
-  private readonly task = new Pulse('Signing', INTERVAL_MS, async () => {
+  private readonly task = new PeriodicTask('Signing', INTERVAL_MS, async () => {
     await this.signIfBehind();
     await sleep(LEAST_GAP_MS, undefined, { signal: this.stopping }).catch(() => undefined);
   });

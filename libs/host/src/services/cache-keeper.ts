@@ -1,4 +1,4 @@
-import { log, Pulse } from '@andon/bus';
+import { log, PeriodicTask } from '@andon/bus';
 import { Cache, type CacheEntry, CacheUse } from '@andon/cache';
 import { lackOfRoom, ROOM_TO_BEGIN, type Home } from '@andon/home';
 import { loadConfig } from '@andon/library';
@@ -66,7 +66,7 @@ export function keepCache(home: Home): () => Promise<void> {
   const keeper = new CacheKeeper(home.cache);
   const stopping = new AbortController();
   let { maxMb } = fleetSettings.cache.parse(undefined);
-  const pulse = new Pulse('Sweeping the cache', SWEEP_MS, async () => {
+  const task = new PeriodicTask('Sweeping the cache', SWEEP_MS, async () => {
     const config = await loadConfig(home);
     if (config.ok) maxMb = config.value.cache.maxMb;
     else log.warn({ maxMb }, 'The cache keeps its last bound while config.yaml is invalid. See `andon check`');
@@ -81,9 +81,9 @@ export function keepCache(home: Home): () => Promise<void> {
     cacheBytes.set({ kind: 'bound' }, maxBytes);
     if (bytes > maxBytes) log.warn({ bytes, maxBytes }, 'What is in use fills more of the cache than cache.maxMb');
   });
-  pulse.start();
+  task.start();
   return () => {
     stopping.abort();
-    return pulse.stop();
+    return task.stop();
   };
 }

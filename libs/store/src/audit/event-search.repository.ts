@@ -1,6 +1,6 @@
 import type { AuditFilter } from '@andon/protocol';
 import type { SelectQueryBuilder } from 'typeorm';
-import type { Database } from '../database';
+import { Repository } from '../repository';
 import { EventEntity } from '../log/event.entity';
 import { RunEntity } from '../log/run.entity';
 
@@ -10,9 +10,7 @@ type Row = Pick<EventEntity, 'position' | 'stream' | 'seq' | 'body' | 'hash'>;
 type Query = SelectQueryBuilder<EventEntity>;
 
 /** The auditor's questions about the log. */
-export class EventSearchRepository {
-  constructor(private readonly database: Database) {}
-
+export class EventSearchRepository extends Repository {
   /** Newest first. */
   async page(filter: AuditFilter, limit: number, before = Number.MAX_SAFE_INTEGER): Promise<Row[]> {
     const query = (await this.matching(filter)).andWhere('position < :before', { before });
@@ -42,7 +40,7 @@ export class EventSearchRepository {
   }
 
   async runsInDelivery(): Promise<string[]> {
-    return (await this.database.manager.findBy(RunEntity, { active: true, service: 'delivery' })).map(({ id }) => id);
+    return (await this.manager.findBy(RunEntity, { active: true, service: 'delivery' })).map(({ id }) => id);
   }
 
   private async matching({ run, project, actor, type, commit, since, until }: AuditFilter): Promise<Query> {
@@ -70,6 +68,6 @@ export class EventSearchRepository {
   }
 
   private select(...columns: (keyof Row)[]): Query {
-    return this.database.manager.createQueryBuilder(EventEntity, 'event').select(columns);
+    return this.manager.createQueryBuilder(EventEntity, 'event').select(columns);
   }
 }

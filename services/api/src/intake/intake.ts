@@ -1,4 +1,4 @@
-import { Bus, log, Pulse } from '@andon/bus';
+import { Bus, log, PeriodicTask } from '@andon/bus';
 import { ForgeError } from '@andon/forge';
 import { subjects } from '@andon/protocol';
 import { Secrets } from '@andon/secrets';
@@ -23,7 +23,7 @@ const STOP_GRACE_MS = 2000;
 /** Works through intake's queue. Every API replica runs one. */
 @Injectable()
 export class Intake implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly pulse = new Pulse('Intake', TICK_MS, () => this.turn());
+  private readonly pulse = new PeriodicTask('Intake', TICK_MS, () => this.turn());
   private readonly working = new Map<string, Promise<void>>();
   private isFirstTurn = true;
 

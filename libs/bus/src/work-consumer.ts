@@ -20,7 +20,7 @@ export interface Delivery {
  * Pulls one message for each free slot, so that a busy replica never holds work that an idle one could take. The client's
  * own `fetch()` would set up a subscription, two iterators and a timer for every pull; this keeps one inbox.
  */
-export class Puller {
+export class WorkConsumer {
   private readonly inbox: Subscription;
   private readonly timer = setInterval(() => this.pullAgain(), GIVE_UP_MS).unref();
   /** Messages that the open pull may still bring. */

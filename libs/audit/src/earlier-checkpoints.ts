@@ -1,4 +1,4 @@
-import { CHECKPOINT, entryOf, eventOf, nameOf, sameMark, type Checkpoint, type Leaf, type Mark } from './checkpoint';
+import { CHECKPOINT, entryOf, eventOf, nameOf, sameHead, type Checkpoint, type Leaf, type LogHead } from './checkpoint';
 import { unseal } from './envelope';
 import { Lines } from './export-line';
 import type { PublicKey } from './keys';
@@ -13,7 +13,7 @@ export interface EarlierFile {
  * Holds an export against the checkpoints that an auditor kept. It needs nothing of the server, so it exposes a
  * rewritten log even when the signer has been made to sign it.
  */
-export class Earlier {
+export class EarlierCheckpoints {
   /** How many events, from the first on, the file has vouched for. */
   confirmed = 0;
   private next?: Checkpoint;
@@ -26,25 +26,25 @@ export class Earlier {
     this.lines = new Lines(file.lines);
   }
 
-  static async open(file: EarlierFile, key: PublicKey): Promise<Earlier> {
-    const earlier = new Earlier(file, key);
+  static async open(file: EarlierFile, key: PublicKey): Promise<EarlierCheckpoints> {
+    const earlier = new EarlierCheckpoints(file, key);
     await earlier.advance();
     if (!earlier.next) throw new Rejection('bad_earlier', `${file.name} holds no checkpoint.`);
     return earlier;
   }
 
-  /** Call it for each event, with the mark that the event leads to. */
-  async follow(leaf: Leaf, mark: Mark): Promise<void> {
-    const entry = this.entryAt(mark.size);
+  /** Call it for each event, with the head that the event leads to. */
+  async follow(leaf: Leaf, logHead: LogHead): Promise<void> {
+    const entry = this.entryAt(logHead.size);
     if (entry && entry !== entryOf(leaf)) throw this.contradiction('is changed or gone', entry);
-    while (this.next?.to.size === mark.size) {
-      if (!sameMark(this.next.to, mark)) throw this.contradiction('differs, or some are gone');
-      this.confirmed = mark.size;
+    while (this.next?.to.size === logHead.size) {
+      if (!sameHead(this.next.to, logHead)) throw this.contradiction('differs, or some are gone');
+      this.confirmed = logHead.size;
       await this.advance();
     }
   }
 
-  finish({ size }: Mark): void {
+  finish({ size }: LogHead): void {
     if (this.next) throw this.contradiction('is missing: the export ends before it', this.entryAt(size + 1));
   }
 

@@ -1,7 +1,7 @@
 import { log } from './log';
 
-/** Runs a task on an interval and on demand, never twice at once. A failure is logged and the next beat goes on. */
-export class Pulse {
+/** Runs a task on an interval and on demand, never twice at once. A failure is logged and the next turn goes on. */
+export class PeriodicTask {
   private timer?: NodeJS.Timeout;
   private running?: Promise<void>;
   private again = false;

@@ -2,7 +2,7 @@ import { nameOf, type EventName } from './checkpoint';
 import type { Line } from './export-line';
 import { Rejection } from './rejection';
 
-export interface Absence {
+export interface MissingEvent {
   /** What a checkpoint signed for this place. */
   expected: EventName;
   signedAt: string;
@@ -13,8 +13,8 @@ export interface Absence {
 }
 
 /** Reads the rest of the export to learn what became of an event that is not in its place. */
-export async function explainAbsence(absence: Absence, rest: AsyncIterable<Line>): Promise<Rejection> {
-  const { expected, signedAt, found, foundIsSigned } = absence;
+export async function explainMissingEvent(missing: MissingEvent, rest: AsyncIterable<Line>): Promise<Rejection> {
+  const { expected, signedAt, found, foundIsSigned } = missing;
   const signed = `${nameOf(expected)}, which was signed at ${signedAt}`;
   if (!found) return new Rejection('cut_short', `The export was cut short before ${signed}.`, expected);
 
