@@ -1,4 +1,14 @@
-import { connectForge, ForgeError, putComment, putIssue, type Forge } from '@andon/forge';
+import {
+  connectForge,
+  ForgeError,
+  forgeRepositoryOf,
+  FORGES,
+  openIssueOnce,
+  parseIssueUrl,
+  upsertComment,
+  type Forge,
+} from '@andon/forge';
+import { parseConfig } from '@andon/library';
 import { eventually, SHOP, TICKET, triaged } from '@andon/testing';
 import { describeEdits } from './edits';
 import { startGitea } from './gitea';
@@ -8,12 +18,12 @@ import { BOT, nextSecond, type TestForge, type TestRepository } from './test-for
 
 const SLOW_MS = 400_000;
 
-describe.each([
-  ['Gitea', startGitea],
-  ['the GitHub stand-in', startGitHub],
-])('on %s', (_name, start) => {
+/** A forge that is listed and has no server here fails every test. */
+const SERVERS: Record<string, () => Promise<TestForge>> = { gitea: startGitea, github: startGitHub };
+
+describe.each(FORGES)('on $name', (adapter) => {
   let server: TestForge;
-  beforeAll(async () => void (server = await start()), SLOW_MS);
+  beforeAll(async () => void (server = await SERVERS[adapter.name]()), SLOW_MS);
   afterAll(() => server.close());
 
   describe('the seam', () => {
@@ -25,17 +35,30 @@ describe.each([
     });
 
     it('knows the repository, itself and who may write', async () => {
-      expect(await forge.facts()).toMatchObject({ defaultBranch: 'main', isPublic: false, cloneUrl: repo.entry.url });
+      expect(await forge.info()).toMatchObject({ defaultBranch: 'main', isPublic: false, cloneUrl: repo.entry.url });
       expect(await forge.self()).toBe(BOT);
       expect(
         await Promise.all(['writer', 'member', 'outsider', 'nobody'].map((login) => forge.canWrite(login))),
       ).toEqual([true, true, false, false]);
     });
 
+    it('finds the repository from its settings, and an issue from its URL', async () => {
+      const config = parseConfig({ name: 'config.yaml', text: JSON.stringify(server.config) }).value;
+      const number = await repo.openIssue('writer', 'Addressed');
+      expect(forgeRepositoryOf(config, repo.entry)).toEqual(repo.repository);
+      expect(parseIssueUrl(config, repo.issueUrl(number))).toEqual({ repository: repo.repository, number });
+    });
+
+    it('declares every variable that it needs', () => {
+      const declared = [...adapter.credentials, adapter.webhook.secret].map(({ name }) => name);
+      expect(declared).toEqual(expect.arrayContaining(Object.keys(server.env)));
+    });
+
     it('names the cause when the token is wrong, missing, or the repository is not there', async () => {
-      const wrong = await connectForge(repo.repository, { GITHUB_TOKEN: 'wrong', GITEA_TOKEN: 'wrong' });
-      await expect(wrong.facts()).rejects.toMatchObject({ kind: 'refused', message: expect.stringContaining('401') });
-      await expect(connectForge(repo.repository, {})).rejects.toThrow(/Set GIT(HUB|EA)_TOKEN/);
+      const token = adapter.credentials[0].name;
+      const wrong = await connectForge(repo.repository, { [token]: 'wrong' });
+      await expect(wrong.info()).rejects.toMatchObject({ kind: 'refused', message: expect.stringContaining('401') });
+      await expect(connectForge(repo.repository, {})).rejects.toThrow(`Set ${token}`);
       await expect(forge.issue(999)).rejects.toMatchObject({ kind: 'not_found' });
       await expect(connectForge({ ...repo.repository, name: 'acme/..' }, server.env)).rejects.toThrow(ForgeError);
     });
@@ -74,12 +97,12 @@ describe.each([
     it("keeps one comment and one issue to a key, and never takes another's for its own", async () => {
       const number = await repo.openIssue('outsider', 'Copied', '<!-- andon:fault -->\nMine');
       await repo.comment('outsider', number, '<!-- andon:key -->\nMine');
-      for (const text of ['First', 'Second', 'Second']) await putComment(forge, number, 'key', text);
+      for (const text of ['First', 'Second', 'Second']) await upsertComment(forge, number, 'key', text);
       expect((await forge.comments(number)).map(({ body }) => body.split('\n')[1])).toEqual(['Mine', 'Second']);
 
       const filed = [
-        await putIssue(forge, 'fault', 'A fault', 'Text'),
-        await putIssue(forge, 'fault', 'A fault', 'Again'),
+        await openIssueOnce(forge, 'fault', 'A fault', 'Text'),
+        await openIssueOnce(forge, 'fault', 'A fault', 'Again'),
       ];
       expect(filed.map((issue) => issue.number)).toEqual([number + 1, number + 1]);
     });
@@ -208,7 +231,7 @@ describe.each([
         const { number } = first.pullRequest;
         const pull = await forge.pull(number);
         expect(pull).toMatchObject({ head: first.reviewedCommit, baseBranch: 'main' });
-        const facts = [
+        const info = [
           first.id,
           first.reviewedCommit,
           'No human has read it yet.',

@@ -1,11 +1,11 @@
-import { connectForge, sightingOf, type Sighting } from '@andon/forge';
+import { connectForge, FORGES, type IssueSnapshot } from '@andon/forge';
 import { eventually, SHOP } from '@andon/testing';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { fromWriters } from '../../services/api/src/intake/conversations';
-import { unseenText, type Seen } from '../../services/api/src/intake/unseen-text';
+import { fromWriters } from '../../libs/ticket-sources/src/adapters/issue/conversation';
+import { unseenText, type Seen } from '../../libs/ticket-sources/src/adapters/issue/unseen-text';
 import { nextSecond, type Person, type TestForge, type TestRepository } from './test-forge';
 
 type Step = (repo: TestRepository, number: number, commentId: () => Promise<number>) => Promise<unknown>;
@@ -121,14 +121,14 @@ export function describeEdits(serverOf: () => TestForge, isGitHub: boolean) {
 
     it.each(Object.entries(CASES))('is judged rightly after %s', async (_name, found) => {
       const [forge, number] = [await connect(), numbers.get(found)];
-      const heard = await fromWriters(forge, await forge.comments(number));
-      const trigger = heard.find(({ body }) => body === '@andon go') ?? (await forge.labellings(number, 'andon'))[0];
+      const comments = await fromWriters(forge, await forge.comments(number));
+      const trigger = comments.find(({ body }) => body === '@andon go') ?? (await forge.labellings(number, 'andon'))[0];
       const issue = await forge.issue(number);
       // A slow machine can stretch what was meant for one second over two.
       const createdAt = found.seconds.length === 1 ? issue.updatedAt : trigger.createdAt;
       const unseen = await unseenText(forge, {
         issue,
-        heard,
+        comments,
         trigger: { ...trigger, createdAt },
         seen: found.seen ?? [],
         wasRead: found.wasRead ?? true,
@@ -139,27 +139,28 @@ export function describeEdits(serverOf: () => TestForge, isGitHub: boolean) {
     it('is read again when its text has changed since it was read', async () => {
       const [forge, number] = [await connect(), numbers.get(CASES["a writer's own issue"])];
       const [issue, [trigger]] = [await forge.issue(number), await forge.labellings(number, 'andon')];
-      const asked = { issue: { ...issue, body: 'Replaced since' }, heard: [], trigger, seen: [], wasRead: true };
+      const asked = { issue: { ...issue, body: 'Replaced since' }, comments: [], trigger, seen: [], wasRead: true };
       await expect(unseenText(forge, asked)).rejects.toThrow('read again');
     });
   });
 
   it('delivers the text that a label, a comment and an edit were made on', async () => {
-    const sightings: Sighting[] = [];
+    const snapshots: IssueSnapshot[] = [];
     const receiver = createServer(async (request, response) => {
-      const sighting = sightingOf(await json(request));
-      if (sighting) sightings.push(sighting);
+      const snapshot = webhook.read(await json(request))?.snapshot;
+      if (snapshot) snapshots.push(snapshot);
       response.end();
     });
     await once(receiver.listen(0, '127.0.0.1'), 'listening');
-    const repo = await serverOf().create('sightings', SHOP);
+    const repo = await serverOf().create('snapshots', SHOP);
+    const { webhook } = FORGES.find(({ name }) => name === repo.repository.forge);
     await repo.hook(`http://127.0.0.1:${(receiver.address() as AddressInfo).port}`);
     const number = await repo.openIssue('outsider', 'Title', 'Body');
     for (const step of [label, body('outsider'), mention, title('writer')]) await step(repo, number, undefined);
-    await eventually(() => sightings.length >= 3);
+    await eventually(() => snapshots.length >= 3);
     receiver.close();
     const by = { login: 'writer', labels: ['andon'] };
-    expect(new Set(sightings)).toEqual(
+    expect(new Set(snapshots)).toEqual(
       new Set([
         { ...by, isEdit: false, seen: { title: 'Title', body: 'Body' } },
         { ...by, isEdit: false, seen: { title: 'Title', body: 'Body by outsider' }, comment: '@andon go' },

@@ -1,14 +1,14 @@
-import type { RunSummary, RunView } from '@andon/protocol';
+import type { FleetStatus, RunSummary, RunView } from '@andon/protocol';
 import type { Script, Turn } from '@andon/scripted-model';
 import { withDatabase } from '@andon/store';
 import { createSite, eventually, mend, planned, startTestServers, wrote } from '@andon/testing';
 import getPort from 'get-port';
 import { startInterludes } from './interludes';
 
-const PATIENCE_MS = 200_000;
+const WAIT_MS = 200_000;
 
 /** An installation that stays up, as one does that serves a forge. */
-export async function startPlant(config: object, env: Record<string, string | undefined>) {
+export async function startPlant(config: object, env: Record<string, string | undefined>, ...flags: string[]) {
   const servers = await startTestServers();
   const interludes = await startInterludes();
   const site = await createSite(config, {
@@ -18,7 +18,7 @@ export async function startPlant(config: object, env: Record<string, string | un
     ANDON_NATS_URL: servers.natsUrl,
   });
   interludes.serve(site.model);
-  const started = await site.andon('up', '--detach', '--port', String(await getPort({ host: '127.0.0.1' })));
+  const started = await site.andon('up', '--detach', '--port', String(await getPort({ host: '127.0.0.1' })), ...flags);
   if (started.exitCode !== 0) throw new Error(started.stderr);
   const { url, token } = await site.json<{ url: string; token: string }>('status');
 
@@ -33,7 +33,7 @@ export async function startPlant(config: object, env: Record<string, string | un
   }
 
   const runs = () => ask<RunSummary[]>('runs');
-  const until = <T>(read: () => T | Promise<T>) => eventually(read, PATIENCE_MS);
+  const until = <T>(read: () => T | Promise<T>) => eventually(read, WAIT_MS);
 
   async function ended(id: string): Promise<RunView> {
     for (let after = 0; ;) {
@@ -61,17 +61,31 @@ export async function startPlant(config: object, env: Record<string, string | un
       ),
     );
 
-  /** One more API, in a process of its own. */
+  /** More intake services, each in a process of its own. */
+  async function addIntakes(count: number) {
+    const replicas = async () =>
+      (await ask<FleetStatus>('status')).services.find(({ name }) => name === 'intake').replicas;
+    const before = await replicas();
+    const added = Array.from({ length: count }, () => site.andon('service', 'intake'));
+    await until(async () => (await replicas()) === before + count);
+    return { stop: (signal: NodeJS.Signals = 'SIGINT') => Promise.all(added.map((each) => (each.kill(signal), each))) };
+  }
+
+  /** One more API and one more intake, each in a process of its own. */
   async function addReplica() {
     const port = await getPort({ host: '127.0.0.1' });
     const replica = site.andon('service', 'api', '--port', String(port));
+    const intake = await addIntakes(1);
     await until(() =>
       fetch(`http://127.0.0.1:${port}/api/health`).then(
         ({ ok }) => ok,
         () => false,
       ),
     );
-    return { url: `http://127.0.0.1:${port}`, stop: () => (replica.kill('SIGINT'), replica) };
+    return {
+      url: `http://127.0.0.1:${port}`,
+      stop: () => (replica.kill('SIGINT'), Promise.all([replica, intake.stop()])),
+    };
   }
 
   const close = () => site.close().finally(() => (interludes.close(), servers.stop()));
@@ -88,6 +102,7 @@ export async function startPlant(config: object, env: Record<string, string | un
     runOf,
     before: interludes.before,
     settled,
+    addIntakes,
     addReplica,
     prompts,
     close,

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { packageRoot } from '@andon/home';
-import { postToSlack } from '@andon/forge';
+import { postToSlack } from '../../libs/ticket-sources/src/adapters/slack/post';
 import { startGitHub } from './github';
 import { startPlant } from './plant';
 

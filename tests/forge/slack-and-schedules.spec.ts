@@ -1,56 +1,28 @@
 import { CART_FILES, createRepository, SHOP, TICKET, triaged } from '@andon/testing';
-import { createHmac } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
 import { startPlant, type Plant } from './plant';
+import { startSlack } from './slack';
 
-const SECRET = 'secret-of-the-test-workspace';
-
-let clock = 1_700_000_000;
-const nextTs = () => `${++clock}.000100`;
-const posted = [];
-const slack = createServer(async (request, response) => {
-  const message = { ...((await json(request)) as object), ts: nextTs(), authorization: request.headers.authorization };
-  posted.push(message);
-  response.end(JSON.stringify({ ok: true, ts: message.ts }));
-});
+const slack = await startSlack();
+const { inThread, nextTs, posted } = slack;
 
 let plant: Plant;
 let config;
 beforeAll(async () => {
-  await once(slack.listen(0, '127.0.0.1'), 'listening');
   const repositories = [createRepository(SHOP), createRepository(SHOP)].map((url) => ({ url }));
   const channels = { C1: { project: 'one' }, C2: { project: 'two', users: ['U1'] } };
   config = {
-    slack: { apiUrl: `http://127.0.0.1:${(slack.address() as AddressInfo).port}`, channels },
+    slack: { apiUrl: slack.apiUrl, channels },
     projects: { one: { repositories: repositories.slice(0, 1) }, two: { repositories } },
   };
-  plant = await startPlant(config, { SLACK_SIGNING_SECRET: SECRET, SLACK_BOT_TOKEN: 'token-of-the-test-bot' });
+  plant = await startPlant(config, slack.env);
 }, 300_000);
 afterAll(async () => {
   await plant.close();
   slack.close();
 });
 
-function send(body: string, type: string, ageSeconds = 0) {
-  const timestamp = String(Math.floor(Date.now() / 1000) - ageSeconds);
-  const signature = `v0=${createHmac('sha256', SECRET).update(`v0:${timestamp}:${body}`).digest('hex')}`;
-  const headers = { 'content-type': type, 'x-slack-request-timestamp': timestamp, 'x-slack-signature': signature };
-  return fetch(`${plant.url}/api/webhooks/slack`, { method: 'POST', headers, body });
-}
-const say = (event: object) =>
-  send(
-    JSON.stringify({
-      team_id: 'T2',
-      authorizations: [{ team_id: 'T1' }],
-      is_ext_shared_channel: true,
-      event: { type: 'app_mention', channel: 'C1', user: 'U1', user_team: 'T1', ts: nextTs(), ...event },
-    }),
-    'application/json',
-  );
-const inThread = (thread: string) => posted.filter(({ thread_ts }) => thread_ts === thread).map(({ text }) => text);
+const send = (body: string, type: string, ageSeconds = 0) => slack.send(plant.url, body, type, ageSeconds);
+const say = (event: object) => slack.say(plant.url, event);
 
 it("answers Slack's challenge, and refuses a replayed request", async () => {
   const body = JSON.stringify({ type: 'url_verification', challenge: 'abc' });

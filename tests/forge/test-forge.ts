@@ -22,7 +22,7 @@ export interface ReviewInput {
 export interface TestRepository {
   repository: ForgeRepository;
   /** For `repositories` in config.yaml. */
-  entry: { url: string; github?: string; gitea?: string };
+  entry: { url: string; [forge: string]: string };
   issueUrl(number: number): string;
   hook(apiUrl: string): Promise<void>;
   openIssue(who: Person, title: string, body?: string): Promise<number>;

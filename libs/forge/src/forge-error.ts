@@ -34,12 +34,8 @@ export function forgeErrorOf(
     const waitMs = after ? Number(after) * 1000 : left === '0' ? Number(reset) * 1000 - nowMs : NaN;
     return new ForgeError('limited', text, waitMs > 0 ? waitMs : GUESSED_WAIT_MS);
   }
-  return new ForgeError(
-    status >= 500 ? 'unavailable' : status === 404 ? 'not_found' : 'refused',
-    text,
-    undefined,
-    status,
-  );
+  const kind = status >= 500 ? 'unavailable' : status === 404 ? 'not_found' : 'refused';
+  return new ForgeError(kind, text, undefined, status);
 }
 
 /** For `catch`, where "there is none" is an answer. */
@@ -49,6 +45,6 @@ export function unlessMissing(error: unknown): undefined {
 }
 
 /** For `catch`, where a forge may keep the answer to itself. A failure that can pass is still thrown. */
-export function unlessWithheld(error: unknown): undefined {
+export function unlessForbidden(error: unknown): undefined {
   return error instanceof ForgeError && error.kind === 'refused' ? undefined : unlessMissing(error);
 }

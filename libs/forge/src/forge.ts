@@ -22,21 +22,19 @@ export interface Issue extends Author {
 }
 
 /** Something that someone did. Forges give its time to the second. */
-export interface Act extends Author {
+export interface Action extends Author {
   createdAt: string;
 }
 
-/** `sort` is any other change made on the issue's page: an assignee, a milestone, a label taken off. */
-export interface IssueEvent extends Act {
+/** `other` is any other change made on the issue's page: an assignee, a milestone, a label taken off. */
+export interface IssueEvent extends Action {
   id: number;
-  kind: 'label' | 'rename' | 'sort';
+  kind: 'label' | 'rename' | 'other';
   label?: string;
 }
 
-export interface IssueFilter {
-  author?: string;
-  since?: Date;
-}
+/** `unknown` where the forge does not say. */
+export type LastEdit = Action | 'none' | 'unknown';
 
 export interface Comment extends Author {
   id: number;
@@ -68,13 +66,15 @@ export interface Pull {
   mergeable: boolean;
 }
 
+export type NewPull = { branch: string; baseBranch: string; title: string; body: string };
+
 export interface FailedCheck {
   name: string;
   url?: string;
   log: string;
 }
 
-export interface Facts {
+export interface RepositoryInfo {
   defaultBranch: string;
   isPublic: boolean;
   cloneUrl: string;
@@ -84,7 +84,7 @@ export interface Facts {
 /** One repository on a forge. Nothing here merges, and nothing is sent twice by itself. A failure is a `ForgeError`. */
 export interface Forge {
   readonly repository: ForgeRepository;
-  facts(): Promise<Facts>;
+  info(): Promise<RepositoryInfo>;
   /** The login that Andon's own comments appear under. */
   self(): Promise<string>;
   canWrite(login: string): Promise<boolean>;
@@ -96,14 +96,14 @@ export interface Forge {
 
   issue(number: number): Promise<Issue>;
   /** Open issues, without pull requests. */
-  issues(filter: IssueFilter): Promise<Issue[]>;
+  issues(filter: { author?: string; since?: Date }): Promise<Issue[]>;
   openIssue(title: string, body: string): Promise<Issue>;
   /** Oldest first. */
   events(number: number): Promise<IssueEvent[]>;
   /** Each time the label was put on, oldest first. */
   labellings(number: number, label: string): Promise<IssueEvent[]>;
-  /** The last edit of a body on this issue or pull request. `unknown` where the forge does not say. */
-  lastEdit(number: number, text: Issue | Comment): Promise<Act | 'none' | 'unknown'>;
+  /** Of a body on this issue or pull request. */
+  lastEdit(number: number, text: Issue | Comment): Promise<LastEdit>;
   comments(number: number): Promise<Comment[]>;
   commentsSince(time: Date): Promise<{ number: number; body: string }[]>;
   addComment(number: number, body: string): Promise<Comment>;
@@ -112,7 +112,7 @@ export interface Forge {
   pull(number: number): Promise<Pull>;
   /** The newest pull request from this branch, in any state. */
   findPull(branch: string): Promise<Pull | undefined>;
-  openPull(request: { branch: string; baseBranch: string; title: string; body: string }): Promise<Pull>;
+  openPull(request: NewPull): Promise<Pull>;
   editPull(number: number, body: string): Promise<void>;
   /** Submitted reviews, oldest first. */
   reviews(number: number): Promise<Review[]>;

@@ -1,7 +1,7 @@
 import type { Repository } from '@andon/git';
 import { type Home, Refusal } from '@andon/home';
-import { loadConfig } from '@andon/library';
-import { type Config, describeProblems, type Parsed, parseProjectFile, type ProjectFile } from '@andon/settings';
+import { type FullConfig, loadConfig } from '@andon/library';
+import { describeProblems, type Parsed, parseProjectFile, type ProjectFile } from '@andon/settings';
 import { projectFileOf, withIntake } from './runs/repository';
 
 export function valid<T>(parsed: Parsed<T>): T {
@@ -9,7 +9,7 @@ export function valid<T>(parsed: Parsed<T>): T {
   throw new Refusal('bad_settings', describeProblems(parsed.problems));
 }
 
-export const readConfig = async (home: Home): Promise<Config> => valid(await loadConfig(home));
+export const readConfig = async (home: Home): Promise<FullConfig> => valid(await loadConfig(home));
 
 /** A user's repository, with its andon.yaml. */
 export function openProject(

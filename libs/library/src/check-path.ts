@@ -1,10 +1,11 @@
 import type { Home } from '@andon/home';
-import { configSchema, locateProjectFile, projectFileSchema, refuse } from '@andon/settings';
+import { locateProjectFile, projectFileSchema, refuse } from '@andon/settings';
 import type { Parsed, Problem, TextFile } from '@andon/settings';
 import { parseAgent } from '@andon/workflow';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { problemsOfLayers } from './examine';
+import { fullConfigSchema } from './full-config';
 import { planImport } from './import/plan';
 import { readImportFolder } from './import/read';
 import { filesOf, isOperators, parseLayer } from './layer';
@@ -119,7 +120,7 @@ function isProjectFile({ name, text }: TextFile): boolean {
   if (stem === 'andon' || stem === 'config') return stem === 'andon';
   const keysUsed = (shape: object): number =>
     Object.keys(shape).filter((key) => new RegExp(`^\uFEFF?${key}:|"${key}":`, 'm').test(text)).length;
-  return keysUsed(projectFileSchema.shape) > keysUsed(configSchema.shape);
+  return keysUsed(projectFileSchema.shape) > keysUsed(fullConfigSchema.shape);
 }
 
 async function withLibrary(home: Home, check: (library: Library) => Problem[]): Promise<Problem[]> {

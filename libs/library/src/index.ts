@@ -1,7 +1,9 @@
 export * from './check-path';
 export { problemsOfLayers } from './examine';
+export { fullConfigSchema, parseConfig, type FullConfig } from './full-config';
 export { planImport, type ImportPlan } from './import/plan';
 export { readImportFolder } from './import/read';
+export { jsonSchemas } from './json-schemas';
 export { hashOf, type Layer } from './layer';
 export { LAYOUT, placeOf } from './layout';
 export type { Library } from './library';

@@ -1,27 +1,19 @@
 import type { Home } from '@andon/home';
-import {
-  configSchema,
-  parseConfig,
-  parseYaml,
-  refuse,
-  unlessProblems,
-  type Config,
-  type Parsed,
-  type TextFile,
-} from '@andon/settings';
+import { parseYaml, refuse, unlessProblems, type Parsed, type TextFile } from '@andon/settings';
 import { basename } from 'node:path';
 import { executorProblems } from './executor-problems';
+import { fullConfigSchema, parseConfig, type FullConfig } from './full-config';
 import { isAbsent, loadUserFile } from './user-file';
 
 /** The operator's settings, or the defaults when there is no file. */
-export async function loadConfig(home: Home): Promise<Parsed<Config>> {
+export async function loadConfig(home: Home): Promise<Parsed<FullConfig>> {
   if (!(await isAbsent(home.configFile))) return loadUserFile(home.configFile, readConfig);
   return (await misnamed(home.configFile)) ?? parseConfig({ name: home.configFile, text: '' });
 }
 
 /** With the checks that span several keys. */
-export function readConfig(file: TextFile): Parsed<Config> {
-  const config = parseYaml(file, configSchema, { blankIsAbsent: true });
+export function readConfig(file: TextFile): Parsed<FullConfig> {
+  const config = parseYaml(file, fullConfigSchema, { blankIsAbsent: true });
   return config.ok ? unlessProblems(executorProblems(config.value), config.value.content) : config;
 }
 

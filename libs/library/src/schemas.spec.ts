@@ -1,9 +1,9 @@
 import { packageRoot } from '@andon/home';
 import { eventSchemas } from '@andon/protocol';
-import { jsonSchemas } from '@andon/settings';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { jsonSchemas } from './json-schemas';
 
 it.each(Object.entries({ ...jsonSchemas(), 'events.schema.json': eventSchemas() }))(
   'schemas/%s is current (regenerate it with: UPDATE_SCHEMAS=1 npm run jest -- libs/library/src/schemas)',

@@ -30,7 +30,7 @@ export const projectViewSchema = z.object({
   repositories: z.array(
     z.object({
       url: z.string(),
-      forge: z.enum(['github', 'gitea']).nullable(),
+      forge: z.string().nullable(),
       name: z.string().nullable(),
       polledAt: z.string().nullable(),
     }),
@@ -74,19 +74,14 @@ export const statsViewSchema = z.object({
 });
 export type StatsView = z.infer<typeof statsViewSchema>;
 
-const marked = { repository: forgeRepositorySchema, key: z.string().regex(/^[\w:.-]+$/), body: z.string() };
+const keyed = { repository: forgeRepositorySchema, key: z.string().regex(/^[\w:.-]+$/), body: z.string() };
 
 /** What intake asks delivery to write, as no other service writes to a forge. */
 export const noticeMessageSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('comment'), ...marked, number: z.int() }),
-  z.object({ kind: z.literal('issue'), ...marked, title: z.string() }),
-  z.object({
-    kind: z.literal('slack'),
-    apiUrl: z.string(),
-    channel: z.string(),
-    thread: z.string().optional(),
-    text: z.string(),
-  }),
+  z.object({ kind: z.literal('comment'), ...keyed, number: z.int() }),
+  z.object({ kind: z.literal('issue'), ...keyed, title: z.string() }),
+  /** For the ticket source of that name, which knows what the message holds. */
+  z.object({ kind: z.literal('message'), source: z.string(), message: z.unknown() }),
 ]);
 export type NoticeMessage = z.infer<typeof noticeMessageSchema>;
 export type NoticeReply = { id: string } | { failure: string; retryAfterMs?: number };

@@ -19,6 +19,11 @@ export interface Repeatable {
   digest: string;
 }
 
+export interface Sender {
+  actor: string;
+  repeatable?: Repeatable;
+}
+
 /** Makes the copies of a request one command. They all go to one run, whose log says whether it has taken it. */
 @Injectable()
 export class Idempotency {

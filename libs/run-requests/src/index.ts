@@ -1,5 +1,7 @@
 export * from './config-file';
 export * from './idempotency';
+export * from './inboxes';
+export * from './intake-calls';
 export * from './libraries';
 export * from './library-log';
 export * from './providers';

@@ -3,6 +3,7 @@ import { BookmarkRepository, Database } from '@andon/store';
 import type { Provider } from '@nestjs/common';
 import { ConfigFile } from './config-file';
 import { Idempotency } from './idempotency';
+import { Inboxes } from './inboxes';
 import { Libraries } from './libraries';
 import { LibraryLog } from './library-log';
 import { Recorder } from './recorder';
@@ -16,5 +17,5 @@ export const runRequestProviders = (env: NodeJS.ProcessEnv): Provider[] => [
     inject: [Database],
     useFactory: (database: Database) => new BookmarkRepository(database),
   },
-  ...[Idempotency, Libraries, LibraryLog, Recorder, Runs],
+  ...[Idempotency, Inboxes, Libraries, LibraryLog, Recorder, Runs],
 ];

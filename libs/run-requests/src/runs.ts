@@ -1,10 +1,10 @@
 import { Bus } from '@andon/bus';
 import { removeHiddenText, type Cleaned } from '@andon/guards';
-import { subjects, type CommandReply, type CommandMessage } from '@andon/protocol';
-import { runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
+import { subjects, type CommandReply, type CommandMessage, type RunView } from '@andon/protocol';
+import { costCapOf, nextStepOf, runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
 import { Database, readRun, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { Idempotency, type Repeatable } from './idempotency';
+import { Idempotency, type Repeatable, type Sender } from './idempotency';
 import { engineUnreachable } from './recorder';
 import { badRequest, RequestRefusal } from './refusal';
 
@@ -34,11 +34,28 @@ export class Runs {
     return run;
   }
 
+  /** Why a run has stopped or failed, and what to do next. */
+  async reasonOf({ id, stop, failure, settings }: Run): Promise<RunView['reason']> {
+    if (failure)
+      return {
+        code: 'internal_fault',
+        message: `${failure} This is a fault in Andon. \`andon events ${id}\` has the record.`,
+      };
+    if (!stop) return null;
+    const { code, message, detail } = stop.reason;
+    const report = detail ? await this.texts.showReport(detail) : undefined;
+    const isCapped = code === 'cost_budget' && costCapOf(settings) === settings.limits.runCostUsd;
+    const ofCap = `This run has its own cap of $${settings.limits.runCostUsd}, which only \`andon retry ${id} --max-cost DOLLARS\` raises. If it met a limit of config.yaml instead:`;
+    return {
+      code,
+      message: [message, report?.summary, isCapped && ofCap, nextStepOf(code, id)].filter(Boolean).join('\n'),
+    };
+  }
+
   async answer(
     run: Run,
     given: { text: string; allow?: boolean; halt?: number; removed?: HiddenText },
-    actor: string,
-    repeatable?: Repeatable,
+    { actor, repeatable }: Sender,
   ): Promise<Run> {
     const { text, ...removed } = visiblePart(given.text, given.removed);
     const address = await this.addressOf(run, given.halt, repeatable);

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { hashSchema, runIdSchema } from './primitives';
 
 export const forgeRepositorySchema = z.object({
-  forge: z.enum(['github', 'gitea']),
+  /** The name of its adapter. */
+  forge: z.string(),
   apiUrl: z.string(),
   /** Such as `acme/shop`. */
   name: z.string(),

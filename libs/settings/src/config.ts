@@ -3,7 +3,6 @@ import { accessSettings } from './sections/access';
 import { auditSettings } from './sections/audit';
 import { executorSettings } from './sections/executors';
 import { fleetSettings } from './sections/fleet';
-import { forgeSettings } from './sections/forges';
 import { reviewSettings } from './sections/reviews';
 import { scoringSettings } from './sections/scoring';
 
@@ -85,7 +84,7 @@ export const sandboxSettingsSchema = z.strictObject({
   limits: commandLimitsSchema.prefault({}),
 });
 
-/** The operator's `config.yaml`. */
+/** The operator's `config.yaml`, less projects, forges and ticket sources. `fullConfigSchema` of @andon/library adds those. */
 export const configSchema = z.strictObject({
   ...executorSettings,
   models: modelsSchema.prefault({}).describe('The model behind each tier that an agent may name.'),
@@ -93,7 +92,6 @@ export const configSchema = z.strictObject({
   allowedModels: z.array(text).default([]).describe('When set, no other model may be asked for.'),
   limits: limitsSchema.prefault({}),
   sandbox: sandboxSettingsSchema.prefault({}),
-  ...forgeSettings,
   ...reviewSettings,
   ...accessSettings,
   ...auditSettings,

@@ -1,4 +1,5 @@
-import { parseConfig, parseProjectFile, projectFileSchema } from '.';
+import { parseConfig } from '@andon/library';
+import { parseProjectFile, projectFileSchema } from '.';
 
 function problemsOf(parse: typeof parseConfig | typeof parseProjectFile, content: object): string[] {
   const parsed = parse({ name: 'a.yaml', text: JSON.stringify(content) });

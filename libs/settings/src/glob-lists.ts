@@ -1,6 +1,5 @@
 import type { z } from 'zod';
 import { pathsOf } from './command-entry';
-import type { Config } from './config';
 import type { Path } from './expectation';
 import { globProblem } from './glob-text';
 import type { ProjectFile } from './project-file';
@@ -21,12 +20,6 @@ export function globListsOf(file: ProjectFile): GlobList[] {
     ...ofCommands,
   ];
 }
-
-export const exemptionListsOf = ({ projects }: Config): GlobList[] =>
-  Object.entries(projects).map(([name, { allowProtected }]) => ({
-    path: ['projects', name, 'allowProtected'],
-    entries: allowProtected,
-  }));
 
 /** Apart from the schemas, which also read the settings that runs have stored. */
 export function refuseBadGlobs(lists: readonly GlobList[], context: z.RefinementCtx): void {

@@ -1,6 +1,5 @@
 export * from './clean-text';
 export * from './config';
-export * from './json-schemas';
 export * from './parse-settings';
 export * from './problem';
 export * from './project-file';
@@ -12,8 +11,7 @@ export * from './sections/access';
 export * from './sections/audit';
 export * from './sections/executors';
 export * from './sections/fleet';
-export * from './sections/forges';
 export * from './sections/reviews';
 export * from './sections/scoring';
-export { globListsOf } from './glob-lists';
+export { globListsOf, refuseBadGlobs } from './glob-lists';
 export { globProblem, globsIn, piecesOf, spellingsOf } from './glob-text';

@@ -1,5 +1,6 @@
+import { parseConfig } from '@andon/library';
 import fc from 'fast-check';
-import { describeProblems, MAX_FILE_BYTES, parseConfig, parseProjectFile } from './index';
+import { describeProblems, MAX_FILE_BYTES, parseProjectFile } from './index';
 
 const project = (text) => parseProjectFile({ name: 'andon.yaml', text });
 const config = (text) => parseConfig({ name: 'config.yaml', text });

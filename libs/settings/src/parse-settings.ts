@@ -1,16 +1,7 @@
-import { configSchema, type Config } from './config';
-import { exemptionListsOf, globListsOf, refuseBadGlobs } from './glob-lists';
+import { globListsOf, refuseBadGlobs } from './glob-lists';
 import type { Parsed, TextFile } from './problem';
 import { projectFileSchema, type ProjectFile } from './project-file';
-import { checkForgeReferences } from './sections/forges';
 import { parseYaml, type Located } from './yaml-file';
-
-export function parseConfig(file: TextFile): Parsed<Config> {
-  const schema = configSchema
-    .superRefine(checkForgeReferences)
-    .superRefine((config, context) => refuseBadGlobs(exemptionListsOf(config), context));
-  return contentOf(parseYaml(file, schema, { blankIsAbsent: true }));
-}
 
 export function parseProjectFile(file: TextFile): Parsed<ProjectFile> {
   return contentOf(locateProjectFile(file));

@@ -31,3 +31,6 @@ export { SignInLinkRepository } from './access/sign-in-link.repository';
 export { EventFeedRepository, type FeedPage } from './views/event-feed.repository';
 export { FlowRepository } from './views/flow.repository';
 export { RunListRepository } from './views/run-list.repository';
+export * from './intake/stats.repository';
+export * from './intake/task.repository';
+export * from './intake/ticket-run.repository';

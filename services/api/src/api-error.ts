@@ -1,8 +1,6 @@
 import { log } from '@andon/bus';
-import { homeOf, isDiskFull, lackOfRoom, ROOM_TO_WRITE } from '@andon/home';
 import type { ErrorView } from '@andon/protocol';
-import { RequestRefusal, type RefusalKind } from '@andon/run-requests';
-import { MissingArtifactError, PurgedArtifactError } from '@andon/store';
+import { asRefusal, type RefusalKind } from '@andon/run-requests';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
 
@@ -24,6 +22,7 @@ const STATUSES: Record<RefusalKind, number> = {
   unusable: 422,
   upstream: 502,
   unavailable: 503,
+  disk_full: 507,
 };
 
 /** Gives every error the same shape. */
@@ -44,9 +43,6 @@ export class ErrorFilter implements ExceptionFilter {
 
 function apiErrorOf(thrown: unknown): ApiError {
   if (thrown instanceof ApiError) return thrown;
-  if (thrown instanceof RequestRefusal) return new ApiError(STATUSES[thrown.kind], thrown.code, thrown.message);
-  if (thrown instanceof PurgedArtifactError) return new ApiError(410, 'purged', thrown.message);
-  if (thrown instanceof MissingArtifactError) return new ApiError(404, 'not_found', thrown.message);
   if (thrown instanceof HttpException) {
     return new ApiError(thrown.getStatus(), thrown.getStatus() === 404 ? 'not_found' : 'bad_request', thrown.message);
   }
@@ -54,9 +50,7 @@ function apiErrorOf(thrown: unknown): ApiError {
   const { status, expose, message } = thrown as Error & { status?: number; expose?: boolean };
   if (status === 413) return new ApiError(413, 'too_large', 'The request is too large.');
   if (status && expose) return new ApiError(status, 'bad_request', `The request cannot be read: ${message}.`);
-  // A database that shares the home's full disk may simply be gone.
-  if (isDiskFull(thrown) || lackOfRoom(homeOf(process.env).root, ROOM_TO_WRITE)) {
-    return new ApiError(507, 'disk_full', "The disk is full. Free some space for Andon's home, or for its database.");
-  }
+  const refusal = asRefusal(thrown);
+  if (refusal) return new ApiError(STATUSES[refusal.kind], refusal.code, refusal.message);
   return new ApiError(500, 'internal', "Andon met a fault of its own. The API service's log has the cause.");
 }

@@ -6,7 +6,7 @@ import { Texts } from '@andon/store';
 import { Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
 import pRetry from 'p-retry';
-import { Shipment } from './shipment';
+import { DeliveryAttempt } from './delivery-attempt';
 
 const RETRIES = 2;
 
@@ -20,7 +20,7 @@ const mayPass = (error: unknown): boolean =>
 @Injectable()
 export class DeliveryStep implements StepHandler {
   constructor(
-    private readonly shipment: Shipment,
+    private readonly attempt: DeliveryAttempt,
     private readonly texts: Texts,
     private readonly workspaces: Workspaces,
   ) {}
@@ -37,7 +37,7 @@ export class DeliveryStep implements StepHandler {
     if (!target) return { outcome: 'passed', commit: change.commit };
 
     const options = { retries: RETRIES, minTimeout: 500, shouldRetry: ({ error }: { error: Error }) => mayPass(error) };
-    return pRetry(() => this.shipment.send(job, target), options).catch((error: unknown) => this.failure(error));
+    return pRetry(() => this.attempt.perform(job, target), options).catch((error: unknown) => this.failure(error));
   }
 
   private async failure(error: unknown): Promise<Outcome> {
@@ -45,9 +45,6 @@ export class DeliveryStep implements StepHandler {
     const detail = await this.texts.putReport({ summary: (error as Error).message });
     if (error instanceof ForgeError && error.kind === 'limited')
       return { outcome: 'limited', detail, retryAfterMs: error.retryAfterMs };
-    return {
-      outcome: 'stopped',
-      reason: { code: 'delivery_failed', message: 'The delivery could not be completed.', detail },
-    };
+    return stopped({ code: 'delivery_failed', message: 'The delivery could not be completed.', detail });
   }
 }

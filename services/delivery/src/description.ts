@@ -59,12 +59,8 @@ export class Description {
   async repliesOf(run: Run): Promise<string> {
     const plan = await this.planOf(run);
     const replies = plan === undefined ? [] : repairPlanAnswerSchema.parse(plan).replies;
-    return renderReplies({
-      runId: run.id,
-      commit: changeOf(run).commit,
-      points: await readRepairItems(this.texts, run),
-      replies,
-    });
+    const points = await readRepairItems(this.texts, run);
+    return renderReplies({ runId: run.id, commit: changeOf(run).commit, points, replies });
   }
 
   private async planOf(run: Run): Promise<unknown> {

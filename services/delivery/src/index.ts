@@ -5,13 +5,9 @@ import { Description } from './description';
 import { EvidenceComment } from './evidence/evidence-comment';
 import { NoticesController } from './notices.controller';
 import { PullRequests } from './pull-requests';
-import { Shipment } from './shipment';
+import { DeliveryAttempt } from './delivery-attempt';
+
+const PROVIDERS = [DeliveryAttempt, Description, EvidenceComment, PullRequests];
 
 export const start = (options: ServiceOptions): Promise<RunningService> =>
-  startStepService(
-    'delivery',
-    DeliveryStep,
-    options,
-    [Description, EvidenceComment, PullRequests, Shipment],
-    [NoticesController],
-  );
+  startStepService('delivery', DeliveryStep, options, PROVIDERS, [NoticesController]);

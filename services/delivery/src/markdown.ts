@@ -1,4 +1,4 @@
-import { inert, quoted } from '@andon/forge';
+import { blockQuote, escapeMarkdown as plain } from '@andon/forge';
 import type { Check, Point, Proof, Repair, Report } from '@andon/run';
 import type { RepairPlanAnswer } from '@andon/workflow';
 
@@ -49,15 +49,18 @@ const paragraphs = (...parts: (string | false | undefined | null)[]): string => 
 const section = (title: string, content: string): string => content && `### ${title}\n\n${content}`;
 
 function verdict({ summary, findings }: Verdict, room: number): string {
-  const gravestFirst = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const worstFirst = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const concerns = list(
-    gravestFirst,
+    worstFirst,
     Math.ceil(room / 64),
     ({ severity, file, line, note }) =>
-      `**${inert(severity, 10)}** ${inert(line > 0 ? `${file}:${line}` : file, 200)}: ${inert(note, room / 2)}`,
+      `**${plain(severity, 10)}** ${plain(line > 0 ? `${file}:${line}` : file, 200)}: ${plain(note, room / 2)}`,
   );
-  return paragraphs(quoted(summary, room), concerns || 'No concerns.');
+  return paragraphs(blockQuote(summary, room), concerns || 'No concerns.');
 }
+
+const checkLine = ({ command, exitCode, flaky }: Check): string =>
+  `${plain(command, 200)}: exit code ${exitCode}${flaky ? ', flaky' : ''}`;
 
 export const renderRecord = (record: RunRecord): string =>
   fitted((room) => {
@@ -65,38 +68,24 @@ export const renderRecord = (record: RunRecord): string =>
     const most = Math.ceil(room / 32);
     const review = (found: Verdict): string =>
       found.isSkipped
-        ? `**${inert(found.node)}** did not apply to this change.`
-        : paragraphs(`**${inert(found.node)}** approved.`, verdict(found, room));
+        ? `**${plain(found.node)}** did not apply to this change.`
+        : paragraphs(`**${plain(found.node)}** approved.`, verdict(found, room));
     const cost = `${record.isCostEstimated ? 'about ' : ''}$${(Math.ceil(record.costMicroUsd / 1e4) / 100).toFixed(2)}`;
+    const ref = record.closes === undefined && record.ref && plain(record.ref);
+    const files = list(record.files, most, (file) => plain(file, 200));
+    const checks = list(record.checks, most, checkLine);
+    const proved = proof === 'proved' ? 'proved' : `**not proved** (${(proof ?? 'not tried').replaceAll('_', ' ')})`;
+    const notes = list(record.notes, most, (note) => plain(note, room / 4));
     return paragraphs(
       `Andon wrote this change, and its gate **accepted** commit ${record.commit}. No human has read it yet.`,
       record.closes !== undefined && `Closes #${record.closes}`,
-      section(
-        'Ticket',
-        paragraphs(record.closes === undefined && record.ref && inert(record.ref), quoted(record.ticket, room)),
-      ),
+      section('Ticket', paragraphs(ref, blockQuote(record.ticket, room))),
       section('Verdict', verdict(record.gate, room)),
-      section('Release note', inert(record.releaseNote, room)),
-      section(
-        `Files (${record.files.length})`,
-        list(record.files, most, (file) => inert(file, 200)),
-      ),
-      section(
-        'Checks',
-        paragraphs(
-          list(
-            record.checks,
-            most,
-            ({ command, exitCode, flaky }) => `${inert(command, 200)}: exit code ${exitCode}${flaky ? ', flaky' : ''}`,
-          ),
-          `Red before green: ${proof === 'proved' ? 'proved' : `**not proved** (${(proof ?? 'not tried').replaceAll('_', ' ')})`}.`,
-        ),
-      ),
+      section('Release note', plain(record.releaseNote, room)),
+      section(`Files (${record.files.length})`, files),
+      section('Checks', paragraphs(checks, `Red before green: ${proved}.`)),
       section('Reviews', paragraphs(...record.reviews.map(review))),
-      section(
-        'Notes',
-        list(record.notes, most, (note) => inert(note, room / 4)),
-      ),
+      section('Notes', notes),
       section(
         'Record',
         [
@@ -123,11 +112,11 @@ export const renderReplies = ({ runId, commit, points, replies }: Replies): stri
       const reply = replies.find(({ point }) => point === index + 1);
       // A check's URL comes from whoever reported it, and its log may hold what the pull request's readers may not see.
       const isPersons = !key.startsWith('ci:');
-      const name = isPersons && url ? `[${inert(source, 120)}](<${encodeURI(url)}>)` : inert(source, 120);
+      const name = isPersons && url ? `[${plain(source, 120)}](<${encodeURI(url)}>)` : plain(source, 120);
       const answer = reply
-        ? `**${reply.declined ? 'Declined' : 'Answered'}.** ${inert(reply.reply, room)}`
+        ? `**${reply.declined ? 'Declined' : 'Answered'}.** ${plain(reply.reply, room)}`
         : '**No reply**: the workflow has no planner.';
-      return paragraphs(`**${index + 1}.** ${name}`, isPersons && quoted(text, room / 16), answer);
+      return paragraphs(`**${index + 1}.** ${name}`, isPersons && blockQuote(text, room / 16), answer);
     });
     return paragraphs(
       `Andon pushed ${commit} (\`${runId}\`). It passed verification, review and the gate. No human has read it yet.`,

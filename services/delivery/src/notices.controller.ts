@@ -1,6 +1,7 @@
-import { connectForge, ForgeError, postToSlack, putComment, putIssue } from '@andon/forge';
+import { connectForge, ForgeError, upsertComment, openIssueOnce } from '@andon/forge';
 import { noticeMessageSchema, subjects, type NoticeMessage, type NoticeReply } from '@andon/protocol';
 import { Credentials } from '@andon/service';
+import { TICKET_SOURCES } from '@andon/ticket-sources';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 
@@ -21,9 +22,13 @@ export class NoticesController {
 
   private async write(notice: NoticeMessage): Promise<number | string> {
     const env = await this.credentials.environment();
-    if (notice.kind === 'slack') return postToSlack(notice, env);
+    if (notice.kind === 'message') {
+      const source = TICKET_SOURCES.find(({ name }) => name === notice.source);
+      if (!source?.post) throw new ForgeError('refused', `No ticket source named ${notice.source} takes messages.`);
+      return source.post(notice.message, env);
+    }
     const forge = await connectForge(notice.repository, env);
-    if (notice.kind === 'issue') return (await putIssue(forge, notice.key, notice.title, notice.body)).number;
-    return (await putComment(forge, notice.number, notice.key, notice.body)).id;
+    if (notice.kind === 'issue') return (await openIssueOnce(forge, notice.key, notice.title, notice.body)).number;
+    return (await upsertComment(forge, notice.number, notice.key, notice.body)).id;
   }
 }

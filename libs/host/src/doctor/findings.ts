@@ -1,4 +1,5 @@
 import { Refusal } from '@andon/home';
+import type { FullConfig } from '@andon/library';
 import type { Config } from '@andon/settings';
 
 export interface Finding {
@@ -36,7 +37,7 @@ export async function executorFinding(
 export const programFindings = async (use: { delivers: boolean }): Promise<Finding[]> =>
   (await import('@andon/embedded')).checkPrograms(use);
 
-export const gitUseOf = ({ projects }: Config): { delivers: boolean } => ({
+export const gitUseOf = ({ projects }: FullConfig): { delivers: boolean } => ({
   delivers: Object.values(projects).some(({ delivery }) => delivery),
 });
 

@@ -16,7 +16,7 @@ const RESTART_WINDOW_MS = 10 * 60_000;
 /** How long `andon up` may take to follow `andon down`. */
 const RESTART_GRACE_MS = 10_000;
 /** After these, nobody knows whether the request took effect. */
-const UNCONFIRMED = ['api_unreachable', 'api_failed', 'engine_timeout'];
+const UNCONFIRMED = ['api_unreachable', 'api_failed', 'engine_timeout', 'intake_timeout'];
 
 async function localApi(home: Home, env: NodeJS.ProcessEnv, options: EnsureOptions): Promise<[Api, Lock?]> {
   const alone = runningStack(home) ? undefined : apiUrlOf(home, undefined);

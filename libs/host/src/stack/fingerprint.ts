@@ -1,5 +1,6 @@
 import { isExecutorVariable } from '@andon/agent/executors';
 import { type Home, packageRoot, version } from '@andon/home';
+import { SOURCE_CREDENTIALS, WEBHOOKS } from '@andon/ticket-sources';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { readIfPresent } from './files';
@@ -7,7 +8,8 @@ import { readIfPresent } from './files';
 /** A digest of each thing that a stack takes in as it starts, under a name that a message can give. */
 export type Fingerprint = Record<string, string>;
 
-export const FORGE_CREDENTIALS = /^((GITHUB|GH|GITEA)_TOKEN|GITHUB_APP_.*|.*_WEBHOOK_SECRET|SLACK_.*)$/;
+const DECLARED = [...SOURCE_CREDENTIALS, ...WEBHOOKS.map(({ secret }) => secret)].map(({ name }) => name).join('|');
+export const FORGE_CREDENTIALS = new RegExp(`^(${DECLARED}|GH_TOKEN|GITHUB_APP_.*|.*_WEBHOOK_SECRET|SLACK_.*)$`);
 export const OWN_CREDENTIALS = /^(ANDON_(.*DATABASE_URL|NATS_URL|.*_(KEY|SECRET|PASSWORD))|PGPASSWORD)$/;
 const SETTINGS =
   /^(ANDON_(LOG_LEVEL|CONCURRENCY|MONITOR_PORT|STREAM_REPLICAS)|OTEL_.*|PATH|HOME|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_.*)$/i;

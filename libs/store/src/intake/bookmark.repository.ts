@@ -1,5 +1,5 @@
-import { Raw, type FindOptionsWhere, type Repository } from 'typeorm';
-import type { Database } from '../database';
+import { Raw, type FindOptionsWhere } from 'typeorm';
+import { Repository } from '../repository';
 import { BookmarkEntity } from './bookmark.entity';
 
 const startingWith = (prefix: string): FindOptionsWhere<BookmarkEntity> => ({
@@ -7,12 +7,8 @@ const startingWith = (prefix: string): FindOptionsWhere<BookmarkEntity> => ({
 });
 
 /** What intake has dealt with, and how far it has read. What came of it is in the log. */
-export class BookmarkRepository {
-  private readonly rows: Repository<BookmarkEntity>;
-
-  constructor(database: Database) {
-    this.rows = database.manager.getRepository(BookmarkEntity);
-  }
+export class BookmarkRepository extends Repository {
+  private readonly rows = this.manager.getRepository(BookmarkEntity);
 
   async get(key: string): Promise<string | undefined> {
     return (await this.rows.findOneBy({ key }))?.value;

@@ -1,3 +1,4 @@
 import { BookmarkEntity } from './bookmark.entity';
+import { TaskEntity } from './task.entity';
 
-export const INTAKE_ENTITIES = [BookmarkEntity];
+export const INTAKE_ENTITIES = [BookmarkEntity, TaskEntity];

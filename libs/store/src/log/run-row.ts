@@ -69,7 +69,7 @@ function forgeColumnsOf(run: Run): RunRow {
   const isDue = (to: Notice['to']): boolean =>
     halted && !run.notices.some((notice) => notice.to === to && notice.halt === run.halt);
   // A pull request announces itself on its issue.
-  const hasAudience = origin?.kind === 'slack' || (origin?.kind === 'issue' && run.status !== 'delivered');
+  const hasAudience = origin?.kind === 'issue' ? run.status !== 'delivered' : !!origin && origin.kind !== 'schedule';
   return {
     ticket_key: run.ticketKey,
     delivers: target !== undefined,

@@ -1,6 +1,7 @@
 import { EXECUTOR_CREDENTIALS } from '@andon/agent/executors';
 import type { ServiceName } from '@andon/run';
 import { SHORTEST_SECRET } from '@andon/secrets';
+import { SOURCE_CREDENTIALS, WEBHOOKS } from '@andon/ticket-sources';
 import { createPrivateKey } from 'node:crypto';
 import { ApiError } from '../api-error';
 
@@ -45,14 +46,8 @@ export const CREDENTIAL_KINDS = new Map<string, CredentialKind>([
     name,
     { ...MODELS, purpose: `The ${users.join(' and ')} executor${users.length > 1 ? 's' : ''}` },
   ]),
-  ['GITHUB_TOKEN', { ...OUTWARD, purpose: 'GitHub: issues, clones and pull requests' }],
-  ['GITHUB_APP_ID', { ...OUTWARD, form: 'id', purpose: 'GitHub, as an App' }],
-  ['GITHUB_APP_PRIVATE_KEY', { ...OUTWARD, form: 'pem', purpose: 'GitHub, as an App' }],
-  ['GITEA_TOKEN', { ...OUTWARD, purpose: 'Gitea: issues, clones and pull requests' }],
-  ['SLACK_BOT_TOKEN', { ...OUTWARD, purpose: 'Messages to Slack' }],
-  ['GITHUB_WEBHOOK_SECRET', { ...INWARD, purpose: 'Checks webhooks from GitHub' }],
-  ['GITEA_WEBHOOK_SECRET', { ...INWARD, purpose: 'Checks webhooks from Gitea' }],
-  ['SLACK_SIGNING_SECRET', { ...INWARD, purpose: 'Checks requests from Slack' }],
+  ...SOURCE_CREDENTIALS.map(({ name, ...kind }) => [name, { ...OUTWARD, ...kind }] as const),
+  ...WEBHOOKS.map(({ secret: { name, purpose } }) => [name, { ...INWARD, purpose }] as const),
   ['ANDON_OIDC_CLIENT_SECRET', { ...INWARD, purpose: 'Sign-in through the identity provider' }],
 ]);
 

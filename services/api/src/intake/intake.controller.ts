@@ -8,31 +8,24 @@ import {
   type RunView,
   type StatsView,
 } from '@andon/protocol';
-import { keyOfRepository } from '@andon/run';
-import { Idempotency } from '@andon/run-requests';
-import { BookmarkRepository, Database } from '@andon/store';
+import { Idempotency, Inboxes, Runs } from '@andon/run-requests';
+import { StatsRepository } from '@andon/store';
+import { describeSchedules, polledAt, repositoriesOf } from '@andon/ticket-sources';
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { Cron } from 'croner';
 import { z } from 'zod';
 import { RequestKey } from '../request-key';
 import { Actor, Route } from '../route';
 import { RunViews } from '../runs/run-views';
-import { listedIn, Projects } from './projects';
-import { Requests } from './requests';
-import { Schedules } from './schedules';
-import { readStats } from './stats';
-import { Tasks } from './tasks';
+import { IntakeClient } from './intake-client';
 
 @Controller('api')
 export class IntakeController {
   constructor(
-    private readonly database: Database,
     private readonly idempotency: Idempotency,
-    private readonly bookmarks: BookmarkRepository,
-    private readonly projects: Projects,
-    private readonly requests: Requests,
-    private readonly schedules: Schedules,
-    private readonly tasks: Tasks,
+    private readonly inboxes: Inboxes,
+    private readonly intake: IntakeClient,
+    private readonly runs: Runs,
+    private readonly statistics: StatsRepository,
     private readonly views: RunViews,
   ) {}
 
@@ -48,15 +41,16 @@ export class IntakeController {
     @Actor() actor: string,
     @RequestKey() key?: string,
   ): Promise<RunView> {
-    return this.views.of(
-      await this.idempotency.once(key, request, (repeatable) => this.requests.fromTicket(request, actor, repeatable)),
+    const run = await this.idempotency.once(key, request, async (repeatable) =>
+      this.runs.find(await this.intake.call('startFromTicket', request, { actor, repeatable })),
     );
+    return this.views.of(run);
   }
 
   @Get('stats')
   @Route({ tier: 'viewer', summary: 'Pull requests opened and accepted, and what they cost', reply: statsViewSchema })
   stats(@Query({ schema: statsQuerySchema }) query: z.infer<typeof statsQuerySchema>): Promise<StatsView> {
-    return readStats(this.database, query);
+    return this.statistics.read(query);
   }
 
   @Get('projects')
@@ -66,29 +60,18 @@ export class IntakeController {
     reply: z.array(projectViewSchema),
   })
   async list(): Promise<ProjectView[]> {
-    const [config, problems] = await Promise.all([this.projects.config(), this.tasks.problems()]);
-    const views = Object.entries(config.projects).map(async ([name, { delivery, label, mention, schedules }]) => {
-      const repositories = listedIn(config)
-        .filter(({ projectName }) => projectName === name)
-        .map(async ({ entry: { url }, repository }) => ({
-          url,
-          forge: repository?.forge ?? null,
-          name: repository?.name ?? null,
-          polledAt: (repository && (await this.bookmarks.get(`polled ${keyOfRepository(repository)}`))) ?? null,
-        }));
-      return {
-        ...{ name, delivery, label, mention, repositories: await Promise.all(repositories) },
-        schedules: Object.entries(schedules).map(([schedule, { cron, timezone }]) => ({
-          ...{ name: schedule, cron, timezone },
-          nextAt: new Cron(cron, { timezone }).nextRun()?.toISOString() ?? null,
-        })),
-        problems: [
-          ...problems.filter(({ project }) => project === name).map(({ problem }) => problem),
-          ...(
-            await Promise.all(Object.keys(schedules).map((schedule) => this.schedules.problemsOf(name, schedule)))
-          ).flat(),
-        ],
-      };
+    const inbox = await this.inboxes.open();
+    const failed = await inbox.tasks.problems();
+    const views = Object.entries(inbox.config.projects).map(async ([name, { delivery, label, mention }]) => {
+      const repositories = repositoriesOf(inbox.config, name).map(async ({ entry: { url }, repository }) => ({
+        url,
+        forge: repository?.forge ?? null,
+        name: repository?.name ?? null,
+        polledAt: (repository && (await polledAt(inbox, repository))) ?? null,
+      }));
+      const { schedules, problems } = await describeSchedules(inbox, name);
+      problems.unshift(...failed.filter(({ project }) => project === name).map(({ problem }) => problem));
+      return { name, delivery, label, mention, repositories: await Promise.all(repositories), schedules, problems };
     });
     return Promise.all(views);
   }

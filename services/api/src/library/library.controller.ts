@@ -1,15 +1,11 @@
-import { homeOf } from '@andon/home';
-import { findDefinition, listLibraries, loadConfig } from '@andon/library';
+import { findDefinition, listLibraries } from '@andon/library';
 import * as http from '@andon/protocol';
-import { Libraries, valid } from '@andon/run-requests';
-import { parseProjectFile } from '@andon/settings';
+import { Libraries } from '@andon/run-requests';
 import { Database } from '@andon/store';
-import { Body, Controller, Delete, Get, HttpCode, Inject, Param, Post, Put, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, HttpCode, Param, Post, Put, Query } from '@nestjs/common';
 import type { z } from 'zod';
-import { StoredCredentials } from '../access/stored-credentials';
 import { ApiError } from '../api-error';
-import { reasonOf, Staffing } from '../intake/staffing';
-import { OPTIONS, type ApiOptions } from '../options';
+import { IntakeClient } from '../intake/intake-client';
 import { Actor, Route } from '../route';
 import { LibraryEditor } from './editor';
 import { explanationOfRun } from './run-explanation';
@@ -19,12 +15,10 @@ const pathQuerySchema = http.definitionQuerySchema.pick({ path: true });
 @Controller('api/library')
 export class LibraryController {
   constructor(
-    @Inject(OPTIONS) private readonly options: ApiOptions,
-    private readonly credentials: StoredCredentials,
     private readonly database: Database,
     private readonly editor: LibraryEditor,
     private readonly libraries: Libraries,
-    private readonly staffing: Staffing,
+    private readonly intake: IntakeClient,
   ) {}
 
   @Get()
@@ -103,30 +97,10 @@ export class LibraryController {
     reply: http.explanationSchema,
   })
   @HttpCode(200)
-  async explain(
+  explain(
     @Body({ schema: http.explainRequestSchema }) body: z.infer<typeof http.explainRequestSchema>,
   ): Promise<http.Explanation> {
-    const { projectFile: file = { name: 'andon.yaml', text: '' }, ...request } = body;
-    const config = valid(await loadConfig(homeOf(this.options.env)));
-    const wishes = { ...request, projectFile: valid(parseProjectFile(file)) };
-    const { match, executor, agents } = await this.staffing.staff(wishes, config, await this.credentials.environment());
-    const [refusal = null] = [executor, ...agents.map(({ placement }) => placement)].flatMap((each) =>
-      each.ok ? [] : each.message,
-    );
-    return {
-      ...match,
-      refusal,
-      agents: agents.map((staffed) => {
-        const { node, agent, placement } = staffed;
-        return {
-          ...{ node, role: agent.agentType, name: agent.name, library: agent.library, reason: reasonOf(staffed) },
-          executor: placement.ok && executor.ok ? placement.executor : null,
-          model: placement.ok ? placement.model : agent.model,
-          effort: agent.effort ?? null,
-          skills: agent.skills.map(({ name }) => name),
-        };
-      }),
-    };
+    return this.intake.call('explain', body);
   }
 
   @Get('explain/:run')

@@ -2,11 +2,9 @@ import { titleOf, type Progress, type RunSummary, type RunView, type StepView } 
 import {
   addUsage,
   attemptsOf,
-  costCapOf,
   endingOfPullRequest,
   exemptionNotes,
   hiddenTextNotes,
-  nextStepOf,
   NO_USAGE,
   openStep,
   resumptionOf,
@@ -16,6 +14,7 @@ import {
   type Status,
   type Step,
 } from '@andon/run';
+import { Runs } from '@andon/run-requests';
 import { Database, readProgress, readRun, RunListRepository, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 
@@ -26,12 +25,13 @@ const usd = (microUsd: number): number => microUsd / 1e6;
 export class RunViews {
   constructor(
     private readonly database: Database,
-    private readonly runs: RunListRepository,
+    private readonly runList: RunListRepository,
+    private readonly runs: Runs,
     private readonly texts: Texts,
   ) {}
 
   async list(query: { status?: Status; prefix: string; limit: number }): Promise<RunSummary[]> {
-    const summaries = (await this.runs.list(query)).map(async (row) => ({
+    const summaries = (await this.runList.list(query)).map(async (row) => ({
       id: row.id,
       status: row.status as Status,
       title: titleOf(await this.texts.show(row.ticket)),
@@ -49,7 +49,7 @@ export class RunViews {
     const progress = openStep(run)?.lease && (await readProgress(this.database, run.id, run.token));
     const [ticket, reason, steps] = await Promise.all([
       this.texts.show(run.ticket),
-      this.reasonOf(run),
+      this.runs.reasonOf(run),
       Promise.all(run.steps.map((step) => this.stepOf(step, step.lease && progress))),
     ]);
     const { id, status, ref, project, source, createdAt, updatedAt, seq } = run;
@@ -105,23 +105,6 @@ export class RunViews {
     const opener = run.repair ? await readRun(this.database, run.repair.of) : run;
     const ending = opener && endingOfPullRequest(opener)?.kind;
     return { ...pullRequest, state: ending === 'merged' || ending === 'closed' ? ending : 'open' };
-  }
-
-  async reasonOf({ id, stop, failure, settings }: Run): Promise<RunView['reason']> {
-    if (failure)
-      return {
-        code: 'internal_fault',
-        message: `${failure} This is a fault in Andon. \`andon events ${id}\` has the record.`,
-      };
-    if (!stop) return null;
-    const { code, message, detail } = stop.reason;
-    const report = detail ? await this.texts.showReport(detail) : undefined;
-    const isCapped = code === 'cost_budget' && costCapOf(settings) === settings.limits.runCostUsd;
-    const ofCap = `This run has its own cap of $${settings.limits.runCostUsd}, which only \`andon retry ${id} --max-cost DOLLARS\` raises. If it met a limit of config.yaml instead:`;
-    return {
-      code,
-      message: [message, report?.summary, isCapped && ofCap, nextStepOf(code, id)].filter(Boolean).join('\n'),
-    };
   }
 
   private async stepOf(step: Step, progress: Progress | undefined): Promise<StepView> {

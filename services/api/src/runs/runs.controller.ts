@@ -11,8 +11,7 @@ import { statusSchema, type Run } from '@andon/run';
 import { Idempotency, Runs } from '@andon/run-requests';
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { Requests } from '../intake/requests';
-import { Retries } from '../intake/retries';
+import { IntakeClient } from '../intake/intake-client';
 import { RequestKey } from '../request-key';
 import { Actor, Route } from '../route';
 import { waitMsSchema, Wakeups } from '../wakeups';
@@ -33,8 +32,7 @@ const runQuerySchema = z.object({ after: z.coerce.number().int().nonnegative().d
 export class RunsController {
   constructor(
     private readonly idempotency: Idempotency,
-    private readonly requests: Requests,
-    private readonly retries: Retries,
+    private readonly intake: IntakeClient,
     private readonly runs: Runs,
     private readonly views: RunViews,
     private readonly wakeups: Wakeups,
@@ -66,9 +64,10 @@ export class RunsController {
     // The same base may be packed anew, from a clone that has since been deepened or has gained tags and branches.
     const { location, baseCommit, parents } = request.source;
     const content = { ...request, source: { location, baseCommit, parents }, branchPrefix: undefined };
-    return this.views.of(
-      await this.idempotency.once(key, content, (repeatable) => this.requests.fromUpload(request, actor, repeatable)),
+    const run = await this.idempotency.once(key, content, async (repeatable) =>
+      this.runs.find(await this.intake.call('startFromUpload', request, { actor, repeatable })),
     );
+    return this.views.of(run);
   }
 
   @Post(':id/answer')
@@ -83,7 +82,7 @@ export class RunsController {
     const run = await this.runs.find(id);
     return this.views.of(
       await this.idempotency.once(key, { id, answer }, (repeatable) =>
-        this.runs.answer(run, answer, actor, repeatable),
+        this.runs.answer(run, answer, { actor, repeatable }),
       ),
     );
   }
@@ -97,12 +96,11 @@ export class RunsController {
     @Actor() actor: string,
     @RequestKey() key?: string,
   ): Promise<RunView> {
-    const run = await this.runs.find(id);
-    return this.views.of(
-      await this.idempotency.once(key, { id, retry }, (repeatable) =>
-        this.retries.retry(run, retry, actor, repeatable),
-      ),
+    await this.runs.find(id);
+    const run = await this.idempotency.once(key, { id, retry }, async (repeatable) =>
+      this.runs.find(await this.intake.call('retry', id, retry, { actor, repeatable })),
     );
+    return this.views.of(run);
   }
 
   @Post(':id/cancel')

@@ -1,4 +1,4 @@
-import { inert } from '@andon/forge';
+import { escapeMarkdown } from '@andon/forge';
 import type { Evidence } from '@andon/run';
 
 /** By artifact, or else why the pictures cannot be shown. */
@@ -23,7 +23,7 @@ function blocksOf(evidence: readonly Evidence[], urls: Map<string, string>): str
       if (after.kind === 'recording') return `**Recording**\n\n${shown(after, 'The recording')}`;
       const before = evidence.find(({ of, label }) => of === 'base' && label === after.label);
       const isSame = before?.artifact === after.artifact;
-      const heading = `**${inert(after.label)}**${isSame ? ' looks as it did before.' : ''}`;
+      const heading = `**${escapeMarkdown(after.label)}**${isSame ? ' looks as it did before.' : ''}`;
       if (!before || isSame) return `${heading}\n\n${shown(after, 'With the change')}`;
       return `${heading}\n\n| Before | After |\n| --- | --- |\n| ${shown(before, 'Before')} | ${shown(after, 'After')} |`;
     });
@@ -34,7 +34,10 @@ export function renderEvidence({ runId, commit, reviews, hosting }: Gallery): st
   if ('refusal' in hosting)
     return `${opening}\n\nThe pictures are in Andon's console, and not here. ${hosting.refusal}`;
 
-  const blocks = reviews.flatMap(({ node, evidence }) => [`#### ${inert(node)}`, ...blocksOf(evidence, hosting.urls)]);
+  const blocks = reviews.flatMap(({ node, evidence }) => [
+    `#### ${escapeMarkdown(node)}`,
+    ...blocksOf(evidence, hosting.urls),
+  ]);
   let characters = 0;
   const fitting = blocks.filter((block) => (characters += block.length + 2) < MOST_CHARACTERS);
   return [

@@ -1,0 +1,3 @@
+export { Conversation, fromWriters } from './conversation';
+export { ticketOfIssue } from './issue-ticket';
+export { mentions } from './triggers';
