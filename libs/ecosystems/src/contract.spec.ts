@@ -10,7 +10,7 @@ import { ProjectFiles } from './detection/project-files';
 import type { Ecosystem } from './ecosystem';
 import {
   anyName,
-  checkSettingsKindOf,
+  restorableKindOf,
   configuresRunner,
   countPassed,
   describeLockfileChange,
@@ -106,7 +106,7 @@ describe.each<[string, Ecosystem]>(Object.entries(listed))('%s', (name, ecosyste
     if (restoreChecks)
       it(`restores nothing in an unchanged ${kind}, and notices when its settings are deleted`, () => {
         const [path, text] = fileOf(kind);
-        expect(checkSettingsKindOf(path)?.ecosystem).toBe(ecosystem);
+        expect(restorableKindOf(path)?.ecosystem).toBe(ecosystem);
         expect(restoreChecks(text, text)).toBeUndefined();
         expect(restoreChecks(text, '')).toBeDefined();
       });
@@ -131,8 +131,8 @@ describe.each<[string, Ecosystem]>(Object.entries(listed))('%s', (name, ecosyste
         const context = { text, manifest: { before: '', after: '' }, isFinal: false, hasAbove: () => false };
         const [plain, upgrading] = [[], ['leftpad']].map((upgrade) => command.arguments({ ...context, upgrade }));
         expect(upgrading.includes('leftpad')).toBe(!command.upgradesByRemoval);
-        [plain, upgrading].forEach((words) => expectShell(`${command.tool} ${words}`));
-        expect(toolchain?.programs).toContain(command.tool);
+        [plain, upgrading].forEach((words) => expectShell(`${command.program} ${words}`));
+        expect(toolchain?.programs).toContain(command.program);
         expect(manifestKindOf(manifest)?.ecosystem).toBe(ecosystem);
       });
   }

@@ -18,7 +18,7 @@ export function declarationsIn(path: string, text: string | undefined, isMember:
   const [declared, recorded] = [manifestKindOf(path)?.declarations, recordedKindOf(path)?.recorded];
   const part = isMember ? (declared ?? recorded) : (recorded ?? declared);
   try {
-    if (part?.essence) return part.essence(text);
+    if (part?.normalize) return part.normalize(text);
   } catch {
     // Setup or a check says what is wrong with it.
   }

@@ -24,28 +24,20 @@ function readEntries(path: string, text: string): Map<string, string> | undefine
 export function describeLockfileChange(path: string, before: string, after: string): string {
   const [old, now] = [readEntries(path, before), readEntries(path, after)];
   const oldHosts = hostsIn(before);
-  const hosts = listed(
-    'Hosts that it did not name before',
-    [...hostsIn(after)].filter((host) => !oldHosts.has(host)),
-  );
+  const newHosts = [...hostsIn(after)].filter((host) => !oldHosts.has(host));
+  const hosts = listed('Hosts that it did not name before', newHosts);
   if (!old || !now || old.size + now.size === 0)
     return [`${path}: no package could be read from it, so read the file yourself.`, ...hosts].join('\n');
 
   const added = [...now.keys()].filter((name) => !old.has(name));
+  const removed = [...old.keys()].filter((name) => !now.has(name));
+  const altered = [...now.keys()].filter((name) => old.has(name) && old.get(name) !== now.get(name));
+  const scripted = added.filter((name) => lockfileAt(path)?.installScript?.test(now.get(name) ?? ''));
   const lines = [
     ...listed('Added', added),
-    ...listed(
-      'Removed',
-      [...old.keys()].filter((name) => !now.has(name)),
-    ),
-    ...listed(
-      'Same version, but another source, checksum or detail',
-      [...now].flatMap(([name, text]) => (old.has(name) && old.get(name) !== text ? name : [])),
-    ),
-    ...listed(
-      'Added with an install script',
-      added.filter((name) => lockfileAt(path)?.installScript?.test(now.get(name) ?? '')),
-    ),
+    ...listed('Removed', removed),
+    ...listed('Same version, but another source, checksum or detail', altered),
+    ...listed('Added with an install script', scripted),
     ...hosts,
   ];
   return [`${path}:`, ...(lines.length > 0 ? lines : ['It changed outside the packages that it lists.'])].join('\n');

@@ -76,7 +76,7 @@ export interface FileKind {
   /** The part of a change to it that a command with network may see. */
   declarations?: Declarations;
   /** The part that is recorded in a lockfile which Andon has no command for. */
-  recorded?: Pick<Declarations, 'essence'>;
+  recorded?: Pick<Declarations, 'normalize'>;
   /** The names of the direct dependencies. */
   dependencies?(text: string): string[];
   /** For a file that holds both dependencies and settings for the checks. */
@@ -100,7 +100,7 @@ export interface Lockfile {
 }
 
 export interface LockCommand {
-  tool: string;
+  program: string;
   /** The tool's arguments. Each is one word that needs no quoting. */
   arguments(context: LockContext): string;
   /** A pattern for a package's entry in the lockfile. `name` is a pattern too. */
@@ -175,7 +175,7 @@ export interface SandboxLayout {
   tokenPlaceholder: string;
 }
 
-export interface HostSettings {
+interface HostSettings {
   /** For the sandbox's home, by relative path. Copy by allow list: no credential may be among them. */
   files: Record<string, string>;
   /** The part of those files whose addresses setup may reach. By default, all. */
@@ -193,7 +193,7 @@ export interface Proxy {
   certificates?: readonly string[];
 }
 
-export interface ProxySettings {
+interface ProxySettings {
   env?: Env;
   /** Added to the end of these variables. */
   options?: Env;
@@ -219,7 +219,7 @@ export interface Registries {
   defaultCommand?: [string, ...string[]];
 }
 
-export interface Setup {
+interface Setup {
   /** For a change to such a file, a command that asks for one small package, and so shows which hosts are used. */
   probes?: [changed: Name, command: string][];
   /** Shell text that makes the lock commands' tools callable. */
@@ -262,7 +262,7 @@ export interface Caches {
 /** Lines that declare a test, leave one out, and assert. */
 export type TestPatterns = Record<'test' | 'skip' | 'assertion', RegExp>;
 
-export interface Tests {
+interface Tests {
   /** Globs of tests and their fixtures, for a project that names none. */
   paths?: string[];
   /** Looked for in the test files of every language. */
@@ -280,7 +280,7 @@ export interface Tests {
 }
 
 /** How a verify command leads to the project's own files. */
-export interface CommandWords {
+interface CommandWords {
   /** JSON files with `scripts` or `tasks`, and what matches a command that runs those. */
   scripts?: { files: string[]; runner: RegExp; nameOf?(word: string): string };
   /** Task runners, each with the path of the file that it reads. */

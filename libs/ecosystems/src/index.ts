@@ -25,7 +25,7 @@ export { configuresRunner, isCache, isGenerated, isInstalled, isInstallFolder, i
 export { readPackageSettings, registriesIn, registryRoot, registryUrl, takesBareToken } from './registries';
 export {
   BUILD_FAILURE,
-  checkSettingsKindOf,
+  restorableKindOf,
   countPassed,
   inSourceTestPatterns,
   TESTS_AMONG_CODE,

@@ -43,4 +43,4 @@ export function countPassed(output: string): number {
 }
 
 /** Set for a manifest or build script that holds settings for the checks. */
-export const checkSettingsKindOf = kindsWith('restoreChecks');
+export const restorableKindOf = kindsWith('restoreChecks');

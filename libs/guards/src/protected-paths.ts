@@ -2,7 +2,7 @@ import { matcherOf, type GuardRecord, type PathTest } from '@andon/run';
 import { CI_PATHS, isJenkinsfile } from './ci-paths';
 import { listPaths } from './list-paths';
 
-/** Files that steer Andon, CI, code ownership or git itself. */
+/** Files that control Andon, CI, code ownership or git itself. */
 export const ALWAYS_PROTECTED = [
   'andon.yaml',
   '.andon/**',

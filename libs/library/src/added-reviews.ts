@@ -9,11 +9,11 @@ export interface Reviewed {
 }
 
 /** Puts the reviewers that libraries ask for before the gate. It only adds: every other node keeps its agent. */
-export function withReviews(library: Library, original: Graph, staffed: readonly string[]): Parsed<Reviewed> {
+export function withReviews(library: Library, original: Graph, existing: readonly string[]): Parsed<Reviewed> {
   let graph = original;
   const addedBy = new Map<string, string>();
   const problems: Problem[] = [];
-  const present = new Set(staffed);
+  const present = new Set(existing);
   for (const { name: adder, manifest } of library.layers) {
     manifest.content.reviews.forEach((name, index) => {
       if (present.has(name)) return;

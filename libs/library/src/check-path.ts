@@ -4,11 +4,11 @@ import type { Parsed, Problem, TextFile } from '@andon/settings';
 import { parseAgent } from '@andon/workflow';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { problemsOfLayers } from './examine';
+import { problemsOfLayers } from './validate-layers';
 import { fullConfigSchema } from './full-config';
 import { planImport } from './import/plan';
 import { readImportFolder } from './import/read';
-import { filesOf, isOperators, parseLayer } from './layer';
+import { filesOf, isOperatorOwned, parseLayer } from './layer';
 import { MANIFEST } from './layout';
 import { overlay, type Library } from './library';
 import { misnamed, readConfig } from './load-config';
@@ -78,7 +78,7 @@ async function checkFactory(folder: string, home: Home): Promise<CheckReport> {
   const { name } = plan.value.report;
   const others = installed.value.filter((layer) => layer.name !== name);
   const imported = parseLayer(name, 'imported', filesOf(plan.value.files, `${name}: `));
-  return { checked, problems: problemsOfLayers(others.toSpliced(others.findIndex(isOperators), 0, imported)) };
+  return { checked, problems: problemsOfLayers(others.toSpliced(others.findIndex(isOperatorOwned), 0, imported)) };
 }
 
 async function checkFile(path: string, home: Home): Promise<CheckReport> {

@@ -1,14 +1,14 @@
 import { parseYaml, type Located, type Parsed, type Problem, type TextFile } from '@andon/settings';
 import { locateWorkflow, parseAgent, type AgentDefinition, type Graph } from '@andon/workflow';
 import { createHash } from 'node:crypto';
-import { MANIFEST, placeOf, type Place } from './layout';
+import { MANIFEST, parseDefinitionPath, type DefinitionPath } from './layout';
 import { manifestSchema, type Manifest } from './manifest';
 import { parseScorer, type ScorerDefinition } from './scorer';
 import { parseSkill, type SkillDefinition } from './skill';
 
 export type Origin = 'built-in' | 'imported' | 'folder' | 'saved';
 
-export const isOperators = ({ origin }: { origin: Origin }): boolean => origin === 'folder' || origin === 'saved';
+export const isOperatorOwned = ({ origin }: { origin: Origin }): boolean => origin === 'folder' || origin === 'saved';
 
 /** By their paths inside the library. */
 export type Files = ReadonlyMap<string, TextFile>;
@@ -20,7 +20,7 @@ type Content =
   | { kind: 'scorer'; content: ScorerDefinition };
 
 export type Definition = Content &
-  Omit<Place, 'kind'> & { path: string; file: TextFile; library: string; origin: Origin };
+  Omit<DefinitionPath, 'kind'> & { path: string; file: TextFile; library: string; origin: Origin };
 
 /** One library, as it was read. */
 export interface Layer {
@@ -49,17 +49,17 @@ const PARSERS = {
   scorer: parseScorer,
 };
 
-const MAX_REMEMBERED = 2000;
-const remembered = new Map<string, { text: string; parsed: Parsed<unknown> }>();
+const MAX_CACHED = 2000;
+const parseCache = new Map<string, { text: string; parsed: Parsed<unknown> }>();
 
 /** Every run reads every library, and nearly always finds the files as they were. */
-function parseOnce({ kind, name }: Place, file: TextFile): Parsed<unknown> {
+function parseOnce({ kind, name }: DefinitionPath, file: TextFile): Parsed<unknown> {
   const key = JSON.stringify([kind, name, file.name]);
-  const known = remembered.get(key);
+  const known = parseCache.get(key);
   if (known?.text === file.text) return known.parsed;
-  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  if (parseCache.size >= MAX_CACHED) parseCache.clear();
   const parsed = PARSERS[kind](name, file);
-  remembered.set(key, { text: file.text, parsed });
+  parseCache.set(key, { text: file.text, parsed });
   return parsed;
 }
 
@@ -67,7 +67,7 @@ export function parseLayer(name: string, origin: Origin, files: Files, unread: P
   const problems = [...unread];
   const definitions: Definition[] = [];
   for (const [path, file] of files) {
-    const place = placeOf(path);
+    const place = parseDefinitionPath(path);
     if (!place) continue;
     const parsed = parseOnce(place, file);
     if (parsed.ok)

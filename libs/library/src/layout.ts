@@ -1,6 +1,6 @@
-export type Kind = 'workflow' | 'agent' | 'skill' | 'scorer';
+type Kind = 'workflow' | 'agent' | 'skill' | 'scorer';
 
-export interface Place {
+export interface DefinitionPath {
   kind: Kind;
   name: string;
   /** For a skill that only one agent gets. */
@@ -11,7 +11,7 @@ export const MANIFEST = 'library.yaml';
 export const LAYOUT = 'workflows/NAME.md, agents/NAME/agent.md, skills/NAME/SKILL.md or scorers/NAME/scorer.md';
 
 const NAME = String.raw`(?!\.)[^/\\\p{C}]{1,100}`;
-const PLACES: [Kind, RegExp][] = Object.entries({
+const PATTERNS: [Kind, RegExp][] = Object.entries({
   workflow: `workflows/(?![Rr][Ee][Aa][Dd][Mm][Ee]\\.md$)(?<name>${NAME})\\.md`,
   agent: `agents/(?<name>${NAME})/agent\\.md`,
   skill: `(?:agents/(?<agent>${NAME})/)?skills/(?<name>${NAME})/SKILL\\.md`,
@@ -19,8 +19,8 @@ const PLACES: [Kind, RegExp][] = Object.entries({
 }).map(([kind, pattern]) => [kind as Kind, new RegExp(`^${pattern}$`, 'u')]);
 
 /** What a path inside a library holds, if it holds a definition. */
-export function placeOf(path: string): Place | undefined {
-  for (const [kind, pattern] of PLACES) {
+export function parseDefinitionPath(path: string): DefinitionPath | undefined {
+  for (const [kind, pattern] of PATTERNS) {
     const { name, agent } = pattern.exec(path)?.groups ?? {};
     if (name !== undefined) return { kind, name, agent };
   }

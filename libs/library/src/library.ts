@@ -1,6 +1,6 @@
 import type { Located } from '@andon/settings';
 import type { AgentDefinition, Graph } from '@andon/workflow';
-import { mayImportAssign } from './judges';
+import { mayImportAssign } from './review-rules';
 import type { Definition, Layer } from './layer';
 import type { ScorerDefinition } from './scorer';
 
@@ -21,7 +21,7 @@ export const workflowPath = (name: string): string => `workflows/${name}.md`;
 export function overlay(layers: readonly Layer[]): Library {
   const definitions = new Map<string, Definition>();
   for (const definition of layers.flatMap((layer) => layer.definitions)) {
-    if (!isShielded(definitions.get(definition.path), definition)) definitions.set(definition.path, definition);
+    if (!cannotReplace(definitions.get(definition.path), definition)) definitions.set(definition.path, definition);
   }
   const all = [...definitions.values()];
   return {
@@ -34,7 +34,7 @@ export function overlay(layers: readonly Layer[]): Library {
 }
 
 /** Importing avoids these names. This also holds when an upgrade brings a name that an import had taken. */
-function isShielded(existing: Definition | undefined, newcomer: Definition): boolean {
+function cannotReplace(existing: Definition | undefined, newcomer: Definition): boolean {
   if (!existing || newcomer.origin !== 'imported') return false;
   if (existing.kind === 'agent') return !mayImportAssign(existing.content.agentType);
   return existing.origin === 'built-in' && (existing.kind === 'workflow' || existing.kind === 'skill');

@@ -1,13 +1,13 @@
 import type { DefinitionSummary, DefinitionView, LibraryView } from '@andon/protocol';
-import { problemsOfLayers } from './examine';
+import { problemsOfLayers } from './validate-layers';
 import { hashOf, type Layer } from './layer';
-import { placeOf } from './layout';
+import { parseDefinitionPath } from './layout';
 import { overlay } from './library';
 import { isConditional } from './match';
-import { builtInFiles } from './provenance';
+import { builtInFiles } from './upgrades';
 import type { Stored } from './stored';
 
-/** Every file with a definition's path, even one that does not parse: that is the one to open and mend. */
+/** Every file with a definition's path, even one that does not parse: that is the one to open and fix. */
 function viewsOf(layers: readonly Layer[], { outdated }: Stored): DefinitionView[] {
   const shipped = builtInFiles(layers);
   const everywhere = overlay(
@@ -17,7 +17,7 @@ function viewsOf(layers: readonly Layer[], { outdated }: Stored): DefinitionView
     const { name: library, origin } = layer;
     const parsed = new Map(layer.definitions.map((definition) => [definition.path, definition]));
     return [...layer.files].flatMap(([path, { text }]): DefinitionView[] => {
-      const place = placeOf(path);
+      const place = parseDefinitionPath(path);
       if (!place) return [];
       const definition = parsed.get(path);
       const graph = definition?.kind === 'workflow' ? definition.content.content : null;

@@ -4,7 +4,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { filesOf, parseLayer, type Layer } from './layer';
 import { overlay, type Library } from './library';
-import { withoutAndonsCopies } from './provenance';
+import { withoutUneditedCopies } from './upgrades';
 import { readFolder } from './read-folder';
 import { readStoredCopy, type Stored } from './stored';
 
@@ -50,6 +50,6 @@ export async function readFolders(home: Home, builtInRoot = join(packageRoot, 'l
 export const layersOf = (folders: Folders, stored: Stored): Layer[] => [
   ...folders.builtIn,
   ...stored.imports.map(({ name, files }) => parseLayer(name, 'imported', filesOf(files, `${name}: `))),
-  withoutAndonsCopies(folders, stored),
+  withoutUneditedCopies(folders, stored),
   parseLayer('saved', 'saved', filesOf(stored.saved)),
 ];

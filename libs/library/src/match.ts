@@ -1,6 +1,6 @@
 import { frameworksOf, packageKey, type Traits } from '@andon/ecosystems';
 import type { Match } from '@andon/run';
-import { isOperators, type Layer } from './layer';
+import { isOperatorOwned, type Layer } from './layer';
 import { overlay, type Library } from './library';
 
 export interface Matched extends Omit<Match, 'workflow'> {
@@ -13,7 +13,7 @@ export const isConditional = ({ manifest: { content } }: Layer): boolean =>
   content.languages.length + content.frameworks.length > 0;
 
 /** A library that lists both languages and frameworks needs one of each. */
-function judge(layer: Layer, found: Found, unread: number): Match['libraries'][number] {
+function applicabilityOf(layer: Layer, found: Found, unread: number): Match['libraries'][number] {
   const { name } = layer;
   const evidence: string[] = [];
   for (const kind of ['languages', 'frameworks'] as const) {
@@ -33,19 +33,19 @@ function judge(layer: Layer, found: Found, unread: number): Match['libraries'][n
 export function matchLibraries({ layers }: Library, traits: Traits): Matched {
   const named = layers.flatMap(({ manifest }) => manifest.content.frameworks);
   const found = { languages: traits.languages, frameworks: frameworksOf(traits, named) };
-  const judged = layers
+  const results = layers
     .filter(({ files }) => files.size > 0)
-    .map((layer) => ({ layer, ...judge(layer, found, traits.unread) }));
+    .map((layer) => ({ layer, ...applicabilityOf(layer, found, traits.unread) }));
 
   // An edited skill is still for the same language.
   const pathsWhere = (applying: boolean): Set<string> =>
     new Set(
-      judged.flatMap(({ layer, applies }) =>
-        applies === applying && !isOperators(layer) ? [...layer.files.keys()] : [],
+      results.flatMap(({ layer, applies }) =>
+        applies === applying && !isOperatorOwned(layer) ? [...layer.files.keys()] : [],
       ),
     );
   const [here, elsewhere] = [pathsWhere(true), pathsWhere(false)];
-  const applying = judged
+  const applying = results
     .filter(({ applies }) => applies)
     .map(({ layer }) => ({
       ...layer,
@@ -53,6 +53,6 @@ export function matchLibraries({ layers }: Library, traits: Traits): Matched {
         ({ path, kind }) => kind !== 'skill' || here.has(path) || !elsewhere.has(path),
       ),
     }));
-  const libraries = judged.map(({ name, applies, reason }) => ({ name, applies, reason }));
+  const libraries = results.map(({ name, applies, reason }) => ({ name, applies, reason }));
   return { ...found, libraries, library: overlay(applying) };
 }

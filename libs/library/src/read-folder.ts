@@ -2,7 +2,7 @@ import { refuse, type Parsed, type Problem, type TextFile } from '@andon/setting
 import { readdir, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { parseLayer, type Layer, type Origin } from './layer';
-import { MANIFEST, placeOf } from './layout';
+import { MANIFEST, parseDefinitionPath } from './layout';
 import { misnamed } from './load-config';
 import { isAbsent, readUserFile, unreadable } from './user-file';
 
@@ -26,7 +26,7 @@ export async function readFolder(root: string, name: string, origin: Origin): Pr
   }
 
   async function readAt(entry: string, path: string, rule: string): Promise<void> {
-    if (placeOf(path) && (await has(path))) await read(path);
+    if (parseDefinitionPath(path) && (await has(path))) await read(path);
     else take(await misplaced(join(root, entry), rule));
   }
 

@@ -2,16 +2,16 @@ import type { Match } from '@andon/run';
 import { quote, refuse, unlessProblems, type Located, type Parsed, type Problem, type TextFile } from '@andon/settings';
 import { locateWorkflow, type Graph } from '@andon/workflow';
 import { withReviews } from './added-reviews';
-import { weakening } from './judges';
+import { weakening } from './review-rules';
 import type { Layer } from './layer';
 import { workflowPath, type Library } from './library';
-import { findAgent, type StaffedAgent } from './staff';
+import { findAgent, type ResolvedAgent } from './find-agent';
 
 export interface ResolvedWorkflow {
   name: string;
   graph: Graph;
   /** By the id of each agent and gate node. */
-  agents: Record<string, StaffedAgent>;
+  agents: Record<string, ResolvedAgent>;
 }
 
 export const STANDARD = 'standard';
@@ -20,11 +20,11 @@ export const STANDARD = 'standard';
 export function resolveWorkflow(library: Library, choice: string | TextFile): Parsed<ResolvedWorkflow> {
   if (typeof choice !== 'string') {
     const workflow = locateWorkflow(choice);
-    return workflow.ok ? staff(library, choice.name, workflow.value) : workflow;
+    return workflow.ok ? resolveAgents(library, choice.name, workflow.value) : workflow;
   }
   const workflow = library.workflows.get(choice);
   if (!workflow) return refuse('workflow', 0, notInstalled(library, choice));
-  const plain = staff(library, choice, workflow);
+  const plain = resolveAgents(library, choice, workflow);
   if (!plain.ok) return plain;
 
   // A review that may be skipped does not stand for one that a library adds.
@@ -34,7 +34,7 @@ export function resolveWorkflow(library: Library, choice: string | TextFile): Pa
   const reviewed = withReviews(library, workflow.content, certain);
   if (!reviewed.ok) return reviewed;
   const { graph, addedBy } = reviewed.value;
-  return addedBy.size === 0 ? plain : staff(library, choice, { ...workflow, content: graph }, addedBy);
+  return addedBy.size === 0 ? plain : resolveAgents(library, choice, { ...workflow, content: graph }, addedBy);
 }
 
 /** A run's own choice comes first, then the repository's, then that of the highest library that has one. */
@@ -75,13 +75,13 @@ export function notInstalled(library: Library, name: string): string {
   return `No workflow named ${quote(name)} is installed. Use one of: ${installed}.`;
 }
 
-function staff(
+function resolveAgents(
   library: Library,
   name: string,
   { content: graph, problemAt }: Located<Graph>,
   addedBy = new Map<string, string>(),
 ): Parsed<ResolvedWorkflow> {
-  const agents: Record<string, StaffedAgent> = {};
+  const agents: Record<string, ResolvedAgent> = {};
   const problems: Problem[] = [];
   graph.nodes.forEach((node, index) => {
     if (node.kind !== 'agent' && node.kind !== 'gate') return;

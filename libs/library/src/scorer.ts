@@ -46,20 +46,9 @@ export function parseScorer(name: string, file: TextFile): Parsed<ScorerDefiniti
   const parsed = parseFrontMatter(file, scorerHeaderSchema);
   if (!parsed.ok) return parsed;
   const { content, problemAt } = parsed.value;
-  const { name: title, description, agents, labels, passingScore, samplingRate } = content;
+  const { name: title, selfImprovement: _, ...header } = content;
   const model = modelNamed(content.model);
   const misspelt = misspeltTier(model);
   const problems = [...scorerProblems(file, parsed.value), ...(misspelt ? [problemAt(['model'], misspelt)] : [])];
-  const rubric = bodyOf(parsed.value);
-  return unlessProblems(problems, {
-    name,
-    title,
-    description,
-    agents,
-    labels,
-    passingScore,
-    model,
-    samplingRate,
-    rubric,
-  });
+  return unlessProblems(problems, { name, title, ...header, model, rubric: bodyOf(parsed.value) });
 }

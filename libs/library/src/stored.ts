@@ -8,7 +8,7 @@ import { z } from 'zod';
 const byPath = z.record(z.string(), z.string());
 
 /** What the log holds of libraries. */
-export const storedSchema = z.object({
+const storedSchema = z.object({
   /** Oldest first. */
   imports: z.array(z.object({ name: z.string(), files: byPath })),
   saved: byPath,
@@ -38,7 +38,7 @@ export async function writeStoredCopy(home: Home, stored: Stored): Promise<void>
   if (stored === NOTHING_STORED) return rm(copyIn(home), { force: true });
   const text = JSON.stringify(stored);
   if (text === (await readFile(copyIn(home), 'utf8').catch(() => undefined))) return;
-  const draft = `${copyIn(home)}.${randomUUID()}`;
-  await writeFile(draft, text, { mode: 0o600 });
-  await rename(draft, copyIn(home));
+  const temporary = `${copyIn(home)}.${randomUUID()}`;
+  await writeFile(temporary, text, { mode: 0o600 });
+  await rename(temporary, copyIn(home));
 }

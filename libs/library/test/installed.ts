@@ -10,7 +10,7 @@ export const markdown = (header, body = 'Our text.') => `---\n${header}\n---\n${
 export const agent = (role, more = '', body = 'Our brief.') => markdown(`agentType: ${role}\n${more}`.trim(), body);
 export const skill = (body, more = '') => markdown(`description: Ours.\n${more}`.trim(), body);
 
-export const traitsOf = (files) => detectTraits({ files: Object.keys(files), read: async (path) => files[path] });
+const traitsOf = (files) => detectTraits({ files: Object.keys(files), read: async (path) => files[path] });
 
 export function homeWith(files = {}) {
   const home = homeOf({ ANDON_HOME: temporaryFolder() });
@@ -28,7 +28,7 @@ function valid(parsed) {
 }
 
 /** What a run on a repository with `files` would get. */
-export async function staffed(layers, files = {}, { asked, projects = 'standard' } = {}) {
+export async function existing(layers, files = {}, { asked, projects = 'standard' } = {}) {
   const { library, ...match } = matchLibraries(valid(libraryOf(layers)), await traitsOf(files));
   const workflow = chooseWorkflow(library, asked, projects);
   return { ...match, workflow, ...valid(resolveWorkflow(library, workflow.name)) };

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { accessSettings } from './sections/access';
-import { auditSettings } from './sections/audit';
 import { executorSettings } from './sections/executors';
 import { fleetSettings } from './sections/fleet';
 import { reviewSettings } from './sections/reviews';
@@ -94,7 +93,6 @@ export const configSchema = z.strictObject({
   sandbox: sandboxSettingsSchema.prefault({}),
   ...reviewSettings,
   ...accessSettings,
-  ...auditSettings,
   ...fleetSettings,
   ...scoringSettings,
 });

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { allows, expectedAt, type Expectation, type Path } from './expectation';
+import { allows, expectedAt, type JsonSchema, type Path } from './schema-lookup';
 import { quote } from './problem';
 import { suggest } from './suggestion';
 
@@ -18,7 +18,7 @@ const KINDS: Record<string, string> = {
 };
 
 /** A schema's complaint in the words of someone who edits the file. */
-export function explainIssue(issue: z.core.$ZodIssue, root: unknown, schema: Expectation): Explanation[] {
+export function explainIssue(issue: z.core.$ZodIssue, root: unknown, schema: JsonSchema): Explanation[] {
   const places = expectedAt(schema, issue.path);
   const value = issue.path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], root);
   if (issue.code !== 'unrecognized_keys')
@@ -32,7 +32,7 @@ export function explainIssue(issue: z.core.$ZodIssue, root: unknown, schema: Exp
   }));
 }
 
-function complaint(issue: z.core.$ZodIssue, value: unknown, places: Expectation[]): string {
+function complaint(issue: z.core.$ZodIssue, value: unknown, places: JsonSchema[]): string {
   const choices = places.flatMap((place) => place.enum ?? (place.const === undefined ? [] : [place.const])).map(String);
   if (value === undefined) return `is missing. ${choices.length > 0 ? suggest('', choices) : 'Add it.'}`;
   if (value === null) return 'has no value. Give it one, or remove it.';
@@ -58,7 +58,7 @@ function complaint(issue: z.core.$ZodIssue, value: unknown, places: Expectation[
   }
 }
 
-function wrongType(value: unknown, places: Expectation[]): string {
+function wrongType(value: unknown, places: JsonSchema[]): string {
   const type = Object.keys(KINDS).find((kind) => allows(places, kind)) ?? 'string';
   const cause = `must be ${KINDS[type]}, not ${shown(value)}.`;
   if (type === 'string') return `${cause} Put text that contains ": " or starts with { or [ in quotes.`;
@@ -70,8 +70,8 @@ function wrongType(value: unknown, places: Expectation[]): string {
 }
 
 /** The alternatives whose constant fields, such as a node's kind, agree with the value. */
-function fitting(places: Expectation[], value: unknown): Expectation[] {
-  const agrees = ([key, field]: [string, Expectation | boolean]): boolean =>
+function fitting(places: JsonSchema[], value: unknown): JsonSchema[] {
+  const agrees = ([key, field]: [string, JsonSchema | boolean]): boolean =>
     typeof field === 'boolean' || field.const === undefined || field.const === (value as Record<string, unknown>)[key];
   const agreeing = places.filter((place) => Object.entries(place.properties ?? {}).every(agrees));
   return agreeing.length > 0 ? agreeing : places;

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { pathsOf } from './command-entry';
-import type { Path } from './expectation';
+import type { Path } from './schema-lookup';
 import { globProblem } from './glob-text';
 import type { ProjectFile } from './project-file';
 

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit, type Document } from 'yaml';
 import { z } from 'zod';
 import { cleanText } from './clean-text';
-import { allows, expectedAt, type Expectation, type Path } from './expectation';
+import { allows, expectedAt, type JsonSchema, type Path } from './schema-lookup';
 import { explainIssue } from './explain-issue';
 import { refuse, type Parsed, type Problem, type TextFile } from './problem';
 import { MAX_ALIASES } from './yaml-misreadings';
@@ -46,9 +46,9 @@ export function parseYaml<T>(file: TextFile, schema: z.ZodType<T>, options: Yaml
       'A second YAML document starts here. Remove the line of dashes or dots before it.',
     );
 
-  const expected = z.toJSONSchema(schema, { io: 'input' }) as Expectation;
+  const expected = z.toJSONSchema(schema, { io: 'input' }) as JsonSchema;
   const offsets = new Map<string, number>();
-  survey(document?.contents, [], { expected, offsets, options });
+  annotate(document?.contents, [], { expected, offsets, options });
   const problemAt = (path: Path, message: string): Problem => {
     const offset = offsets.get(JSON.stringify(path));
     if (offset === undefined && path.length > 0) return problemAt(path.slice(0, -1), message);
@@ -71,19 +71,19 @@ export function parseYaml<T>(file: TextFile, schema: z.ZodType<T>, options: Yaml
   return { ok: false, problems: problems.sort((a, b) => a.line - b.line) };
 }
 
-interface Survey {
-  expected: Expectation;
+interface Annotation {
+  expected: JsonSchema;
   offsets: Map<string, number>;
   options: YamlOptions;
 }
 
 /** Notes where each key and entry starts, and reads each value as the schema expects it. */
-function survey(node: unknown, path: Path, context: Survey): void {
+function annotate(node: unknown, path: Path, context: Annotation): void {
   const places = expectedAt(context.expected, path);
   if (places.length === 0) return;
   const enter = (start: unknown, child: unknown, key: string | number): void => {
     if (isNode(start)) context.offsets.set(JSON.stringify([...path, key]), start.range?.[0] ?? 0);
-    survey(child, [...path, key], context);
+    annotate(child, [...path, key], context);
   };
 
   // Where text belongs, `true` is a command and `3.10` is a version, not the number 3.1.

@@ -1,7 +1,7 @@
 import { type Choice, chooseExecutor, assignExecutor, withModel } from '@andon/agent/executors';
 import { detectTraits, type Repository } from '@andon/ecosystems';
 import { Refusal } from '@andon/home';
-import { findAgent, type Library, matchLibraries, type StaffedAgent } from '@andon/library';
+import { findAgent, type Library, matchLibraries, type ResolvedAgent } from '@andon/library';
 import type { Config } from '@andon/settings';
 import { grantTools, type Role } from '@andon/workflow';
 import { AGENT_EXIT, badArguments } from './exit-codes';
@@ -18,7 +18,7 @@ export interface AgentChoice {
 const cannotStart = (message: string): Refusal => new Refusal('executor_unavailable', message, AGENT_EXIT.cannotStart);
 
 /** The agent that a workflow's node of this role gets, or the one of that name. */
-export function chooseAgent(library: Library, role: Role, name?: string): StaffedAgent {
+export function chooseAgent(library: Library, role: Role, name?: string): ResolvedAgent {
   const found = findAgent(library, role, name);
   if ('agent' in found) return found.agent;
   const fitting = [...library.agents.values()].filter(({ agentType }) => agentType === role).map((agent) => agent.name);
@@ -35,7 +35,7 @@ export function chooseAgent(library: Library, role: Role, name?: string): Staffe
 export async function resolveAgent(
   choice: AgentChoice,
   tree: Repository,
-): Promise<StaffedAgent & { executor: string }> {
+): Promise<ResolvedAgent & { executor: string }> {
   const { config, env, role, options, note } = choice;
   const found = chooseAgent(matchLibraries(choice.library, await detectTraits(tree)).library, role, options.agent);
   const override = options.executor && { executor: options.executor, prefers: undefined };

@@ -1,7 +1,7 @@
 import { Bench, type BenchRequest } from './bench';
 import { ChangeBreaksSetupError, SetupFailedError, type SetupResult } from './contract';
 import { dependencyTreeOf } from './dependencies/dependency-tree';
-import { provide } from './dependencies/provide';
+import { installDependencies } from './dependencies/install-dependencies';
 import { checkLocks } from './dependencies/relock';
 import { rebuild } from './setup/rebuild';
 import { createStage, failureOf, type Stage } from './stage';
@@ -20,7 +20,7 @@ export async function firstStage(request: BenchRequest): Promise<Stage> {
 
   const stage = await createStage({
     ...request,
-    prepared: await provide(ground, request.prepared, dependencies, signal),
+    prepared: await installDependencies(ground, request.prepared, dependencies, signal),
   });
   const result = failureOf(stage);
   if (!stage.failure || !result) return stage;

@@ -35,7 +35,7 @@ export async function runBaseTests(verification: Verification, changes: TestChan
   const { files, isTest } = changes;
   const weakenings = listWeakenings(files, isTest);
   const tests = touchedPaths(files).filter((path) => isTest(path));
-  const { failure, notes, details } = await judge(verification, changes, tests, weakenings);
+  const { failure, notes, details } = await compareWithBase(verification, changes, tests, weakenings);
 
   const examined = { files: files.length, tests: tests.length, weakenings: weakenings.length };
   const refusal = failure ? { refusal: { code: 'verify_changed', message: failure } as const, sentBack: true } : {};
@@ -46,7 +46,7 @@ export async function runBaseTests(verification: Verification, changes: TestChan
   return { failure, notes: [...summarise(weakenings), ...notes], details: [...listed, ...details] };
 }
 
-async function judge(
+async function compareWithBase(
   verification: Verification,
   { files, isTest, planText, baseSettings }: TestChanges,
   tests: readonly string[],
@@ -59,7 +59,7 @@ async function judge(
   if (tests.length === 0) return { notes: [], details: [] };
 
   // New tests are taken out too: one can end the whole suite early, or lean on an altered fixture.
-  const runs = await verification.judge("The change with the base's own tests", [
+  const runs = await verification.runWithRetries("The change with the base's own tests", [
     ...baseSettings,
     ...tests.map((path) => ({ path })),
   ]);

@@ -8,7 +8,7 @@ const MAX_OUTPUT_BYTES = 2 * 2 ** 20;
 const FAILING_CHARACTERS = 24_000;
 const PASSING_CHARACTERS = 1500;
 
-export interface Trial {
+export interface CheckRequest {
   commands: readonly string[];
   /** The base, when unset. */
   change?: Change;
@@ -30,14 +30,14 @@ export const allPass = (runs: readonly Check[]): boolean => runs.length > 0 && !
 export class Checks {
   constructor(private readonly workspaces: Workspaces) {}
 
-  async run(job: Job, trial: Trial): Promise<CheckRun[]> {
-    const { change, environment = job.environment() } = trial;
+  async run(job: Job, request: CheckRequest): Promise<CheckRun[]> {
+    const { change, environment = job.environment() } = request;
     let workspace: Workspace | undefined;
     try {
       workspace = await this.workspaces.open({ environment, change, signal: job.signal });
-      return await runEach(workspace, job, trial);
+      return await runEach(workspace, job, request);
     } catch (error) {
-      // Setup that the change broke is the writer's to mend, like any failed check.
+      // Setup that the change broke is the writer's to fix, like any failed check.
       if (error instanceof ChangeBreaksSetupError)
         return error.result.commands.map((run) => ({ ...run, fault: 'setup' }));
       throw error;
@@ -48,7 +48,11 @@ export class Checks {
 }
 
 /** A failure does not end the list: the writer should see all that is wrong in one attempt. */
-async function runEach(workspace: Workspace, job: Job, { commands, timeoutMs = Infinity }: Trial): Promise<CheckRun[]> {
+async function runEach(
+  workspace: Workspace,
+  job: Job,
+  { commands, timeoutMs = Infinity }: CheckRequest,
+): Promise<CheckRun[]> {
   const runs: CheckRun[] = [];
   for (const command of commands) {
     job.report(command);
@@ -60,11 +64,8 @@ async function runEach(workspace: Workspace, job: Job, { commands, timeoutMs = I
       withServices: true,
     });
     const run = { command, exitCode, durationMs: Math.round(durationMs), output: stdout + stderr };
-    if (timedOut)
-      return [
-        ...runs,
-        { ...run, fault: 'timeout', output: `${run.output}\nAndon ended this command, as its time was up.` },
-      ];
+    const output = `${run.output}\nAndon ended this command, as its time was up.`;
+    if (timedOut) return [...runs, { ...run, fault: 'timeout', output }];
     runs.push(run);
   }
   return runs;

@@ -37,15 +37,8 @@ export async function blameFlakiness(runs: readonly CheckRun[], base: BaseRecord
   for (let round = 0; round < MOST_BASE_RUNS && runs.some(unexplained); round++) {
     seen.push(...(await base.rerun(commandsUpTo(runs, unexplained))));
   }
-  return runs.map((run) =>
-    unexplained(run)
-      ? {
-          ...run,
-          exitCode: 1,
-          output: `${run.output}\n[It was not seen to vary on the base, so the change has made it flaky.]`,
-        }
-      : run,
-  );
+  const note = '\n[It was not seen to vary on the base, so the change has made it flaky.]';
+  return runs.map((run) => (unexplained(run) ? { ...run, exitCode: 1, output: run.output + note } : run));
 }
 
 export const flakinessNotes = (runs: readonly Check[]): string[] =>

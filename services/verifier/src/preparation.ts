@@ -31,12 +31,12 @@ export class Preparation {
     if (!setup.ok) throw new SetupFailedError(setup);
 
     const run = (some: readonly string[]): Promise<CheckRun[]> => this.checks.run(job, { commands: some, environment });
-    const judge = async (): Promise<CheckRun[]> => tryAgain(await run(verify), run);
+    const runAll = async (): Promise<CheckRun[]> => tryAgain(await run(verify), run);
     // A failure may be the machine's, so only a pass is remembered.
     const runs = await this.workspaces.remember(
       environment,
       JSON.stringify([verify, environment.services]),
-      judge,
+      runAll,
       allPass,
     );
     job.trace.log = await this.texts.put(describeCommands([...setup.commands, ...runs]));

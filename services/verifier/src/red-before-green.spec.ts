@@ -1,4 +1,4 @@
-import { readRed } from './red-before-green';
+import { classifyFailures } from './red-before-green';
 
 const failure = (output: string, fault?: 'timeout' | 'setup') => ({
   command: 'test',
@@ -23,5 +23,5 @@ it.each([
   ['build_failure', [failure('no such file', 'setup')]],
   ['timed_out', [failure('', 'timeout')]],
 ])('reads %s from %j', (proof, runs) => {
-  expect(readRed(runs)).toBe(proof);
+  expect(classifyFailures(runs)).toBe(proof);
 });

@@ -41,10 +41,10 @@ export async function proveTests(
   // The fault may be a loop that never ends.
   const timeoutMs = Math.max(SHORTEST_TIMEOUT_MS, 5 * durationOf(green));
   const restorations = rest.map((path) => ({ path }));
-  return readRed(await verification.observe("The base with only the change's tests", restorations, timeoutMs));
+  return classifyFailures(await verification.runOnce("The base with only the change's tests", restorations, timeoutMs));
 }
 
-export function readRed(runs: readonly CheckRun[]): Proof {
+export function classifyFailures(runs: readonly CheckRun[]): Proof {
   const failures = runs.filter(failed);
   if (failures.length === 0) return 'passes_without';
   // Once one command cannot build the tests, another's failure may be a linter's word on the same gap.

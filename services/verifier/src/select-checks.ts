@@ -6,12 +6,12 @@ export function selectChecks(
   entries: readonly CommandEntry[],
   files: readonly string[],
 ): { commands: string[]; skipped: string[] } {
-  const concerned = entries.filter((entry) => {
+  const affected = entries.filter((entry) => {
     const paths = pathsOf(entry);
     const matches = paths && matcherOf(paths);
     return !matches || files.some((file) => matches(file));
   });
-  const chosen = concerned.length > 0 ? concerned : entries;
+  const chosen = affected.length > 0 ? affected : entries;
   return {
     commands: chosen.map(commandLine),
     skipped: entries.filter((entry) => !chosen.includes(entry)).map(commandLine),

@@ -20,24 +20,24 @@ export class Verification {
   ) {}
 
   /** A result that a verdict may rest on: a failure is run again, and flakiness is traced to the base or the change. */
-  async judge(title: string, restorations: readonly Restoration[] = []): Promise<CheckRun[]> {
+  async runWithRetries(title: string, restorations: readonly Restoration[] = []): Promise<CheckRun[]> {
     const change = await this.variant(restorations);
     // Only on the change itself can a command that never ends be the writer's fault.
     const first = await (restorations.length > 0
-      ? this.finish(title, this.commands, change)
+      ? this.runToEnd(title, this.commands, change)
       : this.run(title, this.commands, change));
     const runs = await tryAgain(first, (commands) => this.run(`${title}, once more`, commands, change));
     return blameFlakiness(runs, {
       checks: baseChecksOf(this.job.run),
-      rerun: (commands) => this.finish('The base, to see whether it varies', commands),
+      rerun: (commands) => this.runToEnd('The base, to see whether it varies', commands),
     });
   }
 
-  async observe(title: string, restorations: readonly Restoration[], timeoutMs: number): Promise<CheckRun[]> {
+  async runOnce(title: string, restorations: readonly Restoration[], timeoutMs: number): Promise<CheckRun[]> {
     return this.run(title, this.commands, await this.variant(restorations), timeoutMs);
   }
 
-  private async finish(title: string, commands: readonly string[], change?: Change): Promise<CheckRun[]> {
+  private async runToEnd(title: string, commands: readonly string[], change?: Change): Promise<CheckRun[]> {
     const runs = await this.run(title, commands, change);
     if (!runs.some((run) => run.fault === 'timeout')) return runs;
     throw new OutOfTime(

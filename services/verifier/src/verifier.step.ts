@@ -12,7 +12,7 @@ import { flakinessNotes } from './flakiness';
 import { Preparation } from './preparation';
 import { PROOF_NOTES, proveTests } from './red-before-green';
 import { selectChecks } from './select-checks';
-import { findSteering, type Steering } from './steering/steering';
+import { findVerifyEdits, type VerifyEdits } from './verify-edits/find-edits';
 import { OutOfTime, Verification } from './verification';
 
 interface Remarks {
@@ -40,27 +40,27 @@ export class VerifierStep implements StepHandler {
       return { outcome: 'failed', report, commit: changeOf(job.run).commit };
     }
 
-    const steering = await this.steeringOf(job);
+    const edits = await this.verifyEditsOf(job);
     // A change to how checks run concerns all of them, whatever their paths.
-    const concerned = steering.restorations.length > 0 ? [] : changeOf(job.run).files;
-    const { commands, skipped } = selectChecks(job.run.commands?.verify ?? [], concerned);
+    const affected = edits.restorations.length > 0 ? [] : changeOf(job.run).files;
+    const { commands, skipped } = selectChecks(job.run.commands?.verify ?? [], affected);
     const refusal = job.guard(checkVerifyCommands(commands));
     if (refusal) return stopped(refusal);
 
     const verification = new Verification(job, commands, this.checks, this.workspaces);
     const notes = skipped.map((command) => `\`${command}\` was not run, as the change touches none of its paths.`);
-    const result = await this.verify(verification, steering, { notes, details: [] }).catch((error: unknown) => {
+    const result = await this.verify(verification, edits, { notes, details: [] }).catch((error: unknown) => {
       if (error instanceof OutOfTime) return stopped({ code: 'environment_fault', message: error.message });
       throw error;
     });
     return { ...result, log: await this.texts.put(verification.log.join('\n\n')) };
   }
 
-  private async verify(verification: Verification, steering: Steering, remarks: Remarks): Promise<StepResult> {
+  private async verify(verification: Verification, edits: VerifyEdits, remarks: Remarks): Promise<StepResult> {
     const { notes, details } = remarks;
     const { run } = verification.job;
     const change = changeOf(run);
-    const runs = await verification.judge('The change');
+    const runs = await verification.runWithRetries('The change');
     notes.push(...flakinessNotes(runs));
     const conclude = async (outcome: StepResult['outcome'], summary: string): Promise<StepResult> => {
       const report = await this.texts.putReport({ summary, text: [summary, excerpts(runs), ...details].join('\n\n') });
@@ -68,7 +68,7 @@ export class VerifierStep implements StepHandler {
     };
     if (!allPass(runs)) return conclude('failed', `${nameFailures(runs)}.`);
 
-    const { reason, passesAsBefore } = await guardSteering(verification, steering, remarks);
+    const { reason, passesAsBefore } = await guardVerifyEdits(verification, edits, remarks);
     if (reason) return { ...(await conclude('stopped', reason.message)), reason };
 
     const { files } = await this.workspaces.diff(run.source, change);
@@ -78,7 +78,7 @@ export class VerifierStep implements StepHandler {
       .map(({ text }) => text)
       .join('\n');
     // New settings could leave a test out. They stay only where a person allowed them and the old ones cannot pass.
-    const baseSettings = passesAsBefore ? steering.restorations : [];
+    const baseSettings = passesAsBefore ? edits.restorations : [];
     const baseTests = await runBaseTests(verification, { files, isTest, planText, baseSettings });
     notes.push(...baseTests.notes);
     details.push(...baseTests.details);
@@ -98,12 +98,12 @@ export class VerifierStep implements StepHandler {
     return marked.map(({ path }) => path);
   }
 
-  private async steeringOf({ run }: Job): Promise<Steering> {
+  private async verifyEditsOf({ run }: Job): Promise<VerifyEdits> {
     const { source } = run;
     const change = changeOf(run);
     const read = (path: string, at?: Change): Promise<string | undefined> =>
       this.workspaces.readFile(source, path, { change: at, exact: true });
-    return findSteering({
+    return findVerifyEdits({
       commands: run.commands?.verify.map(commandLine) ?? [],
       touched: change.files,
       isTest: testPathTest(run.settings.project.testPaths),
@@ -113,27 +113,27 @@ export class VerifierStep implements StepHandler {
   }
 }
 
-async function guardSteering(
+async function guardVerifyEdits(
   verification: Verification,
-  steering: Steering,
+  edits: VerifyEdits,
   remarks: Remarks,
 ): Promise<{ reason?: Reason; passesAsBefore: boolean }> {
   const { job } = verification;
   const { consents } = job.run;
   let passesAsBefore = true;
-  if (steering.restorations.length > 0) {
-    const runs = await verification.judge(
+  if (edits.restorations.length > 0) {
+    const runs = await verification.runWithRetries(
       "The change with the base's verify commands and settings",
-      steering.restorations,
+      edits.restorations,
     );
     passesAsBefore = allPass(runs);
-    const paths = listPaths(steering.restorations.map(({ path }) => path));
-    const consent = consents.includes(steering.subject) ? ' A person allowed that.' : '';
+    const paths = listPaths(edits.restorations.map(({ path }) => path));
+    const consent = consents.includes(edits.subject) ? ' A person allowed that.' : '';
     remarks.notes.push(
       `The change alters how checks run, in ${paths}.${consent} With the base's version they ${passesAsBefore ? 'pass too' : 'FAIL'}.`,
     );
     if (!passesAsBefore) remarks.details.push(`With the base's version of ${paths}:\n${excerpts(runs)}`);
   }
   const files = changeOf(job.run).files.length;
-  return { passesAsBefore, reason: job.guard(checkVerifyChanges({ ...steering, files, passesAsBefore, consents })) };
+  return { passesAsBefore, reason: job.guard(checkVerifyChanges({ ...edits, files, passesAsBefore, consents })) };
 }

@@ -16,6 +16,6 @@ export const dotnet: Ecosystem = {
       /[^/]*\.(runsettings|testsettings|slnf)|([^/]+\.)?(xunit\.runner|testconfig)\.json|Directory\.Build\.(props|targets|rsp)/,
     ],
   },
-  files: [{ name: /[^/]+\.((cs|fs|vb)proj|slnx?)/, restoreChecks }],
+  files: [{ name: /[^/]*\.((cs|fs|vb)proj|slnx?)/, restoreChecks }],
   caches: { home: ['.nuget'] },
 };

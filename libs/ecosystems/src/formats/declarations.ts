@@ -6,7 +6,7 @@ export interface Declarations {
   /** Gives the base's text with the change's dependencies, and throws on a text that it cannot read. */
   merge(base: string | undefined, changed: string): string | undefined;
   /** The same for two texts that declare the same. */
-  essence?(text: string): unknown;
+  normalize?(text: string): unknown;
   /** No lockfile is made from it. */
   isUnlocked?: boolean;
   /** Whether the tool refuses the manifest without this file, given from the manifest's folder. It gets an empty one. */
@@ -35,7 +35,7 @@ export function onlyFields(format: Format, names: string[]): Declarations {
       if (base !== undefined && isDeepStrictEqual(merged, before)) return base;
       return isDeepStrictEqual(merged, after) ? changed : format.stringify(merged);
     },
-    essence: (text) => copy({}, read(text)),
+    normalize: (text) => copy({}, read(text)),
   };
 }
 

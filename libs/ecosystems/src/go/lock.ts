@@ -2,7 +2,7 @@ import type { LockCommand, LockContext } from '../ecosystem';
 
 /** Go's sums depend on what the source imports, and it builds nothing without a go.sum. */
 export const command: LockCommand = {
-  tool: 'go',
+  program: 'go',
   entry: (name) => `^${name} `,
   arguments: goArguments,
   perManifest: true,

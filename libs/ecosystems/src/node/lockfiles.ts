@@ -20,7 +20,7 @@ const npm: Omit<Lockfile, 'name'> = {
   read: npmEntries,
   installScript: /"hasInstallScript":true/,
   command: {
-    tool: 'npm',
+    program: 'npm',
     entry: (name) => `node_modules/${name}"`,
     arguments: ({ upgrade }) =>
       [upgrade.length > 0 ? 'update' : 'install', '--package-lock-only', NO_SCRIPTS, '--no-audit', ...upgrade].join(
@@ -37,7 +37,7 @@ export const lockfiles: Lockfile[] = [
     installScript: /requiresBuild: true/,
     isDownloaded: true,
     command: {
-      tool: 'pnpm',
+      program: 'pnpm',
       entry: (name) => `^ {2}'?/?${name}[@/]`,
       arguments: ({ upgrade }) =>
         upgrade.length > 0
@@ -51,7 +51,7 @@ export const lockfiles: Lockfile[] = [
     read: blocks(/^(?=\S)/m, /^"?(@?[^@\s"]+)@.*\n +version:? "?([^"\n]+)/),
     isDownloaded: true,
     command: {
-      tool: 'yarn',
+      program: 'yarn',
       upgradesByRemoval: true,
       entry: (name) => `^"?${name}@`,
       arguments({ text }) {

@@ -66,7 +66,7 @@ export const files: FileKind[] = [
   { name: /requirements([-_./][\w.-]+)?\.(txt|in)/, dependencies: (text) => namesOf(text.split('\n')) },
   {
     name: /Pipfile/,
-    recorded: { essence: (text) => ({ ...toml.parse(withoutBom(text)), scripts: undefined }) },
+    recorded: { normalize: (text) => ({ ...toml.parse(withoutBom(text)), scripts: undefined }) },
     dependencies: (text) => keysIn(toml.parse(text), ['packages', 'dev-packages']),
   },
   { name: /(pyproject|uv)\.toml/, registries: (text) => textsAt(INDEX_FIELDS, toml.parse(text)) },
@@ -93,7 +93,7 @@ export const lockfiles: Lockfile[] = [
     ...ofPyproject,
     isDownloaded: true,
     command: {
-      tool: 'uv',
+      program: 'uv',
       entry: tomlEntry,
       arguments: ({ upgrade }) => ['lock', ...repeated('--upgrade-package', upgrade)].join(' '),
     },
@@ -103,7 +103,7 @@ export const lockfiles: Lockfile[] = [
     ...ofPyproject,
     isDownloaded: true,
     command: {
-      tool: 'poetry',
+      program: 'poetry',
       entry: tomlEntry,
       // Poetry 1 upgrades everything without an option that Poetry 2 refuses.
       arguments: ({ upgrade }) =>

@@ -62,7 +62,7 @@ export const rust: Ecosystem = {
       read: tomlPackages,
       isDownloaded: true,
       command: {
-        tool: 'cargo',
+        program: 'cargo',
         entry: tomlEntry,
         arguments: ({ upgrade }) => `update ${repeated('--package', upgrade).join(' ') || '--workspace'}`,
       },

@@ -16,11 +16,10 @@ import {
   type Role,
 } from '@andon/workflow';
 import { z } from 'zod';
-import { isJudge } from '../judges';
+import { isBuiltInReview } from '../review-rules';
 import { agentPath } from '../library';
-import { DEFAULT_AGENTS } from '../staff';
-import type { Context } from './context';
-import { freeName, keyIn, slugOf, whole, type Where } from './draft';
+import { DEFAULT_AGENTS } from '../find-agent';
+import { freeName, atKey, slugOf, type Location, type Context } from './builder';
 
 const harness = harnessSchema.omit({ auth: true }).loose();
 export const agentDefaultsSchema = z.looseObject({ model: z.string().optional(), harness: harness.optional() });
@@ -44,78 +43,70 @@ export function importAgent(
   file: TextFile,
   defaults: Defaults,
 ): ImportedAgent | undefined {
-  const { draft, isWarp } = context;
-  const parsed = draft.take(parseFrontMatter(file, headerSchema));
+  const { builder, isWarp } = context;
+  const parsed = builder.take(parseFrontMatter(file, headerSchema));
   const role = parsed && roleOf(context, parsed);
   if (!parsed || !role) return undefined;
   if (role === 'FOREMAN') {
     const why = isWarp ? "Warp's foreman hands out work, which a workflow does here. " : '';
-    draft.note(
-      'leftOut',
-      whole(file.name),
-      `${why}Andon's FOREMAN is the last gate, and no import replaces its brief.`,
-    );
+    builder.leftOut(file.name, `${why}Andon's FOREMAN is the last gate, and no import replaces its brief.`);
     return undefined;
   }
-  draft.leaveOutKeys(parsed, Object.keys(headerSchema.shape));
-  draft.leaveOutKeys(parsed, Object.keys(harness.shape), ['harness']);
+  builder.leaveOutKeys(parsed, Object.keys(headerSchema.shape));
+  builder.leaveOutKeys(parsed, Object.keys(harness.shape), ['harness']);
 
   const name = nameFor(context, given, role, file);
   const { description, effort, executor } = parsed.content;
   const base =
     parsed.content.extends ??
-    (isWarp ? DEFAULT_AGENTS[isJudge(role) || !isReviewer(role) ? role : 'REVIEW'] : undefined);
+    (isWarp ? DEFAULT_AGENTS[isBuiltInReview(role) || !isReviewer(role) ? role : 'REVIEW'] : undefined);
   const header = { description, agentType: role, ...modelOf(context, parsed, defaults), effort, executor };
   const tools = toolsOf(context, parsed, role);
-  draft.write(file.name, agentPath(name), { ...header, tools, extends: base }, briefOf(context, parsed, file));
+  builder.write(file.name, agentPath(name), { ...header, tools, extends: base }, briefOf(context, parsed, file));
 
   // What is still wrong is told of the file that the person has, at the key of the same name.
-  const text = draft.files[agentPath(name)] ?? '';
+  const text = builder.files[agentPath(name)] ?? '';
   const checked = parseAgent(name, { name: file.name, text });
   for (const { line, message } of checked.ok || bodyOf(parsed) === '' ? [] : checked.problems) {
     const key = /^\s*(\w+):/.exec(text.split('\n')[line - 1] ?? '')?.[1];
-    if (key) draft.refuse(keyIn(parsed, ...(key in parsed.content ? [key] : ['harness', key])), message);
+    if (key) builder.refuse(atKey(parsed, ...(key in parsed.content ? [key] : ['harness', key])), message);
   }
   return { name, role, file: file.name };
 }
 
-function roleOf({ draft }: Context, parsed: Header): Role | undefined {
+function roleOf({ builder }: Context, parsed: Header): Role | undefined {
   const { agentType = 'CUSTOM' } = parsed.content;
   const { data: role } = roleSchema.safeParse(agentType.toUpperCase().replace(/^MAIN$/, 'FOREMAN'));
   const message = `There is no agentType ${quote(agentType)}. Choose from: ${roleSchema.options.join(', ')}.`;
-  if (!role) draft.refuse(keyIn(parsed, 'agentType'), message);
+  if (!role) builder.refuse(atKey(parsed, 'agentType'), message);
   return role;
 }
 
 /** An import takes the place of no reviewer, and of no agent with another job. */
-function nameFor(
-  { draft, name: library, others, agentNames }: Context,
-  given: string,
-  role: Role,
-  file: TextFile,
-): string {
+function nameFor(context: Context, given: string, role: Role, file: TextFile): string {
+  const { builder, name: library, others, agentNames } = context;
   const slug = slugOf(given) || `agent-${agentNames.size + 1}`;
   const existing = others.definitions.get(agentPath(slug));
   const isTaken = existing?.kind === 'agent' && (existing.content.agentType !== role || isReviewer(role));
-  const exists = (name: string): boolean => others.agents.has(name) || Object.hasOwn(draft.files, agentPath(name));
-  const name = isJudge(role) || isTaken ? freeName(library, slug, exists) : slug;
+  const exists = (name: string): boolean => others.agents.has(name) || Object.hasOwn(builder.files, agentPath(name));
+  const name = isBuiltInReview(role) || isTaken ? freeName(library, slug, exists) : slug;
   if (name !== given) {
     const why = name === slug ? '' : ', so that it displaces no other agent';
-    draft.note('translated', whole(file.name), `The agent ${quote(given)} is named ${name}${why}.`);
+    builder.translated(file.name, `The agent ${quote(given)} is named ${name}${why}.`);
   }
   agentNames.set(given, name);
   return name;
 }
 
-function modelOf({ draft, isWarp }: Context, parsed: Header, defaults: Defaults): Defaults {
+function modelOf({ builder, isWarp }: Context, parsed: Header, defaults: Defaults): Defaults {
   const { content } = parsed;
   const chosen = content.model !== undefined || content.harness ? content : defaults;
   const { type, reasoningLevel, model: harnessModel } = chosen.harness ?? {};
   const given = chosen.model ?? harnessModel;
-  const at = (...path: string[]): Where => (chosen === content ? keyIn(parsed, ...path) : whole(keyIn(parsed).file));
+  const at = (...path: string[]): Location => (chosen === content ? atKey(parsed, ...path) : atKey(parsed).file);
   const where = chosen.model === undefined ? at('harness', 'model') : at('model');
   if (chosen.model !== undefined && harnessModel !== undefined)
-    draft.refuse(where, 'Both model and harness.model are given. Keep one of them.');
+    builder.refuse(where, 'Both model and harness.model are given. Keep one of them.');
 
   let model = given === undefined ? undefined : modelNamed(given);
   let executor = type === 'oz' ? undefined : type;
@@ -126,30 +117,30 @@ function modelOf({ draft, isWarp }: Context, parsed: Header, defaults: Defaults)
   }
   if (isWarp && model !== undefined && misspeltTier(model)) model = 'auto-standard';
   if (model !== given)
-    draft.note('translated', where, `The ${chosen === content ? '' : "factory's default "}model ${given} is ${model}.`);
+    builder.translated(where, `The ${chosen === content ? '' : "factory's default "}model ${given} is ${model}.`);
   if (executor !== undefined) {
     const note = `It runs on the executor ${executor} where that is available, and otherwise on the run's.`;
-    draft.note('translated', type === undefined ? where : at('harness', 'type'), note);
+    builder.translated(type === undefined ? where : at('harness', 'type'), note);
   }
   const needsHarness = executor !== undefined || reasoningLevel !== undefined;
   return needsHarness ? { harness: { type: executor, model, reasoningLevel } } : { model };
 }
 
-function toolsOf({ draft }: Context, parsed: Header, role: Role): string[] | undefined {
+function toolsOf({ builder }: Context, parsed: Header, role: Role): string[] | undefined {
   const held: readonly string[] = toolsOfRole(role);
   return parsed.content.tools?.filter((tool, index) => {
     if (!held.includes(tool))
-      draft.note('leftOut', keyIn(parsed, 'tools', index), `The role ${role} does not hold ${quote(tool)}.`);
+      builder.leftOut(atKey(parsed, 'tools', index), `The role ${role} does not hold ${quote(tool)}.`);
     return held.includes(tool);
   });
 }
 
-function briefOf({ draft }: Context, parsed: Header, file: TextFile): string {
-  draft.problems.push(...bodyProblems(file, parsed, 'brief'));
+function briefOf({ builder }: Context, parsed: Header, file: TextFile): string {
+  builder.problems.push(...bodyProblems(file, parsed, 'brief'));
   parsed.bodyLines.forEach((text, index) => {
     const note = 'Andon has no such token, so its braces are spaced out and it stays text.';
     if (withoutForeignTokens(text) !== text)
-      draft.note('translated', { file: file.name, line: parsed.bodyLine + index }, note);
+      builder.translated({ file: file.name, line: parsed.bodyLine + index }, note);
   });
   return withoutForeignTokens(bodyOf(parsed));
 }

@@ -5,7 +5,7 @@ import { grantTools } from '@andon/workflow';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { FACTORY } from '../../test/factory';
-import { agent, homeWith, layersWith, skill, staffed } from '../../test/installed';
+import { agent, homeWith, layersWith, skill, existing } from '../../test/installed';
 import { checkPath, planImport, problemsOfLayers, readImportFolder } from '../index';
 import { overlay } from '../library';
 
@@ -31,7 +31,7 @@ async function install(files, before = {}) {
   const layers = await layersWith({ ...before, imports });
   expect(problemsOfLayers(layers)).toEqual([]);
   const said = (kind) => describeProblems(report[kind].map(({ note, ...where }) => ({ ...where, message: note })));
-  return { report, said, imports, layers, ...(await staffed(layers)) };
+  return { report, said, imports, layers, ...(await existing(layers)) };
 }
 
 describe('a Warp factory', () => {
@@ -224,7 +224,7 @@ describe('an import', () => {
     expect(workflow.name).toBe('one-standard');
     expect(said('leftOut')).toContain('unlike one-standard, it drops or alters the REVIEW review');
     const stored = { name: 'two', files: { 'library.yaml': 'workflow: test-first' } };
-    expect((await staffed(await layersWith({ imports: [...imports, stored] }))).workflow.name).toBe('one-standard');
+    expect((await existing(await layersWith({ imports: [...imports, stored] }))).workflow.name).toBe('one-standard');
   });
 
   it('runs the reviews of two libraries whose long names start alike', async () => {
@@ -243,7 +243,7 @@ describe('an import', () => {
       folder,
     });
     const saved = { 'agents/critic/agent.md': agent('REVIEW', '', 'Edited.') };
-    const { agents } = await staffed(await layersWith({ imports, folder, saved }));
+    const { agents } = await existing(await layersWith({ imports, folder, saved }));
 
     expect([agents.ours.skills.length, agents.critic.skills.length]).toEqual([0, 1]);
     expect(said('leftOut')).toContain('"ours", is another library\'s judge');

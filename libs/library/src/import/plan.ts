@@ -2,17 +2,16 @@ import type { ImportReport } from '@andon/protocol';
 import { parseYaml, quote, refuse, unlessProblems, type Parsed, type TextFile } from '@andon/settings';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { weakening } from '../judges';
-import { filesOf, isOperators, parseLayer, type Layer } from '../layer';
-import { LAYOUT, MANIFEST, placeOf } from '../layout';
+import { weakening } from '../review-rules';
+import { filesOf, isOperatorOwned, parseLayer, type Layer } from '../layer';
+import { LAYOUT, MANIFEST, parseDefinitionPath } from '../layout';
 import { overlay, workflowPath } from '../library';
 import { manifestSchema, type Manifest } from '../manifest';
 import { isConditional } from '../match';
 import { defaultWorkflow, STANDARD } from '../resolve-workflow';
 import { agentDefaultsSchema, importAgent } from './agents';
-import type { Context } from './context';
 import { importScorer, importSkill, importWorkflow, scorerDefaultsSchema } from './definitions';
-import { Draft, keyIn, slugOf, whole } from './draft';
+import { LibraryBuilder, atKey, slugOf, type Context } from './builder';
 import type { GivenFile } from './read';
 import { assignRoles } from './roles';
 
@@ -51,14 +50,14 @@ export function planImport(
   { source, name: chosen }: { source: string; name?: string },
   installed: readonly Layer[],
 ): Parsed<ImportPlan> {
-  const draft = new Draft();
+  const builder = new LibraryBuilder();
   const texts = new Map(
     given.flatMap(({ path, text }) => (text === null ? [] : [[path, { name: path, text }] as const])),
   );
-  const factory = readFactory(draft, texts.get(FACTORY));
+  const factory = readFactory(builder, texts.get(FACTORY));
   const manifestFile = texts.get(MANIFEST) ?? { name: MANIFEST, text: '' };
-  const manifest = draft.take(parseYaml(manifestFile, manifestSchema, { blankIsAbsent: true }))?.content;
-  if (!manifest || draft.problems.length > 0) return { ok: false, problems: draft.problems };
+  const manifest = builder.take(parseYaml(manifestFile, manifestSchema, { blankIsAbsent: true }))?.content;
+  if (!manifest || builder.problems.length > 0) return { ok: false, problems: builder.problems };
 
   const title = chosen ?? manifest.name ?? factory?.name ?? /([^/:]+?)(\.git)?\/*$/.exec(source)?.[1] ?? '';
   const name = slugOf(title, 60);
@@ -67,9 +66,9 @@ export function planImport(
     return refuse(source, 0, `An imported library cannot be named ${quote(title)}. Give it another name with --name.`);
 
   const others = overlay(installed.filter((layer) => layer !== namesake));
-  const context: Context = { draft, name, isWarp: factory !== undefined, others, agentNames: new Map() };
+  const context: Context = { builder, name, isWarp: factory !== undefined, others, agentNames: new Map() };
   const roles = importFiles(context, given, factory, manifest);
-  if (Object.keys(draft.files).length === 0 && draft.problems.length === 0)
+  if (Object.keys(builder.files).length === 0 && builder.problems.length === 0)
     return refuse(
       source,
       0,
@@ -78,30 +77,29 @@ export function planImport(
 
   for (const review of namesake?.manifest.content.reviews ?? []) {
     if (!roles.reviews?.includes(review))
-      draft.note('leftOut', whole(source), `The review ${review}, which the earlier version added, no longer runs.`);
+      builder.leftOut(source, `The review ${review}, which the earlier version added, no longer runs.`);
   }
 
   const description = manifest.description || factory?.description || '';
-  draft.files[MANIFEST] = stringify({ ...manifest, name, description, ...roles });
+  builder.files[MANIFEST] = stringify({ ...manifest, name, description, ...roles });
   const format = factory ? 'warp' : 'andon';
-  const report = { name, format, replaced: namesake !== undefined, ...draft.notes } as const;
-  return unlessProblems(draft.problems, { files: draft.files, report });
+  const report = { name, format, replaced: namesake !== undefined, ...builder.notes } as const;
+  return unlessProblems(builder.problems, { files: builder.files, report });
 }
 
-function readFactory(draft: Draft, file?: TextFile): Factory | undefined {
-  const parsed = file && draft.take(parseYaml(file, factorySchema, { blankIsAbsent: true }));
+function readFactory(builder: LibraryBuilder, file?: TextFile): Factory | undefined {
+  const parsed = file && builder.take(parseYaml(file, factorySchema, { blankIsAbsent: true }));
   if (!parsed) return undefined;
-  draft.leaveOutKeys(parsed, Object.keys(factorySchema.shape));
-  draft.leaveOutKeys(parsed, Object.keys(agentDefaultsSchema.shape), ['agentDefaults']);
-  draft.leaveOutKeys(parsed, ['type', 'model', 'reasoningLevel'], ['agentDefaults', 'harness']);
-  draft.leaveOutKeys(parsed, Object.keys(scorerDefaultsSchema.shape), ['scorerDefaults']);
+  builder.leaveOutKeys(parsed, Object.keys(factorySchema.shape));
+  builder.leaveOutKeys(parsed, Object.keys(agentDefaultsSchema.shape), ['agentDefaults']);
+  builder.leaveOutKeys(parsed, ['type', 'model', 'reasoningLevel'], ['agentDefaults', 'harness']);
+  builder.leaveOutKeys(parsed, Object.keys(scorerDefaultsSchema.shape), ['scorerDefaults']);
   if (!KNOWN_VERSIONS.includes(parsed.content.schemaVersion ?? ''))
-    draft.note(
-      'translated',
-      keyIn(parsed, 'schemaVersion'),
+    builder.translated(
+      atKey(parsed, 'schemaVersion'),
       `The version is not known, and is read as ${KNOWN_VERSIONS.at(-1)}.`,
     );
-  draft.note('used', whole(FACTORY), "The library's name, description and default model.");
+  builder.used(FACTORY, "The library's name, description and default model.");
   return parsed.content;
 }
 
@@ -111,23 +109,19 @@ function importFiles(
   factory: Factory | undefined,
   manifest: Manifest,
 ): Partial<Manifest> {
-  const { draft } = context;
+  const { builder } = context;
   const placed = given.flatMap(({ path, text }) => {
-    const place = placeOf(
+    const place = parseDefinitionPath(
       path.replace(/^workers\/([^/]+)\/worker\.md$/, 'agents/$1/agent.md').replace(/^workers\//, 'agents/'),
     );
     if (place && text !== null) return [{ place, file: { name: path, text } }];
     if (MISPLACED.test(path))
-      draft.refuse(
-        whole(path),
+      builder.refuse(
+        path,
         `Definitions are read only from ${FACTORY}, ${MANIFEST}, ${LAYOUT}. Rename this, or remove it.`,
       );
     else if (path !== FACTORY && path !== MANIFEST)
-      draft.note(
-        'leftOut',
-        whole(path),
-        OTHER_FILES.find(([pattern]) => pattern.test(path))?.[1] ?? 'It is no definition.',
-      );
+      builder.leftOut(path, OTHER_FILES.find(([pattern]) => pattern.test(path))?.[1] ?? 'It is no definition.');
     return [];
   });
 
@@ -147,21 +141,21 @@ function importFiles(
 }
 
 /** A workflow becomes the default only if it weakens nothing of the one that is the default now. */
-function safeDefault({ draft, name, others }: Context, workflow: string | undefined): string | undefined {
+function safeDefault({ builder, name, others }: Context, workflow: string | undefined): string | undefined {
   if (workflow === undefined) return undefined;
   const everywhere = others.layers.filter((layer) => !isConditional(layer));
-  const current = defaultWorkflow(overlay(everywhere.filter((layer) => !isOperators(layer)))).name;
-  const { workflows } = overlay([...others.layers, parseLayer(name, 'imported', filesOf(draft.files))]);
+  const current = defaultWorkflow(overlay(everywhere.filter((layer) => !isOperatorOwned(layer)))).name;
+  const { workflows } = overlay([...others.layers, parseLayer(name, 'imported', filesOf(builder.files))]);
   const [before, after] = [workflows.get(current), workflows.get(workflow)];
   const fault = before && after && weakening(before.content, after.content);
   if (fault) {
-    draft.note('leftOut', whole(MANIFEST), `${workflow} does not become the default: unlike ${current}, it ${fault}.`);
+    builder.leftOut(MANIFEST, `${workflow} does not become the default: unlike ${current}, it ${fault}.`);
     return undefined;
   }
   const isOverruled = everywhere.some(
-    (layer) => isOperators(layer) && (layer.manifest.content.workflow ?? layer.files.get(workflowPath(STANDARD))),
+    (layer) => isOperatorOwned(layer) && (layer.manifest.content.workflow ?? layer.files.get(workflowPath(STANDARD))),
   );
   const unless = isOverruled ? ', but your own takes precedence' : '';
-  draft.note('used', whole(MANIFEST), `${workflow} is the default workflow${unless}.`);
+  builder.used(MANIFEST, `${workflow} is the default workflow${unless}.`);
   return workflow;
 }

@@ -1,25 +1,24 @@
 import { quote } from '@andon/settings';
 import { isReviewer, type Role } from '@andon/workflow';
-import { mayImportAssign } from '../judges';
-import { isOperators } from '../layer';
+import { mayImportAssign } from '../review-rules';
+import { isOperatorOwned } from '../layer';
 import { agentPath } from '../library';
 import type { Manifest } from '../manifest';
-import { DEFAULT_AGENTS, findAgent } from '../staff';
+import { DEFAULT_AGENTS, findAgent } from '../find-agent';
 import type { ImportedAgent } from './agents';
-import type { Context } from './context';
-import { whole } from './draft';
+import type { Context } from './builder';
 
 type Roles = Pick<Manifest, 'agents' | 'reviews'>;
 
 /** Where each agent works. Warp has no manifest for this, so there the agents' types decide. */
 export function assignRoles(context: Context, imported: ImportedAgent[], asked: Roles): Roles {
-  const { draft, isWarp, agentNames } = context;
+  const { builder, isWarp, agentNames } = context;
   const installed = (name: string): string => agentNames.get(name) ?? name;
   const agents: Roles['agents'] = {};
   const reviews = asked.reviews.map(installed);
   for (const [role, name] of Object.entries(asked.agents) as [Role, string][]) {
     if (mayImportAssign(role)) agents[role] = installed(name);
-    else draft.note('leftOut', whole('library.yaml'), `agents.${role}: no import replaces that role's agent.`);
+    else builder.leftOut('library.yaml', `agents.${role}: no import replaces that role's agent.`);
   }
 
   // With several of a role, the one that has the role's usual name comes first.
@@ -29,7 +28,7 @@ export function assignRoles(context: Context, imported: ImportedAgent[], asked: 
     const isAdded = isWarp ? isReviewer(role) && role !== 'CUSTOM' : role === 'SECURITY';
     if (isAdded && !reviews.includes(name)) reviews.push(name);
     if (isWarp && !isReviewer(role)) agents[role] ??= name;
-    draft.note('used', whole(agent.file), useOf(context, agent, { agents, reviews }));
+    builder.used(agent.file, useOf(context, agent, { agents, reviews }));
   }
   return { agents, reviews };
 }
@@ -45,7 +44,7 @@ function useOf({ others }: Context, { name, role }: ImportedAgent, { agents, rev
   const before = findAgent(others, role);
   if ('cause' in before) return `${name} is the ${role} agent.`;
   const definition = others.definitions.get(agentPath(before.agent.name));
-  return definition && isOperators(definition)
+  return definition && isOperatorOwned(definition)
     ? `${name} is installed as a ${role} agent, but your own ${quote(before.agent.name)} takes precedence.`
     : `${name} is the ${role} agent, in place of that of the library ${before.agent.library}.`;
 }

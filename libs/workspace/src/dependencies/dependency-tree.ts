@@ -19,7 +19,7 @@ export interface DependencyTree {
 export async function dependencyTreeOf(base: Revision, head: Revision): Promise<DependencyTree> {
   const [before, after] = [await base.tree(), await head.tree()];
   const { altered, addedOrRemoved } = compareTrees(before, after);
-  const touched = [...altered, ...addedOrRemoved].filter((path) => isPlain(path, before, after)).sort();
+  const touched = [...altered, ...addedOrRemoved].filter((path) => isRegularFile(path, before, after)).sort();
   const files = new Map<string, string | undefined>();
   const problems: string[] = [];
   const tree = new Map(before);
@@ -50,15 +50,15 @@ export async function dependencyTreeOf(base: Revision, head: Revision): Promise<
       declarations?.needs?.(path.slice(folder.length), { text, isNew: !before.has(manifest) });
     for (const path of added.filter(isNeeded)) put(path, '', false);
   }
-  const essences = [...files].map(([path, text]) => [
+  const normalized = [...files].map(([path, text]) => [
     path,
-    text && (manifestKindOf(path)?.declarations.essence?.(text) ?? text),
+    text && (manifestKindOf(path)?.declarations.normalize?.(text) ?? text),
   ]);
-  return { files, tree, problems, key: digest(essences) };
+  return { files, tree, problems, key: digest(normalized) };
 }
 
 /** A regular file wherever it exists, below nothing but folders, so that writing it follows no link. */
-export function isPlain(path: string, ...trees: Tree[]): boolean {
+export function isRegularFile(path: string, ...trees: Tree[]): boolean {
   return trees.every(
     (tree) =>
       ![FOLDER_MODE, LINK_MODE].includes(tree.get(path)?.mode ?? '') &&

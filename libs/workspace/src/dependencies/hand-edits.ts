@@ -15,7 +15,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LockfileReview, LockfileRules } from '../contract';
 import type { Draft } from '../draft';
 import { lockfileOf, upgradeJobs } from './lock-jobs';
-import { dueJobs } from './relock';
+import { neededJobs } from './relock';
 
 export interface ReviewRequest {
   base: Revision;
@@ -52,20 +52,20 @@ export async function reviewLockfiles(
   const isUnwanted = (path: string): boolean => !written.kept.has(path) || written.forced.includes(path);
   review.leftOut = lockfiles.filter((path) => !original.has(path) && !before.has(path) && isUnwanted(path));
   let draft = await written.withEntries(new Map(review.leftOut.map((path) => [path, undefined])));
-  const jobs = [...(await dueJobs(base, start, draft, setup)), ...(await upgradeJobs(upgrade, draft, setup))];
+  const jobs = [...(await neededJobs(base, start, draft, setup)), ...(await upgradeJobs(upgrade, draft, setup))];
   const locked = new Set(jobs.map(lockfileOf));
   const restored = new Map<string, TreeEntry | undefined>();
   const emptied = new Map<string, string>();
 
   for (const path of lockfiles.filter((path) => !review.leftOut.includes(path))) {
     if (!after.has(path)) {
-      if (differs(path, before) && !mayGo(path, original, after, rules)) review.handEdited.push(path);
+      if (differs(path, before) && !mayBeDeleted(path, original, after, rules)) review.handEdited.push(path);
     } else if (locked.has(path)) {
       if (before.has(path)) restored.set(path, before.get(path));
       else emptied.set(path, '');
-    } else if (!isLockable(path) && (await declaresAnew(path, base, draft))) {
+    } else if (!isLockable(path) && (await changesDependencies(path, base, draft))) {
       review.byWriter.push(path);
-    } else if (differs(path, before) || (!isLockable(path) && (await declaresAnew(path, base, start)))) {
+    } else if (differs(path, before) || (!isLockable(path) && (await changesDependencies(path, base, start)))) {
       review.handEdited.push(path);
     }
   }
@@ -75,7 +75,7 @@ export async function reviewLockfiles(
 }
 
 /** A lockfile goes with its manifest, or by plan where the manifest has another. */
-function mayGo(path: string, original: Tree, after: Tree, { planned }: LockfileRules): boolean {
+function mayBeDeleted(path: string, original: Tree, after: Tree, { planned }: LockfileRules): boolean {
   const manifest = manifestOf(path) ?? '';
   const hasAnother = (): boolean =>
     filesOf(after).some((other) => manifestOf(other) === manifest && original.has(other));
@@ -83,7 +83,7 @@ function mayGo(path: string, original: Tree, after: Tree, { planned }: LockfileR
 }
 
 /** For a lockfile that Andon cannot write: whether the manifests that belong to it declare other dependencies. */
-async function declaresAnew(lockfile: string, base: Revision, head: Revision): Promise<boolean> {
+async function changesDependencies(lockfile: string, base: Revision, head: Revision): Promise<boolean> {
   const tree = await head.tree();
   const { altered, addedOrRemoved } = compareTrees(await base.tree(), tree);
   const nearestTo = (path: string): string | undefined =>

@@ -2,20 +2,20 @@ import { entryPattern, isLockable, isSampleData, LOCK_TOOLS, type LockTool, mani
 import { filesOf, prefixesOf, type Revision, textOf, type Tree } from '@andon/git';
 import { commandLine, type CommandEntry } from '@andon/settings';
 import { posix } from 'node:path';
-import { isPlain } from './dependency-tree';
+import { isRegularFile } from './dependency-tree';
 
 /** Names reach a shell and a tool's options, so nothing else passes. */
 const PACKAGE_NAME = /^[@\w][\w@./~-]{0,213}$/;
 
 /** One lock command, in the folder of its lockfile. */
 export interface LockJob {
-  locker: LockTool;
+  tool: LockTool;
   folder: string;
   upgrade: string[];
 }
 
-export const lockfileOf = ({ folder, locker }: Pick<LockJob, 'folder' | 'locker'>): string =>
-  posix.join(folder, locker.lockfile);
+export const lockfileOf = ({ folder, tool }: Pick<LockJob, 'folder' | 'tool'>): string =>
+  posix.join(folder, tool.lockfile);
 
 /** A manifest belongs to the nearest lockfile above it, which in a workspace is the root's. */
 export function jobsFor(manifests: readonly string[], tree: Tree, setup: readonly CommandEntry[]): LockJob[] {
@@ -24,12 +24,12 @@ export function jobsFor(manifests: readonly string[], tree: Tree, setup: readonl
     const kind = manifestKindOf(manifest);
     if (!kind || kind.declarations.isUnlocked) continue;
     for (const folder of ['.', ...prefixesOf(manifest).slice(0, -1)].toReversed()) {
-      const locker = lockersIn(folder, tree, setup).find(
+      const tool = toolsIn(folder, tree, setup).find(
         ({ ecosystem, perManifest }) =>
           ecosystem === kind.ecosystem && (!perManifest || folder === posix.dirname(manifest)),
       );
-      if (!locker) continue;
-      jobs.set(lockfileOf({ folder, locker }), { locker, folder, upgrade: [] });
+      if (!tool) continue;
+      jobs.set(lockfileOf({ folder, tool }), { tool, folder, upgrade: [] });
       break;
     }
   }
@@ -47,22 +47,22 @@ export async function upgradeJobs(
   const lockfiles = filesOf(tree).filter(isLockable);
   const jobs: LockJob[] = [];
   for (const folder of new Set(lockfiles.filter((path) => !isSampleData(path)).map((path) => posix.dirname(path)))) {
-    for (const locker of lockersIn(folder, tree, setup)) {
-      const text = (await textOf(head, lockfileOf({ folder, locker }))) ?? '';
-      const upgrade = names.filter((name) => PACKAGE_NAME.test(name) && entryPattern(locker, name).test(text));
-      if (upgrade.length > 0) jobs.push({ locker, folder, upgrade });
+    for (const tool of toolsIn(folder, tree, setup)) {
+      const text = (await textOf(head, lockfileOf({ folder, tool }))) ?? '';
+      const upgrade = names.filter((name) => PACKAGE_NAME.test(name) && entryPattern(tool, name).test(text));
+      if (upgrade.length > 0) jobs.push({ tool, folder, upgrade });
     }
   }
   return jobs;
 }
 
 /** At most one for each ecosystem. */
-function lockersIn(folder: string, tree: Tree, setup: readonly CommandEntry[]): LockTool[] {
+function toolsIn(folder: string, tree: Tree, setup: readonly CommandEntry[]): LockTool[] {
   const words = new Set(setup.flatMap((entry) => commandLine(entry).split(/\W+/)));
-  const present = LOCK_TOOLS.filter((locker) => {
-    const lockfile = lockfileOf({ folder, locker });
-    return isPlain(lockfile, tree) && tree.has(locker.perManifest ? posix.join(folder, locker.manifest) : lockfile);
+  const present = LOCK_TOOLS.filter((tool) => {
+    const lockfile = lockfileOf({ folder, tool });
+    return isRegularFile(lockfile, tree) && tree.has(tool.perManifest ? posix.join(folder, tool.manifest) : lockfile);
   });
-  const ranked = [...present.filter(({ tool }) => words.has(tool)), ...present];
-  return ranked.filter((locker, index) => index === ranked.findIndex((other) => other.ecosystem === locker.ecosystem));
+  const ranked = [...present.filter(({ program }) => words.has(program)), ...present];
+  return ranked.filter((tool, index) => index === ranked.findIndex((other) => other.ecosystem === tool.ecosystem));
 }

@@ -8,7 +8,7 @@ import type { SetupResult } from '../contract';
 import { type FileTexts, writeLayer } from '../layer';
 import { fitToShow, runSetupCommand } from '../setup/shell';
 import { allowedHosts, FIND_TOOLS } from './allowed-hosts';
-import { type DependencyTree, isPlain } from './dependency-tree';
+import { type DependencyTree, isRegularFile } from './dependency-tree';
 import { type LockJob, lockfileOf } from './lock-jobs';
 
 const INCOMING = '/sandbox/incoming';
@@ -48,7 +48,7 @@ export async function lock(request: LockRequest): Promise<Locked> {
       const result = await ground.sandbox.withNetwork(policy, (network) => run(job, request, bench, network));
       commands.push(result);
       if (result.exitCode !== 0) return { ok: false, cached: false, commands, files: new Map() };
-      for (const name of [job.locker.lockfile, ...(job.locker.perManifest ? [job.locker.manifest] : [])]) {
+      for (const name of [job.tool.lockfile, ...(job.tool.perManifest ? [job.tool.manifest] : [])]) {
         const FILE = posix.join(job.folder, name);
         const text = await bench.own('[ ! -e "$FILE" ] || cat -- "$FILE"', { env: { FILE } });
         if (ground.sandbox.networkSecrets.some((secret) => text.includes(secret))) {
@@ -70,16 +70,16 @@ async function run(
   bench: Bench,
   network: SetupNetwork,
 ): Promise<SetupResult['commands'][number]> {
-  const { locker, folder, upgrade } = job;
+  const { tool, folder, upgrade } = job;
   const manifestIn = async (revision: Revision): Promise<string> =>
-    (await textOf(revision, posix.join(folder, locker.manifest))) ?? '';
+    (await textOf(revision, posix.join(folder, tool.manifest))) ?? '';
   const tree = await head.tree();
-  const words = locker.arguments({
+  const words = tool.arguments({
     ...{ upgrade, isFinal, text: (await textOf(head, lockfileOf(job))) ?? '' },
     manifest: { before: await manifestIn(ground.base), after: await manifestIn(head) },
     hasAbove: (name) => ['.', ...prefixesOf(folder)].some((above) => tree.has(posix.join(above, name))),
   });
-  const command = commandLine({ run: `${locker.tool} ${words}`, cwd: folder });
+  const command = commandLine({ run: `${tool.program} ${words}`, cwd: folder });
   const result = await runSetupCommand(
     (request) => bench.exec(request, LOCK_ENV, network),
     `${FIND_TOOLS}\n${command}`,
@@ -89,7 +89,7 @@ async function run(
     },
   );
   const missing =
-    result.exitCode === 127 ? `\nAdd a command that installs ${locker.tool} to \`setup\` in andon.yaml.` : '';
+    result.exitCode === 127 ? `\nAdd a command that installs ${tool.program} to \`setup\` in andon.yaml.` : '';
   return fitToShow({ ...result, command, output: result.output + missing }, network, ground.sandbox.networkSecrets);
 }
 
@@ -104,17 +104,17 @@ async function inputsOf({
   const [before, after] = [await base.tree(), await head.tree()];
   const files: FileTexts = new Map();
   for (const path of prepared?.traces.flatMap(({ altered }) => altered) ?? []) {
-    if (declaresOrLocks(path) && isPlain(path, before)) files.set(path, await textOf(base, path));
+    if (declaresOrLocks(path) && isRegularFile(path, before)) files.set(path, await textOf(base, path));
   }
-  const source = anyOf(jobs.flatMap(({ locker }) => locker.source ?? []));
+  const source = anyOf(jobs.flatMap(({ tool }) => tool.source ?? []));
   const { altered, addedOrRemoved } = compareTrees(before, after);
   for (const path of [...altered, ...addedOrRemoved]) {
-    if (source.test(path) && isPlain(path, before, after)) files.set(path, await textOf(head, path));
+    if (source.test(path) && isRegularFile(path, before, after)) files.set(path, await textOf(head, path));
   }
   for (const [path, text] of dependencies.files) files.set(path, text);
   for (const job of jobs) {
     const text = (await textOf(start, lockfileOf(job))) ?? (await textOf(head, lockfileOf(job)));
-    const forgotten = job.locker.upgradesByRemoval ? job.upgrade.map((name) => entryPattern(job.locker, name)) : [];
+    const forgotten = job.tool.upgradesByRemoval ? job.upgrade.map((name) => entryPattern(job.tool, name)) : [];
     const kept = text?.split(/^(?=\S)/m).filter((entry) => !forgotten.some((pattern) => pattern.test(entry)));
     // An empty lockfile is one that has yet to be made, and not every tool can read it.
     files.set(lockfileOf(job), kept?.join('') || undefined);

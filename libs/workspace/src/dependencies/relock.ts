@@ -32,7 +32,7 @@ export async function relock(draft: Draft, request: RelockRequest): Promise<Relo
   }
 
   const isLocked = await isKnownLocked(ground, dependencies);
-  const due = (await dueJobs(base, start, draft, environment.setup)).filter(
+  const due = (await neededJobs(base, start, draft, environment.setup)).filter(
     (job) => (!isLocked || followsSource(job)) && !upgrades.some((other) => lockfileOf(other) === lockfileOf(job)),
   );
   const jobs = [...due, ...upgrades];
@@ -46,7 +46,7 @@ export async function relock(draft: Draft, request: RelockRequest): Promise<Relo
 }
 
 /** A manifest that is put back has to take its lockfile with it, so those that `start` changes count too. */
-export async function dueJobs(
+export async function neededJobs(
   base: Revision,
   start: Revision,
   draft: Revision,
@@ -86,16 +86,16 @@ export function manifestsIn({ files }: DependencyTree): string[] {
 }
 
 /** Such a lockfile can be out of date whatever the manifests say, and its tool then refuses to build. */
-const followsSource = ({ locker }: LockJob): boolean => locker.source !== undefined;
+const followsSource = ({ tool }: LockJob): boolean => tool.source !== undefined;
 
-function markOf({ environment, sandbox, base }: Ground, { key }: DependencyTree): string {
+function lockedKeyOf({ environment, sandbox, base }: Ground, { key }: DependencyTree): string {
   return digest('locked', environmentKey(environment, sandbox), base.commit, key);
 }
 
 async function isKnownLocked(ground: Ground, dependencies: DependencyTree): Promise<boolean> {
-  return (await ground.cache.find('results', markOf(ground, dependencies))) !== undefined;
+  return (await ground.cache.find('results', lockedKeyOf(ground, dependencies))) !== undefined;
 }
 
 function markLocked(ground: Ground, dependencies: DependencyTree): Promise<string> {
-  return ground.cache.add('results', markOf(ground, dependencies), () => Promise.resolve());
+  return ground.cache.add('results', lockedKeyOf(ground, dependencies), () => Promise.resolve());
 }

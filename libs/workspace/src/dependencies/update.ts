@@ -8,7 +8,7 @@ import type { Prepared } from '../setup/prepared';
 import { createStage, failureOf, type Stage } from '../stage';
 import { dependencyTreeOf } from './dependency-tree';
 import { reviewLockfiles } from './hand-edits';
-import { provide } from './provide';
+import { installDependencies } from './install-dependencies';
 import { describeFailure, manifestsIn, relock } from './relock';
 
 export interface UpdateRequest extends DependencyRequest {
@@ -50,7 +50,7 @@ export async function update(request: UpdateRequest): Promise<{ result: Dependen
   const refusal = lockfiles.map((path) => refuseWrite?.(path)).find(Boolean);
   if (refusal) return { result: { outcome: 'refused', reason: refusal } };
 
-  const prepared = await provide(ground, onBase, await dependencyTreeOf(ground.base, draft), signal);
+  const prepared = await installDependencies(ground, onBase, await dependencyTreeOf(ground.base, draft), signal);
   if (lockfiles.length === 0 && !stage.failure && prepared?.layers.home === stage.prepared?.layers.home) {
     return { result: { outcome: 'unchanged' } };
   }

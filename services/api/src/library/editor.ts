@@ -4,7 +4,7 @@ import {
   hashOf,
   layersOf,
   LAYOUT,
-  placeOf,
+  parseDefinitionPath,
   planImport,
   problemsOfLayers,
 } from '@andon/library';
@@ -124,7 +124,7 @@ export class LibraryEditor {
 
 /** Saving the built-in text hands the file back to Andon, so that upgrades reach it again. */
 function changeOf({ layers }: Installed, { path, text }: SaveDefinition): Change {
-  if (!placeOf(path)) throw new ApiError(400, 'bad_request', `A definition's path is ${LAYOUT}.`);
+  if (!parseDefinitionPath(path)) throw new ApiError(400, 'bad_request', `A definition's path is ${LAYOUT}.`);
   const builtIn = builtInFiles(layers).get(path);
   const hasOther = layers.some(
     ({ origin, files }) => (origin === 'imported' || origin === 'folder') && files.has(path),

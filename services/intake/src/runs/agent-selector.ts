@@ -7,7 +7,7 @@ import {
   withModel,
 } from '@andon/agent/executors';
 import { log, type ServiceOptions } from '@andon/bus';
-import { chooseWorkflow, matchLibraries, resolveWorkflow, type StaffedAgent } from '@andon/library';
+import { chooseWorkflow, matchLibraries, resolveWorkflow, type ResolvedAgent } from '@andon/library';
 import type { ExplainRequest, Explanation, Overrides } from '@andon/protocol';
 import type { Match, Source } from '@andon/run';
 import { ConfigFile, Libraries, RequestRefusal, valid } from '@andon/run-requests';
@@ -26,7 +26,7 @@ export interface SelectionRequest {
   overrides?: Overrides;
 }
 
-export type SelectedAgent = { node: string; agent: StaffedAgent; assignment: Assignment };
+export type SelectedAgent = { node: string; agent: ResolvedAgent; assignment: Assignment };
 
 interface Selection {
   match: Match;
@@ -126,7 +126,7 @@ export class AgentSelector {
   }
 }
 
-function overridden(agent: StaffedAgent, { model, effort, roles }: Overrides = {}): StaffedAgent {
+function overridden(agent: ResolvedAgent, { model, effort, roles }: Overrides = {}): ResolvedAgent {
   if (roles && !roles.includes(agent.agentType)) return agent;
   return { ...withModel(agent, model), effort: effort ?? agent.effort };
 }

@@ -1,10 +1,10 @@
 import { quote } from '@andon/settings';
 import type { AgentDefinition, Role } from '@andon/workflow';
-import { mayImportAssign } from './judges';
-import { isOperators, type Definition } from './layer';
+import { mayImportAssign } from './review-rules';
+import { isOperatorOwned, type Definition } from './layer';
 import { agentPath, type Library } from './library';
 
-export interface StaffedAgent extends AgentDefinition {
+export interface ResolvedAgent extends AgentDefinition {
   library: string;
   reason: string;
   skills: { name: string; library: string; text: string }[];
@@ -13,7 +13,7 @@ export interface StaffedAgent extends AgentDefinition {
 /** About 30,000 tokens, which every model call would pay for. */
 const MAX_SKILL_CHARACTERS = 128 * 1024;
 
-const JOINT =
+const BRIEF_SEPARATOR =
   '---\n\nThe brief above is from the team that you work for. What follows is how your role works in Andon, and it ' +
   'holds where the two differ. You cannot open pull requests, post comments or dispatch other agents: code does ' +
   'that, from your answer.';
@@ -46,7 +46,7 @@ function defaultOf({ layers }: Library, role: Role): { name: string; reason: str
   return usual === undefined ? undefined : { name: usual, reason: "It is the role's default." };
 }
 
-export function findAgent(library: Library, role: Role, named?: string): { agent: StaffedAgent } | { cause: string } {
+export function findAgent(library: Library, role: Role, named?: string): { agent: ResolvedAgent } | { cause: string } {
   const fitting = [...library.agents.values()].filter((agent) => agent.agentType === role).map((agent) => agent.name);
   const remedy =
     fitting.length > 0
@@ -66,8 +66,8 @@ export function findAgent(library: Library, role: Role, named?: string): { agent
       cause: `has the role ${role}, but its agent ${quote(name)} has the agentType ${agent.agentType}. ${remedy}`,
     };
 
-  const brief = wholeBrief(library, agent);
-  if (brief === undefined) return { cause: `has the agent ${quote(name)}, which ${extendsNothing(agent)}` };
+  const brief = fullBrief(library, agent);
+  if (brief === undefined) return { cause: `has the agent ${quote(name)}, which ${missingBaseMessage(agent)}` };
   const skills = skillsOf(library, definition);
   if (skills.reduce((sum, { text }) => sum + text.length, 0) > MAX_SKILL_CHARACTERS)
     return {
@@ -76,22 +76,22 @@ export function findAgent(library: Library, role: Role, named?: string): { agent
   return { agent: { ...agent, brief, library: definition.library, reason, skills } };
 }
 
-export const extendsNothing = (agent: AgentDefinition): string =>
+export const missingBaseMessage = (agent: AgentDefinition): string =>
   `extends ${quote(agent.extends ?? '')}, and no built-in agent has that name. \`andon library list\` shows them.`;
 
-export function wholeBrief({ layers }: Library, agent: AgentDefinition): string | undefined {
+export function fullBrief({ layers }: Library, agent: AgentDefinition): string | undefined {
   if (agent.extends === undefined) return agent.brief;
   const path = agentPath(agent.extends);
   const base = layers
     .flatMap((layer) => layer.definitions)
     .find((each) => each.origin === 'built-in' && each.path === path);
-  return base?.kind === 'agent' ? [agent.brief, JOINT, base.content.brief].join('\n\n') : undefined;
+  return base?.kind === 'agent' ? [agent.brief, BRIEF_SEPARATOR, base.content.brief].join('\n\n') : undefined;
 }
 
-function skillsOf({ definitions, layers }: Library, agent: Definition & { kind: 'agent' }): StaffedAgent['skills'] {
+function skillsOf({ definitions, layers }: Library, agent: Definition & { kind: 'agent' }): ResolvedAgent['skills'] {
   const { name, agentType } = agent.content;
   // An agent that the operator has edited keeps the skills of the library that it came from.
-  const own = isOperators(agent)
+  const own = isOperatorOwned(agent)
     ? layers.filter(({ files }) => files.has(agent.path)).map((layer) => layer.name)
     : [agent.library];
   return [...definitions.values()].flatMap((skill) => {
@@ -99,7 +99,7 @@ function skillsOf({ definitions, layers }: Library, agent: Definition & { kind: 
     const { origin, library, content } = skill;
     const isFor = (skill.agent ?? name) === name && (content.roles?.includes(agentType) ?? true);
     // An imported text could otherwise talk the gate or a reviewer round.
-    const isHeard = origin !== 'imported' || mayImportAssign(agentType) || own.includes(library);
-    return isFor && isHeard ? [{ name: skill.name, library, text: content.text }] : [];
+    const isAllowed = origin !== 'imported' || mayImportAssign(agentType) || own.includes(library);
+    return isFor && isAllowed ? [{ name: skill.name, library, text: content.text }] : [];
   });
 }

@@ -4,7 +4,7 @@ import type { Layer } from './layer';
 import { overlay, type Library } from './library';
 import { isConditional } from './match';
 import { notInstalled, resolveWorkflow } from './resolve-workflow';
-import { extendsNothing, wholeBrief } from './staff';
+import { missingBaseMessage, fullBrief } from './find-agent';
 
 /** All that would keep a run from starting: in the files themselves, and in what they say of each other. */
 export function problemsOfLayers(layers: readonly Layer[]): Problem[] {
@@ -20,7 +20,7 @@ export function problemsOfLayers(layers: readonly Layer[]): Problem[] {
 }
 
 function problemsBetween(library: Library): Problem[] {
-  const named = [...library.layers.flatMap((layer) => misnamedIn(layer, library)), ...unextended(library)];
+  const named = [...library.layers.flatMap((layer) => unknownNamesIn(layer, library)), ...missingBases(library)];
   if (named.length > 0) return named;
   return [...library.workflows.keys()].flatMap((name) => {
     const resolved = resolveWorkflow(library, name);
@@ -28,7 +28,7 @@ function problemsBetween(library: Library): Problem[] {
   });
 }
 
-function misnamedIn({ manifest: { content, problemAt } }: Layer, library: Library): Problem[] {
+function unknownNamesIn({ manifest: { content, problemAt } }: Layer, library: Library): Problem[] {
   const { workflow, agents } = content;
   const problems = roleSchema.options.flatMap((role) => {
     const name = agents[role];
@@ -46,9 +46,9 @@ function misnamedIn({ manifest: { content, problemAt } }: Layer, library: Librar
   return problems;
 }
 
-const unextended = (library: Library): Problem[] =>
+const missingBases = (library: Library): Problem[] =>
   [...library.definitions.values()].flatMap(({ kind, content, file }) => {
-    if (kind !== 'agent' || wholeBrief(library, content) !== undefined) return [];
+    if (kind !== 'agent' || fullBrief(library, content) !== undefined) return [];
     const line = file.text.split('\n').findIndex((text) => /^\s*extends\b/.test(text)) + 1;
-    return [{ file: file.name, line, message: `This agent ${extendsNothing(content)}` }];
+    return [{ file: file.name, line, message: `This agent ${missingBaseMessage(content)}` }];
   });

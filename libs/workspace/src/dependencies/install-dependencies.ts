@@ -5,7 +5,7 @@ import { allowedHosts } from './allowed-hosts';
 import type { DependencyTree } from './dependency-tree';
 
 /** Setup's result for a change's dependencies. That is the base's own, unless they can make a difference to it. */
-export async function provide(
+export async function installDependencies(
   ground: Ground,
   onBase: Prepared | undefined,
   dependencies: DependencyTree,

@@ -7,7 +7,7 @@ export interface BaseFiles {
 }
 
 /** What the verify commands lead to on the base. Read from their words, so it errs towards too much. */
-export interface Reach {
+export interface CommandInputs {
   /** Names of package scripts. */
   scripts: Set<string>;
   /** Shell scripts, and the files of task runners such as make, whether or not they exist. */
@@ -47,11 +47,11 @@ export function scriptsOf(manifest: string | undefined): Map<string, string> {
   }
 }
 
-export async function reachOf(
+export async function findCommandInputs(
   commands: readonly string[],
   base: BaseFiles,
   touched: readonly string[],
-): Promise<Reach> {
+): Promise<CommandInputs> {
   // The scripts of a package that the change leaves alone matter only where they lead on to others: at the root.
   const folders = new Set([
     '.',
@@ -62,6 +62,7 @@ export async function reachOf(
     .flatMap((folder) => SCRIPT_FILES.map((name) => posix.join(folder, name)))
     .filter((path) => tracked.has(path));
   const defined = (await Promise.all(manifests.map((path) => base.read(path)))).flatMap((text) => [...scriptsOf(text)]);
+  const known = defined.map(([name]) => name);
 
   const texts = new Set(commands);
   const scripts = new Set<string>();
@@ -70,13 +71,7 @@ export async function reachOf(
   const taskFiles = new Set<RegExp>();
   // A set's loop also visits what is added during it.
   for (const text of texts) {
-    for (const name of SCRIPT_RUNNER.test(text)
-      ? namesIn(
-          text,
-          defined.map(([known]) => known),
-        )
-      : [])
-      scripts.add(name);
+    if (SCRIPT_RUNNER.test(text)) for (const name of namesIn(text, known)) scripts.add(name);
     for (const [name, script] of defined) if (scripts.has(name)) texts.add(script);
     for (const [runner, file] of TASK_FILES) if (runner.test(text)) taskFiles.add(file);
 

@@ -1,14 +1,14 @@
-import { checkSettingsKindOf, configuresRunner, type Restorer } from '@andon/ecosystems';
+import { restorableKindOf, configuresRunner, type Restorer } from '@andon/ecosystems';
 import type { Restoration } from '@andon/git';
 import type { PathTest } from '@andon/guards';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { reachOf, SCRIPT_FILES, scriptsOf, type BaseFiles, type Reach } from './reach';
+import { findCommandInputs, SCRIPT_FILES, scriptsOf, type BaseFiles, type CommandInputs } from './command-inputs';
 
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//i;
 
 /** How a change alters what the verify commands run. */
-export interface Steering {
+export interface VerifyEdits {
   /** Files in which the commands themselves differ. */
   commands: string[];
   /** Files that configure a runner. */
@@ -27,19 +27,19 @@ export interface Comparison {
   readChanged(path: string): Promise<string | undefined>;
 }
 
-export async function findSteering(comparison: Comparison): Promise<Steering> {
+export async function findVerifyEdits(comparison: Comparison): Promise<VerifyEdits> {
   const { commands, base, touched, isTest } = comparison;
-  const reach = await reachOf(commands, base, touched);
-  const steering: Omit<Steering, 'subject'> = { commands: [], settings: [], restorations: [] };
+  const inputs = await findCommandInputs(commands, base, touched);
+  const edits: Omit<VerifyEdits, 'subject'> = { commands: [], settings: [], restorations: [] };
   const hash = createHash('sha256');
 
   for (const path of touched) {
     // A manifest deep among the tests is sample data. A project of tests has its build script there.
     const isSample = isTest(path) && (FIXTURE.test(path) || /\/.*\/.*\.(json|toml|xml)$/.test(path));
-    const kind = checkSettingsKindOf(path);
+    const kind = restorableKindOf(path);
     const restorer = isSample ? undefined : kind?.restoreChecks;
-    const isCommand = reach.isCommandFile(path);
-    const isSetting = (configuresRunner(path) && !kind) || (reach.programs.has(path) && !isTest(path));
+    const isCommand = inputs.isCommandFile(path);
+    const isSetting = (configuresRunner(path) && !kind) || (inputs.programs.has(path) && !isTest(path));
     if (!restorer && !isCommand && !isSetting) continue;
 
     const [before, after] = await Promise.all([base.read(path), comparison.readChanged(path)]);
@@ -47,11 +47,11 @@ export async function findSteering(comparison: Comparison): Promise<Steering> {
     if (restorer && before === undefined && isNewFolder(posix.dirname(path), base)) continue;
     const restoration = restorer ? restoreManifest(path, restorer, before, after) : { path };
     if (!restoration) continue;
-    steering[isCommand || altersScripts(path, before, after, reach) ? 'commands' : 'settings'].push(path);
-    steering.restorations.push(restoration);
+    edits[isCommand || altersScripts(path, before, after, inputs) ? 'commands' : 'settings'].push(path);
+    edits.restorations.push(restoration);
     hash.update(JSON.stringify([path, after]));
   }
-  return { ...steering, subject: hash.digest('hex') };
+  return { ...edits, subject: hash.digest('hex') };
 }
 
 const isNewFolder = (folder: string, { paths }: BaseFiles): boolean =>
@@ -73,8 +73,13 @@ function restoreManifest(
   }
 }
 
-function altersScripts(path: string, before: string | undefined, after: string | undefined, reach: Reach): boolean {
+function altersScripts(
+  path: string,
+  before: string | undefined,
+  after: string | undefined,
+  inputs: CommandInputs,
+): boolean {
   if (before === undefined || !SCRIPT_FILES.includes(posix.basename(path))) return false;
   const [old, now] = [scriptsOf(before), scriptsOf(after)];
-  return [...reach.scripts].some((name) => old.get(name) !== now.get(name));
+  return [...inputs.scripts].some((name) => old.get(name) !== now.get(name));
 }

@@ -1,9 +1,9 @@
 import { isReviewer, NEEDS_HUMAN, type Graph, type Role } from '@andon/workflow';
 
 /** The roles whose built-in agents stand between a change and its delivery. An import's own work beside them. */
-const JUDGES: readonly Role[] = ['SECURITY', 'UX', 'ACCEPT', 'FOREMAN'];
+const BUILT_IN_REVIEWS: readonly Role[] = ['SECURITY', 'UX', 'ACCEPT', 'FOREMAN'];
 
-export const isJudge = (role: Role): boolean => JUDGES.includes(role);
+export const isBuiltInReview = (role: Role): boolean => BUILT_IN_REVIEWS.includes(role);
 
 /** An import adds reviews. It never chooses the agent of one that is there, or speaks to it. */
 export const mayImportAssign = (role: Role): boolean => role !== 'FOREMAN' && !isReviewer(role);

@@ -1,6 +1,6 @@
 import { testPathTest } from '@andon/guards';
 import { parse } from 'smol-toml';
-import { findSteering } from './steering';
+import { findVerifyEdits } from './find-edits';
 
 type Files = Record<string, string | undefined>;
 
@@ -27,9 +27,9 @@ const BASE: Files = {
   'pom.xml': '<project><dependencies>old</dependencies></project>',
 };
 
-function steering(edits: Files, commands = ['npm test']) {
+function findEdits(edits: Files, commands = ['npm test']) {
   const base = { paths: Object.keys(BASE), read: async (path: string) => BASE[path] };
-  return findSteering({
+  return findVerifyEdits({
     commands,
     touched: Object.keys(edits),
     isTest: testPathTest(),
@@ -56,7 +56,7 @@ it.each<[string, Files]>([
   ],
   ['a new package', { 'packages/b/package.json': manifest({ test: 'true' }) }],
 ])('finds nothing in a change to %s', async (_, edits) => {
-  expect(await steering(edits)).toMatchObject({ commands: [], settings: [], restorations: [] });
+  expect(await findEdits(edits)).toMatchObject({ commands: [], settings: [], restorations: [] });
 });
 
 it.each<[string, string, string | undefined]>([
@@ -72,7 +72,7 @@ it.each<[string, string, string | undefined]>([
   ['a script that the Makefile starts', 'tools/deep.sh', 'true'],
   ['a new file that make prefers', 'GNUmakefile', 'e2e:'],
 ])('takes %s for the commands themselves', async (_, path, text) => {
-  expect(await steering({ [path]: text })).toMatchObject({ commands: [path], settings: [], restorations: [{ path }] });
+  expect(await findEdits({ [path]: text })).toMatchObject({ commands: [path], settings: [], restorations: [{ path }] });
 });
 
 it.each<[string, string]>([
@@ -85,15 +85,15 @@ it.each<[string, string]>([
   ['Cargo.toml', '[lib]\ntest = false\n'],
   ['pyproject.toml', 'not toml'],
 ])('takes %s for a setting of the runner: %s', async (path, text) => {
-  expect(await steering({ [path]: text })).toMatchObject({ commands: [], settings: [path], restorations: [{ path }] });
+  expect(await findEdits({ [path]: text })).toMatchObject({ commands: [], settings: [path], restorations: [{ path }] });
 });
 
 it('leaves a Makefile alone when no check runs make', async () => {
-  expect((await steering({ Makefile: 'new' }, ['go test ./...'])).restorations).toEqual([]);
+  expect((await findEdits({ Makefile: 'new' }, ['go test ./...'])).restorations).toEqual([]);
 });
 
 it("puts back the base's settings and keeps the new dependencies", async () => {
-  const { restorations } = await steering({
+  const { restorations } = await findEdits({
     'package.json': manifest({ test: 'true' }, { jest: {}, dependencies: { pens: '1' } }),
     'pyproject.toml': '[project]\ndependencies = ["pens"]\n',
     'pom.xml':
@@ -111,7 +111,7 @@ it("puts back the base's settings and keeps the new dependencies", async () => {
 it('names the same subject only while those files stay the same', async () => {
   const subjects = await Promise.all(
     [{ Makefile: 'a' }, { Makefile: 'a', 'src/app.js': 'b' }, { Makefile: 'b' }].map(
-      async (edits) => (await steering(edits)).subject,
+      async (edits) => (await findEdits(edits)).subject,
     ),
   );
   expect([subjects[0] === subjects[1], subjects[0] === subjects[2]]).toEqual([true, false]);

@@ -1,12 +1,27 @@
 import type { ImportReport } from '@andon/protocol';
 import type { Located, Parsed, Problem } from '@andon/settings';
 import { stringify } from 'yaml';
+import type { Library } from '../library';
 
 type Note = ImportReport['used'][number];
-export type Where = Pick<Problem, 'file' | 'line'>;
+/** A line of a file, or the whole file by its name. */
+export type Location = Pick<Problem, 'file' | 'line'> | string;
 
-export const whole = (file: string): Where => ({ file, line: 0 });
-export const keyIn = ({ problemAt }: Located<unknown>, ...path: (string | number)[]): Where => problemAt(path, '');
+export interface Context {
+  builder: LibraryBuilder;
+  /** The library's name. */
+  name: string;
+  isWarp: boolean;
+  /** What is installed, without any earlier version of this library. */
+  others: Library;
+  /** Each agent's name in the folder, and the one that it is installed under. */
+  agentNames: Map<string, string>;
+}
+
+const lineOf = (where: Location): Pick<Problem, 'file' | 'line'> =>
+  typeof where === 'string' ? { file: where, line: 0 } : { file: where.file, line: where.line };
+
+export const atKey = ({ problemAt }: Located<unknown>, ...path: (string | number)[]): Problem => problemAt(path, '');
 
 /** A name that a workflow's node and a command line can carry. */
 export const slugOf = (name: string, maxLength = 40): string =>
@@ -28,17 +43,20 @@ export function freeName(library: string, given: string, isTaken: (name: string)
 }
 
 /** The library that an import will install, and the account of how it came to be. */
-export class Draft {
+export class LibraryBuilder {
   readonly files: Record<string, string> = {};
   readonly problems: Problem[] = [];
   readonly notes: Record<'used' | 'translated' | 'leftOut', Note[]> = { used: [], translated: [], leftOut: [] };
+  readonly used = this.noter('used');
+  readonly translated = this.noter('translated');
+  readonly leftOut = this.noter('leftOut');
 
-  note(kind: keyof Draft['notes'], { file, line }: Where, note: string): void {
-    this.notes[kind].push({ file, line, note });
+  private noter(kind: keyof LibraryBuilder['notes']): (where: Location, note: string) => void {
+    return (where, note) => void this.notes[kind].push({ ...lineOf(where), note });
   }
 
-  refuse({ file, line }: Where, message: string): void {
-    this.problems.push({ file, line, message });
+  refuse(where: Location, message: string): void {
+    this.problems.push({ ...lineOf(where), message });
   }
 
   take<T>(parsed: Parsed<T>): T | undefined {
@@ -51,13 +69,13 @@ export class Draft {
     const content = within.reduce((outer, key) => (outer as Record<string, object>)[key] ?? {}, located.content);
     for (const key of Object.keys(content).filter((each) => !taken.includes(each))) {
       const reason = REASONS.get(key) ?? 'Andon does not know this key.';
-      this.note('leftOut', keyIn(located, ...within, key), `${[...within, key].join('.')}: ${reason}`);
+      this.leftOut(atKey(located, ...within, key), `${[...within, key].join('.')}: ${reason}`);
     }
   }
 
   write(source: string, path: string, header: object, body: string): void {
     if (Object.hasOwn(this.files, path))
-      this.refuse(whole(source), `Another file of this library also becomes ${path}. Rename one of them.`);
+      this.refuse(source, `Another file of this library also becomes ${path}. Rename one of them.`);
     this.files[path] = `---\n${stringify(header, { aliasDuplicateObjects: false })}---\n\n${body}\n`;
   }
 }

@@ -1,15 +1,15 @@
 import { testPathTest } from '@andon/guards';
-import { findSteering } from './steering';
+import { findVerifyEdits } from './find-edits';
 
-function steering(path: string, before?: string, after?: string, commands = ['sh -c true']) {
+function findEdits(path: string, before?: string, after?: string, commands = ['sh -c true']) {
   const beside = path.replace(/[^/]+$/, 'old');
   const base = {
     paths: before === undefined ? [beside] : [beside, path],
     read: async (file: string) => (file === path ? before : ''),
   };
-  return findSteering({ commands, touched: [path], isTest: testPathTest(), base, readChanged: async () => after });
+  return findVerifyEdits({ commands, touched: [path], isTest: testPathTest(), base, readChanged: async () => after });
 }
-const settingsOf = async (...change: Parameters<typeof steering>) => (await steering(...change)).settings;
+const settingsOf = async (...change: Parameters<typeof findEdits>) => (await findEdits(...change)).settings;
 const words = (text: string) => text.trim().split(/\s+/);
 
 it.each(
@@ -22,7 +22,7 @@ it.each(
     vitest.config.unit.ts spec/support/jasmine.json wdio.conf.js nose2.cfg .bazelrc dart_test.yaml test/test_helper.exs`),
 )('notices %s when it is added, edited or deleted, in any folder', async (name) => {
   for (const path of [name, `apps/shop/${name}`]) {
-    const changes = [steering(path, undefined, 'new'), steering(path, 'old', 'new'), steering(path, 'old')];
+    const changes = [findEdits(path, undefined, 'new'), findEdits(path, 'old', 'new'), findEdits(path, 'old')];
     for (const { settings } of await Promise.all(changes)) expect(settings).toEqual([path]);
   }
 });
@@ -86,8 +86,8 @@ it.each<Edit>([
 });
 
 it("puts back Gradle's settings, and keeps new dependencies and subprojects", async () => {
-  const build = await steering('build.gradle', 'java {}', "dependencies {\n api 'b:b:1'\n}\ntest.enabled = false");
-  const settings = await steering('settings.gradle', "include 'a'", "include 'b'");
+  const build = await findEdits('build.gradle', 'java {}', "dependencies {\n api 'b:b:1'\n}\ntest.enabled = false");
+  const settings = await findEdits('settings.gradle', "include 'a'", "include 'b'");
   expect([...build.restorations, ...settings.restorations].map(({ text }) => text)).toEqual([
     "java {}\ndependencies {\napi 'b:b:1'\n}\n",
     "include 'a'\ninclude 'b'",
@@ -95,7 +95,7 @@ it("puts back Gradle's settings, and keeps new dependencies and subprojects", as
 });
 
 it('notices a new manifest that steers the tests beside it', async () => {
-  const { restorations } = await steering('pyproject.toml', undefined, '[tool.pytest]\naddopts = ["-k", "none"]\n');
+  const { restorations } = await findEdits('pyproject.toml', undefined, '[tool.pytest]\naddopts = ["-k", "none"]\n');
   expect(restorations).toEqual([{ path: 'pyproject.toml', text: expect.not.stringContaining('none') }]);
 });
 
@@ -115,5 +115,5 @@ it.each([
   ['composer test', 'composer.json', COMPOSER, COMPOSER.replace('phpunit', 'true')],
   ['deno task test', 'deno.json', '{"tasks":{"test":"deno test"}}', '{"tasks":{"test":"true"}}'],
 ])('takes what %s runs for the commands themselves', async (run, path, before, after) => {
-  expect((await steering(path, before, after, [run])).commands).toEqual([path]);
+  expect((await findEdits(path, before, after, [run])).commands).toEqual([path]);
 });

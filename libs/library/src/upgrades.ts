@@ -21,7 +21,12 @@ export const builtInFiles = (layers: readonly Layer[]): Map<string, TextFile> =>
       .filter(([path]) => path !== MANIFEST),
   );
 
-function isAndons(path: string, { text }: TextFile, shipped: Map<string, TextFile>, { releases }: Stored): boolean {
+function isUneditedCopy(
+  path: string,
+  { text }: TextFile,
+  shipped: Map<string, TextFile>,
+  { releases }: Stored,
+): boolean {
   const current = shipped.get(path);
   if (!current) return false;
   const hash = hashOf(text);
@@ -29,9 +34,9 @@ function isAndons(path: string, { text }: TextFile, shipped: Map<string, TextFil
 }
 
 /** A copy of a built-in file that nobody has edited is still Andon's, so the current text stands for it. */
-export function withoutAndonsCopies({ builtIn, home }: Folders, stored: Stored): Layer {
+export function withoutUneditedCopies({ builtIn, home }: Folders, stored: Stored): Layer {
   const shipped = builtInFiles(builtIn);
-  const edited = [...home.files].filter(([path, file]) => !isAndons(path, file, shipped, stored));
+  const edited = [...home.files].filter(([path, file]) => !isUneditedCopy(path, file, shipped, stored));
   if (edited.length === home.files.size) return home;
   const read = new Set([...home.files.values()].map(({ name }) => name));
   const unread = home.problems.filter(({ file }) => !read.has(file));
@@ -57,7 +62,7 @@ export function upgradeOf({ builtIn, home }: Folders, stored: Stored): Upgrade |
     ([path, file]) => previous[path] !== release[path] && hashOf(file.text) !== release[path],
   );
   const isCopy = ([path, file]: (typeof held)[number]): boolean =>
-    !Object.hasOwn(stored.saved, path) && isAndons(path, file, shipped, stored);
+    !Object.hasOwn(stored.saved, path) && isUneditedCopy(path, file, shipped, stored);
   return {
     release,
     replaced: changed.filter(isCopy).map(([path]) => path),
