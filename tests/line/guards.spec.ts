@@ -113,14 +113,6 @@ describe('budgets', () => {
     expect([run.reason?.code, site.model.requests.length]).toEqual(['cost_budget', 0]);
   });
 
-  it('lets a repository tighten a limit and not loosen one', async () => {
-    const limited = (files: number) =>
-      site.repo({ 'andon.yaml': `${SHOP['andon.yaml']}limits: { files: ${files} }\n` });
-    expect((await site.run(limited(1))).reason?.code).toBe('diff_too_large');
-    site.configure({ limits: { files: 1 } });
-    expect((await site.run(limited(50))).reason?.code).toBe('diff_too_large');
-  });
-
   it('asks for no model outside allowedModels', async () => {
     site.configure({ allowedModels: ['claude-haiku-5-5'] });
     site.play();

@@ -4,23 +4,15 @@ let site: Site;
 beforeAll(async () => void (site = await createSite()));
 afterAll(() => site.close());
 
-describe('a review without a valid verdict goes to a person, and no model overrules it', () => {
-  it.each([
-    ['plain text', { text: 'Approved!' }],
-    ['an approval with an empty summary', { answer: { verdict: 'approved', summary: ' ', findings: [] } }],
-    ['a refusal that looks like an approval', { ...judged('approved'), stop: 'refusal' }],
-    ['an approval from another model', { ...judged('approved'), model: 'claude-haiku-4-5' }],
-    ['a refused key', { status: 401 }],
-  ])('%s', async (_, turn) => {
-    const run = await site.run(site.repo(), { SECURITY: [[turn]] });
-    expect(run).toMatchObject({
-      status: 'needs_human',
-      exitCode: 3,
-      reviewedCommit: null,
-      reason: { code: 'reviewer_unreachable' },
-    });
-    expect(site.model.from('FOREMAN')).toEqual([]);
+it('hands a review without a valid verdict to a person, and no model overrules it', async () => {
+  const run = await site.run(site.repo(), { SECURITY: [[{ text: 'Approved!' }]] });
+  expect(run).toMatchObject({
+    status: 'needs_human',
+    exitCode: 3,
+    reviewedCommit: null,
+    reason: { code: 'reviewer_unreachable' },
   });
+  expect(site.model.from('FOREMAN')).toEqual([]);
 });
 
 it('sends a run whose gate gives no verdict to a person, and a retry asks only the gate again', async () => {

@@ -110,6 +110,15 @@ describe('a command gets past the file tools, so the diff is refused when it', (
   });
 });
 
+it.each([
+  ['tighten', 50, 1],
+  ['not loosen', 1, 50],
+])("lets a repository %s the operator's limit on files", async (_, operator, repository) => {
+  await plan(CART_FILES, { limits: { files: operator }, project: { limits: { files: repository } } });
+  await step.perform([...mend(), wrote()]);
+  expect(stop()).toEqual(['needs_human', 'diff_too_large']);
+});
+
 it('shows a refused change to the next attempt, which starts without it', async () => {
   await plan();
   await step.perform([shell('echo 1 > src/extra.js'), wrote()]);
