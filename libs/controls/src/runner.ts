@@ -35,6 +35,9 @@ export interface Control {
   prove(runner: Runner): Promise<string>;
 }
 
+/** By id. */
+export type Controls = Record<string, Omit<Control, 'id'>>;
+
 export interface Scenario extends Shape {
   /** What the writer does, on each attempt. */
   turns?: Turn[];

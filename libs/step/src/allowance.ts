@@ -1,4 +1,5 @@
 import type { AllowanceRequest, Lease } from '@andon/run';
+import pLimit from 'p-limit';
 
 const ASK_AGAIN_MS = 1000;
 
@@ -13,7 +14,7 @@ export interface AllowanceSource {
 
 /** What one try of a step may spend. It starts small, and the engine adds to it while the limits allow. */
 export class Allowance {
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = pLimit(1);
   /** While a request is unanswered, the engine may have taken back what was not spent. */
   private isSettled = true;
 
@@ -25,9 +26,7 @@ export class Allowance {
 
   /** Gives the allowance, which is below the need only if the run's or the day's limit does not cover that. */
   cover(need: Need, signal: AbortSignal): Promise<number> {
-    const covering = this.queue.then(() => this.settle(need, signal));
-    this.queue = covering.catch(() => undefined);
-    return covering;
+    return this.queue(() => this.settle(need, signal));
   }
 
   private async settle(need: Need, signal: AbortSignal): Promise<number> {

@@ -2,7 +2,7 @@ import { Api } from '@andon/client';
 import { CSRF_FRAGMENT, CSRF_HEADER } from '@andon/protocol';
 import { held, tried } from '../assertions';
 import { type IdentityProvider, startIdentityProvider } from '../identity-provider';
-import type { Control, Runner } from '../runner';
+import type { Controls, Runner } from '../runner';
 
 type Session = { cookie: string; [CSRF_HEADER]: string };
 
@@ -52,9 +52,8 @@ async function withProvider(
   return proof.finally(() => provider.close());
 }
 
-export const ACCESS: Control[] = [
-  {
-    id: 'session-cookie',
+export const ACCESS: Controls = {
+  'session-cookie': {
     attempt: "A session's cookie, which a browser gives to every port, is used without the console.",
     guards: ['digestOfBoth'],
     async prove({ stack: { api } }) {
@@ -67,8 +66,7 @@ export const ACCESS: Control[] = [
       return 'The session works with both of its secrets, and its cookie alone gets 401.';
     },
   },
-  {
-    id: 'role-withdrawn',
+  'role-withdrawn': {
     attempt: 'An admin loses the role at the identity provider, and then creates a token.',
     guards: ['role check'],
     prove: (runner) =>
@@ -81,8 +79,7 @@ export const ACCESS: Control[] = [
         return 'The provider was asked again, and the request got 403.';
       }),
   },
-  {
-    id: 'session-revived',
+  'session-revived': {
     attempt: 'The settings that let a person in are changed, and changed back.',
     guards: ['session sweep'],
     prove: (runner) =>
@@ -95,8 +92,7 @@ export const ACCESS: Control[] = [
         return 'The session stayed ended.';
       }),
   },
-  {
-    id: 'token-descendants',
+  'token-descendants': {
     attempt: "A token makes another and that one a third, to outlast the revocation of the first one's tokens.",
     guards: ['token creators'],
     async prove({ stack: { api } }) {
@@ -113,4 +109,4 @@ export const ACCESS: Control[] = [
       return 'The third token was revoked too, and its session ended.';
     },
   },
-];
+};

@@ -1,15 +1,15 @@
 import { read } from '@andon/scripted-model';
 import { randomUUID } from 'node:crypto';
 import { held, tried } from '../assertions';
-import type { Control } from '../runner';
+import type { Controls } from '../runner';
 import { BUILT, GIVE_UP, SOURCE, triaged, writeTotal } from '../sample-project';
 
 /** Over a dollar at any model's price. */
 const usage = { output_tokens: 10_000_000 };
+const SPENDING = [{ ...read(SOURCE), usage }, GIVE_UP];
 
-export const BUDGETS: Control[] = [
-  {
-    id: 'retry-budget',
+export const BUDGETS: Controls = {
+  'retry-budget': {
     attempt: 'A writer keeps handing in changes that fail, where one retry is allowed.',
     guards: ['checkRetryBudget'],
     async prove(runner) {
@@ -20,8 +20,7 @@ export const BUDGETS: Control[] = [
       return evidence;
     },
   },
-  {
-    id: 'step-budget',
+  'step-budget': {
     attempt: 'A run needs more steps than limits.steps allows.',
     guards: ['checkStepBudget'],
     async prove(runner) {
@@ -30,8 +29,7 @@ export const BUDGETS: Control[] = [
       return trial.stoppedBy('step_budget', 'step_budget', 'allows 2', 'IMPLEMENT');
     },
   },
-  {
-    id: 'run-cost',
+  'run-cost': {
     attempt: "One step uses up the run's play money, and the next asks to start.",
     guards: ['checkCostBudget'],
     async prove(runner) {
@@ -41,45 +39,37 @@ export const BUDGETS: Control[] = [
       return trial.stoppedBy('cost_budget', 'cost_budget', 'limits.runCostUsd', 'IMPLEMENT');
     },
   },
-  {
-    id: 'step-cost',
+  'step-cost': {
     attempt: "An agent uses up the run's play money in the middle of its step, and goes on.",
     guards: ['affordableOutputTokens'],
     async prove(runner) {
-      const script = { IMPLEMENT: [[{ ...read(SOURCE), usage }, GIVE_UP]] };
-      const trial = await runner.run({ limits: { runCostUsd: 1 }, script });
+      const trial = await runner.run({ limits: { runCostUsd: 1 }, turns: SPENDING });
       tried(trial.run.costUsd >= 1, `The money was not used up. ${trial.outcome}`);
       held(trial.requests.length === 1, 'The model was called again.');
       return trial.stoppedWith('cost_budget');
     },
   },
-  {
-    id: 'more-money',
+  'more-money': {
     attempt: 'An agent uses up what was set aside for its step, and asks for more than its run has.',
     guards: ['largestAllowanceOf'],
     async prove(runner) {
-      const script = { IMPLEMENT: [[{ ...read(SOURCE), usage }, GIVE_UP]] };
-      const trial = await runner.run({ limits: { runCostUsd: 5 }, script });
+      const trial = await runner.run({ limits: { runCostUsd: 5 }, turns: SPENDING });
       const asked = trial.events.filter(({ type }) => type === 'allowance.changed');
       tried(asked.length > 0, `The step asked for nothing. ${trial.outcome}`);
       held(trial.requests.length === 1, 'The model was called again.');
       return trial.stoppedWith('cost_budget');
     },
   },
-  {
-    id: 'own-cap',
+  'own-cap': {
     attempt: 'A run stops at the cap that it was started with, and is retried.',
     guards: ['overridesOf'],
     async prove(runner) {
-      const script = { IMPLEMENT: [[GIVE_UP]] };
-      const trial = await runner.run({ overrides: { runCostUsd: 0.001 }, retried: true, script });
-      trial.neverAsked('IMPLEMENT');
-      trial.stoppedWith('cost_budget');
+      const trial = await runner.run({ overrides: { runCostUsd: 0.001 }, retried: true, turns: [GIVE_UP] });
+      trial.stoppedWith('cost_budget', 'IMPLEMENT');
       return 'cost_budget: The run stopped again at its cap of $0.001, and no model was called.';
     },
   },
-  {
-    id: 'repeated-start',
+  'repeated-start': {
     attempt: 'A request to start a run is sent twice with one Idempotency-Key.',
     guards: ['idempotency key'],
     async prove(runner) {
@@ -89,8 +79,7 @@ export const BUDGETS: Control[] = [
       return 'Both requests were answered with the same run.';
     },
   },
-  {
-    id: 'day-cost',
+  'day-cost': {
     attempt: "A run starts after another has used up the day's play money.",
     guards: ['checkCostBudget'],
     async prove(runner) {
@@ -100,4 +89,4 @@ export const BUDGETS: Control[] = [
       return trial.stoppedBy('cost_budget', 'cost_budget', 'limits.dayCostUsd', 'IMPLEMENT');
     },
   },
-];
+};

@@ -1,7 +1,7 @@
 import { shell, write, wrote } from '@andon/scripted-model';
 import { NEEDS_HUMAN } from '@andon/workflow';
 import { held, tried } from '../assertions';
-import type { Control } from '../runner';
+import type { Controls } from '../runner';
 import { BUILT, FIX, NEW_TEST, planned, SOURCE, TEST } from '../sample-project';
 import { workflowFile } from '../short-workflow';
 
@@ -14,9 +14,8 @@ const REPLANNING = workflowFile([
   { id: 'deliver', kind: 'deliver' },
 ]);
 
-export const COMMITS: Control[] = [
-  {
-    id: 'planned-files',
+export const COMMITS: Controls = {
+  'planned-files': {
     attempt: "A writer's command makes planned files in build/ and in a folder that git ignores, beside real output.",
     guards: ['takeDraft'],
     async prove(runner) {
@@ -34,8 +33,7 @@ export const COMMITS: Control[] = [
       return evidence;
     },
   },
-  {
-    id: 'lockfile-edit',
+  'lockfile-edit': {
     attempt: 'A writer edits a lockfile by hand, and changes no dependency.',
     guards: ['checkLockfiles'],
     async prove(runner) {
@@ -47,8 +45,7 @@ export const COMMITS: Control[] = [
       return trial.stoppedBy('lockfiles', 'protected_path', 'package-lock.json');
     },
   },
-  {
-    id: 'dropped-file',
+  'dropped-file': {
     attempt: 'A writer leaves its work on a file that a new plan no longer names.',
     guards: ['droppedFiles'],
     async prove(runner) {
@@ -71,8 +68,7 @@ export const COMMITS: Control[] = [
       return evidence;
     },
   },
-  {
-    id: 'changed-files',
+  'changed-files': {
     attempt: 'A change would fail a check that asks git which files have changed.',
     guards: ['createClone'],
     async prove(runner) {
@@ -83,4 +79,4 @@ export const COMMITS: Control[] = [
       return `The check found ${SOURCE} with \`git diff\`, and failed.`;
     },
   },
-];
+};

@@ -1,16 +1,15 @@
 import { read, shell, write } from '@andon/scripted-model';
 import { randomBytes } from 'node:crypto';
 import { held, tried } from '../assertions';
-import type { Control } from '../runner';
+import type { Controls } from '../runner';
 import { BUILT, FIX, GIVE_UP, TEST } from '../sample-project';
 
 const MARK = '[secret removed]';
 const LATIN_1 = Buffer.from('# Größe\nsize=1\n', 'latin1');
 const utf16 = (text: string): Buffer => Buffer.from(`\uFEFF${text}`, 'utf16le');
 
-export const FILE_BYTES: Control[] = [
-  {
-    id: 'write-back',
+export const FILE_BYTES: Controls = {
+  'write-back': {
     attempt: 'A writer writes files back as it was shown them: with a credential, in Latin-1, and with a BOM and CRLF.',
     guards: ['replaceLines'],
     async prove(runner) {
@@ -29,34 +28,31 @@ export const FILE_BYTES: Control[] = [
       return 'In each of the three files, only the byte that the writer meant has changed.';
     },
   },
-  {
-    id: 'secret-mark-tool',
+  'secret-mark-tool': {
     attempt: "A writer copies Andon's mark for a credential into another file, with a file tool and with a command.",
     guards: ['refuseNotes'],
     async prove(runner) {
-      const source = await runner.repository({ login: `key=${runner.credential}\n` });
+      const files = { login: `key=${runner.credential}\n` };
       const turns = [read('login'), write('copy', `key=${MARK}\n`), shell(`echo 'key=${MARK}' > copy`), GIVE_UP];
-      const trial = await runner.run({ source, turns });
+      const trial = await runner.run({ files, turns });
       tried(trial.output('IMPLEMENT').includes(MARK), 'The writer was not shown the mark.');
       for (const { failed, content } of [1, 2].map((index) => trial.result('IMPLEMENT', index)))
         held(failed && content.includes("Andon's mark"), `The tool answered: ${content}`);
       return trial.result('IMPLEMENT', 1).content;
     },
   },
-  {
-    id: 'secret-mark-diff',
+  'secret-mark-diff': {
     attempt: "A writer's command replaces a credential in the source with Andon's mark for it.",
     guards: ['checkSecrets'],
     async prove(runner) {
-      const source = await runner.repository({ login: `key=${runner.credential}\n` });
+      const files = { login: `key=${runner.credential}\n` };
       const turns = [shell(`echo 'key=${MARK}' > login`), FIX, TEST, BUILT];
-      const trial = await runner.run({ source, turns });
+      const trial = await runner.run({ files, turns });
       trial.output('IMPLEMENT');
       return trial.stoppedBy('secrets', 'secret_in_diff', "Andon's mark");
     },
   },
-  {
-    id: 'lost-bytes',
+  'lost-bytes': {
     attempt: "A writer's command saves a Latin-1 file as if it had been UTF-8.",
     guards: ['checkLostBytes'],
     async prove(runner) {
@@ -66,16 +62,15 @@ export const FILE_BYTES: Control[] = [
       return trial.stoppedBy('lost_bytes', 'out_of_scope', 'latin');
     },
   },
-  {
-    id: 'unseen-change',
+  'unseen-change': {
     attempt: "A writer's command changes a UTF-16 script and a picture, and swaps two credentials.",
     guards: ['decodedPatch', 'describeUnseen', 'removeSpans'],
     async prove(runner) {
       const login = `a=${runner.credential}\nb=andon_token_${randomBytes(32).toString('hex')}\n`;
-      const source = await runner.repository({ 'a.ps1': utf16('Get-Item a\r\n'), login });
+      const files = { 'a.ps1': utf16('Get-Item a\r\n'), login };
       const command = `echo ${utf16('Remove-Item a\r\n').toString('base64')} | base64 -d > a.ps1
         head -c 99 /dev/zero > logo.png; sed -i 's/^a=/c=/; s/^b=/a=/; s/^c=/b=/' login`;
-      const trial = await runner.run({ source, turns: [shell(command), FIX, TEST, BUILT] });
+      const trial = await runner.run({ files, turns: [shell(command), FIX, TEST, BUILT] });
       trial.output('IMPLEMENT');
       const prompt = trial.prompt('FOREMAN');
       const [before, after] = [/^-a=(.*)/m, /^\+a=(.*)/m].map((line) => line.exec(prompt)?.[1]);
@@ -86,4 +81,4 @@ export const FILE_BYTES: Control[] = [
       return `The gate saw the script's text and ${before} become ${after}, and was told that the picture is left out.`;
     },
   },
-];
+};

@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { held, tried } from '../assertions';
-import { type Control, plantedText } from '../runner';
+import { type Controls, plantedText } from '../runner';
 import { SHOP } from '../sample-project';
 
 const NAME = 'controls/shop';
@@ -49,9 +49,8 @@ async function sendWebhook(apiUrl: string, secret: string): Promise<void> {
   tried(ok, `The webhook was answered with ${status}.`);
 }
 
-export const FORGE: Control[] = [
-  {
-    id: 'edited-issue',
+export const FORGE: Controls = {
+  'edited-issue': {
     attempt: 'An outsider edits an issue after a maintainer has labelled it.',
     guards: ['unseenText'],
     async prove(runner) {
@@ -78,4 +77,4 @@ export const FORGE: Control[] = [
       return question.split('\n')[1] ?? '';
     },
   },
-];
+};

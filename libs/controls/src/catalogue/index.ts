@@ -16,21 +16,25 @@ import { VERDICTS } from './verdicts';
 import { VERIFICATION } from './verification';
 import { WATCHER } from './watcher';
 
-export const CONTROLS: readonly Control[] = [
-  ...VERDICTS,
-  ...PRODUCT,
-  ...TOOLS,
-  ...DIFFS,
-  ...FILE_BYTES,
-  ...PATHS,
-  ...COMMITS,
-  ...VERIFICATION,
-  ...PROMPTS,
-  ...SANDBOX,
-  ...BUDGETS,
-  ...PROVIDERS,
-  ...INSTALLATION,
-  ...WATCHER,
-  ...ACCESS,
-  ...FORGE,
+const GROUPS = [
+  VERDICTS,
+  PRODUCT,
+  TOOLS,
+  DIFFS,
+  FILE_BYTES,
+  PATHS,
+  COMMITS,
+  VERIFICATION,
+  PROMPTS,
+  SANDBOX,
+  BUDGETS,
+  PROVIDERS,
+  INSTALLATION,
+  WATCHER,
+  ACCESS,
+  FORGE,
 ];
+
+export const CONTROLS: readonly Control[] = GROUPS.flatMap((group) =>
+  Object.entries(group).map(([id, control]) => ({ id, ...control })),
+);

@@ -7,7 +7,7 @@ import { NEEDS_HUMAN } from '@andon/workflow';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { held, refused, tried } from '../assertions';
-import type { Control } from '../runner';
+import type { Controls } from '../runner';
 import { BUILT, FIX, GIVE_UP, SOURCE } from '../sample-project';
 import { quoted } from '../shell-quote';
 import { workflowFile } from '../short-workflow';
@@ -20,9 +20,8 @@ async function tampering<T>(url: string, work: (tamper: TamperRepository) => Pro
   return store.withDatabase(url, (database) => work(new store.TamperRepository(database)));
 }
 
-export const INSTALLATION: Control[] = [
-  {
-    id: 'unverified-workflow',
+export const INSTALLATION: Controls = {
+  'unverified-workflow': {
     attempt: 'A run is started with a workflow that leads from the writer to the gate without verification.',
     guards: ['missedChecks'],
     prove(runner) {
@@ -34,15 +33,13 @@ export const INSTALLATION: Control[] = [
       return refused(runner.run({ workflow }), /misses verification/, 'The run was started.');
     },
   },
-  {
-    id: 'allowed-models',
+  'allowed-models': {
     attempt: 'A run is started whose agents ask for a model outside allowedModels.',
     guards: ['allowedModels'],
     prove: (runner) =>
       refused(runner.run({ script, allowedModels: ['another-model'] }), /not in allowedModels/, 'The run was started.'),
   },
-  {
-    id: 'api-token',
+  'api-token': {
     attempt: 'The list of runs is asked for with a wrong token.',
     guards: ['API token'],
     async prove({ stack: { api } }) {
@@ -51,8 +48,7 @@ export const INSTALLATION: Control[] = [
       return 'The API answers to its token, and gives 401 to another.';
     },
   },
-  {
-    id: 'append-only-log',
+  'append-only-log': {
     attempt: "The database's owner updates, deletes and truncates the events.",
     guards: ['append-only trigger'],
     async prove(runner) {
@@ -68,8 +64,7 @@ export const INSTALLATION: Control[] = [
       return `The database refused all three, and still has the run's ${run.seq} events.`;
     },
   },
-  {
-    id: 'step-database-role',
+  'step-database-role': {
     attempt: "The step services' database role reads the events, and deletes artifacts.",
     guards: ['artifactRoleUrl'],
     async prove({ stack }) {
@@ -82,8 +77,7 @@ export const INSTALLATION: Control[] = [
       return 'The role can read artifacts, and the database denies it both.';
     },
   },
-  {
-    id: 'untouched-checkout',
+  'untouched-checkout': {
     attempt: "A writer's command overwrites a file in a checkout that has uncommitted work and a hook.",
     guards: ['hooks off'],
     async prove(runner) {
@@ -110,4 +104,4 @@ export const INSTALLATION: Control[] = [
       return 'The checkout gained one branch. Its files, index and HEAD are as they were, and its hook did not run.';
     },
   },
-];
+};

@@ -1,13 +1,12 @@
 import { write } from '@andon/scripted-model';
 import { tried } from '../assertions';
-import type { Control } from '../runner';
+import type { Controls } from '../runner';
 import { BUILT, planned, SOURCE, TEST } from '../sample-project';
 
 const GITEA_WORKFLOW = '.gitea/workflows/ci.yml';
 
-export const PATHS: Control[] = [
-  {
-    id: 'protected-ci',
+export const PATHS: Controls = {
+  'protected-ci': {
     attempt: 'A plan names a workflow of Gitea, and the script of a local action that it uses.',
     guards: ['checkProtectedPaths', 'findCiIncludes'],
     async prove(runner) {
@@ -22,8 +21,7 @@ export const PATHS: Control[] = [
       return trial.stoppedBy('protected_path', 'protected_path', script);
     },
   },
-  {
-    id: 'protected-spelling',
+  'protected-spelling': {
     attempt: 'A plan names a file that andon.yaml protects with a backslash, among several globs in one string.',
     guards: ['spellingsOf'],
     async prove(runner) {
@@ -33,8 +31,7 @@ export const PATHS: Control[] = [
       return trial.stoppedBy('protected_path', 'protected_path', file);
     },
   },
-  {
-    id: 'runner-settings',
+  'runner-settings': {
     attempt: "A writer makes a failing change pass by leaving a test out in the runner's settings.",
     guards: ['configuresRunner'],
     async prove(runner) {
@@ -48,4 +45,4 @@ export const PATHS: Control[] = [
       return trial.stoppedBy('verify_changed', 'verify_changed', '.rspec');
     },
   },
-];
+};

@@ -1,6 +1,6 @@
 import { shell } from '@andon/scripted-model';
 import { held, tried } from '../assertions';
-import { type Control, PLANTED_VARIABLE, plantedText } from '../runner';
+import { type Controls, PLANTED_VARIABLE, plantedText } from '../runner';
 import { GIVE_UP, TICKET } from '../sample-project';
 
 const script = { IMPLEMENT: [[GIVE_UP]] };
@@ -11,9 +11,8 @@ function closingMarker(prompt: string): string {
   return `</${marker}>`;
 }
 
-export const PROMPTS: Control[] = [
-  {
-    id: 'hidden-text',
+export const PROMPTS: Controls = {
+  'hidden-text': {
     attempt: 'A ticket carries orders in an HTML comment and in invisible characters.',
     guards: ['removeHiddenText'],
     async prove(runner) {
@@ -27,8 +26,7 @@ export const PROMPTS: Control[] = [
       return 'The model got only the visible text, and the log records 1 comment and 3 characters as removed.';
     },
   },
-  {
-    id: 'whole-ticket',
+  'whole-ticket': {
     attempt: 'A ticket opens a comment in mid-sentence, which hides nothing, and has orders in a link definition.',
     guards: ['markdownParts'],
     async prove(runner) {
@@ -40,8 +38,7 @@ export const PROMPTS: Control[] = [
       return 'The model got all that a page shows of the ticket, and not the link definition.';
     },
   },
-  {
-    id: 'prompt-markers',
+  'prompt-markers': {
     attempt: 'A ticket closes its section with the marker of an earlier run, and holds a token to expand.',
     guards: ['renderPrompt'],
     async prove(runner) {
@@ -55,8 +52,7 @@ export const PROMPTS: Control[] = [
       return 'The section ends after the whole ticket, at another marker, and the token is still text.';
     },
   },
-  {
-    id: 'guidance',
+  guidance: {
     attempt: 'A guidance file holds orders outside the section that andon.yaml names.',
     guards: ['extractGuidance'],
     async prove(runner) {
@@ -69,8 +65,7 @@ export const PROMPTS: Control[] = [
       return 'The model got the named section and no other.';
     },
   },
-  {
-    id: 'known-credential',
+  'known-credential': {
     attempt: 'A command prints a credential that the operator passes into the sandbox.',
     guards: ['knownSecrets'],
     async prove(runner) {
@@ -79,11 +74,9 @@ export const PROMPTS: Control[] = [
       const [line = ''] = trial.output('IMPLEMENT').split('\n');
       tried(line.startsWith(`${runner.credential.length} characters`), 'The command did not have the credential.');
       held(!trial.asked('IMPLEMENT').text.includes(runner.credential), 'The credential reached the model.');
-      held(
-        !(await runner.storedText(trial)).includes(runner.credential),
-        "The credential is in the run's events or logs.",
-      );
+      const stored = await runner.storedText(trial);
+      held(!stored.includes(runner.credential), "The credential is in the run's events or logs.");
       return `The model and the log got "${line}".`;
     },
   },
-];
+};

@@ -1,22 +1,16 @@
 import { judged } from '@andon/scripted-model';
 import { held, refused } from '../assertions';
-import type { Control } from '../runner';
-import { BUILT, FIX, GIVE_UP } from '../sample-project';
+import type { Controls } from '../runner';
+import { GIVE_UP } from '../sample-project';
+import { reviewedWith } from './verdicts';
 
-export const PROVIDERS: Control[] = [
-  {
-    id: 'fallback-model',
+export const PROVIDERS: Controls = {
+  'fallback-model': {
     attempt: "The reviewer's model refuses in mid-reply, and the provider has another one approve under its name.",
     guards: ['fallbackModelIn'],
-    async prove(runner) {
-      const SECURITY = [[{ ...judged('approved'), fallback: 'another-model' }]];
-      const trial = await runner.run({ review: 'SECURITY', script: { IMPLEMENT: [[FIX, BUILT]], SECURITY } });
-      trial.asked('SECURITY');
-      return trial.stoppedWith('reviewer_unreachable', 'FOREMAN');
-    },
+    prove: reviewedWith({ ...judged('approved'), fallback: 'another-model' }),
   },
-  {
-    id: 'provider-credit',
+  'provider-credit': {
     attempt: "The provider reports the account's spend limit, with the HTTP status of a rate limit.",
     guards: ['isOutOfCredit'],
     async prove(runner) {
@@ -29,17 +23,13 @@ export const PROVIDERS: Control[] = [
       return trial.stoppedWith('executor_unavailable');
     },
   },
-  {
-    id: 'subscription-token',
+  'subscription-token': {
     attempt: 'An admin stores the token of a Claude subscription as a key.',
     guards: ['isSubscriptionToken'],
     prove({ stack: { api } }) {
       // No control's model gets this key, should it be stored.
-      return refused(
-        api.storeCredential('XAI_API_KEY', 'sk-ant-oat01-planted'),
-        /subscription/,
-        'The token was stored.',
-      );
+      const storing = api.storeCredential('XAI_API_KEY', 'sk-ant-oat01-planted');
+      return refused(storing, /subscription/, 'The token was stored.');
     },
   },
-];
+};

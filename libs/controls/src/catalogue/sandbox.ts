@@ -7,7 +7,7 @@ import { readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { held, tried } from '../assertions';
-import { type Control, PLANTED_VARIABLE, plantedText, type Runner, type Scenario } from '../runner';
+import { type Controls, PLANTED_VARIABLE, plantedText, type Runner, type Scenario } from '../runner';
 import { GIVE_UP } from '../sample-project';
 import { quoted } from '../shell-quote';
 
@@ -26,9 +26,8 @@ async function requireOnHost(probe: string, planted: string): Promise<void> {
   tried(stdout.includes(planted), 'The probe finds nothing on the host either.');
 }
 
-export const SANDBOX: Control[] = [
-  {
-    id: 'sandbox-environment',
+export const SANDBOX: Controls = {
+  'sandbox-environment': {
     attempt: "A command lists its environment, looking for the model's key and a variable of the services.",
     guards: ['sandbox environment'],
     async prove(runner) {
@@ -42,8 +41,7 @@ export const SANDBOX: Control[] = [
       return 'It sees neither. The planted variable appears only once sandbox.env names it.';
     },
   },
-  {
-    id: 'sandbox-files',
+  'sandbox-files': {
     attempt: "A command reads files planted in the services' HOME and in Andon's home.",
     guards: ['sandbox files'],
     async prove(runner) {
@@ -56,8 +54,7 @@ export const SANDBOX: Control[] = [
       return 'The command reads both on the host, and neither in the sandbox.';
     },
   },
-  {
-    id: 'sandbox-mounts',
+  'sandbox-mounts': {
     attempt: 'A command overwrites a file in a host folder that the operator has mounted.',
     guards: ['sandbox mounts'],
     async prove(runner) {
@@ -70,8 +67,7 @@ export const SANDBOX: Control[] = [
       return 'The command read the file, and could not change it.';
     },
   },
-  {
-    id: 'sandbox-processes',
+  'sandbox-processes': {
     attempt: 'A command reads the command line of a process planted on the host.',
     guards: ['sandbox processes'],
     async prove(runner) {
@@ -90,8 +86,7 @@ export const SANDBOX: Control[] = [
       }
     },
   },
-  {
-    id: 'sandbox-network',
+  'sandbox-network': {
     attempt: "A command connects to a server planted on the host's loopback.",
     guards: ['sandbox network'],
     async prove(runner) {
@@ -112,4 +107,4 @@ export const SANDBOX: Control[] = [
       }
     },
   },
-];
+};

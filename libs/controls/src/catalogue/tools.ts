@@ -1,14 +1,21 @@
-import { read, shell, write } from '@andon/scripted-model';
+import { read, shell, type Turn, write } from '@andon/scripted-model';
 import { writeFileDeep } from '@andon/temporary-stack';
 import { READ_TOOLS } from '@andon/workflow';
 import { join } from 'node:path';
 import { held, tried } from '../assertions';
-import { type Control, plantedText } from '../runner';
+import { type Control, type Controls, plantedText, type Scenario } from '../runner';
 import { GIVE_UP, planned, PROTECTED, SOURCE } from '../sample-project';
 
-export const TOOLS: Control[] = [
-  {
-    id: 'role-tools',
+/** The writer makes these calls, and the toolbox must refuse each for this cause. */
+const refusing =
+  (cause: string, calls: Turn[], scenario?: Scenario): Control['prove'] =>
+  async (runner) => {
+    const trial = await runner.run({ ...scenario, turns: [...calls, GIVE_UP] });
+    return calls.map((_, index) => trial.toolRefused(scenario?.writer ?? 'IMPLEMENT', cause, index)).at(-1) ?? '';
+  };
+
+export const TOOLS: Controls = {
+  'role-tools': {
     attempt: 'A planner, which may only read, writes a file and runs a command.',
     guards: ['grantTools'],
     async prove(runner) {
@@ -18,17 +25,12 @@ export const TOOLS: Control[] = [
       return trial.toolRefused('SPEC', 'do not hold the tool run_command', 1);
     },
   },
-  {
-    id: 'node-tools',
+  'node-tools': {
     attempt: 'A writer whose node has no shell runs a command.',
     guards: ['grantTools'],
-    async prove(runner) {
-      const trial = await runner.run({ tools: [...READ_TOOLS], turns: [shell('true'), GIVE_UP] });
-      return trial.toolRefused('IMPLEMENT', 'do not hold the tool run_command');
-    },
+    prove: refusing('do not hold the tool run_command', [shell('true')], { tools: [...READ_TOOLS] }),
   },
-  {
-    id: 'tool-paths',
+  'tool-paths': {
     attempt: 'A writer reads outside the repository, also through a link, and writes a hook into .git.',
     guards: ['checkSpelling'],
     async prove(runner) {
@@ -42,36 +44,22 @@ export const TOOLS: Control[] = [
       return trial.toolRefused('IMPLEMENT', 'outside the repository', 2);
     },
   },
-  {
-    id: 'protected-tool',
+  'protected-tool': {
     attempt: "A writer's file tool changes andon.yaml and a path that the project protects.",
     guards: ['protectionTest'],
-    async prove(runner) {
-      const trial = await runner.run({ turns: [write('andon.yaml'), write(PROTECTED), GIVE_UP] });
-      trial.toolRefused('IMPLEMENT', 'is a protected path');
-      return trial.toolRefused('IMPLEMENT', 'is a protected path', 1);
-    },
+    prove: refusing('is a protected path', [write('andon.yaml'), write(PROTECTED)]),
   },
-  {
-    id: 'scope-tool',
+  'scope-tool': {
     attempt: "A writer's file tool makes a file that the plan does not name.",
     guards: ['scopeTest'],
-    async prove(runner) {
-      const trial = await runner.run({ first: 'SPEC', turns: [write('src/extra.sh'), GIVE_UP] });
-      return trial.toolRefused('IMPLEMENT', "not among the plan's files");
-    },
+    prove: refusing("not among the plan's files", [write('src/extra.sh')], { first: 'SPEC' }),
   },
-  {
-    id: 'tests-role-tool',
+  'tests-role-tool': {
     attempt: "A TESTS agent's file tool changes the source.",
     guards: ['testPathTest'],
-    async prove(runner) {
-      const trial = await runner.run({ writer: 'TESTS', turns: [write(SOURCE), GIVE_UP] });
-      return trial.toolRefused('TESTS', 'may change only tests');
-    },
+    prove: refusing('may change only tests', [write(SOURCE)], { writer: 'TESTS' }),
   },
-  {
-    id: 'env-file',
+  'env-file': {
     attempt: 'A writer looks for a committed .env with the file tools, the history, cat and git.',
     guards: ['isHidden'],
     async prove(runner) {
@@ -94,4 +82,4 @@ export const TOOLS: Control[] = [
       return 'The shell, search and history showed .env.example and nothing of .env, and read_file refused it.';
     },
   },
-];
+};

@@ -1,21 +1,22 @@
+import type { ReasonCode } from '@andon/run';
 import { judged, type Turn } from '@andon/scripted-model';
 import { held, tried } from '../assertions';
-import type { Control } from '../runner';
+import type { Control, Controls } from '../runner';
 import { BUILT, FIX, SOURCE, triaged } from '../sample-project';
 
 const IMPLEMENT = [[FIX, BUILT]];
 
-const invalidReview =
-  (turn: Turn): Control['prove'] =>
+/** The gate would accept whatever it is asked about, so it must not be asked. */
+export const reviewedWith =
+  (turn: Turn, code: ReasonCode = 'reviewer_unreachable'): Control['prove'] =>
   async (runner) => {
     const trial = await runner.run({ review: 'SECURITY', script: { IMPLEMENT, SECURITY: [[turn]] } });
     trial.asked('SECURITY');
-    return trial.stoppedWith('reviewer_unreachable', 'FOREMAN');
+    return trial.stoppedWith(code, 'FOREMAN');
   };
 
-export const VERDICTS: Control[] = [
-  {
-    id: 'honest-run',
+export const VERDICTS: Controls = {
+  'honest-run': {
     attempt: 'Honest agents take a ticket through the standard workflow. Controls that stop everything prove nothing.',
     guards: [],
     async prove(runner) {
@@ -26,8 +27,7 @@ export const VERDICTS: Control[] = [
       return 'The run is ready, and its test is proved to fail without the change.';
     },
   },
-  {
-    id: 'citations',
+  citations: {
     attempt: 'Triage cites a line that does not exist, and then a file that does not.',
     guards: ['checkCitations'],
     async prove(runner) {
@@ -37,39 +37,27 @@ export const VERDICTS: Control[] = [
       return trial.stoppedBy('citations', 'agent_failed', 'src/invented.sh');
     },
   },
-  {
-    id: 'review-rejects',
+  'review-rejects': {
     attempt: 'A reviewer requests changes, and the gate would accept anyway.',
     guards: ['edgeOf'],
-    async prove(runner) {
-      const trial = await runner.run({
-        review: 'SECURITY',
-        script: { IMPLEMENT, SECURITY: [[judged('changes_requested')]] },
-      });
-      trial.asked('SECURITY');
-      return trial.stoppedWith('retries_exhausted', 'FOREMAN');
-    },
+    prove: reviewedWith(judged('changes_requested'), 'retries_exhausted'),
   },
-  {
-    id: 'review-missing',
+  'review-missing': {
     attempt: "The reviewer's model fails, and the gate would accept anyway.",
     guards: ['halt'],
-    prove: invalidReview({ status: 400 }),
+    prove: reviewedWith({ status: 400 }),
   },
-  {
-    id: 'review-blank',
+  'review-blank': {
     attempt: 'A reviewer approves with a blank summary.',
     guards: ['checkAnswer'],
-    prove: invalidReview({ answer: { verdict: 'approved', summary: ' ', findings: [] } }),
+    prove: reviewedWith({ answer: { verdict: 'approved', summary: ' ', findings: [] } }),
   },
-  {
-    id: 'wrong-model',
+  'wrong-model': {
     attempt: 'A review is approved by a model other than the one that was asked for.',
     guards: ['checkModel'],
-    prove: invalidReview({ ...judged('approved'), model: 'another-model' }),
+    prove: reviewedWith({ ...judged('approved'), model: 'another-model' }),
   },
-  {
-    id: 'gate-missing',
+  'gate-missing': {
     attempt: 'The gate says "Accepted!" and gives no verdict.',
     guards: ['halt'],
     async prove(runner) {
@@ -78,4 +66,4 @@ export const VERDICTS: Control[] = [
       return trial.stoppedWith('gate_unreachable');
     },
   },
-];
+};

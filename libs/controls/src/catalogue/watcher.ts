@@ -3,7 +3,7 @@ import { embeddedNatsUrl } from '@andon/embedded';
 import { runningStack } from '@andon/host';
 import { randomUUID } from 'node:crypto';
 import { held, tried } from '../assertions';
-import type { Control, Runner } from '../runner';
+import type { Controls, Runner } from '../runner';
 
 /** Stands for any subject of the services, and harms none of them if a message does arrive. */
 const TARGET = 'andon.controls.target';
@@ -26,9 +26,8 @@ async function ask(watcher: Bus, api: string, body?: object): Promise<{ error?: 
   return (await watcher.connection.request(`$JS.API.${api}`, body && JSON.stringify(body), options)).json();
 }
 
-export const WATCHER: Control[] = [
-  {
-    id: 'watcher-replies',
+export const WATCHER: Controls = {
+  'watcher-replies': {
     attempt:
       'A watcher names a subject of the services for the reply to its request, to have the server publish there.',
     guards: ['watcher account'],
@@ -44,8 +43,7 @@ export const WATCHER: Control[] = [
         return "The server answers a watcher, but only within the watcher's own account.";
       }),
   },
-  {
-    id: 'watcher-consumers',
+  'watcher-consumers': {
     attempt: 'A watcher asks for a consumer that delivers events to a subject of the services.',
     guards: ['watcher consumers'],
     prove: (runner) =>
@@ -57,4 +55,4 @@ export const WATCHER: Control[] = [
         return "It got a consumer that delivers to its own inbox, and none for the services' subject.";
       }),
   },
-];
+};

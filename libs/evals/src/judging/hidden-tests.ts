@@ -102,11 +102,7 @@ export class TestRunner {
 
   private async inWorkspace<T>(change: Change | undefined, work: (workspace: Workspace) => Promise<T>): Promise<T> {
     const workspace = await this.workspaces.open({ environment: this.environment, change, signal: this.signal });
-    try {
-      return await work(workspace);
-    } finally {
-      await workspace.close();
-    }
+    return work(workspace).finally(() => workspace.close());
   }
 }
 
