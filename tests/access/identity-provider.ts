@@ -4,7 +4,19 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import Provider, { type Configuration } from 'oidc-provider';
+import type { Configuration } from 'oidc-provider';
+
+/** The library warns of this Node and of its store in memory, neither of which matters to a test. */
+async function createProvider(issuer: string, configuration: Configuration) {
+  const { warn } = console;
+  console.warn = () => undefined;
+  try {
+    const { Provider } = await import('oidc-provider');
+    return new Provider(issuer, configuration);
+  } finally {
+    console.warn = warn;
+  }
+}
 
 /** The claims of each login. Any other login has an account without claims. */
 const PEOPLE: Record<string, object> = Object.fromEntries(
@@ -79,7 +91,7 @@ export async function startIdentityProvider(options: { clientSecret?: string; li
   const people = { ...PEOPLE };
   const [privateKey, strangeKey] = [1, 2].map(() => generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey);
 
-  const provider = new Provider(issuer, {
+  const provider = await createProvider(issuer, {
     clients: [
       {
         client_id: 'andon',

@@ -94,6 +94,26 @@ describe('every route', () => {
   });
 });
 
+describe('input', () => {
+  it.each([
+    ['POST', '/api/tokens', { name: 'ci', role: 'admin', days: 0 }, /^days: /],
+    ['POST', '/api/tokens', undefined, /^request: /],
+    ['GET', '/api/runs?limit=many', undefined, /^limit: /],
+    ['DELETE', '/api/sessions/nobody', undefined, /^id: must be 12 hex digits/],
+  ])('to %s %s with %j is refused with the field at fault', async (method, path, body, message) => {
+    expect(await site.local.ask(method, path, body)).toMatchObject({
+      status: 400,
+      body: { code: 'bad_request', message: expect.stringMatching(message) },
+    });
+  });
+
+  it('is described by the schema that checks it', async () => {
+    const { get, post } = (await site.local.ask('GET', '/api/openapi.json')).body.paths['/api/tokens'];
+    expect(get.parameters).toMatchObject([{ name: 'createdBy', in: 'query' }]);
+    expect(post.requestBody.content['application/json'].schema.required).toEqual(['name', 'role']);
+  });
+});
+
 describe('the API refuses to start with', () => {
   async function startWith(part: 'controllers' | 'providers', added: object) {
     const declared: object[] = Reflect.getMetadata(part, AccessModule);
