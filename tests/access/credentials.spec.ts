@@ -106,6 +106,21 @@ it('gives each service only what it needs', async () => {
   await expect(grantOf('api')).rejects.toThrow('failed');
 });
 
+it.each(['intake', 'scorer'])(
+  "lets %s clear the API's own secrets from text, without holding them",
+  async (service) => {
+    await store('GITHUB_WEBHOOK_SECRET', 'value-of-the-webhook-secret');
+    const key = readFileSync(join(site.home, 'credentials.key'), 'utf8').trim();
+    const grant = await grantOf(service);
+    const secrets = new Secrets([]);
+    secrets.learn([], grant.marks);
+    for (const secret of [key, site.options.token, site.clientSecret, 'value-of-the-webhook-secret']) {
+      expect(secrets.clearKnown(`a ${secret} b`)).toBe('a [secret removed] b');
+      expect(JSON.stringify(grant)).not.toContain(secret);
+    }
+  },
+);
+
 it('stores a private key the same, however its file was saved', async () => {
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 1024 });
   const pem = String(privateKey.export({ type: 'pkcs1', format: 'pem' }));

@@ -4,7 +4,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import { z } from 'zod';
 import { AccessModule } from '../../services/api/src/access/access.module';
 import { digestOf } from '../../services/api/src/access/bearer-secret';
-import { Route } from '../../services/api/src/route';
+import { Route } from '../../services/api/src/http/route';
 import { createInstallation, type Installation } from './installation';
 import { Visitor } from './visitor';
 

@@ -6,18 +6,18 @@ import { IdentifyMiddleware } from './access/identify.middleware';
 import { RateLimitMiddleware } from './access/rate-limit.middleware';
 import { RequireCallerMiddleware } from './access/require-caller.middleware';
 import { securityHeaders } from './access/security-headers.middleware';
-import { ErrorFilter } from './api-error';
 import { ArtifactsModule } from './artifacts/artifacts.module';
 import { AuditModule } from './audit/audit.module';
 import { ConsoleModule } from './console/console.module';
 import { servePage } from './console/pages.middleware';
-import { EvalsModule } from './evals/evals.module';
 import { EventsModule } from './events/events.module';
+import { ErrorFilter } from './http/error.filter';
+import { ZodValidationPipe } from './http/zod-validation.pipe';
 import { IntakeModule } from './intake/intake.module';
 import { LibraryModule } from './library/library.module';
 import { RunsModule } from './runs/runs.module';
+import { ScoresModule } from './scores/scores.module';
 import { StatusModule } from './status/status.module';
-import { ZodValidationPipe } from './zod-validation.pipe';
 
 // A signature covers the raw bytes, of which GitHub sends up to 25 MB.
 const webhookBodies = express.raw({
@@ -34,11 +34,11 @@ const jsonBodies = express.json({ limit: '5mb' });
     ArtifactsModule,
     AuditModule,
     ConsoleModule,
-    EvalsModule,
     EventsModule,
     IntakeModule,
     LibraryModule,
     RunsModule,
+    ScoresModule,
     StatusModule,
   ],
   providers: [

@@ -3,7 +3,7 @@ import { subjects } from '@andon/protocol';
 import type { SupportService } from '@andon/run';
 import { RequestRefusal, type RefusalKind } from '@andon/run-requests';
 import { TimeoutError } from '@nats-io/transport-node';
-import { ApiError } from './api-error';
+import { ApiError } from './http/api-error';
 
 export function errorOf(service: SupportService, error: unknown): Error {
   if (error instanceof RemoteError) {

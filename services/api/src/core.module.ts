@@ -5,10 +5,9 @@ import { provideRepositories } from '@andon/service';
 import { ArtifactStore, Database, EventRepository, RunListRepository, Texts } from '@andon/store';
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { DiscoveryModule, DiscoveryService } from '@nestjs/core';
-import { OPENAPI, openApiDocument } from './openapi';
+import { OPENAPI, openApiDocument } from './http/openapi';
+import { IntakeClient } from './intake/intake-client';
 import { OPTIONS, type ApiOptions } from './options';
-import { RunViews } from './runs/run-views';
-import { Wakeups } from './wakeups';
 
 /** What every module may inject: the options, the bus and the store. */
 @Module({ imports: [DiscoveryModule] })
@@ -32,8 +31,7 @@ export class CoreModule {
       },
       ...runRequestProviders(env),
       ...provideRepositories(EventRepository, RunListRepository),
-      RunViews,
-      Wakeups,
+      IntakeClient,
     ];
     return { module: CoreModule, global: true, providers, exports: providers };
   }

@@ -6,9 +6,9 @@ import { AccessSettings } from './access/access-settings';
 import { AuthGuard } from './access/auth.guard';
 import { AppModule } from './app.module';
 import { CoreModule } from './core.module';
-import { OpenRequests } from './open-requests';
+import { EventWaiter } from './events/event-waiter';
+import { OpenRequests } from './http/open-requests';
 import type { ApiOptions } from './options';
-import { Wakeups } from './wakeups';
 
 export type { ApiOptions };
 
@@ -38,7 +38,7 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
 
   const requests = new OpenRequests(app.getHttpServer());
   async function stop(graceMs = 0): Promise<void> {
-    app.get(Wakeups).release();
+    app.get(EventWaiter).release();
     await requests.drain(graceMs);
     await app.close();
     await disconnect();

@@ -1,7 +1,7 @@
 import { LEASE_MS, type FleetStatus } from '@andon/protocol';
 import { SERVICES, statusSchema } from '@andon/run';
 import { Raw } from 'typeorm';
-import { query, type Database } from '../database';
+import { query } from '../database';
 import { Repository } from '../repository';
 import { WorkerEntity } from './worker.entity';
 
@@ -71,5 +71,3 @@ export class FleetRepository extends Repository {
     await this.manager.delete(WorkerEntity, { seenAt: Raw((seenAt) => `${seenAt} < now() - interval '1 day'`) });
   }
 }
-
-export const readFleetStatus = (database: Database): Promise<FleetStatus> => new FleetRepository(database).status();

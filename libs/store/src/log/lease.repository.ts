@@ -1,6 +1,6 @@
 import { LEASE_MS, type Heartbeat, type Progress } from '@andon/protocol';
 import type { StepService } from '@andon/run';
-import { query, type Database } from '../database';
+import { query } from '../database';
 import { Repository } from '../repository';
 import { LeaseEntity } from './lease.entity';
 
@@ -81,9 +81,4 @@ export class LeaseRepository extends Repository {
   deadlines(): Promise<RunDeadlines[]> {
     return query(this.database, DEADLINES);
   }
-}
-
-export async function readProgress(database: Database, runId: string, token: number): Promise<Progress | undefined> {
-  const last = await new LeaseRepository(database).lastReport(runId);
-  return last?.token === token ? last.progress : undefined;
 }

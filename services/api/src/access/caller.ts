@@ -1,6 +1,6 @@
 import type { Identity } from '@andon/store';
 import type { Request } from 'express';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 
 /** A browser sends a cookie to every port of a host, so a session also needs what only the console's origin keeps. */
 export interface SessionSecrets {

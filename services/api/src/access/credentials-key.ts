@@ -2,7 +2,7 @@ import { homeOf } from '@andon/home';
 import { CREDENTIALS_KEY } from '@andon/protocol';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import type { ApiOptions } from '../options';
 import { randomSecret } from './bearer-secret';
 

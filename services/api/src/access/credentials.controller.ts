@@ -1,7 +1,7 @@
 import { credentialRequestSchema, credentialViewSchema, type CredentialView } from '@andon/protocol';
 import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { z } from 'zod';
-import { Actor, Route } from '../route';
+import { Actor, Route } from '../http/route';
 import { StoredCredentials } from './stored-credentials';
 
 @Controller('api/credentials')

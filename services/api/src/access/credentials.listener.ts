@@ -1,10 +1,10 @@
 import { Bus, log, type Reply } from '@andon/bus';
+import { isModelKey, mayHold } from '@andon/credentials';
 import { subjects, type CredentialGrant } from '@andon/protocol';
 import { isStepService, stepServiceSchema } from '@andon/run';
 import { fingerprintOf, knownSecrets } from '@andon/secrets';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
-import { isModelKey, mayHold } from './credential-kinds';
 import { StoredCredentials } from './stored-credentials';
 
 const askerSchema = z.enum([...stepServiceSchema.options, 'intake', 'scorer']);
@@ -43,7 +43,7 @@ export class CredentialsListener implements OnModuleInit {
     // Intake chooses a run's executor by which keys there are, and calls no model.
     if (service === 'intake') for (const [name] of all) if (isModelKey(name)) own.push([name, 'set']);
     // Intake and the scorer store text that must be cleared of the API's own credentials too.
-    const cleared = isStepService(service) ? others : await this.credentials.environment();
-    return { values: Object.fromEntries(own), marks: knownSecrets(cleared, []).map(fingerprintOf) };
+    const cleared = isStepService(service) ? knownSecrets(others, []) : await this.credentials.allSecrets();
+    return { values: Object.fromEntries(own), marks: cleared.map(fingerprintOf) };
   }
 }

@@ -1,7 +1,7 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { Express, Request, Router } from 'express';
-import { OPENAPI, templateOf, type OpenApiDocument } from '../openapi';
+import { OPENAPI, templateOf, type OpenApiDocument } from '../http/openapi';
 
 const patternOf = (template: string): RegExp =>
   new RegExp(`^${template.replace(/[^\w/{}]/g, '\\$&').replace(/\{\w+\}/g, '[^/]+')}/?$`, 'i');

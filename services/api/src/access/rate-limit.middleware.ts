@@ -1,7 +1,7 @@
 import { Injectable, type NestMiddleware } from '@nestjs/common';
 import type { Request } from 'express';
 import { ipKeyGenerator, rateLimit } from 'express-rate-limit';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import { AccessSettings } from './access-settings';
 import { callerOf } from './caller';
 import { DeclaredRoutes } from './declared-routes';

@@ -1,6 +1,6 @@
 import type { Request } from 'express';
 import { isIP } from 'node:net';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import type { Access } from './access-settings';
 
 /** From the Host header alone: a page can set X-Forwarded-Host, which Express would prefer behind a proxy. */

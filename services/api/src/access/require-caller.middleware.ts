@@ -1,6 +1,6 @@
 import { Injectable, type NestMiddleware } from '@nestjs/common';
 import type { NextFunction, Request, Response } from 'express';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import { AccessSettings } from './access-settings';
 import { callerOf, signedIn } from './caller';
 import { DeclaredRoutes } from './declared-routes';

@@ -3,7 +3,7 @@ import { Recorder } from '@andon/run-requests';
 import { SessionRepository, type RoleCheck } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import { AccessSettings } from './access-settings';
 import { unauthorized, type Caller, type Session } from './caller';
 import { roleOf } from './claims';

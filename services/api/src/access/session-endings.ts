@@ -2,7 +2,7 @@ import type { SessionView } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
 import { SessionRepository, SignInLinkRepository, type EndedSession, type GrantFilter } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import { SESSIONS_STREAM, sessionViewOf } from './sessions';
 
 export const API_ACTOR = 'service:api';

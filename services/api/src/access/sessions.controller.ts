@@ -1,8 +1,8 @@
 import { actorNameSchema, sessionIdSchema, sessionViewSchema, type SessionView } from '@andon/protocol';
 import { Controller, Delete, Get, Param, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { Actor, Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { Actor, Route } from '../http/route';
 import { SessionEndings } from './session-endings';
 import { Sessions } from './sessions';
 

@@ -1,19 +1,13 @@
+import { EVIDENCE_KEY } from '@andon/browser/evidence';
 import { log } from '@andon/bus';
+import { cleanValue, CREDENTIAL_KINDS, kindOf, SUBSCRIPTION_REMEDY, SUBSCRIPTION_TOKEN } from '@andon/credentials';
 import { CREDENTIALS_KEY, type CredentialView } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
 import { knownSecrets, Secrets } from '@andon/secrets';
 import { CredentialRepository, InstallationEntity } from '@andon/store';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import { OPTIONS, type ApiOptions } from '../options';
-import {
-  cleanValue,
-  CREDENTIAL_KINDS,
-  EVIDENCE_KEY,
-  kindOf,
-  SUBSCRIPTION_REMEDY,
-  SUBSCRIPTION_TOKEN,
-} from './credential-kinds';
 import { readKey, readOrCreateKey } from './credentials-key';
 import { seal, unseal } from './encryption';
 
@@ -58,6 +52,13 @@ export class StoredCredentials implements OnModuleInit {
   async values(): Promise<[name: string, value: string][]> {
     const stored = (await this.read()).flatMap(({ name, value }): [string, string][] => (value ? [[name, value]] : []));
     return [...stored, [EVIDENCE_KEY, this.options.env[EVIDENCE_KEY]?.trim() || this.installation.evidenceKey]];
+  }
+
+  /** Every secret that the API holds, wherever it came from. */
+  async allSecrets(): Promise<string[]> {
+    const { env, token, databaseUrl, natsUrl } = this.options;
+    const own = { ...env, ANDON_TOKEN: token, [CREDENTIALS_KEY.variable]: readKey(env) };
+    return [...knownSecrets(own, [databaseUrl, natsUrl]), ...knownSecrets(Object.fromEntries(await this.values()), [])];
   }
 
   async list(): Promise<CredentialView[]> {

@@ -10,8 +10,8 @@ import {
 import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { Actor, Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { Actor, Route } from '../http/route';
 import { signedIn } from './caller';
 import { Tokens } from './tokens';
 

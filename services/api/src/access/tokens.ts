@@ -3,7 +3,7 @@ import { Recorder } from '@andon/run-requests';
 import { API_TOKEN_PREFIX } from '@andon/secrets';
 import { ApiTokenRepository, type ApiTokenEntity, type Identity, type TokenFilter } from '@andon/store';
 import { Injectable } from '@nestjs/common';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 import { digestOf, randomSecret } from './bearer-secret';
 import { unauthorized, type Caller } from './caller';
 

@@ -6,8 +6,8 @@ import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { Actor, Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { Actor, Route } from '../http/route';
 
 const MAX_UPLOAD_BYTES = 4 * 2 ** 30;
 const BYTES = 'application/octet-stream';

@@ -5,8 +5,8 @@ import type { Response } from 'express';
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { StoredCredentials } from '../access/stored-credentials';
-import { ApiError } from '../api-error';
-import { Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { Route } from '../http/route';
 
 const LONGEST_CACHE_SECONDS = 3600;
 

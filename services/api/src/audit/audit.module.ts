@@ -1,6 +1,7 @@
 import { provideRepositories } from '@andon/service';
 import { CheckpointRepository, EventSearchRepository, PurgeRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
+import { RunsModule } from '../runs/runs.module';
 import { HistoryController } from './history.controller';
 import { PurgesController } from './purges.controller';
 import { QueryController } from './query.controller';
@@ -8,6 +9,7 @@ import { SignerClient } from './signer-client';
 import { SigningController } from './signing.controller';
 
 @Module({
+  imports: [RunsModule],
   controllers: [HistoryController, PurgesController, QueryController, SigningController],
   providers: [...provideRepositories(CheckpointRepository, EventSearchRepository, PurgeRepository), SignerClient],
 })

@@ -1,18 +1,18 @@
 import { envelopeSchema, type Envelope } from '@andon/audit';
 import { runViewSchema, type RunView } from '@andon/protocol';
 import { commitSchema, runIdSchema, type Run } from '@andon/run';
-import { Database, EventSearchRepository, foldStream, readRun } from '@andon/store';
+import { EventRepository, EventSearchRepository, foldStream } from '@andon/store';
 import { Controller, Get, Param } from '@nestjs/common';
-import { ApiError } from '../api-error';
-import { Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { Route } from '../http/route';
+import { eventsOfRun } from '../runs/run-events';
 import { RunViews } from '../runs/run-views';
-import { eventsOfRun } from './run-events';
 import { SignerClient } from './signer-client';
 
 @Controller('api')
 export class HistoryController {
   constructor(
-    private readonly database: Database,
+    private readonly events: EventRepository,
     private readonly search: EventSearchRepository,
     private readonly signer: SignerClient,
     private readonly views: RunViews,
@@ -21,7 +21,7 @@ export class HistoryController {
   @Get('runs/:id/at/:seq')
   @Route({ tier: 'viewer', summary: 'A run as it stood after one of its events', reply: runViewSchema })
   async at(@Param('id') id: string, @Param('seq') seq: string): Promise<RunView> {
-    const events = await eventsOfRun(this.database, id);
+    const events = await eventsOfRun(this.events, id);
     if (!/^[1-9]\d*$/.test(seq) || Number(seq) > events.length) {
       const message = `${id} has the events 1 to ${events.length}. \`andon events ${id}\` lists them.`;
       throw new ApiError(400, 'bad_request', message);
@@ -36,7 +36,7 @@ export class HistoryController {
   async ofRun(@Param('id') id: string): Promise<Envelope> {
     const readied = runIdSchema.safeParse(id).success && (await this.search.findReadied({ run: id }));
     if (readied) return this.signer.ask('attest', readied);
-    await eventsOfRun(this.database, id);
+    await eventsOfRun(this.events, id);
     const message = `${id} has no ready commit, so it has no attestation. \`andon show ${id}\` says how far it got.`;
     throw new ApiError(404, 'no_attestation', message);
   }
@@ -63,7 +63,7 @@ export class HistoryController {
 
   /** A commit is pushed, and so its CI starts, before the end of the step that makes it ready. */
   private async isBeingDelivered(commit: string): Promise<boolean> {
-    const runs = await Promise.all((await this.search.runsInDelivery()).map((id) => readRun(this.database, id)));
+    const runs = await Promise.all((await this.search.runsInDelivery()).map((id) => this.events.readRun(id)));
     return runs.some((run) => run?.change?.commit === commit);
   }
 }

@@ -8,19 +8,19 @@ import {
 import { hashSchema } from '@andon/run';
 import { Recorder } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
-import { ArtifactStore, Database, MissingArtifactError, PurgeRepository } from '@andon/store';
+import { ArtifactStore, EventRepository, MissingArtifactError, PurgeRepository } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Param, Post, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { Actor, Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { Actor, Route } from '../http/route';
+import { eventsOfRun } from '../runs/run-events';
 import { artifactsOf } from './run-artifacts';
-import { eventsOfRun } from './run-events';
 
 @Controller('api')
 export class PurgesController implements OnModuleInit {
   constructor(
     private readonly artifacts: ArtifactStore,
-    private readonly database: Database,
+    private readonly events: EventRepository,
     private readonly purges: PurgeRepository,
     private readonly recorder: Recorder,
     private readonly secrets: Secrets,
@@ -34,7 +34,7 @@ export class PurgesController implements OnModuleInit {
   @Get('runs/:id/artifacts')
   @Route({ tier: 'viewer', summary: "The artifacts that a run's events name", reply: z.array(runArtifactSchema) })
   async list(@Param('id') id: string): Promise<RunArtifact[]> {
-    return artifactsOf(this.purges, await eventsOfRun(this.database, id));
+    return artifactsOf(this.purges, await eventsOfRun(this.events, id));
   }
 
   @Post('artifacts/:hash/purge')

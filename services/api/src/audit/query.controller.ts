@@ -12,9 +12,9 @@ import { Database, EventSearchRepository, issueSqlReader, viewOf } from '@andon/
 import { Controller, Get, HttpCode, Inject, Post, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import type { z } from 'zod';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
+import { Actor, Route } from '../http/route';
 import { OPTIONS, type ApiOptions } from '../options';
-import { Actor, Route } from '../route';
 import { CSV_HEADER, csvOf } from './csv';
 import { sendFile } from './download';
 

@@ -6,7 +6,7 @@ import { Body, Controller, Get, HttpCode, Post, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { setFlagsFromString } from 'node:v8';
 import { z } from 'zod';
-import { Actor, Route } from '../route';
+import { Actor, Route } from '../http/route';
 import { sendFile } from './download';
 import { SignerClient } from './signer-client';
 

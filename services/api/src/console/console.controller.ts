@@ -12,11 +12,10 @@ import {
   type RunPage,
   type RunSearchQuery,
 } from '@andon/protocol';
-import { runIdSchema } from '@andon/run';
 import { EventRepository, FlowRepository, RunListRepository } from '@andon/store';
 import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiError } from '../api-error';
-import { Route } from '../route';
+import { Route } from '../http/route';
+import { eventsOfRun } from '../runs/run-events';
 import { detailOf } from './run-detail';
 
 @Controller('api/console')
@@ -42,9 +41,7 @@ export class ConsoleController {
   @Get('runs/:id')
   @Route({ tier: 'viewer', summary: "A run's graph, guards and changes, and what people did", reply: runDetailSchema })
   async detail(@Param('id') id: string): Promise<RunDetail> {
-    const events = runIdSchema.safeParse(id).success ? await this.events.readStream(id) : [];
-    if (events.length === 0) throw new ApiError(404, 'unknown_run', 'There is no such run. `andon runs` lists them.');
-    return detailOf(events);
+    return detailOf(await eventsOfRun(this.events, id));
   }
 
   @Get('flow')

@@ -1,6 +1,6 @@
 import { EVENT_DATA_SCHEMAS } from '@andon/run';
 import picomatch from 'picomatch';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 
 const RUN_TYPES = Object.keys(EVENT_DATA_SCHEMAS);
 

@@ -1,6 +1,6 @@
 import { hashSchema, runIdSchema } from '@andon/run';
 import { z } from 'zod';
-import { waitMsSchema } from '../wakeups';
+import { waitMsSchema } from './event-waiter';
 
 const line = z.string().regex(/^[^\p{C}]{1,300}$/u, 'must be one line of at most 300 characters');
 

@@ -2,17 +2,17 @@ import { eventPageSchema, eventSchemas, type EventPage } from '@andon/protocol';
 import { EventFeedRepository, type FeedPage } from '@andon/store';
 import { Controller, Get, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { Route } from '../route';
-import { Wakeups } from '../wakeups';
+import { ApiError } from '../http/api-error';
+import { Route } from '../http/route';
 import { checkTypes } from './event-types';
+import { EventWaiter } from './event-waiter';
 import { eventsQuerySchema, type EventsQuery } from './events-query';
 
 @Controller('api/events')
 export class EventsController {
   constructor(
     private readonly feed: EventFeedRepository,
-    private readonly wakeups: Wakeups,
+    private readonly waiter: EventWaiter,
   ) {}
 
   @Get()
@@ -21,7 +21,7 @@ export class EventsController {
     checkTypes(search.type);
     let page: FeedPage = { events: [], position: await this.positionOf(search) };
     const read = async (): Promise<FeedPage> => (page = await this.feed.pageAfter(page.position, search));
-    await this.wakeups.until(search.run, search.waitMs, read, ({ events }) => events.length > 0);
+    await this.waiter.until(search.run, search.waitMs, read, ({ events }) => events.length > 0);
     return {
       events: page.events,
       cursor: String(page.position),

@@ -1,7 +1,12 @@
 import { provideRepositories } from '@andon/service';
 import { EventFeedRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
+import { EventWaiter } from './event-waiter';
 import { EventsController } from './events.controller';
 
-@Module({ controllers: [EventsController], providers: provideRepositories(EventFeedRepository) })
+@Module({
+  controllers: [EventsController],
+  providers: [EventWaiter, ...provideRepositories(EventFeedRepository)],
+  exports: [EventWaiter],
+})
 export class EventsModule {}

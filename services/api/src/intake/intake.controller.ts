@@ -13,8 +13,8 @@ import { StatsRepository } from '@andon/store';
 import { describeSchedules, polledAt, repositoriesOf } from '@andon/ticket-sources';
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
-import { RequestKey } from '../request-key';
-import { Actor, Route } from '../route';
+import { RequestKey } from '../http/request-key';
+import { Actor, Route } from '../http/route';
 import { RunViews } from '../runs/run-views';
 import { IntakeClient } from './intake-client';
 

@@ -3,14 +3,13 @@ import { StatsRepository } from '@andon/store';
 import { WEBHOOKS } from '@andon/ticket-sources';
 import { Module } from '@nestjs/common';
 import { AccessModule } from '../access/access.module';
-import { IntakeClient } from './intake-client';
+import { RunsModule } from '../runs/runs.module';
 import { IntakeController } from './intake.controller';
 import { controllerOf } from './webhooks.controller';
 
 @Module({
-  imports: [AccessModule],
+  imports: [AccessModule, RunsModule],
   controllers: [IntakeController, ...WEBHOOKS.map(controllerOf)],
-  providers: [IntakeClient, ...provideRepositories(StatsRepository)],
-  exports: [IntakeClient],
+  providers: provideRepositories(StatsRepository),
 })
 export class IntakeModule {}

@@ -5,8 +5,8 @@ import type { Webhook } from '@andon/ticket-sources';
 import { Controller, HttpCode, Post, Req, type Type } from '@nestjs/common';
 import type { Request } from 'express';
 import { StoredCredentials } from '../access/stored-credentials';
-import { ApiError } from '../api-error';
-import { Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { Route } from '../http/route';
 
 function payloadOf(request: Request, text: string): unknown {
   const form = request.is('urlencoded') ? Object.fromEntries(new URLSearchParams(text)) : undefined;

@@ -1,13 +1,12 @@
 import { findDefinition, listLibraries } from '@andon/library';
 import * as http from '@andon/protocol';
-import { Libraries } from '@andon/run-requests';
-import { Database } from '@andon/store';
+import { Libraries, Runs } from '@andon/run-requests';
 import { Body, Controller, Delete, Get, HttpCode, Param, Post, Put, Query } from '@nestjs/common';
 import type { z } from 'zod';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
+import { Actor, Route } from '../http/route';
 import { IntakeClient } from '../intake/intake-client';
-import { Actor, Route } from '../route';
-import { LibraryEditor } from './editor';
+import { LibraryEditor } from './library-editor';
 import { explanationOfRun } from './run-explanation';
 
 const pathQuerySchema = http.definitionQuerySchema.pick({ path: true });
@@ -15,10 +14,10 @@ const pathQuerySchema = http.definitionQuerySchema.pick({ path: true });
 @Controller('api/library')
 export class LibraryController {
   constructor(
-    private readonly database: Database,
     private readonly editor: LibraryEditor,
     private readonly libraries: Libraries,
     private readonly intake: IntakeClient,
+    private readonly runs: Runs,
   ) {}
 
   @Get()
@@ -48,7 +47,7 @@ export class LibraryController {
   @Route({ tier: 'admin', summary: 'Validate a definition without saving it', reply: http.definitionCheckSchema })
   @HttpCode(200)
   async check(
-    @Body({ schema: http.saveDefinitionSchema }) request: z.infer<typeof http.saveDefinitionSchema>,
+    @Body({ schema: http.saveDefinitionSchema }) request: http.SaveDefinition,
   ): Promise<http.DefinitionCheck> {
     return { problems: await this.editor.check(request) };
   }
@@ -56,7 +55,7 @@ export class LibraryController {
   @Put('definition')
   @Route({ tier: 'admin', summary: 'Validate and save a definition', reply: http.definitionViewSchema })
   async save(
-    @Body({ schema: http.saveDefinitionSchema }) request: z.infer<typeof http.saveDefinitionSchema>,
+    @Body({ schema: http.saveDefinitionSchema }) request: http.SaveDefinition,
     @Actor() actor: string,
   ): Promise<http.DefinitionView> {
     await this.editor.save(request, actor);
@@ -97,15 +96,13 @@ export class LibraryController {
     reply: http.explanationSchema,
   })
   @HttpCode(200)
-  explain(
-    @Body({ schema: http.explainRequestSchema }) body: z.infer<typeof http.explainRequestSchema>,
-  ): Promise<http.Explanation> {
+  explain(@Body({ schema: http.explainRequestSchema }) body: http.ExplainRequest): Promise<http.Explanation> {
     return this.intake.call('explain', body);
   }
 
   @Get('explain/:run')
   @Route({ tier: 'viewer', summary: 'What a run used, and why', reply: http.explanationSchema })
-  explainRun(@Param('run') id: string): Promise<http.Explanation> {
-    return explanationOfRun(this.database, id);
+  async explainRun(@Param('run') id: string): Promise<http.Explanation> {
+    return explanationOfRun(await this.runs.find(id));
   }
 }

@@ -1,7 +1,6 @@
 import { Module } from '@nestjs/common';
-import { IntakeModule } from '../intake/intake.module';
-import { LibraryEditor } from './editor';
+import { LibraryEditor } from './library-editor';
 import { LibraryController } from './library.controller';
 
-@Module({ imports: [IntakeModule], controllers: [LibraryController], providers: [LibraryEditor] })
+@Module({ controllers: [LibraryController], providers: [LibraryEditor] })
 export class LibraryModule {}

@@ -1,12 +1,9 @@
 import type { Explanation } from '@andon/protocol';
-import { runIdSchema } from '@andon/run';
-import { readRun, type Database } from '@andon/store';
-import { ApiError } from '../api-error';
+import type { Run } from '@andon/run';
+import { ApiError } from '../http/api-error';
 
 /** From the run's own record, whatever has been installed since. */
-export async function explanationOfRun(database: Database, id: string): Promise<Explanation> {
-  const run = runIdSchema.safeParse(id).success ? await readRun(database, id) : undefined;
-  if (!run) throw new ApiError(404, 'unknown_run', 'There is no such run. `andon runs` lists them.');
+export function explanationOfRun(run: Run): Explanation {
   const { match, agents, executor } = run.settings;
   if (!match) throw new ApiError(404, 'not_found', 'This run has no record of what matched.');
   return {

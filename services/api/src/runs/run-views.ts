@@ -15,7 +15,7 @@ import {
   type Step,
 } from '@andon/run';
 import { Runs } from '@andon/run-requests';
-import { Database, readProgress, readRun, RunListRepository, Texts } from '@andon/store';
+import { EventRepository, LeaseRepository, RunListRepository, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 
 const usd = (microUsd: number): number => microUsd / 1e6;
@@ -24,7 +24,8 @@ const usd = (microUsd: number): number => microUsd / 1e6;
 @Injectable()
 export class RunViews {
   constructor(
-    private readonly database: Database,
+    private readonly events: EventRepository,
+    private readonly leases: LeaseRepository,
     private readonly runList: RunListRepository,
     private readonly runs: Runs,
     private readonly texts: Texts,
@@ -46,15 +47,16 @@ export class RunViews {
   }
 
   async of(run: Run): Promise<RunView> {
-    const progress = openStep(run)?.lease && (await readProgress(this.database, run.id, run.token));
+    const reported = openStep(run)?.lease && (await this.leases.lastReport(run.id));
+    const progress = reported?.token === run.token ? reported.progress : undefined;
     const [ticket, reason, steps] = await Promise.all([
       this.texts.show(run.ticket),
       this.runs.reasonOf(run),
       Promise.all(run.steps.map((step) => this.stepOf(step, step.lease && progress))),
     ]);
     const { id, status, ref, project, source, createdAt, updatedAt, seq } = run;
-    const isHeldUp = run.stop?.reason.code === 'delivery_failed';
-    const reviewedCommit = run.reviewedCommit ?? (isHeldUp ? run.change?.commit : undefined);
+    const deliveryFailed = run.stop?.reason.code === 'delivery_failed';
+    const reviewedCommit = run.reviewedCommit ?? (deliveryFailed ? run.change?.commit : undefined);
     const change = reviewedCommit ? run.change : run.newestChange;
     const newest = run.steps.slice(-stepsSinceLastWrite(run).length - 1);
     return {
@@ -102,7 +104,7 @@ export class RunViews {
   private async pullRequestOf(run: Run): Promise<RunView['pullRequest']> {
     const pullRequest = run.pullRequest ?? run.repair?.pullRequest;
     if (!pullRequest) return null;
-    const opener = run.repair ? await readRun(this.database, run.repair.of) : run;
+    const opener = run.repair ? await this.events.readRun(run.repair.of) : run;
     const ending = opener && endingOfPullRequest(opener)?.kind;
     return { ...pullRequest, state: ending === 'merged' || ending === 'closed' ? ending : 'open' };
   }

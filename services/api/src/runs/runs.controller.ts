@@ -11,11 +11,11 @@ import { statusSchema, type Run } from '@andon/run';
 import { Idempotency, Runs } from '@andon/run-requests';
 import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
+import { EventWaiter, waitMsSchema } from '../events/event-waiter';
+import { RequestKey } from '../http/request-key';
+import { Actor, Route } from '../http/route';
+import { orEmpty } from '../http/zod-validation.pipe';
 import { IntakeClient } from '../intake/intake-client';
-import { RequestKey } from '../request-key';
-import { Actor, Route } from '../route';
-import { waitMsSchema, Wakeups } from '../wakeups';
-import { orEmpty } from '../zod-validation.pipe';
 import { RunViews } from './run-views';
 
 const listQuerySchema = z.object({
@@ -35,7 +35,7 @@ export class RunsController {
     private readonly intake: IntakeClient,
     private readonly runs: Runs,
     private readonly views: RunViews,
-    private readonly wakeups: Wakeups,
+    private readonly waiter: EventWaiter,
   ) {}
 
   @Get()
@@ -51,7 +51,7 @@ export class RunsController {
     @Query({ schema: runQuerySchema }) { after, waitMs }: z.infer<typeof runQuerySchema>,
   ): Promise<RunView> {
     const read = (): Promise<Run> => this.runs.find(id);
-    return this.views.of(await this.wakeups.until(id, waitMs, read, (run) => run.seq > after));
+    return this.views.of(await this.waiter.until(id, waitMs, read, (run) => run.seq > after));
   }
 
   @Post()

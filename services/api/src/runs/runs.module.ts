@@ -1,6 +1,14 @@
+import { provideRepositories } from '@andon/service';
+import { LeaseRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
-import { IntakeModule } from '../intake/intake.module';
+import { EventsModule } from '../events/events.module';
+import { RunViews } from './run-views';
 import { RunsController } from './runs.controller';
 
-@Module({ imports: [IntakeModule], controllers: [RunsController] })
+@Module({
+  imports: [EventsModule],
+  controllers: [RunsController],
+  providers: [RunViews, ...provideRepositories(LeaseRepository)],
+  exports: [RunViews],
+})
 export class RunsModule {}

@@ -4,9 +4,9 @@ import { Database, FleetRepository } from '@andon/store';
 import { runChecks } from '@andon/telemetry';
 import { Controller, Get, Inject } from '@nestjs/common';
 import { z } from 'zod';
-import { ApiError } from '../api-error';
-import { OPENAPI } from '../openapi';
-import { Route } from '../route';
+import { ApiError } from '../http/api-error';
+import { OPENAPI } from '../http/openapi';
+import { Route } from '../http/route';
 
 @Controller('api')
 export class StatusController {

@@ -6,7 +6,7 @@ import { z } from 'zod';
 
 const ANY_RUN = 'any';
 /** A wake-up can be lost, so a waiting request also looks by itself. */
-const LOOK_AGAIN_MS = 1000;
+const POLL_MS = 1000;
 
 export const waitMsSchema = z.coerce
   .number()
@@ -18,7 +18,7 @@ export const waitMsSchema = z.coerce
 
 /** Lets a request wait for the log to grow. The bus only says when to look; PostgreSQL has the answer. */
 @Injectable()
-export class Wakeups implements OnModuleInit {
+export class EventWaiter implements OnModuleInit {
   private readonly emitter = new EventEmitter().setMaxListeners(0);
   private closing = false;
 
@@ -50,7 +50,7 @@ export class Wakeups implements OnModuleInit {
     for (;;) {
       const leftMs = Math.max(0, deadlineMs - Date.now());
       // Listening starts before the reading, so that nothing falls between them.
-      const signal = AbortSignal.timeout(Math.min(leftMs, LOOK_AGAIN_MS));
+      const signal = AbortSignal.timeout(Math.min(leftMs, POLL_MS));
       const woken = once(this.emitter, runId ? `run:${runId}` : ANY_RUN, { signal }).catch(() => undefined);
       const value = await read();
       if (enough(value) || leftMs === 0 || this.closing) return value;

@@ -3,16 +3,7 @@ import type { ErrorView } from '@andon/protocol';
 import { asRefusal, type RefusalKind } from '@andon/run-requests';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Response } from 'express';
-
-export class ApiError extends Error {
-  constructor(
-    readonly status: number,
-    readonly code: string,
-    message: string,
-  ) {
-    super(message);
-  }
-}
+import { ApiError } from './api-error';
 
 const STATUSES: Record<RefusalKind, number> = {
   invalid: 400,

@@ -15,7 +15,7 @@ import { unlessProblems, type Problem } from '@andon/settings';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
-import { ApiError } from '../api-error';
+import { ApiError } from '../http/api-error';
 
 const keyOf = ({ file, message }: Problem): string => `${file}\n${message}`;
 
@@ -37,7 +37,7 @@ export class LibraryEditor {
   }
 
   save(request: SaveDefinition, actor: string): Promise<void> {
-    return this.inTurn(async (installed) => {
+    return this.serialized(async (installed) => {
       const { path, replaces } = request;
       const change = changeOf(installed, request);
       const hash = findDefinition(installed.layers, installed.stored, { path })?.hash;
@@ -54,7 +54,7 @@ export class LibraryEditor {
   }
 
   reset(path: string, actor: string): Promise<void> {
-    return this.inTurn(async (installed) => {
+    return this.serialized(async (installed) => {
       if (!Object.hasOwn(installed.stored.saved, path))
         throw new ApiError(
           404,
@@ -66,7 +66,7 @@ export class LibraryEditor {
   }
 
   import(request: z.output<typeof importRequestSchema>, actor: string): Promise<ImportReport> {
-    return this.inTurn(async (installed) => {
+    return this.serialized(async (installed) => {
       const { files, report } = valid(planImport(request.files, request, installed.layers));
       const source = await this.secrets.clear(request.source.replace(/:\/\/[^/\s]*@/, '://'));
       const change = { type: 'library.imported', name: report.name, source, files } as const;
@@ -77,7 +77,7 @@ export class LibraryEditor {
   }
 
   remove(name: string, actor: string): Promise<void> {
-    return this.inTurn(async (installed) => {
+    return this.serialized(async (installed) => {
       if (!installed.stored.imports.some((each) => each.name === name))
         throw new ApiError(
           404,
@@ -94,15 +94,15 @@ export class LibraryEditor {
     await this.libraries.installed();
   }
 
-  /** A problem that was there before does not count, or two broken files could never be mended one at a time. */
+  /** A problem that was there before does not count, or two broken files could never be fixed one at a time. */
   private async problemsOf({ folders, stored, layers }: Installed, change: Change): Promise<Problem[]> {
     const given = 'files' in change ? change.files : {};
     const isGiven = (file: string): boolean =>
       'name' in change ? file.startsWith(`${change.name}: `) : Object.hasOwn(given, file);
     const before = new Set(problemsOfLayers(layers).map(keyOf));
     const after = problemsOfLayers(layersOf(folders, applied(stored, change)));
-    const mayMend = !('files' in change) && layers.some((layer) => layer.problems.length > 0);
-    const problems = mayMend ? [] : after.filter((problem) => isGiven(problem.file) || !before.has(keyOf(problem)));
+    const mayBeFix = !('files' in change) && layers.some((layer) => layer.problems.length > 0);
+    const problems = mayBeFix ? [] : after.filter((problem) => isGiven(problem.file) || !before.has(keyOf(problem)));
     for (const [file, text] of Object.entries(given)) {
       const plain = text.replace(/^\uFEFF+/, '');
       const message = 'This looks like a credential, and would be stored for good. Take it out.';
@@ -113,7 +113,7 @@ export class LibraryEditor {
   }
 
   /** One change at a time among all replicas. The queue keeps waiting changes from using up the connections. */
-  private inTurn<T>(work: (installed: Installed) => Promise<T>): Promise<T> {
+  private serialized<T>(work: (installed: Installed) => Promise<T>): Promise<T> {
     const result = this.queue.then(() =>
       this.database.exclusively('schema', async () => work(await this.libraries.installed())),
     );

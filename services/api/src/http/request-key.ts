@@ -2,8 +2,8 @@ import { IDEMPOTENCY_HEADER, idempotencyKeySchema } from '@andon/protocol';
 import { parseRequest } from '@andon/run-requests';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { Request } from 'express';
-import { digestOf } from './access/bearer-secret';
-import { signedIn } from './access/caller';
+import { digestOf } from '../access/bearer-secret';
+import { signedIn } from '../access/caller';
 
 /** The digest of the caller and their Idempotency-Key, so that no caller can use or spoil another's. */
 export const RequestKey = createParamDecorator((_: unknown, context: ExecutionContext): string | undefined => {

@@ -1,7 +1,7 @@
 import type { AccessRole } from '@andon/protocol';
 import { createParamDecorator, SetMetadata, type CustomDecorator, type ExecutionContext } from '@nestjs/common';
 import type { ZodObject, ZodType } from 'zod';
-import { signedIn } from './access/caller';
+import { signedIn } from '../access/caller';
 
 export type Tier = 'open' | AccessRole;
 export type Content = ZodType | 'bytes';

@@ -5,4 +5,4 @@ import { Module } from '@nestjs/common';
 import { ScoresController } from './scores.controller';
 
 @Module({ controllers: [ScoresController], providers: [...provideRepositories(ScoreRepository), ScoreLog] })
-export class EvalsModule {}
+export class ScoresModule {}

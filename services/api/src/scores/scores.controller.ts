@@ -5,8 +5,11 @@ import {
   gradesSchema,
   scoresQuerySchema,
   scoresViewSchema,
+  type EvalBudget,
+  type GradeRequest,
+  type Grades,
+  type ScoresView,
 } from '@andon/protocol';
-import type { EvalBudget, GradeRequest, Grades, ScoresView } from '@andon/protocol';
 import { runIdSchema } from '@andon/run';
 import { ConfigFile, Libraries } from '@andon/run-requests';
 import { CLAIM_MS, newest, ScoreLog, summaryOf, today } from '@andon/scores';
@@ -14,7 +17,7 @@ import { ScoreRepository } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Post, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { askService } from '../ask-service';
-import { Actor, Route } from '../route';
+import { Actor, Route } from '../http/route';
 
 const CANDIDATES = 10;
 const candidatesQuerySchema = scoresQuerySchema.pick({ days: true, project: true });
