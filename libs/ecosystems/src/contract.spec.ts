@@ -97,10 +97,10 @@ describe.each<[string, Ecosystem]>(Object.entries(listed))('%s', (name, ecosyste
 
   for (const { name: kind, declarations, restoreChecks } of files) {
     if (declarations)
-      it(`keeps an unchanged ${kind} as it is`, () => {
+      it(`keeps an unchanged ${kind} as it is`, async () => {
         const [path, text] = fileOf(kind);
         expect(manifestKindOf(path)?.ecosystem).toBe(ecosystem);
-        expect(declarations.merge(text, text)).toBe(text);
+        expect(await declarations.merge(text, text)).toBe(text);
       });
 
     if (restoreChecks)

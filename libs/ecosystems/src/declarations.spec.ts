@@ -71,10 +71,10 @@ describe('pom.xml', () => {
   const build = (plugins: string) => `<build><plugins>${plugins}</plugins></build>`;
   const base = pom(build(plugin('compiler', 1)));
 
-  it("has the change's dependencies and versions, and none of its plugins or command lines", () => {
+  it("has the change's dependencies and versions, and none of its plugins or command lines", async () => {
     const dependencies = '<dependencies><dependency><artifactId>lib</artifactId></dependency></dependencies>';
     const properties = '<properties><lib.version>2.0</lib.version><argLine>-javaagent:x</argLine></properties>';
-    const merged = merge(
+    const merged = await merge(
       'pom.xml',
       base,
       pom(dependencies + properties + build(plugin('compiler', 2) + plugin('exec', 1))),
@@ -84,7 +84,9 @@ describe('pom.xml', () => {
     expect(merged).not.toContain('argLine');
   });
 
-  it("stays the base's own text when no dependency changes", () => {
-    expect(merge('pom.xml', base, pom(`<!-- note -->\r\n<name>x</name>${build(plugin('compiler', 1))}`))).toBe(base);
+  it("stays the base's own text when no dependency changes", async () => {
+    expect(await merge('pom.xml', base, pom(`<!-- note -->\r\n<name>x</name>${build(plugin('compiler', 1))}`))).toBe(
+      base,
+    );
   });
 });

@@ -26,10 +26,8 @@ const IN_SOURCE = collect(({ tests }) => tests?.inSource);
 export const inSourceTestPatterns = (path: string): TestPatterns | undefined =>
   IN_SOURCE.find(({ extension }) => path.endsWith(`.${extension}`));
 
-export const TESTS_AMONG_CODE = anyOf(
-  collect(({ tests }) => tests?.amongCode),
-  'm',
-);
+const AMONG_CODE = collect(({ tests }) => tests?.amongCode);
+export const TESTS_AMONG_CODE = anyOf(AMONG_CODE, 'm');
 export const BUILD_FAILURE = anyOf(collect(({ tests }) => tests?.buildFailure));
 
 /** The command, with its runner asked for the output that `countPassed` reads. */

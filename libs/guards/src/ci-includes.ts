@@ -1,12 +1,8 @@
+import type { Repository } from '@andon/ecosystems';
 import { matcherOf } from '@andon/run';
 import { posix } from 'node:path';
 import { isPair, parseAllDocuments, visit } from 'yaml';
 import { isCiFile, isJenkinsfile } from './ci-paths';
-
-export interface RepositoryFiles {
-  files: readonly string[];
-  read(path: string): Promise<string | undefined>;
-}
 
 interface System {
   starts: (path: string) => boolean;
@@ -72,12 +68,12 @@ const SYSTEMS: System[] = [
 ];
 
 /** Globs of the local actions, includes and templates that a repository's CI takes from outside its usual places. */
-export async function findCiIncludes(repository: RepositoryFiles): Promise<string[]> {
+export async function findCiIncludes(repository: Repository): Promise<string[]> {
   const found = await Promise.all(SYSTEMS.map((system) => includesOf(system, repository)));
   return [...new Set(found.flat())].filter((glob) => !isCiFile(glob));
 }
 
-async function includesOf({ starts, includes, follows }: System, repository: RepositoryFiles): Promise<string[]> {
+async function includesOf({ starts, includes, follows }: System, repository: Repository): Promise<string[]> {
   const globs = new Set<string>();
   const readAll = async (wanted: (path: string) => boolean): Promise<void> => {
     for (const path of repository.files.filter(wanted)) {

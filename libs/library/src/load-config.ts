@@ -3,12 +3,14 @@ import { parseYaml, refuse, unlessProblems, type Parsed, type TextFile } from '@
 import { basename } from 'node:path';
 import { executorProblems } from './executor-problems';
 import { fullConfigSchema, parseConfig, type FullConfig } from './full-config';
-import { isAbsent, loadUserFile } from './user-file';
+import { isAbsent, readUserFile } from './user-file';
 
 /** The operator's settings, or the defaults when there is no file. */
 export async function loadConfig(home: Home): Promise<Parsed<FullConfig>> {
-  if (!(await isAbsent(home.configFile))) return loadUserFile(home.configFile, readConfig);
-  return (await misnamed(home.configFile)) ?? parseConfig({ name: home.configFile, text: '' });
+  const { configFile: name } = home;
+  if (await isAbsent(name)) return (await misnamed(name)) ?? parseConfig({ name, text: '' });
+  const file = await readUserFile(name);
+  return file.ok ? readConfig(file.value) : file;
 }
 
 /** With the checks that span several keys. */

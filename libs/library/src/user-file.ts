@@ -14,11 +14,6 @@ export async function readUserFile(path: string): Promise<Parsed<TextFile>> {
   }
 }
 
-export async function loadUserFile<T>(path: string, parse: (file: TextFile) => Parsed<T>): Promise<Parsed<T>> {
-  const file = await readUserFile(path);
-  return file.ok ? parse(file.value) : file;
-}
-
 export function unreadable(path: string, error: unknown): Parsed<never> {
   const { code } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT') return refuse(path, 0, 'There is no such file or folder. Check the path, and any link on it.');

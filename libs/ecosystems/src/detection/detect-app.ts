@@ -2,14 +2,13 @@ import { commandLine } from '@andon/settings';
 import { posix } from 'node:path';
 import { collect } from '../all';
 import type { AppCommand } from '../ecosystem';
-import { isBelow, isSample, isSupport } from './folders';
+import { isBelow, mayHoldProject } from './folders';
 import { ProjectFiles, type Repository } from './project-files';
 
 /** A command for a shell at the root of the repository, or a folder of pages that need no server of their own. */
 export type App = { start: string } | { staticFolder: string };
 
 const MAX_FOLDERS = 200;
-const MAX_DEPTH = 4;
 const STATIC_FOLDERS = ['.', 'public', 'web', 'site', 'www', 'docs'];
 const APPS = collect(({ app }) => app);
 
@@ -43,9 +42,7 @@ async function candidatesOf(root: ProjectFiles): Promise<Candidate[]> {
   const names = APPS.flatMap(({ entries = [] }) => entries);
   const entries = root.files.filter((file) => names.includes(posix.basename(file)));
   const folders = [...new Set(entries.map((file) => posix.dirname(file)))]
-    .filter(
-      (folder) => folder === '.' || (folder.split('/').length <= MAX_DEPTH && !isSample(folder) && !isSupport(folder)),
-    )
+    .filter((folder) => folder === '.' || mayHoldProject(folder))
     .sort((a, b) => a.length - b.length)
     .slice(0, MAX_FOLDERS);
   const candidates: Candidate[] = [];

@@ -8,6 +8,8 @@ export function below(folder: string, paths: readonly string[]): string[] {
   return paths.filter((path) => isBelow(folder, path)).map((path) => path.slice(start));
 }
 
+const MAX_DEPTH = 4;
+
 const anyOf = (names: string[]): RegExp => new RegExp(`(^|/)(${names.join('|')})(/|$)`, 'i');
 
 const SAMPLES = anyOf([
@@ -16,6 +18,7 @@ const SAMPLES = anyOf([
   'node_modules|bower_components|site-packages|_?vendor(ed)?|third[-_]?party|3rdparty',
 ]);
 
+/** Where a manifest serves the project's own upkeep, unless a workspace lists it as a package. */
 const SUPPORT = anyOf([
   '[._][^/]+|([^/]*[-_])?(tests?|testing)|spec|fuzz|templates?|tools|scripts|hack|ci',
   'extern(al)?|deps|dist|build|target|venv',
@@ -24,8 +27,9 @@ const SUPPORT = anyOf([
 /** Examples, fixtures, documentation and other people's code. */
 export const isSample = (folder: string): boolean => SAMPLES.test(folder);
 
-/** Where a manifest serves the project's own upkeep, unless a workspace lists it as a package. */
-export const isSupport = (folder: string): boolean => SUPPORT.test(folder);
+/** Of the folders below the root. */
+export const mayHoldProject = (folder: string): boolean =>
+  folder !== '.' && folder.split('/').length <= MAX_DEPTH && !isSample(folder) && !SUPPORT.test(folder);
 
 /** Manifests there are samples, and may be broken on purpose. */
 export const isSampleData = (path: string): boolean => /(^|\/)(_*fixtures?_*|testdata|node_modules)\//.test(path);

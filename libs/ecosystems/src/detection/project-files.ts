@@ -7,7 +7,7 @@ import { below, isBelow } from './folders';
 
 export interface Repository {
   /** Every path, from the root. */
-  files: string[];
+  files: readonly string[];
   read(path: string): Promise<string | undefined>;
   /** How many files may be read to learn which projects use each other. The default suits a slow `read`. */
   maxFilesSearched?: number;

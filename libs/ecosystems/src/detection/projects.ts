@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
 import { collect } from '../all';
 import type { Detection } from '../ecosystem';
-import { below, isBelow, isSample, isSupport } from './folders';
+import { below, isBelow, mayHoldProject } from './folders';
 import type { Commands, ProjectFiles } from './project-files';
 import { atMost } from './too-many';
 
 const MAX_PROJECTS = 20;
 const MAX_MANIFESTS = 200;
-const MAX_DEPTH = 4;
 
 export interface Project extends Commands {
   folder: string;
@@ -35,11 +34,8 @@ export async function findProjects(root: ProjectFiles): Promise<Project[]> {
 async function projectsOf(root: ProjectFiles, ecosystem: Detection): Promise<Project[]> {
   const projects: Project[] = [];
   for (const folder of (await foldersOf(root, ecosystem)).toReversed()) {
-    const apart = below(
-      folder,
-      projects.map((project) => project.folder),
-    );
-    const commands = await ecosystem.detect(root.within(folder, apart));
+    const found = projects.map((project) => project.folder);
+    const commands = await ecosystem.detect(root.within(folder, below(folder, found)));
     if (commands && (folder === '.' || isVerified(commands))) projects.unshift({ ...commands, folder, ecosystem });
   }
   return projects;
@@ -48,9 +44,7 @@ async function projectsOf(root: ProjectFiles, ecosystem: Detection): Promise<Pro
 /** Each comes after the folders that hold it. */
 async function foldersOf(root: ProjectFiles, ecosystem: Detection): Promise<string[]> {
   const named = root.files.filter((file) => ecosystem.manifests.includes(posix.basename(file)));
-  const candidates = [...new Set(named.map((file) => posix.dirname(file)))]
-    .filter((folder) => folder !== '.' && folder.split('/').length <= MAX_DEPTH)
-    .filter((folder) => !isSample(folder) && !isSupport(folder));
+  const candidates = [...new Set(named.map((file) => posix.dirname(file)))].filter(mayHoldProject);
   const kept = [root];
   for (const folder of candidates.sort()) {
     const inner = { has: (path: string): boolean => root.has(`${folder}/${path}`) };

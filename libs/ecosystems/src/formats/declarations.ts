@@ -4,7 +4,7 @@ import type { Format, Table } from './tables';
 
 export interface Declarations {
   /** Gives the base's text with the change's dependencies, and throws on a text that it cannot read. */
-  merge(base: string | undefined, changed: string): string | undefined;
+  merge(base: string | undefined, changed: string): string | undefined | Promise<string | undefined>;
   /** The same for two texts that declare the same. */
   normalize?(text: string): unknown;
   /** No lockfile is made from it. */

@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import type { Ecosystem } from '../ecosystem';
 import { captures, withoutSpace } from '../formats/patterns';
 import { detectMaven } from './detect';
-import { mergePom } from './merge-pom';
 import { registries, toolchain } from './toolchain';
 
 const CHECK_PARTS =
@@ -40,7 +39,8 @@ export const maven: Ecosystem = {
   files: [
     {
       name: /pom\.xml/,
-      declarations: { merge: mergePom },
+      // eslint-disable-next-line no-restricted-syntax -- The XML parser is slow to load, and few commands need it.
+      declarations: { merge: async (base, changed) => (await import('./merge-pom')).mergePom(base, changed) },
       dependencies: (text) => captures(text, /<(?:groupId|artifactId)>\s*([\w.-]+)\s*</g),
       restoreChecks,
       registries: repositoriesIn,

@@ -32,21 +32,18 @@ async function detect(project: ProjectFiles): Promise<Commands | undefined> {
     members: packages.map((member): Member => ({
       folder: member.files.folder,
       name: member.name,
-      ...commandsOf(
-        manager,
-        scriptsOf(member).filter((name) => !chosen.includes(name)),
-      ),
+      ...commandsOf(manager, scriptsOf(member, chosen)),
     })),
   };
 }
 
-function scriptsOf({ files, manifest, isDependency }: Package): string[] {
+function scriptsOf({ files, manifest, isDependency }: Package, atRoot: string[]): string[] {
   if (isSample(files.folder)) return [];
   const scripts = new Scripts(manifest);
   const chosen = chooseScripts(files, manifest, scripts);
   // Its own tests may run from source, but other packages import what it builds.
   const mustBuild = isDependency && scripts.checks('build') && !chosen.some((name) => BUILD_SCRIPTS.includes(name));
-  return mustBuild ? ['build', ...chosen] : chosen;
+  return (mustBuild ? ['build', ...chosen] : chosen).filter((name) => !atRoot.includes(name));
 }
 
 function commandsOf(manager: string, names: string[]): Pick<Commands, 'verify' | 'builds'> {

@@ -34,7 +34,7 @@ export async function dependencyTreeOf(base: Revision, head: Revision): Promise<
     const [old, text] = [await textOf(base, path), await textOf(head, path)];
     try {
       const declarations = manifestKindOf(path)?.declarations;
-      const merged = declarations && text !== undefined ? declarations.merge(old, text) : text;
+      const merged = declarations && text !== undefined ? await declarations.merge(old, text) : text;
       if (merged !== old) put(path, merged, merged === text);
     } catch (error) {
       problems.push(`${path} cannot be read: ${(error as Error).message}`);
