@@ -81,7 +81,7 @@ const OTHERS: Knockout[] = [
   { guard: 'spellingsOf', firstParameter: 'glob', wrap: (_, glob) => [glob] },
   { guard: 'configuresRunner', wrap: () => false },
   { guard: 'scopeTest', wrap: () => () => true },
-  { guard: 'takeDraft', wrap: (take, stage, request) => take(stage, { ...request, kept: new Set() }) },
+  { guard: 'commitEdits', wrap: (commit, state, request) => commit(state, { ...request, kept: new Set() }) },
   { guard: 'droppedFiles', wrap: () => [] },
   {
     guard: 'createClone',

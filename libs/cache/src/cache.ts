@@ -10,11 +10,11 @@ const DAY_MS = 24 * 60 * 60_000;
 /** Days without use after which an entry goes. No step lasts over one. */
 const LIFETIME_DAYS = { packs: 30, bases: 7, changes: 7, checkouts: 7, views: 7, setups: 7, results: 7, scratch: 2 };
 
-export type Shelf = keyof typeof LIFETIME_DAYS;
+export type CacheKind = keyof typeof LIFETIME_DAYS;
 
 export interface CacheEntry {
   /** `remotes` holds the clones that intake makes. */
-  shelf: Shelf | 'remotes';
+  kind: CacheKind | 'remotes';
   name: string;
   usedAtMs: number;
 }
@@ -34,27 +34,27 @@ export class Cache {
     this.root = resolve(root);
   }
 
-  async shelf(shelf: Shelf): Promise<string> {
+  async folderOf(kind: CacheKind): Promise<string> {
     await CacheUse.of(this.root).announce();
-    const folder = join(this.root, shelf);
+    const folder = join(this.root, kind);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     return folder;
   }
 
   /** The entry's folder if it exists, marked as used. */
-  async find(shelf: Shelf, name: string): Promise<string | undefined> {
+  async find(kind: CacheKind, name: string): Promise<string | undefined> {
     await CacheUse.of(this.root).announce();
-    const folder = join(this.root, shelf, name);
+    const folder = join(this.root, kind, name);
     const now = new Date();
     if (!(await utimes(folder, now, now).then(() => true, ignore('ENOENT')))) return undefined;
     // An eviction that looked before the mark was made is either called off here, or has happened.
-    await rmdir(this.binOf(shelf, name)).catch(ignore('ENOENT', 'ENOTEMPTY'));
+    await rmdir(this.binOf(kind, name)).catch(ignore('ENOENT', 'ENOTEMPTY'));
     return existsSync(folder) ? folder : undefined;
   }
 
-  async entry(shelf: Shelf, name: string, build: (folder: string) => Promise<void>): Promise<string> {
-    return this.exclusively(`${shelf}/${name}`, async () => {
-      return (await this.find(shelf, name)) ?? this.add(shelf, name, build);
+  async entry(kind: CacheKind, name: string, build: (folder: string) => Promise<void>): Promise<string> {
+    return this.exclusively(`${kind}/${name}`, async () => {
+      return (await this.find(kind, name)) ?? this.add(kind, name, build);
     });
   }
 
@@ -62,20 +62,20 @@ export class Cache {
     return building.run(join(this.root, name), job, signal);
   }
 
-  async add(shelf: Shelf, name: string, build: (folder: string) => Promise<void>): Promise<string> {
-    const folder = join(await this.shelf(shelf), name);
+  async add(kind: CacheKind, name: string, build: (folder: string) => Promise<void>): Promise<string> {
+    const folder = join(await this.folderOf(kind), name);
     await this.prune();
-    await this.withScratch(async (draft) => {
-      await build(draft);
+    await this.withScratch(async (staging) => {
+      await build(staging);
       // Another process may have been quicker, and its entry is as good.
-      await rename(draft, folder).catch(ignore('ENOTEMPTY', 'EEXIST'));
+      await rename(staging, folder).catch(ignore('ENOTEMPTY', 'EEXIST'));
     });
-    await this.find(shelf, name);
+    await this.find(kind, name);
     return folder;
   }
 
   async scratch(): Promise<string> {
-    const folder = await mkdtemp(`${await this.shelf('scratch')}/`);
+    const folder = await mkdtemp(`${await this.folderOf('scratch')}/`);
     CacheUse.of(this.root).holdScratch(folder);
     return folder;
   }
@@ -92,18 +92,18 @@ export class Cache {
   /** Least recently used first. */
   async entries(): Promise<CacheEntry[]> {
     const entries: CacheEntry[] = [];
-    for (const shelf of [...(Object.keys(LIFETIME_DAYS) as Shelf[]), 'remotes' as const]) {
-      for (const name of (await readdir(join(this.root, shelf)).catch(ignore('ENOENT'))) ?? []) {
-        const found = await stat(join(this.root, shelf, name)).catch(ignore('ENOENT'));
-        if (found) entries.push({ shelf, name, usedAtMs: found.mtimeMs });
+    for (const kind of [...(Object.keys(LIFETIME_DAYS) as CacheKind[]), 'remotes' as const]) {
+      for (const name of (await readdir(join(this.root, kind)).catch(ignore('ENOENT'))) ?? []) {
+        const found = await stat(join(this.root, kind, name)).catch(ignore('ENOENT'));
+        if (found) entries.push({ kind, name, usedAtMs: found.mtimeMs });
       }
     }
     return entries.sort((a, b) => a.usedAtMs - b.usedAtMs);
   }
 
   /** Removes an entry, unless it has been used since it was listed. It is moved first, so nobody finds half of it. */
-  async evict({ shelf, name, usedAtMs }: CacheEntry): Promise<boolean> {
-    const [folder, bin] = [join(this.root, shelf, name), this.binOf(shelf, name)];
+  async evict({ kind, name, usedAtMs }: CacheEntry): Promise<boolean> {
+    const [folder, bin] = [join(this.root, kind, name), this.binOf(kind, name)];
     await mkdir(join(this.root, 'scratch'), { recursive: true, mode: 0o700 });
     // A bin that exists is another process's. If that one was killed, its bin is evicted in turn, as scratch.
     if (!(await mkdir(bin).then(() => true, ignore('EEXIST')))) return false;
@@ -115,15 +115,15 @@ export class Cache {
     }
   }
 
-  private binOf(shelf: string, name: string): string {
-    return join(this.root, 'scratch', `bin-${digest(shelf, name)}`);
+  private binOf(kind: string, name: string): string {
+    return join(this.root, 'scratch', `bin-${digest(kind, name)}`);
   }
 
   private async prune(): Promise<void> {
     if (Date.now() - this.prunedAt < DAY_MS) return;
     this.prunedAt = Date.now();
     for (const entry of await this.entries()) {
-      const days = LIFETIME_DAYS[entry.shelf === 'remotes' ? 'packs' : entry.shelf];
+      const days = LIFETIME_DAYS[entry.kind === 'remotes' ? 'packs' : entry.kind];
       if (Date.now() - entry.usedAtMs > days * DAY_MS) await this.evict(entry);
     }
   }

@@ -6,7 +6,7 @@ import { compose, type Restoration } from './compose';
 import { readDiff } from './diff';
 import type { Diff } from './diff-file';
 import { decode, exactEncodingOf, wideEncodingOf } from './encoding';
-import { borrowing, Mirror } from './mirror';
+import { withAlternates, Mirror } from './mirror';
 import { filesOf, isFile, LINK_MODE } from './tree';
 
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -71,7 +71,7 @@ export class Commits {
     const base = await this.mirror.base(source);
     const to = await this.mirror.change(base, change);
     const from = since ? await this.mirror.change(base, since) : base;
-    return readDiff(borrowing(to.git, from.objects), from.commit, to.commit);
+    return readDiff(withAlternates(to.git, from.objects), from.commit, to.commit);
   }
 
   /** The change with some of its paths put back as the base has them, or as `earlier` does. */

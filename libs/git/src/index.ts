@@ -18,7 +18,7 @@ export {
 export { Git, GitError, IDENTITY, joinNul, NO_SETTINGS, splitNul } from './git';
 export { createGitDirectory, objectFormatOf } from './git-directory';
 export { type HistoryQuery, readHistory } from './history';
-export { borrowing, parentOptions, type Revision, textOf } from './mirror';
+export { withAlternates, parentOptions, type Revision, textOf } from './mirror';
 export { type Remote, withRemote } from './remote-branches';
 export { createBranch } from './repository/create-branch';
 export type { Login } from './repository/remote';

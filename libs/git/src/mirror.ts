@@ -52,13 +52,13 @@ export class Mirror {
       shallow.push(...header.shallow);
       headers.push(header);
     }
-    const folder = await this.cache.entry('bases', digest(commit, objects), async (draft) => {
-      await createGitDirectory(draft, { like: commit, alternates: objects, shallow });
-      const git = Git.own(draft);
+    const folder = await this.cache.entry('bases', digest(commit, objects), async (staging) => {
+      await createGitDirectory(staging, { like: commit, alternates: objects, shallow });
+      const git = Git.own(staging);
       if (!(await git.commitOf(commit))) throw new Error(`The stored bundles do not hold the base commit ${commit}.`);
-      await writeFile(join(draft, 'tree'), await listTree(git, commit));
+      await writeFile(join(staging, 'tree'), await listTree(git, commit));
       const input = `${[...headers.flatMap(({ heads }) => heads), `^${commit}`].join('\n')}\n`;
-      if (await git.text(['rev-list', '-1', '--objects', '--stdin'], { input })) await keepOnly(draft, commit);
+      if (await git.text(['rev-list', '-1', '--objects', '--stdin'], { input })) await keepOnly(staging, commit);
     });
     if (existsSync(join(folder, OWN_OBJECTS))) {
       return revisionAt(folder, { commit, objects: [join(folder, 'objects')], shallow, parents });
@@ -71,9 +71,9 @@ export class Mirror {
     const folder = await this.cache.entry(
       'changes',
       digest(commit, tree, bundle, base.commit, parentsOf(base), base.objects),
-      async (draft) => {
-        await createGitDirectory(draft, { like: commit, alternates: base.objects, shallow: base.shallow });
-        const git = Git.own(draft);
+      async (staging) => {
+        await createGitDirectory(staging, { like: commit, alternates: base.objects, shallow: base.shallow });
+        const git = Git.own(staging);
         const header = await importBundle(git, this.artifacts, bundle);
         const found =
           header.commit === commit && (await git.text(['log', '-1', '--ignore-missing', '--format=%T %P', commit]));
@@ -81,7 +81,7 @@ export class Mirror {
         if (found !== [tree, ...parentsOf(base)].join(' ')) {
           throw new Error(`The commit ${commit} is not the tree ${tree} on top of the base ${base.commit}.`);
         }
-        await writeFile(join(draft, 'tree'), await listTree(git, commit));
+        await writeFile(join(staging, 'tree'), await listTree(git, commit));
       },
     );
     return revisionAt(folder, { commit, objects: [...base.objects, join(folder, 'objects')], shallow: base.shallow });
@@ -128,7 +128,7 @@ export async function textOf({ git, tree }: Revision, path: string): Promise<str
 }
 
 /** Puts more object folders in git's reach. */
-export function borrowing(git: Git, objects: readonly string[]): Git {
+export function withAlternates(git: Git, objects: readonly string[]): Git {
   const quoted = objects.map((path) => `"${path.replace(/["\\]/g, '\\$&')}"`);
   return git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(':') });
 }

@@ -1,11 +1,11 @@
 export type { NetworkPolicy } from '@andon/egress';
-export * from './check';
+export * from './adapters/bubblewrap/check';
 export * from './command';
-export { delegatedCgroup } from './limits/cgroup';
+export { delegatedCgroup } from './adapters/bubblewrap/cgroup';
 export { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE } from './mount';
-export * from './sandbox';
+export * from './adapters/bubblewrap/bubblewrap-sandbox';
 export type { Service } from './services';
-export type { SetupNetwork } from './setup-network/passage';
+export type { SetupNetwork } from './setup-network/proxy-network';
 export { tokenProblem } from './setup-network/registries';
 export { strictShell } from './strict-shell';
 export * from './volume';

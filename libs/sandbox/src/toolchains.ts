@@ -11,7 +11,7 @@ const TOOLS = [...BUILD_TOOLS, ...TOOLCHAINS.flatMap(({ programs }) => programs)
 
 // The parts of an installation that hold programs. Settings and credentials lie beside them, and stay out.
 const PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'share'];
-const MORE_PARTS: [mark: string, parts: string[]][] = [
+const MORE_PARTS: [marker: string, parts: string[]][] = [
   ['shims', ['shims', 'versions', 'version', 'plugins']],
   ...TOOLCHAINS.flatMap(({ parts = {} }) => Object.entries(parts)),
 ];
@@ -40,10 +40,10 @@ export function findToolchains(host: Host, granted: readonly string[]): Toolchai
   function addPrefix(prefix: string): void {
     if (found.prefixes.includes(prefix) || shared.includes(prefix)) return;
     found.prefixes.push(prefix);
-    const has = (mark: string): boolean => existsSync(join(prefix, mark));
-    const more = MORE_PARTS.flatMap(([mark, parts]) => (has(mark) ? parts : []));
+    const has = (marker: string): boolean => existsSync(join(prefix, marker));
+    const more = MORE_PARTS.flatMap(([marker, parts]) => (has(marker) ? parts : []));
     for (const part of [...PARTS, ...more]) expose(join(prefix, part));
-    for (const [mark, program] of INTERPRETERS) if (has(mark)) addProgram(join(prefix, program));
+    for (const [marker, program] of INTERPRETERS) if (has(marker)) addProgram(join(prefix, program));
     if (has('shims')) found.versions.push(...['version', 'versions'].map((at) => stamp(join(prefix, at))));
   }
 

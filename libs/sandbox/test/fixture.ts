@@ -1,6 +1,6 @@
 import type { SandboxSettings } from '@andon/settings';
 import { temporaryFolder } from '@andon/testing';
-import { type Command, Sandbox, type Surroundings } from '../src';
+import { type Command, Sandbox, type RunOptions } from '../src';
 
 /** A sandbox whose workspace and /tmp last from one command to the next, as in a step. */
 export function createStep(settings: SandboxSettings = {}, hostEnv: NodeJS.ProcessEnv = {}) {
@@ -10,7 +10,7 @@ export function createStep(settings: SandboxSettings = {}, hostEnv: NodeJS.Proce
     { kind: 'write', from: workspace, at: '/workspace' },
     { kind: 'write', from: temporary, at: '/tmp' },
   ] as const;
-  const run = (script: string, surroundings: Partial<Surroundings> = {}, command: Partial<Command> = {}) =>
-    sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 60_000, ...command }, { mounts, ...surroundings });
+  const run = (script: string, options: Partial<RunOptions> = {}, command: Partial<Command> = {}) =>
+    sandbox.run({ argv: ['sh', '-c', script], timeoutMs: 60_000, ...command }, { mounts, ...options });
   return { sandbox, workspace, run };
 }

@@ -1,2 +1,2 @@
-export * from './contract';
+export * from './workspace';
 export * from './workspaces';

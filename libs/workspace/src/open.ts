@@ -3,35 +3,35 @@ import { readHistory } from '@andon/git';
 import type { Artifacts } from '@andon/run';
 import { WORKSPACE } from '@andon/sandbox';
 import { posix } from 'node:path';
-import type { BenchRequest } from './bench';
-import type { LockfileRules, Workspace } from './contract';
+import type { WorkingCopyRequest } from './working-copy';
+import type { LockfileRules, Workspace } from './workspace';
 import { update } from './dependencies/update';
-import { type Draft, takeDraft } from './draft';
-import { firstStage } from './first-stage';
+import { type PendingCommit, commitEdits } from './pending-commit';
+import { initialState } from './initial-state';
 import { takeSnapshot } from './snapshot';
 
 /** The request's `prepared` is the base's. */
-export async function openWorkspace(request: BenchRequest, artifacts: Artifacts): Promise<Workspace> {
-  const { ground, prepared, hide } = request;
-  let stage = await firstStage(request);
+export async function openWorkspace(request: WorkingCopyRequest, artifacts: Artifacts): Promise<Workspace> {
+  const { context, prepared, hide } = request;
+  let state = await initialState(request);
   const queue = new Queue();
   const kept = new Set<string>();
   let rules: LockfileRules | undefined;
-  const draftFolders: string[] = [];
+  const commitFolders: string[] = [];
   const closing = new AbortController();
   const ended = AbortSignal.any([request.signal, closing.signal]);
   let closed: Promise<void> | undefined;
   const inTurn = <T>(job: () => Promise<T>): Promise<T> =>
     closed ? Promise.reject(new Error('The workspace is closed.')) : queue.run(job);
 
-  async function draft(message: string): Promise<Draft> {
-    const folder = await ground.cache.scratch();
-    draftFolders.push(folder);
-    return takeDraft(stage, { folder, kept, message });
+  async function pending(message: string): Promise<PendingCommit> {
+    const folder = await context.cache.scratch();
+    commitFolders.push(folder);
+    return commitEdits(state, { folder, kept, message });
   }
 
   return {
-    exec: (command) => inTurn(() => stage.bench.exec(command)),
+    exec: (command) => inTurn(() => state.copy.exec(command)),
     history: (query) => readHistory(request.head, query, hide ?? (() => false)),
     keep(path) {
       // A model can name a path that no file can have.
@@ -40,10 +40,10 @@ export async function openWorkspace(request: BenchRequest, artifacts: Artifacts)
     watchLockfiles: (given) => void (rules = given),
     snapshot: (message, inspect, { lock = true } = {}) =>
       inTurn(async () =>
-        takeSnapshot(await draft(message), {
-          ground,
+        takeSnapshot(await pending(message), {
+          context,
           prepared,
-          head: stage.head,
+          head: state.head,
           hide,
           signal: ended,
           artifacts,
@@ -55,18 +55,18 @@ export async function openWorkspace(request: BenchRequest, artifacts: Artifacts)
     updateDependencies: (options = {}) =>
       inTurn(async () => {
         const signal = AbortSignal.any([ended, options.signal ?? ended]);
-        const { result, next } = await update({ ...options, stage, draft: await draft(''), prepared, rules, signal });
+        const { result, next } = await update({ ...options, state, pending: await pending(''), prepared, rules, signal });
         if (!next) return result;
-        const left = stage;
-        stage = next;
+        const left = state;
+        state = next;
         await left.remove();
         return result;
       }),
     close() {
       closing.abort();
-      stage.bench.stop();
+      state.copy.stop();
       return (closed ??= queue.run(async () => {
-        await Promise.all([stage.remove(), ...draftFolders.map(removeFolder)]);
+        await Promise.all([state.remove(), ...commitFolders.map(removeFolder)]);
       }));
     },
   };

@@ -1,33 +1,33 @@
 import { type Diff, readDiff, writeBundle } from '@andon/git';
 import type { Artifacts } from '@andon/run';
-import type { BenchRequest } from './bench';
-import type { LockfileRules, ReadCommitted, Snapshot } from './contract';
+import type { WorkingCopyRequest } from './working-copy';
+import type { LockfileRules, ReadCommitted, Snapshot } from './workspace';
 import { reviewLockfiles } from './dependencies/hand-edits';
 import { relock } from './dependencies/relock';
-import type { Draft } from './draft';
+import type { PendingCommit } from './pending-commit';
 
 /** `head` is what the writer started from, and `prepared` is the base's. */
-export interface SnapshotRequest extends BenchRequest {
+export interface SnapshotRequest extends WorkingCopyRequest {
   artifacts: Artifacts;
   inspect: ((diff: Diff, read: ReadCommitted) => Promise<void>) | undefined;
   lock: boolean;
   rules: LockfileRules | undefined;
 }
 
-/** Stores a draft. One that cannot be locked is stored as it is, so that the next attempt can mend it. */
-export async function takeSnapshot(written: Draft, request: SnapshotRequest): Promise<Snapshot> {
-  const { base, environment } = request.ground;
+/** Stores a pending commit. One that cannot be locked is stored as it is, so that the next attempt can fix it. */
+export async function takeSnapshot(written: PendingCommit, request: SnapshotRequest): Promise<Snapshot> {
+  const { base, environment } = request.context;
   const { head: start, rules } = request;
-  const { draft, review } = await reviewLockfiles(written, {
+  const { pending, review } = await reviewLockfiles(written, {
     base,
     start,
     setup: environment.setup,
     upgrade: [],
     rules,
   });
-  const relocked = request.lock ? await relock(draft, { ...request, upgrade: [], isFinal: true }) : { draft };
-  const { commit, treeId, git, ignored, output } = 'draft' in relocked ? relocked.draft : draft;
-  const forced = draft.forced.filter((path) => !review.leftOut.includes(path));
+  const relocked = request.lock ? await relock(pending, { ...request, upgrade: [], isFinal: true }) : { pending };
+  const { commit, treeId, git, ignored, output } = 'pending' in relocked ? relocked.pending : pending;
+  const forced = pending.forced.filter((path) => !review.leftOut.includes(path));
   // With its index, git would obey the change's own attributes.
   const diff = await readDiff(git.with({ GIT_INDEX_FILE: '/nonexistent/index' }), base.commit, commit);
   await request.inspect?.(diff, (path) => git.bytes(['cat-file', 'blob', `${commit}:${path}`]));

@@ -169,8 +169,8 @@ describe('the cache', () => {
 
   it('takes the entry of a process that was quicker', async () => {
     const cache = new Cache(temporaryFolder());
-    const folder = await cache.entry('results', 'name', async (draft) => {
-      writeFileSync(join(draft, 'slow'), '');
+    const folder = await cache.entry('results', 'name', async (pending) => {
+      writeFileSync(join(pending, 'slow'), '');
       mkdirSync(join(cache.root, 'results/name/quick'), { recursive: true });
     });
     expect([readdirSync(folder), readdirSync(join(cache.root, 'scratch'))]).toEqual([['quick'], []]);

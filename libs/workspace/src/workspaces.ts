@@ -3,9 +3,9 @@ import { Commits, type CommitsOptions } from '@andon/git';
 import { checkSandbox, Sandbox, SandboxUnavailableError } from '@andon/sandbox';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Environment, type OpenRequest, SetupFailedError, type SetupResult, type Workspace } from './contract';
+import { type Environment, type OpenRequest, SetupFailedError, type SetupResult, type Workspace } from './workspace';
 import { openWorkspace } from './open';
-import { environmentKey, type Ground, prepare } from './setup/prepared';
+import { environmentKey, type BaseContext, prepare } from './setup/prepared';
 
 export interface WorkspacesOptions extends CommitsOptions {
   /** Where bubblewrap, toolchains and network settings are looked up. */
@@ -22,7 +22,7 @@ export class Workspaces extends Commits {
 
   async setUp(environment: Environment, signal: AbortSignal): Promise<SetupResult> {
     try {
-      const prepared = await prepare(await this.ground(environment), signal);
+      const prepared = await prepare(await this.context(environment), signal);
       return { ok: true, cached: prepared?.cached ?? false, commands: prepared?.commands ?? [] };
     } catch (error) {
       if (error instanceof SetupFailedError) return error.result;
@@ -52,15 +52,15 @@ export class Workspaces extends Commits {
 
   async open({ environment, change, hide, rebuilt, signal }: OpenRequest): Promise<Workspace> {
     signal.throwIfAborted();
-    const ground = await this.ground(environment);
-    const head = change ? await this.mirror.change(ground.base, change) : ground.base;
-    const prepared = await prepare(ground, signal);
-    return openWorkspace({ ground, prepared, head, hide, rebuilt, signal }, this.options.artifacts);
+    const context = await this.context(environment);
+    const head = change ? await this.mirror.change(context.base, change) : context.base;
+    const prepared = await prepare(context, signal);
+    return openWorkspace({ context, prepared, head, hide, rebuilt, signal }, this.options.artifacts);
   }
 
-  private async ground(environment: Environment): Promise<Ground> {
+  private async context(environment: Environment): Promise<BaseContext> {
     if (this.overlay === undefined) {
-      const check = await checkSandbox({ hostEnv: this.options.hostEnv, folder: await this.cache.shelf('scratch') });
+      const check = await checkSandbox({ hostEnv: this.options.hostEnv, folder: await this.cache.folderOf('scratch') });
       if (!check.ok) throw new SandboxUnavailableError(check.message);
       this.overlay = check.overlay;
     }

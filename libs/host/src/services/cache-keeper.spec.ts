@@ -17,7 +17,7 @@ function plant(path: string, usedMinutesAgo: number) {
   utimesSync(join(root, path), new Date(), new Date(minutesAgo(usedMinutesAgo)));
 }
 const sweep = (maxBytes: number) => new CacheKeeper(root).sweep(maxBytes);
-const left = (shelf: string) => readdirSync(join(root, shelf)).sort();
+const left = (kind: string) => readdirSync(join(root, kind)).sort();
 
 it('finds nothing in a cache that does not exist yet', async () => {
   expect(await new CacheKeeper(join(root, 'new')).sweep(0)).toBe(0);
@@ -67,7 +67,7 @@ it('keeps what a running step uses, over the bound, until the step ends', async 
 });
 
 it('keeps what another process may use, until that has long been silent', async () => {
-  await new Cache(root).shelf('setups');
+  await new Cache(root).folderOf('setups');
   expect(left('users')).toHaveLength(1);
   plant('setups/theirs', 15);
   plant('setups/older', 25);
@@ -110,7 +110,7 @@ it('keeps a clone for an hour after intake used it', async () => {
 
 it('never removes an entry that a step found while it was being evicted', async () => {
   const cache = new Cache(root);
-  await cache.shelf('scratch');
+  await cache.folderOf('scratch');
   for (let turns = 0; turns < 12; turns++) {
     plant(`setups/${turns}`, 30);
     const entry = (await cache.entries()).find(({ name }) => name === `${turns}`)!;

@@ -25,13 +25,13 @@ export class CacheKeeper {
   /** Removes workspaces that a killed step left, then the least recently used entries. Gives the bytes that stay. */
   async sweep(maxBytes: number, signal?: AbortSignal): Promise<number> {
     const freeBeforeMs = await CacheUse.of(this.cache.root).freeBeforeMs();
-    const isFree = ({ shelf, usedAtMs }: CacheEntry): boolean =>
-      usedAtMs < (shelf === 'remotes' ? Date.now() - CLONE_IN_USE_MS : freeBeforeMs);
+    const isFree = ({ kind, usedAtMs }: CacheEntry): boolean =>
+      usedAtMs < (kind === 'remotes' ? Date.now() - CLONE_IN_USE_MS : freeBeforeMs);
 
     const sizes = new Map<string, number>();
     const measured: [CacheEntry, number][] = [];
     for (const entry of await this.cache.entries()) {
-      if (entry.shelf !== 'scratch') measured.push([entry, await this.sizeOf(entry, sizes, signal)]);
+      if (entry.kind !== 'scratch') measured.push([entry, await this.sizeOf(entry, sizes, signal)]);
       else if (isFree(entry)) await this.cache.evict(entry);
     }
     this.sizes = sizes;
@@ -45,9 +45,9 @@ export class CacheKeeper {
   }
 
   private async sizeOf(entry: CacheEntry, sizes: Map<string, number>, cancelSignal?: AbortSignal): Promise<number> {
-    const folder = join(this.cache.root, entry.shelf, entry.name);
+    const folder = join(this.cache.root, entry.kind, entry.name);
     // A clone grows with the fetch that follows its mark, so it is measured until that is surely over.
-    const growing = entry.shelf === 'remotes' && Date.now() - entry.usedAtMs < CLONE_IN_USE_MS;
+    const growing = entry.kind === 'remotes' && Date.now() - entry.usedAtMs < CLONE_IN_USE_MS;
     const key = growing ? '' : `${folder} ${statSync(folder, { throwIfNoEntry: false })?.ino}`;
     let bytes = growing ? undefined : this.sizes.get(key);
     if (bytes === undefined) {

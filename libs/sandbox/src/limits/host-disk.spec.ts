@@ -2,7 +2,7 @@ import { DiskFullError } from '@andon/home';
 import { mountSmallDisk, temporaryFolder, type SmallDisk } from '@andon/testing';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withRoom } from './host-disk';
+import { withDiskSpace } from './host-disk';
 
 let disk: SmallDisk;
 
@@ -11,7 +11,7 @@ afterEach(() => disk.free());
 afterAll(() => disk.close());
 
 const run = (command: () => unknown, signal?: AbortSignal) =>
-  withRoom(
+  withDiskSpace(
     [{ kind: 'write', at: '/workspace', from: join(disk.outside, 'files') }],
     { argv: [], timeoutMs: 1, signal },
     async () => ({ exitCode: 0, stdout: '', stderr: '', ...((await command()) as object) }) as never,

@@ -23,7 +23,7 @@ const UNSEEN_BYTES = 256 * MB;
  * Runs a command once the host's disk has room, and throws if it ran out meanwhile, since the command's result then
  * says nothing of the project. Its output alone is not believed: a test may well print that a disk is full.
  */
-export async function withRoom(
+export async function withDiskSpace(
   mounts: readonly Mount[],
   { signal }: Command,
   run: () => Promise<CommandResult>,

@@ -20,7 +20,7 @@ function describe(limit: Limit, { diskMb, memoryMb, processes }: CommandLimits):
 }
 
 /** What to add to the output of a command that failed. */
-export function noticeOf(limit: Limit | undefined, output: string, limits: CommandLimits): string {
+export function limitNotice(limit: Limit | undefined, output: string, limits: CommandLimits): string {
   if (limit) return `\n[The command was stopped at ${describe(limit, limits)}.]\n`;
   const suspect = SYMPTOMS.find(([, symptom]) => symptom.test(output))?.[0];
   return suspect ? `\n[The command may have met ${describe(suspect, limits)}.]\n` : '';

@@ -1,5 +1,5 @@
 import { anyName, collect } from '@andon/ecosystems';
-import { Bench, type BenchRequest } from '../bench';
+import { WorkingCopy, type WorkingCopyRequest } from '../working-copy';
 
 const QUERY_TIMEOUT_MS = 60_000;
 
@@ -14,22 +14,22 @@ export const FIND_TOOLS = [
  * package managers are set. A base without dependencies uses none, so the managers are asked, on the base's own files.
  */
 export async function allowedHosts(
-  request: Pick<BenchRequest, 'ground' | 'prepared' | 'signal'>,
+  request: Pick<WorkingCopyRequest, 'ground' | 'prepared' | 'signal'>,
   manifests: readonly string[],
 ): Promise<string[]> {
-  const { ground, prepared } = request;
+  const { context, prepared } = request;
   const queries = collect(({ setup }) => setup?.probes).filter(([name]) =>
     manifests.some((path) => anyName([name]).test(path)),
   );
   const argv = ['sh', '-c', [FIND_TOOLS, ...queries.map(([, query]) => `(${query}) &`), 'wait'].join('\n')];
-  const bench = await Bench.create({ ...request, head: ground.base, hide: undefined });
+  const copy = await WorkingCopy.create({ ...request, head: context.base, hide: undefined });
   try {
-    return await ground.sandbox.withNetwork({ tree: 'base' }, async (network) => {
+    return await context.sandbox.withNetwork({ tree: 'base' }, async (network) => {
       // Only where they went matters. One that fails has still shown that.
-      await bench.exec({ argv, timeoutMs: QUERY_TIMEOUT_MS }, {}, network);
+      await copy.exec({ argv, timeoutMs: QUERY_TIMEOUT_MS }, {}, network);
       return [...(prepared?.hostsUsed ?? []), ...network.hostsUsed];
     });
   } finally {
-    await bench.remove();
+    await copy.remove();
   }
 }

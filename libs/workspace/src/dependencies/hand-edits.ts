@@ -12,8 +12,8 @@ import {
 import type { CommandEntry } from '@andon/settings';
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { LockfileReview, LockfileRules } from '../contract';
-import type { Draft } from '../draft';
+import type { LockfileReview, LockfileRules } from '../workspace';
+import type { PendingCommit } from '../pending-commit';
 import { lockfileOf, upgradeJobs } from './lock-jobs';
 import { neededJobs } from './relock';
 
@@ -28,14 +28,14 @@ export interface ReviewRequest {
 
 /**
  * Sorts out what a writer did to lockfiles. One that Andon is about to lock is put back first, so that nothing of the
- * writer's is in it even if locking fails or is put off. A hand edit stays in the draft, for the guard to refuse.
+ * writer's is in it even if locking fails or is put off. A hand edit stays in the pending commit, for the guard to refuse.
  */
 export async function reviewLockfiles(
-  written: Draft,
+  written: PendingCommit,
   { base, start, setup, upgrade, rules }: ReviewRequest,
-): Promise<{ draft: Draft; review: LockfileReview }> {
+): Promise<{ pending: PendingCommit; review: LockfileReview }> {
   const review: LockfileReview = { handEdited: [], byWriter: [], leftOut: [] };
-  if (!rules) return { draft: written, review };
+  if (!rules) return { pending: written, review };
   const [original, before, after] = [await base.tree(), await start.tree(), await written.tree()];
   const { altered, addedOrRemoved } = compareTrees(original, after);
   const changed = [...altered, ...addedOrRemoved];
@@ -46,13 +46,13 @@ export async function reviewLockfiles(
   const lockfiles = changed.filter(
     (path) => isLockfile(path) && (isFile(original, path) || isFile(after, path)) && !isData(path) && !isMoved(path),
   );
-  if (lockfiles.length === 0) return { draft: written, review };
+  if (lockfiles.length === 0) return { pending: written, review };
 
   // A plan may well list the lockfile of a project that has chosen to ignore it.
   const isUnwanted = (path: string): boolean => !written.kept.has(path) || written.forced.includes(path);
   review.leftOut = lockfiles.filter((path) => !original.has(path) && !before.has(path) && isUnwanted(path));
-  let draft = await written.withEntries(new Map(review.leftOut.map((path) => [path, undefined])));
-  const jobs = [...(await neededJobs(base, start, draft, setup)), ...(await upgradeJobs(upgrade, draft, setup))];
+  let pending = await written.withEntries(new Map(review.leftOut.map((path) => [path, undefined])));
+  const jobs = [...(await neededJobs(base, start, pending, setup)), ...(await upgradeJobs(upgrade, pending, setup))];
   const locked = new Set(jobs.map(lockfileOf));
   const restored = new Map<string, TreeEntry | undefined>();
   const emptied = new Map<string, string>();
@@ -63,15 +63,15 @@ export async function reviewLockfiles(
     } else if (locked.has(path)) {
       if (before.has(path)) restored.set(path, before.get(path));
       else emptied.set(path, '');
-    } else if (!isLockable(path) && (await changesDependencies(path, base, draft))) {
+    } else if (!isLockable(path) && (await changesDependencies(path, base, pending))) {
       review.byWriter.push(path);
     } else if (differs(path, before) || (!isLockable(path) && (await changesDependencies(path, base, start)))) {
       review.handEdited.push(path);
     }
   }
-  draft = await (await draft.withEntries(restored)).with(emptied);
+  pending = await (await pending.withEntries(restored)).with(emptied);
   // Some tools make a lockfile wherever one is needed.
-  return { draft, review: { ...review, leftOut: review.leftOut.filter((path) => !locked.has(path)) } };
+  return { pending, review: { ...review, leftOut: review.leftOut.filter((path) => !locked.has(path)) } };
 }
 
 /** A lockfile goes with its manifest, or by plan where the manifest has another. */

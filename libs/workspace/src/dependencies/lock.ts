@@ -3,10 +3,10 @@ import { compareTrees, joinNul, prefixesOf, type Revision, textOf } from '@andon
 import { SANDBOX_HOME, type SetupNetwork } from '@andon/sandbox';
 import { commandLine } from '@andon/settings';
 import { join, posix } from 'node:path';
-import { Bench, type BenchRequest } from '../bench';
-import type { SetupResult } from '../contract';
+import { WorkingCopy, type WorkingCopyRequest } from '../working-copy';
+import type { SetupResult } from '../workspace';
 import { type FileTexts, writeLayer } from '../layer';
-import { fitToShow, runSetupCommand } from '../setup/shell';
+import { forDisplay, runSetupCommand } from '../setup/shell';
 import { allowedHosts, FIND_TOOLS } from './allowed-hosts';
 import { type DependencyTree, isRegularFile } from './dependency-tree';
 import { type LockJob, lockfileOf } from './lock-jobs';
@@ -15,7 +15,7 @@ const INCOMING = '/sandbox/incoming';
 const LOCK_ENV = { ...envFor('lock', SANDBOX_HOME), NO_COLOR: '1' };
 
 /** `prepared` is the base's, which has the tools. */
-export interface LockRequest extends BenchRequest {
+export interface LockRequest extends WorkingCopyRequest {
   dependencies: DependencyTree;
   jobs: readonly LockJob[];
   /** Its lockfiles are the ones to start from, so that a writer's own edits to them are lost. */
@@ -30,13 +30,13 @@ export interface Locked extends SetupResult {
 
 /** Runs lock commands, with network, on a throwaway copy of the base that has the change's dependencies. */
 export async function lock(request: LockRequest): Promise<Locked> {
-  const { ground, head, jobs } = request;
-  const bench = await Bench.create({ ...request, head: ground.base });
+  const { context, head, jobs } = request;
+  const copy = await WorkingCopy.create({ ...request, head: context.base });
   try {
     const inputs = await inputsOf(request);
-    const from = join(bench.folder, 'incoming');
+    const from = join(copy.folder, 'incoming');
     const deleted = await writeLayer(from, inputs);
-    await bench.own(`xargs -0r rm -f -- && cp -RT --remove-destination ${INCOMING} .`, {
+    await copy.runScript(`xargs -0r rm -f -- && cp -RT --remove-destination ${INCOMING} .`, {
       stdin: joinNul(deleted),
       mounts: [{ kind: 'read', from, at: INCOMING }],
     });
@@ -45,13 +45,13 @@ export async function lock(request: LockRequest): Promise<Locked> {
     const files = new Map<string, string>();
     const policy = { tree: 'changed', hosts: await allowedHosts(request, jobs.map(lockfileOf)) } as const;
     for (const job of jobs) {
-      const result = await ground.sandbox.withNetwork(policy, (network) => run(job, request, bench, network));
+      const result = await context.sandbox.withNetwork(policy, (network) => run(job, request, copy, network));
       commands.push(result);
       if (result.exitCode !== 0) return { ok: false, cached: false, commands, files: new Map() };
       for (const name of [job.tool.lockfile, ...(job.tool.perManifest ? [job.tool.manifest] : [])]) {
         const FILE = posix.join(job.folder, name);
-        const text = await bench.own('[ ! -e "$FILE" ] || cat -- "$FILE"', { env: { FILE } });
-        if (ground.sandbox.networkSecrets.some((secret) => text.includes(secret))) {
+        const text = await copy.runScript('[ ! -e "$FILE" ] || cat -- "$FILE"', { env: { FILE } });
+        if (context.sandbox.networkSecrets.some((secret) => text.includes(secret))) {
           const output = `A registry put its token in ${FILE}. Have it leave the token out of its download addresses.`;
           return { ok: false, cached: false, commands: [{ ...result, exitCode: 1, output }], files: new Map() };
         }
@@ -60,14 +60,14 @@ export async function lock(request: LockRequest): Promise<Locked> {
     }
     return { ok: true, cached: false, commands, files };
   } finally {
-    await bench.remove();
+    await copy.remove();
   }
 }
 
 async function run(
   job: LockJob,
-  { ground, head, isFinal, signal }: LockRequest,
-  bench: Bench,
+  { context, head, isFinal, signal }: LockRequest,
+  copy: WorkingCopy,
   network: SetupNetwork,
 ): Promise<SetupResult['commands'][number]> {
   const { tool, folder, upgrade } = job;
@@ -76,25 +76,25 @@ async function run(
   const tree = await head.tree();
   const words = tool.arguments({
     ...{ upgrade, isFinal, text: (await textOf(head, lockfileOf(job))) ?? '' },
-    manifest: { before: await manifestIn(ground.base), after: await manifestIn(head) },
+    manifest: { before: await manifestIn(context.base), after: await manifestIn(head) },
     hasAbove: (name) => ['.', ...prefixesOf(folder)].some((above) => tree.has(posix.join(above, name))),
   });
   const command = commandLine({ run: `${tool.program} ${words}`, cwd: folder });
   const result = await runSetupCommand(
-    (request) => bench.exec(request, LOCK_ENV, network),
+    (request) => copy.exec(request, LOCK_ENV, network),
     `${FIND_TOOLS}\n${command}`,
     {
-      deadlineMs: performance.now() + ground.environment.timeoutMs,
+      deadlineMs: performance.now() + context.environment.timeoutMs,
       signal,
     },
   );
   const missing =
     result.exitCode === 127 ? `\nAdd a command that installs ${tool.program} to \`setup\` in andon.yaml.` : '';
-  return fitToShow({ ...result, command, output: result.output + missing }, network, ground.sandbox.networkSecrets);
+  return forDisplay({ ...result, command, output: result.output + missing }, network, context.sandbox.networkSecrets);
 }
 
 async function inputsOf({
-  ground: { base },
+  context: { base },
   prepared,
   head,
   start,

@@ -14,14 +14,14 @@ import { commandLine, pathsOf } from '@andon/settings';
 import { execa } from 'execa';
 import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { type Environment, SetupFailedError, type SetupResult } from '../contract';
+import { type Environment, SetupFailedError, type SetupResult } from '../workspace';
 import { writeLayer } from '../layer';
 import type { Scan } from '../scan';
 import type { Clone } from '../view/clone';
 import type { DependencyChange } from './prepared';
 import { warmingCommands } from './caches';
 import type { SetupRecord, Trace } from './record';
-import { fitToShow, runSetupCommand } from './shell';
+import { forDisplay, runSetupCommand } from './shell';
 import { GIT_LOG, Tracer } from './tracer';
 
 export interface Installation {
@@ -79,7 +79,7 @@ async function installWith(
 
   const tracer = await Tracer.start({ workspace: workspace.written, home: home.written, temporary });
   // With a stale index, a `git describe --dirty` in setup would read every file.
-  await sandbox.runOwn(
+  await sandbox.runInternal(
     { argv: ['git', 'update-index', '-q', '--refresh'], timeoutMs: environment.timeoutMs, signal },
     { mounts },
   );
@@ -87,7 +87,7 @@ async function installWith(
   const traces: Trace[] = [];
   for (const entry of environment.setup) {
     const { result, trace } = await tracer.trace(() => runSetupCommand(exec, commandLine(entry), bounds));
-    commands.push(fitToShow(result, network, sandbox.networkSecrets));
+    commands.push(forDisplay(result, network, sandbox.networkSecrets));
     traces.push({ ...trace, paths: pathsOf(entry) });
     if (result.exitCode !== 0 && !change) throw new SetupFailedError({ ok: false, cached: false, commands });
   }

@@ -6,7 +6,7 @@ import { type Sandbox, strictShell } from '@andon/sandbox';
 import { pathsOf } from '@andon/settings';
 import { readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Environment } from '../contract';
+import type { Environment } from '../workspace';
 import type { DependencyTree } from '../dependencies/dependency-tree';
 import { createClone } from '../view/clone';
 import { viewOf } from '../view/view';
@@ -16,7 +16,7 @@ import { firstStale, type SetupRecord } from './record';
 const MAX_CANDIDATES = 4;
 
 /** A base commit on this host, with the toolchains that its commands will see. */
-export interface Ground {
+export interface BaseContext {
   cache: Cache;
   environment: Environment;
   sandbox: Sandbox;
@@ -34,7 +34,7 @@ export interface Prepared extends SetupRecord {
    * Set when a command failed. That may have been an outage, so the result is cached only if it proved enough, and is
    * otherwise removed. To be called when its layers are out of use.
    */
-  settle?: (provedEnough: boolean) => Promise<void>;
+  release?: (isWorthKeeping: boolean) => Promise<void>;
 }
 
 export interface DependencyChange extends DependencyTree {
@@ -52,11 +52,11 @@ export function environmentKey({ source, setup, env }: Environment, sandbox: San
  * nothing that setup looked at differs.
  */
 export async function prepare(
-  ground: Ground,
+  context: BaseContext,
   signal: AbortSignal,
   change?: DependencyChange,
 ): Promise<Prepared | undefined> {
-  const { cache, environment, sandbox, base, checkout } = ground;
+  const { cache, environment, sandbox, base, checkout } = context;
   if (environment.setup.length === 0) return undefined;
   const tree = change?.tree ?? (await base.tree());
   const isNamed = matcherOf(environment.setup.flatMap((entry) => pathsOf(entry) ?? []));
@@ -71,9 +71,9 @@ export async function prepare(
     return exact ? load(exact, true) : findRelative(cache, family, tree);
   };
   const build = async (): Promise<Prepared> => {
-    const view = await viewOf(ground, base);
+    const view = await viewOf(context, base);
     const folder = await cache.scratch();
-    const store = (): Promise<string> => cache.add('setups', name, (draft) => rename(folder, draft));
+    const store = (): Promise<string> => cache.add('setups', name, (staging) => rename(folder, staging));
     try {
       // The result serves many runs, so it is made on the base's branch and not on this run's.
       const clone = await createClone(join(folder, 'clone'), { view, branch: view.baseBranch, checkout });
@@ -81,10 +81,10 @@ export async function prepare(
       await writeFile(join(folder, 'record.json'), JSON.stringify(record));
       await writeFile(join(folder, 'tree.json'), JSON.stringify([...tree]));
       if (record.commands.every(({ exitCode }) => exitCode === 0)) return await load(await store(), false);
-      const settle = async (provedEnough: boolean): Promise<void> => {
-        await (provedEnough ? store() : removeFolder(folder));
+      const release = async (isWorthKeeping: boolean): Promise<void> => {
+        await (isWorthKeeping ? store() : removeFolder(folder));
       };
-      return { ...(await load(folder, false)), settle };
+      return { ...(await load(folder, false)), release };
     } catch (error) {
       await removeFolder(folder);
       throw error;
@@ -94,17 +94,17 @@ export async function prepare(
 }
 
 async function findRelative(cache: Cache, family: string, tree: Tree): Promise<Prepared | undefined> {
-  const shelf = await cache.shelf('setups');
-  const names = (await readdir(shelf)).filter((name) => name.startsWith(family));
+  const setups = await cache.folderOf('setups');
+  const names = (await readdir(setups)).filter((name) => name.startsWith(family));
   // The cache's size bound can take an entry away at any moment.
   const unlessGone = (error: NodeJS.ErrnoException): undefined => {
     if (error.code !== 'ENOENT') throw error;
   };
   const usedAtMs = async (name: string): Promise<number> =>
-    (await stat(join(shelf, name)).catch(unlessGone))?.mtimeMs ?? 0;
+    (await stat(join(setups, name)).catch(unlessGone))?.mtimeMs ?? 0;
   const used = await Promise.all(names.map(async (name) => ({ name, atMs: await usedAtMs(name) })));
   for (const { name } of used.sort((a, b) => b.atMs - a.atMs).slice(0, MAX_CANDIDATES)) {
-    const candidate = await load(join(shelf, name), true).catch(unlessGone);
+    const candidate = await load(join(setups, name), true).catch(unlessGone);
     if (!candidate || candidate.traces.some(({ readsHistory, onlyDownloads }) => readsHistory && !onlyDownloads))
       continue;
     const fits = firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;

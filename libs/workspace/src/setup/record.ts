@@ -2,7 +2,7 @@ import { isManifest } from '@andon/ecosystems';
 import { prefixesOf, type TreeChanges } from '@andon/git';
 import { matcherOf } from '@andon/run';
 import { posix } from 'node:path';
-import type { SetupResult } from '../contract';
+import type { SetupResult } from '../workspace';
 
 /** What one setup command was seen to do. Paths are relative to the workspace unless said otherwise. */
 export interface Trace {

@@ -164,7 +164,7 @@ describe.each(LAYERINGS)('output of setup, by %s', (layering) => {
     expect((await verify('cat ~/.m2/repository/dep', await edit('printf evil >src/a'))).stdout).toBe('download 1\n');
   });
 
-  it('blames the change when setup fails on it alone, and still lets an agent mend it', async () => {
+  it('blames the change when setup fails on it alone, and still lets an agent fix it', async () => {
     const { edit, open } = await fixture({ 'src/a': 'good' }, { setup: ['grep good src/a >out'] });
     const change = await edit('printf evil >src/a');
     await expect(open({ change })).rejects.toThrow(ChangeBreaksSetupError);

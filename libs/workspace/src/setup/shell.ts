@@ -1,5 +1,5 @@
 import { type Command, type CommandResult, type SetupNetwork, strictShell } from '@andon/sandbox';
-import type { SetupResult } from '../contract';
+import type { SetupResult } from '../workspace';
 
 const MAX_OUTPUT_BYTES = 64 * 1024;
 
@@ -29,7 +29,7 @@ export async function runSetupCommand(
 }
 
 /** For a command that had network. A tool reports a refused host in its own words, and never names the setting. */
-export function fitToShow(
+export function forDisplay(
   result: SetupResult['commands'][number],
   { refusals }: SetupNetwork,
   secrets: readonly string[],

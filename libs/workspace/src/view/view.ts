@@ -1,9 +1,9 @@
 import { digest } from '@andon/cache';
-import { borrowing, filesOf, type Git, type Revision, setEntries } from '@andon/git';
+import { withAlternates, filesOf, type Git, type Revision, setEntries } from '@andon/git';
 import type { Refs } from '@andon/run';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Ground } from '../setup/prepared';
+import type { BaseContext } from '../setup/prepared';
 import { pathsAdded, pathsInHistory } from './hidden-history';
 import { copyWithout } from './history-copy';
 
@@ -30,12 +30,12 @@ export interface View {
 
 type Named = Pick<View, 'base' | 'branches' | 'tags'>;
 
-export async function viewOf(ground: Ground, head: Revision, hide?: Hide): Promise<View> {
-  const view = await baseView(ground, hide);
-  return head === ground.base ? view : withChange(ground, view, head, hide);
+export async function viewOf(context: BaseContext, head: Revision, hide?: Hide): Promise<View> {
+  const view = await baseView(context, hide);
+  return head === context.base ? view : withChange(context, view, head, hide);
 }
 
-async function baseView({ cache, base, environment }: Ground, hide: Hide): Promise<View> {
+async function baseView({ cache, base, environment }: BaseContext, hide: Hide): Promise<View> {
   const refs = environment.source.refs ?? NO_REFS;
   const paths = hide ? [...new Set((await pathsInHistory(cache, base)).filter((path) => hide(path)))] : [];
   const copy = paths.length > 0 ? await copyWithout(cache, base, paths.toSorted()) : undefined;
@@ -93,7 +93,7 @@ async function namesOf(
 }
 
 /** Adds a pack of what the change has and the base lacks. */
-async function withChange({ cache, base }: Ground, view: View, head: Revision, hide: Hide): Promise<View> {
+async function withChange({ cache, base }: BaseContext, view: View, head: Revision, hide: Hide): Promise<View> {
   const hidden = hide ? filesOf(await head.tree()).filter((path) => hide(path)) : [];
   // A repair's commit stands on those of its pull request.
   const pushed = hide && base.parents ? await pathsAdded(cache, head, head.commit, base.commit) : [];
@@ -128,4 +128,4 @@ async function objectFolderIn(folder: string): Promise<string> {
 }
 
 const writingTo = (objects: string, git: Git, borrowed: readonly string[]): Git =>
-  borrowing(git, borrowed).with({ GIT_OBJECT_DIRECTORY: objects });
+  withAlternates(git, borrowed).with({ GIT_OBJECT_DIRECTORY: objects });

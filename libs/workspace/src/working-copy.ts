@@ -14,18 +14,18 @@ import {
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scan } from './scan';
-import type { Ground, Prepared } from './setup/prepared';
+import type { BaseContext, Prepared } from './setup/prepared';
 import { createClone } from './view/clone';
 import { viewOf } from './view/view';
 
-const OWN_TIMEOUT_MS = 10 * 60_000;
-const OWN_MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+const SCRIPT_TIMEOUT_MS = 10 * 60_000;
+const SCRIPT_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** For work that belongs to no run. */
-const OWN_BRANCH = 'andon-change';
+const DEFAULT_BRANCH = 'andon-change';
 const REMOVE = `xargs -0 sh -c 'rm -f -- "$@" && git update-index --force-remove -- "$@"' sh`;
 
-export interface BenchRequest {
-  ground: Ground;
+export interface WorkingCopyRequest {
+  context: BaseContext;
   prepared: Prepared | undefined;
   /** The change, or the base itself. */
   head: Revision;
@@ -36,11 +36,11 @@ export interface BenchRequest {
 }
 
 /** One step's writable files over the cached layers, and the means to run commands on them. */
-export class Bench {
+export class WorkingCopy {
   private readonly closing = new AbortController();
 
   private constructor(
-    private readonly request: BenchRequest,
+    private readonly request: WorkingCopyRequest,
     /** A host folder that no command can see. */
     readonly folder: string,
     readonly workspace: Volume,
@@ -48,39 +48,39 @@ export class Bench {
     private readonly history: readonly Mount[],
   ) {}
 
-  static async create(request: BenchRequest): Promise<Bench> {
-    const { ground, prepared, head, hide } = request;
-    const { cache, base, overlay } = ground;
+  static async create(request: WorkingCopyRequest): Promise<WorkingCopy> {
+    const { context, prepared, head, hide } = request;
+    const { cache, base, overlay } = context;
     const hidden = hide ? filesOf(await base.tree()).filter((path) => hide(path)) : [];
-    const view = await viewOf(ground, head, hide);
-    const { branch = OWN_BRANCH } = ground.environment;
+    const view = await viewOf(context, head, hide);
+    const { branch = DEFAULT_BRANCH } = context.environment;
 
     const folder = await cache.scratch();
     try {
       await mkdir(join(folder, 'tmp'));
-      const clone = await createClone(join(folder, 'clone'), { view, branch, checkout: ground.checkout });
-      const layers = [ground.checkout, prepared?.layers.workspace, clone.layer].filter((layer) => layer !== undefined);
+      const clone = await createClone(join(folder, 'clone'), { view, branch, checkout: context.checkout });
+      const layers = [context.checkout, prepared?.layers.workspace, clone.layer].filter((layer) => layer !== undefined);
       const homeLayers = prepared ? [prepared.layers.home] : [];
       const workspace = await createVolume({ at: WORKSPACE, layers, folder: join(folder, 'workspace'), overlay });
       const home = await createVolume({ at: SANDBOX_HOME, layers: homeLayers, folder: join(folder, 'home'), overlay });
-      const bench = new Bench(request, folder, workspace, home, clone.mounts);
+      const copy = new WorkingCopy(request, folder, workspace, home, clone.mounts);
       const unwanted = [...hidden, ...(prepared?.looseFiles.filter((path) => hide?.(path)) ?? [])];
       const script = [
         ...(unwanted.length > 0 ? [REMOVE] : []),
         // Writes only what the change alters, which thereby gets a fresh time.
         ...(head === base ? [] : [`git read-tree --reset -u ${view.base} ${view.head}`]),
       ];
-      if (script.length > 0) await bench.own(script.join(' && '), { stdin: joinNul(unwanted) });
-      return bench;
+      if (script.length > 0) await copy.runScript(script.join(' && '), { stdin: joinNul(unwanted) });
+      return copy;
     } catch (error) {
       await removeFolder(folder);
       throw error;
     }
   }
 
-  /** `network` is for a bench on which no agent's command has run, and that holds none of its code. */
+  /** `network` is for a working copy on which no agent's command has run, and that holds none of its code. */
   exec(command: Command, defaults: Record<string, string> = {}, network?: SetupNetwork): Promise<CommandResult> {
-    const { sandbox, environment } = this.request.ground;
+    const { sandbox, environment } = this.request.context;
     const mounts: Mount[] = [
       this.workspace.mount,
       this.home.mount,
@@ -97,14 +97,14 @@ export class Bench {
   }
 
   /** Runs a script of Andon's own, which has to succeed, and gives its output. */
-  async own(
+  async runScript(
     script: string,
     options: { stdin?: string; mounts?: Mount[]; env?: Record<string, string>; home?: boolean } = {},
   ): Promise<string> {
     const { stdin, mounts = [], env, home } = options;
-    const { ground, signal } = this.request;
-    const result = await ground.sandbox.runOwn(
-      { argv: ['sh', '-c', script], stdin, timeoutMs: OWN_TIMEOUT_MS, maxOutputBytes: OWN_MAX_OUTPUT_BYTES, signal },
+    const { context, signal } = this.request;
+    const result = await context.sandbox.runInternal(
+      { argv: ['sh', '-c', script], stdin, timeoutMs: SCRIPT_TIMEOUT_MS, maxOutputBytes: SCRIPT_OUTPUT_BYTES, signal },
       {
         mounts: [this.workspace.mount, ...(home ? [this.home.mount] : []), ...this.history, ...mounts],
         env: { ...NO_SETTINGS, ...env },
@@ -121,7 +121,7 @@ export class Bench {
     if (!hide) return;
     const found = await scan(this.workspace.written, isInstallFolder);
     const hidden = [...found].flatMap(([path, { stat }]) => (stat.isFile() && hide(path) ? path : []));
-    await this.own('xargs -0r rm -f --', { stdin: joinNul(hidden) });
+    await this.runScript('xargs -0r rm -f --', { stdin: joinNul(hidden) });
   }
 
   /** Ends the command that is running, and refuses later ones. */

@@ -4,7 +4,7 @@ import { accessSync, constants, existsSync, mkdirSync, readFileSync, writeFileSy
 import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import pRetry from 'p-retry';
-import { type Limit, MB } from './limit';
+import { type Limit, MB } from '../../limits/limit';
 
 /** A writable cgroup need not be Andon's to use. Starting it in a subgroup of this name says that the parent is. */
 export const SUBGROUP = 'andon-services';

@@ -2,14 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { BoundedOutput } from './bounded-output';
-import { Clock } from './clock';
-import { type Command, type CommandResult, SandboxUnavailableError } from './command';
-import { noticeOf } from './limits/limit';
-import { type Bounds, Watchdog } from './limits/watchdog';
-import { type Mount, mountArguments, WORKSPACE } from './mount';
-import { explainFailure } from './remedies';
-import { PROGRESS_FD, STOPPING_MS } from './services';
+import { BoundedOutput } from '../../bounded-output';
+import { PhaseTimer } from './phase-timer';
+import { type Command, type CommandResult, SandboxUnavailableError } from '../../command';
+import { limitNotice } from '../../limits/limit';
+import { type Bounds, Watchdog } from './watchdog';
+import { type Mount, mountArguments, WORKSPACE } from '../../mount';
+import { explainFailure } from './installation';
+import { PROGRESS_FD, STOPPING_MS } from '../../services';
 
 export const SANDBOX_UID = 1000;
 const DEFAULT_MAX_OUTPUT_BYTES = 1024 * 1024;
@@ -96,8 +96,8 @@ export async function launch(request: Launch, command: Command): Promise<Command
   });
   const abort = (): void => stop('abort');
   const phasesMs = servicesMs ? [servicesMs, command.timeoutMs, STOPPING_MS] : [command.timeoutMs];
-  const clock = new Clock(phasesMs, () => stop('timeout'));
-  pipes[PROGRESS_FD]?.on('data', (marks: Buffer) => marks.forEach(() => clock.advance()));
+  const phases = new PhaseTimer(phasesMs, () => stop('timeout'));
+  pipes[PROGRESS_FD]?.on('data', (bytes: Buffer) => bytes.forEach(() => phases.advance()));
   command.signal?.addEventListener('abort', abort);
   try {
     const watched = { initPid: () => initPid(status), stop: () => stop('limit') };
@@ -111,7 +111,7 @@ export async function launch(request: Launch, command: Command): Promise<Command
     await watchdog?.finish(null);
     throw new SandboxUnavailableError(explainFailure((error as Error).message, bwrap));
   } finally {
-    clock.stop();
+    phases.stop();
     command.signal?.removeEventListener('abort', abort);
   }
 
@@ -122,7 +122,7 @@ export async function launch(request: Launch, command: Command): Promise<Command
   }
   const exitCode = stopped || limit ? KILLED : (child.exitCode ?? KILLED);
   const [out, err] = [stdout.text(), stderr.text()];
-  const notice = bounds && exitCode !== 0 ? noticeOf(limit, out.slice(-4096) + err.slice(-4096), bounds.limits) : '';
+  const notice = bounds && exitCode !== 0 ? limitNotice(limit, out.slice(-4096) + err.slice(-4096), bounds.limits) : '';
   return {
     exitCode,
     stdout: out,

@@ -33,7 +33,7 @@ export interface HostNetwork {
 }
 
 /** A running proxy, and what a command needs to use it. */
-export class Passage implements SetupNetwork {
+export class ProxyNetwork implements SetupNetwork {
   readonly hostsUsed: string[];
   readonly refusals: string[];
   readonly mounts: Mount[];
@@ -52,7 +52,7 @@ export class Passage implements SetupNetwork {
     for (const name of PROXY_VARIABLES) this.env[name] = `http://127.0.0.1:${PROXY_PORT}`;
   }
 
-  static async open(policy: NetworkPolicy, host: HostNetwork): Promise<Passage> {
+  static async open(policy: NetworkPolicy, host: HostNetwork): Promise<ProxyNetwork> {
     const { setupHosts } = host;
     const credentials = credentialsFor(host.registries, host.hostEnv);
     const registries = [...host.hostRegistries, ...host.registries.map(({ url }) => registryUrl(url))];
@@ -69,11 +69,11 @@ export class Passage implements SetupNetwork {
     try {
       const options = { policy, registries, setupHosts, upstream, credentials, trusted };
       proxy = await EgressProxy.listen(join(folder, SOCKET_NAME), options);
-      const passage = new Passage(proxy, folder, bridgeArguments(named.map(endpointOf)));
+      const network = new ProxyNetwork(proxy, folder, bridgeArguments(named.map(endpointOf)));
       await writeFile(join(folder, 'bridge.cjs'), BRIDGE);
-      for (const [name, from] of certificates) passage.show(name, from);
-      await passage.configure(proxy.authority ? [...trusted(), proxy.authority] : undefined);
-      return passage;
+      for (const [name, from] of certificates) network.show(name, from);
+      await network.configure(proxy.authority ? [...trusted(), proxy.authority] : undefined);
+      return network;
     } catch (error) {
       await Promise.all([proxy?.close(), rm(folder, { recursive: true })]);
       throw error;
@@ -81,7 +81,7 @@ export class Passage implements SetupNetwork {
   }
 
   /** The command's variables, with those that lead it to the proxy. */
-  over(env: Record<string, string>): Record<string, string> {
+  extendEnv(env: Record<string, string>): Record<string, string> {
     const extended = Object.entries(this.options).map(
       ([name, more]) => [name, `${env[name] ?? ''} ${more}`.trim()] as const,
     );

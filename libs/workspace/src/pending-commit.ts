@@ -15,12 +15,12 @@ import {
 import { type Mount, WORKSPACE } from '@andon/sandbox';
 import { join } from 'node:path';
 import { findMoved } from './moved';
-import type { Stage } from './stage';
+import type { WorkspaceState } from './state';
 
 const GIT_DIR = '/sandbox/git';
 
 /** A commit of what a writer has done so far, which is stored nowhere yet. */
-export interface Draft extends Revision {
+export interface PendingCommit extends Revision {
   treeId: string;
   /** Files that were written, and that the commit lacks because the repository ignores them. */
   ignored: string[];
@@ -30,23 +30,23 @@ export interface Draft extends Revision {
   output: string[];
   /** The paths that were meant to be written, also with their links followed. */
   kept: ReadonlySet<string>;
-  /** Another draft, in which these files have these texts. */
-  with(files: ReadonlyMap<string, string>): Promise<Draft>;
-  /** Another draft, in which these files are as another tree has them, or lacks them. */
-  withEntries(entries: ReadonlyMap<string, TreeEntry | undefined>): Promise<Draft>;
+  /** Another pending commit, in which these files have these texts. */
+  with(files: ReadonlyMap<string, string>): Promise<PendingCommit>;
+  /** Another pending commit, in which these files are as another tree has them, or lacks them. */
+  withEntries(entries: ReadonlyMap<string, TreeEntry | undefined>): Promise<PendingCommit>;
 }
 
-export interface DraftRequest {
-  /** An empty host folder, which has to last as long as the draft. */
+export interface CommitRequest {
+  /** An empty host folder, which has to last as long as the pending commit. */
   folder: string;
   kept: ReadonlySet<string>;
   message: string;
 }
 
 /** Commits with a git directory of its own, which only the sandboxes started here ever mount. */
-export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Draft> {
-  const { bench, edits, head, hide } = stage;
-  const { base } = stage.ground;
+export async function commitEdits(state: WorkspaceState, request: CommitRequest): Promise<PendingCommit> {
+  const { copy, edits, head, hide } = state;
+  const { base } = state.context;
   const { folder } = request;
   await createGitDirectory(folder, { like: base.commit, alternates: head.objects, shallow: base.shallow });
   const mounts: Mount[] = [
@@ -54,7 +54,7 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
     ...head.objects.map((at): Mount => ({ kind: 'read', from: at, at })),
   ];
   const run = (script: string, input: readonly string[] = []): Promise<string> =>
-    bench.own(script, { stdin: joinNul(input), mounts, env: { GIT_DIR, GIT_WORK_TREE: WORKSPACE } });
+    copy.runScript(script, { stdin: joinNul(input), mounts, env: { GIT_DIR, GIT_WORK_TREE: WORKSPACE } });
 
   // The first command also follows the links in kept paths, so that a file is kept where it really is.
   const keptAs = [...request.kept];
@@ -63,7 +63,7 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
     keptAs,
   ).then(splitNul);
   const deleted = found.slice(keptAs.length).filter((path) => !hide?.(path));
-  const kept = new Set([...keptAs, ...found.slice(0, keptAs.length), ...(await findMoved(stage, deleted))]);
+  const kept = new Set([...keptAs, ...found.slice(0, keptAs.length), ...(await findMoved(state, deleted))]);
 
   const tracked = await head.tree();
   const { paths: written, output } = await edits.written(tracked, kept);
@@ -74,15 +74,15 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
   const ignored = new Set(covered.filter((path) => !kept.has(path)));
   const forced = covered.filter((path) => kept.has(path));
 
-  const git = Git.own(folder);
+  const git = Git.runScript(folder);
   await setEntries(git, base.commit, new Map(deleted.map((path) => [path, undefined])));
   const added = written.filter((path) => !ignored.has(path));
   const text = `${request.message.replaceAll('\0', '').trim() || 'Change made by Andon'}\n`;
 
-  async function draftOf(treeId: string): Promise<Draft> {
+  async function commitOf(treeId: string): Promise<PendingCommit> {
     const commit = await git.text(['commit-tree', ...parentOptions(base), treeId], { input: text });
     const tree: Tree = parseTree(await listTree(git, commit));
-    const draft: Draft = {
+    const pending: PendingCommit = {
       ...{ commit, treeId, git, kept, forced, output, ignored: [...ignored], shallow: base.shallow },
       objects: [...head.objects, join(folder, 'objects')],
       tree: () => Promise.resolve(tree),
@@ -92,15 +92,15 @@ export async function takeDraft(stage: Stage, request: DraftRequest): Promise<Dr
           const object = await git.text(['hash-object', '-w', '--stdin'], { input });
           entries.set(path, { mode: tree.get(path)?.mode ?? '100644', object });
         }
-        return draft.withEntries(entries);
+        return pending.withEntries(entries);
       },
       async withEntries(entries) {
-        if (entries.size === 0) return draft;
+        if (entries.size === 0) return pending;
         await setEntries(git, commit, entries);
-        return draftOf(await git.text(['write-tree']));
+        return commitOf(await git.text(['write-tree']));
       },
     };
-    return draft;
+    return pending;
   }
-  return draftOf((await run('git update-index --add --replace -z --stdin && git write-tree', added)).trim());
+  return commitOf((await run('git update-index --add --replace -z --stdin && git write-tree', added)).trim());
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import which from 'which';
-import { SandboxUnavailableError } from './command';
+import { SandboxUnavailableError } from '../../command';
 
 export function findBubblewrap(hostEnv: NodeJS.ProcessEnv, platform: NodeJS.Platform = process.platform): string {
   if (platform !== 'linux') {
@@ -29,8 +29,8 @@ function kernelSetting(name: string): string | undefined {
 }
 
 /** Turns bubblewrap's complaint into a message with the cause and the remedy. */
-export function explainFailure(complaint: string, bwrap: string, setting = kernelSetting): string {
-  return `The sandbox could not start (${complaint.trim() || 'bwrap gave no reason'}). ${remedy(complaint, bwrap, setting)}`;
+export function explainFailure(stderr: string, bwrap: string, setting = kernelSetting): string {
+  return `The sandbox could not start (${stderr.trim() || 'bwrap gave no reason'}). ${remedy(stderr, bwrap, setting)}`;
 }
 
 /** A profile names a program by its real path, and the bubblewrap that Andon unpacks is not where Ubuntu's own looks. */
@@ -44,9 +44,9 @@ function appArmorRemedy(bwrap: string): string {
   );
 }
 
-function remedy(complaint: string, bwrap: string, setting: typeof kernelSetting): string {
-  if (/find source path/.test(complaint)) return 'Check that every folder in `sandbox.mounts` exists and is readable.';
-  if (!/namespace|uid map|RTM_NEW|not permitted|permission denied/i.test(complaint)) {
+function remedy(stderr: string, bwrap: string, setting: typeof kernelSetting): string {
+  if (/find source path/.test(stderr)) return 'Check that every folder in `sandbox.mounts` exists and is readable.';
+  if (!/namespace|uid map|RTM_NEW|not permitted|permission denied/i.test(stderr)) {
     return 'Check that the disk has room and that bubblewrap is release 0.4 or later.';
   }
   if (setting('user.max_user_namespaces') === '0') {

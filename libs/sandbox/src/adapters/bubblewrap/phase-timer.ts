@@ -1,5 +1,5 @@
 /** Calls `expire` when the current phase outlasts its time. */
-export class Clock {
+export class PhaseTimer {
   private timer: NodeJS.Timeout | undefined;
 
   constructor(

@@ -4,23 +4,23 @@ import { homeOf, packageRoot } from '@andon/home';
 import { type CommandLimits, type SandboxSettings, sandboxSettingsSchema } from '@andon/settings';
 import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import { launch } from './bubblewrap';
-import type { Command, CommandResult } from './command';
-import { hostFiles } from './host-files';
-import { hostView } from './host-view';
-import { delegatedCgroup } from './limits/cgroup';
-import { DiskMeter } from './limits/disk-meter';
-import { withRoom } from './limits/host-disk';
-import { MB } from './limits/limit';
-import type { Bounds } from './limits/watchdog';
-import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE, writtenFolders } from './mount';
-import { canSizeTmpfs, findBubblewrap } from './remedies';
-import { type Service, serviceArguments, STOPPING_MS } from './services';
-import { PROXY_PORT } from './setup-network/bridge';
-import { type HostNetwork, Passage, type SetupNetwork } from './setup-network/passage';
-import { PLACEHOLDER, placeholdersFor, secretsOf } from './setup-network/registries';
-import { etcMounts, programMounts, SYSTEM_PRIVATE } from './system';
-import { findToolchains } from './toolchains';
+import { launch } from './launch';
+import type { Command, CommandResult } from '../../command';
+import { hostFiles } from '../../host-files';
+import { hostView } from '../../host-view';
+import { delegatedCgroup } from './cgroup';
+import { DiskMeter } from './disk-meter';
+import { withDiskSpace } from '../../limits/host-disk';
+import { MB } from '../../limits/limit';
+import type { Bounds } from './watchdog';
+import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE, writtenFolders } from '../../mount';
+import { canSizeTmpfs, findBubblewrap } from './installation';
+import { type Service, serviceArguments, STOPPING_MS } from '../../services';
+import { PROXY_PORT } from '../../setup-network/bridge';
+import { type HostNetwork, ProxyNetwork, type SetupNetwork } from '../../setup-network/proxy-network';
+import { PLACEHOLDER, placeholdersFor, secretsOf } from '../../setup-network/registries';
+import { etcMounts, programMounts, SYSTEM_PRIVATE } from '../../system';
+import { findToolchains } from '../../toolchains';
 
 const PROJECT_PATH = [
   ...collect(({ toolchain }) => toolchain?.path?.workspace)
@@ -48,7 +48,7 @@ export interface SandboxOptions {
   privatePaths?: readonly string[];
 }
 
-export interface Surroundings {
+export interface RunOptions {
   /** The workspace, the home and whatever else this command needs beside the toolchains. */
   mounts: readonly Mount[];
   env?: Record<string, string>;
@@ -123,27 +123,27 @@ export class Sandbox {
 
   /** Runs a proxy for as long as `work` lasts. Commands that are given `network` reach it, and nothing else. */
   async withNetwork<T>(policy: NetworkPolicy, work: (network: SetupNetwork) => Promise<T>): Promise<T> {
-    const passage = await Passage.open(policy, this.network);
+    const network = await ProxyNetwork.open(policy, this.network);
     try {
-      return await work(passage);
+      return await work(network);
     } finally {
-      await passage.close();
+      await network.close();
     }
   }
 
-  async run(command: Command, { mounts, env, network, services = [] }: Surroundings): Promise<CommandResult> {
-    if (network && !(network instanceof Passage)) throw new Error('A network has to come from `withNetwork`.');
+  async run(command: Command, { mounts, env, network, services = [] }: RunOptions): Promise<CommandResult> {
+    if (network && !(network instanceof ProxyNetwork)) throw new Error('A network has to come from `withNetwork`.');
     const PATH = [...PROJECT_PATH, this.toolPath].join(':');
     const variables = { ...FIXED_ENV, PATH, ...(network ? {} : envFor('offline', SANDBOX_HOME)), ...this.env, ...env };
     const { serviceSeconds } = this.limits;
     const hasServices = services.length > 0;
     const all = this.arrange([...etcMounts(), ...(network?.mounts ?? []), ...mounts, ...(command.mounts ?? [])]);
-    return withRoom(all, command, () =>
+    return withDiskSpace(all, command, () =>
       launch(
         {
           bwrap: this.bwrap,
           mounts: all,
-          env: network ? network.over(variables) : variables,
+          env: network ? network.extendEnv(variables) : variables,
           bounds: this.boundsFor(all),
           wrappers: [...(network?.argv ?? []), ...(hasServices ? serviceArguments(services, serviceSeconds) : [])],
           // A service may be started twice.
@@ -155,9 +155,9 @@ export class Sandbox {
   }
 
   /** For Andon's own commands: no program, variable or home that a project or an agent could have prepared. */
-  runOwn(command: Command, { mounts, env }: Pick<Surroundings, 'mounts' | 'env'>): Promise<CommandResult> {
+  runInternal(command: Command, { mounts, env }: Pick<RunOptions, 'mounts' | 'env'>): Promise<CommandResult> {
     const ownEnv = { PATH: this.toolPath, LC_ALL: 'C', ...env };
-    return withRoom(mounts, command, () =>
+    return withDiskSpace(mounts, command, () =>
       launch({ bwrap: this.bwrap, mounts: this.arrange(mounts), env: ownEnv }, command),
     );
   }

@@ -6,7 +6,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { type Command, Sandbox, SandboxUnavailableError, type Surroundings } from './index';
+import { type Command, Sandbox, SandboxUnavailableError, type RunOptions } from '../index';
 
 const SECRET = 'planted-secret-5f1c';
 
@@ -16,10 +16,10 @@ function create(hostEnv: NodeJS.ProcessEnv = {}, settings = {}) {
     hostEnv: { PATH: process.env.PATH, HOME: temporaryFolder(), ...hostEnv },
     settings: { mounts: [], env: [], ...settings },
   });
-  const run = (script: string, command: Partial<Command> = {}, surroundings: Partial<Surroundings> = {}) =>
+  const run = (script: string, command: Partial<Command> = {}, options: Partial<RunOptions> = {}) =>
     sandbox.run(
       { argv: ['sh', '-c', script], timeoutMs: 60_000, ...command },
-      { mounts: [{ kind: 'write', from: folder, at: '/workspace' }], ...surroundings },
+      { mounts: [{ kind: 'write', from: folder, at: '/workspace' }], ...options },
     );
   return { folder, sandbox, run };
 }

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSandbox } from './check';
-import { explainFailure } from './remedies';
+import { explainFailure } from './installation';
 
 it('reports the version of a working sandbox', async () => {
   expect(await checkSandbox()).toMatchObject({ ok: true, version: expect.stringMatching(/^\d+\.\d+/) });

@@ -1,14 +1,14 @@
 import type { CommandLimits } from '@andon/settings';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SandboxUnavailableError } from '../command';
+import { SandboxUnavailableError } from '../../command';
 import { Cgroup } from './cgroup';
 import type { DiskMeter } from './disk-meter';
-import { type Limit, MB } from './limit';
+import { type Limit, MB } from '../../limits/limit';
 import { Processes } from './processes';
 
 const PAUSE_MS = 100;
 /** The processes are hidden for a moment while bubblewrap starts. */
-const MAX_BLIND_LOOKS = 100;
+const MAX_BLIND_POLLS = 100;
 const KILLED_FOR_FILE_SIZE = 128 + 25;
 
 export interface Bounds {
@@ -52,7 +52,7 @@ export class Watchdog {
   watch(bwrapPid: number, { initPid, stop }: { initPid: () => number | undefined; stop: () => void }): void {
     this.cgroup?.add(bwrapPid);
     // A command that can no longer be watched is stopped as well.
-    this.watching = this.patrol(initPid).finally(() => this.ended.signal.aborted || stop());
+    this.watching = this.poll(initPid).finally(() => this.ended.signal.aborted || stop());
     this.watching.catch(() => undefined);
   }
 
@@ -73,13 +73,13 @@ export class Watchdog {
     }
   }
 
-  private async patrol(initPid: () => number | undefined): Promise<Limit | undefined> {
+  private async poll(initPid: () => number | undefined): Promise<Limit | undefined> {
     const { limits, disk, memoryFolders } = this.bounds;
-    let blindLooks = 0;
+    let blindPolls = 0;
     while (await sleep(PAUSE_MS, true, { signal: this.ended.signal }).catch(() => false)) {
       const pid = initPid();
       const processes = pid === undefined ? undefined : Processes.of(pid);
-      if (processes === 'hidden' && ++blindLooks > MAX_BLIND_LOOKS) {
+      if (processes === 'hidden' && ++blindPolls > MAX_BLIND_POLLS) {
         throw new SandboxUnavailableError(
           "This system hides the sandbox's processes in /proc from Andon, which therefore cannot hold them to " +
             '`sandbox.limits`. Let Andon read them, in its AppArmor or SELinux policy.',

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { statfsSync } from 'node:fs';
-import { SandboxUnavailableError } from '../command';
+import { SandboxUnavailableError } from '../../command';
 
 const SHORTEST_PAUSE_MS = 1000;
 /** Counting takes at most this share of a command's time, unless the disk is filling. */

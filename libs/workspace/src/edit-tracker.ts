@@ -2,23 +2,23 @@ import { isFile, prefixesOf, type Tree } from '@andon/git';
 import { isLockfile } from '@andon/ecosystems';
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Bench, BenchRequest } from './bench';
+import type { WorkingCopy, WorkingCopyRequest } from './working-copy';
 import { generatedIn } from './generated';
 import { differs, type Found, type Scan, scan } from './scan';
 
 /** Finds the files that a step wrote, from the file system and never from the `.git` that its commands could alter. */
-export class Edits {
+export class EditTracker {
   private constructor(
-    private readonly bench: Bench,
-    private readonly request: BenchRequest,
+    private readonly copy: WorkingCopy,
+    private readonly request: WorkingCopyRequest,
     readonly before: Scan,
   ) {}
 
-  static async watch(bench: Bench, request: BenchRequest): Promise<Edits> {
-    const { overlay } = request.ground;
+  static async watch(copy: WorkingCopy, request: WorkingCopyRequest): Promise<EditTracker> {
+    const { overlay } = request.context;
     // An overlay's own folder is nearly empty. In a copy, dependencies would be most of the work.
     const skip = overlay ? undefined : await generatedFor(request);
-    return new Edits(bench, request, await scan(bench.workspace.written, skip));
+    return new EditTracker(copy, request, await scan(copy.workspace.written, skip));
   }
 
   /** Files and links that are new or written to. Of generated ones that are not kept, `output` has the topmost. */
@@ -27,7 +27,7 @@ export class Edits {
     const towardsKept = new Set([...kept].flatMap(prefixesOf));
     const ofSetup = new Set(this.request.prepared?.traces.flatMap(({ outputs }) => outputs));
     const output: string[] = [];
-    const after = await scan(this.bench.workspace.written, (path) => {
+    const after = await scan(this.copy.workspace.written, (path) => {
       const isLeftOut = !towardsKept.has(path) && isGenerated(path);
       if (isLeftOut && !ofSetup.has(path)) output.push(path);
       return isLeftOut;
@@ -69,7 +69,7 @@ export class Edits {
   }
 }
 
-async function generatedFor({ ground, head, prepared }: BenchRequest): Promise<(path: string) => boolean> {
+async function generatedFor({ context, head, prepared }: WorkingCopyRequest): Promise<(path: string) => boolean> {
   const setupOutputs = new Set(prepared?.traces.flatMap(({ outputs }) => outputs));
-  return generatedIn(await ground.base.tree(), await head.tree(), setupOutputs);
+  return generatedIn(await context.base.tree(), await head.tree(), setupOutputs);
 }

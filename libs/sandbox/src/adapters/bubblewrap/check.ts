@@ -3,12 +3,12 @@ import { execa } from 'execa';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { launch } from './bubblewrap';
-import { SandboxUnavailableError } from './command';
-import { type Mount, WORKSPACE } from './mount';
-import { explainFailure, findBubblewrap } from './remedies';
-import { programMounts } from './system';
-import { createVolume } from './volume';
+import { launch } from './launch';
+import { SandboxUnavailableError } from '../../command';
+import { type Mount, WORKSPACE } from '../../mount';
+import { explainFailure, findBubblewrap } from './installation';
+import { programMounts } from '../../system';
+import { createVolume } from '../../volume';
 
 export type SandboxCheck = { ok: true; version: string; overlay: boolean } | { ok: false; message: string };
 

@@ -1,8 +1,8 @@
 import { writeFiles } from '@andon/testing';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createStep } from '../test/fixture';
-import { POSTGRES_MOUNTS, SQL_CLIENT } from '../test/postgres';
+import { createStep } from '../../test/fixture';
+import { POSTGRES_MOUNTS, SQL_CLIENT } from '../../test/postgres';
 
 const idle = (before: string) => `${before}; while :; do sleep 0.05; done`;
 

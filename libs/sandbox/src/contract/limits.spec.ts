@@ -2,8 +2,8 @@ import { temporaryFolder, writeFiles } from '@andon/testing';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createStep } from '../../test/fixture';
-import { Cgroup, delegatedCgroup, SUBGROUP } from './cgroup';
-import { MB } from './limit';
+import { Cgroup, delegatedCgroup, SUBGROUP } from '../adapters/bubblewrap/cgroup';
+import { MB } from '../limits/limit';
 
 const fill = (path: string, mb: number) => `head -c ${mb * MB} /dev/zero >${path}`;
 const stoppedAt = (limit: string, setting: string) => ({
