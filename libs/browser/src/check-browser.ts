@@ -1,4 +1,4 @@
-import { Sandbox } from '@andon/sandbox';
+import { createSandbox } from '@andon/sandbox';
 import { browserSettingsSchema, type Config } from '@andon/settings';
 import type { Exec } from './product';
 import { launchBrowser } from './web-product';
@@ -9,7 +9,7 @@ export async function checkBrowser(
   env: NodeJS.ProcessEnv,
 ): Promise<string> {
   const { program, answerSeconds } = browserSettingsSchema.parse(config.browser ?? {});
-  const sandbox = new Sandbox({ hostEnv: env, settings: config.sandbox });
+  const sandbox = createSandbox({ hostEnv: env, settings: config.sandbox });
   const exec: Exec = (command) => sandbox.run(command, { mounts: [] });
   const answerMs = answerSeconds * 1000;
   const options = { program, env, launchMs: answerMs, answerMs, timeoutMs: 2 * answerMs };

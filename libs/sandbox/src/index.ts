@@ -1,11 +1,9 @@
 export type { NetworkPolicy } from '@andon/egress';
-export * from './adapters/bubblewrap/check';
-export * from './command';
-export { delegatedCgroup } from './adapters/bubblewrap/cgroup';
+export { checkSandbox, createSandbox } from './adapters/adapters';
+export { type Command, type CommandResult, SandboxUnavailableError } from './command';
 export { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE } from './mount';
-export * from './adapters/bubblewrap/bubblewrap-sandbox';
-export type { Service } from './services';
-export type { SetupNetwork } from './setup-network/proxy-network';
+export type { RunOptions, Sandbox, SetupNetwork } from './sandbox';
 export { tokenProblem } from './setup-network/registries';
+export { socketFolder } from './socket-folder';
 export { strictShell } from './strict-shell';
-export * from './volume';
+export { createVolume, type Volume } from './volume';

@@ -1,4 +1,5 @@
 export const WORKSPACE = '/workspace';
+export const SANDBOX_UID = 1000;
 /** Fixed, because virtualenvs and package caches record their own path. */
 export const SANDBOX_HOME = '/sandbox/home';
 
@@ -25,26 +26,3 @@ export const writtenFolders = (mounts: readonly Mount[]): string[] =>
     if (mount.kind === 'overlay') return mount.upper;
     return mount.kind === 'write' ? mount.from : [];
   });
-
-/** `pipe` arranges for bubblewrap to read a text, and gives the descriptor. */
-export function mountArguments(mount: Mount, pipe: (text: string) => number): string[] {
-  switch (mount.kind) {
-    case 'read':
-      return ['--ro-bind', mount.from, mount.at];
-    case 'write':
-      return ['--bind', mount.from, mount.at];
-    case 'overlay':
-      return [
-        ...mount.layers.flatMap((layer) => ['--overlay-src', layer]),
-        ...['--overlay', mount.upper, mount.work, mount.at],
-      ];
-    case 'link':
-      return ['--symlink', mount.target, mount.at];
-    case 'text':
-      return ['--ro-bind-data', String(pipe(mount.text)), mount.at];
-    case 'empty':
-      return ['--tmpfs', mount.at];
-    case 'memory':
-      return [...(mount.maxBytes ? ['--size', `${mount.maxBytes}`] : []), '--tmpfs', mount.at];
-  }
-}

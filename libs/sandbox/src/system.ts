@@ -1,7 +1,6 @@
 import { collect } from '@andon/ecosystems';
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
-import { SANDBOX_UID } from './adapters/bubblewrap/launch';
-import { type Mount, readOnly, SANDBOX_HOME } from './mount';
+import { type Mount, readOnly, SANDBOX_HOME, SANDBOX_UID } from './mount';
 
 export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store'];
 

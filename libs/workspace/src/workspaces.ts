@@ -1,6 +1,6 @@
 import { digest } from '@andon/cache';
 import { Commits, type CommitsOptions } from '@andon/git';
-import { checkSandbox, Sandbox, SandboxUnavailableError } from '@andon/sandbox';
+import { checkSandbox, createSandbox, type Sandbox, SandboxUnavailableError } from '@andon/sandbox';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Environment, type OpenRequest, SetupFailedError, type SetupResult, type Workspace } from './workspace';
@@ -78,6 +78,6 @@ export class Workspaces extends Commits {
 
   /** Made anew each time, so that a toolchain installed while Andon runs is found. */
   private sandbox({ sandbox: settings }: Environment): Sandbox {
-    return new Sandbox({ hostEnv: this.options.hostEnv ?? process.env, settings, privatePaths: [this.cache.root] });
+    return createSandbox({ hostEnv: this.options.hostEnv ?? process.env, settings, privatePaths: [this.cache.root] });
   }
 }

@@ -12,14 +12,9 @@ export interface Finding {
 }
 
 export async function sandboxFinding(): Promise<Finding> {
-  const { checkSandbox, delegatedCgroup } = await import('@andon/sandbox');
+  const { checkSandbox } = await import('@andon/sandbox');
   const result = await checkSandbox();
-  if (!result.ok) return { name: 'sandbox', ok: false, detail: result.message };
-  const layers = result.overlay ? '' : ', without overlays, so each step copies its workspace';
-  const cgroup = delegatedCgroup();
-  const means = cgroup ? `the cgroup ${cgroup}` : 'rlimits and a watchdog (no cgroup is delegated to Andon)';
-  const detail = `bubblewrap ${result.version}${layers}; memory and processes are bounded by ${means}`;
-  return { name: 'sandbox', ok: true, detail };
+  return { name: 'sandbox', ok: result.ok, detail: result.ok ? result.description : result.message };
 }
 
 export async function executorFinding(

@@ -6,13 +6,15 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { type Command, Sandbox, SandboxUnavailableError, type RunOptions } from '../index';
+import { SANDBOX_ADAPTERS } from '../adapters/adapters';
+import { type Command, SandboxUnavailableError, type RunOptions } from '../index';
 
+describe.each(SANDBOX_ADAPTERS)('$name', (adapter) => {
 const SECRET = 'planted-secret-5f1c';
 
 function create(hostEnv: NodeJS.ProcessEnv = {}, settings = {}) {
   const folder = temporaryFolder();
-  const sandbox = new Sandbox({
+  const sandbox = adapter.create({
     hostEnv: { PATH: process.env.PATH, HOME: temporaryFolder(), ...hostEnv },
     settings: { mounts: [], env: [], ...settings },
   });
@@ -251,4 +253,5 @@ describe("the host's package settings", () => {
       /^Andon reads registry addresses from \S+config.toml, which is not valid. Fix it.$/,
     );
   });
+});
 });

@@ -6,9 +6,12 @@ import { createServer as createSecureServer } from 'node:https';
 import { type AddressInfo, connect } from 'node:net';
 import { join } from 'node:path';
 import { certify } from '../../../egress/src/authority';
-import { createStep } from '../../test/fixture';
+import { stepIn } from '../../test/fixture';
+import { SANDBOX_ADAPTERS } from '../adapters/adapters';
 import type { NetworkPolicy } from '../index';
 
+describe.each(SANDBOX_ADAPTERS)('$name', (adapter) => {
+const createStep = (settings?, hostEnv?) => stepIn(adapter, settings, hostEnv);
 const TOKEN = 'planted-token-77c1e0';
 const BASE = { tree: 'base' } as const;
 const CHANGED = { tree: 'changed', hosts: [] } as const;
@@ -154,4 +157,5 @@ it('sends no token to a registry whose certificate the host does not trust', asy
 it.each([undefined, ' ', 'two\nlines'])('names the variable when the token is %j', async (TEAM_TOKEN) => {
   const settings = { registries: [{ url: 'https://r.example', tokenEnv: 'TEAM_TOKEN' }] };
   await expect(setUp('true', BASE, settings, { TEAM_TOKEN })).rejects.toThrow(/r\.example.*Set TEAM_TOKEN/);
+});
 });

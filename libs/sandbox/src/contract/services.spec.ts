@@ -1,9 +1,12 @@
 import { writeFiles } from '@andon/testing';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createStep } from '../../test/fixture';
+import { stepIn } from '../../test/fixture';
 import { POSTGRES_MOUNTS, SQL_CLIENT } from '../../test/postgres';
+import { SANDBOX_ADAPTERS } from '../adapters/adapters';
 
+describe.each(SANDBOX_ADAPTERS)('$name', (adapter) => {
+const createStep = (settings?, hostEnv?) => stepIn(adapter, settings, hostEnv);
 const idle = (before: string) => `${before}; while :; do sleep 0.05; done`;
 
 it('starts services in order, and keeps their output apart from that of the command', async () => {
@@ -83,4 +86,5 @@ it('gives a service no process id that a killed one may have left in a file', as
   const services = [{ start, ready: 'test -e /dev/shm/up' }];
   for (const _ of [1, 2, 3])
     expect(await run('sleep 60', { services }, { timeoutMs: 50 })).toMatchObject({ timedOut: true });
+});
 });

@@ -2,25 +2,17 @@ import { collect, registryUrl } from '@andon/ecosystems';
 import { EgressProxy, type NetworkPolicy, endpointOf, type Upstream } from '@andon/egress';
 import type { Registry } from '@andon/settings';
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { rm, writeFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import type { Mount } from '../mount';
+import type { SetupNetwork } from '../sandbox';
+import { socketFolder } from '../socket-folder';
 import { BRIDGE, bridgeArguments, NETWORK_FOLDER, PROXY_PORT, SOCKET_NAME } from './bridge';
 import { BUNDLE_VARIABLES, trustedCertificates } from './certificates';
 import { credentialsFor } from './registries';
 
 const PROXY_SETTINGS = ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'];
 const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'];
-/** A socket's whole path may have 107 bytes. */
-const MAX_PARENT_BYTES = 70;
-
-/** What setup's commands did on the network so far. */
-export interface SetupNetwork {
-  readonly hostsUsed: string[];
-  /** Each names the host and the setting that would allow it, or why an allowed host could not be reached. */
-  readonly refusals: string[];
-}
 
 export interface HostNetwork {
   hostEnv: NodeJS.ProcessEnv;
@@ -63,8 +55,7 @@ export class ProxyNetwork implements SetupNetwork {
     const trusted = (): string[] => trustedCertificates(certificates.map(([, path]) => path));
     const named = [...registries, ...setupHosts.flatMap((pattern) => URL.parse(`http://${pattern}`) ?? [])];
 
-    const parent = Buffer.byteLength(tmpdir()) > MAX_PARENT_BYTES ? '/tmp' : tmpdir();
-    const folder = await mkdtemp(join(parent, 'andon-network-'));
+    const folder = await socketFolder('andon-network-');
     let proxy: EgressProxy | undefined;
     try {
       const options = { policy, registries, setupHosts, upstream, credentials, trusted };
@@ -115,8 +106,6 @@ export class ProxyNetwork implements SetupNetwork {
 
 function settingsOf({ hostEnv, defaults }: HostNetwork, names: readonly string[]): Record<string, string> {
   const entries = names.map((name) => [name, hostEnv[name] || hostEnv[name.toUpperCase()] || defaults[name]]);
-  return Object.fromEntries(entries.filter(([, value]) => typeof value === 'string' && value)) as Record<
-    string,
-    string
-  >;
+  const set = entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string' && entry[1] !== '');
+  return Object.fromEntries(set);
 }

@@ -1,4 +1,4 @@
-import { Sandbox, SANDBOX_HOME, type Command, type CommandResult } from '@andon/sandbox';
+import { createSandbox, SANDBOX_HOME, type Command, type CommandResult } from '@andon/sandbox';
 import { join } from 'node:path';
 import { serveTools } from '../../cli/tool-server';
 import { withResources } from '../../cli/resources';
@@ -16,7 +16,7 @@ const MAX_OUTPUT_BYTES = 64 * 1024;
 
 /** For a CLI that gets the toolbox: its own tools find no repository here. */
 const inEmptySandbox = (command: Command, hostEnv: NodeJS.ProcessEnv): Promise<CommandResult> =>
-  new Sandbox({ hostEnv, settings: {} }).run(command, { mounts: [{ kind: 'empty', at: SANDBOX_HOME }] });
+  createSandbox({ hostEnv, settings: {} }).run(command, { mounts: [{ kind: 'empty', at: SANDBOX_HOME }] });
 
 export const run: RunAgent = async (tracker, setup) => {
   const { name, env } = setup;

@@ -1,7 +1,7 @@
 import { collect, envFor, readPackageSettings } from '@andon/ecosystems';
 import type { NetworkPolicy } from '@andon/egress';
 import { homeOf, packageRoot } from '@andon/home';
-import { type CommandLimits, type SandboxSettings, sandboxSettingsSchema } from '@andon/settings';
+import { type CommandLimits, sandboxSettingsSchema } from '@andon/settings';
 import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { launch } from './launch';
@@ -15,9 +15,10 @@ import { MB } from '../../limits/limit';
 import type { Bounds } from './watchdog';
 import { isWithin, type Mount, readOnly, SANDBOX_HOME, WORKSPACE, writtenFolders } from '../../mount';
 import { canSizeTmpfs, findBubblewrap } from './installation';
-import { type Service, serviceArguments, STOPPING_MS } from '../../services';
+import type { RunOptions, Sandbox, SandboxOptions, SetupNetwork } from '../../sandbox';
+import { serviceArguments, STOPPING_MS } from '../../services';
 import { PROXY_PORT } from '../../setup-network/bridge';
-import { type HostNetwork, ProxyNetwork, type SetupNetwork } from '../../setup-network/proxy-network';
+import { type HostNetwork, ProxyNetwork } from '../../setup-network/proxy-network';
 import { PLACEHOLDER, placeholdersFor, secretsOf } from '../../setup-network/registries';
 import { etcMounts, programMounts, SYSTEM_PRIVATE } from '../../system';
 import { findToolchains } from '../../toolchains';
@@ -41,28 +42,8 @@ const FIXED_ENV = {
   ...envFor('always', SANDBOX_HOME),
 };
 
-export interface SandboxOptions {
-  hostEnv: NodeJS.ProcessEnv;
-  settings: SandboxSettings;
-  /** Kept from commands even below a mounted folder, as the host's home and Andon's always are. */
-  privatePaths?: readonly string[];
-}
-
-export interface RunOptions {
-  /** The workspace, the home and whatever else this command needs beside the toolchains. */
-  mounts: readonly Mount[];
-  env?: Record<string, string>;
-  /** From `withNetwork`, and for setup alone. */
-  network?: SetupNetwork;
-  /** Ready before the command starts, and ended with it. */
-  services?: readonly Service[];
-}
-
-/** The host's toolchains as they are now, and the means to run commands with them and nothing else of the host. */
-export class Sandbox {
-  /** Differs between two hosts, or two moments, whose toolchains or sandbox settings differ. */
+export class BubblewrapSandbox implements Sandbox {
   readonly fingerprint: string;
-  /** What a new home starts with, by relative path. */
   readonly homeFiles: Record<string, string>;
   private readonly bwrap: string;
   private readonly view: Mount[];
@@ -116,12 +97,10 @@ export class Sandbox {
       .digest('hex');
   }
 
-  /** The registries' tokens. No command is given one, but a registry could repeat it in an answer. */
   get networkSecrets(): readonly string[] {
     return secretsOf(this.network.registries, this.network.hostEnv);
   }
 
-  /** Runs a proxy for as long as `work` lasts. Commands that are given `network` reach it, and nothing else. */
   async withNetwork<T>(policy: NetworkPolicy, work: (network: SetupNetwork) => Promise<T>): Promise<T> {
     const network = await ProxyNetwork.open(policy, this.network);
     try {
@@ -138,23 +117,17 @@ export class Sandbox {
     const { serviceSeconds } = this.limits;
     const hasServices = services.length > 0;
     const all = this.arrange([...etcMounts(), ...(network?.mounts ?? []), ...mounts, ...(command.mounts ?? [])]);
-    return withDiskSpace(all, command, () =>
-      launch(
-        {
-          bwrap: this.bwrap,
-          mounts: all,
-          env: network ? network.extendEnv(variables) : variables,
-          bounds: this.boundsFor(all),
-          wrappers: [...(network?.argv ?? []), ...(hasServices ? serviceArguments(services, serviceSeconds) : [])],
-          // A service may be started twice.
-          servicesMs: hasServices ? 2 * services.length * serviceSeconds * 1000 + STOPPING_MS : undefined,
-        },
-        command,
-      ),
-    );
+    const request = {
+      bwrap: this.bwrap,
+      mounts: all,
+      env: network ? network.extendEnv(variables) : variables,
+      wrappers: [...(network?.argv ?? []), ...(hasServices ? serviceArguments(services, serviceSeconds) : [])],
+      // A service may be started twice.
+      servicesMs: hasServices ? 2 * services.length * serviceSeconds * 1000 + STOPPING_MS : undefined,
+    };
+    return withDiskSpace(all, command, () => launch({ ...request, bounds: this.boundsFor(all) }, command));
   }
 
-  /** For Andon's own commands: no program, variable or home that a project or an agent could have prepared. */
   runInternal(command: Command, { mounts, env }: Pick<RunOptions, 'mounts' | 'env'>): Promise<CommandResult> {
     const ownEnv = { PATH: this.toolPath, LC_ALL: 'C', ...env };
     return withDiskSpace(mounts, command, () =>

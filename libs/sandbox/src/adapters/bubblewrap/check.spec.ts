@@ -2,11 +2,11 @@ import { hostEnvFor, temporaryFolder, writeFiles } from '@andon/testing';
 import { execFileSync } from 'node:child_process';
 import { realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkSandbox } from './check';
+import { checkSandbox } from '../adapters';
 import { explainFailure } from './installation';
 
 it('reports the version of a working sandbox', async () => {
-  expect(await checkSandbox()).toMatchObject({ ok: true, version: expect.stringMatching(/^\d+\.\d+/) });
+  expect(await checkSandbox()).toMatchObject({ ok: true, description: expect.stringMatching(/^bubblewrap \d+\.\d+/) });
 });
 
 it('works without overlays where bubblewrap has none', async () => {

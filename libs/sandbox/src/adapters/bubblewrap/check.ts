@@ -3,31 +3,27 @@ import { execa } from 'execa';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { delegatedCgroup } from './cgroup';
 import { launch } from './launch';
 import { SandboxUnavailableError } from '../../command';
 import { type Mount, WORKSPACE } from '../../mount';
 import { explainFailure, findBubblewrap } from './installation';
+import type { CheckOptions, SandboxCheck } from '../../sandbox';
 import { programMounts } from '../../system';
 import { createVolume } from '../../volume';
 
-export type SandboxCheck = { ok: true; version: string; overlay: boolean } | { ok: false; message: string };
-
-export interface CheckOptions {
-  hostEnv?: NodeJS.ProcessEnv;
-  /** Whether overlays work depends on the file system, so name the folder that will hold them. */
-  folder?: string;
-  platform?: NodeJS.Platform;
-}
-
-/** Starts a real sandbox, since only that shows what the kernel and its security modules allow. */
-export async function checkSandbox(options: CheckOptions = {}): Promise<SandboxCheck> {
+export async function check(options: CheckOptions): Promise<SandboxCheck> {
   const { hostEnv = process.env, folder = tmpdir(), platform } = options;
   try {
     const bwrap = findBubblewrap(hostEnv, platform);
     const overlay = await canOverlay(bwrap, folder);
     if (!overlay) await probe(bwrap, [], 'true');
     const { stdout } = await execa(bwrap, ['--version']);
-    return { ok: true, version: stdout.replace(/^bubblewrap /, ''), overlay };
+    const layers = overlay ? '' : ', without overlays, so each step copies its workspace';
+    const cgroup = delegatedCgroup();
+    const bounds = cgroup ? `the cgroup ${cgroup}` : 'rlimits and a watchdog (no cgroup is delegated to Andon)';
+    const description = `bubblewrap ${stdout.replace(/^bubblewrap /, '')}${layers}; memory and processes are bounded by ${bounds}`;
+    return { ok: true, description, overlay };
   } catch (error) {
     if (error instanceof SandboxUnavailableError) return { ok: false, message: error.message };
     throw error;

@@ -7,11 +7,10 @@ import { PhaseTimer } from './phase-timer';
 import { type Command, type CommandResult, SandboxUnavailableError } from '../../command';
 import { limitNotice } from '../../limits/limit';
 import { type Bounds, Watchdog } from './watchdog';
-import { type Mount, mountArguments, WORKSPACE } from '../../mount';
+import { type Mount, SANDBOX_UID, WORKSPACE } from '../../mount';
 import { explainFailure } from './installation';
 import { PROGRESS_FD, STOPPING_MS } from '../../services';
 
-export const SANDBOX_UID = 1000;
 const DEFAULT_MAX_OUTPUT_BYTES = 1024 * 1024;
 const KILLED = 137;
 const [STATUS_FD, OPTIONS_FD] = [3, PROGRESS_FD + 1];
@@ -37,6 +36,29 @@ export interface Launch {
   servicesMs?: number;
   /** Programs that prepare for the command, and then run it. */
   wrappers?: readonly string[];
+}
+
+/** `pipe` arranges for bubblewrap to read a text, and gives the descriptor. */
+function mountArguments(mount: Mount, pipe: (text: string) => number): string[] {
+  switch (mount.kind) {
+    case 'read':
+      return ['--ro-bind', mount.from, mount.at];
+    case 'write':
+      return ['--bind', mount.from, mount.at];
+    case 'overlay':
+      return [
+        ...mount.layers.flatMap((layer) => ['--overlay-src', layer]),
+        ...['--overlay', mount.upper, mount.work, mount.at],
+      ];
+    case 'link':
+      return ['--symlink', mount.target, mount.at];
+    case 'text':
+      return ['--ro-bind-data', String(pipe(mount.text)), mount.at];
+    case 'empty':
+      return ['--tmpfs', mount.at];
+    case 'memory':
+      return [...(mount.maxBytes ? ['--size', `${mount.maxBytes}`] : []), '--tmpfs', mount.at];
+  }
 }
 
 /** What bubblewrap reads from its pipes: the options, and then the text of each file that Andon makes up. */
