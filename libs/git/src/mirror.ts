@@ -10,6 +10,7 @@ import { isFile, listTree, parseTree, type Tree } from './tree';
 
 /** Marks a base that borrows from none of its bundles. */
 const OWN_OBJECTS = 'own-objects';
+const TREES_KEPT = 4;
 
 /** A commit with everything that it needs, on this host. */
 export interface Revision {
@@ -106,13 +107,20 @@ async function keepOnly(folder: string, commit: string): Promise<void> {
   await writeFile(join(folder, OWN_OBJECTS), '');
 }
 
-function revisionAt(folder: string, facts: Omit<Revision, 'git' | 'tree'>): Revision {
+const revisionAt = (folder: string, facts: Omit<Revision, 'git' | 'tree'>): Revision => {
   let tree: Promise<Tree> | undefined;
-  return {
-    ...facts,
-    git: Git.own(folder),
-    tree: () => (tree ??= readFile(join(folder, 'tree'), 'utf8').then(parseTree)),
-  };
+  return { ...facts, git: Git.own(folder), tree: () => (tree ??= treeIn(folder)) };
+};
+
+/** Every step of a run asks for the same two trees, several times. The most recently used comes last. */
+const recentTrees = new Map<string, Tree>();
+
+async function treeIn(folder: string): Promise<Tree> {
+  const tree = recentTrees.get(folder) ?? parseTree(await readFile(join(folder, 'tree'), 'utf8'));
+  recentTrees.delete(folder);
+  recentTrees.set(folder, tree);
+  for (const old of [...recentTrees.keys()].slice(0, -TREES_KEPT)) recentTrees.delete(old);
+  return tree;
 }
 
 const parentsOf = (base: Pick<Revision, 'commit' | 'parents'>): string[] => base.parents ?? [base.commit];

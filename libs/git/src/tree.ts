@@ -6,7 +6,7 @@ export interface TreeEntry {
 }
 
 /** Every file and folder of a commit, by path. */
-export type Tree = Map<string, TreeEntry>;
+export type Tree = ReadonlyMap<string, TreeEntry>;
 
 export const FOLDER_MODE = '040000';
 export const LINK_MODE = '120000';
@@ -16,7 +16,7 @@ export function listTree(git: Git, commit: string): Promise<string> {
 }
 
 export function parseTree(listing: string): Tree {
-  const tree: Tree = new Map();
+  const tree = new Map<string, TreeEntry>();
   for (const line of splitNul(listing)) {
     const tab = line.indexOf('\t');
     tree.set(line.slice(tab + 1), { mode: line.slice(0, 6), object: line.slice(line.indexOf(' ', 7) + 1, tab) });

@@ -12,10 +12,10 @@ import {
 } from '@andon/sandbox';
 import { commandLine, pathsOf } from '@andon/settings';
 import { execa } from 'execa';
-import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
+import { mkdir, rm, rmdir } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import { type Environment, SetupFailedError, type SetupResult } from '../workspace';
-import { writeLayer } from '../layer';
+import { writeFiles, writeLayer } from '../layer';
 import type { Scan } from '../scan';
 import type { Clone } from '../view/clone';
 import type { DependencyChange } from './prepared';
@@ -64,10 +64,7 @@ async function installWith(
   const home = await createVolume({ at: SANDBOX_HOME, layers: [], folder: join(folder, 'home'), overlay: false });
   const temporary = join(folder, 'tmp');
   await mkdir(temporary);
-  for (const [path, text] of Object.entries(sandbox.homeFiles)) {
-    await mkdir(dirname(join(home.written, path)), { recursive: true });
-    await writeFile(join(home.written, path), text);
-  }
+  await writeFiles(home.written, Object.entries(sandbox.homeFiles));
   const mounts: Mount[] = [
     workspace.mount,
     home.mount,

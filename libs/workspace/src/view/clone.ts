@@ -1,7 +1,8 @@
 import { createGitDirectory } from '@andon/git';
 import { type Mount, WORKSPACE } from '@andon/sandbox';
-import { cp, mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { copyFile, lstat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFiles } from '../layer';
 import type { View } from './view';
 
 const HISTORY = '/sandbox/history';
@@ -33,9 +34,11 @@ export interface CloneRequest {
   branch: string;
   /** The host folder with the base's files, which has their index beside it. */
   checkout: string;
+  /** Setup's layer, and the tracked files that it wrote to. */
+  setup?: { layer: string; altered: readonly string[] };
 }
 
-export async function createClone(layer: string, { view, branch, checkout }: CloneRequest): Promise<Clone> {
+export async function createClone(layer: string, { view, branch, checkout, setup }: CloneRequest): Promise<Clone> {
   const gitDir = join(layer, '.git');
   const mounts = view.objects.map((from, index): Mount => ({ kind: 'read', from, at: `${HISTORY}/${index}` }));
   const alternates = mounts.map(({ at }) => at);
@@ -51,11 +54,17 @@ export async function createClone(layer: string, { view, branch, checkout }: Clo
     [`refs/heads/${branch}`]: `${view.head}\n`,
     'refs/remotes/origin/HEAD': `ref: refs/remotes/origin/${hasDefault ? view.defaultBranch : view.baseBranch}\n`,
   };
-  for (const [path, text] of Object.entries(files)) {
-    await mkdir(dirname(join(gitDir, path)), { recursive: true });
-    await writeFile(join(gitDir, path), text);
+  await writeFiles(gitDir, Object.entries(files));
+  // Git reads every file that is as new as its index. A copy of the present time spares it that, and later edits are
+  // newer still. Only an edit by setup that kept a file's size and second needs an index that is older than all.
+  await copyFile(join(checkout, '../index'), join(gitDir, 'index'));
+  for (const path of setup?.altered ?? []) {
+    if ((await statSeenByGit(checkout, path)) === (await statSeenByGit(setup?.layer ?? '', path))) await utimes(join(gitDir, 'index'), 1, 1);
   }
-  // By the index's own time git knows which files are too new to be judged by theirs.
-  await cp(join(checkout, '../index'), join(gitDir, 'index'), { preserveTimestamps: true });
   return { layer, mounts };
+}
+
+async function statSeenByGit(folder: string, path: string): Promise<string | undefined> {
+  const stat = await lstat(join(folder, path)).catch(() => undefined);
+  return stat && `${stat.size} ${Math.floor(stat.mtimeMs / 1000)}`;
 }

@@ -13,6 +13,7 @@ import {
 import { type Change, sourceSchema } from '@andon/run';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const SECRET = 'planted-secret-77e0';
 
@@ -206,5 +207,23 @@ describe('the names of a source', () => {
   it.each(['', '../x', 'a\nb', 'a b', 'a//b', 'a/', 'a.lock', 'a:b', 'a\\b', 'a[b', 'a^b'])('cannot be %j', (base) => {
     const refs = { base, default: 'main', branches: [], tags: [] };
     expect(sourceSchema.shape.refs.safeParse(refs).success).toBe(false);
+  });
+});
+
+describe('a checkout that was made in an earlier second', () => {
+  async function reopened(setup: string[], script: string) {
+    const fixture = await workspaceFixture({ 'a.txt': 'a\n', 'b.txt': 'b\n' }, { setup });
+    await fixture.verify('true');
+    await sleep(1100);
+    return (await fixture.verify(script)).stdout;
+  }
+
+  it('has an index that is newer than its files, so that git need not read them', async () => {
+    const script = 'test $(stat -c %Y .git/index) -gt $(stat -c %Y a.txt) && echo c > a.txt && git status --short';
+    expect(await reopened([], script)).toBe(' M a.txt\n');
+  });
+
+  it("shows git an edit by setup that kept the file's size and time", async () => {
+    expect(await reopened(['cp -p a.txt /tmp/old; echo c > a.txt; touch -r /tmp/old a.txt'], 'git status --short')).toBe(' M a.txt\n');
   });
 });
