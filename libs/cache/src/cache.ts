@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readdir, rename, rmdir, stat, utimes } from 'node:fs/pr
 import { join, resolve } from 'node:path';
 import { CacheUse } from './cache-use';
 import { digest } from './digest';
-import { KeyedQueue } from './queue';
+import { KeyedQueue } from './keyed-queue';
 import { removeFolder } from './remove-folder';
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -13,7 +13,7 @@ const LIFETIME_DAYS = { packs: 30, bases: 7, changes: 7, checkouts: 7, views: 7,
 export type CacheKind = keyof typeof LIFETIME_DAYS;
 
 export interface CacheEntry {
-  /** `remotes` holds the clones that intake makes. */
+  /** `remotes` holds the clones of remote repositories. */
   kind: CacheKind | 'remotes';
   name: string;
   usedAtMs: number;
@@ -53,9 +53,10 @@ export class Cache {
   }
 
   async entry(kind: CacheKind, name: string, build: (folder: string) => Promise<void>): Promise<string> {
-    return this.exclusively(`${kind}/${name}`, async () => {
-      return (await this.find(kind, name)) ?? this.add(kind, name, build);
-    });
+    return this.exclusively(
+      `${kind}/${name}`,
+      async () => (await this.find(kind, name)) ?? this.add(kind, name, build),
+    );
   }
 
   exclusively<T>(name: string, job: () => Promise<T>, signal?: AbortSignal): Promise<T> {

@@ -1,5 +1,4 @@
 export { Cache, type CacheEntry } from './cache';
 export { CacheUse } from './cache-use';
 export { digest } from './digest';
-export { Queue } from './queue';
 export { removeFolder } from './remove-folder';

@@ -16,7 +16,7 @@ export interface BundleHeader {
 /** A git bundle. `git bundle create` cannot make it: that needs a ref, and would leave one in the user's repository. */
 export async function* writeBundle(
   git: Git,
-  { commit, shallow, since }: Omit<BundleHeader, 'heads'> & { since?: string },
+  { commit, shallow = [], since }: { commit: string; shallow?: string[]; since?: string },
 ): AsyncGenerator<Uint8Array> {
   const header = [
     objectFormatOf(commit) === 'sha256' ? '# v3 git bundle\n@object-format=sha256' : '# v2 git bundle',

@@ -2,11 +2,14 @@ import { Cache } from '@andon/cache';
 import type { Artifacts, Change, Source } from '@andon/run';
 import { posix } from 'node:path';
 import { applyPatch } from './apply-patch';
-import { compose, type Restoration } from './compose';
+import { writeBundle } from './bundle';
+import { type Restoration, restorePaths } from './compose';
 import { readDiff } from './diff';
 import type { Diff } from './diff-file';
 import { decode, exactEncodingOf, wideEncodingOf } from './encoding';
-import { withAlternates, Mirror } from './mirror';
+import { Git } from './git';
+import { createGitDirectory } from './git-directory';
+import { Mirror, parentOptions, type Revision, withAlternates } from './mirror';
 import { filesOf, isFile, LINK_MODE } from './tree';
 
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -48,13 +51,7 @@ export class Commits {
     for (let links = 0, at = posix.normalize(path); links < MAX_LINKS; links++) {
       const entry = tree.get(at);
       if (!entry || !isFile(tree, at)) break;
-      const chunks: Buffer[] = [];
-      let bytes = 0;
-      for await (const chunk of revision.git.stream(['cat-file', 'blob', entry.object])) {
-        chunks.push(chunk);
-        if ((bytes += chunk.length) >= maxBytes) break;
-      }
-      const content = Buffer.concat(chunks).subarray(0, maxBytes);
+      const content = await revision.git.head(['cat-file', 'blob', entry.object], maxBytes);
       const text = decode(content, exact ? exactEncodingOf(content) : (wideEncodingOf(content) ?? 'UTF-8'));
       if (entry.mode !== LINK_MODE) return text;
       if (posix.isAbsolute(text)) break;
@@ -84,10 +81,28 @@ export class Commits {
     const base = await this.mirror.base(source);
     const head = await this.mirror.change(base, change);
     const from = earlier ? await this.mirror.change(base, earlier) : base;
-    return compose({ base, head, from, restorations }, this.cache, this.artifacts);
+    const objects = [...new Set([...head.objects, ...from.objects])];
+    return this.store(base, { ...head, objects }, 'Part of the change\n', (git) =>
+      restorePaths(git, from, restorations),
+    );
   }
 
+  /** Commits a unified diff on the base. */
   async applyPatch(source: Source, patch: string, message: string): Promise<Change> {
-    return applyPatch({ base: await this.mirror.base(source), patch, message }, this.cache, this.artifacts);
+    const base = await this.mirror.base(source);
+    return this.store({ ...base, parents: undefined }, base, message, (git) => applyPatch(git, base.commit, patch));
+  }
+
+  /** A commit on the base, of an index that holds the files of `start` until `edit` changes it. */
+  private store(base: Revision, start: Revision, message: string, edit: (git: Git) => Promise<void>): Promise<Change> {
+    return this.cache.withScratch(async (folder) => {
+      await createGitDirectory(folder, { like: base.commit, alternates: start.objects, shallow: base.shallow });
+      const git = Git.own(folder);
+      await git.text(['read-tree', start.commit]);
+      await edit(git);
+      const tree = await git.text(['write-tree']);
+      const commit = await git.text(['commit-tree', ...parentOptions(base), tree], { input: message });
+      return { commit, tree, bundle: await this.artifacts.put(writeBundle(git, { commit, since: base.commit })) };
+    });
   }
 }

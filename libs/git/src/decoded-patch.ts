@@ -50,10 +50,7 @@ export async function decodedPatch(git: Git, file: DiffFile, objects: Objects): 
 const quoted = (path: string): string => (/["\\\p{Cc}]/u.test(path) ? JSON.stringify(path) : path);
 
 async function sideOf(git: Git, path: string, object: string): Promise<Side> {
-  for await (const chunk of git.stream(['cat-file', 'blob', object])) {
-    if (isText(path, chunk.subarray(0, SAMPLE_BYTES))) break;
-    return { text: '', encoding: BINARY };
-  }
+  if (!isText(path, await git.head(['cat-file', 'blob', object], SAMPLE_BYTES))) return { text: '', encoding: BINARY };
   const bytes = await git.bytes(['cat-file', 'blob', object]);
   // Without a NUL it has no line break as UTF-16, and decoding would turn readable text into other characters.
   const wide = bytes.includes(0) ? wideEncodingOf(bytes) : undefined;

@@ -1,4 +1,4 @@
-import { execa } from 'execa';
+import { execa, type Options, type Result } from 'execa';
 import type { Readable } from 'node:stream';
 
 const TIMEOUT_MS = 30 * 60_000;
@@ -16,6 +16,8 @@ export const NO_SETTINGS = { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
 
 // What git sets for a hook or an alias. Inherited, they would aim every command at another repository.
 const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|.*OBJECT_DIRECTOR.*|.*_PATHSPECS)$/;
+
+const SPAWN = { cwd: '/', extendEnv: false, encoding: 'buffer', reject: false, stripFinalNewline: false } as const;
 
 export interface GitOptions {
   input?: string | Readable;
@@ -89,6 +91,12 @@ export class Git {
     return this.optional(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
   }
 
+  /** False too where the repository lacks `ancestor`. */
+  async isAncestor(ancestor: string, descendant: string): Promise<boolean> {
+    if (!(await this.commitOf(ancestor))) return false;
+    return (await this.optional(['merge-base', '--is-ancestor', ancestor, descendant])) !== undefined;
+  }
+
   /** Output of any size. Git is stopped if the reader stops early. */
   async *stream(args: readonly string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
     const child = execa('git', [...this.prefix, ...args], { ...this.spawnOptions(options), buffer: { stdout: false } });
@@ -101,30 +109,27 @@ export class Git {
     }
   }
 
-  private spawnOptions({ input = '', env, timeoutMs = TIMEOUT_MS }: GitOptions): SpawnOptions {
-    const fixed = { cwd: '/', extendEnv: false, encoding: 'buffer', reject: false, stripFinalNewline: false } as const;
-    return { ...fixed, input, env: { ...this.env, ...env }, timeout: timeoutMs };
+  /** The start of the output. */
+  async head(args: readonly string[], maxBytes: number, options?: GitOptions): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    for await (const chunk of this.stream(args, options)) {
+      chunks.push(chunk);
+      if ((bytes += chunk.length) >= maxBytes) break;
+    }
+    return Buffer.concat(chunks).subarray(0, maxBytes);
+  }
+
+  private spawnOptions({
+    input = '',
+    env,
+    timeoutMs = TIMEOUT_MS,
+  }: GitOptions): typeof SPAWN & Pick<Options, 'input' | 'env' | 'timeout'> {
+    return { ...SPAWN, input, env: { ...this.env, ...env }, timeout: timeoutMs };
   }
 }
 
-interface SpawnOptions {
-  encoding: 'buffer';
-  reject: false;
-  input: string | Readable;
-  env: NodeJS.ProcessEnv;
-  timeout: number;
-}
-
-interface Failure {
-  stderr: Uint8Array;
-  exitCode?: number;
-  code?: string;
-  originalMessage?: string;
-  timedOut: boolean;
-  isMaxBuffer: boolean;
-}
-
-function errorOf(args: readonly string[], failure: Failure): GitError {
+function errorOf(args: readonly string[], failure: Omit<Result<typeof SPAWN>, 'stdout' | 'stdio'>): GitError {
   if (failure.timedOut) return new GitError(args, 'it took too long', undefined);
   if (failure.isMaxBuffer) return new GitError(args, `its output is over ${MAX_OUTPUT_BYTES >> 20} MiB`, undefined);
   const reason = failure.originalMessage || Buffer.from(failure.stderr).toString().trim();

@@ -3,6 +3,8 @@ import { readSelection } from './diff';
 import { type Git, GitError, splitNul } from './git';
 import type { Revision } from './mirror';
 
+type Hide = (path: string) => boolean;
+
 const DEFAULT_LIMIT = 20;
 const MAX_LIMIT = 200;
 const MAX_OUTPUT_BYTES = 100_000;
@@ -22,11 +24,7 @@ export interface HistoryQuery {
 }
 
 /** Reads history outside the sandbox, for agents without a shell too, and keeps hidden files out of what it gives. */
-export async function readHistory(
-  head: Revision,
-  query: HistoryQuery,
-  hide: (path: string) => boolean,
-): Promise<string> {
+export async function readHistory(head: Revision, query: HistoryQuery, hide: Hide): Promise<string> {
   const path = posix.normalize((query.path || '.').replace(/^\/workspace(\/|$)/, './'));
   if (/^(\/|\.\.(\/|$))/.test(path)) return `${query.path} is outside the repository.`;
   if (Object.values(query).some((value) => String(value).includes('\0'))) return 'The query holds a NUL character.';
@@ -53,12 +51,7 @@ export async function readHistory(
   }
 }
 
-async function showCommit(
-  head: Revision,
-  name: string,
-  scope: string[],
-  hide: (path: string) => boolean,
-): Promise<string> {
+async function showCommit(head: Revision, name: string, scope: string[], hide: Hide): Promise<string> {
   // Anything richer could name a blob, as in `HEAD:.env`.
   const isPlain = /^(HEAD|[0-9a-f]{4,64})([~^]\d*)*$/i.test(name);
   const commit = isPlain ? await head.git.commitOf(name.replace(/^HEAD/i, head.commit)) : undefined;
@@ -86,12 +79,7 @@ async function decodedPatches(git: Git, commit: string, selection: string[], pat
 }
 
 /** Excludes hidden files until none is selected. Even the fact that a search matches one would give it away. */
-async function visibleScope(
-  git: Git,
-  selection: string[],
-  scope: string[],
-  hide: (path: string) => boolean,
-): Promise<string[]> {
+async function visibleScope(git: Git, selection: string[], scope: string[], hide: Hide): Promise<string[]> {
   const paths = [...scope];
   for (;;) {
     const args = [...LOG, '--format=', '--name-only', '-z', ...selection, '--', ...paths];
@@ -106,12 +94,7 @@ async function visibleScope(
 }
 
 async function read(git: Git, args: string[]): Promise<string> {
-  let output = Buffer.alloc(0);
-  for await (const chunk of git.stream([...LOG, ...args], { timeoutMs: TIMEOUT_MS })) {
-    output = Buffer.concat([output, chunk]);
-    if (output.length > MAX_OUTPUT_BYTES) break;
-  }
-  return bounded(output);
+  return bounded(await git.head([...LOG, ...args], MAX_OUTPUT_BYTES + 1, { timeoutMs: TIMEOUT_MS }));
 }
 
 const bounded = (output: Buffer): string =>

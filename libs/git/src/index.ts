@@ -25,6 +25,7 @@ export type { Login } from './repository/remote';
 export { type KnownBase, openRepository, type Repository } from './repository/repository';
 export { RepositoryError } from './repository/repository-error';
 export {
+  changedPaths,
   compareTrees,
   filesOf,
   FOLDER_MODE,

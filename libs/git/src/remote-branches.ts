@@ -1,10 +1,12 @@
-import { Cache, digest, removeFolder } from '@andon/cache';
+import { Cache, digest } from '@andon/cache';
 import type { Artifacts, Change, Source } from '@andon/run';
 import { importBundle, writeBundle } from './bundle';
 import { Git, GitError, splitNul } from './git';
 import { createGitDirectory } from './git-directory';
 import { gitWithRemote, openRemote, type Login } from './repository/remote';
 import { parentOptions } from './mirror';
+
+const MERGE_TREE = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z'];
 
 export interface RemoteRequest {
   url: string;
@@ -18,17 +20,11 @@ export async function withRemote<T>(request: RemoteRequest, work: (remote: Remot
   const { git: clone, baseCommit: like } = await openRemote(request.url, undefined, request.cacheDir, request.login);
   const listed = await clone.text(['for-each-ref', '--format=%(refname:strip=2) %(objectname)', 'refs/heads']);
   const heads = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
-  const folder = await new Cache(request.cacheDir).scratch();
-  try {
-    await createGitDirectory(folder, {
-      like,
-      alternates: [await clone.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects'])],
-      config: '[core]\nbare = true\n',
-    });
-    return await work(new Remote(folder, request, heads));
-  } finally {
-    await removeFolder(folder);
-  }
+  const objects = await clone.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects']);
+  return new Cache(request.cacheDir).withScratch(async (folder) => {
+    await createGitDirectory(folder, { like, alternates: [objects], config: '[core]\nbare = true\n' });
+    return work(new Remote(folder, request, heads));
+  });
 }
 
 /** A remote's branches as they were just now, and the work of joining a change to them. */
@@ -49,8 +45,7 @@ export class Remote {
   }
 
   async holds(descendant: string, ancestor: string): Promise<boolean> {
-    if (!(await this.git.commitOf(ancestor)) || !(await this.git.commitOf(descendant))) return false;
-    return (await this.git.optional(['merge-base', '--is-ancestor', ancestor, descendant])) !== undefined;
+    return (await this.git.commitOf(descendant)) !== undefined && this.git.isAncestor(ancestor, descendant);
   }
 
   forkPoint(first: string, second: string): Promise<string | undefined> {
@@ -75,16 +70,7 @@ export class Remote {
     for (const other of others) {
       const output: Buffer[] = [];
       try {
-        for await (const chunk of this.git.stream([
-          'merge-tree',
-          '--write-tree',
-          '--name-only',
-          '--no-messages',
-          '-z',
-          head,
-          other,
-        ]))
-          output.push(chunk);
+        for await (const chunk of this.git.stream([...MERGE_TREE, head, other])) output.push(chunk);
       } catch (error) {
         // Exit code 1 with a tree is a conflict.
         if (!(error instanceof GitError) || error.exitCode !== 1 || output.length === 0) throw error;
@@ -109,9 +95,8 @@ export class Remote {
   /** Stores a commit of this tree, with the parents that the source asks for and the message of `like`. */
   async commit({ baseCommit, parents }: Source, tree: string, like: string): Promise<Change> {
     const input = await this.git.text(['log', '-1', '--format=%B', like]);
-    const commit = await this.git.text(['commit-tree', ...parentOptions({ commit: baseCommit, parents }), tree], {
-      input,
-    });
+    const onto = parentOptions({ commit: baseCommit, parents });
+    const commit = await this.git.text(['commit-tree', ...onto, tree], { input });
     return { commit, tree, bundle: await this.bundle(commit, baseCommit) };
   }
 
@@ -125,6 +110,6 @@ export class Remote {
   }
 
   private bundle(commit: string, since: string | undefined): Promise<string> {
-    return this.request.artifacts.put(writeBundle(this.git, { commit, shallow: [], since }));
+    return this.request.artifacts.put(writeBundle(this.git, { commit, since }));
   }
 }

@@ -36,11 +36,7 @@ export async function setEntries(
   await git.text(['update-index', '-z', '--index-info'], { input: joinNul(lines) });
 }
 
-export function filesOf(tree: Tree): string[] {
-  const files: string[] = [];
-  for (const [path, { mode }] of tree) if (mode !== FOLDER_MODE) files.push(path);
-  return files;
-}
+export const filesOf = (tree: Tree): string[] => [...tree.keys()].filter((path) => isFile(tree, path));
 
 export function isFile(tree: Tree, path: string): boolean {
   return tree.has(path) && tree.get(path)?.mode !== FOLDER_MODE;
@@ -58,6 +54,11 @@ export interface TreeChanges {
   /** Files and folders that only one of the trees has. */
   addedOrRemoved: string[];
 }
+
+export const changedPaths = (before: Tree, after: Tree): string[] => {
+  const { altered, addedOrRemoved } = compareTrees(before, after);
+  return [...altered, ...addedOrRemoved];
+};
 
 export function compareTrees(before: Tree, after: Tree): TreeChanges {
   const changes: TreeChanges = { altered: [], addedOrRemoved: [...before.keys()].filter((path) => !after.has(path)) };

@@ -6,7 +6,10 @@ import type { SandboxAdapter } from '../src/sandbox';
 /** A sandbox whose workspace and /tmp last from one command to the next, as in a step. */
 export function stepIn(adapter: SandboxAdapter, settings: SandboxSettings = {}, hostEnv: NodeJS.ProcessEnv = {}) {
   const [workspace, temporary] = [temporaryFolder(), temporaryFolder()];
-  const sandbox = adapter.create({ hostEnv: { PATH: process.env.PATH, HOME: temporaryFolder(), ...hostEnv }, settings });
+  const sandbox = adapter.create({
+    hostEnv: { PATH: process.env.PATH, HOME: temporaryFolder(), ...hostEnv },
+    settings,
+  });
   const mounts = [
     { kind: 'write', from: workspace, at: '/workspace' },
     { kind: 'write', from: temporary, at: '/tmp' },

@@ -1,2 +1,14 @@
-export * from './workspace';
-export * from './workspaces';
+export {
+  ChangeBreaksSetupError,
+  type DependencyRequest,
+  type DependencyUpdate,
+  type Environment,
+  type LockfileRules,
+  type OpenRequest,
+  type ReadCommitted,
+  SetupFailedError,
+  type SetupResult,
+  type Snapshot,
+  type Workspace,
+} from './workspace';
+export { Workspaces } from './workspaces';

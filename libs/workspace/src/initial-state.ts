@@ -16,7 +16,8 @@ export async function initialState(request: WorkingCopyRequest): Promise<Workspa
   if (head === context.base) return createState(request);
   const dependencies = await dependencyTreeOf(context.base, head);
   const unlocked = hide ? undefined : await checkLocks(request, dependencies);
-  if (unlocked) throw changeBreaksSetup(unlocked, "The change's lockfiles could not be brought in line with its manifests.");
+  if (unlocked)
+    throw changeBreaksSetup(unlocked, "The change's lockfiles could not be brought in line with its manifests.");
 
   const state = await createState({
     ...request,
@@ -27,7 +28,8 @@ export async function initialState(request: WorkingCopyRequest): Promise<Workspa
   await state.remove();
   // An agent has to be able to fix the change, and the base's packages serve it better than none.
   if (hide) return createState(request);
-  if (!state.prepared?.commands.some(({ exitCode }) => exitCode !== 0)) await requireOfflineRebuild(request, state.failure.from);
+  if (!state.prepared?.commands.some(({ exitCode }) => exitCode !== 0))
+    await requireOfflineRebuild(request, state.failure.from);
   const command = result.commands.at(-1)?.command;
   throw changeBreaksSetup(
     result,

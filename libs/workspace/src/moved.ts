@@ -8,7 +8,10 @@ import type { WorkspaceState } from './state';
 const signatureOf = ({ size, mtimeNs }: BigIntStats): string => `${size} ${mtimeNs}`;
 
 /** Where deleted files went. A move keeps a file's size and time, which a build's output does not. */
-export async function findMoved({ copy, edits, context, head }: WorkspaceState, deleted: readonly string[]): Promise<string[]> {
+export async function findMoved(
+  { copy, edits, context, head }: WorkspaceState,
+  deleted: readonly string[],
+): Promise<string[]> {
   if (deleted.length === 0) return [];
   const gone = new Map<string, { count: number; found: string[] }>();
   for (const path of deleted) {

@@ -1,8 +1,9 @@
-import { Queue, removeFolder } from '@andon/cache';
+import { removeFolder } from '@andon/cache';
 import { readHistory } from '@andon/git';
 import type { Artifacts } from '@andon/run';
 import { WORKSPACE } from '@andon/sandbox';
 import { posix } from 'node:path';
+import pLimit from 'p-limit';
 import type { WorkingCopyRequest } from './working-copy';
 import type { LockfileRules, Workspace } from './workspace';
 import { update } from './dependencies/update';
@@ -14,7 +15,7 @@ import { takeSnapshot } from './snapshot';
 export async function openWorkspace(request: WorkingCopyRequest, artifacts: Artifacts): Promise<Workspace> {
   const { context, prepared, hide } = request;
   let state = await initialState(request);
-  const queue = new Queue();
+  const queue = pLimit(1);
   const kept = new Set<string>();
   let rules: LockfileRules | undefined;
   const commitFolders: string[] = [];
@@ -22,9 +23,9 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
   const ended = AbortSignal.any([request.signal, closing.signal]);
   let closed: Promise<void> | undefined;
   const inTurn = <T>(job: () => Promise<T>): Promise<T> =>
-    closed ? Promise.reject(new Error('The workspace is closed.')) : queue.run(job);
+    closed ? Promise.reject(new Error('The workspace is closed.')) : queue(job);
 
-  async function pending(message: string): Promise<PendingCommit> {
+  async function commit(message: string): Promise<PendingCommit> {
     const folder = await context.cache.scratch();
     commitFolders.push(folder);
     return commitEdits(state, { folder, kept, message });
@@ -39,23 +40,21 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
     },
     watchLockfiles: (given) => void (rules = given),
     snapshot: (message, inspect, { lock = true } = {}) =>
-      inTurn(async () =>
-        takeSnapshot(await pending(message), {
-          context,
-          prepared,
-          head: state.head,
-          hide,
-          signal: ended,
-          artifacts,
-          inspect,
-          lock,
-          rules,
-        }),
-      ),
+      inTurn(async () => {
+        const start = { context, prepared, head: state.head, hide, signal: ended };
+        return takeSnapshot(await commit(message), { ...start, artifacts, inspect, lock, rules });
+      }),
     updateDependencies: (options = {}) =>
       inTurn(async () => {
         const signal = AbortSignal.any([ended, options.signal ?? ended]);
-        const { result, next } = await update({ ...options, state, pending: await pending(''), prepared, rules, signal });
+        const { result, next } = await update({
+          ...options,
+          state,
+          pending: await commit(''),
+          prepared,
+          rules,
+          signal,
+        });
         if (!next) return result;
         const left = state;
         state = next;
@@ -65,7 +64,7 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
     close() {
       closing.abort();
       state.copy.stop();
-      return (closed ??= queue.run(async () => {
+      return (closed ??= queue(async () => {
         await Promise.all([state.remove(), ...commitFolders.map(removeFolder)]);
       }));
     },

@@ -74,7 +74,7 @@ export async function commitEdits(state: WorkspaceState, request: CommitRequest)
   const ignored = new Set(covered.filter((path) => !kept.has(path)));
   const forced = covered.filter((path) => kept.has(path));
 
-  const git = Git.runScript(folder);
+  const git = Git.own(folder);
   await setEntries(git, base.commit, new Map(deleted.map((path) => [path, undefined])));
   const added = written.filter((path) => !ignored.has(path));
   const text = `${request.message.replaceAll('\0', '').trim() || 'Change made by Andon'}\n`;

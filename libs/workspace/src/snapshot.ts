@@ -18,20 +18,15 @@ export interface SnapshotRequest extends WorkingCopyRequest {
 export async function takeSnapshot(written: PendingCommit, request: SnapshotRequest): Promise<Snapshot> {
   const { base, environment } = request.context;
   const { head: start, rules } = request;
-  const { pending, review } = await reviewLockfiles(written, {
-    base,
-    start,
-    setup: environment.setup,
-    upgrade: [],
-    rules,
-  });
+  const { setup } = environment;
+  const { pending, review } = await reviewLockfiles(written, { base, start, setup, upgrade: [], rules });
   const relocked = request.lock ? await relock(pending, { ...request, upgrade: [], isFinal: true }) : { pending };
   const { commit, treeId, git, ignored, output } = 'pending' in relocked ? relocked.pending : pending;
   const forced = pending.forced.filter((path) => !review.leftOut.includes(path));
   // With its index, git would obey the change's own attributes.
   const diff = await readDiff(git.with({ GIT_INDEX_FILE: '/nonexistent/index' }), base.commit, commit);
   await request.inspect?.(diff, (path) => git.bytes(['cat-file', 'blob', `${commit}:${path}`]));
-  const bundle = await request.artifacts.put(writeBundle(git, { commit, shallow: [], since: base.commit }));
+  const bundle = await request.artifacts.put(writeBundle(git, { commit, since: base.commit }));
   return {
     ...{ commit, tree: treeId, bundle, diff, ignored, forced, output, lockfiles: review },
     ...('failure' in relocked && { lockFailure: relocked.failure }),

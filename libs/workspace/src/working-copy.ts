@@ -58,7 +58,10 @@ export class WorkingCopy {
     const folder = await cache.scratch();
     try {
       await mkdir(join(folder, 'tmp'));
-      const setup = prepared && { layer: prepared.layers.workspace, altered: prepared.traces.flatMap(({ altered }) => altered) };
+      const setup = prepared && {
+        layer: prepared.layers.workspace,
+        altered: prepared.traces.flatMap(({ altered }) => altered),
+      };
       const clone = await createClone(join(folder, 'clone'), { view, branch, checkout: context.checkout, setup });
       const layers = [context.checkout, prepared?.layers.workspace, clone.layer].filter((layer) => layer !== undefined);
       const homeLayers = prepared ? [prepared.layers.home] : [];

@@ -16,11 +16,18 @@ export interface Environment {
   timeoutMs: number;
 }
 
+export interface SetupCommand {
+  command: string;
+  exitCode: number;
+  durationMs: number;
+  output: string;
+}
+
 export interface SetupResult {
   ok: boolean;
   cached: boolean;
   /** Those that ran. After a failure, the last one is the one that failed. */
-  commands: { command: string; exitCode: number; durationMs: number; output: string }[];
+  commands: SetupCommand[];
 }
 
 /** Gives a file of the commit that is being made. */

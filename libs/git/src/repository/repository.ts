@@ -61,13 +61,8 @@ export async function openRepository(target: {
     readProjectFile: () => readProjectFile(origin),
     async store(known, artifacts) {
       const stored = known.find((base) => base.baseCommit === baseCommit);
-      return {
-        location,
-        key,
-        baseCommit,
-        bundles: stored?.bundles ?? (await store(origin, boundary, known, artifacts)),
-        refs: await readRefs(origin, target.base),
-      };
+      const bundles = stored?.bundles ?? (await store(origin, boundary, known, artifacts));
+      return { location, key, baseCommit, bundles, refs: await readRefs(origin, target.base) };
     },
   };
 }
@@ -107,8 +102,7 @@ async function store(
 
 async function findAncestor({ git, baseCommit }: Origin, known: KnownBase[]): Promise<KnownBase | undefined> {
   for (const base of known.filter(({ bundles }) => bundles.length < MAX_BUNDLES).slice(0, MAX_CANDIDATES)) {
-    if (!(await git.commitOf(base.baseCommit))) continue;
-    if ((await git.optional(['merge-base', '--is-ancestor', base.baseCommit, baseCommit])) !== undefined) return base;
+    if (await git.isAncestor(base.baseCommit, baseCommit)) return base;
   }
   return undefined;
 }

@@ -9,4 +9,5 @@ const adapterFor = (platform = process.platform): SandboxAdapter =>
 
 export const createSandbox = (options: SandboxOptions): Sandbox => adapterFor().create(options);
 
-export const checkSandbox = (options: CheckOptions = {}): Promise<SandboxCheck> => adapterFor(options.platform).check(options);
+export const checkSandbox = (options: CheckOptions = {}): Promise<SandboxCheck> =>
+  adapterFor(options.platform).check(options);

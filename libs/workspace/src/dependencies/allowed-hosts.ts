@@ -14,7 +14,7 @@ export const FIND_TOOLS = [
  * package managers are set. A base without dependencies uses none, so the managers are asked, on the base's own files.
  */
 export async function allowedHosts(
-  request: Pick<WorkingCopyRequest, 'ground' | 'prepared' | 'signal'>,
+  request: Pick<WorkingCopyRequest, 'context' | 'prepared' | 'signal'>,
   manifests: readonly string[],
 ): Promise<string[]> {
   const { context, prepared } = request;

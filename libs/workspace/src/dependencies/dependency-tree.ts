@@ -1,6 +1,6 @@
 import { declaresOrLocks, isSampleData, manifestKindOf } from '@andon/ecosystems';
 import { digest } from '@andon/cache';
-import { compareTrees, FOLDER_MODE, isFile, LINK_MODE, prefixesOf, type Revision, textOf, type Tree } from '@andon/git';
+import { changedPaths, FOLDER_MODE, isFile, LINK_MODE, prefixesOf, type Revision, textOf, type Tree } from '@andon/git';
 
 /**
  * The base with a change's dependencies and none of its code. This is all of a change that a command with network
@@ -18,8 +18,9 @@ export interface DependencyTree {
 
 export async function dependencyTreeOf(base: Revision, head: Revision): Promise<DependencyTree> {
   const [before, after] = [await base.tree(), await head.tree()];
-  const { altered, addedOrRemoved } = compareTrees(before, after);
-  const touched = [...altered, ...addedOrRemoved].filter((path) => isRegularFile(path, before, after)).sort();
+  const touched = changedPaths(before, after)
+    .filter((path) => isRegularFile(path, before, after))
+    .sort();
   const files = new Map<string, string | undefined>();
   const problems: string[] = [];
   const tree = new Map(before);

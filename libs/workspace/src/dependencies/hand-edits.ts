@@ -1,6 +1,6 @@
 import { declarationsIn, isLockable, isLockfile, isSampleData, lockfileFollows, manifestOf } from '@andon/ecosystems';
 import {
-  compareTrees,
+  changedPaths,
   filesOf,
   isFile,
   prefixesOf,
@@ -37,8 +37,7 @@ export async function reviewLockfiles(
   const review: LockfileReview = { handEdited: [], byWriter: [], leftOut: [] };
   if (!rules) return { pending: written, review };
   const [original, before, after] = [await base.tree(), await start.tree(), await written.tree()];
-  const { altered, addedOrRemoved } = compareTrees(original, after);
-  const changed = [...altered, ...addedOrRemoved];
+  const changed = changedPaths(original, after);
   const differs = (path: string, tree: Tree): boolean => tree.get(path)?.object !== after.get(path)?.object;
   const isData = (path: string): boolean => isSampleData(path) || (rules.isTest(path) && !original.has(path));
   const removed = new Set(changed.filter((path) => !after.has(path)).map((path) => original.get(path)?.object));
@@ -85,12 +84,11 @@ function mayBeDeleted(path: string, original: Tree, after: Tree, { planned }: Lo
 /** For a lockfile that Andon cannot write: whether the manifests that belong to it declare other dependencies. */
 async function changesDependencies(lockfile: string, base: Revision, head: Revision): Promise<boolean> {
   const tree = await head.tree();
-  const { altered, addedOrRemoved } = compareTrees(await base.tree(), tree);
   const nearestTo = (path: string): string | undefined =>
     ['.', ...prefixesOf(path).slice(0, -1)]
       .map((folder) => posix.join(folder, posix.basename(lockfile)))
       .findLast((candidate) => tree.has(candidate));
-  for (const path of [...altered, ...addedOrRemoved]) {
+  for (const path of changedPaths(await base.tree(), tree)) {
     if (!lockfileFollows(lockfile, path) || isSampleData(path) || nearestTo(path) !== lockfile) continue;
     const [before, after] = [await textOf(base, path), await textOf(head, path)];
     const isMember = path !== manifestOf(lockfile);

@@ -1,10 +1,10 @@
 import { anyOf, declaresOrLocks, entryPattern, envFor } from '@andon/ecosystems';
-import { compareTrees, joinNul, prefixesOf, type Revision, textOf } from '@andon/git';
+import { changedPaths, joinNul, prefixesOf, type Revision, textOf } from '@andon/git';
 import { SANDBOX_HOME, type SetupNetwork } from '@andon/sandbox';
 import { commandLine } from '@andon/settings';
 import { join, posix } from 'node:path';
 import { WorkingCopy, type WorkingCopyRequest } from '../working-copy';
-import type { SetupResult } from '../workspace';
+import type { SetupCommand, SetupResult } from '../workspace';
 import { type FileTexts, writeLayer } from '../layer';
 import { forDisplay, runSetupCommand } from '../setup/shell';
 import { allowedHosts, FIND_TOOLS } from './allowed-hosts';
@@ -41,7 +41,7 @@ export async function lock(request: LockRequest): Promise<Locked> {
       mounts: [{ kind: 'read', from, at: INCOMING }],
     });
 
-    const commands: SetupResult['commands'] = [];
+    const commands: SetupCommand[] = [];
     const files = new Map<string, string>();
     const policy = { tree: 'changed', hosts: await allowedHosts(request, jobs.map(lockfileOf)) } as const;
     for (const job of jobs) {
@@ -69,7 +69,7 @@ async function run(
   { context, head, isFinal, signal }: LockRequest,
   copy: WorkingCopy,
   network: SetupNetwork,
-): Promise<SetupResult['commands'][number]> {
+): Promise<SetupCommand> {
   const { tool, folder, upgrade } = job;
   const manifestIn = async (revision: Revision): Promise<string> =>
     (await textOf(revision, posix.join(folder, tool.manifest))) ?? '';
@@ -80,35 +80,26 @@ async function run(
     hasAbove: (name) => ['.', ...prefixesOf(folder)].some((above) => tree.has(posix.join(above, name))),
   });
   const command = commandLine({ run: `${tool.program} ${words}`, cwd: folder });
+  const bounds = { deadlineMs: performance.now() + context.environment.timeoutMs, signal };
   const result = await runSetupCommand(
-    (request) => copy.exec(request, LOCK_ENV, network),
+    (given) => copy.exec(given, LOCK_ENV, network),
     `${FIND_TOOLS}\n${command}`,
-    {
-      deadlineMs: performance.now() + context.environment.timeoutMs,
-      signal,
-    },
+    bounds,
   );
   const missing =
     result.exitCode === 127 ? `\nAdd a command that installs ${tool.program} to \`setup\` in andon.yaml.` : '';
   return forDisplay({ ...result, command, output: result.output + missing }, network, context.sandbox.networkSecrets);
 }
 
-async function inputsOf({
-  context: { base },
-  prepared,
-  head,
-  start,
-  dependencies,
-  jobs,
-}: LockRequest): Promise<FileTexts> {
+async function inputsOf({ context, prepared, head, start, dependencies, jobs }: LockRequest): Promise<FileTexts> {
+  const { base } = context;
   const [before, after] = [await base.tree(), await head.tree()];
   const files: FileTexts = new Map();
   for (const path of prepared?.traces.flatMap(({ altered }) => altered) ?? []) {
     if (declaresOrLocks(path) && isRegularFile(path, before)) files.set(path, await textOf(base, path));
   }
   const source = anyOf(jobs.flatMap(({ tool }) => tool.source ?? []));
-  const { altered, addedOrRemoved } = compareTrees(before, after);
-  for (const path of [...altered, ...addedOrRemoved]) {
+  for (const path of changedPaths(before, after)) {
     if (source.test(path) && isRegularFile(path, before, after)) files.set(path, await textOf(head, path));
   }
   for (const [path, text] of dependencies.files) files.set(path, text);

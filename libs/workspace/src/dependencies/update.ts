@@ -36,15 +36,8 @@ export async function update(request: UpdateRequest): Promise<{ result: Dependen
   const handEditRefusal = handEdited.length > 0 ? rules?.refuse(handEdited) : undefined;
   if (handEditRefusal) return { result: { outcome: 'refused', reason: handEditRefusal } };
 
-  const relocked = await relock(reviewed.pending, {
-    context,
-    prepared: onBase,
-    head,
-    hide,
-    signal,
-    upgrade,
-    isFinal: false,
-  });
+  const onHead = { context, prepared: onBase, head, hide, signal };
+  const relocked = await relock(reviewed.pending, { ...onHead, upgrade, isFinal: false });
   if ('failure' in relocked) return { result: { outcome: 'lock_failed', log: relocked.failure } };
   const { pending, lockfiles } = relocked;
   const refusal = lockfiles.map((path) => refuseWrite?.(path)).find(Boolean);
@@ -67,7 +60,11 @@ export async function update(request: UpdateRequest): Promise<{ result: Dependen
 }
 
 /** What the writer made and no commit holds: /tmp, and files that git ignores. */
-async function carryOver({ copy: from }: WorkspaceState, { copy: to }: WorkspaceState, ignored: readonly string[]): Promise<void> {
+async function carryOver(
+  { copy: from }: WorkspaceState,
+  { copy: to }: WorkspaceState,
+  ignored: readonly string[],
+): Promise<void> {
   if (ignored.length > 0) {
     const mounts: Mount[] = [{ kind: 'write', from: join(to.folder, 'tmp'), at: '/tmp' }];
     await from.runScript('tar -cf /tmp/carried.tar --no-recursion --null -T -', { stdin: joinNul(ignored), mounts });

@@ -14,7 +14,7 @@ import { commandLine, pathsOf } from '@andon/settings';
 import { execa } from 'execa';
 import { mkdir, rm, rmdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { type Environment, SetupFailedError, type SetupResult } from '../workspace';
+import { type Environment, type SetupCommand, SetupFailedError } from '../workspace';
 import { writeFiles, writeLayer } from '../layer';
 import type { Scan } from '../scan';
 import type { Clone } from '../view/clone';
@@ -44,16 +44,12 @@ export function layersIn(folder: string): { workspace: string; home: string } {
  */
 export async function install(folder: string, installation: Installation): Promise<SetupRecord> {
   const { sandbox, change } = installation;
-  return sandbox.withNetwork(change ? { tree: 'changed', hosts: await change.hosts() } : { tree: 'base' }, (network) =>
-    installWith(network, folder, installation),
-  );
+  const policy = change ? ({ tree: 'changed', hosts: await change.hosts() } as const) : ({ tree: 'base' } as const);
+  return sandbox.withNetwork(policy, (network) => installWith(network, folder, installation));
 }
 
-async function installWith(
-  network: SetupNetwork,
-  folder: string,
-  { environment, sandbox, checkout, clone, change, signal }: Installation,
-): Promise<SetupRecord> {
+async function installWith(network: SetupNetwork, folder: string, installation: Installation): Promise<SetupRecord> {
+  const { environment, sandbox, checkout, clone, change, signal } = installation;
   const incoming = join(folder, 'incoming');
   const deleted = change ? await writeLayer(incoming, change.files) : [];
   const layers = [checkout, clone.layer, ...(change ? [incoming] : [])];
@@ -80,7 +76,7 @@ async function installWith(
     { argv: ['git', 'update-index', '-q', '--refresh'], timeoutMs: environment.timeoutMs, signal },
     { mounts },
   );
-  const commands: SetupResult['commands'] = [];
+  const commands: SetupCommand[] = [];
   const traces: Trace[] = [];
   for (const entry of environment.setup) {
     const { result, trace } = await tracer.trace(() => runSetupCommand(exec, commandLine(entry), bounds));
@@ -117,11 +113,7 @@ async function removeBase(tracked: Scan, last: Scan, altered: ReadonlySet<string
   }
 }
 
-async function refuseSecrets(
-  folder: string,
-  secrets: readonly string[],
-  commands: SetupResult['commands'],
-): Promise<void> {
+async function refuseSecrets(folder: string, secrets: readonly string[], commands: SetupCommand[]): Promise<void> {
   if (secrets.length === 0) return;
   const search = await execa('grep', ['-rlF', '-D', 'skip', '-f', '-', folder], {
     input: secrets.join('\n'),
@@ -132,11 +124,7 @@ async function refuseSecrets(
   const output = file
     ? `Setup wrote a registry's token to ${relative(folder, file).replace('/files/', '/')}, where agents could read it. Remove that file at the end of setup.`
     : `Setup's files could not be searched for the registries' tokens: ${search.stderr}`;
-  const check = {
-    command: "search for the registries' tokens",
-    exitCode: 1,
-    durationMs: Math.round(search.durationMs),
-    output,
-  };
+  const durationMs = Math.round(search.durationMs);
+  const check = { command: "search for the registries' tokens", exitCode: 1, durationMs, output };
   throw new SetupFailedError({ ok: false, cached: false, commands: [...commands, check] }, output);
 }

@@ -1,5 +1,5 @@
 import { type Command, type CommandResult, type SetupNetwork, strictShell } from '@andon/sandbox';
-import type { SetupResult } from '../workspace';
+import type { SetupCommand } from '../workspace';
 
 const MAX_OUTPUT_BYTES = 64 * 1024;
 
@@ -14,7 +14,7 @@ export async function runSetupCommand(
   exec: (command: Command) => Promise<CommandResult>,
   command: string,
   { deadlineMs, signal }: Bounds,
-): Promise<SetupResult['commands'][number]> {
+): Promise<SetupCommand> {
   const { exitCode, durationMs, stdout, stderr, timedOut } = await exec({
     argv: strictShell(command),
     timeoutMs: Math.max(1, deadlineMs - performance.now()),
@@ -29,11 +29,7 @@ export async function runSetupCommand(
 }
 
 /** For a command that had network. A tool reports a refused host in its own words, and never names the setting. */
-export function forDisplay(
-  result: SetupResult['commands'][number],
-  { refusals }: SetupNetwork,
-  secrets: readonly string[],
-): SetupResult['commands'][number] {
+export function forDisplay(result: SetupCommand, { refusals }: SetupNetwork, secrets: readonly string[]): SetupCommand {
   const output = [result.output, ...new Set(result.exitCode === 0 ? [] : refusals)].join('\n');
   return { ...result, output: secrets.reduce((text, secret) => text.replaceAll(secret, '***'), output) };
 }

@@ -59,7 +59,8 @@ export async function createClone(layer: string, { view, branch, checkout, setup
   // newer still. Only an edit by setup that kept a file's size and second needs an index that is older than all.
   await copyFile(join(checkout, '../index'), join(gitDir, 'index'));
   for (const path of setup?.altered ?? []) {
-    if ((await statSeenByGit(checkout, path)) === (await statSeenByGit(setup?.layer ?? '', path))) await utimes(join(gitDir, 'index'), 1, 1);
+    if ((await statSeenByGit(checkout, path)) === (await statSeenByGit(setup?.layer ?? '', path)))
+      await utimes(join(gitDir, 'index'), 1, 1);
   }
   return { layer, mounts };
 }

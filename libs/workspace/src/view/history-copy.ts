@@ -49,7 +49,7 @@ interface Part {
 
 /** Each commit is given its whole tree, because `git fast-export` loses a folder that took the place of a file. */
 async function copyPart({ scratch, folder, tip, since, paths, earlier }: Part): Promise<void> {
-  const git = Git.runScript(scratch);
+  const git = Git.own(scratch);
   const records = splitNul(await git.text([...LOG, '--date=raw', tip, ...(since ? [`^${since}`] : [])]));
   const originals = records.map((record) => record.slice(0, tip.length));
   const marks = new Map(originals.map((commit, index) => [commit, `:${index + 1}`]));

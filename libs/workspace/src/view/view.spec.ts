@@ -224,6 +224,8 @@ describe('a checkout that was made in an earlier second', () => {
   });
 
   it("shows git an edit by setup that kept the file's size and time", async () => {
-    expect(await reopened(['cp -p a.txt /tmp/old; echo c > a.txt; touch -r /tmp/old a.txt'], 'git status --short')).toBe(' M a.txt\n');
+    expect(
+      await reopened(['cp -p a.txt /tmp/old; echo c > a.txt; touch -r /tmp/old a.txt'], 'git status --short'),
+    ).toBe(' M a.txt\n');
   });
 });

@@ -1,13 +1,4 @@
-/** Runs jobs one at a time, in order. */
-export class Queue {
-  private last: Promise<unknown> = Promise.resolve();
-
-  run<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.last.then(job);
-    this.last = result.catch(() => undefined);
-    return result;
-  }
-}
+import { once } from 'node:events';
 
 /** Runs jobs with the same key one at a time. A job that is still waiting gives up when its signal aborts. */
 export class KeyedQueue {
@@ -23,13 +14,11 @@ export class KeyedQueue {
 
 async function settled(promise: Promise<unknown>, signal?: AbortSignal): Promise<void> {
   signal?.throwIfAborted();
-  await new Promise<void>((resolve) => {
-    const done = (): void => {
-      signal?.removeEventListener('abort', done);
-      resolve();
-    };
-    signal?.addEventListener('abort', done);
-    promise.then(done, done);
-  });
+  const done = new AbortController();
+  await Promise.race([
+    promise.catch(() => undefined),
+    ...(signal ? [once(signal, 'abort', { signal: done.signal })] : []),
+  ]);
+  done.abort();
   signal?.throwIfAborted();
 }
