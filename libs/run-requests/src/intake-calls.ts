@@ -18,7 +18,7 @@ export interface IntakeCalls {
 
 /**
  * A call's arguments can be larger than a message, and may hold credentials, which the store must never see. So intake
- * fetches them from `subject` in parts. It then sends a heartbeat there until it has answered.
+ * fetches them from `subject` in parts.
  */
 export interface IntakeCall {
   method: keyof IntakeCalls;

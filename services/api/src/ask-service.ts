@@ -5,7 +5,7 @@ import { RequestRefusal, type RefusalKind } from '@andon/run-requests';
 import { TimeoutError } from '@nats-io/transport-node';
 import { ApiError } from './http/api-error';
 
-export function errorOf(service: SupportService, error: unknown): Error {
+function errorOf(service: SupportService, error: unknown): Error {
   if (error instanceof RemoteError) {
     const { message, refusal } = error.fault;
     if (refusal) return new RequestRefusal(refusal.kind as RefusalKind, refusal.code, message);

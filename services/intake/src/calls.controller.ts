@@ -1,5 +1,5 @@
 import { Bus } from '@andon/bus';
-import { HEARTBEAT_MS, subjects } from '@andon/protocol';
+import { subjects } from '@andon/protocol';
 import { Runs, type IntakeCall, type IntakeCalls } from '@andon/run-requests';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
@@ -32,13 +32,7 @@ export class CallsController {
 
   @MessagePattern<string>(subjects.request('intake', 'call'))
   async call(@Payload() call: IntakeCall): Promise<unknown> {
-    const { connection } = this.bus;
-    const heartbeat = setInterval(() => connection.isClosed() || connection.publish(call.subject), HEARTBEAT_MS);
-    try {
-      return await Reflect.apply(this.methods[call.method], undefined, await this.parametersOf(call));
-    } finally {
-      clearInterval(heartbeat);
-    }
+    return Reflect.apply(this.methods[call.method], undefined, await this.parametersOf(call));
   }
 
   private async parametersOf({ subject, bytes }: IntakeCall): Promise<unknown[]> {
