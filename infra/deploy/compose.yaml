@@ -124,7 +124,7 @@ services:
     command: [service, api, --host=0.0.0.0, --port=8080]
     ports: ['127.0.0.1:8080:8080']
     environment:
-      <<: [*owner, *forge]
+      <<: *owner
       ANDON_NATS_API_PASSWORD:
       ANDON_TOKEN: ${ANDON_TOKEN:?}
       ANDON_CREDENTIALS_KEY: ${ANDON_CREDENTIALS_KEY:?}

@@ -49,12 +49,12 @@ afterAll(async () => {
 });
 
 it('lets each service do its own job', async () => {
-  const [coder, api, engine] = await Promise.all([as('coder'), as('api'), as('engine')]);
+  const [coder, intake, engine] = await Promise.all([as('coder'), as('intake'), as('engine')]);
   const answerTo = async (from, subject: string) => (await from.request(subject, '', { timeout: 20_000 })).string();
   for (const kind of ['claims', 'results', 'heartbeats', 'poison'])
     expect(await answerTo(coder, `andon.${kind}.coder`)).toBe('engine');
   expect(await answerTo(coder, 'andon.credentials.coder')).toBe('a secret');
-  expect(await answerTo(api, 'andon.notices')).toBe('delivery');
+  expect(await answerTo(intake, 'andon.notices')).toBe('delivery');
 
   await jetstream(engine).publish('andon.work.coder', 'a step');
   const work = await coder.request(pullOf('coder'), '1', { timeout: 20_000, noMux: true });
@@ -78,6 +78,7 @@ it.each<[NatsUser, string]>([
   ['coder', 'andon.commands'],
   ['coder', 'andon.records'],
   ['coder', 'andon.notices'],
+  ['api', 'andon.notices'],
   ['coder', 'andon.events.run-0000000000.run.readied'],
   ['coder', 'andon.work.delivery'],
   ['coder', 'andon.work.coder'],

@@ -172,7 +172,7 @@ describe.each(FORGES)('on $name', (adapter) => {
     });
   });
 
-  describeEdits(() => server, start === startGitHub);
+  describeEdits(() => server, adapter.name === 'github');
 
   describe('the cycle, by webhook', () => {
     let repo: TestRepository;

@@ -1,8 +1,11 @@
+import { packageRoot } from '@andon/home';
 import type { FleetStatus, RunSummary, RunView } from '@andon/protocol';
 import type { Script, Turn } from '@andon/scripted-model';
 import { withDatabase } from '@andon/store';
 import { createSite, eventually, mend, planned, startTestServers, wrote } from '@andon/testing';
+import { execa } from 'execa';
 import getPort from 'get-port';
+import { join } from 'node:path';
 import { startInterludes } from './interludes';
 
 const WAIT_MS = 200_000;
@@ -62,11 +65,13 @@ export async function startPlant(config: object, env: Record<string, string | un
     );
 
   /** More intake services, each in a process of its own. */
-  async function addIntakes(count: number) {
+  async function addIntakes(count: number, own = {}) {
     const replicas = async () =>
       (await ask<FleetStatus>('status')).services.find(({ name }) => name === 'intake').replicas;
     const before = await replicas();
-    const added = Array.from({ length: count }, () => site.andon('service', 'intake'));
+    const options = { env: { ...site.env, ...own }, extendEnv: false, reject: false };
+    const start = () => execa(process.execPath, [join(packageRoot, 'bin/andon.js'), 'service', 'intake'], options);
+    const added = Array.from({ length: count }, start);
     await until(async () => (await replicas()) === before + count);
     return { stop: (signal: NodeJS.Signals = 'SIGINT') => Promise.all(added.map((each) => (each.kill(signal), each))) };
   }

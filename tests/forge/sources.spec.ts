@@ -1,3 +1,4 @@
+import type { DefinitionCheck } from '@andon/protocol';
 import { SHOP, TICKET, triaged } from '@andon/testing';
 import { TICKET_SOURCES } from '@andon/ticket-sources';
 import { startGitHub } from './github';
@@ -21,6 +22,7 @@ const config = {
   slack: { apiUrl: slack.apiUrl, channels: { C1: { project: 'shop' } } },
   projects: { shop },
 };
+const ONLY_IN_INTAKE = { GITEA_TOKEN: 'token-that-only-intake-holds' };
 const ts = slack.nextTs();
 let plant: Plant;
 
@@ -81,7 +83,7 @@ it('names the service to start when a request needs intake and none runs', async
 describe('once two intake replicas have started', () => {
   let intakes: Awaited<ReturnType<Plant['addIntakes']>>;
   beforeAll(async () => {
-    intakes = await plant.addIntakes(2);
+    intakes = await plant.addIntakes(2, ONLY_IN_INTAKE);
     await plant.until(async () => (await plant.runs()).length >= TICKET_SOURCES.length);
     await plant.settled();
   }, 400_000);
@@ -115,6 +117,15 @@ describe('once two intake replicas have started', () => {
         expect(status).toBe(401);
       },
     );
+  });
+
+  it('lets the API recognise a token that only intake holds', async () => {
+    const definition = { path: 'skills/leak/SKILL.md', text: `Use ${ONLY_IN_INTAKE.GITEA_TOKEN} there.` };
+    const credentialProblem = async () =>
+      (await plant.ask<DefinitionCheck>('library/check', definition)).problems.find(({ message }) =>
+        message.includes('credential'),
+      );
+    expect(await plant.until(credentialProblem)).toMatchObject({ line: 1 });
   });
 
   it('takes a request that is larger than a message on the bus', async () => {

@@ -68,7 +68,7 @@ export const moreReviewers: Benchmark = async (scratch, { quick }) => {
   const reviewers = Array.from({ length: REPLICAS }, (_, index) =>
     fleet.start('reviewer', { host: `reviewer-${index}`, args: ['--concurrency', '1'] }),
   );
-  await allReady([...reviewers, fleet.start('coder'), fleet.start('verifier')]);
+  await allReady([...reviewers, fleet.start('intake'), fleet.start('coder'), fleet.start('verifier')]);
   for (const { child } of reviewers) child.kill('SIGSTOP');
   // A pull that is still open would take a pointer to a sleeping replica.
   await sleep(MODEL_MS);

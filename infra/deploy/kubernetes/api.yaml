@@ -21,16 +21,6 @@ spec:
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_TOKEN } }
             - name: ANDON_CREDENTIALS_KEY
               valueFrom: { secretKeyRef: { name: andon, key: ANDON_CREDENTIALS_KEY } }
-            - name: GITHUB_TOKEN
-              valueFrom: { secretKeyRef: { name: andon, key: GITHUB_TOKEN, optional: true } }
-            - name: GITEA_TOKEN
-              valueFrom: { secretKeyRef: { name: andon, key: GITEA_TOKEN, optional: true } }
-            - name: GITHUB_APP_ID
-              valueFrom: { secretKeyRef: { name: andon, key: GITHUB_APP_ID, optional: true } }
-            - name: GITHUB_APP_PRIVATE_KEY
-              valueFrom: { secretKeyRef: { name: andon, key: GITHUB_APP_PRIVATE_KEY, optional: true } }
-            - name: SLACK_BOT_TOKEN
-              valueFrom: { secretKeyRef: { name: andon, key: SLACK_BOT_TOKEN, optional: true } }
             - name: SLACK_SIGNING_SECRET
               valueFrom: { secretKeyRef: { name: andon, key: SLACK_SIGNING_SECRET, optional: true } }
             - name: ANDON_OIDC_CLIENT_SECRET

@@ -69,7 +69,7 @@ const MAIN_RIGHTS = {
     },
   },
   api: {
-    publish: { allow: [commands, records, notices, requestsTo('*')] },
+    publish: { allow: [commands, records, requestsTo('*')] },
     subscribe: { allow: [inbox('api'), EVENTS, subjects.credentials('*')] },
     allow_responses: true,
   },

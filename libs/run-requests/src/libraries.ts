@@ -1,9 +1,9 @@
 import { log } from '@andon/bus';
-import type { Home } from '@andon/home';
 import { builtInFiles, layersOf, libraryOf, readFolders, upgradeOf, writeStoredCopy } from '@andon/library';
 import type { Folders, Layer, Library, Stored } from '@andon/library';
 import { Injectable } from '@nestjs/common';
 import { writeFile } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import { ConfigFile } from './config-file';
 import { applied, LibraryLog } from './library-log';
 import { valid } from './refusal';
@@ -14,19 +14,18 @@ export interface Installed {
   layers: Layer[];
 }
 
+/** For all the services of a process, which share a home, so that an upgrade is recorded once. */
+const oneAtATime = pLimit(1);
+
 /** What is installed now: the folders on this host, and what the log holds. */
 @Injectable()
 export class Libraries {
-  private readonly home: Home;
   private copied: Stored | undefined;
-  private upgrading: Promise<unknown> = Promise.resolve();
 
   constructor(
-    { home }: ConfigFile,
+    private readonly config: ConfigFile,
     private readonly log: LibraryLog,
-  ) {
-    this.home = home;
-  }
+  ) {}
 
   /** Every definition, whichever repositories it applies to. */
   async current(): Promise<Library> {
@@ -34,33 +33,29 @@ export class Libraries {
   }
 
   async installed(): Promise<Installed> {
-    const [folders, logged] = await Promise.all([readFolders(this.home), this.log.read()]);
-    const stored = upgradeOf(folders, logged) ? await this.upgrade(folders) : logged;
+    const [folders, logged] = await Promise.all([readFolders(this.config.home), this.log.read()]);
+    const stored = upgradeOf(folders, logged) ? await oneAtATime(() => this.upgrade(folders)) : logged;
     if (stored !== this.copied) {
       this.copied = stored;
-      await writeStoredCopy(this.home, stored).catch(warn);
+      await writeStoredCopy(this.config.home, stored).catch(warn);
     }
     return { folders, stored, layers: layersOf(folders, stored) };
   }
 
-  private upgrade(folders: Folders): Promise<Stored> {
-    const upgraded = this.upgrading.then(async () => {
-      const stored = await this.log.read();
-      const upgrade = upgradeOf(folders, stored);
-      if (!upgrade) return stored;
-      const change = { type: 'library.upgraded', ...upgrade } as const;
-      await this.log.append(change, 'service:api');
-      const shipped = builtInFiles(folders.builtIn);
-      for (const path of upgrade.replaced) {
-        const [copy, current] = [folders.home.files.get(path), shipped.get(path)];
-        if (copy && current) await writeFile(copy.name, current.text).catch(warn);
-      }
-      const kept = Object.keys(upgrade.kept);
-      if (kept.length > 0) log.warn({ kept }, 'The upgrade left these edited definitions as they are');
-      return applied(stored, change);
-    });
-    this.upgrading = upgraded.catch(() => undefined);
-    return upgraded;
+  private async upgrade(folders: Folders): Promise<Stored> {
+    const stored = await this.log.read();
+    const upgrade = upgradeOf(folders, stored);
+    if (!upgrade) return stored;
+    const change = { type: 'library.upgraded', ...upgrade } as const;
+    await this.log.append(change, 'service:api');
+    const shipped = builtInFiles(folders.builtIn);
+    for (const path of upgrade.replaced) {
+      const [copy, current] = [folders.home.files.get(path), shipped.get(path)];
+      if (copy && current) await writeFile(copy.name, current.text).catch(warn);
+    }
+    const kept = Object.keys(upgrade.kept);
+    if (kept.length > 0) log.warn({ kept }, 'The upgrade left these edited definitions as they are');
+    return applied(stored, change);
   }
 }
 

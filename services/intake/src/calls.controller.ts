@@ -1,7 +1,9 @@
-import { Bus } from '@andon/bus';
-import { subjects } from '@andon/protocol';
+import { Bus, type ServiceOptions } from '@andon/bus';
+import { subjects, type CredentialGrant } from '@andon/protocol';
 import { Runs, type IntakeCall, type IntakeCalls } from '@andon/run-requests';
-import { Controller } from '@nestjs/common';
+import { fingerprintOf, knownSecrets } from '@andon/secrets';
+import { SERVICE_OPTIONS } from '@andon/service';
+import { Controller, Inject } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { refuseForCaller } from './refusals';
 import { AgentSelector } from './runs/agent-selector';
@@ -16,6 +18,7 @@ export class CallsController {
   private readonly methods: IntakeCalls;
 
   constructor(
+    @Inject(SERVICE_OPTIONS) private readonly options: ServiceOptions,
     private readonly bus: Bus,
     requests: StartRequests,
     retries: Retries,
@@ -33,6 +36,11 @@ export class CallsController {
   @MessagePattern<string>(subjects.request('intake', 'call'))
   async call(@Payload() call: IntakeCall): Promise<unknown> {
     return Reflect.apply(this.methods[call.method], undefined, await this.parametersOf(call));
+  }
+
+  @MessagePattern<string>(subjects.request('intake', 'fingerprints'))
+  fingerprints(): CredentialGrant['marks'] {
+    return knownSecrets(this.options.env, []).map(fingerprintOf);
   }
 
   private async parametersOf({ subject, bytes }: IntakeCall): Promise<unknown[]> {

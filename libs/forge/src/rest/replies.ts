@@ -27,6 +27,18 @@ export function commentOf(found: z.output<typeof commentFields>): Comment {
   return { id, nodeId, body, url, createdAt, ...found.user };
 }
 
+export const reviewFields = commentFields
+  .omit({ created_at: true })
+  .extend({ state: z.string(), submitted_at: optionalText });
+
+export const statusFields = z.object({
+  id: z.number(),
+  context: z.string(),
+  description: optionalText,
+  target_url: optionalText,
+  updated_at: z.string(),
+});
+
 export const comment = commentFields.transform(commentOf);
 
 export const issue = z

@@ -14,15 +14,20 @@ import { Secrets } from '@andon/secrets';
 import { unlessProblems, type Problem } from '@andon/settings';
 import { Database } from '@andon/store';
 import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import type { z } from 'zod';
 import { ApiError } from '../http/api-error';
 
 const keyOf = ({ file, message }: Problem): string => `${file}\n${message}`;
+const changed = (message: string): ApiError => new ApiError(409, 'changed', message);
+const notStored = (what: string): ApiError =>
+  new ApiError(404, 'not_found', `${what} \`andon library list\` shows those that were.`);
 
 /** Changes what is installed. Each change is validated against all the rest, and then recorded. */
 @Injectable()
 export class LibraryEditor {
-  private queue: Promise<unknown> = Promise.resolve();
+  /** Keeps waiting changes from using up the connections. */
+  private readonly queue = pLimit(1);
 
   constructor(
     private readonly database: Database,
@@ -41,26 +46,16 @@ export class LibraryEditor {
       const { path, replaces } = request;
       const change = changeOf(installed, request);
       const hash = findDefinition(installed.layers, installed.stored, { path })?.hash;
-      if (replaces === null && hash)
-        throw new ApiError(409, 'changed', `${path} already exists. Edit it, or choose another name.`);
+      if (replaces === null && hash) throw changed(`${path} already exists. Edit it, or choose another name.`);
       if (replaces && replaces !== hash)
-        throw new ApiError(
-          409,
-          'changed',
-          `${path} has changed since you read it. Read it again, and repeat your edit.`,
-        );
+        throw changed(`${path} has changed since you read it. Read it again, and repeat your edit.`);
       await this.commit(installed, change, actor);
     });
   }
 
   reset(path: string, actor: string): Promise<void> {
     return this.serialized(async (installed) => {
-      if (!Object.hasOwn(installed.stored.saved, path))
-        throw new ApiError(
-          404,
-          'not_found',
-          `No version of ${path} was saved. \`andon library list\` shows those that were.`,
-        );
+      if (!Object.hasOwn(installed.stored.saved, path)) throw notStored(`No version of ${path} was saved.`);
       await this.commit(installed, { type: 'library.reset', path }, actor);
     });
   }
@@ -79,11 +74,7 @@ export class LibraryEditor {
   remove(name: string, actor: string): Promise<void> {
     return this.serialized(async (installed) => {
       if (!installed.stored.imports.some((each) => each.name === name))
-        throw new ApiError(
-          404,
-          'not_found',
-          'No library of that name was imported. `andon library list` shows those that were.',
-        );
+        throw notStored('No library of that name was imported.');
       await this.commit(installed, { type: 'library.removed', name }, actor);
     });
   }
@@ -101,8 +92,8 @@ export class LibraryEditor {
       'name' in change ? file.startsWith(`${change.name}: `) : Object.hasOwn(given, file);
     const before = new Set(problemsOfLayers(layers).map(keyOf));
     const after = problemsOfLayers(layersOf(folders, applied(stored, change)));
-    const mayBeFix = !('files' in change) && layers.some((layer) => layer.problems.length > 0);
-    const problems = mayBeFix ? [] : after.filter((problem) => isGiven(problem.file) || !before.has(keyOf(problem)));
+    const mayFix = !('files' in change) && layers.some((layer) => layer.problems.length > 0);
+    const problems = mayFix ? [] : after.filter((problem) => isGiven(problem.file) || !before.has(keyOf(problem)));
     for (const [file, text] of Object.entries(given)) {
       const plain = text.replace(/^\uFEFF+/, '');
       const message = 'This looks like a credential, and would be stored for good. Take it out.';
@@ -112,13 +103,9 @@ export class LibraryEditor {
     return problems;
   }
 
-  /** One change at a time among all replicas. The queue keeps waiting changes from using up the connections. */
+  /** One change at a time among all replicas. */
   private serialized<T>(work: (installed: Installed) => Promise<T>): Promise<T> {
-    const result = this.queue.then(() =>
-      this.database.exclusively('schema', async () => work(await this.libraries.installed())),
-    );
-    this.queue = result.catch(() => undefined);
-    return result;
+    return this.queue(() => this.database.exclusively('schema', async () => work(await this.libraries.installed())));
   }
 }
 

@@ -21,17 +21,8 @@ const NOT_OF_AN_ORGANISATION = 405;
 const unlessClosedTeam = (error: ForgeError): undefined =>
   /must be a team member/i.test(error.message) ? undefined : unlessMissing(error);
 
-const review = reply.commentFields
-  .omit({ created_at: true })
-  .extend({ state: z.string(), submitted_at: z.string(), dismissed: z.boolean(), comments_count: z.int() });
-const status = z.object({
-  id: z.number(),
-  context: z.string(),
-  status: z.string(),
-  description: reply.optionalText,
-  target_url: reply.optionalText,
-  updated_at: z.string(),
-});
+const review = reply.reviewFields.extend({ dismissed: z.boolean(), comments_count: z.int() });
+const status = reply.statusFields.extend({ status: z.string() });
 const job = z.object({ id: z.number(), html_url: reply.optionalText });
 const isJob = (url: string): boolean => url.includes('/actions/runs/');
 

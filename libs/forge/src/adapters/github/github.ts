@@ -36,14 +36,7 @@ const checkRun = job.extend({
   app: z.object({ slug: reply.optionalText }).nullable(),
   output: z.object({ title: reply.optionalText, summary: reply.optionalText, text: reply.optionalText }),
 });
-const status = z.object({
-  id: z.number(),
-  context: z.string(),
-  state: z.string(),
-  description: reply.optionalText,
-  target_url: reply.optionalText,
-  updated_at: z.string(),
-});
+const status = reply.statusFields.extend({ state: z.string() });
 
 /** GitHub and GitHub Enterprise Server. */
 export class GitHub extends RestForge {
@@ -89,10 +82,7 @@ export class GitHub extends RestForge {
   }
 
   async reviews(number: number): Promise<Review[]> {
-    const review = reply.commentFields
-      .omit({ created_at: true })
-      .extend({ state: z.string(), submitted_at: reply.optionalText });
-    const reviews = await this.rest.all(review, 'GET ~/pulls/{number}/reviews', { number });
+    const reviews = await this.rest.all(reply.reviewFields, 'GET ~/pulls/{number}/reviews', { number });
     return reviews.flatMap((found) => {
       const state = STATES[found.state];
       return state ? { ...reply.commentOf({ ...found, created_at: found.submitted_at }), state } : [];
