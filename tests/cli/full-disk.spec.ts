@@ -59,6 +59,15 @@ it('says that the disk is full at the first start, and starts on a small one', a
   expect(await andon('up', '--detach')).toMatchObject({ exitCode: 0 });
 });
 
+// The bus starts again after these, just as the next test starts its run.
+it.each(['fill', 'useUpInodes'] as const)('starts no run after %s, and names the cause', async (way) => {
+  disk[way]();
+  expect((await json('run', TICKET, '--repo', site.repo())).error).toEqual({
+    code: 'disk_full',
+    message: expect.stringMatching(way === 'fill' ? /0 MB free/ : /0 inodes free/),
+  });
+});
+
 it("keeps the writer's work while it waits for room", async () => {
   const [source, test] = mend();
   site.play({ IMPLEMENT: [[source!, { ...test!, delayMs: 1000 }, wrote()]] });
@@ -111,14 +120,6 @@ it('leaves no half of a backup or an export, and says why', async () => {
     json('doctor'),
   ]);
   expect([backup.error?.code, existsSync(join(disk.outside, 'andon.dump'))]).toEqual(['disk_full', false]);
-  expect(exported).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/not whole.*disk is full/) });
+  expect(exported).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/incomplete.*disk is full/) });
   expect(doctor.checks).toContainEqual({ name: 'disk', ok: false, detail: expect.stringMatching(FULL) });
-});
-
-it.each(['fill', 'useUpInodes'] as const)('starts no run after %s, and names the cause', async (way) => {
-  disk[way]();
-  expect((await json('run', TICKET, '--repo', site.repo())).error).toEqual({
-    code: 'disk_full',
-    message: expect.stringMatching(way === 'fill' ? /0 MB free/ : /0 inodes free/),
-  });
 });

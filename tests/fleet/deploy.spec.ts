@@ -27,8 +27,8 @@ it.each(SERVICES)('gives %s only its own credentials', (service) => {
   for (const names of [Object.keys(environment), secretKeys]) {
     const matching = (pattern: RegExp) => names.filter((name) => pattern.test(name));
     expect(matching(/^ANDON_NATS_.*_PASSWORD$/)).toEqual([`ANDON_NATS_${service.toUpperCase()}_PASSWORD`]);
-    expect(matching(/^(GITHUB|GITEA|SLACK)_.*(?<!_SECRET)$/).length > 0).toBe(['intake', 'delivery'].includes(service));
-    expect(matching(/^(GITHUB|GITEA|SLACK)_.*_SECRET$/).length > 0).toBe(service === 'api');
+    expect(matching(/^(GITHUB|GITEA|SLACK)_(?!.*SECRET$)/).length > 0).toBe(['intake', 'delivery'].includes(service));
+    expect(matching(/_SECRET$/).length > 0).toBe(service === 'api');
     expect(names.includes('ANTHROPIC_API_KEY')).toBe(![...WITHOUT_SANDBOX, 'verifier'].includes(service));
     expect(matching(/^ANDON_(TOKEN|.*_KEY)$/)).toEqual(OWN_SECRETS[service] ?? []);
   }

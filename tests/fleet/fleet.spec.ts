@@ -214,6 +214,7 @@ it('serves every metric that the dashboard and the alerts use', async () => {
   const pages = [apis[0]!.get('/metrics'), reviewer.get('/metrics'), fetch(`http://127.0.0.1:${corePort}/metrics`)];
   const text = (await Promise.all(pages.map(async (page) => (await page).text()))).join('');
   expect(text).toContain('andon_replicas{service="api"} 2');
+  for (const name of ['intake', 'scorer', 'signer']) expect(text).toContain(`andon_replicas{service="${name}"} 1`);
   expect(text).toContain('andon_runs{status="ready"} 1');
   expect(text).toContain('andon_steps_total{service="reviewer",outcome="passed"} 1');
   for (const file of ['alerts.yaml', 'dashboard.json']) {
@@ -244,6 +245,12 @@ it("keeps the log from the step services' database user, and never gives them th
   await expect(artifactRoleUrl(owners, owners)).rejects.toThrow(/can reach the event log/);
   const engine = await andonWith(site, { env: { ...step, ...secrets } }, 'service', 'engine');
   expect(engine).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("the database's owner") });
+});
+
+it('names the password that a new service lacks, as after an upgrade', async () => {
+  const env = { ...owner, ...only('ANDON_NATS_API_PASSWORD'), ...only('ANDON_AUDIT_KEY'), ANDON_URL: undefined };
+  const signer = await andonWith(site, { env }, 'service', 'signer');
+  expect(signer).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Set ANDON_NATS_SIGNER_PASSWORD') });
 });
 
 it('works on one step at a time when told to, and finishes it before SIGTERM ends the process', async () => {

@@ -100,6 +100,7 @@ it.each<[NatsUser, string]>([
   ['scorer', 'andon.checkpoints'],
   ['signer', 'andon.commands'],
   ['api', 'andon.checkpoints'],
+  ['api', 'andon.notices'],
   ['signer', 'andon.credentials.signer'],
   ['signer', '$JS.API.STREAM.UPDATE.ANDON_CHECKPOINT'],
   ['coder', 'andon.requests.signer.restart'],

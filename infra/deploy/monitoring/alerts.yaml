@@ -13,7 +13,7 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations:
-          summary: 'No replica of {{ $labels.service }} shows a sign of life. Runs that need it go to a person.'
+          summary: 'No replica of {{ $labels.service }} shows a sign of life. Its work waits, and a run whose step needs it goes to a person.'
       - alert: AndonQueueSlow
         expr: max by (service) (andon_oldest_wait_seconds) > 600
         for: 5m

@@ -1,4 +1,7 @@
-/** The servers cannot start. The message names the cause and the remedy, and is fit to show as it is. */
-export class EmbeddedServerError extends Error {
-  override name = 'EmbeddedServerError';
+import { Refusal } from '@andon/home';
+
+export class EmbeddedServerError extends Refusal {
+  constructor(message: string) {
+    super('server_unavailable', message);
+  }
 }

@@ -1,5 +1,4 @@
-export { EmbeddedServerError } from './embedded-server-error';
 export { embeddedNatsUrl } from './nats';
 export { NATS_USERS, natsAccounts, type NatsUser } from './nats-accounts';
 export { checkGit, checkPrograms, findProgram, installPrograms, type ProgramCheck } from './programs';
-export { startServers, type ServerExit, type ServerOptions, type Servers, type WhichServers } from './servers';
+export { startServers, type ServerOptions, type Servers, type WhichServers } from './servers';

@@ -13,7 +13,7 @@ export interface WhichServers {
   nats: boolean;
 }
 
-export interface ServerExit {
+interface ServerExit {
   server: keyof WhichServers;
   /** How it ended, and where its log is. */
   message: string;

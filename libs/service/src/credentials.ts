@@ -1,8 +1,8 @@
-import { log, type Bus } from '@andon/bus';
+import { log, Bus } from '@andon/bus';
 import { credentialGrantSchema, subjects } from '@andon/protocol';
 import type { ServiceName } from '@andon/run';
-import { knownSecrets, type Secrets } from '@andon/secrets';
-import type { OnModuleDestroy, OnModuleInit } from '@nestjs/common';
+import { knownSecrets, Secrets } from '@andon/secrets';
+import type { OnModuleDestroy, OnModuleInit, Provider } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Services start side by side, and one may resume a step before the API listens. */
@@ -77,3 +77,9 @@ export class Credentials implements OnModuleInit, OnModuleDestroy {
     this.freshUntilMs = Date.now() + Math.max(ANSWER_FRESH_MS, 5 * (Date.now() - startedMs));
   }
 }
+
+export const provideCredentials = (service: ServiceName, env: NodeJS.ProcessEnv): Provider => ({
+  provide: Credentials,
+  inject: [Bus, Secrets],
+  useFactory: (bus: Bus, secrets: Secrets) => new Credentials(env, bus, secrets, service),
+});

@@ -1,4 +1,4 @@
-export { Credentials } from './credentials';
+export { Credentials, provideCredentials } from './credentials';
 export { Presence } from './presence';
-export { provideRepositories } from './repositories';
+export { provideRepositories, provideTexts } from './providers';
 export { SERVICE_OPTIONS, startService } from './start-service';

@@ -1,11 +1,11 @@
 import { Bus, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
 import type { SupportService } from '@andon/run';
-import { knownSecrets, Secrets } from '@andon/secrets';
-import { ArtifactStore, Database, Texts } from '@andon/store';
+import { ArtifactStore, Database } from '@andon/store';
 import type { ModuleMetadata, Provider } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
-import { Credentials } from './credentials';
+import { provideCredentials } from './credentials';
 import { Presence } from './presence';
+import { provideTexts } from './providers';
 import { RefusalFilter } from './refusal.filter';
 
 export const SERVICE_OPTIONS = Symbol('service options');
@@ -38,26 +38,22 @@ export async function startService(
   options: ServiceOptions,
   { providers = [], imports = [], controllers }: ModuleMetadata,
 ): Promise<RunningService> {
-  const { databaseUrl, natsUrl, env, withheld = [] } = options;
+  const { databaseUrl, natsUrl, env } = options;
   const bus = await Bus.connect(natsUrl, name);
   const pool = borrowPool(databaseUrl);
   const disconnect = (): Promise<unknown> => Promise.allSettled([bus.close(), pool.release()]);
   try {
     const database = await pool.database;
-    const artifacts = new ArtifactStore(database);
-    const secrets = new Secrets([...withheld, ...knownSecrets(env, [databaseUrl, natsUrl])]);
     const stopping = new AbortController();
     const shared: Provider[] = [
       { provide: AbortSignal, useValue: stopping.signal },
       { provide: SERVICE_OPTIONS, useValue: options },
       { provide: Bus, useValue: bus },
       { provide: Database, useValue: database },
-      { provide: ArtifactStore, useValue: artifacts },
-      { provide: Secrets, useValue: secrets },
-      { provide: Texts, useValue: new Texts(artifacts, secrets) },
+      ...provideTexts(options, new ArtifactStore(database)),
       { provide: Presence, useValue: new Presence(database, name) },
       // The signer holds no stored credential.
-      ...(name === 'signer' ? [] : [{ provide: Credentials, useValue: new Credentials(env, bus, secrets, name) }]),
+      ...(name === 'signer' ? [] : [provideCredentials(name, env)]),
     ];
     const sharedModule = { module: class SharedModule {}, global: true, providers: shared, exports: shared };
     const app = await listenOnBus(bus, {

@@ -3,9 +3,8 @@ import { CacheUse } from '@andon/cache';
 import { homeOf } from '@andon/home';
 import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
-import { knownSecrets, Secrets } from '@andon/secrets';
-import { Credentials } from '@andon/service';
-import { ArtifactStore, Database, retryOutages, Texts } from '@andon/store';
+import { provideCredentials, provideTexts } from '@andon/service';
+import { ArtifactStore, Database, retryOutages } from '@andon/store';
 import { zeroStepMetrics } from '@andon/telemetry';
 import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
@@ -41,30 +40,26 @@ function controllerOf(service: StepService): Type {
 export async function startStepService(
   service: StepService,
   handler: Type<StepHandler>,
-  { databaseUrl, natsUrl, env, concurrency = SLOTS, withheld = [] }: StepServiceOptions,
+  options: StepServiceOptions,
   ownProviders: Type[] = [],
   ownControllers: Type[] = [],
 ): Promise<RunningService> {
+  const { databaseUrl, natsUrl, env, concurrency = SLOTS } = options;
   const [database, bus] = await Promise.all([Database.connect(databaseUrl), Bus.connect(natsUrl, service)]);
   // A step that failed for a restart of PostgreSQL would pay for its model calls again.
   const artifacts = new ArtifactStore(database, 'skip', retryOutages);
-  const secrets = new Secrets(
-    [...withheld, ...knownSecrets(env, [databaseUrl, natsUrl])].sort((a, b) => b.length - a.length),
-  );
   const cacheDir = homeOf(env).cache;
   zeroStepMetrics(service);
   const providers = [
     { provide: SERVICE, useValue: service },
     { provide: ENV, useValue: env },
-    { provide: ArtifactStore, useValue: artifacts },
-    { provide: Secrets, useValue: secrets },
-    { provide: Texts, useValue: new Texts(artifacts, secrets) },
+    ...provideTexts(options, artifacts),
     { provide: Workspaces, useValue: new Workspaces({ cacheDir, artifacts }) },
     { provide: CacheUse, useValue: CacheUse.of(cacheDir) },
     handler,
     { provide: HANDLER, useFactory: (own: StepHandler) => new FullDiskHandler(own, cacheDir), inject: [handler] },
     Agents,
-    { provide: Credentials, useValue: new Credentials(env, bus, secrets, service) },
+    provideCredentials(service, env),
     Worker,
     ...ownProviders,
   ];

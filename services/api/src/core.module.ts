@@ -1,8 +1,7 @@
 import { Bus } from '@andon/bus';
 import { runRequestProviders } from '@andon/run-requests';
-import { knownSecrets, Secrets } from '@andon/secrets';
-import { provideRepositories } from '@andon/service';
-import { ArtifactStore, Database, EventRepository, RunListRepository, Texts } from '@andon/store';
+import { provideRepositories, provideTexts } from '@andon/service';
+import { ArtifactStore, Database, EventRepository, RunListRepository } from '@andon/store';
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { DiscoveryModule, DiscoveryService } from '@nestjs/core';
 import { OPENAPI, openApiDocument } from './http/openapi';
@@ -13,16 +12,12 @@ import { OPTIONS, type ApiOptions } from './options';
 @Module({ imports: [DiscoveryModule] })
 export class CoreModule {
   static forRoot(options: ApiOptions, database: Database, bus: Bus): DynamicModule {
-    const { databaseUrl, natsUrl, env, token } = options;
-    const artifacts = new ArtifactStore(database);
-    const secrets = new Secrets(knownSecrets({ ...env, ANDON_TOKEN: token }, [databaseUrl, natsUrl]));
+    const { env, token } = options;
     const providers = [
       { provide: OPTIONS, useValue: options },
       { provide: Bus, useValue: bus },
       { provide: Database, useValue: database },
-      { provide: ArtifactStore, useValue: artifacts },
-      { provide: Secrets, useValue: secrets },
-      { provide: Texts, useValue: new Texts(artifacts, secrets) },
+      ...provideTexts({ ...options, env: { ...env, ANDON_TOKEN: token } }, new ArtifactStore(database)),
       {
         provide: OPENAPI,
         inject: [DiscoveryService],

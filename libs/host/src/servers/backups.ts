@@ -5,7 +5,6 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { open, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { refuseUnavailable } from './own-servers';
 import { prepareFor, withHomeDatabase } from './database';
 
 // Roles belong to a server, and are made again on the first start.
@@ -15,7 +14,7 @@ const LOG_IN_LIST = / TABLE DATA \S+ events /;
 
 /** Others can read a command line, so the password goes by the environment. */
 async function runTool(name: 'pg_dump' | 'pg_restore', args: string[], databaseUrl?: string): Promise<string> {
-  const [{ path }] = await findProgram(name).catch(refuseUnavailable);
+  const [{ path }] = await findProgram(name);
   const url = databaseUrl ? new URL(databaseUrl) : undefined;
   const password = url && (url.searchParams.get('password') ?? decodeURIComponent(url.password));
   if (url?.searchParams.has('password')) url.searchParams.delete('password');

@@ -3,11 +3,12 @@ import { EXIT, homeOf, Refusal } from '@andon/home';
 import { isStepService, SUPPORT_SERVICES, type ServiceName, type StepService, type SupportService } from '@andon/run';
 import type { StepServiceOptions } from '@andon/step';
 import { startTracing } from '@andon/telemetry';
+import { AuthorizationError } from '@nats-io/transport-node';
 import { keepCache } from './cache-keeper';
 import { workingStepDatabaseUrl } from '../servers/database';
 import { listenRefusal } from './listen';
 import type { Activity } from './idle';
-import { natsUrlOf, type Addresses } from '../servers/logins';
+import { natsUrlOf, passwordVariableOf, type Addresses } from '../servers/logins';
 import { monitor, type Monitoring } from './monitoring';
 import { serviceEnvironment } from './service-environment';
 import type { Tuning } from './tuning';
@@ -59,7 +60,12 @@ async function startWorker(
   // The owners' passwords are in no variable when the servers are embedded.
   const known = { ...env, ANDON_DATABASE_URL: options.databaseUrl, ANDON_NATS_URL: options.natsUrl };
   const own = { databaseUrl, natsUrl: natsUrlOf(name, options, env), ...serviceEnvironment(name, known) };
-  return (await options.loaders[name]()).start({ ...own, concurrency, hostsSteps });
+  const { start } = await options.loaders[name]();
+  return start({ ...own, concurrency, hostsSteps }).catch((error: unknown) => {
+    if (!(error instanceof AuthorizationError)) throw error;
+    const remedy = `Set ${passwordVariableOf(name)} here and for NATS, and give NATS this release's \`andon fleet nats-config\`.`;
+    throw new Refusal('bad_setting', `NATS refuses the login of the ${name} service. ${remedy}`);
+  });
 }
 
 /** A client reconnects for ever, unless its login is refused. The process must then end, or it would idle unnoticed. */
@@ -91,7 +97,8 @@ export async function startServices(names: ServiceName[], options: HostOptions):
     : undefined;
 
   let restricted: Promise<string> | undefined;
-  const hostsSteps = names.some(isStepService);
+  // An operator who runs the API elsewhere may keep the sandbox and the model's credentials elsewhere too.
+  const hostsSteps = names.includes('api') && names.some(isStepService);
   const api = names.includes('api') ? startApi(options, hostsSteps) : undefined;
   const support = SUPPORT_SERVICES.filter((name) => names.includes(name)).map((name) =>
     startWorker(name, options, databaseUrl, hostsSteps),
@@ -104,7 +111,7 @@ export async function startServices(names: ServiceName[], options: HostOptions):
   const stopKeeping = results.length > 0 ? keepCache(homeOf(env)) : undefined;
   let monitoring: Monitoring | undefined;
 
-  // The API's last requests need the support services. The engine goes last, so that it records the steps that the others hand back.
+  // The API's last requests need the support services. The engine goes last, to record the steps that are handed back.
   const stop = async (graceMs = 0): Promise<void> => {
     monitoring?.leave();
     for (const group of [front, support]) await Promise.allSettled(group.map(async (own) => (await own).stop(graceMs)));

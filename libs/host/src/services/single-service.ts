@@ -9,7 +9,7 @@ import { ensureToken } from '../stack/token';
 import { givenTokenOf } from './given-token';
 import type { Hosted, HostOptions } from './services';
 
-const WITHOUT_GIT: ServiceName[] = ['engine', 'scorer', 'signer'];
+const WITHOUT_GIT: ServiceName[] = ['engine', 'api', 'scorer', 'signer'];
 
 export interface SingleService extends Hosted {
   /** An API without ANDON_TOKEN takes the token of this home. */
