@@ -5,6 +5,7 @@ import typescript from 'typescript-eslint';
 import { boundaries } from './infra/lint/boundaries.js';
 
 const source = ['{apps,libs,services}/*/src/**/*.{ts,tsx}'];
+const scripts = ['infra/**/*.ts'];
 const tests = ['**/*.spec.ts', 'tests/**/*.ts'];
 const testSupport = ['libs/testing/**/*.ts'];
 
@@ -23,7 +24,7 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-unused-vars': ['error', unused] },
   },
   {
-    files: source,
+    files: [...source, ...scripts],
     ignores: [...tests, ...testSupport],
     extends: [typescript.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { project: 'tsconfig.json', tsconfigRootDir: import.meta.dirname } },
@@ -32,6 +33,7 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  { files: scripts, ignores: tests, languageOptions: { parserOptions: { project: 'infra/tsconfig.json' } } },
   {
     files: ['apps/console/src/**/*.{ts,tsx}'],
     ignores: tests,
