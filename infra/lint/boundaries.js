@@ -1,6 +1,7 @@
 import nx from '@nx/eslint-plugin';
 import { join } from 'node:path';
 import { checkout, projectFolders, readJson } from '../bootstrap/checkout.js';
+import { noSql } from './no-sql.js';
 
 // What a pure project may import. None of these reads a file, a socket or the clock for its caller.
 const purePackages = [
@@ -69,6 +70,13 @@ export async function boundaries({ source, tests }) {
           { depConstraints, checkDynamicDependenciesExceptions: ['@andon/**'] },
         ],
       },
+    },
+    {
+      files: [...source, 'infra/**/*.ts'],
+      // The embedded server makes its database, and the benchmark looks into that of DBOS.
+      ignores: [...tests, ...pureSource, 'libs/{embedded,store,testing}/**', 'infra/bench/engine/sides.ts'],
+      plugins: { andon: { rules: { 'no-sql': noSql } } },
+      rules: { 'andon/no-sql': 'error' },
     },
     { files: pureSource, ignores: tests, rules: purityRules },
   ];

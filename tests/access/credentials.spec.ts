@@ -4,6 +4,7 @@ import { subjects, type CredentialGrant, type CredentialView } from '@andon/prot
 import { stepServiceSchema } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Credentials } from '@andon/service';
+import { query } from '@andon/store/testing';
 import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -16,7 +17,7 @@ beforeAll(async () => {
   site = await createInstallation();
   bus = await Bus.connect(site.options.natsUrl, 'tests');
 });
-afterEach(() => site.database.rows('DELETE FROM credentials'));
+afterEach(() => query(site.database, 'DELETE FROM credentials'));
 afterAll(() => bus.close().then(site.close));
 
 const store = (name: string, value: string, by = site.local) => by.ask('PUT', `/api/credentials/${name}`, { value });
@@ -57,23 +58,23 @@ it.each([
     status: 400,
     body: { message: expect.stringContaining('claude auth login') },
   });
-  expect(await site.database.rows('SELECT name FROM credentials')).toEqual([]);
+  expect(await query(site.database, 'SELECT name FROM credentials')).toEqual([]);
 });
 
 it("deletes a subscription's token that an earlier release stored, and keeps the rest", async () => {
   await store('XAI_API_KEY', 'value-of-the-subscription');
-  await site.database.rows("UPDATE credentials SET name = 'CLAUDE_CODE_OAUTH_TOKEN'");
+  await query(site.database, "UPDATE credentials SET name = 'CLAUDE_CODE_OAUTH_TOKEN'");
   await store('GITEA_TOKEN', 'value-of-the-gitea-token');
   await (await start(site.options)).stop();
 
-  expect(await site.database.rows('SELECT name FROM credentials')).toEqual([{ name: 'GITEA_TOKEN' }]);
+  expect(await query(site.database, 'SELECT name FROM credentials')).toEqual([{ name: 'GITEA_TOKEN' }]);
 });
 
 it('keeps a value out of every reply, event and row, and its key out of the database', async () => {
   const value = 'value-of-the-gitea-token';
   const admin = await site.signedIn('admin');
   const replies = [await store('GITEA_TOKEN', value, admin), await admin.ask('GET', '/api/credentials')];
-  const rows = await site.database.rows("SELECT encode(sealed, 'escape') FROM credentials");
+  const rows = await query(site.database, "SELECT encode(sealed, 'escape') FROM credentials");
   replies.push(await admin.ask('DELETE', '/api/credentials/GITEA_TOKEN'));
   const events = (await site.events('credentials')).slice(-2);
 
@@ -160,7 +161,7 @@ it('uses the stored secret of the identity provider before the one in the enviro
 
 it('does not use a row that was copied to another name', async () => {
   await store('GITHUB_TOKEN', 'value-of-the-forge-token');
-  await site.database.rows("UPDATE credentials SET name = 'ANTHROPIC_API_KEY'");
+  await query(site.database, "UPDATE credentials SET name = 'ANTHROPIC_API_KEY'");
   expect((await grantOf('coder')).values).toEqual({});
   expect(await stateOf('ANTHROPIC_API_KEY')).toBe('unreadable');
   expect(await site.local.ask('DELETE', '/api/credentials/ANTHROPIC_API_KEY')).toMatchObject({ status: 200 });

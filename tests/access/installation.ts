@@ -3,6 +3,7 @@ import { start as startEngine } from '@andon/engine';
 import { start as startScorer } from '@andon/scorer';
 import { start as startSigner } from '@andon/signer';
 import { Database, prepareDatabase } from '@andon/store';
+import { query } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -49,7 +50,7 @@ export async function createInstallation() {
   }
 
   async function events(stream: string) {
-    const rows = await database.rows<{ body: string }>('SELECT body FROM events WHERE stream = $1 ORDER BY seq', [
+    const rows = await query<{ body: string }>(database, 'SELECT body FROM events WHERE stream = $1 ORDER BY seq', [
       stream,
     ]);
     return rows.map(({ body }) => JSON.parse(body));

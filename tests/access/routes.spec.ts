@@ -1,4 +1,5 @@
 import { start } from '@andon/api';
+import { query } from '@andon/store/testing';
 import { Controller, Get } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { z } from 'zod';
@@ -73,7 +74,7 @@ describe('every route', () => {
 
   it.each(['', 'owner'])('refuses a token whose stored role is %p', async (role) => {
     const holder = await site.holderOf(`stray${role}`, 'admin');
-    await site.database.rows('UPDATE api_tokens SET role = $1 WHERE name = $2', [role, `stray${role}`]);
+    await query(site.database, 'UPDATE api_tokens SET role = $1 WHERE name = $2', [role, `stray${role}`]);
     await walk(holder, () => '403 forbidden');
   });
 

@@ -1,4 +1,5 @@
 import { start } from '@andon/api';
+import { query } from '@andon/store/testing';
 import { eventually } from '@andon/testing';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -25,7 +26,8 @@ const SIGNED_OUT = { code: 'unauthorized' };
 const last = async (stream: string) => (await site.events(stream)).at(-1);
 const sessionsOf = async (actor: string) => (await site.local.ask('GET', `/api/sessions?actor=${actor}`)).body;
 const letPass = (minutes: number) =>
-  site.database.rows(
+  query(
+    site.database,
     "UPDATE sessions SET checked_at = checked_at - $1 * interval '1 minute', asked_at = asked_at - $1 * interval '1 minute'",
     [minutes],
   );
@@ -106,7 +108,8 @@ describe.each(['plain', 'keycloak', 'entra'])('with the provider %s', (product) 
 
   it("the provider's tokens are not readable in the database", async () => {
     const { provider } = await adminAt(product);
-    const rows = await site.database.rows<{ row: string; bytes: Buffer }>(
+    const rows = await query<{ row: string; bytes: Buffer }>(
+      site.database,
       'SELECT s::text AS row, provider_tokens AS bytes FROM sessions s WHERE provider_tokens IS NOT NULL',
     );
     expect(Math.min(rows.length, provider.issued.length)).toBeGreaterThan(0);

@@ -1,3 +1,4 @@
+import { query } from '@andon/store/testing';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInstallation, type Installation } from './installation';
@@ -112,7 +113,7 @@ describe('through the identity provider', () => {
     site.configure({ sessionHours: 2 });
     const browser = await site.signedIn('viewer');
     expect((Date.parse((await browser.me()).expiresAt) - Date.now()) / 3_600_000).toBeCloseTo(2, 1);
-    await site.database.rows("UPDATE sessions SET expires_at = expires_at - interval '2 hours'");
+    await query(site.database, "UPDATE sessions SET expires_at = expires_at - interval '2 hours'");
     expect(await browser.me()).toMatchObject(SIGNED_OUT);
   });
 });
@@ -130,7 +131,7 @@ describe('a link', () => {
   it('is refused when it is empty or ten minutes old, and is no token', async () => {
     const path = await linkOf(site.local);
     expect(await new Visitor(site.url, path.split('=')[1]).me()).toMatchObject(SIGNED_OUT);
-    await site.database.rows("UPDATE sign_in_links SET expires_at = expires_at - interval '10 minutes'");
+    await query(site.database, "UPDATE sign_in_links SET expires_at = expires_at - interval '10 minutes'");
     for (const tried of [path, '/api/auth/link', '/api/auth/link?code=', '/api/auth/link?code=%00&code=b'])
       expect(await new Visitor(site.url).visit(tried)).toBe('/?refused=link_spent');
   });
@@ -152,7 +153,8 @@ describe('a token', () => {
     const { body } = await admin.ask('GET', '/api/tokens');
     expect(body).toMatchObject([{ name: 'ci', state: 'active', lastUsedAt: expect.any(String) }]);
 
-    const kept = await site.database.rows(
+    const kept = await query(
+      site.database,
       'SELECT t::text FROM api_tokens t UNION SELECT s::text FROM sessions s UNION SELECT l::text FROM sign_in_links l',
     );
     for (const secret of [token.slice(-64), spare.slice(-64), browser.csrfToken!, ...browser.cookies.values()])
@@ -172,7 +174,7 @@ describe('a token', () => {
 
   it('expires', async () => {
     const holder = await site.holderOf('old', 'admin');
-    await site.database.rows("UPDATE api_tokens SET expires_at = expires_at - interval '2160 hours'");
+    await query(site.database, "UPDATE api_tokens SET expires_at = expires_at - interval '2160 hours'");
     expect(await holder.me()).toMatchObject(SIGNED_OUT);
   });
 
@@ -200,7 +202,7 @@ it('grants nothing that the log would lack, and still revokes, while the engine 
     expect(await leaked.me()).toMatchObject(SIGNED_OUT);
   });
   const granted = "SELECT name FROM api_tokens WHERE name = 'spare' UNION SELECT name FROM credentials";
-  expect(await site.database.rows(granted)).toEqual([]);
+  expect(await query(site.database, granted)).toEqual([]);
   await site.local.ask('DELETE', '/api/tokens/leaked');
   expect(await last('tokens')).toMatchObject({ type: 'token.revoked', data: { name: 'leaked' } });
 });

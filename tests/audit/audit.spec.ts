@@ -1,7 +1,7 @@
 import { hashOf } from '@andon/audit';
 import type { AuditPage, EventView, RunArtifact, RunView } from '@andon/protocol';
 import { withDatabase } from '@andon/store';
-import { append } from '@andon/store/testing';
+import { append, query as runSql } from '@andon/store/testing';
 import { createSite, eventually, git, GOOD_SCRIPT, mend, TICKET, triaged, wrote, type Site } from '@andon/testing';
 import canonicalize from 'canonicalize';
 import { once } from 'node:events';
@@ -74,7 +74,7 @@ it("has a commit's check wait for the end of its delivery", async () => {
 
 it('signs the log without being asked', async () => {
   const unsigned = 'SELECT FROM events WHERE position > (SELECT coalesce(max(last_position), 0) FROM checkpoints)';
-  expect(await asOwner((sql) => eventually(async () => (await sql.rows(unsigned)).length === 0))).toBe(true);
+  expect(await asOwner((sql) => eventually(async () => (await runSql(sql, unsigned)).length === 0))).toBe(true);
 });
 
 it('exports every event right after a run, and verifies it without a home or a server', async () => {
@@ -155,17 +155,17 @@ it('gives SQL a role that reads the views and nothing else, until the next passw
   );
   const { stdout: url } = await site.andon('audit', 'sql');
   await withDatabase(url, async (sql) => {
-    expect(await sql.rows(`SELECT data FROM audit_events WHERE stream = 'odd'`)).toEqual([
+    expect(await runSql(sql, `SELECT data FROM audit_events WHERE stream = 'odd'`)).toEqual([
       { data: { text: '\uFFFD and \\u0000' } },
     ]);
-    expect(await sql.rows(`SELECT * FROM audit_runs WHERE project = 'shop'`)).toMatchObject([
+    expect(await runSql(sql, `SELECT * FROM audit_runs WHERE project = 'shop'`)).toMatchObject([
       { run_id: ready.id, ref: 'SHOP-7', base_commit: ready.baseCommit, ready_commit: ready.reviewedCommit },
     ]);
-    const steps = await sql.rows('SELECT node, attempt, outcome FROM audit_steps WHERE run_id = $1 ORDER BY step', [
+    const steps = await runSql(sql, 'SELECT node, attempt, outcome FROM audit_steps WHERE run_id = $1 ORDER BY step', [
       ready.id,
     ]);
     expect(steps).toEqual(ready.steps.map(({ node, attempt, outcome }) => ({ node, attempt, outcome })));
-    expect(await sql.rows(`SELECT refused FROM audit_guards WHERE guard = 'protected_path'`)).toContainEqual({
+    expect(await runSql(sql, `SELECT refused FROM audit_guards WHERE guard = 'protected_path'`)).toContainEqual({
       refused: false,
     });
     for (const statement of [
@@ -175,11 +175,11 @@ it('gives SQL a role that reads the views and nothing else, until the next passw
       `SELECT purge_artifact('x')`,
       `SELECT file_artifact('x', 0, '{}')`,
     ]) {
-      await expect(sql.rows(statement)).rejects.toThrow('permission denied');
+      await expect(runSql(sql, statement)).rejects.toThrow('permission denied');
     }
   });
   await call('audit/sql-reader', {});
-  await expect(withDatabase(url, (sql) => sql.rows('SELECT'))).rejects.toThrow('password authentication failed');
+  await expect(withDatabase(url, (sql) => runSql(sql, 'SELECT'))).rejects.toThrow('password authentication failed');
   expect(await search('type=sql_reader.issued')).toHaveLength(2);
 });
 
@@ -223,7 +223,7 @@ describe('a purge', () => {
     const again = await call('runs', { ticket: QUESTION, source: asking.source });
     expect([again.status, (await call(`artifacts/${hash}`)).status]).toEqual([410, 410]);
     const holding = `SELECT FROM artifact_chunks WHERE position('Elm Street'::bytea IN content) > 0`;
-    expect(await asOwner((sql) => sql.rows(holding))).toEqual([]);
+    expect(await asOwner((sql) => runSql(sql, holding))).toEqual([]);
   });
 
   it('stops a run that needs the content, and no model is asked', async () => {
@@ -273,13 +273,13 @@ describe("a database's owner who recomputes a chain", () => {
   it('gets no attestation, and an export that names the event', async () => {
     const events = (await search(`run=${ready.id}`)).reverse();
     await asOwner(async (sql) => {
-      await sql.rows('ALTER TABLE events DISABLE TRIGGER append_only');
+      await runSql(sql, 'ALTER TABLE events DISABLE TRIGGER append_only');
       let previousHash = events[3]!.hash;
       for (const event of events.slice(4)) {
         const body = { ...event, hash: undefined, previousHash, ...(event.seq === 5 && { actor: 'user:eve' }) };
         previousHash = hashOf(body)!;
         const values = [canonicalize(body), previousHash, ready.id, event.seq];
-        await sql.rows('UPDATE events SET body = $1, hash = $2 WHERE stream = $3 AND seq = $4', values);
+        await runSql(sql, 'UPDATE events SET body = $1, hash = $2 WHERE stream = $3 AND seq = $4', values);
       }
     });
     expect(await get(`runs/${ready.id}/attestation`)).toMatchObject({ code: 'log_contradicted' });

@@ -12,6 +12,7 @@ const app = 'apps/cli/src/sample.ts';
 
 const byTags = /can only depend on libs tagged with/;
 const impure = /A pure project has no I\/O/;
+const onlyInStore = /belong in libs\/store/;
 // Nx looks for a cycle first, and the test library may come to import any library.
 const byTagsOrCycle = /can only depend on libs tagged with|Circular dependency/;
 
@@ -24,6 +25,10 @@ const refused = [
   [lib, "import '@andon/gate';", byTags],
   [lib, "import '@andon/testing';", byTagsOrCycle],
   [app, "import '@andon/testing';", byTagsOrCycle],
+  [service, "import 'typeorm';", onlyInStore],
+  [app, "await import('pg');", onlyInStore],
+  [service, "export const runs = 'SELECT id FROM runs';", onlyInStore],
+  [service, 'export const remove = (id: string): string => `DELETE FROM runs WHERE id = ${id}`;', onlyInStore],
   [pure, "import '@andon/home';", byTags],
   [pure, "import '@nestjs/common';", impure],
   [pure, "import '@nats-io/jetstream';", impure],
@@ -45,6 +50,7 @@ const allowed = [
   [lib, "import '@andon/run'; import '@andon/home'; import 'node:fs'; Date.now();"],
   [service, "import '@andon/run'; import '@andon/home'; import '@nestjs/common';"],
   [app, "import '@andon/embedded'; await import('@andon/embedded'); await import('@andon/gate');"],
+  ['libs/store/src/sample.ts', "import 'typeorm'; export const runs = 'SELECT id FROM runs';"],
   ['libs/run/src/sample.spec.ts', "import '@andon/testing'; import 'node:fs';"],
 ];
 

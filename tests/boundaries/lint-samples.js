@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 const eslint = new ESLint({
   // Boundaries need no types, and loading them takes seconds.
   overrideConfig: { languageOptions: { parserOptions: { project: false } } },
-  ruleFilter: ({ ruleId }) => /^(@nx\/|no-restricted-)/.test(ruleId),
+  ruleFilter: ({ ruleId }) => /^(@nx\/|andon\/|no-restricted-)/.test(ruleId),
 });
 
 const findings = [];

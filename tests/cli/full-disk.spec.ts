@@ -1,6 +1,7 @@
 import { Bus, EVENT_STREAM } from '@andon/bus';
 import { packageRoot } from '@andon/home';
 import { withDatabase } from '@andon/store';
+import { query } from '@andon/store/testing';
 import { createSite, eventually, mend, mountSmallDisk, TICKET, wrote, type Site, type SmallDisk } from '@andon/testing';
 import { execa } from 'execa';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -101,7 +102,7 @@ it('brings back a database and a bus that the disk has ended', async () => {
     await expect(event).rejects.toThrow();
   });
   const logged = `SELECT pg_logical_emit_message(true, 'test', repeat('x', 1000000)) FROM generate_series(1, 200)`;
-  await expect(withDatabase(databaseUrl, (database) => database.rows(logged))).rejects.toThrow();
+  await expect(withDatabase(databaseUrl, (database) => query(database, logged))).rejects.toThrow();
   expect((await andon('runs')).stderr).toMatch(FULL);
 
   disk.free();

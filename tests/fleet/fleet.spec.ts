@@ -1,6 +1,7 @@
 import { checkBus, connectionOptionsOf, withLogin } from '@andon/bus';
 import { packageRoot } from '@andon/home';
 import { artifactRoleUrl, checkDatabase, withDatabase } from '@andon/store';
+import { query as runSql } from '@andon/store/testing';
 import { traceIdsOf } from '@andon/telemetry';
 import { createSite, eventually, type Site, TICKET } from '@andon/testing';
 import { jetstream } from '@nats-io/jetstream';
@@ -241,7 +242,7 @@ it('refuses a server that it cannot trust, and is refused without its own certif
 
 it("keeps the log from the step services' database user, and never gives them the owner", async () => {
   const [steps, owners] = [step.ANDON_DATABASE_URL!, owner.ANDON_DATABASE_URL!];
-  await expect(withDatabase(steps, (sql) => sql.rows('SELECT FROM events'))).rejects.toThrow(/permission denied/);
+  await expect(withDatabase(steps, (sql) => runSql(sql, 'SELECT FROM events'))).rejects.toThrow(/permission denied/);
   await expect(artifactRoleUrl(owners, owners)).rejects.toThrow(/can reach the event log/);
   const engine = await andonWith(site, { env: { ...step, ...secrets } }, 'service', 'engine');
   expect(engine).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("the database's owner") });

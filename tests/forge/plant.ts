@@ -2,6 +2,7 @@ import { packageRoot } from '@andon/home';
 import type { FleetStatus, RunSummary, RunView } from '@andon/protocol';
 import type { Script, Turn } from '@andon/scripted-model';
 import { withDatabase } from '@andon/store';
+import { query } from '@andon/store/testing';
 import { createSite, eventually, mend, planned, startTestServers, wrote } from '@andon/testing';
 import { execa } from 'execa';
 import getPort from 'get-port';
@@ -59,7 +60,7 @@ export async function startPlant(config: object, env: Record<string, string | un
     withDatabase(servers.databaseUrl, (database) =>
       until(
         async () =>
-          (await database.rows('SELECT FROM intake_tasks UNION ALL SELECT FROM runs WHERE active OR notice_due'))
+          (await query(database, 'SELECT FROM intake_tasks UNION ALL SELECT FROM runs WHERE active OR notice_due'))
             .length === 0,
       ),
     );

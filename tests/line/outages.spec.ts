@@ -1,5 +1,6 @@
 import { Bus } from '@andon/bus';
 import { withDatabase } from '@andon/store';
+import { query as runSql } from '@andon/store/testing';
 import { createSite, eventually, mend, startTestServers, TICKET, wrote, type Site } from '@andon/testing';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
@@ -101,7 +102,7 @@ it('loses no run and repeats no finished step when the bus is wiped and the serv
 it('rebuilds dropped read models from the log', async () => {
   await site.run(site.repo());
   await site.andon('down');
-  const query = (sql: string) => withDatabase(servers.databaseUrl, (database) => database.rows(sql));
+  const query = (sql: string) => withDatabase(servers.databaseUrl, (database) => runSql(database, sql));
   const tables = () =>
     Promise.all([query('SELECT * FROM runs ORDER BY id'), query('SELECT * FROM daily_spend ORDER BY day')]);
   const before = await tables();

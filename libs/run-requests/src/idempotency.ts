@@ -1,6 +1,6 @@
 import { IDEMPOTENCY_HEADER } from '@andon/protocol';
 import { hasRequestKey, type Run } from '@andon/run';
-import { BookmarkRepository, Database, readRun } from '@andon/store';
+import { BookmarkRepository, EventRepository } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
 import { RequestRefusal } from './refusal';
@@ -31,7 +31,7 @@ export class Idempotency {
 
   constructor(
     private readonly bookmarks: BookmarkRepository,
-    private readonly database: Database,
+    private readonly events: EventRepository,
   ) {}
 
   /** `content` is all that the request asks for. */
@@ -65,7 +65,7 @@ export class Idempotency {
 
   private async runThatTook(request: Repeatable): Promise<Run | undefined> {
     const stored = await this.bookmarks.get(keyOf(request));
-    const run = stored ? await readRun(this.database, targetIn(stored, request).runId) : undefined;
+    const run = stored ? await this.events.readRun(targetIn(stored, request).runId) : undefined;
     return run && hasRequestKey(run, request.requestKey) ? run : undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { NOTHING_STORED, type Stored, type Upgrade } from '@andon/library';
-import { ArtifactStore, Database, lastEventOf, MissingArtifactError, readStream } from '@andon/store';
+import { ArtifactStore, EventRepository, MissingArtifactError } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
@@ -50,14 +50,14 @@ export class LibraryLog {
 
   constructor(
     private readonly artifacts: ArtifactStore,
-    private readonly database: Database,
+    private readonly events: EventRepository,
     private readonly recorder: Recorder,
   ) {}
 
   async read(): Promise<Stored> {
     const { known } = this;
-    if ((await lastEventOf(this.database, STREAM))?.hash === known.lastHash) return known.stored;
-    const events = await readStream(this.database, STREAM);
+    if ((await this.events.lastEventOf(STREAM))?.hash === known.lastHash) return known.stored;
+    const events = await this.events.readStream(STREAM);
     const changes = events.map(({ type, data }) => ({ ...data, type }) as Recorded);
     // Only the latest version of each is fetched.
     const latest = new Map(changes.map((change) => [subjectOf(change), change]));

@@ -2,7 +2,7 @@ import { Bus } from '@andon/bus';
 import { removeHiddenText, type Cleaned } from '@andon/guards';
 import { subjects, type CommandReply, type CommandMessage, type RunView } from '@andon/protocol';
 import { costCapOf, nextStepOf, runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
-import { Database, readRun, Texts } from '@andon/store';
+import { EventRepository, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { Idempotency, type Repeatable, type Sender } from './idempotency';
 import { engineUnreachable } from './recorder';
@@ -23,13 +23,13 @@ export function visiblePart(text: string, removed?: HiddenText): Cleaned {
 export class Runs {
   constructor(
     private readonly bus: Bus,
-    private readonly database: Database,
+    private readonly events: EventRepository,
     private readonly idempotency: Idempotency,
     private readonly texts: Texts,
   ) {}
 
   async find(id: string): Promise<Run> {
-    const run = runIdSchema.safeParse(id).success ? await readRun(this.database, id) : undefined;
+    const run = runIdSchema.safeParse(id).success ? await this.events.readRun(id) : undefined;
     if (!run) throw new RequestRefusal('not_found', 'unknown_run', 'There is no such run. `andon runs` lists them.');
     return run;
   }

@@ -62,8 +62,8 @@ export const resumptionOf = (code: ReasonCode): Resumption => REMEDIES[code][0];
 export const isLiftedBySettings = (code: ReasonCode): boolean => code === 'protected_path' || code === 'diff_too_large';
 
 export function nextStepOf(code: ReasonCode, runId: string): string {
-  const [resumption, remedy] = REMEDIES[code];
-  return resumption === 'answer'
+  const remedy = remedyOf(code);
+  return resumptionOf(code) === 'answer'
     ? `${remedy} with \`andon answer ${runId} "…"\`.`
     : `${remedy}, then run \`andon retry ${runId}\`.`;
 }

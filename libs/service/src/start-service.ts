@@ -1,6 +1,6 @@
 import { Bus, listenOnBus, type RunningService, type ServiceOptions } from '@andon/bus';
 import type { SupportService } from '@andon/run';
-import { ArtifactStore, Database } from '@andon/store';
+import { ArtifactStore, Database, EventRepository } from '@andon/store';
 import type { ModuleMetadata, Provider } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { provideCredentials } from './credentials';
@@ -51,6 +51,7 @@ export async function startService(
       { provide: Bus, useValue: bus },
       { provide: Database, useValue: database },
       ...provideTexts(options, new ArtifactStore(database)),
+      { provide: EventRepository, useValue: new EventRepository(database) },
       { provide: Presence, useValue: new Presence(database, name) },
       // The signer holds no stored credential.
       ...(name === 'signer' ? [] : [provideCredentials(name, env)]),

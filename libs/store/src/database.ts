@@ -15,10 +15,6 @@ import { FollowAccess } from './migrations/follow-access';
 import { ShareLog } from './migrations/share-log';
 import { SCORES_ENTITIES } from './scores/entities';
 
-export interface Sql {
-  rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]>;
-}
-
 const IDLE_MS = 30_000;
 
 /**
@@ -33,9 +29,8 @@ class Client extends pg.Client {
 }
 
 /** A pool of connections, or one transaction on it. Repositories work the same on either. */
-export class Database implements Sql {
-  /** `manager` is for the repositories of this library. */
-  private constructor(readonly manager: EntityManager) {}
+export class Database {
+  private constructor(private readonly manager: EntityManager) {}
 
   private get source(): DataSource {
     return this.manager.dataSource;
@@ -59,15 +54,6 @@ export class Database implements Sql {
     return new Database((await source.initialize()).manager);
   }
 
-  async rows<Row>(query: string, parameters?: unknown[]): Promise<Row[]> {
-    const runner = this.manager.queryRunner ?? this.source.createQueryRunner();
-    try {
-      return (await runner.query(query, parameters, true)).records as Row[];
-    } finally {
-      if (!this.manager.queryRunner) await runner.release();
-    }
-  }
-
   /**
    * One transaction that no other holder of the same lock overlaps, in any process. The server ends it when the holder
    * has neither spoken nor read for `idleMs`, so that a frozen process does not hold up the rest.
@@ -89,7 +75,7 @@ export class Database implements Sql {
 
   /** Throws unless the table can be read. */
   async ping(table: 'runs' | 'artifacts'): Promise<void> {
-    await this.rows(`SELECT FROM ${table} LIMIT 0`);
+    await this.manager.query(`SELECT FROM ${table} LIMIT 0`);
   }
 
   migrate(): Promise<unknown> {
@@ -110,8 +96,16 @@ export class Database implements Sql {
 /** The index exports neither this nor `query`, so no service can run a statement of its own. */
 export const managerOf = (database: Database): EntityManager => database['manager'];
 
-export const query = <Row>(database: Database, statement: string, parameters?: unknown[]): Promise<Row[]> =>
-  database['rows'](statement, parameters);
+/** Gives rows for every kind of statement, where TypeORM's own `query` adds a count to those of some. */
+export async function query<Row>(database: Database, statement: string, parameters?: unknown[]): Promise<Row[]> {
+  const { queryRunner, dataSource } = managerOf(database);
+  const runner = queryRunner ?? dataSource.createQueryRunner();
+  try {
+    return (await runner.query(statement, parameters, true)).records as Row[];
+  } finally {
+    if (!queryRunner) await runner.release();
+  }
+}
 
 export async function withDatabase<T>(databaseUrl: string, work: (database: Database) => Promise<T>): Promise<T> {
   const database = await Database.connect(databaseUrl);

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Database, ensureReadModels, withDatabase } from '.';
 import { managerOf } from './database';
+import { query } from './testing';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
 
@@ -22,9 +23,9 @@ describe.each([
     (await managerOf(database).dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
 
   beforeAll(async () => {
-    await withDatabase(servers.databaseUrl, (server) => server.rows(`CREATE DATABASE ${name}`));
+    await withDatabase(servers.databaseUrl, (server) => query(server, `CREATE DATABASE ${name}`));
     const url = Object.assign(new URL(servers.databaseUrl), { pathname: name }).href;
-    await withDatabase(url, (empty) => empty.rows(dump));
+    await withDatabase(url, (empty) => query(empty, dump));
     database = await Database.connect(url);
     await database.migrate();
     await ensureReadModels(database);
@@ -35,10 +36,19 @@ describe.each([
     expect(await changes()).toEqual([]);
   });
 
+  it('every table has an entity', async () => {
+    const tables = await query<{ name: string }>(
+      database,
+      `SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema() AND tablename <> 'migrations'`,
+    );
+    const described = managerOf(database).dataSource.entityMetadatas.map(({ tableName }) => tableName);
+    expect(described.sort()).toEqual(tables.map(({ name }) => name).sort());
+  });
+
   it('a column that no entity has is noticed', async () => {
-    await database.rows('ALTER TABLE workers ADD stray text');
+    await query(database, 'ALTER TABLE workers ADD stray text');
     const found = await changes();
-    await database.rows('ALTER TABLE workers DROP stray');
+    await query(database, 'ALTER TABLE workers DROP stray');
     expect(found).toContain('ALTER TABLE "workers" DROP COLUMN "stray"');
   });
 });

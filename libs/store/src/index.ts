@@ -1,4 +1,4 @@
-export { checkDatabase, Database, prepareDatabase, withDatabase, type Sql } from './database';
+export { checkDatabase, Database, prepareDatabase, withDatabase } from './database';
 export * from './log/artifact-store';
 export { TamperRepository } from './log/tamper.repository';
 export * from './log/chain';
@@ -11,7 +11,6 @@ export * from './log/relay.repository';
 export * from './log/run-row';
 export * from './log/texts';
 export { sharesSessions } from './pooler';
-export * from './probes';
 export * from './retry';
 export * from './step-role';
 export * from './intake/bookmark.repository';

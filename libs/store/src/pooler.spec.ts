@@ -13,6 +13,7 @@ import {
   sharesSessions,
   withDatabase,
 } from '.';
+import { query } from './testing';
 
 const MODES = ['session', 'transaction', 'statement'];
 
@@ -58,7 +59,7 @@ it('migrates through a pool of one connection', async () => {
   await prepareDatabase(through('narrow'));
   await withDatabase(through('narrow'), async (database) => {
     await ensureReadModels(database);
-    expect([await database.unknownMigrations(), await database.rows('SELECT FROM runs')]).toEqual([[], []]);
+    expect([await database.unknownMigrations(), await query(database, 'SELECT FROM runs')]).toEqual([[], []]);
   });
 });
 

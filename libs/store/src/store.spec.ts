@@ -9,15 +9,14 @@ import {
   artifactRoleUrl,
   ArtifactStore,
   Database,
-  prepareDatabase,
+  EventRepository,
   PostgresLogStore,
+  prepareDatabase,
   retryOutages,
-  readRun,
-  readStream,
   Texts,
   withDatabase,
 } from '.';
-import { append } from './testing';
+import { append, query as runSql } from './testing';
 
 const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
 const failure = (message: string) =>
@@ -56,10 +55,13 @@ it('outlives a server that shuts down just as it has accepted a connection', asy
 
   await withDatabase(url.href, async (through) => {
     stopping = true;
-    const results = await Promise.allSettled([through.rows('SELECT pg_sleep(0.2)'), through.rows('SELECT')]);
+    const results = await Promise.allSettled([runSql(through, 'SELECT pg_sleep(0.2)'), runSql(through, 'SELECT')]);
     expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected']);
     stopping = false;
-    expect(await Promise.all([1, 2].map(() => through.rows('SELECT 1 AS one')))).toEqual([[{ one: 1 }], [{ one: 1 }]]);
+    expect(await Promise.all([1, 2].map(() => runSql(through, 'SELECT 1 AS one')))).toEqual([
+      [{ one: 1 }],
+      [{ one: 1 }],
+    ]);
   });
   proxy.close();
 });
@@ -68,19 +70,19 @@ describe('a statement that waits out outages', () => {
   const END_ITSELF = 'pg_terminate_backend(pg_backend_pid())';
 
   it('runs again after the server has ended its connection', async () => {
-    await database.rows('CREATE SEQUENCE tries');
+    await runSql(database, 'CREATE SEQUENCE tries');
     const query = `SELECT CASE WHEN nextval('tries') < 3 THEN ${END_ITSELF} END AS ended, currval('tries') AS tries`;
-    expect(await withDatabase(servers.databaseUrl, (own) => retryOutages(() => own.rows(query)))).toEqual([
+    expect(await withDatabase(servers.databaseUrl, (own) => retryOutages(() => runSql(own, query)))).toEqual([
       { ended: null, tries: 3 },
     ]);
   });
 
   it('gives up in the end, and at once when the server refuses it', async () => {
     await expect(
-      withDatabase(servers.databaseUrl, (own) => retryOutages(() => own.rows(`SELECT ${END_ITSELF}`), 300)),
+      withDatabase(servers.databaseUrl, (own) => retryOutages(() => runSql(own, `SELECT ${END_ITSELF}`), 300)),
     ).rejects.toThrow(/terminat/);
-    await database.rows('CREATE SEQUENCE refusals');
-    await expect(retryOutages(() => database.rows("SELECT 1 / (nextval('refusals') - 1)"))).rejects.toThrow(
+    await runSql(database, 'CREATE SEQUENCE refusals');
+    await expect(retryOutages(() => runSql(database, "SELECT 1 / (nextval('refusals') - 1)"))).rejects.toThrow(
       'division by zero',
     );
   });
@@ -91,9 +93,18 @@ describe('the event log', () => {
     const [first] = await append(database, { stream: 'chain', after: undefined, events: [failure('a')] });
     await append(database, { stream: 'chain', after: first, events: [failure('b'), failure('c')] });
 
-    const rows = await database.rows<{ body: string }>(`SELECT body FROM events WHERE stream = 'chain' ORDER BY seq`);
+    const rows = await runSql<{ body: string }>(
+      database,
+      `SELECT body FROM events WHERE stream = 'chain' ORDER BY seq`,
+    );
     const hashes = rows.map((row) => sha256(row.body));
-    expect((await readStream(database, 'chain')).map((event) => [event.seq, event.previousHash, event.hash])).toEqual([
+    expect(
+      (await new EventRepository(database).readStream('chain')).map((event) => [
+        event.seq,
+        event.previousHash,
+        event.hash,
+      ]),
+    ).toEqual([
       [1, null, hashes[0]],
       [2, hashes[0], hashes[1]],
       [3, hashes[1], hashes[2]],
@@ -113,19 +124,19 @@ describe('the event log', () => {
   it.each([`UPDATE events SET actor = 'x'`, 'DELETE FROM events', 'TRUNCATE events'])(
     'refuses its owner: %s',
     async (statement) => {
-      await expect(database.rows(statement)).rejects.toThrow('append-only');
+      await expect(runSql(database, statement)).rejects.toThrow('append-only');
     },
   );
 
   it('stores NUL and half a surrogate pair', async () => {
     await append(database, { stream: 'odd', after: undefined, events: [failure("\u0000'\ud83d")] });
-    expect((await readStream(database, 'odd'))[0]?.data).toEqual({ message: "\u0000'\ufffd" });
+    expect((await new EventRepository(database).readStream('odd'))[0]?.data).toEqual({ message: "\u0000'\ufffd" });
   });
 
   it('will not read a stream with a broken link', async () => {
     const [first] = await append(database, { stream: 'broken', after: undefined, events: [failure('a')] });
     await append(database, { stream: 'broken', after: { ...first!, hash: sha256('other') }, events: [failure('b')] });
-    await expect(readStream(database, 'broken')).rejects.toThrow('broken at event 2');
+    await expect(new EventRepository(database).readStream('broken')).rejects.toThrow('broken at event 2');
   });
 
   it('will not fold an event that it does not know', async () => {
@@ -134,7 +145,7 @@ describe('the event log', () => {
       after: undefined,
       events: [{ ...failure('a'), type: 'run.teleported' as never }],
     });
-    await expect(readRun(database, 'newer')).rejects.toThrow('needs a newer Andon');
+    await expect(new EventRepository(database).readRun('newer')).rejects.toThrow('needs a newer Andon');
   });
 
   it('pages through the log without a gap', async () => {
@@ -158,7 +169,7 @@ describe('artifacts', () => {
   it('throws for one that is missing, or filed under the wrong hash', async () => {
     const artifacts = new ArtifactStore(database);
     await expect(buffer(artifacts.read(sha256('absent')))).rejects.toThrow('There is no artifact');
-    await database.rows('INSERT INTO artifacts VALUES ($1, 4, $2)', [
+    await runSql(database, 'INSERT INTO artifacts VALUES ($1, 4, $2)', [
       sha256('true'),
       [await artifacts.put(Buffer.from('fake'))],
     ]);
@@ -191,7 +202,7 @@ describe('the role of step services', () => {
         'DELETE FROM artifacts',
         'UPDATE artifact_chunks SET hash = hash',
       ]) {
-        await expect(restricted.rows(statement)).rejects.toThrow('permission denied');
+        await expect(runSql(restricted, statement)).rejects.toThrow('permission denied');
       }
       await expect(append(restricted, { stream: 'forged', after: undefined, events: [failure('a')] })).rejects.toThrow(
         'permission denied',

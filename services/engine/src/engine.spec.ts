@@ -3,7 +3,7 @@ import { subjects } from '@andon/protocol';
 import { NO_USAGE } from '@andon/run';
 import { startStepService } from '@andon/step';
 import { PostgresLogStore, rebuild } from '@andon/store';
-import { append, Fixtures } from '@andon/store/testing';
+import { append, Fixtures, query } from '@andon/store/testing';
 import { eventually, startTestServers } from '@andon/testing';
 import { once } from 'node:events';
 import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sample-run';
@@ -215,7 +215,7 @@ describe('a lease', () => {
   it("is not harmed by another service that beats under its worker's name", async () => {
     await beat([], { worker: 'named', beat: 1 });
     await fleet.bus.ask(subjects.heartbeats('coder'), { worker: 'named', beat: 1e9, steps: [] });
-    expect(await fleet.database.rows(`SELECT beat FROM workers WHERE id = 'named'`)).toEqual([{ beat: 1 }]);
+    expect(await query(fleet.database, `SELECT beat FROM workers WHERE id = 'named'`)).toEqual([{ beat: 1 }]);
   });
 
   it('is cancelled with no worker alive, and charged by its newest beat', async () => {

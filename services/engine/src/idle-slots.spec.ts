@@ -1,6 +1,7 @@
 import { STANDBY_MS } from '@andon/protocol';
 import { openStep } from '@andon/run';
-import { Database, ensureReadModels, PostgresLogStore, readRun } from '@andon/store';
+import { Database, ensureReadModels, EventRepository, PostgresLogStore } from '@andon/store';
+import { query } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
 import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
 import { ROOMY } from '../test/engines';
@@ -19,7 +20,7 @@ beforeAll(async () => {
 });
 afterEach(async () => {
   const { runs } = engine();
-  for (const { id } of await database.rows<{ id: string }>('SELECT id FROM runs WHERE active'))
+  for (const { id } of await query<{ id: string }>(database, 'SELECT id FROM runs WHERE active'))
     await runs.submit(userCommand(id, 'user:test', () => ({ type: 'cancel' })));
 });
 afterAll(async () => {
@@ -58,7 +59,7 @@ function engine(store = new PostgresLogStore(database)) {
   return { runs, pointers, clock, start, prepare, standBy, fireTimers };
 }
 
-const leaseOf = async (id: string) => openStep(await readRun(database, id)).lease;
+const leaseOf = async (id: string) => openStep(await new EventRepository(database).readRun(id)).lease;
 
 it('lets a slot go when no step comes, and then sends a pointer', async () => {
   const { pointers, start, standBy, fireTimers } = engine();
@@ -74,10 +75,10 @@ it('leases a step in the commit that requests it, to one slot of its service, in
   const slots = [standBy('coder', 'other'), standBy('verifier', 'first'), standBy('verifier', 'second')];
   const id = await start();
   fireTimers();
-  expect(await Promise.all(slots)).toEqual([undefined, await readRun(database, id), undefined]);
+  expect(await Promise.all(slots)).toEqual([undefined, await new EventRepository(database).readRun(id), undefined]);
   expect(await leaseOf(id)).toMatchObject({ worker: 'first', token: 1 });
-  expect(await database.rows('SELECT DISTINCT xmin::text FROM events WHERE stream = $1', [id])).toHaveLength(1);
-  expect(await database.rows('SELECT worker FROM leases')).toEqual([{ worker: 'first' }]);
+  expect(await query(database, 'SELECT DISTINCT xmin::text FROM events WHERE stream = $1', [id])).toHaveLength(1);
+  expect(await query(database, 'SELECT worker FROM leases')).toEqual([{ worker: 'first' }]);
   expect(pointers).toEqual([]);
 });
 
@@ -147,5 +148,5 @@ it('blames no run for a lease that the database refuses', async () => {
   const { start, standBy } = engine();
   const slot = standBy('verifier', '\0');
   const id = await start();
-  expect([await slot, (await readRun(database, id)).status]).toEqual([undefined, 'queued']);
+  expect([await slot, (await new EventRepository(database).readRun(id)).status]).toEqual([undefined, 'queued']);
 });

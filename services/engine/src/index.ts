@@ -7,6 +7,7 @@ import {
   type RunningService,
   type ServiceOptions,
 } from '@andon/bus';
+import { provideRepositories } from '@andon/service';
 import {
   Database,
   ensureReadModels,
@@ -60,10 +61,7 @@ export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Prom
       controllers: [CommandsController, HeartbeatsController],
       providers: [
         { provide: Database, useValue: database },
-        ...[FleetRepository, LeaseRepository, RelayRepository].map((type) => ({
-          provide: type,
-          useValue: new type(database),
-        })),
+        ...provideRepositories(FleetRepository, LeaseRepository, RelayRepository),
         { provide: WorkQueue, useValue: queue },
         { provide: RunLog, useFactory: runLogOf, inject: [Database, WorkQueue, Relay] },
         Deadlines,

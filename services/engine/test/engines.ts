@@ -1,7 +1,8 @@
 import { Bus } from '@andon/bus';
 import { subjects, type CommandReply } from '@andon/protocol';
 import { openStep, type Run } from '@andon/run';
-import { Database, readRun, readStream } from '@andon/store';
+import { Database, EventRepository } from '@andon/store';
+import { query } from '@andon/store/testing';
 import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
 import { start } from '../src';
 
@@ -39,14 +40,15 @@ export async function startEngines(servers: { databaseUrl: string; natsUrl: stri
 
   /** Settings under which this much is left today, whatever earlier tests were charged. */
   async function withDayLeft(usd: number) {
-    const [today] = await database.rows<{ usd: number }>(
+    const [today] = await query<{ usd: number }>(
+      database,
       `SELECT cost_micro_usd::float8 / 1e6 AS usd FROM daily_spend WHERE day = (now() AT TIME ZONE 'UTC')::date`,
     );
     return settingsWith({ dayCostUsd: usd + (today?.usd ?? 0) });
   }
 
   async function cancelAll() {
-    const active = await database.rows<{ id: string }>('SELECT id FROM runs WHERE active');
+    const active = await query<{ id: string }>(database, 'SELECT id FROM runs WHERE active');
     await Promise.allSettled(active.map(({ id }) => command(id, { type: 'cancel' })));
   }
 
@@ -54,8 +56,8 @@ export async function startEngines(servers: { databaseUrl: string; natsUrl: stri
     await Promise.all([...engines.map((engine) => engine.stop()), bus.close(), database.close()]);
   }
 
-  const read = (id: string) => readRun(database, id);
-  const events = (stream: string) => readStream(database, stream);
+  const read = (id: string) => new EventRepository(database).readRun(id);
+  const events = (stream: string) => new EventRepository(database).readStream(stream);
   return { bus, database, command, request, claim, end, pass, withDayLeft, cancelAll, read, events, stop };
 }
 

@@ -2,7 +2,7 @@ import { gradeRequestSchema, subjects, type Grades } from '@andon/protocol';
 import { isActive } from '@andon/run';
 import { ConfigFile, Libraries, RequestRefusal } from '@andon/run-requests';
 import { gradedSteps } from '@andon/scores';
-import { Database, readRun } from '@andon/store';
+import { EventRepository } from '@andon/store';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
@@ -14,7 +14,7 @@ const requestSchema = gradeRequestSchema.extend({ actor: z.string() });
 export class GradesController {
   constructor(
     private readonly config: ConfigFile,
-    private readonly database: Database,
+    private readonly events: EventRepository,
     private readonly grader: Grader,
     private readonly libraries: Libraries,
   ) {}
@@ -23,7 +23,7 @@ export class GradesController {
   async grade(@Payload() message: unknown): Promise<Grades> {
     const { run: id, scorer: only, maxCostUsd = Infinity, actor } = requestSchema.parse(message);
     const [run, { scorers }, config] = await Promise.all([
-      readRun(this.database, id),
+      this.events.readRun(id),
       this.libraries.current(),
       this.config.read(),
     ]);

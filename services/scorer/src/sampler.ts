@@ -5,7 +5,7 @@ import { ConfigFile, Libraries } from '@andon/run-requests';
 import { gradedSteps, isSampled, samplingRateOf } from '@andon/scores';
 import { Credentials } from '@andon/service';
 import type { Config } from '@andon/settings';
-import { Database, MissingArtifactError, readRun, ScoreRepository } from '@andon/store';
+import { EventRepository, MissingArtifactError, ScoreRepository } from '@andon/store';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Grader } from './grader';
 
@@ -27,7 +27,7 @@ export class Sampler implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly config: ConfigFile,
     private readonly credentials: Credentials,
-    private readonly database: Database,
+    private readonly events: EventRepository,
     private readonly grader: Grader,
     private readonly libraries: Libraries,
     private readonly scores: ScoreRepository,
@@ -72,7 +72,7 @@ export class Sampler implements OnApplicationBootstrap, OnModuleDestroy {
   /** False when there is no going on for now. */
   private async gradeSample(id: string, scorers: ScorerDefinition[], config: Config): Promise<boolean> {
     const drawn = scorers.filter((scorer) => isSampled(id, scorer.name, samplingRateOf(scorer, config.scoring)));
-    const run = drawn.length > 0 ? await readRun(this.database, id) : undefined;
+    const run = drawn.length > 0 ? await this.events.readRun(id) : undefined;
     if (!run || isActive(run)) return true;
     try {
       for (const scorer of drawn.filter((candidate) => gradedSteps(run, candidate).length > 0)) {

@@ -1,6 +1,6 @@
 import { differenceFrom, nameOf, seal, STATEMENT, statementOf, type Envelope, type EventName } from '@andon/audit';
 import { RequestRefusal } from '@andon/run-requests';
-import { Database, readStream } from '@andon/store';
+import { EventRepository } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { Contradiction } from './contradiction';
 import { Signer } from './signer';
@@ -9,7 +9,7 @@ import { Signer } from './signer';
 @Injectable()
 export class Attestations {
   constructor(
-    private readonly database: Database,
+    private readonly events: EventRepository,
     private readonly signer: Signer,
   ) {}
 
@@ -25,7 +25,7 @@ export class Attestations {
     if (difference) throw new Contradiction(difference);
 
     // The signed event's hash stands for all of the run before it, which `statementOf` checks.
-    const events = (await readStream(this.database, readied.stream)).slice(0, readied.seq);
+    const events = (await this.events.readStream(readied.stream)).slice(0, readied.seq);
     if (!signed.some(({ hash }) => hash === events.at(-1)?.hash)) throw uncovered;
     const statement = statementOf(events);
     if ('content' in statement) return seal(STATEMENT, statement.content, key);

@@ -1,7 +1,7 @@
 import { exportLog, readSigningKey, verifyExport, type SigningKey } from '@andon/audit';
 import { Bus, ensureStreams } from '@andon/bus';
-import { CheckpointRepository, Database, lastEventOf, prepareDatabase } from '@andon/store';
-import { append } from '@andon/store/testing';
+import { CheckpointRepository, Database, EventRepository, prepareDatabase } from '@andon/store';
+import { append, query } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -36,14 +36,21 @@ function replica(home = newHome(), key: SigningKey = KEY, stopping = new AbortCo
 
 async function write(stream: string, count = 1, actor = 'user:ada') {
   const event = { type: 'user.signed_in', at: '2027-01-01T00:00:00.000Z', actor, data: {} };
-  await append(database, { stream, after: await lastEventOf(database, stream), events: Array(count).fill(event) });
+  await append(database, {
+    stream,
+    after: await new EventRepository(database).lastEventOf(stream),
+    events: Array(count).fill(event),
+  });
 }
 
 const asOwner = (statements: string) =>
-  database.rows(`
+  query(
+    database,
+    `
     ALTER TABLE events DISABLE TRIGGER append_only; ALTER TABLE checkpoints DISABLE TRIGGER append_only;
     ${statements};
-    ALTER TABLE events ENABLE ALWAYS TRIGGER append_only; ALTER TABLE checkpoints ENABLE ALWAYS TRIGGER append_only`);
+    ALTER TABLE events ENABLE ALWAYS TRIGGER append_only; ALTER TABLE checkpoints ENABLE ALWAYS TRIGGER append_only`,
+  );
 const edit = (stream: string) =>
   asOwner(`UPDATE events SET body = replace(body, 'ada', 'eve'),
     hash = encode(sha256(convert_to(replace(body, 'ada', 'eve'), 'UTF8')), 'hex') WHERE stream = '${stream}'`);
@@ -53,7 +60,7 @@ async function wipeBus() {
   await (await bus.jetStream.jetstreamManager()).streams.delete('ANDON_CHECKPOINT').catch(() => false);
   await ensureStreams(bus);
 }
-const countCheckpoints = async () => (await database.rows('SELECT FROM checkpoints')).length;
+const countCheckpoints = async () => (await query(database, 'SELECT FROM checkpoints')).length;
 
 /** A replica that has signed two streams, each under a checkpoint of its own. */
 async function signedTwice() {
@@ -97,7 +104,7 @@ it('leaves a backlog when it is stopping, and does not call the log signed', asy
 });
 
 it('lets not even the owner change a checkpoint in passing', async () => {
-  await expect(database.rows('DELETE FROM checkpoints')).rejects.toThrow('append-only');
+  await expect(query(database, 'DELETE FROM checkpoints')).rejects.toThrow('append-only');
 });
 
 it.each([
@@ -163,7 +170,7 @@ describe('the memory of the last checkpoint', () => {
   it('is not put off by a later epoch that the owner made up', async () => {
     const { signer } = await signedTwice();
     await rollBack();
-    await database.rows('INSERT INTO checkpoints SELECT 2, first_event, last_position, envelope FROM checkpoints');
+    await query(database, 'INSERT INTO checkpoints SELECT 2, first_event, last_position, envelope FROM checkpoints');
     await expect(signer.sign()).rejects.toThrow('was moved');
   });
 });

@@ -1,6 +1,6 @@
 import type { SqlReader } from '@andon/protocol';
 import { hash, randomBytes } from 'node:crypto';
-import type { Database } from '../database';
+import { managerOf, type Database } from '../database';
 
 const VIEWS = ['audit_events', 'audit_runs', 'audit_steps', 'audit_guards', 'audit_purges'];
 const INSUFFICIENT_PRIVILEGE = '42501';
@@ -18,7 +18,8 @@ export function issueSqlReader(
   databaseUrl: string,
   record: (role: string) => Promise<void>,
 ): Promise<SqlReader | undefined> {
-  const issued = database.exclusively('schema', async ({ manager }) => {
+  const issued = database.exclusively('schema', async (transaction) => {
+    const manager = managerOf(transaction);
     const [{ place }] = await manager.query<[{ place: string }]>('SELECT current_database() AS place');
     // Roles belong to the whole server, which may hold several installations.
     const role = `andon_audit_${hash('sha256', place).slice(0, 8)}`;

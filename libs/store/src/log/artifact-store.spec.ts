@@ -11,6 +11,7 @@ import {
   Texts,
   withDatabase,
 } from '..';
+import { query } from '../testing';
 
 const CHUNK_BYTES = 2 ** 20;
 const sha256 = (content: Buffer) => createHash('sha256').update(content).digest('hex');
@@ -20,7 +21,7 @@ let database: Database;
 let artifacts: ArtifactStore;
 
 const isStored = async (chunk: Buffer) =>
-  (await database.rows('SELECT FROM artifact_chunks WHERE hash = $1', [sha256(chunk)])).length > 0;
+  (await query(database, 'SELECT FROM artifact_chunks WHERE hash = $1', [sha256(chunk)])).length > 0;
 
 beforeAll(async () => {
   servers = await startTestServers();

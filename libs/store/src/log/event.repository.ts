@@ -1,6 +1,5 @@
 import type { EventView } from '@andon/protocol';
 import type { Run } from '@andon/run';
-import type { Database } from '../database';
 import { Repository } from '../repository';
 import { checkChain, foldStream, viewOf } from './chain';
 import { EventEntity } from './event.entity';
@@ -43,10 +42,3 @@ export class EventRepository extends Repository {
     return count;
   }
 }
-
-export const readStream = (database: Database, stream: string): Promise<EventView[]> =>
-  new EventRepository(database).readStream(stream);
-export const readRun = (database: Database, runId: string): Promise<Run | undefined> =>
-  new EventRepository(database).readRun(runId);
-export const lastEventOf = (database: Database, stream: string): Promise<EventView | undefined> =>
-  new EventRepository(database).lastEventOf(stream);
