@@ -2,9 +2,9 @@ import type { EventView } from '@andon/protocol';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { Dialog } from '../parts/forms';
-import { Table } from '../parts/layout';
 import { Output } from '../parts/text';
 import { Moment } from '../parts/time';
+import { Table } from '../parts/table';
 
 const SUMMARY_FIELDS = [
   'node',
@@ -28,30 +28,34 @@ function summaryOf({ data }: EventView): string {
     .join(' · ');
 }
 
+const subjectOf = ({ runId, stream, seq }: EventView): ReactNode => (
+  <>
+    {runId ? <Link to={`/runs/${runId}`}>{runId}</Link> : stream} <span className="muted">#{seq}</span>
+  </>
+);
+
 export function Events({ events }: { events: EventView[] }): ReactNode {
   const [opened, open] = useState<EventView>();
+  const typeOf = (event: EventView): ReactNode => (
+    <button type="button" className="plain" onClick={() => open(event)}>
+      {event.type}
+    </button>
+  );
   return (
     <>
-      <Table label="Events" columns={['Type', 'Subject', 'About', 'Actor', '#Time']}>
-        {events.map((event) => (
-          <tr key={event.hash} className="nowrap wraps event">
-            <td>
-              <button type="button" className="plain" onClick={() => open(event)}>
-                {event.type}
-              </button>
-            </td>
-            <td className="mono">
-              {event.runId ? <Link to={`/runs/${event.runId}`}>{event.runId}</Link> : event.stream}{' '}
-              <span className="muted">#{event.seq}</span>
-            </td>
-            <td className="summary clipped">{summaryOf(event)}</td>
-            <td className="muted">{event.actor}</td>
-            <td className="number muted">
-              <Moment at={event.at} />
-            </td>
-          </tr>
-        ))}
-      </Table>
+      <Table
+        label="Events"
+        rows={events}
+        keyOf={({ hash }) => hash}
+        rowStyle="nowrap wraps event"
+        columns={[
+          ['Type', '', typeOf],
+          ['Subject', 'mono', subjectOf],
+          ['About', 'summary clipped', summaryOf],
+          ['Actor', 'muted', ({ actor }) => actor],
+          ['Time', 'number muted', ({ at }) => <Moment at={at} />],
+        ]}
+      />
       {opened && (
         <Dialog title={opened.type} onClose={() => open(undefined)}>
           <Output text={JSON.stringify(opened, null, 2)} />

@@ -2,33 +2,21 @@ import type { SessionView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { api, useRead } from '../api/client';
 import { Confirm } from '../parts/forms';
-import { Card, Table } from '../parts/layout';
+import { Card } from '../parts/layout';
 import { Empty, Loaded } from '../parts/states';
 import { Ago, Moment } from '../parts/time';
+import { Table, withNote } from '../parts/table';
 
-const Row = ({ session }: { session: SessionView }): ReactNode => (
-  <tr className="wraps">
-    <td className="main">
-      <strong>{session.name}</strong>
-      <div className="about">
-        {session.actor}, {session.role}, by {session.method === 'oidc' ? 'the identity provider' : 'a link'}
-      </div>
-    </td>
-    <td className="wide nowrap muted">
-      <Ago at={session.startedAt} />
-    </td>
-    <td className="wide nowrap muted">
-      <Moment at={session.expiresAt} />
-    </td>
-    <td className="number">
-      <Confirm
-        label="End"
-        question={`End this session of ${session.name}?`}
-        consequence="That browser is signed out at once. Tokens that the person made stay until you revoke them."
-        act={() => api.endSession(session.id)}
-      />
-    </td>
-  </tr>
+const whoOf = ({ name, actor, role, method }: SessionView): ReactNode =>
+  withNote(<strong>{name}</strong>, `${actor}, ${role}, by ${method === 'oidc' ? 'the identity provider' : 'a link'}`);
+
+const endButton = ({ id, name }: SessionView): ReactNode => (
+  <Confirm
+    label="End"
+    question={`End this session of ${name}?`}
+    consequence="That browser is signed out at once. Tokens that the person made stay until you revoke them."
+    act={() => api.endSession(id)}
+  />
 );
 
 export const Sessions = (): ReactNode => (
@@ -38,11 +26,18 @@ export const Sessions = (): ReactNode => (
         sessions.length === 0 ? (
           <Empty title="No sessions" />
         ) : (
-          <Table label="Sessions" columns={['Who', '~Signed in', '~Expires', '#Change']}>
-            {sessions.map((session) => (
-              <Row key={session.id} session={session} />
-            ))}
-          </Table>
+          <Table
+            label="Sessions"
+            rows={sessions}
+            keyOf={({ id }) => id}
+            rowStyle="wraps"
+            columns={[
+              ['Who', 'main', whoOf],
+              ['Signed in', 'wide nowrap muted', ({ startedAt }) => <Ago at={startedAt} />],
+              ['Expires', 'wide nowrap muted', ({ expiresAt }) => <Moment at={expiresAt} />],
+              ['Change', 'number', endButton],
+            ]}
+          />
         )
       }
     </Loaded>

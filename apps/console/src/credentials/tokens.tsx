@@ -1,12 +1,13 @@
 import type { AccessRole, TokenView } from '@andon/protocol';
 import { useState, type ReactNode } from 'react';
 import { api, useAction, useRead } from '../api/client';
-import { Confirm, Dialog, Field, Form, type Values } from '../parts/forms';
-import { Card, Table } from '../parts/layout';
+import { Confirm, DialogButton, Field, Form, options, type Values } from '../parts/forms';
+import { Card } from '../parts/layout';
 import { Empty, Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';
 import { Ago, Moment } from '../parts/time';
 import { sentence } from '../parts/units';
+import { Table, withNote } from '../parts/table';
 
 function Create(): ReactNode {
   const create = useAction(({ name = '', role, days }: Values) =>
@@ -32,11 +33,7 @@ function Create(): ReactNode {
       </Field>
       <div className="fields">
         <Field label="Role">
-          <select name="role">
-            <option>viewer</option>
-            <option>operator</option>
-            <option>admin</option>
-          </select>
+          <select name="role">{options(['viewer', 'operator', 'admin'])}</select>
         </Field>
         <Field label="Days until it expires">
           <input name="days" type="number" required min={1} defaultValue={90} />
@@ -52,30 +49,19 @@ function Create(): ReactNode {
 
 const creatorsOf = ({ creators, createdBy }: TokenView): string[] => creators ?? [createdBy];
 
-const Row = ({ token }: { token: TokenView }): ReactNode => (
-  <tr className="wraps">
-    <td className="main">
-      <strong className="mono">{token.name}</strong>
-      <div className="about">
-        {token.role}, made by {creatorsOf(token).join(' through ')}
-      </div>
-    </td>
-    <td>
-      <Badge tone={token.state === 'active' ? 'good' : 'idle'}>{sentence(token.state)}</Badge>
-    </td>
-    <td className="wide nowrap muted">{token.lastUsedAt ? <Ago at={token.lastUsedAt} /> : 'never'}</td>
-    <td className="wide nowrap muted">
-      <Moment at={token.expiresAt} />
-    </td>
-    <td className="number">
-      <Confirm
-        label="Revoke"
-        question={`Revoke ${token.name}?`}
-        consequence="Whatever uses this token is refused from its next request on."
-        act={() => api.revokeToken(token.name)}
-      />
-    </td>
-  </tr>
+const nameOf = (token: TokenView): ReactNode =>
+  withNote(
+    <strong className="mono">{token.name}</strong>,
+    `${token.role}, made by ${creatorsOf(token).join(' through ')}`,
+  );
+
+const revokeButton = ({ name }: TokenView): ReactNode => (
+  <Confirm
+    label="Revoke"
+    question={`Revoke ${name}?`}
+    consequence="Whatever uses this token is refused from its next request on."
+    act={() => api.revokeToken(name)}
+  />
 );
 
 function List({ tokens }: { tokens: TokenView[] }): ReactNode {
@@ -87,10 +73,7 @@ function List({ tokens }: { tokens: TokenView[] }): ReactNode {
     <>
       <div className="row">
         <select aria-label="Made by" value={createdBy} onChange={({ target }) => choose(target.value)}>
-          <option value="">Made by anyone</option>
-          {creators.map((creator) => (
-            <option key={creator}>{creator}</option>
-          ))}
+          {options([['', 'Made by anyone'], ...creators])}
         </select>
         {createdBy && (
           <Confirm
@@ -101,32 +84,34 @@ function List({ tokens }: { tokens: TokenView[] }): ReactNode {
           />
         )}
       </div>
-      <Table label="Tokens" columns={['Name', 'State', '~Last used', '~Expires', '#Change']}>
-        {shown.map((token) => (
-          <Row key={token.name} token={token} />
-        ))}
-      </Table>
+      <Table
+        label="Tokens"
+        rows={shown}
+        keyOf={({ name }) => name}
+        rowStyle="wraps"
+        columns={[
+          ['Name', 'main', nameOf],
+          ['State', '', ({ state }) => <Badge tone={state === 'active' ? 'good' : 'idle'}>{sentence(state)}</Badge>],
+          ['Last used', 'wide nowrap muted', ({ lastUsedAt }) => (lastUsedAt ? <Ago at={lastUsedAt} /> : 'never')],
+          ['Expires', 'wide nowrap muted', ({ expiresAt }) => <Moment at={expiresAt} />],
+          ['Change', 'number', revokeButton],
+        ]}
+      />
     </>
   );
 }
 
 export function Tokens(): ReactNode {
-  const [creating, setCreating] = useState(false);
   const button = (
-    <button type="button" onClick={() => setCreating(true)}>
-      New token
-    </button>
+    <DialogButton label="New token" title="New token">
+      {() => <Create />}
+    </DialogButton>
   );
   return (
     <Card title="API tokens" about="For the command line on another machine, and for automation." actions={button}>
       <Loaded query={useRead(['tokens'], (api) => api.tokens())}>
         {(tokens) => (tokens.length === 0 ? <Empty title="No tokens" /> : <List tokens={tokens} />)}
       </Loaded>
-      {creating && (
-        <Dialog title="New token" onClose={() => setCreating(false)}>
-          <Create />
-        </Dialog>
-      )}
     </Card>
   );
 }

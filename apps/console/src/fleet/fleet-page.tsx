@@ -3,24 +3,31 @@ import { useState, type ReactNode } from 'react';
 import { useLive } from '../api/live';
 import { useRead } from '../api/client';
 import { Events } from '../audit/events';
-import { Card, Page, Table } from '../parts/layout';
+import { Card, Page } from '../parts/layout';
 import { Empty, Loaded } from '../parts/states';
 import { Badge } from '../parts/status';
 import { counted, duration, number } from '../parts/units';
+import { Table } from '../parts/table';
 
 const EVERY_MS = 2000;
 
-const Service = ({ service }: { service: ServiceStatus }): ReactNode => (
-  <tr>
-    <td>
-      <strong>{service.name}</strong>
-    </td>
-    <td>{service.replicas > 0 ? <Badge tone="good">{service.replicas} up</Badge> : <Badge tone="bad">None</Badge>}</td>
-    <td className="wide summary clipped mono muted">{service.workers.map(({ id }) => id).join(', ')}</td>
-    <td className="number">{number(service.running)}</td>
-    <td className="number">{number(service.queued)}</td>
-    <td className="number">{service.oldestWaitSeconds === null ? '–' : duration(service.oldestWaitSeconds * 1000)}</td>
-  </tr>
+const Services = ({ services }: { services: ServiceStatus[] }): ReactNode => (
+  <Table
+    label="Services"
+    rows={services}
+    columns={[
+      ['Service', '', ({ name }) => <strong>{name}</strong>],
+      [
+        'Replicas',
+        '',
+        ({ replicas }) => <Badge tone={replicas ? 'good' : 'bad'}>{replicas ? `${replicas} up` : 'None'}</Badge>,
+      ],
+      ['Processes', 'wide summary clipped mono muted', ({ workers }) => workers.map(({ id }) => id).join(', ')],
+      ['Running', 'number', ({ running }) => number(running)],
+      ['Queued', 'number', ({ queued }) => number(queued)],
+      ['Oldest wait', 'number', ({ oldestWaitSeconds: wait }) => (wait === null ? '–' : duration(wait * 1000))],
+    ]}
+  />
 );
 
 function LiveEvents(): ReactNode {
@@ -46,14 +53,7 @@ export function FleetPage(): ReactNode {
       <Loaded query={query}>
         {({ services }) => (
           <div className="card flush">
-            <Table
-              label="Services"
-              columns={['Service', 'Replicas', '~Processes', '#Running', '#Queued', '#Oldest wait']}
-            >
-              {services.map((service) => (
-                <Service key={service.name} service={service} />
-              ))}
-            </Table>
+            <Services services={services} />
           </div>
         )}
       </Loaded>

@@ -3,10 +3,11 @@ import type { DefinitionCheck, DefinitionSummary, LibraryView } from '@andon/pro
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useRead } from '../api/client';
-import { Card, Page, Table } from '../parts/layout';
+import { Card, Page } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';
 import { useMay } from '../shell/session';
+import { Table, withNote } from '../parts/table';
 
 const KINDS = { workflow: 'Workflows', agent: 'Agents', skill: 'Skills', scorer: 'Scorers' };
 
@@ -18,19 +19,12 @@ export function Edit({ edit }: Pick<DefinitionSummary, 'edit'>): ReactNode {
   return edit && <Badge tone="idle">Edited</Badge>;
 }
 
-const Row = ({
-  definition: { name, path, library, role, description, edit },
-}: {
-  definition: DefinitionSummary;
-}): ReactNode => (
-  <tr>
-    <td className="main">
-      <Link to={urlOf('/library/definition', { path, library })}>{name}</Link>{' '}
-      {role && <span className="count">{role}</span>} <Edit edit={edit} />
-      <div className="about">{description}</div>
-    </td>
-    <td className="number muted">{library}</td>
-  </tr>
+const nameOf = ({ name, path, library, role, description, edit }: DefinitionSummary): ReactNode => (
+  <>
+    <Link to={urlOf('/library/definition', { path, library })}>{name}</Link>{' '}
+    {role && <span className="count">{role}</span>} <Edit edit={edit} />
+    <div className="about">{description}</div>
+  </>
 );
 
 function Content({ view: { libraries, definitions, problems } }: { view: LibraryView }): ReactNode {
@@ -44,28 +38,33 @@ function Content({ view: { libraries, definitions, problems } }: { view: Library
         return (
           inUse.length > 0 && (
             <Card key={kind} title={title}>
-              <Table label={title} columns={['Name', '#Library']}>
-                {inUse.map((definition) => (
-                  <Row key={`${definition.library} ${definition.path}`} definition={definition} />
-                ))}
-              </Table>
+              <Table
+                label={title}
+                rows={inUse}
+                columns={[
+                  ['Name', 'main', nameOf],
+                  ['Library', 'number muted', ({ library }) => library],
+                ]}
+              />
             </Card>
           )
         );
       })}
       <Card title="Libraries">
-        <Table label="Libraries" columns={['Name', 'Applies to', '#Origin']}>
-          {libraries.map(({ name, origin, description, languages, frameworks }) => (
-            <tr key={name} className="wraps">
-              <td className="main">
-                <strong>{name}</strong>
-                <div className="about">{description}</div>
-              </td>
-              <td className="nowrap">{[...languages, ...frameworks].join(', ') || 'every repository'}</td>
-              <td className="number muted">{origin}</td>
-            </tr>
-          ))}
-        </Table>
+        <Table
+          label="Libraries"
+          rows={libraries}
+          rowStyle="wraps"
+          columns={[
+            ['Name', 'main', ({ name, description }) => withNote(<strong>{name}</strong>, description)],
+            [
+              'Applies to',
+              'nowrap',
+              (each) => [...each.languages, ...each.frameworks].join(', ') || 'every repository',
+            ],
+            ['Origin', 'number muted', ({ origin }) => origin],
+          ]}
+        />
       </Card>
     </>
   );

@@ -1,7 +1,7 @@
 import type { Flow } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { useRead } from '../api/client';
-import { useFilters } from '../parts/forms';
+import { options, useFilters } from '../parts/forms';
 import { Card, Page } from '../parts/layout';
 import { Empty, Loaded } from '../parts/states';
 import { counted, duration, number, sentence } from '../parts/units';
@@ -59,11 +59,7 @@ export function OverviewPage(): ReactNode {
     <>
       <ProjectFilter />
       <select aria-label="Period" value={days} onChange={({ target }) => change({ days: target.value })}>
-        {Object.entries(PERIODS).map(([value, name]) => (
-          <option key={value} value={value}>
-            {name}
-          </option>
-        ))}
+        {options(Object.entries(PERIODS))}
       </select>
     </>
   );

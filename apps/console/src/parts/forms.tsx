@@ -31,15 +31,13 @@ export const Form = ({
   />
 );
 
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
+interface DialogProps {
   title: string;
   onClose: () => void;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   // A layout effect ends while the dialog is still in the page, so closing it hands the keyboard back to its opener.
@@ -63,6 +61,29 @@ export function Dialog({
   );
 }
 
+interface DialogButtonProps {
+  label: string;
+  title: string;
+  children: (close: () => void) => ReactNode;
+}
+
+export function DialogButton({ label, title, children }: DialogButtonProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  const close = (): void => setOpen(false);
+  return (
+    <>
+      <button type="button" onClick={() => setOpen(true)}>
+        {label}
+      </button>
+      {open && (
+        <Dialog title={title} onClose={close}>
+          {children(close)}
+        </Dialog>
+      )}
+    </>
+  );
+}
+
 interface ConfirmProps {
   label: string;
   question: string;
@@ -70,31 +91,37 @@ interface ConfirmProps {
   act: () => Promise<unknown>;
 }
 
-/** A button for what cannot be undone. */
-export function Confirm({ label, question, consequence, act }: ConfirmProps): ReactNode {
-  const [asking, setAsking] = useState(false);
-  const action = useAction(act, () => setAsking(false));
+function Confirmation({ label, consequence, act, close }: ConfirmProps & { close: () => void }): ReactNode {
+  const action = useAction(act, close);
   return (
-    <>
-      <button type="button" onClick={() => setAsking(true)}>
-        {label}
-      </button>
-      {asking && (
-        <Dialog title={question} onClose={() => setAsking(false)}>
-          <div className="stack">
-            <p>{consequence}</p>
-            <Problem error={action.error} />
-            <div className="row">
-              <button type="button" className="danger" disabled={action.isPending} onClick={() => action.mutate()}>
-                {label}
-              </button>
-            </div>
-          </div>
-        </Dialog>
-      )}
-    </>
+    <div className="stack">
+      <p>{consequence}</p>
+      <Problem error={action.error} />
+      <div className="row">
+        <button type="button" className="danger" disabled={action.isPending} onClick={() => action.mutate()}>
+          {label}
+        </button>
+      </div>
+    </div>
   );
 }
+
+/** A button for what cannot be undone. */
+export const Confirm = (props: ConfirmProps): ReactNode => (
+  <DialogButton label={props.label} title={props.question}>
+    {(close) => <Confirmation {...props} close={close} />}
+  </DialogButton>
+);
+
+/** A choice is a value and its label, or a value that is its own label. */
+export const options = (choices: (string | [value: string, label: string])[]): ReactNode =>
+  [...new Map(choices.map((choice) => (typeof choice === 'string' ? [choice, choice] : choice)))].map(
+    ([value, label]) => (
+      <option key={value} value={value}>
+        {label}
+      </option>
+    ),
+  );
 
 /** Filters live in the address, so that a view can be linked to. Changing one returns to the first page. */
 export function useFilters(): [Values, (changes: Values, replace?: boolean) => void] {

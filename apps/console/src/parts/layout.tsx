@@ -8,65 +8,33 @@ interface Titled {
   children: ReactNode;
 }
 
-export function Page({ title, about, actions, children }: Titled): ReactNode {
+const Heading = ({ title, about, actions }: Omit<Titled, 'title' | 'children'> & { title: ReactNode }): ReactNode => (
+  <header className="heading">
+    <div>
+      {title}
+      {about && <div className="about">{about}</div>}
+    </div>
+    {actions && <div className="row">{actions}</div>}
+  </header>
+);
+
+export function Page({ title, children, ...heading }: Titled): ReactNode {
   const waiting = useTally().data?.inbox;
   return (
     <>
       <title>{`${waiting ? `(${waiting}) ` : ''}${title} · Andon`}</title>
-      <header className="heading">
-        <div>
-          <h1>{title}</h1>
-          {about && <div className="about">{about}</div>}
-        </div>
-        {actions && <div className="row">{actions}</div>}
-      </header>
+      <Heading title={<h1>{title}</h1>} {...heading} />
       {children}
     </>
   );
 }
 
-export const Card = ({ title, about, actions, children }: Titled): ReactNode => (
+export const Card = ({ title, children, ...heading }: Titled): ReactNode => (
   <section className="card">
-    <header className="heading">
-      <div>
-        <h2>{title}</h2>
-        {about && <div className="about">{about}</div>}
-      </div>
-      {actions && <div className="row">{actions}</div>}
-    </header>
+    <Heading title={<h2>{title}</h2>} {...heading} />
     {children}
   </section>
 );
-
-/** A column whose name starts with `#` holds numbers. One that starts with `~` is left out on a phone. */
-export function Table({
-  label,
-  columns,
-  children,
-}: {
-  label: string;
-  columns: string[];
-  children: ReactNode;
-}): ReactNode {
-  const classOf = (column: string): string =>
-    `${column.includes('#') ? 'number' : ''} ${column.includes('~') ? 'wide' : ''}`;
-  return (
-    <div className="scroller" role="group" aria-label={label} tabIndex={0}>
-      <table className="table">
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <th key={column} scope="col" className={classOf(column)}>
-                {column.replace(/^[#~]+/, '')}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{children}</tbody>
-      </table>
-    </div>
-  );
-}
 
 /** A term without a value is left out. */
 export const Facts = ({ facts, large }: { facts: Record<string, ReactNode>; large?: boolean }): ReactNode => (

@@ -2,13 +2,14 @@ import { urlOf } from '@andon/client/browser';
 import type { ProjectView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { Card, Facts, Page, Table } from '../parts/layout';
+import { Card, Facts, Page } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';
 import { OutsideLink } from '../parts/text';
 import { Ago, Moment } from '../parts/time';
 import { StartLink } from '../runs/start-page';
 import { NoProjects, useProjects } from './projects';
+import { Table } from '../parts/table';
 
 function Project({ project }: { project: ProjectView }): ReactNode {
   const { name, delivery, label, mention, repositories, schedules, problems } = project;
@@ -22,10 +23,8 @@ function Project({ project }: { project: ProjectView }): ReactNode {
     </>
   );
   const facts = {
-    Delivery: delivery ? (
-      <Badge tone="good">Opens pull requests</Badge>
-    ) : (
-      <Badge tone="idle">Off: nothing is pushed</Badge>
+    Delivery: (
+      <Badge tone={delivery ? 'good' : 'idle'}>{delivery ? 'Opens pull requests' : 'Off: nothing is pushed'}</Badge>
     ),
     'Label that starts a run': hasForge && <code>{label}</code>,
     'Mention that starts a run': hasForge && <code>{mention}</code>,
@@ -45,17 +44,15 @@ function Project({ project }: { project: ProjectView }): ReactNode {
         {problems.length > 0 && <Problem error={new Error(problems.join('\n'))} />}
         <Facts facts={facts} />
       </div>
-      <Table label={`Repositories of ${name}`} columns={['Repository', '~Forge', '#Last polled']}>
-        {repositories.map(({ url, forge, polledAt }) => (
-          <tr key={url}>
-            <td className="main">
-              <OutsideLink url={url}>{url}</OutsideLink>
-            </td>
-            <td className="muted wide">{forge ?? 'none'}</td>
-            <td className="number muted">{polledAt ? <Ago at={polledAt} /> : 'never'}</td>
-          </tr>
-        ))}
-      </Table>
+      <Table
+        label={`Repositories of ${name}`}
+        rows={repositories}
+        columns={[
+          ['Repository', 'main', ({ url }) => <OutsideLink url={url}>{url}</OutsideLink>],
+          ['Forge', 'muted wide', ({ forge }) => forge ?? 'none'],
+          ['Last polled', 'number muted', ({ polledAt }) => (polledAt ? <Ago at={polledAt} /> : 'never')],
+        ]}
+      />
     </Card>
   );
 }

@@ -2,7 +2,7 @@ import type { ProjectView } from '@andon/protocol';
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useRead } from '../api/client';
-import { useFilters } from '../parts/forms';
+import { options, useFilters } from '../parts/forms';
 import { Empty } from '../parts/states';
 import { Output } from '../parts/text';
 
@@ -25,14 +25,11 @@ export function ProjectFilter(): ReactNode {
   const [{ project }, change] = useFilters();
   const configured = useProjects().data?.map(({ name }) => name) ?? [];
   // A link may name a project that has since left config.yaml.
-  const names = [...new Set(configured.concat(project ?? []))];
+  const names = configured.concat(project ?? []);
   if (names.length === 0) return null;
   return (
     <select aria-label="Project" value={project ?? ''} onChange={({ target }) => change({ project: target.value })}>
-      <option value="">All projects</option>
-      {names.map((name) => (
-        <option key={name}>{name}</option>
-      ))}
+      {options([['', 'All projects'], ...names])}
     </select>
   );
 }

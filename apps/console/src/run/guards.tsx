@@ -1,11 +1,12 @@
 import type { RunDetail } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import type { Run } from '../api/runs';
-import { Fold, Table } from '../parts/layout';
+import { Fold } from '../parts/layout';
 import { Empty } from '../parts/states';
 import { Badge } from '../parts/status';
 import { Prose } from '../parts/text';
 import { counted, dollars, number, sentence } from '../parts/units';
+import { Table } from '../parts/table';
 
 type Guard = RunDetail['guards'][number];
 
@@ -14,20 +15,28 @@ function amountOf([name, value]: [string, number]): string {
   return `${words} ${name.endsWith('MicroUsd') ? dollars(value / 1e6) : number(value)}`;
 }
 
-function Verdict({ guard: { refusal, sentBack } }: { guard: Guard }): ReactNode {
+function verdictOf({ refusal, sentBack }: Guard): ReactNode {
   if (!refusal) return <Badge tone="good">Passed</Badge>;
   return sentBack ? <Badge tone="call">Sent back</Badge> : <Badge tone="bad">Refused</Badge>;
 }
 
+const examinedBy = (guard?: Guard): string =>
+  Object.entries(guard?.examined ?? {})
+    .map(amountOf)
+    .join(' · ');
+
+const detailsOf = (guard: Guard): ReactNode => (
+  <>
+    <span className="muted">{examinedBy(guard)}</span>
+    {guard.refusal && <Prose text={guard.refusal.message} />}
+  </>
+);
+
 function Records({ run, name, records }: { run: Run; name: string; records: Guard[] }): ReactNode {
-  const placeOf = (guard: Guard): string => {
+  const stepOf = (guard: Guard): string => {
     const step = run.steps[(guard.step ?? 0) - 1];
     return step ? `${step.node}${step.attempt > 1 ? ` #${step.attempt}` : ''}` : 'the run';
   };
-  const examinedBy = (guard?: Guard): string =>
-    Object.entries(guard?.examined ?? {})
-      .map(amountOf)
-      .join(' · ');
   const refusals = records.filter(({ refusal }) => refusal).length;
   const summary = (
     <>
@@ -41,20 +50,15 @@ function Records({ run, name, records }: { run: Run; name: string; records: Guar
   );
   return (
     <Fold className="fold guard" summary={summary}>
-      <Table label={sentence(name)} columns={['Step', 'Verdict', 'Examined']}>
-        {records.map((guard, index) => (
-          <tr key={index}>
-            <td className="nowrap">{placeOf(guard)}</td>
-            <td>
-              <Verdict guard={guard} />
-            </td>
-            <td className="main">
-              <span className="muted">{examinedBy(guard)}</span>
-              {guard.refusal && <Prose text={guard.refusal.message} />}
-            </td>
-          </tr>
-        ))}
-      </Table>
+      <Table
+        label={sentence(name)}
+        rows={records}
+        columns={[
+          ['Step', 'nowrap', stepOf],
+          ['Verdict', '', verdictOf],
+          ['Examined', 'main', detailsOf],
+        ]}
+      />
     </Fold>
   );
 }

@@ -5,11 +5,12 @@ import { api, useAction, useRead } from '../api/client';
 import { artifactUrl, type Run } from '../api/runs';
 import { Download } from '../parts/download';
 import { Dialog, Field, Form, type Values } from '../parts/forms';
-import { Card, Table } from '../parts/layout';
+import { Card } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
 import { Ago } from '../parts/time';
 import { counted, number } from '../parts/units';
 import { useMay } from '../shell/session';
+import { Table } from '../parts/table';
 
 /** Later runs need these too, so the API refuses to purge them. */
 const SHARED = ['brief', 'skill'];
@@ -42,11 +43,28 @@ function Purge({ artifact, onClose }: { artifact: RunArtifact; onClose: () => vo
   );
 }
 
+const hashOf = ({ hash, purgedAt }: RunArtifact): ReactNode =>
+  purgedAt ? hash.slice(0, 12) : <Download url={artifactUrl(hash)}>{hash.slice(0, 12)}</Download>;
+
 /** What is stored of a run. */
 export function StoredRecord({ run }: { run: Run }): ReactNode {
   const isAdmin = useMay('admin');
   const [purging, setPurging] = useState<RunArtifact>();
   const query = useRead(['run', run.id, 'artifacts'], (api) => api.artifactsOf(run.id));
+  const contentOf = (artifact: RunArtifact): ReactNode => {
+    if (artifact.purgedAt)
+      return (
+        <>
+          purged <Ago at={artifact.purgedAt} />
+        </>
+      );
+    if (!isAdmin || SHARED.includes(artifact.kind)) return 'kept';
+    return (
+      <button type="button" onClick={() => setPurging(artifact)}>
+        Purge
+      </button>
+    );
+  };
   const links = (
     <>
       <Link className="button" to={`/audit?run=${run.id}`}>
@@ -63,35 +81,18 @@ export function StoredRecord({ run }: { run: Run }): ReactNode {
     <Card title="Artifacts" about="Events name them by hash." actions={links}>
       <Loaded query={query}>
         {(artifacts) => (
-          <Table label="Artifacts" columns={['Hash', 'Kind', '~Step', '~#Bytes', '#Content']}>
-            {artifacts.map((artifact) => (
-              <tr key={artifact.hash}>
-                <td className="mono">
-                  {artifact.purgedAt ? (
-                    artifact.hash.slice(0, 12)
-                  ) : (
-                    <Download url={artifactUrl(artifact.hash)}>{artifact.hash.slice(0, 12)}</Download>
-                  )}
-                </td>
-                <td>{artifact.kind}</td>
-                <td className="wide muted">{artifact.node}</td>
-                <td className="wide number">{number(artifact.sizeBytes)}</td>
-                <td className="number muted">
-                  {artifact.purgedAt ? (
-                    <>
-                      purged <Ago at={artifact.purgedAt} />
-                    </>
-                  ) : isAdmin && !SHARED.includes(artifact.kind) ? (
-                    <button type="button" onClick={() => setPurging(artifact)}>
-                      Purge
-                    </button>
-                  ) : (
-                    'kept'
-                  )}
-                </td>
-              </tr>
-            ))}
-          </Table>
+          <Table
+            label="Artifacts"
+            rows={artifacts}
+            keyOf={({ hash }) => hash}
+            columns={[
+              ['Hash', 'mono', hashOf],
+              ['Kind', '', ({ kind }) => kind],
+              ['Step', 'wide muted', ({ node }) => node],
+              ['Bytes', 'wide number', ({ sizeBytes }) => number(sizeBytes)],
+              ['Content', 'number muted', contentOf],
+            ]}
+          />
         )}
       </Loaded>
       {purging && <Purge artifact={purging} onClose={() => setPurging(undefined)} />}

@@ -3,7 +3,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { api } from '../api/client';
 import { artifactUrl } from '../api/runs';
-import { Dialog } from '../parts/forms';
+import { Dialog, DialogButton } from '../parts/forms';
 import { Loaded, Loading } from '../parts/states';
 
 type Evidence = StepView['evidence'][number];
@@ -69,21 +69,11 @@ const Playing = ({ item }: { item: Evidence }): ReactNode => (
 );
 
 /** It is large, and as an animated image it has no way to pause, so it plays only when asked. */
-function Recording({ item }: { item: Evidence }): ReactNode {
-  const [playing, setPlaying] = useState(false);
-  return (
-    <>
-      <button type="button" onClick={() => setPlaying(true)}>
-        Play the recording
-      </button>
-      {playing && (
-        <Dialog title={item.label} onClose={() => setPlaying(false)}>
-          <Playing item={item} />
-        </Dialog>
-      )}
-    </>
-  );
-}
+const Recording = ({ item }: { item: Evidence }): ReactNode => (
+  <DialogButton label="Play the recording" title={item.label}>
+    {() => <Playing item={item} />}
+  </DialogButton>
+);
 
 /** Pictures of the base and of the change pair up by their label. */
 export function Screenshots({ evidence }: Pick<StepView, 'evidence'>): ReactNode {

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Run } from '../api/runs';
-import { Card, Facts, Table } from '../parts/layout';
+import { Card, Facts } from '../parts/layout';
 import { Prose } from '../parts/text';
+import { Table, withNote } from '../parts/table';
 
 /** What was fixed when the run began. */
 export function Ticket({ run }: { run: Run }): ReactNode {
@@ -20,23 +21,25 @@ export function Ticket({ run }: { run: Run }): ReactNode {
       <Card title="Ticket">
         <Prose text={run.ticket} />
       </Card>
-      <Card title="What it runs on">
+      <Card title="Repository and workflow">
         <Facts facts={facts} />
       </Card>
       <Card title="Agents">
-        <Table label="Agents" columns={['Step', 'Agent', 'Model', 'Why']}>
-          {agents.map(({ node, name, model, reason, skills }) => (
-            <tr key={node} className="wraps">
-              <td className="nowrap muted">{node}</td>
-              <td className="nowrap">{name}</td>
-              <td className="nowrap">{model}</td>
-              <td className="main muted">
-                {reason}
-                {skills.length > 0 && <div>Skills: {skills.join(', ')}</div>}
-              </td>
-            </tr>
-          ))}
-        </Table>
+        <Table
+          label="Agents"
+          rows={agents}
+          rowStyle="wraps"
+          columns={[
+            ['Step', 'nowrap muted', ({ node }) => node],
+            ['Agent', 'nowrap', ({ name }) => name],
+            ['Model', 'nowrap', ({ model }) => model],
+            [
+              'Why',
+              'main muted',
+              ({ reason, skills }) => withNote(reason, skills[0] && `Skills: ${skills.join(', ')}`),
+            ],
+          ]}
+        />
       </Card>
     </>
   );

@@ -2,8 +2,8 @@ import type { RunSearchResult } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useRunSearch } from '../api/runs';
-import { Pager, useFilters } from '../parts/forms';
-import { Page, Table } from '../parts/layout';
+import { options, Pager, useFilters } from '../parts/forms';
+import { Page } from '../parts/layout';
 import { SearchBox } from '../parts/search-box';
 import { Empty, Loaded } from '../parts/states';
 import { Status, statusLabel } from '../parts/status';
@@ -11,29 +11,38 @@ import { Ago } from '../parts/time';
 import { dollars, repositoryName, spoken } from '../parts/units';
 import { ProjectFilter } from '../projects/projects';
 import { StartLink } from './start-page';
+import { Table, withNote } from '../parts/table';
 
 const STATUSES = ['active', 'needs_human', 'ready', 'delivered', 'failed', 'cancelled'];
 
-const Row = ({ run }: { run: RunSearchResult }): ReactNode => (
-  <tr className="wraps">
-    <td className="main">
-      <Link to={`/runs/${run.id}`}>{run.title}</Link>
-      <div className="about dotted">
-        <span className="mono">{run.id}</span>
-        {run.ref && <span>{run.ref}</span>}
-        {run.evaluation && <span>part of an eval</span>}
-      </div>
-    </td>
-    <td className="nowrap run-status">
-      <Status status={run.status} />
-      <div className="about">{run.reasonCode ? spoken(run.reasonCode) : run.node && `at ${run.node}`}</div>
-    </td>
-    <td className="wide nowrap">{run.project ?? repositoryName(run.repository)}</td>
-    <td className="wide number">{dollars(run.costUsd)}</td>
-    <td className="number muted">
-      <Ago at={run.createdAt} />
-    </td>
-  </tr>
+const ticketOf = ({ id, title, ref, evaluation }: RunSearchResult): ReactNode => (
+  <>
+    <Link to={`/runs/${id}`}>{title}</Link>
+    <div className="about dotted">
+      <span className="mono">{id}</span>
+      {ref && <span>{ref}</span>}
+      {evaluation && <span>part of an eval</span>}
+    </div>
+  </>
+);
+
+const statusOf = ({ status, reasonCode, node }: RunSearchResult): ReactNode =>
+  withNote(<Status status={status} />, reasonCode ? spoken(reasonCode) : node && `at ${node}`);
+
+const RunTable = ({ runs }: { runs: RunSearchResult[] }): ReactNode => (
+  <Table
+    label="Runs"
+    rows={runs}
+    keyOf={({ id }) => id}
+    rowStyle="wraps"
+    columns={[
+      ['Ticket', 'main', ticketOf],
+      ['Status', 'nowrap run-status', statusOf],
+      ['Project', 'wide nowrap', ({ project, repository }) => project ?? repositoryName(repository)],
+      ['Cost', 'wide number', ({ costUsd }) => dollars(costUsd)],
+      ['Started', 'number muted', ({ createdAt }) => <Ago at={createdAt} />],
+    ]}
+  />
 );
 
 export function RunsPage(): ReactNode {
@@ -50,11 +59,7 @@ export function RunsPage(): ReactNode {
         />
         <select aria-label="Status" value={status ?? ''} onChange={({ target }) => change({ status: target.value })}>
           <option value="">Any status</option>
-          {STATUSES.map((name) => (
-            <option key={name} value={name}>
-              {statusLabel(name)}
-            </option>
-          ))}
+          {options(STATUSES.map((name) => [name, statusLabel(name)]))}
         </select>
         <ProjectFilter />
       </search>
@@ -63,11 +68,7 @@ export function RunsPage(): ReactNode {
           <>
             {runs.length > 0 ? (
               <div className="card flush" aria-busy={query.isPlaceholderData}>
-                <Table label="Runs" columns={['Ticket', 'Status', '~Project', '~#Cost', '#Started']}>
-                  {runs.map((run) => (
-                    <Row key={run.id} run={run} />
-                  ))}
-                </Table>
+                <RunTable runs={runs} />
               </div>
             ) : q || status || project || before ? (
               <Empty title="No run matches">

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api, useAction, useRead } from '../api/client';
 import { useDraft } from '../parts/draft';
-import { Field, Form, useFilters, type Values } from '../parts/forms';
+import { Field, Form, options, useFilters, type Values } from '../parts/forms';
 import { Page } from '../parts/layout';
 import { Loaded, Problem } from '../parts/states';
 import { NoProjects, useProjects } from '../projects/projects';
@@ -17,8 +17,6 @@ export const StartLink = ({ project }: { project?: string }): ReactNode =>
       Start a run
     </Link>
   );
-
-const optionsOf = (names: string[]): ReactNode => [...new Set(names)].map((name) => <option key={name}>{name}</option>);
 
 function StartForm({ projects }: { projects: ProjectView[] }): ReactNode {
   const navigate = useNavigate();
@@ -56,21 +54,21 @@ function StartForm({ projects }: { projects: ProjectView[] }): ReactNode {
             value={project.name}
             onChange={({ target }) => change({ project: target.value }, true)}
           >
-            {optionsOf(projects.map(({ name }) => name))}
+            {options(projects.map(({ name }) => name))}
           </select>
         </Field>
         {project.repositories.length > 1 && (
           <Field label="Repository">
             <select name="repository" key={project.name}>
               <option value="">The one that the ticket names</option>
-              {optionsOf(project.repositories.map(({ name, url }) => name ?? url))}
+              {options(project.repositories.map(({ name, url }) => name ?? url))}
             </select>
           </Field>
         )}
         <Field label="Workflow">
           <select name="workflow">
             <option value="">The repository's own</option>
-            {optionsOf(workflows.map(({ name }) => name))}
+            {options(workflows.map(({ name }) => name))}
           </select>
         </Field>
         <Field label="Name in your tracker (optional)">

@@ -3,12 +3,13 @@ import type { Score } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { api, useAction, useRead } from '../api/client';
 import type { Run } from '../api/runs';
-import { Card, Table } from '../parts/layout';
+import { Card } from '../parts/layout';
 import { Empty, Loaded, Problem } from '../parts/states';
 import { Badge } from '../parts/status';
 import { Prose } from '../parts/text';
 import { dollars, number, percent, sentence } from '../parts/units';
 import { useMay } from '../shell/session';
+import { Table, withNote } from '../parts/table';
 
 /** A grade that is under way ends with no event of the run. */
 const EVERY_MS = 5000;
@@ -24,36 +25,32 @@ export const Scorers = ({ days, project }: { days: string; project?: string }): 
             Set <code>scoring.samplingRate</code> in config.yaml, or grade a run on its page.
           </Empty>
         ) : (
-          <Table label="Scorers" columns={['Scorer', '#Passed', '#95% interval', '~#Graded', '~#Errors', '~#Cost']}>
-            {scorers.map(({ name, description, passRate, graded, errors, costUsd }) => (
-              <tr key={name}>
-                <td className="main">
-                  <strong>{name}</strong>
-                  <div className="about">{description}</div>
-                </td>
-                <td className="number">{passRate ? percent(passRate.value) : '–'}</td>
-                <td className="number muted">
-                  {passRate ? `${percent(passRate.low)} to ${percent(passRate.high)}` : '–'}
-                </td>
-                <td className="number wide">{number(graded)}</td>
-                <td className="number wide">{number(errors)}</td>
-                <td className="number wide">{dollars(costUsd)}</td>
-              </tr>
-            ))}
-          </Table>
+          <Table
+            label="Scorers"
+            rows={scorers}
+            columns={[
+              ['Scorer', 'main', ({ name, description }) => withNote(<strong>{name}</strong>, description)],
+              ['Passed', 'number', ({ passRate }) => (passRate ? percent(passRate.value) : '–')],
+              [
+                '95% interval',
+                'number muted',
+                ({ passRate: rate }) => (rate ? `${percent(rate.low)} to ${percent(rate.high)}` : '–'),
+              ],
+              ['Graded', 'number wide', ({ graded }) => number(graded)],
+              ['Errors', 'number wide', ({ errors }) => number(errors)],
+              ['Cost', 'number wide', ({ costUsd }) => dollars(costUsd)],
+            ]}
+          />
         )
       }
     </Loaded>
   </Card>
 );
 
-function Grade({ score: { state, passed, label } }: { score: Score }): ReactNode {
+function gradeOf({ state, passed, label }: Score): ReactNode {
   if (state === 'grading') return <Badge tone="busy">Grading</Badge>;
-  return state === 'error' ? (
-    <Badge tone="idle">No grade</Badge>
-  ) : (
-    <Badge tone={passed ? 'good' : 'bad'}>{sentence(label ?? '')}</Badge>
-  );
+  if (state === 'error') return <Badge tone="idle">No grade</Badge>;
+  return <Badge tone={passed ? 'good' : 'bad'}>{sentence(label ?? '')}</Badge>;
 }
 
 export function RunScores({ run: { id: run, status } }: { run: Run }): ReactNode {
@@ -61,7 +58,7 @@ export function RunScores({ run: { id: run, status } }: { run: Run }): ReactNode
   const grade = useAction(() => api.grade({ run }));
   const button = useMay('operator') && !active && (
     <button type="button" disabled={grade.isPending} onClick={() => grade.mutate()}>
-      {grade.isPending ? 'Grading…' : 'Pay a model to grade it'}
+      {grade.isPending ? 'Grading…' : 'Grade it (calls a model)'}
     </button>
   );
   return (
@@ -77,22 +74,16 @@ export function RunScores({ run: { id: run, status } }: { run: Run }): ReactNode
           scores.length === 0 ? (
             <Empty title="This run has not been graded">{active && 'It can be graded once it has ended.'}</Empty>
           ) : (
-            <Table label="Scores" columns={['Scorer', 'Grade', 'Why']}>
-              {scores.map((score, index) => (
-                <tr key={index} className="wraps">
-                  <td className="nowrap">
-                    {score.scorer}
-                    <div className="about">{score.model}</div>
-                  </td>
-                  <td>
-                    <Grade score={score} />
-                  </td>
-                  <td className="main">
-                    <Prose text={score.explanation} />
-                  </td>
-                </tr>
-              ))}
-            </Table>
+            <Table
+              label="Scores"
+              rows={scores}
+              rowStyle="wraps"
+              columns={[
+                ['Scorer', 'nowrap', ({ scorer, model }) => withNote(scorer, model)],
+                ['Grade', '', gradeOf],
+                ['Why', 'main', ({ explanation }) => <Prose text={explanation} />],
+              ]}
+            />
           )
         }
       </Loaded>
