@@ -130,7 +130,7 @@ export class Api extends ApiClient {
   }
 
   private mismatch(): Refusal {
-    const message = `${this.url} does not answer as this version of Andon does. Check ANDON_URL, and the version there.`;
+    const message = `${this.url} gave an answer that this version of Andon does not understand. Check ANDON_URL, and the version there.`;
     return new Refusal('api_mismatch', message);
   }
 }

@@ -39,7 +39,7 @@ async function* linesOfFile(path: string): AsyncIterable<string> {
       const lines = [rest + first, ...others];
       rest = lines.pop() ?? '';
       if (rest.length > MAX_LINE_CHARACTERS) {
-        throw new Refusal('bad_file', `${path} has a line of over 16 MB, so it is no export.`, EXIT.failed);
+        throw new Refusal('bad_file', `${path} has a line of over 16 MB, so it is not an export.`, EXIT.failed);
       }
       for (const line of lines) yield line;
     }
@@ -83,7 +83,7 @@ export async function commitOf(revision: string): Promise<string> {
   const { stdout } = await (await import('execa')).execa('git', args, { reject: false });
   if (commitSchema.safeParse(stdout).success) return stdout;
   const name = JSON.stringify(revision.slice(0, 60));
-  throw new Refusal('bad_usage', `Git knows no commit ${name} in this folder. Give the whole commit id.`);
+  throw new Refusal('bad_usage', `There is no commit ${name} in this folder's repository. Give the whole commit id.`);
 }
 
 /** Waits for a delivery that is under way, and calls `onWait` once if it must. */

@@ -1,4 +1,4 @@
-import { DiskFullError, isDiskFull, requireRoom, ROOM_TO_WRITE, roomIn } from '@andon/home';
+import { DiskFullError, isDiskFull, requireSpace, SPACE_TO_WRITE, freeSpace } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -36,7 +36,7 @@ async function failureToStart(server: OwnedProcess, readyLine: string, folder: s
     if (end) return end.how;
     if ((await server.readLog()).includes(readyLine)) return undefined;
     // It cannot write that it is ready.
-    if (roomIn(folder).bytes === 0) break;
+    if (freeSpace(folder).bytes === 0) break;
   }
   await server.stop();
   return `not ready after ${readyTimeoutMs / 1000} s`;
@@ -44,7 +44,7 @@ async function failureToStart(server: OwnedProcess, readyLine: string, folder: s
 
 /** Call it for a server that failed, whose log may be cut short by the same cause. */
 export function refuseFullDisk(folder: string, log: string): void {
-  requireRoom(folder, ROOM_TO_WRITE);
+  requireSpace(folder, SPACE_TO_WRITE);
   if (isDiskFull({ message: lastLines(log) })) throw new DiskFullError(folder, 'a server could not write its data');
 }
 

@@ -1,4 +1,4 @@
-import { requireRoom, type Room } from '@andon/home';
+import { requireSpace, type DiskSpace } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -11,7 +11,7 @@ import { findProgram } from './programs';
 export const database = 'andon';
 
 /** initdb removes what it wrote when it fails, and with that the sign of a full disk. */
-const NEW_DATA: Room = { bytes: 56 * 2 ** 20, inodes: 1500 };
+const NEW_DATA: DiskSpace = { bytes: 56 * 2 ** 20, inodes: 1500 };
 
 /** PostgreSQL's data in `folder`, and what is done to it while no server runs. The caller holds the folder's lock. */
 export class PostgresCluster {
@@ -47,7 +47,7 @@ export class PostgresCluster {
     const unfinished = `${this.data}.unfinished`;
     const initdb = join(dirname(this.program), 'initdb');
     await rm(unfinished, { recursive: true, force: true });
-    requireRoom(this.folder, NEW_DATA);
+    requireSpace(this.folder, NEW_DATA);
     const locale = ['--encoding=UTF8', '--locale=C', '--lc-ctype=C.UTF-8'];
     await this.run(initdb, ['-D', unfinished, '--username=postgres', '--auth=reject', '--no-sync', ...locale]);
     // The superuser has no password, so nobody can log in as it.

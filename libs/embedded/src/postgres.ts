@@ -1,4 +1,4 @@
-import { roomIn } from '@andon/home';
+import { freeSpace } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { loopback, newAccess, readAccess, user, writeAccess, type Access } from './access';
@@ -22,7 +22,7 @@ const settings = {
 
 /** A write-ahead log that meets the end of the disk ends the server, so on a small one it stays small. */
 const mostWalOf = (folder: string): string =>
-  `${Math.floor(Math.min(256, Math.max(32, roomIn(folder).bytes / 2 ** 20 / 8)))}MB`;
+  `${Math.floor(Math.min(256, Math.max(32, freeSpace(folder).bytes / 2 ** 20 / 8)))}MB`;
 
 async function prepare(cluster: PostgresCluster, accessFile: string): Promise<Access> {
   const created = existsSync(cluster.data);

@@ -1,4 +1,4 @@
-import { requireRoom, ROOM_TO_WRITE } from '@andon/home';
+import { requireSpace, SPACE_TO_WRITE } from '@andon/home';
 import { chmod, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { EmbeddedServerError } from './embedded-server-error';
@@ -52,7 +52,7 @@ async function startOne(server: keyof WhichServers, parent: string, options: Ser
   await chmod(folder, 0o700);
   const lock = await lockFolder(folder, options.lockWaitSeconds ?? 20);
   const start = (): Promise<RunningServer> => {
-    requireRoom(folder, ROOM_TO_WRITE);
+    requireSpace(folder, SPACE_TO_WRITE);
     return starters[server](folder, lock.fd);
   };
   const running = await supervise(folder, start).catch(async (error: unknown) => {

@@ -1,4 +1,11 @@
-import { isDiskFull, lackOfRoom, lackOfRoomOrQuota, ROOM_TO_BEGIN, ROOM_TO_WRITE, waitForRoom } from '@andon/home';
+import {
+  isDiskFull,
+  diskShortage,
+  diskOrQuotaShortage,
+  SPACE_TO_START,
+  SPACE_TO_WRITE,
+  waitForSpace,
+} from '@andon/home';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunningServer } from './listen';
 import { lastLines } from './owned-process';
@@ -17,7 +24,7 @@ export interface Supervised {
 /** On a disk that is still full, the server could not even log why it ended. */
 async function endedByFullDisk(folder: string, server: RunningServer): Promise<boolean> {
   const message = lastLines(await server.process.readLog().catch(() => ''));
-  return isDiskFull({ message }) || lackOfRoomOrQuota(folder, ROOM_TO_BEGIN) !== undefined;
+  return isDiskFull({ message }) || diskOrQuotaShortage(folder, SPACE_TO_START) !== undefined;
 }
 
 /** Keeps a server going through a full disk. One that the disk has ended or broken starts again once there is room. */
@@ -28,7 +35,7 @@ export async function supervise(folder: string, start: () => Promise<RunningServ
   const { signal } = stopping;
 
   async function restart(): Promise<void> {
-    await waitForRoom(folder, ROOM_TO_BEGIN, { timeoutMs: Infinity, signal });
+    await waitForSpace(folder, SPACE_TO_START, { timeoutMs: Infinity, signal });
     await server.process.stop(STOP_MS);
     if (signal.aborted) return;
     try {
@@ -48,7 +55,7 @@ export async function supervise(folder: string, start: () => Promise<RunningServ
       const how = server.process.howEnded();
       if (how && !wasFull && !(await endedByFullDisk(folder, server))) return how;
       if (how || (await server.needsRestart?.(wasFull))) await restart();
-      wasFull = lackOfRoom(folder, ROOM_TO_WRITE) !== undefined;
+      wasFull = diskShortage(folder, SPACE_TO_WRITE) !== undefined;
     }
   }
 

@@ -3,15 +3,15 @@ import { dirname, join } from 'node:path';
 
 const MB = 2 ** 20;
 
-export interface Room {
+export interface DiskSpace {
   bytes: number;
   inodes: number;
 }
 
 /** With less, the next write may fail. */
-export const ROOM_TO_WRITE: Room = { bytes: MB, inodes: 16 };
+export const SPACE_TO_WRITE: DiskSpace = { bytes: MB, inodes: 16 };
 /** With less, no run or step begins, which leaves the database what it needs to record those under way. */
-export const ROOM_TO_BEGIN: Room = { bytes: 16 * MB, inodes: 256 };
+export const SPACE_TO_START: DiskSpace = { bytes: 16 * MB, inodes: 256 };
 
 /** The C library's words, which programs pass on, git's own and Node's. */
 export const FULL_DISK_WORDS = /No space left on device|Disk quota exceeded|Out of diskspace|\bENOSPC\b|\bEDQUOT\b/i;
@@ -37,14 +37,14 @@ export function isDiskFull(error: unknown): boolean {
 const nearest = (folder: string): string => (existsSync(folder) ? folder : nearest(dirname(folder)));
 
 /** What this user may still take, where `folder` is or will be. Some file systems count no inodes, or no blocks. */
-export function roomIn(folder: string): Room {
+export function freeSpace(folder: string): DiskSpace {
   const { blocks, bavail, bfree, bsize, files, ffree } = statfsSync(nearest(folder));
   const free = process.geteuid?.() === 0 ? bfree : bavail;
   return { bytes: blocks > 0 ? free * bsize : Infinity, inodes: files > 0 ? ffree : Infinity };
 }
 
 /** Gives the error to throw or to show, unless the disk of `folder` has that much room. */
-export function lackOfRoom(folder: string, needed: Room, room = roomIn(folder)): DiskFullError | undefined {
+export function diskShortage(folder: string, needed: DiskSpace, room = freeSpace(folder)): DiskFullError | undefined {
   if (room.bytes < needed.bytes) {
     return new DiskFullError(folder, `${Math.floor(room.bytes / MB)} MB free, ${Math.ceil(needed.bytes / MB)} needed`);
   }
@@ -53,10 +53,10 @@ export function lackOfRoom(folder: string, needed: Room, room = roomIn(folder)):
     : undefined;
 }
 
-/** As `lackOfRoom`, and tries a write too, since only that shows a user's quota. */
-export function lackOfRoomOrQuota(folder: string, needed: Room): DiskFullError | undefined {
-  const lack = lackOfRoom(folder, needed);
-  if (lack) return lack;
+/** As `diskShortage`, and tries a write too, since only that shows a user's quota. */
+export function diskOrQuotaShortage(folder: string, needed: DiskSpace): DiskFullError | undefined {
+  const shortage = diskShortage(folder, needed);
+  if (shortage) return shortage;
   const probe = join(nearest(folder), `.andon-room-${process.pid}`);
   try {
     writeFileSync(probe, Buffer.alloc(64 * 1024));
@@ -68,7 +68,7 @@ export function lackOfRoomOrQuota(folder: string, needed: Room): DiskFullError |
   }
 }
 
-export function requireRoom(folder: string, needed: Room): void {
-  const lack = lackOfRoomOrQuota(folder, needed);
-  if (lack) throw lack;
+export function requireSpace(folder: string, needed: DiskSpace): void {
+  const shortage = diskOrQuotaShortage(folder, needed);
+  if (shortage) throw shortage;
 }

@@ -1,17 +1,17 @@
-export * from './home';
-export * from './package-root';
 export {
   DiskFullError,
+  diskOrQuotaShortage,
+  diskShortage,
+  type DiskSpace,
+  freeSpace,
   FULL_DISK_WORDS,
   isDiskFull,
-  lackOfRoom,
-  lackOfRoomOrQuota,
-  requireRoom,
-  ROOM_TO_BEGIN,
-  ROOM_TO_WRITE,
-  roomIn,
-  type Room,
+  requireSpace,
+  SPACE_TO_START,
+  SPACE_TO_WRITE,
 } from './disk';
-export { waitForRoom } from './wait-for-room';
+export { type Home, homeOf } from './home';
+export { packageRoot, version } from './package-root';
 export { asRefusal, codeOf, EXIT, messageOf, Refusal } from './refusal';
 export { readTextFile } from './text-file';
+export { waitForSpace } from './wait-for-space';

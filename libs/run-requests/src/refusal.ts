@@ -1,4 +1,4 @@
-import { homeOf, isDiskFull, lackOfRoom, ROOM_TO_WRITE } from '@andon/home';
+import { homeOf, isDiskFull, diskShortage, SPACE_TO_WRITE } from '@andon/home';
 import { describeProblems, type Parsed } from '@andon/settings';
 import { MissingArtifactError, PurgedArtifactError } from '@andon/store';
 import type { ZodType } from 'zod';
@@ -34,7 +34,7 @@ export function asRefusal(thrown: unknown): RequestRefusal | undefined {
   if (thrown instanceof PurgedArtifactError) return new RequestRefusal('gone', 'purged', thrown.message);
   if (thrown instanceof MissingArtifactError) return new RequestRefusal('not_found', 'not_found', thrown.message);
   // A database that shares the home's full disk may simply be gone.
-  if (!isDiskFull(thrown) && !lackOfRoom(homeOf(process.env).root, ROOM_TO_WRITE)) return undefined;
+  if (!isDiskFull(thrown) && !diskShortage(homeOf(process.env).root, SPACE_TO_WRITE)) return undefined;
   const message = "The disk is full. Free some space for Andon's home, or for its database.";
   return new RequestRefusal('disk_full', 'disk_full', message);
 }

@@ -1,7 +1,6 @@
 import { detectCommands } from '@andon/ecosystems';
 import { isHidden, pathKindOf, testPathTest } from '@andon/guards';
 import type { Refusal } from '@andon/home';
-import { withIntake } from '@andon/host/repository';
 import { type Scratch, withScratch } from '@andon/host/scratch';
 import type { Usage } from '@andon/run';
 import { knownSecrets, Secrets } from '@andon/secrets';
@@ -44,7 +43,7 @@ export interface CallResult {
 async function callIn(scratch: Scratch, call: Call, secrets: Secrets): Promise<CallResult> {
   const { role, config, project, env, signal } = call;
   const { limits, sandbox, executors, prices } = config;
-  const source = await withIntake(() => call.repository.store([], scratch.artifacts));
+  const source = await call.repository.store([], scratch.artifacts);
   const tree = await scratch.treeOf(source);
   const agent = await resolveAgent(call, tree);
   const guidance = await readGuidance(scratch.workspaces, source, project);

@@ -1,7 +1,7 @@
 import { Api } from '@andon/client';
 import { type Home, homeOf } from '@andon/home';
 import { launchStack, readToken, runningStack, stopStack, withChangeLock } from '@andon/host';
-import { projectFileOf, withIntake } from '@andon/host/repository';
+import { openRepository } from '@andon/host/repository';
 import type { StartRequest } from '@andon/protocol';
 import { execa } from 'execa';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -72,11 +72,10 @@ export async function withTemporaryStack<T>(
     const plan = { mode: 'demo' as const, port: 0, without: [] };
     const { url, databaseUrl } = await withChangeLock(home, (lock) => launchStack(home, env, plan, lock));
     const api = new Api(url ?? '', readToken(home));
-    const upload: TemporaryStack['upload'] = (location) =>
-      withIntake(async ({ openRepository }) => {
-        const repository = await openRepository({ location, cacheDir: home.cache });
-        return { source: await repository.store([], api), projectFile: await projectFileOf(repository) };
-      });
+    const upload: TemporaryStack['upload'] = async (location) => {
+      const { repository, projectFile } = await openRepository(home, location);
+      return { source: await repository.store([], api), projectFile };
+    };
     return await work({ api, root, home, databaseUrl, configure, createRepository, upload, git });
   } finally {
     const stack = runningStack(home);

@@ -3,7 +3,7 @@ import { requireLinux } from '@andon/host/platform';
 import type { AgentOptions } from '@andon/standalone-agent';
 import { AGENT_EXIT } from '@andon/standalone-agent/exit-codes';
 import type { Command } from 'commander';
-import { interruptSignal } from '../interrupt';
+import { interruptSignal } from '../signals';
 import { note, printJson } from '../terminal/output';
 import { shellWord } from '../terminal/text';
 import { counted, dollars } from '../terminal/units';

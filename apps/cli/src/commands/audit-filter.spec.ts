@@ -14,5 +14,5 @@ it.each([
 });
 
 it.each(['', 'yesterday', '2027-02-30', '03/01/2027', '7'])('refuses %j', (text) => {
-  expect(() => instantOf(text, 'since', NOW_MS)).toThrow('--since is no time');
+  expect(() => instantOf(text, 'since', NOW_MS)).toThrow('--since is not a time');
 });

@@ -16,7 +16,10 @@ export function instantOf(given: string, end: 'since' | 'until', nowMs: number):
   const zoned = /(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`;
   const exact = zoned.replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
   if (z.iso.datetime({ offset: true }).safeParse(exact).success) return new Date(exact).toISOString();
-  throw new Refusal('bad_usage', `--${end} is no time. Write it like 2027-01-31, 2027-01-31T09:00+01:00, 36h or 7d.`);
+  throw new Refusal(
+    'bad_usage',
+    `--${end} is not a time. Write it like 2027-01-31, 2027-01-31T09:00+01:00, 36h or 7d.`,
+  );
 }
 
 export function filterOf({ project, actor, type, commit, since, until }: AuditFilter): AuditFilter {

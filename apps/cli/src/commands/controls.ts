@@ -2,7 +2,7 @@ import type { Verdict } from '@andon/controls';
 import { EXIT, homeOf, Refusal } from '@andon/home';
 import { requireLinux } from '@andon/host/platform';
 import type { Command } from 'commander';
-import { interruptSignal } from '../interrupt';
+import { interruptSignal } from '../signals';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { clip, inert, oneLine } from '../terminal/text';

@@ -3,7 +3,7 @@ import { requireLinux } from '@andon/host/platform';
 import type { RunView } from '@andon/protocol';
 import { Argument, type Command, Option } from 'commander';
 import { once } from 'node:events';
-import { interruptSignal } from '../interrupt';
+import { interruptSignal } from '../signals';
 import { watch } from '../runs/follow';
 import { colors, isTerminal, note, print, printJson } from '../terminal/output';
 import { printPatch } from '../terminal/patch';

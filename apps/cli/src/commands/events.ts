@@ -53,7 +53,7 @@ export const events: Command = command('events', 'Print the event log, of one ru
     // The first request does not wait, so that `now` becomes a cursor that outlasts an outage.
     for (let waitMs = 0; ; waitMs = follow ? LONG_POLL_MS : 0) {
       const query = { run: run?.id, type: type?.join(), project, actor, since, ...cursor, waitMs };
-      const page = await (follow ? connection.patiently((api) => api.events(query)) : connection.api.events(query));
+      const page = await (follow ? connection.retrying((api) => api.events(query)) : connection.api.events(query));
       await written(page.events.map((event) => `${json ? inertJson(event) : eventLine(event)}\n`).join(''));
       cursor = { after: page.cursor, afterHash: page.cursorHash };
       if (cursorFile) saveCursor(cursorFile, cursor);

@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { LOADERS } from '../service-loaders';
-import { boundShutdown, untilSignalled } from '../shutdown';
+import { boundShutdown, untilSignalled } from '../signals';
 import { note } from '../terminal/output';
 
 const START_TIMEOUT_MS = 120_000;
@@ -22,7 +22,7 @@ export const host: Command = new Command('host').argument('<plan>').action(async
   const signalled = untilSignalled();
   const orphaned = process.connected ? once(process, 'disconnect') : Promise.resolve();
   const deadline = setTimeout(() => {
-    log('It did not start in time.');
+    log('The stack did not start in time.');
     process.exit(EXIT.failed);
   }, START_TIMEOUT_MS);
 

@@ -13,6 +13,8 @@ const PATH_ARGUMENT = [
   filled,
 ] as const;
 
+type ImportOptions = JsonOption & { name?: string; ref?: string; dryRun?: boolean };
+
 interface ExplainOptions extends JsonOption {
   repo?: string;
   base?: string;
@@ -65,18 +67,13 @@ const add = command('import', 'Add a library or a Warp factory, and report what 
   .option('--ref <ref>', 'the branch, tag or commit of a git repository', filled)
   .option('--dry-run', 'report, and change nothing')
   .option(...JSON_OPTION)
-  .action(
-    async (
-      location: string,
-      { name, ref, dryRun, json }: JsonOption & { name?: string; ref?: string; dryRun?: boolean },
-    ) => {
-      const { source, files } = await (await import('@andon/library/fetch')).fetchFiles(location, ref);
-      const request = { source, files: (await import('@andon/host/settings')).valid(files), name, dryRun };
-      const report = await withApi((api) => api.importLibrary(request));
-      if (json) printJson(report);
-      else print(...importLines(report));
-    },
-  );
+  .action(async (location: string, { name, ref, dryRun, json }: ImportOptions) => {
+    const { source, files } = await (await import('@andon/library/fetch')).fetchFiles(location, ref);
+    const request = { source, files: (await import('@andon/host/settings')).valid(files), name, dryRun };
+    const report = await withApi((api) => api.importLibrary(request));
+    if (json) printJson(report);
+    else print(...importLines(report));
+  });
 
 const remove = command('remove', 'Remove an imported library', { examples: ['andon library remove acme-factory'] })
   .argument('<name>', "the library's name, as `andon library list` shows it", filled)

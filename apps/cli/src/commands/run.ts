@@ -1,9 +1,10 @@
 import { EXIT, Refusal } from '@andon/home';
 import type { Command } from 'commander';
 import { randomUUID } from 'node:crypto';
-import type { RunOptions } from '../runs/given-text';
+import { findRun } from '../connect';
 import { conclude } from '../runs/conclude';
 import { follow, howToFollow, leave } from '../runs/follow';
+import type { RunOptions } from '../runs/given-text';
 import { note, print, printJson } from '../terminal/output';
 import { clip, oneLine } from '../terminal/text';
 import {
@@ -13,6 +14,7 @@ import {
   filled,
   JSON_OPTION,
   type JsonOption,
+  RUN_ARGUMENT,
   RUN_EXIT_CODES,
 } from './define';
 
@@ -85,4 +87,16 @@ export const run: Command = command('run', 'Take a ticket to a reviewed branch o
     if (options.json) printJson(started);
     else print(started.id);
     note(howToFollow(started.id));
+  });
+
+export const wait: Command = command('wait', 'Follow a run until it ends or needs you', {
+  more: `Like \`run\`, it prints a summary, and creates the branch of a ready run. ${RUN_EXIT_CODES}`,
+  examples: ['andon wait run-4f7c2e9a1b'],
+})
+  .argument(...RUN_ARGUMENT)
+  .option(...JSON_OPTION)
+  .action(async (name: string, { json }: JsonOption) => {
+    const { connection, run } = await findRun(name);
+    process.on('SIGINT', () => leave(run.id));
+    await conclude(connection, await follow(connection, run), json);
   });

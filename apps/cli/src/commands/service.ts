@@ -3,7 +3,7 @@ import { DRAIN_SECONDS, RANGES, tuningOf, type TuningFlags } from '@andon/host/t
 import type { ServiceName } from '@andon/run';
 import type { Command } from 'commander';
 import { LOADERS } from '../service-loaders';
-import { boundShutdown, untilSignalled } from '../shutdown';
+import { boundShutdown, untilSignalled } from '../signals';
 import { isTerminal, note, print } from '../terminal/output';
 import { counted } from '../terminal/units';
 import { command, HOST_OPTION, oneOf, PORT_OPTION, wholeNumber } from './define';
@@ -40,7 +40,7 @@ async function serve(home: Home, env: NodeJS.ProcessEnv, name: ServiceName, opti
     const [url, { monitorPort }] = [hosted.api?.url, hosted];
     say(`The ${name} service is up${url ? ` at ${url}` : ''}.`, { url, monitorPort });
     if (hosted.usesHomeToken && host !== LOOPBACK)
-      say("It takes this home's token. Give all replicas one ANDON_TOKEN.");
+      say("It accepts only this machine's token. Give all replicas the same ANDON_TOKEN.");
     if ((await Promise.race([signalled, hosted.disconnected])) === 'SIGTERM') graceMs = drainMs;
     say(`The ${name} service is stopping.`, { graceMs });
   } finally {

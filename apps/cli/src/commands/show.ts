@@ -52,7 +52,7 @@ function describe(run: RunView, lastSeq: number): string[] {
   const next = run.seq === lastSeq && nextCommand(run);
   return [
     `${colors.bold(run.id)}  ${statusWord(run.status, colors)}  ${totals(run)}`,
-    ...(run.seq === lastSeq ? [] : [`As it stood after event ${run.seq} of ${lastSeq}, at ${oneLine(run.updatedAt)}.`]),
+    ...(run.seq === lastSeq ? [] : [`As it was after event ${run.seq} of ${lastSeq}, at ${oneLine(run.updatedAt)}.`]),
     ...facts(run),
     ...section('Ticket', [indented(clip(run.ticket, MAX_TICKET_SHOWN))]),
     ...section('Steps', run.steps.flatMap(stepDetail)),

@@ -2,7 +2,7 @@ import { type Home, homeOf, messageOf, Refusal } from '@andon/home';
 import type { StackPlan, StackRecord } from '@andon/host';
 import type { Command } from 'commander';
 import { LOADERS } from '../service-loaders';
-import { boundShutdown, untilSignalled } from '../shutdown';
+import { boundShutdown, untilSignalled } from '../signals';
 import { note, print, printJson } from '../terminal/output';
 import { command, HOST_OPTION, JSON_OPTION, type JsonOption, oneOf, PORT_OPTION } from './define';
 
@@ -97,4 +97,15 @@ export const up: Command = command('up', 'Start all services on this machine', {
       boundShutdown();
       await stack.stop();
     }
+  });
+
+export const down: Command = command('down', "Stop this machine's services", {
+  more: 'No run is lost: unfinished runs go on when the services next start.',
+  examples: ['andon down'],
+})
+  .option(...JSON_OPTION)
+  .action(async ({ json }: JsonOption) => {
+    const stopped = await (await import('@andon/host')).stopByUser(homeOf(process.env));
+    if (json) printJson({ stopped });
+    else print(stopped ? 'Stopped. Unfinished runs go on when the services next start.' : 'Andon was not running.');
   });

@@ -3,7 +3,7 @@ import { openSet, reportNames, setNames } from '@andon/evals';
 import { EXIT } from '@andon/home';
 import type { JsonOption } from '../commands/define';
 import { findRun } from '../connect';
-import { interruptSignal } from '../interrupt';
+import { interruptSignal } from '../signals';
 import { note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { clip, inert, oneLine, shellWord } from '../terminal/text';

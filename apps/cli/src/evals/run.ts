@@ -5,7 +5,7 @@ import { preflight } from '@andon/host/doctor';
 import { createInterface } from 'node:readline/promises';
 import type { JsonOption } from '../commands/define';
 import { connect } from '../connect';
-import { interruptSignal } from '../interrupt';
+import { interruptSignal } from '../signals';
 import { colors, note, print, printJson } from '../terminal/output';
 import { table } from '../terminal/table';
 import { clip, inert, oneLine } from '../terminal/text';

@@ -18,7 +18,7 @@ async function tryBranch(connection: Connection, run: RunView): Promise<boolean>
   const folder = localFolderOf(run);
   if (run.status !== 'ready' || !folder) return false;
   try {
-    await connection.patiently((api) => checkOut(api, run, folder));
+    await connection.retrying((api) => checkOut(api, run, folder));
     return true;
   } catch (error) {
     note(`The branch was not created. ${messageOf(error)}`);

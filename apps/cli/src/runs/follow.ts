@@ -26,7 +26,7 @@ export async function watch(first: RunView, send: Parameters<typeof followRun>[1
 
 /** Watches through outages and restarts. */
 export function follow(connection: Connection, run: RunView): Promise<RunView> {
-  return watch(run, (request) => connection.patiently(request)).catch((error: unknown) => {
+  return watch(run, (request) => connection.retrying(request)).catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal(error.code, `${error.message}\n${run.id} is not lost.\n${howToFollow(run.id)}`, error.exitCode);
   });

@@ -34,13 +34,13 @@ async function readTicket(words: string[], file: string | undefined): Promise<st
   if (file === undefined && (text === '-' || (existsSync(text) && statSync(text).isFile()))) {
     throw new Refusal(
       'bad_ticket',
-      `The ticket is only a file's name. To read that file, use --file ${shellWord(text)}.`,
+      `The ticket is just the name of a file. To read that file, use --file ${shellWord(text)}.`,
     );
   }
   if (isIssueUrl(text) && !/\/issues\/\d/.test(text)) {
     throw new Refusal(
       'bad_ticket',
-      "The ticket is only a URL, and not an issue's. Give the text itself, or use --file.",
+      'The ticket is a URL, but not the URL of an issue. Give the text itself, or use --file.',
     );
   }
   return text;

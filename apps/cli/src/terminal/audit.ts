@@ -15,7 +15,9 @@ export function verdictLines(verdict: Verdict, keyId: string): string[] {
     `${colors.green('Verified')}: ${counted(events, 'event')} and ${counted(runs, 'run')}, under ${counted(checkpoints, 'checkpoint')}.`,
     `${counted(readyCommits, 'ready commit')} passed verification, every review that applies, and the gate.`,
     `Exported at ${exportedAt}, and signed with the key ${keyId.slice(0, 12)}.`,
-    ...(earlierEvents > 0 ? [`It continues what you kept, over the first ${counted(earlierEvents, 'event')}.`] : []),
+    ...(earlierEvents > 0
+      ? [`It continues your earlier export or checkpoint, which covers the first ${counted(earlierEvents, 'event')}.`]
+      : []),
     ...(purges > 0 ? [`The log records ${counted(purges, 'purge')}.`] : []),
     ...(epoch > 1 ? [`The log was signed anew: this is epoch ${epoch}.`] : []),
   ];

@@ -1,5 +1,6 @@
 import { homeOf } from '@andon/home';
 import type { Connection } from '@andon/host';
+import { openRepository, uploadRepository } from '@andon/host/repository';
 import type { StartRequest } from '@andon/protocol';
 import type { Source } from '@andon/run';
 import { createHash } from 'node:crypto';
@@ -8,7 +9,6 @@ import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Case, CaseRepository, Patch } from '../cases/load-case';
 import { createRepository, diffOf } from '../cases/scratch-repository';
-import { projectFileOf, withIntake } from '@andon/host/repository';
 
 type StartingPoint = Pick<StartRequest, 'source' | 'projectFile'>;
 
@@ -55,12 +55,7 @@ export class StartingPoints {
   }
 
   /** Bundles hold the commit and its ancestors, and nothing that came later. */
-  private storeCommit(location: string, base?: string): Promise<Base> {
-    return withIntake(async ({ openRepository }) => {
-      const { api } = this.connection;
-      const repository = await openRepository({ location, base, cacheDir: homeOf(process.env).cache });
-      const source = await repository.store(await api.knownBases(repository.key), api);
-      return { source, projectFile: await projectFileOf(repository) };
-    });
+  private async storeCommit(location: string, base?: string): Promise<Base> {
+    return uploadRepository(this.connection.api, await openRepository(homeOf(process.env), location, base));
   }
 }

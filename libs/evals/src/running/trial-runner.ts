@@ -40,7 +40,7 @@ export class TrialRunner {
     const trial = notRun(planned, '');
     try {
       const view = await this.follow(await this.start(planned, leftUsd), planned, trial);
-      const { run, turns, retries } = await this.connection.patiently((api) => recordOf(api, view.id));
+      const { run, turns, retries } = await this.connection.retrying((api) => recordOf(api, view.id));
       Object.assign(trial, { turns, retries });
       Object.assign(trial, await this.judge(planned, view, run));
     } catch (fault) {
@@ -53,7 +53,7 @@ export class TrialRunner {
 
   private async start({ subject, kind, effort }: Planned, runCostUsd: number): Promise<RunView> {
     // The stack may have gone idle during the last hidden tests, and the uploads below are not repeated.
-    await this.connection.patiently((api) => api.status());
+    await this.connection.retrying((api) => api.status());
     const change = subject.kind === 'review' ? (kind === 'twin' ? subject.twin : subject.defect) : undefined;
     const startingPoint = await this.startingPoints.of(subject, change);
     this.sandbox.signal.throwIfAborted();
@@ -76,7 +76,7 @@ export class TrialRunner {
       if (sandbox.signal.aborted || (!subject.baseFails && failingBase(run)))
         await connection.api.cancel(run.id).catch(() => undefined);
       const { pausedUntil } = run;
-      run = await connection.patiently((api) => api.run(run.id, { after: run.seq, waitMs: WAIT_MS }));
+      run = await connection.retrying((api) => api.run(run.id, { after: run.seq, waitMs: WAIT_MS }));
       if (run.pausedUntil && run.pausedUntil !== pausedUntil)
         this.note(`${run.id} waits for a rate or usage limit, until ${run.pausedUntil}.`);
     }
@@ -102,7 +102,7 @@ export class TrialRunner {
   private async grade({ runId }: Trial, maxCostUsd: number): Promise<Partial<Trial>> {
     if (maxCostUsd <= 0) return { gradingError: 'The ceiling was reached.' };
     try {
-      await this.connection.patiently((api) => api.status());
+      await this.connection.retrying((api) => api.status());
       const { scores, spentUsd } = await this.connection.api.grade({ run: runId as string, maxCostUsd });
       return { grades: scores, gradingUsd: spentUsd };
     } catch (error) {

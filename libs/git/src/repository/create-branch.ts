@@ -1,4 +1,4 @@
-import { lackOfRoom, ROOM_TO_WRITE } from '@andon/home';
+import { diskShortage, SPACE_TO_WRITE } from '@andon/home';
 import type { Artifacts, Change, Source } from '@andon/run';
 import { importBundle } from '../bundle';
 import { Git, GitError } from '../git';
@@ -30,7 +30,7 @@ export async function createBranch({ folder, branch, source, change, artifacts }
   };
   if (await exists()) return;
   // Git gives no cause when it cannot write a ref.
-  const lack = lackOfRoom(top, ROOM_TO_WRITE);
+  const lack = diskShortage(top, SPACE_TO_WRITE);
   if (lack) throw lack;
 
   if (!(await git.commitOf(source.baseCommit))) {

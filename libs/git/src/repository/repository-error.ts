@@ -1,10 +1,12 @@
+import { Refusal } from '@andon/home';
+
 /** Something about a repository that its user can fix. The message names the cause and the remedy. */
-export class RepositoryError extends Error {
+export class RepositoryError extends Refusal {
   constructor(
     message: string,
     /** The remote may only be unreachable for now. */
     readonly isTransient = false,
   ) {
-    super(message);
+    super('bad_repository', message);
   }
 }

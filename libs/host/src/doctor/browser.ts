@@ -1,12 +1,12 @@
 import { checkBrowser, locateChromium, ProductFault } from '@andon/browser';
 import { messageOf } from '@andon/home';
 import type { Config } from '@andon/settings';
-import type { Finding } from './findings';
+import type { CheckResult } from './checks';
 
 const MOST_LOG_CHARACTERS = 1500;
 
 /** Only reviews of an interface need a browser, so having none fails nothing. Having one that does not work does. */
-export async function browserFinding(config: Config, env: NodeJS.ProcessEnv): Promise<Finding> {
+export async function browserCheck(config: Config, env: NodeJS.ProcessEnv): Promise<CheckResult> {
   const name = 'browser';
   try {
     return { name, ok: true, detail: `Chromium ${await checkBrowser(config, env)}, which starts in the sandbox` };

@@ -8,27 +8,27 @@ import { withChangeLock } from '../stack/ensure';
 import { fileOf } from '../stack/files';
 import { runningStack } from '../stack/record';
 import { statusOf } from '../stack/status';
-import { diskFinding } from './disk';
-import { executorFinding, type Finding, programFindings, sandboxFinding } from './findings';
+import { diskCheck } from './disk';
+import { executorCheck, type CheckResult, programChecks, sandboxCheck } from './checks';
 import { mayHaveStoredCredentials } from './stored-credentials';
 
-const attempt = (name: string, check: () => Promise<string>): Promise<Finding> =>
+const attempt = (name: string, check: () => Promise<string>): Promise<CheckResult> =>
   check().then(
     (detail) => ({ name, ok: true, detail }),
     (error: unknown) => ({ name, ok: false, detail: messageOf(error) }),
   );
 
-async function settingsFindings(home: Home, env: NodeJS.ProcessEnv): Promise<Finding[]> {
+async function settingsChecks(home: Home, env: NodeJS.ProcessEnv): Promise<CheckResult[]> {
   const [config, library] = await Promise.all([loadConfig(home), loadLibrary(home)]);
   const problems = [config, library].flatMap((parsed) => (parsed.ok ? [] : parsed.problems));
   const source = existsSync(home.configFile) ? home.configFile : `defaults (there is no ${home.configFile})`;
   return [
     { name: 'configuration', ok: problems.length === 0, detail: describeProblems(problems) || source },
     config.ok
-      ? await executorFinding(config.value, env, mayHaveStoredCredentials(home, env))
+      ? await executorCheck(config.value, env, mayHaveStoredCredentials(home, env))
       : { name: 'executor', ok: false, detail: 'Not checked, because the configuration chooses it. Fix that first.' },
-    ...(config.ok ? [await (await import('./browser')).browserFinding(config.value, env)] : []),
-    ...(config.ok ? (await import('./registries')).registryFindings(config.value, env, process.cwd()) : []),
+    ...(config.ok ? [await (await import('./browser')).browserCheck(config.value, env)] : []),
+    ...(config.ok ? (await import('./registries')).registryChecks(config.value, env, process.cwd()) : []),
   ];
 }
 
@@ -56,7 +56,7 @@ async function ownServer(home: Home, server: ServerName): Promise<string> {
   }
 }
 
-function serverFinding(home: Home, env: NodeJS.ProcessEnv, server: ServerName): Promise<Finding> {
+function serverCheck(home: Home, env: NodeJS.ProcessEnv, server: ServerName): Promise<CheckResult> {
   return attempt(server, async () => {
     const outside = await outsideServer(server, env);
     return outside
@@ -65,7 +65,7 @@ function serverFinding(home: Home, env: NodeJS.ProcessEnv, server: ServerName): 
   });
 }
 
-function servicesFinding(env: NodeJS.ProcessEnv): Promise<Finding> {
+function servicesCheck(env: NodeJS.ProcessEnv): Promise<CheckResult> {
   return attempt('services', async () => {
     const { url, services, problem } = await statusOf(env);
     if (problem) throw new Error(problem);
@@ -77,19 +77,19 @@ function servicesFinding(env: NodeJS.ProcessEnv): Promise<Finding> {
 }
 
 /** With a remote API, this machine needs only git. */
-export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
+export async function examine(env: NodeJS.ProcessEnv): Promise<CheckResult[]> {
   const home = homeOf(env);
   const remote = remoteApi(env);
   const unneeded = [(remote || env.ANDON_DATABASE_URL) && 'postgres', (remote || env.ANDON_NATS_URL) && 'nats-server'];
-  const programs = (await programFindings({ delivers: !remote })).filter(({ name }) => !unneeded.includes(name));
-  if (remote) return [...programs, await servicesFinding(env)];
+  const programs = (await programChecks({ delivers: !remote })).filter(({ name }) => !unneeded.includes(name));
+  if (remote) return [...programs, await servicesCheck(env)];
 
-  const findings = await Promise.all([
-    sandboxFinding().catch((error: unknown) => ({ name: 'sandbox', ok: false, detail: messageOf(error) })),
-    settingsFindings(home, env),
-    serverFinding(home, env, 'database'),
-    serverFinding(home, env, 'bus'),
-    runningStack(home) ? servicesFinding(env) : [],
+  const results = await Promise.all([
+    sandboxCheck().catch((error: unknown) => ({ name: 'sandbox', ok: false, detail: messageOf(error) })),
+    settingsChecks(home, env),
+    serverCheck(home, env, 'database'),
+    serverCheck(home, env, 'bus'),
+    runningStack(home) ? servicesCheck(env) : [],
   ]);
-  return [...programs, diskFinding(home), ...findings.flat()];
+  return [...programs, diskCheck(home), ...results.flat()];
 }

@@ -1,3 +1,3 @@
 export { examine } from './examine';
-export { gitUseOf, requireGit, requireMachine } from './findings';
+export { gitUseOf, requireGit, requireMachine } from './checks';
 export { preflight } from './preflight';

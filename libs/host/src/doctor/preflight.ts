@@ -4,7 +4,7 @@ import type { StartRequest } from '@andon/protocol';
 import { parseProjectFile } from '@andon/settings';
 import { mayHaveStoredCredentials } from './stored-credentials';
 import { readConfig, valid } from '../settings';
-import { executorFinding, gitUseOf, requireGit, sandboxFinding } from './findings';
+import { executorCheck, gitUseOf, requireGit, sandboxCheck } from './checks';
 
 /** Finds what the API would refuse, so that no stack is started only to say no. */
 export async function preflight(
@@ -20,8 +20,8 @@ export async function preflight(
   if (!dependsOnRepository) valid(resolveWorkflow(library, workflow ?? project.workflow));
 
   const [executor, sandbox] = await Promise.all([
-    executorFinding(config, env),
-    sandboxFinding(),
+    executorCheck(config, env),
+    sandboxCheck(),
     requireGit(gitUseOf(config)),
   ]);
   if (!executor.ok && !mayHaveStoredCredentials(home, env)) throw new Refusal('executor_unavailable', executor.detail);

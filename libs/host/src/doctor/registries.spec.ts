@@ -1,14 +1,14 @@
 import { configSchema } from '@andon/settings';
 import { temporaryFolder, writeFiles } from '@andon/testing';
 import { execSync } from 'node:child_process';
-import { registryFindings } from './registries';
+import { registryChecks } from './registries';
 
 const URL = 'https://r.example/team/';
 
 function examine(files: Record<string, string>, sandbox = {}, env = {}) {
   const folder = temporaryFolder();
   writeFiles(folder, files);
-  return registryFindings(configSchema.parse({ sandbox }), env, folder);
+  return registryChecks(configSchema.parse({ sandbox }), env, folder);
 }
 
 it('says nothing of an empty folder, a default registry or where a project publishes', () => {

@@ -5,7 +5,7 @@ import type { Config } from '@andon/settings';
 import { execaSync } from 'execa';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Finding } from './findings';
+import type { CheckResult } from './checks';
 
 /** Many projects spell out the registry that their package manager uses anyway. */
 function usualHosts(): string[] {
@@ -35,7 +35,7 @@ function projectRegistries(folder: string): { registries: { file: string; url: s
 }
 
 /** Compares the registries that the project in `folder` names with those in config.yaml. Silent when there are none. */
-export function registryFindings({ sandbox }: Config, env: NodeJS.ProcessEnv, folder: string): Finding[] {
+export function registryChecks({ sandbox }: Config, env: NodeJS.ProcessEnv, folder: string): CheckResult[] {
   const { registries, unreadable } = projectRegistries(folder);
   const usual = registries.length > 0 ? usualHosts() : [];
   const folderOf = (url: string): string => registryUrl(url).href.replace(/\/?$/, '/');

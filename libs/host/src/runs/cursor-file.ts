@@ -8,7 +8,7 @@ export interface Cursor {
 }
 
 function refusal(file: string, cause: string): Refusal {
-  return new Refusal('bad_usage', `${file} cannot keep a cursor (${cause}). Give --cursor-file a new file.`);
+  return new Refusal('bad_usage', `${file} cannot be used as a cursor file (${cause}). Give --cursor-file a new file.`);
 }
 
 /** Any other file is refused, so that a slip of the hand overwrites nothing. */

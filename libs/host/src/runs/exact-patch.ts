@@ -1,10 +1,10 @@
+import { createBranch } from '@andon/git';
 import type { RunView } from '@andon/protocol';
 import type { Artifacts } from '@andon/run';
 import { execa } from 'execa';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { withIntake } from './repository';
 
 type Change = Pick<NonNullable<RunView['change']>, 'commit' | 'bundle'>;
 
@@ -23,7 +23,7 @@ export async function exactPatch(
   const git = execa({ cwd: folder, env, extendEnv: false, encoding: 'buffer', stripFinalNewline: false });
   try {
     await git`git init --bare --object-format=${change.commit.length === 64 ? 'sha256' : 'sha1'}`;
-    await withIntake(({ createBranch }) => createBranch({ folder, branch: 'change', source, change, artifacts }));
+    await createBranch({ folder, branch: 'change', source, change, artifacts });
     if (packed) {
       await mkdir(join(folder, 'info'), { recursive: true });
       await writeFile(join(folder, 'info/attributes'), '* -diff\n');

@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { misnamedProjectFile } from './repository';
 
 const MAX_FILES_SEARCHED = 20_000;
 
@@ -26,11 +27,7 @@ export async function writeProjectFile(folder: string, force: boolean): Promise<
   const root = await rootOf(folder);
   const file = join(root, 'andon.yaml');
   // Beside an andon.yaml, nothing would point out that the other file is ignored.
-  if (!existsSync(file) && (await misnamed(file)))
-    throw new Refusal(
-      'bad_settings',
-      `${join(root, 'andon.yml')} would be ignored, and its limits with it. Rename it to andon.yaml.`,
-    );
+  if (!existsSync(file) && (await misnamed(file))) throw misnamedProjectFile(join(root, 'andon.yml'));
   const { stdout } = await execa('git', ['-C', root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   const detected = await detectCommands({
     files: stdout.split('\0').filter(Boolean),

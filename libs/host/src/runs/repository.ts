@@ -1,18 +1,33 @@
 import type { Api } from '@andon/client';
 import type { Repository } from '@andon/git';
-import { homeOf, Refusal } from '@andon/home';
+import { type Home, homeOf, Refusal } from '@andon/home';
 import type { RetryRequest, RunView, StartRequest } from '@andon/protocol';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 
-type Intake = typeof import('@andon/git');
+export interface OpenedRepository {
+  repository: Repository;
+  projectFile: StartRequest['projectFile'];
+}
 
-/** Does work on a user's repository. What is wrong with the repository becomes a refusal. */
-export async function withIntake<T>(work: (intake: Intake) => Promise<T>): Promise<T> {
-  const intake = await import('@andon/git');
-  return work(intake).catch((error: unknown) => {
-    throw error instanceof intake.RepositoryError ? new Refusal('bad_repository', error.message) : error;
-  });
+/** A user's repository, at `base`. Git's code is loaded only here, since every command loads this file. */
+export async function openRepository(home: Home, location: string, base?: string): Promise<OpenedRepository> {
+  const repository = await (await import('@andon/git')).openRepository({ location, base, cacheDir: home.cache });
+  const text = await repository.readProjectFile();
+  const misnamed = join(repository.location, 'andon.yml');
+  if (text === undefined && repository.local && existsSync(misnamed)) throw misnamedProjectFile(misnamed);
+  return { repository, projectFile: text === undefined ? undefined : { name: 'andon.yaml', text } };
+}
+
+export const misnamedProjectFile = (file: string): Refusal =>
+  new Refusal('bad_settings', `${file} would be ignored, and its limits with it. Rename it to andon.yaml.`);
+
+/** Stores the base commit through the API, apart from what it has already. */
+export async function uploadRepository(
+  api: Api,
+  { repository, projectFile }: OpenedRepository,
+): Promise<Pick<StartRequest, 'source' | 'projectFile'>> {
+  return { source: await repository.store(await api.knownBases(repository.key), api), projectFile };
 }
 
 /** The checkout that a run started from, if this machine has it. */
@@ -25,24 +40,13 @@ export async function checkOut(api: Api, run: RunView, folder: string): Promise<
   if (!branch || !change) {
     throw new Refusal('no_change', `${id} has made no change. \`andon show ${id}\` says how far it got.`);
   }
-  await withIntake(({ createBranch }) => createBranch({ folder, branch, source, change, artifacts: api }));
+  await (await import('@andon/git')).createBranch({ folder, branch, source, change, artifacts: api });
   return { branch, commit: change.commit };
-}
-
-export async function projectFileOf(repository: Repository): Promise<StartRequest['projectFile']> {
-  const text = await repository.readProjectFile();
-  if (text !== undefined) return { name: 'andon.yaml', text };
-  const misnamed = join(repository.location, 'andon.yml');
-  if (!repository.local || !existsSync(misnamed)) return undefined;
-  throw new Refusal('bad_settings', `${misnamed} would be ignored, and its limits with it. Rename it to andon.yaml.`);
 }
 
 /** `andon.yaml` as it is on disk: null when there is none, and undefined when the repository is not here. */
 export async function projectFileNow(run: RunView): Promise<RetryRequest['projectFile']> {
   const location = localFolderOf(run);
   if (!location) return undefined;
-  const cacheDir = homeOf(process.env).cache;
-  return withIntake(
-    async ({ openRepository }) => (await projectFileOf(await openRepository({ location, cacheDir }))) ?? null,
-  );
+  return (await openRepository(homeOf(process.env), location)).projectFile ?? null;
 }

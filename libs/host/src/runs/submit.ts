@@ -1,8 +1,8 @@
-import { type Home, homeOf, Refusal, requireRoom, ROOM_TO_BEGIN } from '@andon/home';
+import { type Home, homeOf, Refusal, requireSpace, SPACE_TO_START } from '@andon/home';
 import { type Explanation, isIssueUrl, type RunView, type StartRequest, type TicketRequest } from '@andon/protocol';
 import { existsSync } from 'node:fs';
 import { Connection } from '../stack/connection';
-import { projectFileOf, withIntake } from './repository';
+import { openRepository, uploadRepository } from './repository';
 
 export interface NewRun extends Omit<TicketRequest, 'repository'> {
   /** A folder or a URL. Without it, the project's or the issue's repository, else the current folder. */
@@ -32,7 +32,7 @@ export async function prepareRun(
 ): Promise<{ connection: Connection; start: () => Promise<RunView> }> {
   const home = homeOf(env);
   const { ticket, workflow, project, base } = chosen;
-  if (!env.ANDON_URL) requireRoom(home.root, ROOM_TO_BEGIN);
+  if (!env.ANDON_URL) requireSpace(home.root, SPACE_TO_START);
   const repo = givenRepo ?? (project === undefined || env.ANDON_URL ? undefined : await folderOf(home, project));
   const connect = (projectFile?: StartRequest['projectFile']): Promise<Connection> =>
     Connection.open(env, {
@@ -48,33 +48,26 @@ export async function prepareRun(
     const request: TicketRequest = { ...chosen, repository: repo };
     return { connection, start: () => connection.once((api, key) => api.startTicket(request, key), idempotencyKey) };
   }
-  return withIntake(async ({ openRepository }) => {
-    const repository = await openRepository({ location: repo ?? '.', base, cacheDir: home.cache });
-    const projectFile = await projectFileOf(repository);
-    const connection = await connect(projectFile);
-    if (repository.hasUncommittedWork) {
-      const commit = repository.baseCommit.slice(0, 12);
-      note(`Note: uncommitted work is not in the run, which starts from commit ${commit}.`);
-    }
+  const { repository, projectFile } = await openRepository(home, repo ?? '.', base);
+  const connection = await connect(projectFile);
+  if (repository.hasUncommittedWork) {
+    const commit = repository.baseCommit.slice(0, 12);
+    note(`Note: uncommitted work is not in the run, which starts from commit ${commit}.`);
+  }
 
-    const known = await connection.api.knownBases(repository.key);
-    // Content is stored by its hash, so an upload is as safe to repeat as the start.
-    const source = await connection.once((api) => repository.store(known, api));
-    const request = { ...chosen, source, projectFile, branchPrefix: repository.branchPrefix };
-    return { connection, start: () => connection.once((api, key) => api.start(request, key), idempotencyKey) };
-  });
+  const known = await connection.api.knownBases(repository.key);
+  // Content is stored by its hash, so an upload is as safe to repeat as the start.
+  const source = await connection.once((api) => repository.store(known, api));
+  const request = { ...chosen, source, projectFile, branchPrefix: repository.branchPrefix };
+  return { connection, start: () => connection.once((api, key) => api.start(request, key), idempotencyKey) };
 }
 
 /** What a run would get. The API answers with the code that starts a run, from the same stored base. */
-export function explainRun(
+export async function explainRun(
   { repo = '.', base, workflow }: Pick<NewRun, 'repo' | 'base' | 'workflow'>,
   connect: () => Promise<Connection>,
 ): Promise<Explanation> {
-  return withIntake(async ({ openRepository }) => {
-    const repository = await openRepository({ location: repo, base, cacheDir: homeOf(process.env).cache });
-    const projectFile = await projectFileOf(repository);
-    const { api } = await connect();
-    const source = await repository.store(await api.knownBases(repository.key), api);
-    return api.explain({ source, projectFile, workflow });
-  });
+  const opened = await openRepository(homeOf(process.env), repo, base);
+  const { api } = await connect();
+  return api.explain({ ...(await uploadRepository(api, opened)), workflow });
 }

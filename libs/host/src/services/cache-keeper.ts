@@ -1,6 +1,6 @@
 import { log, PeriodicTask } from '@andon/bus';
 import { Cache, type CacheEntry, CacheUse } from '@andon/cache';
-import { lackOfRoom, ROOM_TO_BEGIN, type Home } from '@andon/home';
+import { diskShortage, SPACE_TO_START, type Home } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import { fleetSettings } from '@andon/settings';
 import { cacheBytes } from '@andon/telemetry';
@@ -72,7 +72,7 @@ export function keepCache(home: Home): () => Promise<void> {
     else log.warn({ maxMb }, 'The cache keeps its last bound while config.yaml is invalid. See `andon check`');
     const maxBytes = maxMb * 2 ** 20;
     // On a full disk, runs need the room more than the cache does.
-    const keptBytes = lackOfRoom(home.cache, ROOM_TO_BEGIN) ? 0 : maxBytes;
+    const keptBytes = diskShortage(home.cache, SPACE_TO_START) ? 0 : maxBytes;
     const bytes = await keeper.sweep(keptBytes, stopping.signal).catch((error: unknown) => {
       if (!stopping.signal.aborted) throw error;
       return 0;

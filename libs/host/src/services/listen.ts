@@ -12,5 +12,8 @@ export function listenRefusal(error: unknown, host: string, port: number, portSe
     );
   }
   if (syscall !== 'listen' && (error as { hostname?: string }).hostname !== host) return error;
-  return new Refusal('host_unusable', `${host} is no address of this machine. Give --host one that is, or 0.0.0.0.`);
+  return new Refusal(
+    'host_unusable',
+    `${host} is not an address of this machine. Give --host one that is, or 0.0.0.0.`,
+  );
 }

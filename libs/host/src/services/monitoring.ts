@@ -1,5 +1,5 @@
 import { Bus } from '@andon/bus';
-import { homeOf, lackOfRoom, ROOM_TO_BEGIN } from '@andon/home';
+import { homeOf, diskShortage, SPACE_TO_START } from '@andon/home';
 import { loadConfig } from '@andon/library';
 import type { ServiceName } from '@andon/run';
 import { checkSandbox } from '@andon/sandbox';
@@ -41,8 +41,8 @@ export async function monitor(
   };
   if (names.some((name) => !WITHOUT_SANDBOX.includes(name))) {
     readiness.disk = () => {
-      const lack = lackOfRoom(homeOf(env).cache, ROOM_TO_BEGIN);
-      return lack ? Promise.reject(lack) : Promise.resolve();
+      const shortage = diskShortage(homeOf(env).cache, SPACE_TO_START);
+      return shortage ? Promise.reject(shortage) : Promise.resolve();
     };
     readiness.sandbox = async () => {
       const check = sandboxWorks ? undefined : await checkSandbox({ hostEnv: env });

@@ -1,6 +1,6 @@
 import type { Home } from '@andon/home';
 import type { ServiceName } from '@andon/run';
-import { requireGit } from '../doctor/findings';
+import { requireGit } from '../doctor/checks';
 import { attach } from '../servers/attach';
 import { outsideServer } from '../servers/outside-servers';
 import { withChangeLock } from '../stack/ensure';

@@ -1,5 +1,5 @@
 import { Api, ApiOutage, remoteApi } from '@andon/client';
-import { EXIT, type Home, homeOf, lackOfRoom, Refusal, ROOM_TO_BEGIN } from '@andon/home';
+import { EXIT, type Home, homeOf, diskShortage, Refusal, SPACE_TO_START } from '@andon/home';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -51,9 +51,9 @@ export class Connection {
 
   /** The services cannot say so themselves, once their database takes no more. */
   private noteFullDisk(): void {
-    const lack = this.env.ANDON_URL ? undefined : lackOfRoom(homeOf(this.env).root, ROOM_TO_BEGIN);
-    if (lack && !this.isDiskFull) this.note(`${lack.message} Runs then go on by themselves.`);
-    this.isDiskFull = lack !== undefined;
+    const shortage = this.env.ANDON_URL ? undefined : diskShortage(homeOf(this.env).root, SPACE_TO_START);
+    if (shortage && !this.isDiskFull) this.note(`${shortage.message} Runs then go on by themselves.`);
+    this.isDiskFull = shortage !== undefined;
   }
 
   /** Sends a request that changes something. If its answer is lost, it goes again under the same idempotency key. */
@@ -62,13 +62,13 @@ export class Connection {
       return await send(this.api, key);
     } catch (error) {
       if (!(error instanceof ApiOutage) || !UNCONFIRMED.includes(error.code)) throw error;
-      this.note('No answer came. Asking again, which will not do it twice.');
-      return this.patiently((api) => send(api, key));
+      this.note('The API did not answer. Sending the request again; it cannot take effect twice.');
+      return this.retrying((api) => send(api, key));
     }
   }
 
   /** Repeats a request that is safe to repeat through an outage. From here on the stack may restart under us. */
-  async patiently<T>(ask: (api: Api) => Promise<T>): Promise<T> {
+  async retrying<T>(ask: (api: Api) => Promise<T>): Promise<T> {
     this.hold?.release();
     let lostAt: number | undefined;
     for (;;) {

@@ -85,7 +85,7 @@ export function ensureStack(
       if (!changes) return held(old);
       const reason = await reasonToKeep(home, old, now);
       if (reason) {
-        note(`Note: ${changes} changed since the stack started. The stack is kept, as ${reason}.`);
+        note(`Note: ${changes} changed since the stack started. The stack was not restarted, because ${reason}.`);
         return held(old);
       }
       await options.beforeStart?.();

@@ -1,4 +1,4 @@
-import { EXIT, type Home, packageRoot, Refusal, requireRoom, ROOM_TO_WRITE } from '@andon/home';
+import { EXIT, type Home, packageRoot, Refusal, requireSpace, SPACE_TO_WRITE } from '@andon/home';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, renameSync, statSync } from 'node:fs';
@@ -27,7 +27,7 @@ export async function launchStack(
   plan: StackPlan,
   changeLock: Lock,
 ): Promise<StackRecord> {
-  requireRoom(home.root, ROOM_TO_WRITE);
+  requireSpace(home.root, SPACE_TO_WRITE);
   const log = openLog(fileOf(home, 'log'));
   // V8 would otherwise let garbage reach several times the live heap, and an idle stack would keep it.
   const args = ['--heap-growing-percent=30', join(packageRoot, 'bin', 'andon.js'), 'host', JSON.stringify(plan)];

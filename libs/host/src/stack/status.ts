@@ -38,22 +38,15 @@ const NOT_RUNNING: StackStatus = {
 
 export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
   const remote = remoteApi(env);
-  if (remote) {
-    return {
-      ...NOT_RUNNING,
-      running: true,
-      url: remote.url,
-      token: env.ANDON_TOKEN ?? null,
-      ...(await remote.status()),
-    };
-  }
+  const token = env.ANDON_TOKEN ?? null;
+  if (remote) return { ...NOT_RUNNING, running: true, url: remote.url, token, ...(await remote.status()) };
 
   const home = homeOf(env);
   const stack = runningStack(home);
   const url = apiUrlOf(home, stack);
   if (!stack && !url) return NOT_RUNNING;
 
-  const token = readToken(home);
+  const homeToken = readToken(home);
   const process = stack && {
     pid: stack.pid,
     mode: stack.plan.mode,
@@ -62,7 +55,7 @@ export async function statusOf(env: NodeJS.ProcessEnv): Promise<StackStatus> {
     log: stack.plan.mode === 'foreground' ? null : fileOf(home, 'log'),
   };
   const view = url
-    ? await new Api(url, token).status().catch((error: unknown) => ({ problem: messageOf(error) }))
+    ? await new Api(url, homeToken).status().catch((error: unknown) => ({ problem: messageOf(error) }))
     : { problem: 'The stack runs without the API. Start it with `andon service api`.' };
-  return { ...NOT_RUNNING, running: true, url: url ?? null, token, ...process, ...view };
+  return { ...NOT_RUNNING, running: true, url: url ?? null, token: homeToken, ...process, ...view };
 }

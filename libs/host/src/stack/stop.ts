@@ -22,7 +22,7 @@ export async function stopStack(home: Home, stack: StackRecord): Promise<void> {
   if (await ends(stack)) return;
   throw new Refusal(
     'stack_stuck',
-    `The stack (process ${stack.pid}) does not end. See ${fileOf(home, 'log')}.`,
+    `The stack (process ${stack.pid}) did not stop. See ${fileOf(home, 'log')}.`,
     EXIT.failed,
   );
 }

@@ -1,13 +1,13 @@
 import {
   DiskFullError,
   FULL_DISK_WORDS,
-  lackOfRoom,
-  lackOfRoomOrQuota,
-  ROOM_TO_BEGIN,
-  ROOM_TO_WRITE,
-  roomIn,
-  waitForRoom,
-  type Room,
+  diskShortage,
+  diskOrQuotaShortage,
+  SPACE_TO_START,
+  SPACE_TO_WRITE,
+  freeSpace,
+  waitForSpace,
+  type DiskSpace,
 } from '@andon/home';
 import { dirname } from 'node:path';
 import type { Command, CommandResult } from '../command';
@@ -30,26 +30,26 @@ export async function withDiskSpace(
 ): Promise<CommandResult> {
   const [folder] = writtenFolders(mounts).map(dirname);
   if (!folder) return run();
-  if (lackOfRoom(folder, ROOM_TO_WRITE)) {
-    const lack = await waitForRoom(folder, ROOM_TO_BEGIN, { timeoutMs: WAIT_MS, signal });
+  if (diskShortage(folder, SPACE_TO_WRITE)) {
+    const lack = await waitForSpace(folder, SPACE_TO_START, { timeoutMs: WAIT_MS, signal });
     if (lack) throw lack;
   }
 
-  const before = roomIn(folder);
-  const least: Room = { ...before };
+  const before = freeSpace(folder);
+  const least: DiskSpace = { ...before };
   const look = (): void => {
-    const { bytes, inodes } = roomIn(folder);
+    const { bytes, inodes } = freeSpace(folder);
     Object.assign(least, { bytes: Math.min(bytes, least.bytes), inodes: Math.min(inodes, least.inodes) });
   };
   const looking = setInterval(look, LOOK_MS);
   const result = await run().finally(() => clearInterval(looking));
   look();
 
-  const lack = lackOfRoom(folder, ROOM_TO_WRITE, least);
+  const lack = diskShortage(folder, SPACE_TO_WRITE, least);
   if (lack) throw lack;
   if (result.exitCode === 0 || !FULL_DISK_WORDS.test(result.stdout + result.stderr)) return result;
   const fell = least.bytes < Math.min(UNSEEN_BYTES, before.bytes / 2) || least.inodes < before.inodes / 2;
-  const unseen = fell ? new DiskFullError(folder, 'a command filled it') : lackOfRoomOrQuota(folder, ROOM_TO_WRITE);
+  const unseen = fell ? new DiskFullError(folder, 'a command filled it') : diskOrQuotaShortage(folder, SPACE_TO_WRITE);
   if (unseen) throw unseen;
   return result;
 }

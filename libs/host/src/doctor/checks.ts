@@ -2,7 +2,7 @@ import { Refusal } from '@andon/home';
 import type { FullConfig } from '@andon/library';
 import type { Config } from '@andon/settings';
 
-export interface Finding {
+export interface CheckResult {
   name: string;
   ok: boolean;
   /** Not ok, but Andon may do without it, so it fails nothing. */
@@ -11,17 +11,17 @@ export interface Finding {
   detail: string;
 }
 
-export async function sandboxFinding(): Promise<Finding> {
+export async function sandboxCheck(): Promise<CheckResult> {
   const { checkSandbox } = await import('@andon/sandbox');
   const result = await checkSandbox();
   return { name: 'sandbox', ok: result.ok, detail: result.ok ? result.description : result.message };
 }
 
-export async function executorFinding(
+export async function executorCheck(
   config: Config,
   env: NodeJS.ProcessEnv,
   mayHaveStoredKey = false,
-): Promise<Finding> {
+): Promise<CheckResult> {
   const choice = await (await import('@andon/agent/executors')).chooseExecutor(config.executor, env, config);
   const detail = choice.ok ? `${choice.name} (its credentials are first tried by a run)` : choice.message;
   if (choice.ok || !choice.lacksKey || !mayHaveStoredKey) return { name: 'executor', ok: choice.ok, detail };
@@ -29,7 +29,7 @@ export async function executorFinding(
   return { name: 'executor', ok: false, optional: true, detail: `${detail} ${hint}` };
 }
 
-export const programFindings = async (use: { delivers: boolean }): Promise<Finding[]> =>
+export const programChecks = async (use: { delivers: boolean }): Promise<CheckResult[]> =>
   (await import('@andon/embedded')).checkPrograms(use);
 
 export const gitUseOf = ({ projects }: FullConfig): { delivers: boolean } => ({
@@ -44,7 +44,7 @@ export async function requireGit(use: { delivers: boolean }): Promise<void> {
 
 /** Refuses a machine on which Andon's own servers or the sandbox cannot run. */
 export async function requireMachine(): Promise<void> {
-  const findings = (await Promise.all([programFindings({ delivers: false }), sandboxFinding()])).flat();
-  const problems = findings.filter(({ ok }) => !ok).map(({ detail }) => detail);
+  const results = (await Promise.all([programChecks({ delivers: false }), sandboxCheck()])).flat();
+  const problems = results.filter(({ ok }) => !ok).map(({ detail }) => detail);
   if (problems.length > 0) throw new Refusal('machine_unfit', problems.join('\n'));
 }

@@ -1,4 +1,4 @@
-import { EXIT } from '@andon/home';
+import { EXIT, Refusal } from '@andon/home';
 import { note } from './terminal/output';
 
 const STOP_TIMEOUT_MS = 25_000;
@@ -13,7 +13,14 @@ export function untilSignalled(): Promise<NodeJS.Signals> {
 /** Ends the process if a clean stop hangs. The log is the record, so that loses nothing. */
 export function boundShutdown(graceMs = 0): void {
   setTimeout(() => {
-    note('The services did not stop in time, and are ended.');
+    note('The services did not stop in time, so they are being killed.');
     process.exit(EXIT.failed);
   }, graceMs + STOP_TIMEOUT_MS).unref();
+}
+
+/** From now on Ctrl-C aborts this signal in place of ending the process, so that work can end what it started. */
+export function interruptSignal(message = 'It was interrupted.'): AbortSignal {
+  const stop = new AbortController();
+  void untilSignalled().then(() => stop.abort(new Refusal('interrupted', message, EXIT.interrupted)));
+  return stop.signal;
 }
