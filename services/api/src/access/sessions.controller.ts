@@ -8,7 +8,6 @@ import { Sessions } from './sessions';
 
 const ofActorSchema = z.object({ actor: actorNameSchema });
 const listQuerySchema = ofActorSchema.partial();
-const pathSchema = z.object({ id: sessionIdSchema });
 const listSchema = z.array(sessionViewSchema);
 
 const unknownSession = (cause: string): ApiError =>
@@ -40,7 +39,10 @@ export class SessionsController {
 
   @Delete(':id')
   @Route({ tier: 'admin', summary: 'End a session', reply: sessionViewSchema })
-  async end(@Param({ schema: pathSchema }) { id }: { id: string }, @Actor() by: string): Promise<SessionView> {
+  async end(
+    @Param({ schema: z.object({ id: sessionIdSchema }) }) { id }: { id: string },
+    @Actor() by: string,
+  ): Promise<SessionView> {
     const [ended] = await this.endings.endOne(id, { by, reason: 'ended_by_admin' });
     if (!ended) throw unknownSession(`No session has the id ${id}.`);
     return ended;

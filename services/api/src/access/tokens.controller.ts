@@ -17,7 +17,6 @@ import { Tokens } from './tokens';
 
 const ofCreatorSchema = z.object({ createdBy: actorNameSchema });
 const listQuerySchema = ofCreatorSchema.partial();
-const pathSchema = tokenRequestSchema.pick({ name: true });
 const listSchema = z.array(tokenViewSchema);
 
 const unknownToken = (message: string): ApiError => new ApiError(404, 'unknown_token', message);
@@ -51,7 +50,10 @@ export class TokensController {
 
   @Delete(':name')
   @Route({ tier: 'admin', summary: 'Revoke an API token, and end its sessions', reply: tokenViewSchema })
-  async revoke(@Param({ schema: pathSchema }) { name }: { name: string }, @Actor() actor: string): Promise<TokenView> {
+  async revoke(
+    @Param({ schema: tokenRequestSchema.pick({ name: true }) }) { name }: { name: string },
+    @Actor() actor: string,
+  ): Promise<TokenView> {
     const [revoked] = await this.tokens.revoke({ name }, actor);
     if (revoked) return revoked;
     throw unknownToken(`No token is named "${name}". \`andon token list\` shows them.`);

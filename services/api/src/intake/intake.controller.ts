@@ -1,3 +1,4 @@
+import { FORGES } from '@andon/forge';
 import {
   projectViewSchema,
   runViewSchema,
@@ -17,6 +18,12 @@ import { RequestKey } from '../http/request-key';
 import { Actor, Route } from '../http/route';
 import { RunViews } from '../runs/run-views';
 import { IntakeClient } from './intake-client';
+
+// The protocol does not know the adapters, and the OpenAPI document names them.
+const forge = z.enum(FORGES.map(({ name }) => name)).nullable();
+const projectSchema = projectViewSchema.extend({
+  repositories: z.array(projectViewSchema.shape.repositories.element.extend({ forge })),
+});
 
 @Controller('api')
 export class IntakeController {
@@ -57,7 +64,7 @@ export class IntakeController {
   @Route({
     tier: 'viewer',
     summary: 'The projects of config.yaml, and how their intake is doing',
-    reply: z.array(projectViewSchema),
+    reply: z.array(projectSchema),
   })
   async list(): Promise<ProjectView[]> {
     const inbox = await this.inboxes.open();
