@@ -231,7 +231,7 @@ describe.each(FORGES)('on $name', (adapter) => {
         const { number } = first.pullRequest;
         const pull = await forge.pull(number);
         expect(pull).toMatchObject({ head: first.reviewedCommit, baseBranch: 'main' });
-        const info = [
+        const facts = [
           first.id,
           first.reviewedCommit,
           'No human has read it yet.',

@@ -25,8 +25,10 @@ export class RequestRefusal extends Error {
 
 export const badRequest = (message: string): RequestRefusal => new RequestRefusal('invalid', 'bad_request', message);
 
-export const badConfiguration = (message: string): RequestRefusal =>
-  new RequestRefusal('unusable', 'bad_configuration', message);
+export const unusable = (code: string, message: string): RequestRefusal =>
+  new RequestRefusal('unusable', code, message);
+
+export const badConfiguration = (message: string): RequestRefusal => unusable('bad_configuration', message);
 
 /** The refusal that an error is or amounts to. Undefined for a fault of Andon's own. */
 export function asRefusal(thrown: unknown): RequestRefusal | undefined {

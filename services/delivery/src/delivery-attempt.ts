@@ -11,6 +11,8 @@ import { Injectable } from '@nestjs/common';
 import { planDelivery, endedTooSoon, type DeliveryPlan } from './delivery-plan';
 import { PullRequests } from './pull-requests';
 
+const refused = (message: string): StepResult => stopped({ code: 'delivery_failed', message });
+
 /** One try at a delivery. Each begins by looking at the remote, so any of them can follow one that was cut off. */
 @Injectable()
 export class DeliveryAttempt {
@@ -27,7 +29,6 @@ export class DeliveryAttempt {
     const change = changeOf(run);
     const env = await this.credentials.environment();
     const forge = await connectForge(target, env);
-    const refused = (message: string): StepResult => stopped({ code: 'delivery_failed', message });
     const login = (): Promise<Record<string, string>> => forge.gitLogin(target.url);
 
     job.report('reading the remote');
@@ -69,12 +70,8 @@ export class DeliveryAttempt {
   ): Promise<StepResult> {
     const { commit } = changeOf(run);
     const { tree, conflicts } = await remote.merge(commit, pushed && isAhead ? [pushed, tip] : [tip]);
-    if (tree === (await remote.treeOf(tip))) {
-      return stopped({
-        code: 'delivery_failed',
-        message: 'The base branch already holds this change, so nothing is left to deliver. Cancel the run.',
-      });
-    }
+    if (tree === (await remote.treeOf(tip)))
+      return refused('The base branch already holds this change, so nothing is left to deliver. Cancel the run.');
     const source = { ...(await remote.advance(run.source, tip)), parents: await remote.parentsOf(tip, pushed) };
     const merged = await remote.commit(source, tree, commit);
     const { text, files } = await this.workspaces.diff(source, merged);

@@ -1,14 +1,14 @@
 import { ForgeError } from '@andon/forge';
 import { RepositoryError } from '@andon/git';
-import { RequestRefusal } from '@andon/run-requests';
+import { RequestRefusal, unusable } from '@andon/run-requests';
 
 /** Turns what a forge or git refused into an answer for the API's caller. */
 export function refuseForCaller(error: unknown): never {
-  if (error instanceof RepositoryError) throw new RequestRefusal('unusable', 'bad_repository', error.message);
+  if (error instanceof RepositoryError) throw unusable('bad_repository', error.message);
   if (!(error instanceof ForgeError)) throw error;
   if (error.kind === 'limited' || error.kind === 'unavailable')
     throw new RequestRefusal('upstream', 'forge_unavailable', error.message);
-  throw new RequestRefusal('unusable', 'forge_refused', error.message);
+  throw unusable('forge_refused', error.message);
 }
 
 /** What to tell the person who asked, when trying again by itself would not help. Anything else is thrown. */

@@ -1,8 +1,7 @@
 import { log } from '@andon/bus';
 import type { Cleaned } from '@andon/guards';
-import { ticketSchema } from '@andon/protocol';
 import { resumptionOf, type Run } from '@andon/run';
-import { Inboxes, parseRequest, RequestRefusal, Runs } from '@andon/run-requests';
+import { Inboxes, RequestRefusal, Runs } from '@andon/run-requests';
 import { takesReplies, type Intake } from '@andon/ticket-sources';
 import { Conversation } from '@andon/ticket-sources/issues';
 import { Injectable } from '@nestjs/common';
@@ -34,14 +33,7 @@ export class SourceContext {
         const last = earlier.at(-1);
         return last !== undefined && (await this.runs.find(last.id)).trigger === trigger;
       },
-      startRun: async (listed, ticket, actor) => {
-        try {
-          parseRequest(ticketSchema, ticket.ticket);
-          return await this.requests.startIn(listed, ticket, { actor });
-        } catch (error) {
-          return refusalOf(error);
-        }
-      },
+      startRun: (listed, ticket, actor) => this.requests.startIn(listed, ticket, { actor }).catch(refusalOf),
       reply: (run, said, actor) => this.reply(run, said, actor),
       cancel: async (runId) => void (await this.runs.send(runId, { type: 'cancel' }, INTAKE).catch(refusalOf)),
       post: (notice) => this.notices.post(notice),

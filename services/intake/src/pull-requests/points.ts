@@ -11,26 +11,17 @@ export function openRequests(reviews: readonly Review[]): Review[] {
   return reviews.filter((review, index) => review.state === 'changes_requested' && !isWithdrawn(review, index));
 }
 
-export const pointOfReview = ({ id, login, url, body, state }: Review): Point => ({
-  key: `review:${id}`,
-  source: state === 'changes_requested' ? `${login}, requesting changes` : `${login}, in a review`,
-  url,
-  text: body,
-});
+function pointOf(kind: string, { id, login, url, body }: Comment, where: string): Point {
+  return { key: `${kind}:${id}`, source: `${login}, ${where}`, url, text: body };
+}
 
-export const pointOfInline = ({ id, login, url, body, path, line }: InlineComment): Point => ({
-  key: `inline:${id}`,
-  source: `${login}, at ${path}${line === null ? '' : `:${line}`}`,
-  url,
-  text: body,
-});
+export const pointOfReview = (review: Review): Point =>
+  pointOf('review', review, review.state === 'changes_requested' ? 'requesting changes' : 'in a review');
 
-export const pointOfComment = ({ id, login, url, body }: Comment): Point => ({
-  key: `comment:${id}`,
-  source: `${login}, in a comment`,
-  url,
-  text: body,
-});
+export const pointOfInline = (comment: InlineComment): Point =>
+  pointOf('inline', comment, `at ${comment.path}${comment.line === null ? '' : `:${comment.line}`}`);
+
+export const pointOfComment = (comment: Comment): Point => pointOf('comment', comment, 'in a comment');
 
 export const pointOfCheck = (commit: string, { name, url, log }: FailedCheck): Point => ({
   key: `ci:${commit}`,

@@ -1,7 +1,7 @@
 import { ForgeError, type Comment, type FailedCheck, type Pull, type Review } from '@andon/forge';
 import { RepositoryError } from '@andon/git';
 import { currentPlan, issueToClose, overridesOf, type Point, type Repair, type Run } from '@andon/run';
-import { RequestRefusal } from '@andon/run-requests';
+import { unusable } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { ArtifactStore, Texts } from '@andon/store';
 import { MOST_RUNS, targetOf } from '@andon/ticket-sources';
@@ -47,11 +47,7 @@ export class Repairs {
     const mayConflict = !pull.mergeable && !taken.has(`conflict:${pull.head}`);
     if (!asker && failures.length === 0 && !mayConflict) return;
     if (earlier.length >= MOST_RUNS)
-      throw new RequestRefusal(
-        'conflict',
-        'capped',
-        `This pull request has had ${MOST_RUNS} repairs. It is yours from here.`,
-      );
+      throw unusable('capped', `This pull request has had ${MOST_RUNS} repairs. It is yours from here.`);
 
     const start = await this.startingPoint(open);
     const conflict = start.conflicts && {
@@ -116,11 +112,8 @@ export class Repairs {
       return await conversation.forge.failedChecks(pull.head);
     } catch (error) {
       if (!(error instanceof ForgeError) || error.kind !== 'refused') throw error;
-      await conversation.say(
-        'checks',
-        "Andon may not read this repository's checks, so failing CI starts no repair.",
-        error.message,
-      );
+      const text = "Andon may not read this repository's checks, so failing CI starts no repair.";
+      await conversation.say('checks', text, error.message);
       return [];
     }
   }

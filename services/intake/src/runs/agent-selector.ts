@@ -10,7 +10,7 @@ import { log, type ServiceOptions } from '@andon/bus';
 import { chooseWorkflow, matchLibraries, resolveWorkflow, type ResolvedAgent } from '@andon/library';
 import type { ExplainRequest, Explanation, Overrides } from '@andon/protocol';
 import type { Match, Source } from '@andon/run';
-import { ConfigFile, Libraries, RequestRefusal, valid } from '@andon/run-requests';
+import { ConfigFile, Libraries, unusable, valid } from '@andon/run-requests';
 import { Credentials, SERVICE_OPTIONS } from '@andon/service';
 import type { Config, ProjectFile, TextFile } from '@andon/settings';
 import { grantTools, type Graph } from '@andon/workflow';
@@ -121,7 +121,7 @@ export class AgentSelector {
       log.warn({ err }, 'The base commit could not be read');
       const message =
         "The base commit could not be read, so it is not known which libraries apply. The intake service's log has the cause.";
-      throw new RequestRefusal('unusable', 'bad_repository', message);
+      throw unusable('bad_repository', message);
     }
   }
 }

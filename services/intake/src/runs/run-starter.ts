@@ -2,7 +2,15 @@ import { Commits } from '@andon/git';
 import { touchedPaths } from '@andon/guards';
 import { titleOf, type Overrides } from '@andon/protocol';
 import type { Change, RecordedChange, Run, RunRequest, Source } from '@andon/run';
-import { badConfiguration, Idempotency, RequestRefusal, Runs, visiblePart, type Sender } from '@andon/run-requests';
+import {
+  badConfiguration,
+  Idempotency,
+  RequestRefusal,
+  Runs,
+  unusable,
+  visiblePart,
+  type Sender,
+} from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import type { ProjectFile, TextFile } from '@andon/settings';
 import { BookmarkRepository, Texts, TicketRunRepository } from '@andon/store';
@@ -25,12 +33,10 @@ export interface NewRun
   given?: { patch: string } | { change: Change; conflicts?: string[] };
 }
 
-const ticketTaken = (runId: string): RequestRefusal =>
-  new RequestRefusal(
-    'conflict',
-    'ticket_taken',
-    `This ticket already has ${runId}. Let it end, answer it, or cancel it.`,
-  );
+function ticketTaken(runId: string): RequestRefusal {
+  const message = `This ticket already has ${runId}. Let it end, answer it, or cancel it.`;
+  return new RequestRefusal('conflict', 'ticket_taken', message);
+}
 
 /** The one way in for a run, wherever its ticket came from. */
 @Injectable()
@@ -47,20 +53,12 @@ export class RunStarter {
   ) {}
 
   async start(asked: NewRun, { actor, repeatable }: Sender): Promise<Run> {
-    const { source, target, origin, ticketKey, repair, evaluation, branch, workflow, overrides } = asked;
+    const { source, target, origin, ticketKey, repair, evaluation, branch } = asked;
     const { project = null, ref = null, allowProtected = [] } = asked;
     const { text, ...removed } = visiblePart(asked.ticket, asked.removed);
     const projectFile = capped(asked.projectFile, origin);
     const earlier = repair && { project: projectFile, allowProtected: [...allowProtected] };
-    const resolved = await this.resolver.resolve({
-      source,
-      projectFile,
-      project,
-      workflow,
-      allowProtected,
-      overrides,
-      earlier,
-    });
+    const resolved = await this.resolver.resolve({ ...asked, projectFile, project, allowProtected, earlier });
     refuseMismatch(resolved.workflow, asked);
 
     const change = asked.given && (await this.record(source, asked.given, `${titleOf(text)}\n`));
@@ -93,19 +91,14 @@ export class RunStarter {
 
   private async record(source: Source, given: NonNullable<NewRun['given']>, message: string): Promise<RecordedChange> {
     if ('patch' in given && (await this.secrets.find(given.patch)).length > 0) {
-      throw new RequestRefusal(
-        'unusable',
-        'secret_in_diff',
-        'The patch holds what looks like a credential. Take it out.',
-      );
+      throw unusable('secret_in_diff', 'The patch holds what looks like a credential. Take it out.');
     }
     const change =
       'patch' in given
         ? await this.commits.applyPatch(source, given.patch, await this.secrets.clear(message))
         : given.change;
     const { text, files } = await this.commits.diff(source, change);
-    if (files.length === 0)
-      throw new RequestRefusal('unusable', 'empty_diff', 'The change to start from alters nothing.');
+    if (files.length === 0) throw unusable('empty_diff', 'The change to start from alters nothing.');
     const conflicts = 'conflicts' in given ? given.conflicts : undefined;
     return { ...change, diff: await this.texts.putDiff(text), files: touchedPaths(files), refused: false, conflicts };
   }

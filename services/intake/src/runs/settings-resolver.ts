@@ -2,7 +2,7 @@ import type { ServiceOptions } from '@andon/bus';
 import { Commits } from '@andon/git';
 import type { FullConfig } from '@andon/library';
 import type { FixedAgent, Match, RunRequest, RunSettings } from '@andon/run';
-import { badConfiguration, ConfigFile, RequestRefusal } from '@andon/run-requests';
+import { badConfiguration, ConfigFile, unusable } from '@andon/run-requests';
 import { checkSandbox } from '@andon/sandbox';
 import { Secrets } from '@andon/secrets';
 import { Credentials, SERVICE_OPTIONS } from '@andon/service';
@@ -51,8 +51,8 @@ export class SettingsResolver {
       this.selector.select(choices, config, env),
       this.options.hostsSteps === false ? undefined : checkSandbox(),
     ]);
-    if (sandbox?.ok === false) throw new RequestRefusal('unusable', 'sandbox_unavailable', sandbox.message);
-    if (!executor.ok) throw new RequestRefusal('unusable', 'executor_unavailable', executor.message);
+    if (sandbox?.ok === false) throw unusable('sandbox_unavailable', sandbox.message);
+    if (!executor.ok) throw unusable('executor_unavailable', executor.message);
 
     await refuseMisreadGlobs({ project: choices.projectFile, allowProtected }, choices.earlier, () =>
       this.commits.listFiles(choices.source),
@@ -111,7 +111,7 @@ async function storeAgent(
   put: (text: string) => Promise<string>,
 ): Promise<FixedAgent> {
   const { agent, assignment } = selected;
-  if (!assignment.ok) throw new RequestRefusal('unusable', assignment.code, assignment.message);
+  if (!assignment.ok) throw unusable(assignment.code, assignment.message);
   const { name, effort, tools, library } = agent;
   return {
     ...{ name, model: assignment.model, effort, tools, library, reason: reasonOf(selected) },

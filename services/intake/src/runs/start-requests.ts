@@ -2,7 +2,7 @@ import { parseIssueUrl } from '@andon/forge';
 import type { FullConfig } from '@andon/library';
 import { isIssueUrl, ticketSchema, type startRequestSchema, type ticketRequestSchema } from '@andon/protocol';
 import { keyOfRepository, type ForgeRepository, type Run } from '@andon/run';
-import { badRequest, ConfigFile, parseRequest, RequestRefusal, type Sender } from '@andon/run-requests';
+import { badRequest, ConfigFile, parseRequest, RequestRefusal, unusable, type Sender } from '@andon/run-requests';
 import { ArtifactStore } from '@andon/store';
 import {
   chooseRepository,
@@ -87,6 +87,7 @@ export class StartRequests {
     sender: Sender,
     base?: string,
   ): Promise<Run> {
+    parseRequest(ticketSchema, run.ticket);
     const stored = await this.clones.store(listed.entry.url, listed.repository, base);
     // Delivery may have been switched off during a long clone.
     const config = await this.config.read();
@@ -121,7 +122,7 @@ export class StartRequests {
 
 function choose(...question: Parameters<typeof chooseRepository>): ProjectRepository {
   const chosen = chooseRepository(...question);
-  if ('code' in chosen) throw new RequestRefusal('unusable', chosen.code, chosen.message);
+  if ('code' in chosen) throw unusable(chosen.code, chosen.message);
   return chosen;
 }
 
