@@ -9,7 +9,7 @@ import { withLock } from './lock.js';
 import { programsFolder } from './path.js';
 import { say, SetupError } from './report.js';
 
-const MOST_NAMED = 8;
+const MAX_NAMED = 8;
 
 function isUsable({ command, alternatives = [], oldest }) {
   const names = [command, ...alternatives];
@@ -29,7 +29,7 @@ const labels = (list) => list.map((program) => program.label).join(', ');
 function install(apt, program, folder) {
   const name = program.packageName(apt);
   const libraries = apt.missingLibraries(name);
-  const listed = libraries.length > MOST_NAMED ? `${libraries.length} libraries` : libraries.join(', ');
+  const listed = libraries.length > MAX_NAMED ? `${libraries.length} libraries` : libraries.join(', ');
   say(`  ${name}${listed && `, with ${listed}`}`);
 
   const root = join(folder, name);

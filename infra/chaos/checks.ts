@@ -51,7 +51,8 @@ export function* faultsOfDelivery(events: RawEvent[], pulls: Pull[]): Iterable<s
   const [own, deliveries] = [pulls.filter((pull) => pull.branch === branch), ofType(events, 'run.delivered')];
   if (deliveries.length !== 1 || own.length !== 1) {
     const { reason } = ofType(events, 'run.escalated').at(-1) ?? {};
-    return yield `it has ${deliveries.length} deliveries and ${own.length} pull requests${reason ? `: ${reason.message}` : ''}`;
+    yield `it has ${deliveries.length} deliveries and ${own.length} pull requests${reason ? `: ${reason.message}` : ''}`;
+    return;
   }
   const [[delivery], [pull]] = [deliveries, own];
   if (pull?.number !== delivery?.pullRequest?.number || pull?.commit !== delivery?.commit)

@@ -62,7 +62,7 @@ function* inconsistencies(
     event.seq === index + 1 &&
     event.previousHash === (events[index - 1]?.hash ?? null) &&
     event.hash === hashOf(String(rows[index]?.body));
-  if (!events.every(linked)) return yield 'P6: the chain is broken';
+  if (!events.every(linked)) return void (yield 'P6: the chain is broken');
   const runId = events[0]?.runId;
   if (!runId) return;
 

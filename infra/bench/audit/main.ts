@@ -31,7 +31,7 @@ await withScratch(async (scratch) => {
   const site = await instantSite(scratch);
   const run = await site.json('run', TICKET, '--repo', site.repo(FILES));
   await site.json('down');
-  await site.json('up', '--detach', '--without', SERVICES.join());
+  await site.json('up', '--detach', '--without', ...SERVICES);
   await withDatabaseOf(site, (database) => fillLog(database, run.id, EVENTS));
   const services = SERVICES.map((name) => scratch.use(startService(name, site.env)));
   await allReady(services);

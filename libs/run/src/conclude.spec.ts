@@ -80,7 +80,7 @@ describe("a guard's refusal", () => {
   });
 });
 
-describe('a result that no sound worker sends fails the run', () => {
+describe('a result that no correct worker sends fails the run', () => {
   it.each([
     ['prepare', { commands: { setup: [], verify: [] } }, 'verifier service prepared nothing to verify'],
     ['prepare', { commands: undefined }, 'verifier service prepared nothing to verify'],

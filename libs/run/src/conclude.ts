@@ -30,7 +30,7 @@ export function conclude(decision: DecisionBuilder, step: Step, result: StepResu
   follow(decision, edgeOf(decision.run, step, result.outcome) ?? NEEDS_HUMAN, handoverOf(decision.run, step, result));
 }
 
-/** A result that no sound worker sends. */
+/** A result that no correct worker sends. */
 function faultOf(run: Run, step: Step, result: StepResult): string | undefined {
   if (result.change && step.service !== 'coder') return 'reported a change, which only the coder may';
   if (result.commands && step.node !== PREPARE) return 'reported commands, which only prepare may';

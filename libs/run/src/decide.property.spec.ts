@@ -2,7 +2,7 @@ import { edgesOf, isReviewer, isWriter, parseWorkflow } from '@andon/workflow';
 import fc from 'fast-check';
 import { DrivenRun, settingsWith, sha } from '../test/driven-run';
 import { brokenPromises } from '../test/oracle';
-import { MOST_INTERVENTIONS, play } from '../test/play';
+import { MAX_INTERVENTIONS, play } from '../test/play';
 import { validWorkflow } from '../test/workflows';
 import { EVENT_TYPES, fold, isActive } from '.';
 
@@ -82,7 +82,7 @@ describe('the oracle', () => {
 function expectAnEnd({ run }: DrivenRun) {
   // Between two retries or interventions no node is visited twice. Each may add a preparation and an escalation.
   const { nodes } = run.workflow.graph;
-  const rounds = nodes.reduce((sum, node) => sum + (node.maxRetries ?? 0), 1 + 2 * MOST_INTERVENTIONS);
+  const rounds = nodes.reduce((sum, node) => sum + (node.maxRetries ?? 0), 1 + 2 * MAX_INTERVENTIONS);
   expect(isActive(run)).toBe(false);
   expect(run.steps.length).toBeLessThanOrEqual(rounds * (nodes.length + 2));
 }

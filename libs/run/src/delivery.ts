@@ -3,7 +3,7 @@ import { enter } from './route';
 import { isPassedWrite, lastWriter, type Run, type Step } from './state';
 import type { Merge, StepResult } from './step-result';
 
-/** A result that no sound delivery service sends. */
+/** A result that no correct delivery service sends. */
 export function deliveryFault(run: Run, { outcome, merge, commit, pullRequest }: StepResult): string | undefined {
   if (outcome === 'merged') return merge && run.target ? undefined : 'reported a merge with nothing to merge';
   if (outcome !== 'passed') return `reported "${outcome}"`;

@@ -71,7 +71,7 @@ export function settingsWith(limits: object = {}, project: object = {}): RunSett
   };
 }
 
-/** A run that a test moves with commands, as the engine and sound workers would. */
+/** A run that a test moves with commands, as the engine and correct workers would. */
 export class DrivenRun {
   run!: Run;
   events: RunEvent[] = [];
@@ -130,7 +130,7 @@ export class DrivenRun {
     return this.send({ type: 'end', token: this.run.token, service: this.run.steps.at(-1)!.service, ending });
   }
 
-  /** Ends the open step as a sound worker would pass it, with `result` on top. */
+  /** Ends the open step as a correct worker would pass it, with `result` on top. */
   finish(result: Partial<StepResult> = {}) {
     const { node, service, step } = this.step!;
     const sound: Partial<StepResult> =

@@ -5,15 +5,15 @@ import { changeNumber, costing, DrivenRun, hash, PASSING_CHECK, settingsWith, sh
 type Pick = <Value>(...values: Value[]) => Value;
 
 const UNLIMITED = { steps: 1e9, runCostUsd: 1e9, dayCostUsd: 1e9, pauseMinutes: 10 };
-export const MOST_INTERVENTIONS = 8;
-const MOST_COMMANDS = 5000;
+export const MAX_INTERVENTIONS = 8;
+const MAX_COMMANDS = 5000;
 
 const stopped = (code: ReasonCode, more = {}): Partial<StepResult> => ({
   outcome: 'stopped',
   reason: { code, message: 'Stopped.', ...more },
 });
 
-/** What a sound worker may say of the open step instead of passing it. */
+/** What a correct worker may say of the open step instead of passing it. */
 function setbacks({ run, step }: DrivenRun): Partial<StepResult>[] {
   const failed = { outcome: 'failed' } as const;
   if (step.node === 'prepare') return [{ ...stopped('setup_failed'), commands: undefined }];
@@ -103,14 +103,13 @@ export function play(graph: Graph, dice: number[], troubles: string[]): DrivenRu
   const limitsAfter = (steps: number) =>
     troubles.includes('thrift') ? { ...UNLIMITED, steps: steps + pick(1, 2, 3, 4, 5, 6, 7, 8) } : UNLIMITED;
   const driven = new DrivenRun(settingsWith(limitsAfter(0)), graph);
-  for (let turn = 0, interventions = 0; turn < MOST_COMMANDS; turn++) {
+  for (let turn = 0, interventions = 0; turn < MAX_COMMANDS; turn++) {
     const { pause, stop } = driven.run;
     if (pause) {
       driven.nowMs = Date.parse(pause.until);
       driven.send({ type: 'resume' });
     } else if (isActive(driven.run)) work(driven, pick, troubles);
-    else if (stop && interventions++ < MOST_INTERVENTIONS)
-      intervene(driven, pick, limitsAfter(driven.run.steps.length));
+    else if (stop && interventions++ < MAX_INTERVENTIONS) intervene(driven, pick, limitsAfter(driven.run.steps.length));
     else break;
   }
   return driven;

@@ -57,5 +57,4 @@ export const graphSchema = z.strictObject({
 export type Graph = z.infer<typeof graphSchema>;
 export type WorkflowNode = z.infer<typeof nodeSchema>;
 export type AgentNode = z.infer<typeof agentNodeSchema>;
-export type GateNode = z.infer<typeof gateNodeSchema>;
 export type RetryNode = z.infer<typeof retryNodeSchema>;

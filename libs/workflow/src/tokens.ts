@@ -1,6 +1,5 @@
 /** The names that a brief may use as `{{NAME}}`. */
 export const BRIEF_TOKENS = ['ROLE', 'TOOLS', 'SETUP_COMMANDS', 'VERIFY_COMMANDS', 'PROTECTED_PATHS'] as const;
-export type BriefToken = (typeof BRIEF_TOKENS)[number];
 
 // Lower case between spaces, as in `{{ title }}`, is left alone so that a brief can speak of template languages.
 const TOKEN = /\{\{(?:[A-Za-z_][\w-]*| *[A-Z_][A-Z0-9_-]* *)\}\}/g;

@@ -11,7 +11,7 @@ export interface Publication {
 const withMember = (object: string, name: string, json: string): string => `${object.slice(0, -1)},"${name}":${json}}`;
 
 /** An event that is too large for the bus goes without its `data`, or it would hold up all later ones. */
-export function cloudEventOf({ body, hash }: EventRow, mostBytes: number): Publication {
+export function cloudEventOf({ body, hash }: EventRow, maxBytes: number): Publication {
   const { stream, runId, seq, type, version, at } = JSON.parse(body) as EventView;
   const attributes = JSON.stringify({
     specversion: '1.0',
@@ -24,5 +24,5 @@ export function cloudEventOf({ body, hash }: EventRow, mostBytes: number): Publi
     traceparent: runId ? traceparentOf(runId) : undefined,
   });
   const whole = Buffer.from(withMember(attributes, 'data', withMember(body, 'hash', `"${hash}"`)));
-  return { subject: subjects.event(stream, type), payload: whole.length > mostBytes ? Buffer.from(attributes) : whole };
+  return { subject: subjects.event(stream, type), payload: whole.length > maxBytes ? Buffer.from(attributes) : whole };
 }

@@ -73,7 +73,7 @@ export class CommandsController {
         systemCommand(runId, `service:${service}`, { type: 'end', token, service, ending }),
       );
       const next = worker
-        ? this.runs.idleSlots.wait({ service, worker, mostBytes: this.bus.mostBytes }, ended)
+        ? this.runs.idleSlots.wait({ service, worker, maxBytes: this.bus.mostBytes }, ended)
         : undefined;
       return { ...replyOf(await ended), next: await next };
     }

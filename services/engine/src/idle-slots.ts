@@ -8,7 +8,7 @@ export interface Slot {
   service: StepService;
   worker: string;
   /** The bus's limit, as for a claim. */
-  mostBytes?: number;
+  maxBytes?: number;
 }
 
 interface IdleSlot extends Slot {
@@ -73,12 +73,12 @@ export class IdleSlots {
   }
 
   /** Only in place of a pointer that is not yet sent. Those on the bus must be pulled, or they would pile up there. */
-  private grant(batch: Batch, { service, worker, mostBytes }: IdleSlot): Run | undefined {
+  private grant(batch: Batch, { service, worker, maxBytes }: IdleSlot): Run | undefined {
     const pointer = batch.pointers.findIndex((each) => each.service === service);
     if (pointer < 0) return undefined;
     // A step that was cut off goes round all replicas, or the one that failed it could use up its tries.
     if (batch.activeRuns.due(service).some((run) => openStep(run)?.startedAt)) return undefined;
-    const reply = claim(service, worker, batch.nowMs, mostBytes).apply(batch);
+    const reply = claim(service, worker, batch.nowMs, maxBytes).apply(batch);
     if ('refusal' in reply) return undefined;
     batch.pointers.splice(pointer, 1);
     return reply.run;

@@ -97,12 +97,12 @@ export const systemCommand = (runId: string, actor: string, command: Command): O
   apply: (batch) => executeOrFail(batch, runId, actor, command),
 });
 
-/** Gives the worker whichever step of its service is due. The answer holds the run, and `mostBytes` is the bus's limit. */
+/** Gives the worker whichever step of its service is due. The answer holds the run, and `maxBytes` is the bus's limit. */
 export const claim = (
   service: StepService,
   worker: string,
   askedAtMs: number,
-  mostBytes = Infinity,
+  maxBytes = Infinity,
 ): Operation<ClaimReply> => ({
   apply(batch): ClaimReply {
     // The worker no longer listens for the answer.
@@ -111,7 +111,7 @@ export const claim = (
     for (const run of batch.activeRuns.due(service).slice(0, MAX_CANDIDATES)) {
       const { step, startedAt } = openStep(run) as Step;
       // No worker can hear of such a lease, so the step has come back, and would do so without end.
-      if (startedAt && Buffer.byteLength(JSON.stringify(run)) > mostBytes) {
+      if (startedAt && Buffer.byteLength(JSON.stringify(run)) > maxBytes) {
         fail(batch, batch.find(run.id) as Folded, TOO_LARGE);
         return { refusal: STALE };
       }

@@ -75,8 +75,3 @@ export function byStream(events: readonly EventView[]): Map<string, EventView[]>
   for (const event of events) if (!streams.get(event.stream)?.push(event)) streams.set(event.stream, [event]);
   return streams;
 }
-
-export interface LogPage {
-  events: EventView[];
-  position: number;
-}

@@ -69,7 +69,7 @@ export class RunEntity {
   waitingSince!: Date | null;
 
   @Column('double precision', { name: 'patience_ms', nullable: true })
-  patienceMs!: number | null;
+  unreachableMs!: number | null;
 
   @Column('integer', { nullable: true })
   token!: number | null;
