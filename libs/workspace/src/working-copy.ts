@@ -14,7 +14,8 @@ import {
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scan } from './scan';
-import type { BaseContext, Prepared } from './setup/prepared';
+import type { BaseContext } from './base-context';
+import type { Prepared } from './setup/prepared';
 import { createClone } from './view/clone';
 import { viewOf } from './view/view';
 

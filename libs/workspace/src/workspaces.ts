@@ -5,7 +5,8 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Environment, type OpenRequest, SetupFailedError, type SetupResult, type Workspace } from './workspace';
 import { openWorkspace } from './open';
-import { environmentKey, type BaseContext, prepare } from './setup/prepared';
+import type { BaseContext } from './base-context';
+import { environmentKey, prepare } from './setup/prepared';
 
 export interface WorkspacesOptions extends CommitsOptions {
   /** Where bubblewrap, toolchains and network settings are looked up. */

@@ -52,10 +52,10 @@ it('finds an edit or a deletion of every known lockfile, beside edits of manifes
 
 it('lets a writer keep a lockfile that Andon cannot lock in step with its own manifest, and no other', async () => {
   const { handIn } = await fixture(EVERY);
-  const runScript = ['web/Gemfile.lock', 'web/Pipfile.lock', 'web/composer.lock'];
-  const change = await handIn(`echo x | tee -a ${runScript.join(' ')} Gemfile.lock; cd web; echo "gem 'rack'" >Gemfile
+  const own = ['web/Gemfile.lock', 'web/Pipfile.lock', 'web/composer.lock'];
+  const change = await handIn(`echo x | tee -a ${own.join(' ')} Gemfile.lock; cd web; echo "gem 'rack'" >Gemfile
     echo '{"require":{"a/b":"1"}}' >composer.json; printf '[packages]\\na = "*"\\n' >Pipfile`);
-  expect(change.lockfiles).toEqual({ ...NOTHING, byWriter: runScript, handEdited: ['Gemfile.lock'] });
+  expect(change.lockfiles).toEqual({ ...NOTHING, byWriter: own, handEdited: ['Gemfile.lock'] });
   expect((await handIn(': >web/Gemfile', { change })).lockfiles.handEdited).toEqual(['web/Gemfile.lock']);
 });
 

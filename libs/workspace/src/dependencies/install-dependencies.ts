@@ -1,6 +1,7 @@
 import { collect } from '@andon/ecosystems';
 import { textOf } from '@andon/git';
-import { type BaseContext, prepare, type Prepared } from '../setup/prepared';
+import type { BaseContext } from '../base-context';
+import { prepare, type Prepared } from '../setup/prepared';
 import { allowedHosts } from './allowed-hosts';
 import type { DependencyTree } from './dependency-tree';
 

@@ -15,14 +15,19 @@ import { execa } from 'execa';
 import { mkdir, rm, rmdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { type Environment, type SetupCommand, SetupFailedError } from '../workspace';
+import type { DependencyTree } from '../dependencies/dependency-tree';
 import { writeFiles, writeLayer } from '../layer';
 import type { Scan } from '../scan';
 import type { Clone } from '../view/clone';
-import type { DependencyChange } from './prepared';
 import { warmingCommands } from './caches';
 import type { SetupRecord, Trace } from './record';
 import { forDisplay, runSetupCommand } from './shell';
 import { GIT_LOG, Tracer } from './tracer';
+
+export interface DependencyChange extends DependencyTree {
+  /** Those that its setup may reach. Finding them takes seconds, so a cached setup does not ask. */
+  hosts(): Promise<string[]>;
+}
 
 export interface Installation {
   environment: Environment;

@@ -1,29 +1,19 @@
 import { isManifest } from '@andon/ecosystems';
 import { type Cache, digest, removeFolder } from '@andon/cache';
-import { compareTrees, isFile, type Revision, type Tree, type TreeEntry } from '@andon/git';
+import { compareTrees, isFile, type Tree, type TreeEntry } from '@andon/git';
 import { matcherOf } from '@andon/run';
 import { type Sandbox, strictShell } from '@andon/sandbox';
 import { pathsOf } from '@andon/settings';
 import { readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../workspace';
-import type { DependencyTree } from '../dependencies/dependency-tree';
+import type { BaseContext } from '../base-context';
 import { createClone } from '../view/clone';
 import { viewOf } from '../view/view';
-import { install, layersIn } from './install';
+import { type DependencyChange, install, layersIn } from './install';
 import { firstStale, type SetupRecord } from './record';
 
 const MAX_CANDIDATES = 4;
-
-/** A base commit on this host, with the toolchains that its commands will see. */
-export interface BaseContext {
-  cache: Cache;
-  environment: Environment;
-  sandbox: Sandbox;
-  overlay: boolean;
-  base: Revision;
-  checkout: string;
-}
 
 export interface Prepared extends SetupRecord {
   cached: boolean;
@@ -35,11 +25,6 @@ export interface Prepared extends SetupRecord {
    * otherwise removed. To be called when its layers are out of use.
    */
   release?: (isWorthKeeping: boolean) => Promise<void>;
-}
-
-export interface DependencyChange extends DependencyTree {
-  /** Those that its setup may reach. Finding them takes seconds, so a cached setup does not ask. */
-  hosts(): Promise<string[]>;
 }
 
 export function environmentKey({ source, setup, env }: Environment, sandbox: Sandbox): string {

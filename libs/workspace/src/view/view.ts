@@ -3,7 +3,7 @@ import { withAlternates, filesOf, type Git, type Revision, setEntries } from '@a
 import type { Refs } from '@andon/run';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { BaseContext } from '../setup/prepared';
+import type { BaseContext } from '../base-context';
 import { pathsAdded, pathsInHistory } from './hidden-history';
 import { copyWithout } from './history-copy';
 
