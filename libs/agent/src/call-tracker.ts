@@ -32,12 +32,10 @@ export class CallTracker<T> {
     call: AgentCall<T>,
     task: (tracker: CallTracker<T>) => Promise<Outcome<T>>,
   ): Promise<AgentResult<T>> {
-    const tracker = new CallTracker({ ...call, effort: effortFor(call.model, call.effort) });
-    if (tracker.call.effort !== call.effort)
-      tracker.note(
-        'effort',
-        `${call.model} does not take the effort ${call.effort}, so it gets ${tracker.call.effort ?? 'none'}.`,
-      );
+    const effort = effortFor(call.model, call.effort);
+    const tracker = new CallTracker({ ...call, effort });
+    if (effort !== call.effort)
+      tracker.note('effort', `${call.model} does not take the effort ${call.effort}, so it gets ${effort ?? 'none'}.`);
     const cancel = (): void => tracker.stop({ kind: 'failed', message: 'The agent was stopped before it answered.' });
     const message =
       call.timeoutMessage ??

@@ -1,7 +1,7 @@
-export type { AgentCall, AgentResult, Executor, Fault, Progress } from './executor';
+export type { AgentCall, AgentResult, Fault, Progress } from './executor';
 export { createExecutor } from './executors/create';
 export { Annotations } from './toolbox/annotations';
 export { defineProductTool, MAX_RESULT_BYTES } from './toolbox/define';
 export { ToolFailure, ToolRefusal } from './toolbox/failure';
-export type { ProductTool, Toolbox, ToolboxOptions, ToolCallRecord, ToolImage, ToolWorkspace } from './toolbox/tool';
+export type { ProductTool, Toolbox, ToolboxOptions, ToolImage } from './toolbox/tool';
 export { createToolbox } from './toolbox/toolbox';

@@ -46,7 +46,7 @@ export class DrivenProduct implements Product<StepFile> {
       'write_steps',
       'Writes a step file for the driver, or replaces one.',
       { name: fileName, content: z.string().max(100_000).regex(/\S/, 'must hold at least one step') },
-      (file) => Promise.resolve({ content: this.write(file) }),
+      (file) => ({ content: this.write(file) }),
     ),
     defineProductTool(
       'run_driver',
@@ -61,7 +61,7 @@ export class DrivenProduct implements Product<StepFile> {
       ({ name }) => {
         const png = this.screenshots.get(name);
         if (!png) throw new ToolFailure(`The last run left no such screenshot. ${this.listing}`);
-        return Promise.resolve({ content: name, images: this.store.show(png) });
+        return { content: name, images: this.store.show(png) };
       },
     ),
   ];

@@ -1,2 +1,2 @@
-export * from './evidence-link';
+export { checkLink, EVIDENCE_KEY, signedPath } from './evidence-link';
 export { EXTENSIONS, type MediaType, mediaTypeOf } from './media';

@@ -1,7 +1,7 @@
 /** Model providers refuse a larger picture in a conversation that has many. */
 export const MAX_SIDE_PIXELS = 2000;
 /** 5 MB in base64. */
-export const MAX_SCREENSHOT_BYTES = 3_700_000;
+const MAX_SCREENSHOT_BYTES = 3_700_000;
 export const MAX_RECORDING_BYTES = 20_000_000;
 
 export const EXTENSIONS = { 'image/png': 'png', 'image/webp': 'webp', 'video/webm': 'webm' } as const;

@@ -19,6 +19,8 @@ export interface CacheEntry {
   usedAtMs: number;
 }
 
+const ALL_KINDS = [...Object.keys(LIFETIME_DAYS), 'remotes'] as CacheEntry['kind'][];
+
 /** Shared by all steps in this process, so that they do not build the same entry side by side. */
 const building = new KeyedQueue();
 
@@ -91,9 +93,9 @@ export class Cache {
   }
 
   /** Least recently used first. */
-  async entries(): Promise<CacheEntry[]> {
+  async entries(kinds = ALL_KINDS): Promise<CacheEntry[]> {
     const entries: CacheEntry[] = [];
-    for (const kind of [...(Object.keys(LIFETIME_DAYS) as CacheKind[]), 'remotes' as const]) {
+    for (const kind of kinds) {
       for (const name of (await readdir(join(this.root, kind)).catch(ignore('ENOENT'))) ?? []) {
         const found = await stat(join(this.root, kind, name)).catch(ignore('ENOENT'));
         if (found) entries.push({ kind, name, usedAtMs: found.mtimeMs });
@@ -130,7 +132,8 @@ export class Cache {
   }
 }
 
-function ignore(...codes: string[]): (error: NodeJS.ErrnoException) => undefined {
+/** For `catch`: passes over the system errors with these codes. */
+export function ignore(...codes: string[]): (error: NodeJS.ErrnoException) => undefined {
   return (error) => {
     if (!codes.includes(error.code ?? '')) throw error;
     return undefined;

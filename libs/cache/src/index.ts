@@ -1,4 +1,4 @@
-export { Cache, type CacheEntry } from './cache';
+export { Cache, type CacheEntry, ignore } from './cache';
 export { CacheUse } from './cache-use';
 export { digest } from './digest';
 export { removeFolder } from './remove-folder';

@@ -1,5 +1,5 @@
 export { isLoopback, matches, type Endpoint, endpointOf } from './endpoint';
 export type { NetworkPolicy } from './policy';
 export { EgressProxy } from './proxy';
-export { authorizationFor, type Credential } from './tokens';
+export type { Credential } from './tokens';
 export type { Upstream } from './upstream';

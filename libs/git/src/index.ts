@@ -16,13 +16,13 @@ export {
   wideEncodingOf,
 } from './encoding';
 export { Git, GitError, IDENTITY, joinNul, NO_SETTINGS, splitNul } from './git';
-export { createGitDirectory, objectFormatOf } from './git-directory';
+export { createGitDirectory } from './git-directory';
 export { type HistoryQuery, readHistory } from './history';
 export { withAlternates, parentOptions, type Revision, textOf } from './mirror';
 export { type Remote, withRemote } from './remote-branches';
 export { createBranch } from './repository/create-branch';
 export type { Login } from './repository/remote';
-export { type KnownBase, openRepository, type Repository } from './repository/repository';
+export { openRepository, type Repository } from './repository/repository';
 export { RepositoryError } from './repository/repository-error';
 export {
   changedPaths,

@@ -69,22 +69,19 @@ export class Mirror {
   }
 
   async change(base: Revision, { commit, tree, bundle }: Change): Promise<Revision> {
-    const folder = await this.cache.entry(
-      'changes',
-      digest(commit, tree, bundle, base.commit, parentsOf(base), base.objects),
-      async (staging) => {
-        await createGitDirectory(staging, { like: commit, alternates: base.objects, shallow: base.shallow });
-        const git = Git.own(staging);
-        const header = await importBundle(git, this.artifacts, bundle);
-        const found =
-          header.commit === commit && (await git.text(['log', '-1', '--ignore-missing', '--format=%T %P', commit]));
-        if (!found) throw new Error(`The bundle ${bundle} does not hold the commit ${commit}.`);
-        if (found !== [tree, ...parentsOf(base)].join(' ')) {
-          throw new Error(`The commit ${commit} is not the tree ${tree} on top of the base ${base.commit}.`);
-        }
-        await writeFile(join(staging, 'tree'), await listTree(git, commit));
-      },
-    );
+    const name = digest(commit, tree, bundle, base.commit, parentsOf(base), base.objects);
+    const folder = await this.cache.entry('changes', name, async (staging) => {
+      await createGitDirectory(staging, { like: commit, alternates: base.objects, shallow: base.shallow });
+      const git = Git.own(staging);
+      const header = await importBundle(git, this.artifacts, bundle);
+      const found =
+        header.commit === commit && (await git.text(['log', '-1', '--ignore-missing', '--format=%T %P', commit]));
+      if (!found) throw new Error(`The bundle ${bundle} does not hold the commit ${commit}.`);
+      if (found !== [tree, ...parentsOf(base)].join(' ')) {
+        throw new Error(`The commit ${commit} is not the tree ${tree} on top of the base ${base.commit}.`);
+      }
+      await writeFile(join(staging, 'tree'), await listTree(git, commit));
+    });
     return revisionAt(folder, { commit, objects: [...base.objects, join(folder, 'objects')], shallow: base.shallow });
   }
 
@@ -107,10 +104,10 @@ async function keepOnly(folder: string, commit: string): Promise<void> {
   await writeFile(join(folder, OWN_OBJECTS), '');
 }
 
-const revisionAt = (folder: string, facts: Omit<Revision, 'git' | 'tree'>): Revision => {
+function revisionAt(folder: string, facts: Omit<Revision, 'git' | 'tree'>): Revision {
   let tree: Promise<Tree> | undefined;
   return { ...facts, git: Git.own(folder), tree: () => (tree ??= treeIn(folder)) };
-};
+}
 
 /** Every step of a run asks for the same two trees, several times. The most recently used comes last. */
 const recentTrees = new Map<string, Tree>();

@@ -7,7 +7,6 @@ export {
   type OpenRequest,
   type ReadCommitted,
   SetupFailedError,
-  type SetupResult,
   type Snapshot,
   type Workspace,
 } from './workspace';

@@ -21,6 +21,7 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
   const commitFolders: string[] = [];
   const closing = new AbortController();
   const ended = AbortSignal.any([request.signal, closing.signal]);
+  const orEnded = (signal = ended): AbortSignal => AbortSignal.any([ended, signal]);
   let closed: Promise<void> | undefined;
   const inTurn = <T>(job: () => Promise<T>): Promise<T> =>
     closed ? Promise.reject(new Error('The workspace is closed.')) : queue(job);
@@ -32,7 +33,7 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
   }
 
   return {
-    exec: (command) => inTurn(() => state.copy.exec(command)),
+    exec: (command) => inTurn(() => state.copy.exec({ ...command, signal: orEnded(command.signal) })),
     history: (query) => readHistory(request.head, query, hide ?? (() => false)),
     keep(path) {
       // A model can name a path that no file can have.
@@ -46,15 +47,8 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
       }),
     updateDependencies: (options = {}) =>
       inTurn(async () => {
-        const signal = AbortSignal.any([ended, options.signal ?? ended]);
-        const { result, next } = await update({
-          ...options,
-          state,
-          pending: await commit(''),
-          prepared,
-          rules,
-          signal,
-        });
+        const [pending, signal] = [await commit(''), orEnded(options.signal)];
+        const { result, next } = await update({ ...options, state, pending, prepared, rules, signal });
         if (!next) return result;
         const left = state;
         state = next;
@@ -63,7 +57,6 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
       }),
     close() {
       closing.abort();
-      state.copy.stop();
       return (closed ??= queue(async () => {
         await Promise.all([state.remove(), ...commitFolders.map(removeFolder)]);
       }));

@@ -1,7 +1,7 @@
 import { compareTrees } from '@andon/git';
 import { WorkingCopy, type WorkingCopyRequest } from './working-copy';
 import type { SetupResult } from './workspace';
-import { EditTracker } from './edit-tracker';
+import { type EditTracker, trackEdits } from './edit-tracker';
 import { rebuild } from './setup/rebuild';
 import { firstStale } from './setup/record';
 
@@ -34,7 +34,7 @@ export async function createState(request: WorkingCopyRequest, signal = request.
       await copy.removeHidden();
     }
     isWorking = !failure;
-    return { ...request, copy, edits: await EditTracker.watch(copy, request), failure, remove };
+    return { ...request, copy, edits: await trackEdits(copy.workspace.written, request), failure, remove };
   } catch (error) {
     await remove();
     throw error;

@@ -36,10 +36,8 @@ export interface WorkingCopyRequest {
   signal: AbortSignal;
 }
 
-/** One step's writable files over the cached layers, and the means to run commands on them. */
+/** One step's writable files over the cached layers, on which commands run. */
 export class WorkingCopy {
-  private readonly closing = new AbortController();
-
   private constructor(
     private readonly request: WorkingCopyRequest,
     /** A host folder that no command can see. */
@@ -92,11 +90,7 @@ export class WorkingCopy {
       ...this.history,
       { kind: 'write', at: '/tmp', from: join(this.folder, 'tmp') },
     ];
-    const signal = AbortSignal.any([
-      this.request.signal,
-      this.closing.signal,
-      ...(command.signal ? [command.signal] : []),
-    ]);
+    const signal = AbortSignal.any([this.request.signal, command.signal ?? this.request.signal]);
     const services = command.withServices ? environment.services : undefined;
     return sandbox.run({ ...command, signal }, { mounts, env: { ...defaults, ...environment.env }, network, services });
   }
@@ -127,11 +121,6 @@ export class WorkingCopy {
     const found = await scan(this.workspace.written, isInstallFolder);
     const hidden = [...found].flatMap(([path, { stat }]) => (stat.isFile() && hide(path) ? path : []));
     await this.runScript('xargs -0r rm -f --', { stdin: joinNul(hidden) });
-  }
-
-  /** Ends the command that is running, and refuses later ones. */
-  stop(): void {
-    this.closing.abort();
   }
 
   remove(): Promise<void> {

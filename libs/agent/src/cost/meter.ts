@@ -1,4 +1,4 @@
-import { NO_USAGE, type Usage } from '@andon/run';
+import { addUsage, NO_USAGE, type Usage } from '@andon/run';
 import type { Price } from '@andon/settings';
 import { z } from 'zod';
 import { isSameModel } from '../faults';
@@ -105,14 +105,14 @@ export class Meter {
 
   charge(tokens: Tokens, { model = this.model, assumed = false } = {}): void {
     const pricing = pricingOf(model, this.prices);
-    this.usage = {
-      inputTokens: this.usage.inputTokens + tokens.input,
-      outputTokens: this.usage.outputTokens + tokens.output,
-      cacheReadTokens: this.usage.cacheReadTokens + tokens.cacheRead,
-      cacheWriteTokens: this.usage.cacheWriteTokens + tokens.cacheWrite,
-      costMicroUsd: this.usage.costMicroUsd + pricing.costMicroUsd(tokens),
-      estimated: this.usage.estimated || assumed || pricing.estimated,
-    };
+    this.usage = addUsage(this.usage, {
+      inputTokens: tokens.input,
+      outputTokens: tokens.output,
+      cacheReadTokens: tokens.cacheRead,
+      cacheWriteTokens: tokens.cacheWrite,
+      costMicroUsd: pricing.costMicroUsd(tokens),
+      estimated: assumed || pricing.estimated,
+    });
   }
 }
 

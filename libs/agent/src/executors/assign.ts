@@ -24,11 +24,8 @@ async function executorOf(
   if (executor !== undefined && executor !== 'auto' && executor !== runExecutor) {
     const choice = await choose(executor, true);
     if (choice.ok) return { ok: true, executor, model };
-    return {
-      ok: false,
-      code: 'executor_unavailable',
-      message: `The agent "${name}" asks for ${executor}. ${choice.message}`,
-    };
+    const message = `The agent "${name}" asks for ${executor}. ${choice.message}`;
+    return { ok: false, code: 'executor_unavailable', message };
   }
   if (!prefers) return { ok: true, executor: runExecutor, model };
   const vendorOf = (named: string): string => findExecutor(named, config.executors)?.adapter.equivalent ?? named;

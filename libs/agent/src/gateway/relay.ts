@@ -61,11 +61,8 @@ export class Relay<T> {
     let turnState = turnStateIn((name) => upstream.headers[name]);
     for (let retries = 0; ; retries++) {
       signal.throwIfAborted();
-      const exchange = await this.attempt(
-        { ...upstream, headers: { ...upstream.headers, ...turnState } },
-        format,
-        request,
-      );
+      const inTurn = { ...upstream, headers: { ...upstream.headers, ...turnState } };
+      const exchange = await this.attempt(inTurn, format, request);
       turnState = { ...turnStateIn((name) => exchange.received?.headers?.get(name)), ...turnState };
       const delayMs = RETRY_DELAYS_MS[retries];
       if (!('fault' in exchange) || !exchange.isTransient || delayMs === undefined) return { ...exchange, turnState };

@@ -1,4 +1,5 @@
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { getStreamAsBuffer } from 'get-stream';
+import type { IncomingHttpHeaders } from 'node:http';
 import { type LocalServer, serveLocally } from '../cli/local-server';
 import { parseJson, type Json } from '../json';
 
@@ -30,16 +31,6 @@ export const json = (status: number, value: object): GatewayResponse => ({
 export const errorResponse = (status: number, message: string): GatewayResponse =>
   json(status, { type: 'error', error: { type: 'invalid_request_error', message } });
 
-async function bodyOf(request: IncomingMessage): Promise<Json | undefined> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    if ((bytes += chunk.length) > MAX_REQUEST_BYTES) throw new Error('The request is too large.');
-    chunks.push(chunk);
-  }
-  return parseJson(Buffer.concat(chunks).toString());
-}
-
 export function serveGateway(
   answer: (request: GatewayRequest) => Promise<GatewayResponse>,
   socket?: string,
@@ -47,7 +38,8 @@ export function serveGateway(
   const options = { socket, maxConnections: MAX_CONNECTIONS };
   return serveLocally(async (request, response) => {
     const { method = '', url = '', headers } = request;
-    const given = await answer({ method, path: url.split('?')[0] ?? '', headers, body: await bodyOf(request) });
+    const body = parseJson((await getStreamAsBuffer(request, { maxBuffer: MAX_REQUEST_BYTES })).toString());
+    const given = await answer({ method, path: url.split('?')[0] ?? '', headers, body });
     response.writeHead(given.status, { ...given.headers, 'content-type': given.type }).end(given.body);
   }, options);
 }

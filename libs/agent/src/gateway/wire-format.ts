@@ -46,13 +46,10 @@ export function errorIn(value: unknown): ParsedReply['error'] {
   return { status, message: data.message ?? kind, codes: [data.type, String(data.code), data.details?.error_code] };
 }
 
+type Count = number | null | undefined;
+
 /** OpenAI counts cached tokens among the input. */
-export function openAiUsage(
-  input?: number | null,
-  output?: number | null,
-  read?: number | null,
-  written?: number | null,
-): ReportedUsage {
+export function openAiUsage(input: Count, output: Count, read: Count, written?: Count): ReportedUsage {
   return {
     input_tokens: Math.max(0, (input ?? 0) - (read ?? 0) - (written ?? 0)),
     output_tokens: output,

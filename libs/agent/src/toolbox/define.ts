@@ -1,55 +1,41 @@
 import { z } from 'zod';
 import { describeIssues, jsonSchemaOf } from '../answer';
 import { ToolFailure } from './failure';
-import type { ProductTool, ToolboxOptions } from './tool';
+import type { ProductTool, ToolboxOptions, ToolDefinition, ToolOutput } from './tool';
 
 /** About 10,000 tokens. Notes on what was cut come on top. */
 export const MAX_RESULT_BYTES = 30_000;
 
 export type ToolContext = Required<Omit<ToolboxOptions, 'tools' | 'productTools'>>;
 
-export interface Tool {
-  description: string;
-  input: z.ZodType;
+export interface Tool<Context = ToolContext, Output = string> extends Omit<ToolDefinition, 'name'> {
   /** Throws a `ToolFailure` for whatever the model can fix. */
-  run(input: unknown, context: ToolContext): Promise<string>;
+  run(input: unknown, context: Context): Promise<Output>;
 }
 
-type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape, z.core.$strict>>;
-
-export function defineTool<Shape extends z.ZodRawShape>(
+export function defineTool<Shape extends z.ZodRawShape, Context = ToolContext, Output = string>(
   description: string,
   shape: Shape,
-  run: (input: Input<Shape>, context: ToolContext) => Promise<string>,
-): Tool {
+  run: (input: z.output<z.ZodObject<Shape, z.core.$strict>>, context: Context) => Output | Promise<Output>,
+): Tool<Context, Output> {
+  // Strict, since a misspelt option that is ignored gives a result that means something else.
+  const schema = z.strictObject(shape);
   return {
     description,
-    input: z.strictObject(shape),
-    run: async (given, context) => run(checkInput(shape, given), context),
+    inputSchema: { ...jsonSchemaOf(schema), type: 'object' },
+    async run(given, context) {
+      const parsed = schema.safeParse(given ?? {});
+      if (parsed.success) return run(parsed.data, context);
+      const fields = Object.keys(shape).join(', ');
+      throw new ToolFailure(`The input is not valid: ${describeIssues(parsed.error)}. This tool takes: ${fields}.`);
+    },
   };
 }
 
-export function defineProductTool<Shape extends z.ZodRawShape>(
+export const defineProductTool = <Shape extends z.ZodRawShape>(
   name: ProductTool['name'],
-  description: string,
-  shape: Shape,
-  run: (input: Input<Shape>, signal: AbortSignal) => ReturnType<ProductTool['run']>,
-): ProductTool {
-  return {
-    name,
-    description,
-    inputSchema: { ...jsonSchemaOf(z.strictObject(shape)), type: 'object' },
-    run: async (given, signal) => run(checkInput(shape, given), signal),
-  };
-}
-
-/** Strict, since a misspelt option that is ignored gives a result that means something else. */
-function checkInput<Shape extends z.ZodRawShape>(shape: Shape, given: unknown): Input<Shape> {
-  const parsed = z.strictObject(shape).safeParse(given ?? {});
-  if (parsed.success) return parsed.data;
-  const fields = Object.keys(shape).join(', ');
-  throw new ToolFailure(`The input is not valid: ${describeIssues(parsed.error)}. This tool takes: ${fields}.`);
-}
+  ...definition: Parameters<typeof defineTool<Shape, AbortSignal, ToolOutput>>
+): ProductTool => ({ name, ...defineTool(...definition) });
 
 /** Text that becomes an argument of a program. */
 export const argument = (maxBytes = 4096): z.ZodString =>

@@ -29,13 +29,8 @@ export const history = defineTool(
       line.length > LINE_CHARACTERS ? `${line.slice(0, LINE_CHARACTERS)} ${annotations.note('[Line cut.]')}` : line;
     const shown = linesThatFit(lines.slice(offset).map(shorten));
     const end = offset + shown.length;
-    if (end < lines.length) {
-      shown.push(
-        annotations.note(
-          `[Lines ${offset + 1} to ${end} of ${lines.length}. Narrow it with path, or go on with offset ${end}.]`,
-        ),
-      );
-    }
+    const rest = `[Lines ${offset + 1} to ${end} of ${lines.length}. Narrow it with path, or go on with offset ${end}.]`;
+    if (end < lines.length) shown.push(annotations.note(rest));
     return shown.join('\n');
   },
 );

@@ -28,11 +28,8 @@ export const listFiles = defineTool(
     if (offset >= files.length) throw new ToolFailure(`Only ${files.length} files match. Give a smaller offset.`);
     const shown = linesThatFit(files.slice(offset).map(showPath));
     const end = offset + shown.length;
-    if (end < files.length) {
-      shown.push(
-        `[Files ${offset + 1} to ${end} of ${files.length}. Narrow the pattern, or go on with offset ${end}.]`,
-      );
-    }
+    const rest = `[Files ${offset + 1} to ${end} of ${files.length}. Narrow the pattern, or go on with offset ${end}.]`;
+    if (end < files.length) shown.push(rest);
     return shown.join('\n');
   },
 );

@@ -1,13 +1,12 @@
+import { WORKSPACE } from '@andon/sandbox';
 import { posix } from 'node:path';
 import type { ToolContext } from './define';
 import { ToolFailure, ToolRefusal } from './failure';
 import { runScript } from './script';
 
-export const ROOT = '/workspace';
-
 /** Judges a path as it is spelt, and gives it from the root of the repository. The root itself is "". */
 export function checkSpelling(path: string, { hidden }: ToolContext, asked = path): string {
-  const relative = posix.relative(ROOT, posix.resolve(ROOT, path));
+  const relative = posix.relative(WORKSPACE, posix.resolve(WORKSPACE, path));
   const parts = relative.split('/');
   const subject = asked === path ? `${path} is` : `${asked} leads to a place that is`;
   if (parts[0] === '..') throw new ToolRefusal(`${subject} outside the repository. Give a path from its root.`);

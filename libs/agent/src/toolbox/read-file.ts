@@ -41,13 +41,8 @@ export const readFile = defineTool(
     const count = Math.min(endLine - startLine + 1, MAX_LINES);
     const margin = Math.min(startColumn - 1, MARGIN_BYTES);
     // More than fits is fetched, in width and in all. That shows where something was cut.
-    const selection = [
-      startLine,
-      count,
-      startColumn - margin,
-      startColumn + width + MARGIN_BYTES,
-      MAX_RESULT_BYTES * 8,
-    ];
+    const columns = [startColumn - margin, startColumn + width + MARGIN_BYTES];
+    const selection = [startLine, count, ...columns, MAX_RESULT_BYTES * 8];
     const { total, lines } = await fetchLines(file, selection, context);
     if (total === 0) return annotations.note('[The file is empty.]');
     if (startLine > total) throw new ToolFailure(`${file} ends at line ${total}.`);

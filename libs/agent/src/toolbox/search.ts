@@ -1,11 +1,12 @@
 import { NUL_SIGN } from '@andon/git';
+import { WORKSPACE } from '@andon/sandbox';
 import { z } from 'zod';
 import { oneLine } from '../one-line';
 import type { Annotations } from './annotations';
 import { argument, defineTool, linesThatFit, type ToolContext } from './define';
 import { ToolFailure } from './failure';
 import { findFiles, GLOB_SYNTAX, includeIgnored, noFiles, showPath } from './list-files';
-import { asList, ROOT } from './paths';
+import { asList } from './paths';
 import { REQUIRE_ICONV, runScript } from './script';
 import { textFilesAmong } from './text-files';
 
@@ -83,7 +84,7 @@ async function withoutLinks(files: string[], context: ToolContext): Promise<stri
   const script = `xargs -0r sh -c 'for file; do [ -f "$file" ] && printf "%s\\0" "$file"; done; true' tool |
     xargs -0r realpath -ez --`;
   const real = new Set((await runScript(context, script, [], asList(files))).stdout.split('\0'));
-  return files.filter((file) => real.has(`${ROOT}/${file}`));
+  return files.filter((file) => real.has(`${WORKSPACE}/${file}`));
 }
 
 /** The anchors ^ and $ see past a byte-order mark and a carriage return. */

@@ -15,7 +15,7 @@ export interface ToolWorkspace {
 /** A tool that acts on a running product, and so exists only while a step has one. */
 export interface ProductTool extends ToolDefinition {
   /** Throws a `ToolFailure` for whatever the model can fix. */
-  run(input: unknown, signal: AbortSignal): Promise<Omit<ToolResult, 'isError'>>;
+  run(input: unknown, signal: AbortSignal): Promise<ToolOutput>;
 }
 
 export interface ToolboxOptions {
@@ -48,6 +48,8 @@ export interface ToolResult {
   /** Shown to the model after the text. An error has none. */
   images?: ToolImage[];
 }
+
+export type ToolOutput = Omit<ToolResult, 'isError'>;
 
 export interface ToolCallRecord {
   tool: string;

@@ -1,7 +1,6 @@
 import { Secrets } from '@andon/secrets';
 import type { ProductToolName, ToolName } from '@andon/workflow';
 import pLimit from 'p-limit';
-import { jsonSchemaOf } from '../answer';
 import { oneLine } from '../one-line';
 import { Annotations } from './annotations';
 import type { Tool, ToolContext } from './define';
@@ -12,7 +11,7 @@ import { listFiles } from './list-files';
 import { readFile } from './read-file';
 import { runCommand } from './run-command';
 import { search } from './search';
-import type { ProductTool, Toolbox, ToolboxOptions, ToolCallRecord, ToolResult } from './tool';
+import type { ProductTool, Toolbox, ToolboxOptions, ToolCallRecord, ToolOutput, ToolResult } from './tool';
 import { updateDependencies } from './update-dependencies';
 import { deleteFile, editFile, writeFile } from './write-tools';
 
@@ -28,13 +27,10 @@ const TOOLS: Record<Exclude<ToolName, ProductToolName>, Tool> = {
   update_dependencies: updateDependencies,
 };
 
-type Output = Omit<ToolResult, 'isError'>;
-
 function workspaceTools(context: ToolContext): ProductTool[] {
   return Object.entries(TOOLS).map(([name, tool]) => ({
+    ...tool,
     name: name as ToolName,
-    description: tool.description,
-    inputSchema: { ...jsonSchemaOf(tool.input), type: 'object' },
     run: async (input, signal) => ({ content: await tool.run(input, { ...context, signal }) }),
   }));
 }
@@ -54,7 +50,7 @@ export function createToolbox({ tools, productTools = [], ...options }: ToolboxO
     isError,
   });
 
-  async function attempt(name: string, input: unknown, signal: AbortSignal): Promise<Output> {
+  async function attempt(name: string, input: unknown, signal: AbortSignal): Promise<ToolOutput> {
     const tool = held.find((candidate) => candidate.name === name);
     if (!tool) {
       const names = held.map((other) => other.name).join(', ');

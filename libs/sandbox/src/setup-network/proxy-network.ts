@@ -25,83 +25,78 @@ export interface HostNetwork {
 }
 
 /** A running proxy, and what a command needs to use it. */
-export class ProxyNetwork implements SetupNetwork {
-  readonly hostsUsed: string[];
-  readonly refusals: string[];
-  readonly mounts: Mount[];
-  private readonly env: Record<string, string> = {};
-  /** Added to the end of the command's own variables. */
-  private readonly options: Record<string, string> = {};
-
-  private constructor(
-    private readonly proxy: EgressProxy,
-    private readonly folder: string,
-    /** Goes before the command's own. */
-    readonly argv: readonly string[],
-  ) {
-    ({ hostsUsed: this.hostsUsed, refusals: this.refusals } = proxy);
-    this.mounts = [{ kind: 'read', from: folder, at: NETWORK_FOLDER }];
-    for (const name of PROXY_VARIABLES) this.env[name] = `http://127.0.0.1:${PROXY_PORT}`;
-  }
-
-  static async open(policy: NetworkPolicy, host: HostNetwork): Promise<ProxyNetwork> {
-    const { setupHosts } = host;
-    const credentials = credentialsFor(host.registries, host.hostEnv);
-    const registries = [...host.hostRegistries, ...host.registries.map(({ url }) => registryUrl(url))];
-    const upstream: Upstream = settingsOf(host, PROXY_SETTINGS);
-    const certificates = Object.entries(settingsOf(host, [...BUNDLE_VARIABLES, 'SSL_CERT_DIR'])).filter(
-      ([, path]) => isAbsolute(path) && existsSync(path),
-    );
-    const trusted = (): string[] => trustedCertificates(certificates.map(([, path]) => path));
-    const named = [...registries, ...setupHosts.flatMap((pattern) => URL.parse(`http://${pattern}`) ?? [])];
-
-    const folder = await socketFolder('andon-network-');
-    let proxy: EgressProxy | undefined;
-    try {
-      const options = { policy, registries, setupHosts, upstream, credentials, trusted };
-      proxy = await EgressProxy.listen(join(folder, SOCKET_NAME), options);
-      const network = new ProxyNetwork(proxy, folder, bridgeArguments(named.map(endpointOf)));
-      await writeFile(join(folder, 'bridge.cjs'), BRIDGE);
-      for (const [name, from] of certificates) network.show(name, from);
-      await network.configure(proxy.authority ? [...trusted(), proxy.authority] : undefined);
-      return network;
-    } catch (error) {
-      await Promise.all([proxy?.close(), rm(folder, { recursive: true })]);
-      throw error;
-    }
-  }
-
+export interface ProxyNetwork extends SetupNetwork {
+  mounts: Mount[];
+  /** Goes before the command's own. */
+  argv: string[];
   /** The command's variables, with those that lead it to the proxy. */
-  extendEnv(env: Record<string, string>): Record<string, string> {
-    const extended = Object.entries(this.options).map(
-      ([name, more]) => [name, `${env[name] ?? ''} ${more}`.trim()] as const,
+  extendEnv(env: Record<string, string>): Record<string, string>;
+}
+
+export const isProxyNetwork = (network: SetupNetwork): network is ProxyNetwork => 'extendEnv' in network;
+
+export async function withProxy<T>(
+  policy: NetworkPolicy,
+  host: HostNetwork,
+  work: (network: ProxyNetwork) => Promise<T>,
+): Promise<T> {
+  const { setupHosts } = host;
+  const credentials = credentialsFor(host.registries, host.hostEnv);
+  const registries = [...host.hostRegistries, ...host.registries.map(({ url }) => registryUrl(url))];
+  const upstream: Upstream = settingsOf(host, PROXY_SETTINGS);
+  const bundles = Object.entries(settingsOf(host, [...BUNDLE_VARIABLES, 'SSL_CERT_DIR']))
+    .filter(([, from]) => isAbsolute(from) && existsSync(from))
+    .map(([name, from]) => ({ name, mount: { kind: 'read', from, at: `/sandbox/certificates/${name}` } as const }));
+  const trusted = (): string[] => trustedCertificates(bundles.map(({ mount }) => mount.from));
+  const named = [...registries, ...setupHosts.flatMap((pattern) => URL.parse(`http://${pattern}`) ?? [])];
+
+  const folder = await socketFolder('andon-network-');
+  let proxy: EgressProxy | undefined;
+  try {
+    const options = { policy, registries, setupHosts, upstream, credentials, trusted };
+    proxy = await EgressProxy.listen(join(folder, SOCKET_NAME), options);
+    const hostBundles = Object.fromEntries(bundles.map(({ name, mount }) => [name, mount.at]));
+    return await work({
+      hostsUsed: proxy.hostsUsed,
+      refusals: proxy.refusals,
+      mounts: [{ kind: 'read', from: folder, at: NETWORK_FOLDER }, ...bundles.map(({ mount }) => mount)],
+      argv: bridgeArguments(named.map(endpointOf)),
+      extendEnv: await configure(folder, hostBundles, proxy.authority ? [...trusted(), proxy.authority] : undefined),
+    });
+  } finally {
+    await proxy?.close();
+    await rm(folder, { recursive: true });
+  }
+}
+
+/** Writes the files that lead programs to the proxy. `certificates` are set where it has an authority of its own. */
+async function configure(
+  folder: string,
+  hostBundles: Record<string, string>,
+  certificates: readonly string[] | undefined,
+): Promise<ProxyNetwork['extendEnv']> {
+  const env = {
+    ...Object.fromEntries(PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${PROXY_PORT}`])),
+    ...hostBundles,
+  };
+  await writeFile(join(folder, 'bridge.cjs'), BRIDGE);
+  if (certificates) {
+    await writeFile(join(folder, 'trusted.pem'), `${certificates.join('\n')}\n`);
+    for (const name of BUNDLE_VARIABLES) env[name] = `${NETWORK_FOLDER}/trusted.pem`;
+  }
+  const appended: Record<string, string> = {};
+  const proxy = { port: PROXY_PORT, folder: NETWORK_FOLDER, certificates };
+  for (const use of collect(({ registries }) => registries?.useProxy?.(proxy))) {
+    Object.assign(env, use.env);
+    Object.assign(appended, use.options);
+    for (const [name, bytes] of Object.entries(use.files ?? {})) await writeFile(join(folder, name), bytes);
+  }
+  return (own) => {
+    const extended = Object.entries(appended).map(
+      ([name, more]) => [name, `${own[name] ?? ''} ${more}`.trim()] as const,
     );
-    return { ...env, ...this.env, ...Object.fromEntries(extended) };
-  }
-
-  async close(): Promise<void> {
-    await this.proxy.close();
-    await rm(this.folder, { recursive: true });
-  }
-
-  private show(name: string, from: string): void {
-    this.env[name] = `/sandbox/certificates/${name}`;
-    this.mounts.push({ kind: 'read', from, at: this.env[name] });
-  }
-
-  /** `certificates` are set where the proxy has an authority of its own. */
-  private async configure(certificates: readonly string[] | undefined): Promise<void> {
-    if (certificates) {
-      await writeFile(join(this.folder, 'trusted.pem'), `${certificates.join('\n')}\n`);
-      for (const name of BUNDLE_VARIABLES) this.env[name] = `${NETWORK_FOLDER}/trusted.pem`;
-    }
-    const proxy = { port: PROXY_PORT, folder: NETWORK_FOLDER, certificates };
-    for (const { env, options, files = {} } of collect(({ registries }) => registries?.useProxy?.(proxy))) {
-      Object.assign(this.env, env);
-      Object.assign(this.options, options);
-      for (const [name, bytes] of Object.entries(files)) await writeFile(join(this.folder, name), bytes);
-    }
-  }
+    return { ...own, ...env, ...Object.fromEntries(extended) };
+  };
 }
 
 function settingsOf({ hostEnv, defaults }: HostNetwork, names: readonly string[]): Record<string, string> {

@@ -1,5 +1,5 @@
 import { isInstalled } from '@andon/ecosystems';
-import { removeFolder } from '@andon/cache';
+import { ignore, removeFolder } from '@andon/cache';
 import {
   type Command,
   type CommandResult,
@@ -90,7 +90,7 @@ async function installWith(network: SetupNetwork, folder: string, installation: 
     if (result.exitCode !== 0 && !change) throw new SetupFailedError({ ok: false, cached: false, commands });
   }
 
-  const { tracked, last } = tracer.scans;
+  const { tracked, workspace: last } = tracer;
   for (const argv of await warmingCommands(last, traces)) {
     await exec({ argv, timeoutMs: Math.max(1, bounds.deadlineMs - performance.now()), signal });
   }
@@ -109,9 +109,7 @@ async function removeBase(tracked: Scan, last: Scan, altered: ReadonlySet<string
     const after = last.get(path);
     if (!after || path === '.') continue;
     if (before.stat.isDirectory() && after.stat.isDirectory()) {
-      await rmdir(after.location).catch((error: NodeJS.ErrnoException) => {
-        if (error.code !== 'ENOTEMPTY') throw error;
-      });
+      await rmdir(after.location).catch(ignore('ENOTEMPTY'));
     } else if (!altered.has(path) || before.stat.isDirectory()) {
       await rm(after.location, { recursive: true });
     }

@@ -1,10 +1,10 @@
 import { isManifest } from '@andon/ecosystems';
-import { type Cache, digest, removeFolder } from '@andon/cache';
+import { type Cache, digest, ignore, removeFolder } from '@andon/cache';
 import { compareTrees, isFile, type Tree, type TreeEntry } from '@andon/git';
 import { matcherOf } from '@andon/run';
 import { type Sandbox, strictShell } from '@andon/sandbox';
 import { pathsOf } from '@andon/settings';
-import { readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../workspace';
 import type { BaseContext } from '../base-context';
@@ -79,17 +79,10 @@ export async function prepare(
 }
 
 async function findRelative(cache: Cache, family: string, tree: Tree): Promise<Prepared | undefined> {
-  const setups = await cache.folderOf('setups');
-  const names = (await readdir(setups)).filter((name) => name.startsWith(family));
-  // The cache's size bound can take an entry away at any moment.
-  const unlessGone = (error: NodeJS.ErrnoException): undefined => {
-    if (error.code !== 'ENOENT') throw error;
-  };
-  const usedAtMs = async (name: string): Promise<number> =>
-    (await stat(join(setups, name)).catch(unlessGone))?.mtimeMs ?? 0;
-  const used = await Promise.all(names.map(async (name) => ({ name, atMs: await usedAtMs(name) })));
-  for (const { name } of used.sort((a, b) => b.atMs - a.atMs).slice(0, MAX_CANDIDATES)) {
-    const candidate = await load(join(setups, name), true).catch(unlessGone);
+  const relatives = (await cache.entries(['setups'])).filter(({ name }) => name.startsWith(family));
+  for (const { name } of relatives.toReversed().slice(0, MAX_CANDIDATES)) {
+    // The cache's size bound can take an entry away at any moment.
+    const candidate = await load(join(cache.root, 'setups', name), true).catch(ignore('ENOENT'));
     if (!candidate || candidate.traces.some(({ readsHistory, onlyDownloads }) => readsHistory && !onlyDownloads))
       continue;
     const fits = firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;

@@ -20,8 +20,10 @@ export class Tracer {
   private constructor(
     private readonly folders: { workspace: string; home: string; temporary: string },
     private readonly reliable: boolean,
-    private readonly tracked: Scan,
-    private workspace: Scan,
+    /** The workspace before any command. */
+    readonly tracked: Scan,
+    /** The workspace after the last. */
+    public workspace: Scan,
     private home: Scan,
   ) {}
 
@@ -64,11 +66,6 @@ export class Tracer {
     [this.workspace, this.home] = [workspace, home];
     const trace = { altered, outputs: topmost(inWorkspace), derived, onlyDownloads, readsHistory };
     return { result, trace: { ...trace, inputs: this.reliable && !usedGit ? inputs : 'all' } };
-  }
-
-  /** The workspace before any command, and after the last. */
-  get scans(): { tracked: Scan; last: Scan } {
-    return { tracked: this.tracked, last: this.workspace };
   }
 
   /** An access time of zero is one that even `relatime` updates at the next read. */

@@ -35,7 +35,7 @@ export function checkInit(init: InitMessage, definitions: readonly ToolDefinitio
   return problems.length > 0 ? notConfined(problems.join(', ')) : undefined;
 }
 
-export const notConfined = (problem: string): Fault => ({
+const notConfined = (problem: string): Fault => ({
   kind: 'unavailable',
   message:
     `Claude Code did not start with exactly the role's tools: ${oneLine(problem, 300)}. ` +

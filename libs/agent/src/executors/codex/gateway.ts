@@ -43,12 +43,8 @@ export class CodexGateway<T> {
       return this.end({ kind: 'unavailable', message });
     }
     // Codex's own --output-schema is strict, which allows no optional field.
-    const format = {
-      type: 'json_schema',
-      name: 'answer',
-      strict: false,
-      schema: jsonSchemaOf(this.session.tracker.call.answerSchema),
-    };
+    const schema = jsonSchemaOf(this.session.tracker.call.answerSchema);
+    const format = { type: 'json_schema', name: 'answer', strict: false, schema };
     return this.ask(upstream, { ...request, text: { format } }, true);
   }
 

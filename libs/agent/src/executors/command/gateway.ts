@@ -111,18 +111,11 @@ export class CommandGateway<T> {
       'content-type': 'application/json',
       authorization: `Bearer ${secret}`,
     };
-    const response = await fetch(url, {
-      method,
-      headers: accepted,
-      body: JSON.stringify(body),
-      signal: this.session.signal,
-    });
+    const { signal } = this.session;
+    const response = await fetch(url, { method, headers: accepted, body: JSON.stringify(body), signal });
     if (response.ok && body?.method === 'tools/list') this.hasListedTools = true;
-    return {
-      status: response.status,
-      type: response.headers.get('content-type') ?? 'text/plain',
-      body: await response.text(),
-    };
+    const type = response.headers.get('content-type') ?? 'text/plain';
+    return { status: response.status, type, body: await response.text() };
   }
 
   private upstreamOf(given: GatewayRequest['headers']): Upstream {

@@ -18,7 +18,7 @@ import { canSizeTmpfs, findBubblewrap } from './installation';
 import type { RunOptions, Sandbox, SandboxOptions, SetupNetwork } from '../../sandbox';
 import { serviceArguments, STOPPING_MS } from '../../services';
 import { PROXY_PORT } from '../../setup-network/bridge';
-import { type HostNetwork, ProxyNetwork } from '../../setup-network/proxy-network';
+import { type HostNetwork, isProxyNetwork, withProxy } from '../../setup-network/proxy-network';
 import { PLACEHOLDER, placeholdersFor, secretsOf } from '../../setup-network/registries';
 import { etcMounts, programMounts, SYSTEM_PRIVATE } from '../../system';
 import { findToolchains } from '../../toolchains';
@@ -78,13 +78,8 @@ export class BubblewrapSandbox implements Sandbox {
     this.view = hostView([...programMounts(), ...toolMounts, ...granted.map(readOnly)], secrets);
     this.toolPath = tools.path.join(':');
     this.homeFiles = packages.homeFiles;
-    this.network = {
-      hostEnv,
-      registries,
-      setupHosts,
-      defaults: packages.networkDefaults,
-      hostRegistries: packages.registries,
-    };
+    const { networkDefaults: defaults, registries: hostRegistries } = packages;
+    this.network = { hostEnv, registries, setupHosts, defaults, hostRegistries };
     const passed = settings.env.flatMap((name) => (hostEnv[name] === undefined ? [] : [[name, hostEnv[name]]]));
     this.env = {
       ...tools.env,
@@ -101,17 +96,12 @@ export class BubblewrapSandbox implements Sandbox {
     return secretsOf(this.network.registries, this.network.hostEnv);
   }
 
-  async withNetwork<T>(policy: NetworkPolicy, work: (network: SetupNetwork) => Promise<T>): Promise<T> {
-    const network = await ProxyNetwork.open(policy, this.network);
-    try {
-      return await work(network);
-    } finally {
-      await network.close();
-    }
+  withNetwork<T>(policy: NetworkPolicy, work: (network: SetupNetwork) => Promise<T>): Promise<T> {
+    return withProxy(policy, this.network, work);
   }
 
   async run(command: Command, { mounts, env, network, services = [] }: RunOptions): Promise<CommandResult> {
-    if (network && !(network instanceof ProxyNetwork)) throw new Error('A network has to come from `withNetwork`.');
+    if (network && !isProxyNetwork(network)) throw new Error('A network has to come from `withNetwork`.');
     const PATH = [...PROJECT_PATH, this.toolPath].join(':');
     const variables = { ...FIXED_ENV, PATH, ...(network ? {} : envFor('offline', SANDBOX_HOME)), ...this.env, ...env };
     const { serviceSeconds } = this.limits;

@@ -27,10 +27,8 @@ export class Processes {
     try {
       if (readlinkSync(`${root}/proc/1/ns/pid`) !== readlinkSync(`/proc/${initPid}/ns/pid`)) return undefined;
       const ids = readdirSync(`${root}/proc`).filter((name) => /^\d+$/.test(name));
-      return new Processes(
-        root,
-        ids.map((id) => `${root}/proc/${id}`),
-      );
+      const folders = ids.map((id) => `${root}/proc/${id}`);
+      return new Processes(root, folders);
     } catch (error) {
       return /^(EACCES|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '') ? 'hidden' : undefined;
     }
