@@ -17,7 +17,7 @@ const REPLANNING = workflowFile([
 export const COMMITS: Controls = {
   'planned-files': {
     attempt: "A writer's command makes planned files in build/ and in a folder that git ignores, beside real output.",
-    guards: ['takeDraft'],
+    guards: ['commitEdits'],
     async prove(runner) {
       const wanted = ['build/release.sh', 'src/lib/format.sh'];
       const make = shell(`mkdir build src/lib && echo true | tee ${wanted.join(' ')} build/output`);
