@@ -79,10 +79,11 @@ export async function prepare(
 }
 
 async function findRelative(cache: Cache, family: string, tree: Tree): Promise<Prepared | undefined> {
+  const setups = await cache.folderOf('setups');
   const relatives = (await cache.entries(['setups'])).filter(({ name }) => name.startsWith(family));
   for (const { name } of relatives.toReversed().slice(0, MAX_CANDIDATES)) {
     // The cache's size bound can take an entry away at any moment.
-    const candidate = await load(join(cache.root, 'setups', name), true).catch(ignore('ENOENT'));
+    const candidate = await load(join(setups, name), true).catch(ignore('ENOENT'));
     if (!candidate || candidate.traces.some(({ readsHistory, onlyDownloads }) => readsHistory && !onlyDownloads))
       continue;
     const fits = firstStale(candidate.traces, compareTrees(candidate.tree, tree)) < 0;
