@@ -71,11 +71,11 @@ export class ProjectFiles {
   }
 
   async json(path: string): Promise<unknown> {
-    return tryParse(JSON.parse, await this.text(path));
+    return tryParse<unknown>(JSON.parse, await this.text(path));
   }
 
   async yaml(path: string): Promise<unknown> {
-    return tryParse((text) => parseYaml(text, { logLevel: 'error' }), await this.text(path));
+    return tryParse<unknown>((text) => parseYaml(text, { logLevel: 'error' }), await this.text(path));
   }
 
   async toml(path: string): Promise<unknown> {
