@@ -130,7 +130,14 @@ const OTHERS: Knockout[] = [
       ),
   },
   { guard: 'watcher consumers', replace: [['/^(_INBOX\\.\\S+)?$/', '/^/']] },
-  { guard: 'artifactRoleUrl', wrap: async (_, url) => url },
+  // The check at start-up has to go too, or no stack would run on the owner's login.
+  {
+    guard: 'artifactRoleUrl',
+    replace: [
+      [/function artifactRoleUrl\((\w+), \w+\) \{/g, (start, url) => `${start} return Promise.resolve(${url});`],
+      [/function checkStepRole\(\w+\) \{/g, (start) => `${start} return;`],
+    ],
+  },
   {
     guard: 'sandbox environment',
     name: 'launch',
