@@ -76,9 +76,9 @@ it.each([
 ])('keeps no recording when reading a page %s, although later pages are read', async (_, url) => {
   const use = await review(async (call) => {
     await call('browser_navigate', { url });
-    await call('browser_navigate', { url: '/clean' });
+    await call('browser_navigate', { url: '/ask' });
   });
-  expect(use).toEqual({ kept: ['/clean'], withheld: 2 });
+  expect(use).toEqual({ kept: ['/ask'], withheld: 2 });
 });
 
 it.each([
