@@ -11,7 +11,8 @@ import { readImportFolder } from './import/read';
 import { filesOf, isOperatorOwned, parseLayer } from './layer';
 import { MANIFEST } from './layout';
 import { overlay, type Library } from './library';
-import { misnamed, readConfig } from './load-config';
+import { parseConfig } from './full-config';
+import { misnamed } from './load-config';
 import { loadLibrary, readInstalled } from './load-library';
 import { readFolder } from './read-folder';
 import { notInstalled, resolveWorkflow } from './resolve-workflow';
@@ -103,7 +104,7 @@ async function checkDefinition(file: TextFile, home: Home): Promise<Problem[]> {
 }
 
 async function checkSettings(file: TextFile, home: Home): Promise<Problem[]> {
-  if (!isProjectFile(file)) return problemsOf(readConfig(file));
+  if (!isProjectFile(file)) return problemsOf(parseConfig(file));
   const project = locateProjectFile(file);
   if (!project.ok) return project.problems;
   const { content, problemAt } = project.value;

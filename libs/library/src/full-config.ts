@@ -1,6 +1,7 @@
-import { configSchema, contentOf, parseYaml, refuseBadGlobs, type Parsed, type TextFile } from '@andon/settings';
+import { configSchema, parseYaml, refuseBadGlobs, unlessProblems, type Parsed, type TextFile } from '@andon/settings';
 import { checkIntakeSettings, intakeSettings } from '@andon/ticket-sources';
 import type { z } from 'zod';
+import { executorProblems } from './executor-problems';
 
 /** All of config.yaml, with the keys that forges and ticket sources declare. */
 export const fullConfigSchema = configSchema.extend(intakeSettings);
@@ -11,5 +12,6 @@ export function parseConfig(file: TextFile): Parsed<FullConfig> {
     for (const [name, { allowProtected: entries }] of Object.entries(projects))
       refuseBadGlobs([{ path: ['projects', name, 'allowProtected'], entries }], context);
   });
-  return contentOf(parseYaml(file, schema, { blankIsAbsent: true }));
+  const config = parseYaml(file, schema, { blankIsAbsent: true });
+  return config.ok ? unlessProblems(executorProblems(config.value), config.value.content) : config;
 }

@@ -44,6 +44,16 @@ describe("the operator's settings", () => {
   });
 
   it.each([
+    ['slack: { channels: { C1: { project: shop } } }', 'must be one of `projects`'],
+    ['projects: { shop: { repositories: [{ url: u, gitea: acme/shop }] } }', 'needs the server'],
+    ['projects: { shop: { repositories: [{ url: u }], allowProtected: [../ci] } }', 'allowProtected'],
+  ])('are refused where one key contradicts another: %s', async (text, cause) => {
+    write({ 'home/config.yaml': text });
+    expect(said(await loadConfig(home))).toContain(cause);
+    expect(said(await checkPath(home.configFile, home))).toContain(cause);
+  });
+
+  it.each([
     ['a broken link', () => symlinkSync('gone', home.configFile), 'no such file'],
     ['a pipe', () => execFileSync('mkfifo', [home.configFile]), 'not an ordinary file'],
     ['too large', () => write({ 'home/config.yaml': 'é'.repeat(MAX_FILE_BYTES / 2 + 1) }), 'larger than 256 kB'],
