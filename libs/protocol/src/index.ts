@@ -9,3 +9,4 @@ export * from './library';
 export * from './runs';
 export * from './scores';
 export * from './title';
+export * from './records';

@@ -74,7 +74,7 @@ export class LibraryLog {
   async append(change: Change, actor: string): Promise<void> {
     const { type, files, ...data } = { files: undefined, ...change };
     const content = files && (await this.artifacts.put(Buffer.from(JSON.stringify(files))));
-    await this.recorder.record({ stream: STREAM, type, actor, data: { ...data, content } });
+    await this.recorder.record({ type, actor, data: { ...data, content } });
   }
 
   private async filesOf(change: Change, hash: string): Promise<Files> {

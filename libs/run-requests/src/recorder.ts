@@ -1,5 +1,5 @@
 import { Bus } from '@andon/bus';
-import { subjects, type RecordMessage } from '@andon/protocol';
+import { RECORD_TYPES, subjects, type RecordMessage, type RecordType } from '@andon/protocol';
 import { TimeoutError } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { RequestRefusal } from './refusal';
@@ -19,7 +19,7 @@ export const engineUnreachable = (error: Error): never => {
 export class Recorder {
   constructor(private readonly bus: Bus) {}
 
-  async record(event: RecordMessage): Promise<void> {
-    await this.bus.ask(subjects.records, event).catch(engineUnreachable);
+  async record(event: Omit<RecordMessage, 'stream'> & { type: RecordType }): Promise<void> {
+    await this.bus.ask(subjects.records, { ...event, stream: RECORD_TYPES[event.type][0] }).catch(engineUnreachable);
   }
 }

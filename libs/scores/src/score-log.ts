@@ -58,7 +58,7 @@ export class ScoreLog {
   ) {}
 
   async record(type: EventType, actor: string, entry: Entry): Promise<Attempt> {
-    await this.recorder.record({ stream: STREAM, type, actor, data: entry });
+    await this.recorder.record({ type, actor, data: entry });
     const at = new Date();
     return { ...entry, state: stateOf(type, at), at: at.toISOString() };
   }

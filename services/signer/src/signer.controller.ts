@@ -77,7 +77,7 @@ export class SignerController {
       const why = 'The log agrees with its checkpoints, so signing needs no restart.';
       throw new RequestRefusal('conflict', 'log_intact', why);
     }
-    await this.recorder.record({ stream: 'audit', type: 'signing.restarted', actor, data: { reason, contradiction } });
+    await this.recorder.record({ type: 'signing.restarted', actor, data: { reason, contradiction } });
     await this.signer.restart({ actor, reason, contradiction });
     return this.status();
   }

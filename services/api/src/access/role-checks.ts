@@ -10,7 +10,6 @@ import { roleOf } from './claims';
 import { logProviderFailure, Oidc } from './oidc';
 import { sealTokens, unsealTokens, type ProviderTokens } from './provider-tokens';
 import { API_ACTOR, SessionEndings, type EndReason } from './session-endings';
-import { SESSIONS_STREAM } from './sessions';
 
 /** A role is checked again once it is this old, and no longer trusted once it is that old. */
 const FRESH_MS = 2 * 60_000;
@@ -95,7 +94,7 @@ export class RoleChecks {
   /** While the engine is away a role can only fall, since the log would lack a rise. */
   private async recordChange(actor: string, { id }: Session, from: string, role: AccessRole): Promise<string> {
     if (role === from) return role;
-    const event = { stream: SESSIONS_STREAM, type: 'session.role_changed', actor, data: { id, from, role } };
+    const event = { type: 'session.role_changed', actor, data: { id, from, role } } as const;
     return this.recorder.record(event).then(
       () => role,
       () => (roleCovers(from, role) ? role : from),

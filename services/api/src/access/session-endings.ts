@@ -3,7 +3,7 @@ import { Recorder } from '@andon/run-requests';
 import { SessionRepository, SignInLinkRepository, type EndedSession, type GrantFilter } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { ApiError } from '../http/api-error';
-import { SESSIONS_STREAM, sessionViewOf } from './sessions';
+import { sessionViewOf } from './sessions';
 
 export const API_ACTOR = 'service:api';
 
@@ -51,7 +51,7 @@ export class SessionEndings {
     for (const { id, actor, by, reason } of ended) {
       const data = { id, of: actor, reason };
       try {
-        await this.recorder.record({ stream: SESSIONS_STREAM, type: 'session.ended', actor: by, data });
+        await this.recorder.record({ type: 'session.ended', actor: by, data });
       } catch {
         await this.sessions.unlockEnded(ended.map((each) => each.id));
         return false;

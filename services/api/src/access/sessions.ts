@@ -6,7 +6,6 @@ import { digestOf, randomSecret } from './bearer-secret';
 import type { Caller, SessionSecrets } from './caller';
 import { sealTokens, type ProviderTokens } from './provider-tokens';
 
-export const SESSIONS_STREAM = 'sessions';
 export const LINK_MS = 10 * 60_000;
 
 export const sessionViewOf = ({ id, actor, name, role, ...session }: SessionSummary): SessionView => ({
@@ -35,7 +34,7 @@ export class Sessions {
     const { actor, name, role, grantor } = identity;
     const id = randomSecret().slice(0, 12);
     const data = { id, role, method: tokens ? 'oidc' : 'link' };
-    await this.recorder.record({ stream: SESSIONS_STREAM, type: 'session.started', actor, data });
+    await this.recorder.record({ type: 'session.started', actor, data });
     const secrets = { cookie: randomSecret(), csrfToken: randomSecret() };
     const providerTokens = tokens ? sealTokens(secrets, tokens) : null;
     await this.repository.add(
@@ -46,7 +45,7 @@ export class Sessions {
   }
 
   recordRefusal(actor: string, reason: string): Promise<void> {
-    return this.recorder.record({ stream: SESSIONS_STREAM, type: 'session.refused', actor, data: { reason } });
+    return this.recorder.record({ type: 'session.refused', actor, data: { reason } });
   }
 
   async find(secrets: SessionSecrets): Promise<Caller | undefined> {
@@ -63,7 +62,7 @@ export class Sessions {
 
   /** Gives the link's code. */
   async createLink({ actor, name, role, grantor }: Identity, next: string): Promise<string> {
-    await this.recorder.record({ stream: SESSIONS_STREAM, type: 'link.created', actor, data: { role } });
+    await this.recorder.record({ type: 'link.created', actor, data: { role } });
     const code = randomSecret();
     await this.links.add({ digest: digestOf(code), actor, name, role, grantor, next }, LINK_MS);
     return code;

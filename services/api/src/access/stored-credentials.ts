@@ -11,7 +11,6 @@ import { OPTIONS, type ApiOptions } from '../options';
 import { readKey, readOrCreateKey } from './credentials-key';
 import { seal, unseal } from './encryption';
 
-const STREAM = 'credentials';
 const KEY_REMEDY = `Give every API replica the same ${CREDENTIALS_KEY.variable}, or restore ${CREDENTIALS_KEY.file}. If the key is lost, \`andon credentials remove\` each and store it again.`;
 
 interface Stored {
@@ -72,7 +71,7 @@ export class StoredCredentials implements OnModuleInit {
     const unreadable = unreadableIn(await this.read());
     if (unreadable) throw new ApiError(409, 'wrong_key', `This API's key does not open ${unreadable}. ${KEY_REMEDY}`);
     const sealed = seal(readOrCreateKey(this.options), name, value);
-    await this.recorder.record({ stream: STREAM, type: 'credential.stored', actor, data: { name } });
+    await this.recorder.record({ type: 'credential.stored', actor, data: { name } });
     await this.repository.save(name, sealed, actor);
     return this.viewOf(name, await this.read());
   }
@@ -82,7 +81,7 @@ export class StoredCredentials implements OnModuleInit {
       const remedy = 'One in the environment is removed where Andon is started.';
       throw new ApiError(404, 'not_stored', `${name} is not stored. ${remedy}`);
     }
-    await this.recorder.record({ stream: STREAM, type: 'credential.removed', actor, data: { name } });
+    await this.recorder.record({ type: 'credential.removed', actor, data: { name } });
     await this.repository.delete(name);
     return this.viewOf(name, []);
   }

@@ -7,8 +7,6 @@ import { ApiError } from '../http/api-error';
 import { digestOf, randomSecret } from './bearer-secret';
 import { unauthorized, type Caller } from './caller';
 
-const STREAM = 'tokens';
-
 const viewOf = ({ name, role, createdBy, state, ...token }: ApiTokenEntity): TokenView => ({
   name,
   role,
@@ -41,7 +39,7 @@ export class Tokens {
     if (!added) throw new ApiError(409, 'name_taken', `A token is named "${name}". Revoke it, or choose another name.`);
     const view = viewOf(added);
     const data = { name, role, expiresAt: view.expiresAt };
-    await this.recorder.record({ stream: STREAM, type: 'token.created', actor, data }).catch(async (error: unknown) => {
+    await this.recorder.record({ type: 'token.created', actor, data }).catch(async (error: unknown) => {
       await this.repository.delete(digest);
       throw error;
     });
@@ -52,7 +50,7 @@ export class Tokens {
   async revoke(filter: TokenFilter, actor: string): Promise<TokenView[]> {
     const revoked = await this.repository.revoke(filter);
     for (const { name, digest } of revoked) {
-      await this.recorder.record({ stream: STREAM, type: 'token.revoked', actor, data: { name } }).catch(() => {
+      await this.recorder.record({ type: 'token.revoked', actor, data: { name } }).catch(() => {
         const message = 'The token no longer works, but the engine did not record that. Revoke it again once it runs.';
         throw new ApiError(503, 'engine_unreachable', message);
       });

@@ -26,7 +26,7 @@ export class ArtifactsController {
     if (request.headers['content-type'] !== BYTES)
       throw new ApiError(415, 'bad_request', `Send the content as ${BYTES}.`);
     const hash = await this.artifacts.put(bounded(request));
-    await this.recorder.record({ stream: 'uploads', type: 'artifact.uploaded', actor, data: { artifact: hash } });
+    await this.recorder.record({ type: 'artifact.uploaded', actor, data: { artifact: hash } });
     return { hash };
   }
 

@@ -53,7 +53,6 @@ export class PurgesController implements OnModuleInit {
     if (!alreadyPurged) {
       await this.refuseDefinition(hash);
       await this.recorder.record({
-        stream: 'purges',
         type: 'artifact.purged',
         actor,
         data: { artifact: hash, reason },

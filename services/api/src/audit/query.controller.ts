@@ -58,7 +58,7 @@ export class QueryController {
   @HttpCode(200)
   async reader(@Actor() actor: string): Promise<SqlReader> {
     const reader = await issueSqlReader(this.database, this.options.databaseUrl, (role) =>
-      this.recorder.record({ stream: 'audit', type: 'sql_reader.issued', actor, data: { role } }),
+      this.recorder.record({ type: 'sql_reader.issued', actor, data: { role } }),
     );
     if (reader) return reader;
     throw new ApiError(422, 'bad_configuration', "Andon's database user may not manage roles. Grant it CREATEROLE.");
