@@ -1,4 +1,4 @@
-# One image for every service: `docker run andon service reviewer`. See docs/deploying.md.
+# One image for every service: `docker run andon service reviewer`. See docs/operations/deploying.md.
 # Debian 13 has bubblewrap 0.11, which mounts workspaces as overlays where older releases copy them.
 FROM node:22-trixie-slim AS build
 WORKDIR /source

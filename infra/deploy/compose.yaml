@@ -1,4 +1,4 @@
-# See docs/deploying.md. Each service gets only its own credentials, from the file .env beside this one.
+# See docs/operations/deploying.md. Each service gets only its own credentials, from the file .env beside this one.
 name: andon
 
 x-andon: &andon

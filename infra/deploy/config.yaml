@@ -1,2 +1,2 @@
-# The operator's settings, for every service. See docs/settings.md.
+# The operator's settings, for every service. See docs/reference/settings.md.
 executor: anthropic

@@ -1,4 +1,4 @@
-# See docs/deploying.md, which also says how to write .env and nats-accounts.conf.
+# See docs/operations/deploying.md, which also says how to write .env and nats-accounts.conf.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: andon

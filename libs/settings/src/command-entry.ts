@@ -10,7 +10,7 @@ const folder = text.refine(
 export const commandEntrySchema = z.union([
   text,
   z.strictObject({
-    run: text,
+    run: text.describe('The command line, for bash.'),
     cwd: folder.optional().describe('The folder to run in, from the root of the repository.'),
     paths: z.array(text).min(1).optional().describe('Globs, from the root, of the files that this command concerns.'),
   }),

@@ -25,16 +25,16 @@ export const limitsSchema = z.strictObject({
 });
 
 const priceSchema = z.strictObject({
-  input: dollarsPerMillion,
-  output: dollarsPerMillion,
-  cacheRead: dollarsPerMillion,
-  cacheWrite: dollarsPerMillion,
+  input: dollarsPerMillion.describe('For input that is not cached.'),
+  output: dollarsPerMillion.describe('For output.'),
+  cacheRead: dollarsPerMillion.describe('For input that is read from the cache.'),
+  cacheWrite: dollarsPerMillion.describe('For input that is cached for five minutes.'),
 });
 
 const modelsSchema = z.strictObject({
-  'auto-fast': text.default('claude-haiku-5-5'),
-  'auto-standard': text.default('claude-sonnet-5-6'),
-  'auto-best': text.default('claude-opus-5-6'),
+  'auto-fast': text.default('claude-haiku-5-5').describe('The model for simple work.'),
+  'auto-standard': text.default('claude-sonnet-5-6').describe('The model for most work.'),
+  'auto-best': text.default('claude-opus-5-6').describe('The model for the hardest work.'),
 });
 
 const registrySchema = z.strictObject({

@@ -15,7 +15,12 @@ export const projectFileSchema = z.strictObject({
     .optional()
     .describe('Commands that must pass, without network. Detected when absent.'),
   services: z
-    .array(z.strictObject({ start: text, ready: text.describe('A command that succeeds once the service answers.') }))
+    .array(
+      z.strictObject({
+        start: text.describe('A command that starts the service.'),
+        ready: text.describe('A command that succeeds once the service answers.'),
+      }),
+    )
     .max(10)
     .default([])
     .describe('Servers that tests need, started on the private loopback of each check and each command of an agent.'),
@@ -34,11 +39,14 @@ export const projectFileSchema = z.strictObject({
     .describe('Globs of tests. The usual places of each ecosystem when absent.'),
   workflow: text.default('standard').describe('The name of an installed workflow.'),
   limits: z
-    .strictObject({ files: count.optional(), changedLines: count.optional() })
+    .strictObject({
+      files: count.optional().describe('Most files in one change.'),
+      changedLines: count.optional().describe('Most added and removed lines in one change.'),
+    })
     .default({})
     .describe("Applied where they are below the operator's."),
   guidance: z
-    .strictObject({ file: text, sections: z.array(text).min(1) })
+    .strictObject({ file: text.describe('Its path.'), sections: z.array(text).min(1).describe('Their headings.') })
     .optional()
     .describe('Sections of a Markdown file in the base commit that every agent is given.'),
   ui: z

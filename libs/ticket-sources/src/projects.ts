@@ -12,7 +12,7 @@ const anyForge = (form: (name: string) => string): string => FORGES.map(({ name 
 const forgeNamesOf = (entry: unknown): string[] => forgesOf(entry as ByForge).map(({ adapter }) => adapter.name);
 
 const repositorySchema = z
-  .strictObject({ url: textSchema.check(withoutLogin), ...onForge })
+  .strictObject({ url: textSchema.check(withoutLogin).describe('Where git clones it from.'), ...onForge })
   .refine((entry) => forgesOf(entry).length < 2, {
     error: ({ input }) => `names both ${forgeNamesOf(input).join(' and ')}. Keep one`,
   });
@@ -24,7 +24,7 @@ export const faultsSchema = z
 /** A project's keys, less those that ticket sources add. */
 export const projectSchema = z
   .strictObject({
-    repositories: z.array(repositorySchema).min(1),
+    repositories: z.array(repositorySchema).min(1).describe('A run changes one of these.'),
     delivery: z.boolean().default(false).describe('Push the reviewed commit and open a pull request.'),
     allowProtected: z
       .array(textSchema)
@@ -36,7 +36,7 @@ export const projectSchema = z
       .regex(/^[@/][\w-]+$/, 'must be a word that starts with @ or /')
       .default('@andon')
       .describe('The word in a comment that starts a run, or a repair.'),
-    repairWorkflow: textSchema.default('repair'),
+    repairWorkflow: textSchema.default('repair').describe('The workflow that repairs a pull request.'),
     ...projectReviewSettings,
   })
   .refine(

@@ -13,7 +13,8 @@ export const intakeSettings = {
   faults: faultsSchema.optional().describe('The repository in which Andon files its own faults.'),
   projects: z
     .record(nameSchema, projectSchema.safeExtend(keysOf('projectSettings')) as typeof projectSchema)
-    .default({}),
+    .default({})
+    .describe('Named groups of repositories, with their settings.'),
 };
 
 /** What one key asks of another. */

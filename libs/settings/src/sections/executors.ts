@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 const text = z.string().min(1);
+const model = text.optional().describe("A model's full name.");
 const NAME = /^[a-z][a-z0-9-]{0,39}$/;
 
 export const executorNameSchema = z.string().regex(NAME, 'must be a short name of lower-case letters, digits and -');
@@ -9,7 +10,7 @@ const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a varia
 
 export const executorSchema = z.strictObject({
   models: z
-    .strictObject({ 'auto-fast': text.optional(), 'auto-standard': text.optional(), 'auto-best': text.optional() })
+    .strictObject({ 'auto-fast': model, 'auto-standard': model, 'auto-best': model })
     .optional()
     .describe("This executor's model for each tier."),
   command: z.array(z.string()).min(1).optional().describe('The program and its arguments. No shell reads them.'),

@@ -7,7 +7,10 @@ import { isSigned } from '../../signature';
 export const gitea: ForgeAdapter<{ url: string } | undefined> = {
   name: 'gitea',
   title: 'Gitea or Forgejo',
-  settings: z.strictObject({ url: baseUrlSchema }).optional().describe('A Gitea or Forgejo server.'),
+  settings: z
+    .strictObject({ url: baseUrlSchema.describe('Its address.') })
+    .optional()
+    .describe('A Gitea or Forgejo server.'),
   repositoryName: ownerAndName,
   credentials: [{ name: 'GITEA_TOKEN', form: 'token', purpose: 'Gitea: issues, clones and pull requests' }],
   apiUrlOf: (server) => server && `${server.url}/api/v1`,

@@ -7,7 +7,13 @@ import { isSigned } from '../../signature';
 export const github: ForgeAdapter<{ apiUrl: string }> = {
   name: 'github',
   title: 'GitHub',
-  settings: z.strictObject({ apiUrl: baseUrlSchema.default('https://api.github.com') }).prefault({}),
+  settings: z
+    .strictObject({
+      apiUrl: baseUrlSchema
+        .default('https://api.github.com')
+        .describe('For GitHub Enterprise Server, https://HOST/api/v3.'),
+    })
+    .prefault({}),
   repositoryName: ownerAndName,
   credentials: [
     { name: 'GITHUB_TOKEN', form: 'token', purpose: 'GitHub: issues, clones and pull requests' },

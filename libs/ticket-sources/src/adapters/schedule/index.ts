@@ -22,11 +22,11 @@ function isTimetable(timetable: Timetable): boolean {
 const scheduleSchema = z
   .strictObject({
     cron: textSchema.describe('Five fields, such as "0 6 * * 1".'),
-    timezone: textSchema.default('UTC'),
-    ticket: textSchema,
+    timezone: textSchema.default('UTC').describe('Such as Europe/Oslo.'),
+    ticket: textSchema.describe('What each run is to do.'),
     files: z.int().positive().default(10).describe('Most files that one of its changes may touch.'),
     repository: textSchema.optional().describe('Needed when the project has several.'),
-    workflow: textSchema.optional(),
+    workflow: textSchema.optional().describe("In place of the repository's."),
   })
   .refine(isTimetable, 'must have a cron pattern such as "0 6 * * 1" and a timezone such as Europe/Oslo');
 
@@ -48,7 +48,9 @@ async function dueAt({ bookmarks }: Inbox, schedule: Schedule): Promise<Date | u
 /** Tickets that come by the clock. Times that were missed while nothing ran make one run together. */
 export const schedules: TicketSource<Config, { kind: 'schedule'; project: string; name: string }> = {
   name: 'schedule',
-  projectSettings: { schedules: z.record(nameSchema, scheduleSchema).default({}) },
+  projectSettings: {
+    schedules: z.record(nameSchema, scheduleSchema).default({}).describe('Tickets that run by themselves, by name.'),
+  },
   credentials: [],
   webhooks: [],
   taskKinds: ['schedule'],
