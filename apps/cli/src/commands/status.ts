@@ -15,12 +15,14 @@ const MODES = {
   demo: 'for a demo',
 };
 
+const WITHOUT_STEPS = ['engine', 'api', 'intake', 'scorer', 'signer'];
+
 function serviceTable(services: ServiceStatus[]): string[] {
   const head = headings('SERVICE', 'REPLICAS', 'RUNNING', 'QUEUED', 'OLDEST WAIT');
   const rows = services.map(({ name, replicas, running, queued, oldestWaitSeconds }) => [
     oneLine(name),
     replicas === 0 ? colors.red('0') : String(replicas),
-    ...(name === 'engine' || name === 'api' ? [] : [String(running), String(queued)]),
+    ...(WITHOUT_STEPS.includes(name) ? [] : [String(running), String(queued)]),
     oldestWaitSeconds === null ? '' : duration(oldestWaitSeconds * 1000),
   ]);
   return rows.length > 0 ? ['', ...table([head, ...rows])] : [];
