@@ -15,7 +15,7 @@ const ownLineSchema = z.union([
   z.strictObject({ refusal: z.string() }),
 ]);
 
-export function readLine(text: string): Line {
+function readLine(text: string): Line {
   const value = parseJson(text.trim());
   // The value itself goes on: the schema's copy would lack any field that someone added.
   if (eventViewSchema.safeParse(value).success) return { kind: 'event', event: value as EventView };

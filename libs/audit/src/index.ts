@@ -5,7 +5,6 @@ export * from './export';
 export * from './keys';
 export * from './log-cursor';
 export type { Fault, FaultCode } from './rejection';
-export type { RunStates } from './replay';
 export * from './signed-log';
 export * from './statement';
 export * from './verify';

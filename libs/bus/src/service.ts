@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { Module, type DynamicModule, type INestMicroservice, type ModuleMetadata } from '@nestjs/common';
+import { Module, type INestMicroservice, type ModuleMetadata } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { MicroserviceOptions } from '@nestjs/microservices';
 import { Bus } from './bus';
@@ -24,13 +24,11 @@ export interface RunningService {
 @Module({})
 class ServiceModule {}
 
-export function moduleOf(bus: Bus, parts: ModuleMetadata): DynamicModule {
-  return { module: ServiceModule, ...parts, providers: [{ provide: Bus, useValue: bus }, ...(parts.providers ?? [])] };
-}
-
 /** Starts a Nest application whose controllers listen on the bus. */
 export async function listenOnBus(bus: Bus, parts: ModuleMetadata, slots = 1): Promise<INestMicroservice> {
-  const app = await NestFactory.createMicroservice<MicroserviceOptions>(moduleOf(bus, parts), {
+  const providers = [{ provide: Bus, useValue: bus }, ...(parts.providers ?? [])];
+  const module = { module: ServiceModule, ...parts, providers };
+  const app = await NestFactory.createMicroservice<MicroserviceOptions>(module, {
     strategy: new JetStreamTransport(bus, slots),
     logger: nestLogger,
     abortOnError: false,

@@ -1,7 +1,10 @@
 import getPort from 'get-port';
 import { randomBytes } from 'node:crypto';
 import { readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { z } from 'zod';
+
+const FILE = 'access.json';
 
 const accessSchema = z.object({ port: z.int().min(1).max(65_535), password: z.string().regex(/^[0-9a-f]{48}$/) });
 
@@ -20,15 +23,16 @@ export async function newAccess(): Promise<Access> {
 }
 
 /** Undefined if the file is missing or damaged: the caller can always make new credentials. */
-export async function readAccess(file: string): Promise<Access | undefined> {
+export async function readAccess(folder: string): Promise<Access | undefined> {
   try {
-    return accessSchema.parse(JSON.parse(await readFile(file, 'utf8')));
+    return accessSchema.parse(JSON.parse(await readFile(join(folder, FILE), 'utf8')));
   } catch {
     return undefined;
   }
 }
 
-export async function writeAccess(file: string, access: Access): Promise<void> {
+export async function writeAccess(folder: string, access: Access): Promise<void> {
+  const file = join(folder, FILE);
   await writeFile(`${file}.new`, JSON.stringify(access), { mode: 0o600, flush: true });
   await rename(`${file}.new`, file);
 }

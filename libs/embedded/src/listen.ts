@@ -1,7 +1,7 @@
 import { DiskFullError, isDiskFull, requireSpace, SPACE_TO_WRITE, freeSpace } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, writeAccess, type Access } from './access';
 import { EmbeddedServerError } from './embedded-server-error';
@@ -17,10 +17,11 @@ export interface RunningServer {
 
 export interface ServerPlan {
   name: string;
+  folder: string;
   access: Access;
-  accessFile: string;
   readyLine: string;
-  launch(port: number): Launch;
+  launch: Omit<Launch, 'args' | 'logFile'>;
+  args(port: number): string[];
   url(port: number): string;
 }
 
@@ -50,22 +51,22 @@ export function refuseFullDisk(folder: string, log: string): void {
 
 /** Starts a server on the port that it had last time, or on a free one if that is taken. */
 export async function listen(plan: ServerPlan): Promise<RunningServer> {
-  const folder = dirname(plan.accessFile);
+  const { folder } = plan;
+  const logFile = join(folder, 'server.log');
+  if (existsSync(logFile)) await rename(logFile, `${logFile}.previous`);
   for (let tries = 1, port = plan.access.port; ; tries++) {
-    const launch = plan.launch(port);
-    if (tries === 1 && existsSync(launch.logFile)) await rename(launch.logFile, `${launch.logFile}.previous`);
-    const server = startOwned(launch);
+    const server = startOwned({ ...plan.launch, args: plan.args(port), logFile });
     const failure = await failureToStart(server, plan.readyLine, folder);
-    if (!failure) return { url: plan.url(port), logFile: launch.logFile, process: server };
+    if (!failure) return { url: plan.url(port), logFile, process: server };
 
     const log = await server.readLog();
     refuseFullDisk(folder, log);
     if (tries === portTries || !/address already in use/i.test(log)) {
       throw new EmbeddedServerError(
-        `${plan.name} did not start (${failure}). Fix what ${launch.logFile} reports, and start again:\n${lastLines(log)}`,
+        `${plan.name} did not start (${failure}). Fix what ${logFile} reports, and start again:\n${lastLines(log)}`,
       );
     }
     port = await freePort();
-    await writeAccess(plan.accessFile, { ...plan.access, port });
+    await writeAccess(folder, { ...plan.access, port });
   }
 }

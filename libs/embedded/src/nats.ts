@@ -34,9 +34,8 @@ async function hasJetStreamOff(url: string): Promise<boolean> {
 
 export async function startNats(folder: string, lockFd: number): Promise<RunningServer> {
   const [program] = await findProgram('nats-server');
-  const accessFile = join(folder, 'access.json');
-  const access = (await readAccess(accessFile)) ?? (await newAccess());
-  await writeAccess(accessFile, access);
+  const access = (await readAccess(folder)) ?? (await newAccess());
+  await writeAccess(folder, access);
 
   const configFile = join(folder, 'server.conf');
   const { password } = access;
@@ -45,16 +44,21 @@ export async function startNats(folder: string, lockFd: number): Promise<Running
 
   const server = await listen({
     name: 'nats-server',
+    folder,
     access,
-    accessFile,
     readyLine: 'Server is ready',
     url: (port) => `nats://${user}:${access.password}@${loopback}:${port}`,
-    launch: (port) => ({
-      program: program.path,
-      args: ['--config', configFile, '--addr', loopback, '--port', String(port), '--jetstream', '--store_dir', folder],
-      logFile: join(folder, 'server.log'),
-      lockFd,
-    }),
+    launch: { program: program.path, lockFd },
+    args: (port) => [
+      '--config',
+      configFile,
+      '--addr',
+      loopback,
+      `--port=${port}`,
+      '--jetstream',
+      '--store_dir',
+      folder,
+    ],
   });
   return { ...server, needsRestart: async (diskWasFull) => diskWasFull || hasJetStreamOff(server.url) };
 }

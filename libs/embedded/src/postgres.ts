@@ -1,6 +1,5 @@
 import { freeSpace } from '@andon/home';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { loopback, newAccess, readAccess, user, writeAccess, type Access } from './access';
 import { listen, type RunningServer } from './listen';
 import { database, PostgresCluster } from './postgres-cluster';
@@ -24,41 +23,31 @@ const settings = {
 const mostWalOf = (folder: string): string =>
   `${Math.floor(Math.min(256, Math.max(32, freeSpace(folder).bytes / 2 ** 20 / 8)))}MB`;
 
-async function prepare(cluster: PostgresCluster, accessFile: string): Promise<Access> {
+async function prepare(cluster: PostgresCluster, folder: string): Promise<Access> {
   const created = existsSync(cluster.data);
-  const saved = await readAccess(accessFile);
+  const saved = await readAccess(folder);
   await cluster.forgetLastServer();
   if (created && saved) return saved;
 
   const access = saved ?? (await newAccess());
   await (created ? cluster.setPassword(access.password) : cluster.create(access.password));
-  await writeAccess(accessFile, access);
+  await writeAccess(folder, access);
   return access;
 }
 
 export async function startPostgres(folder: string, lockFd: number): Promise<RunningServer> {
   const cluster = await PostgresCluster.at(folder, lockFd);
-  const accessFile = join(folder, 'access.json');
-  const access = await prepare(cluster, accessFile);
+  const access = await prepare(cluster, folder);
+  const flagsOf = (port: number): string[] =>
+    Object.entries({ ...settings, max_wal_size: mostWalOf(folder), port }).map(([name, value]) => `--${name}=${value}`);
 
   return listen({
     name: 'PostgreSQL',
+    folder,
     access,
-    accessFile,
     readyLine: 'database system is ready to accept connections',
     url: (port) => `postgres://${user}:${access.password}@${loopback}:${port}/${database}`,
-    launch: (port) => ({
-      program: cluster.program,
-      args: [
-        '-D',
-        cluster.data,
-        ...Object.entries({ ...settings, max_wal_size: mostWalOf(folder), port }).map(
-          ([name, value]) => `--${name}=${value}`,
-        ),
-      ],
-      logFile: join(folder, 'server.log'),
-      lockFd,
-      refusesRoot: true,
-    }),
+    launch: { program: cluster.program, lockFd, refusesRoot: true },
+    args: (port) => ['-D', cluster.data, ...flagsOf(port)],
   });
 }

@@ -6,7 +6,7 @@ import { lockFolder } from './folder-lock';
 import type { RunningServer } from './listen';
 import { startNats } from './nats';
 import { startPostgres } from './postgres';
-import { supervise } from './supervise';
+import { supervise, type Supervised } from './supervise';
 
 export interface WhichServers {
   postgres: boolean;
@@ -36,12 +36,7 @@ export interface Servers<Which extends WhichServers = { postgres: true; nats: tr
 
 const starters = { postgres: startPostgres, nats: startNats };
 
-interface StartedServer {
-  url: string;
-  stop(): Promise<void>;
-}
-
-async function startOne(server: keyof WhichServers, parent: string, options: ServerOptions): Promise<StartedServer> {
+async function startOne(server: keyof WhichServers, parent: string, options: ServerOptions): Promise<Supervised> {
   if (process.platform !== 'linux') {
     throw new EmbeddedServerError(
       "Andon's servers and sandbox need Linux. Use a container, a virtual machine or WSL 2.",
@@ -61,13 +56,7 @@ async function startOne(server: keyof WhichServers, parent: string, options: Ser
   });
 
   void running.lost.then((how) => options.onExit?.({ server, message: `The ${server} server ${how}` }));
-  return {
-    url: running.url,
-    async stop(): Promise<void> {
-      await running.stop();
-      await lock.close();
-    },
-  };
+  return { ...running, stop: () => running.stop().then(() => lock.close()) };
 }
 
 /** Starts Andon's own servers, with their data in `folder/postgres` and `folder/nats`. They end with this process. */

@@ -6,11 +6,22 @@ import { detectResources, envDetector, resourceFromAttributes } from '@opentelem
 import { BasicTracerProvider, BatchSpanProcessor, RandomIdGenerator } from '@opentelemetry/sdk-trace-base';
 import type { Agent } from 'node:http';
 import { hostname } from 'node:os';
-import type { RunSpan, SpanSink } from './spans';
 import { traceIdsOf } from './trace-ids';
 
+/** A span that has ended. It lies directly under the root of its run's trace, unless it is that root. */
+interface RunSpan {
+  service: ServiceName;
+  runId: string;
+  name: string;
+  startMs: number;
+  endMs: number;
+  attributes: Record<string, string | number | undefined>;
+  root?: boolean;
+  failed?: boolean;
+}
+
 /** Each service has a provider, because one process may host them all and a provider has one `service.name`. */
-export class OtlpSink implements SpanSink {
+export class OtlpSink {
   private readonly processor: BatchSpanProcessor;
   private readonly providers = new Map<ServiceName, BasicTracerProvider>();
   private readonly random = new RandomIdGenerator();
@@ -40,6 +51,7 @@ export class OtlpSink implements SpanSink {
     span.end(new Date(endMs));
   }
 
+  /** Sends what is left. */
   stop(): Promise<void> {
     return this.processor.shutdown().catch((error: unknown) => this.onError(String(error)));
   }

@@ -1,4 +1,4 @@
-import type { Run, RunEvent } from '@andon/run';
+import type { Run, RunEvent, Step } from '@andon/run';
 import { stepsEnded } from './metrics';
 import { sink } from './spans';
 
@@ -6,30 +6,26 @@ const ENDINGS = /^run\.(readied|escalated|failed|cancelled|delivered)$/;
 
 /** The engine's metrics and spans for events that it has committed. */
 export function recordRun(run: Run, events: readonly RunEvent[]): void {
+  const stepOf = (number: number): Step | undefined => run.steps.find(({ step }) => step === number);
   for (const event of events) {
+    const isLost = event.type === 'step.released' && event.data.cause === 'lost';
     // A worker that was killed cannot count its own step.
-    if (event.type !== 'step.released' || event.data.cause !== 'lost') continue;
-    const step = run.steps.find(({ step }) => step === event.data.step);
-    if (step) stepsEnded.inc({ service: step.service, outcome: 'lost' });
-  }
-  traceRun(run, events);
-}
+    const lost = isLost && stepOf(event.data.step);
+    if (lost) stepsEnded.inc({ service: lost.service, outcome: 'lost' });
+    if (!sink) continue;
 
-/** The root is sent at once and has no length: a run can outlive any process, and come to rest more than once. */
-function traceRun(run: Run, events: readonly RunEvent[]): void {
-  if (!sink) return;
-  for (const event of events) {
     const endMs = Date.parse(event.at);
     const span = { service: 'engine', runId: run.id, startMs: endMs, endMs } as const;
     if (event.type === 'run.requested') {
+      // The root is sent at once and has no length: a run can outlive any process, and end more than once.
       const attributes = { 'andon.project': run.project ?? undefined, 'andon.workflow': run.workflow.name };
       sink.add({ ...span, name: 'run', root: true, attributes });
     } else if (event.type === 'step.started') {
-      const step = run.steps.find(({ step }) => step === event.data.step);
+      const step = stepOf(event.data.step);
       if (!step) continue;
       const attributes = { 'andon.step': step.step, 'andon.service': step.service };
       sink.add({ ...span, name: `wait for ${step.node}`, startMs: Date.parse(step.waitingSince), attributes });
-    } else if (event.type === 'step.released' && event.data.cause === 'lost') {
+    } else if (isLost) {
       sink.add({ ...span, name: 'lease lost', failed: true, attributes: { 'andon.step': event.data.step } });
     } else if (ENDINGS.test(event.type)) {
       const attributes = { 'andon.status': run.status, 'andon.reason': run.stop?.reason.code };

@@ -1,25 +1,7 @@
 import { proxyAgentFor } from '@andon/egress/outgoing';
-import type { ServiceName } from '@andon/run';
+import type { OtlpSink } from './otlp';
 
-/** A span that has ended. It lies directly under the root of its run's trace, unless it is that root. */
-export interface RunSpan {
-  service: ServiceName;
-  runId: string;
-  name: string;
-  startMs: number;
-  endMs: number;
-  attributes: Record<string, string | number | undefined>;
-  root?: boolean;
-  failed?: boolean;
-}
-
-export interface SpanSink {
-  add(span: RunSpan): void;
-  /** Sends what is left. */
-  stop(): Promise<void>;
-}
-
-export let sink: SpanSink | undefined;
+export let sink: OtlpSink | undefined;
 
 /** Exports this process's spans, if the environment names an OTLP receiver. Gives the function that ends it. */
 export async function startTracing(onError: (message: string) => void): Promise<() => Promise<void>> {
