@@ -65,9 +65,10 @@ export async function boundaries({ source, tests }) {
       plugins: { '@nx': nx },
       rules: {
         // The CLI imports a project's types at once and its code only when a command needs it.
+        // Nx's graph has the specs' imports too, which run in circles. knip finds those of the source.
         '@nx/enforce-module-boundaries': [
           'error',
-          { depConstraints, checkDynamicDependenciesExceptions: ['@andon/**'] },
+          { depConstraints, checkDynamicDependenciesExceptions: ['@andon/**'], ignoredCircularDependencies: [['*', '*']] },
         ],
       },
     },

@@ -75,4 +75,5 @@ class BundleRunner implements stryker.TestRunner {
   }
 }
 
+/** @public Stryker loads this. */
 export const strykerPlugins = [declareClassPlugin(PluginKind.TestRunner, 'bundle', BundleRunner)];

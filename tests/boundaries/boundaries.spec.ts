@@ -13,18 +13,16 @@ const app = 'apps/cli/src/sample.ts';
 const byTags = /can only depend on libs tagged with/;
 const impure = /A pure project has no I\/O/;
 const onlyInStore = /belong in libs\/store/;
-// Nx looks for a cycle first, and the test library may come to import any library.
-const byTagsOrCycle = /can only depend on libs tagged with|Circular dependency/;
 
 const refused = [
   [service, "import '@andon/coder';", byTags],
   [service, "await import('@andon/coder');", byTags],
   [service, "export type { Anything } from '@andon/coder';", byTags],
   [service, "import '../../coder/src/index';", /cannot be imported by a relative or absolute path/],
-  [service, "import '@andon/testing';", byTagsOrCycle],
+  [service, "import '@andon/testing';", byTags],
   [lib, "import '@andon/gate';", byTags],
-  [lib, "import '@andon/testing';", byTagsOrCycle],
-  [app, "import '@andon/testing';", byTagsOrCycle],
+  [lib, "import '@andon/testing';", byTags],
+  [app, "import '@andon/testing';", byTags],
   [service, "import 'typeorm';", onlyInStore],
   [app, "await import('pg');", onlyInStore],
   [service, "export const runs = 'SELECT id FROM runs';", onlyInStore],
