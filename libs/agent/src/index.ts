@@ -1,4 +1,4 @@
-export type { AgentCall, AgentResult, Fault, Progress } from './executor';
+export type { AgentCall, AgentResult, Fault } from './executor';
 export { createExecutor } from './executors/create';
 export { Annotations } from './toolbox/annotations';
 export { defineProductTool, MAX_RESULT_BYTES } from './toolbox/define';

@@ -22,7 +22,7 @@ const NO_CREDIT_CODE =
 const NO_CREDIT_WORDS =
   /credit balance is too low|reached your specified (workspace )?API usage limits|used all available credits/i;
 
-export const isOutOfCredit = ({ status, message, codes = [] }: ServiceError): boolean =>
+const isOutOfCredit = ({ status, message, codes = [] }: ServiceError): boolean =>
   status === 402 || codes.some((code) => NO_CREDIT_CODE.test(code ?? '')) || NO_CREDIT_WORDS.test(message);
 
 export const isTransient = (error: ServiceError): boolean =>

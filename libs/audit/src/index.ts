@@ -1,11 +1,24 @@
-export * from './checkpoint';
-export * from './envelope';
-export * from './event-hash';
-export * from './export';
-export * from './keys';
-export * from './log-cursor';
-export type { Fault, FaultCode } from './rejection';
-export * from './signed-log';
-export * from './statement';
-export * from './verify';
+export {
+  CHECKPOINT,
+  differenceFrom,
+  END,
+  nameOf,
+  placeSchema,
+  restartSchema,
+  sameHead,
+  spanOf,
+  START,
+  type Checkpoint,
+  type EventName,
+  type Place,
+  type Restart,
+} from './checkpoint';
+export { envelopeSchema, parseJson, seal, type Envelope } from './envelope';
+export { hashOf } from './event-hash';
+export { contradictionMessage, exportLog, type ExportPlan } from './export';
+export { readPublicKey, readSigningKey, type PublicKey, type SigningKey } from './keys';
+export { lineOf, SPAN_EVENTS, type LogSource, type StoredEvent } from './log-cursor';
+export { checkpointLine, SignedLog, type StoredCheckpoint } from './signed-log';
+export { checkAttestation, STATEMENT, statementOf, type Statement } from './statement';
+export { verifyExport, type Verdict, type VerifyOptions } from './verify';
 export { CompressedRuns } from './compressed-runs';

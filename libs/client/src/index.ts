@@ -1,3 +1,2 @@
 export { Api, ApiOutage, isPurged } from './api';
-export { isActive } from './core';
 export { remoteApi } from './remote';

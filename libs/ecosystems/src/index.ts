@@ -1,14 +1,14 @@
 export { collect, ECOSYSTEMS, envFor } from './all';
 export { declarationsIn, declaresOrLocks, manifestKindOf } from './declarations';
 export { describeLockfileChange } from './describe-lockfile';
-export { detectApp, detectUiPaths, type App } from './detection/detect-app';
+export { detectApp, detectUiPaths } from './detection/detect-app';
 export { detectCommands, type Detected } from './detection/detect-commands';
 export { isSampleData } from './detection/folders';
 export { isSourceFile, languageSchema } from './detection/languages';
 export type { Repository } from './detection/project-files';
 export { renderProjectFile } from './detection/render-project-file';
 export { detectTraits, frameworksOf, packageKey, type Traits } from './detection/traits';
-export type { Env, Host, Proxy, SetupArea } from './ecosystem';
+export type { Host, SetupArea } from './ecosystem';
 export { anyName, anyOf } from './formats/patterns';
 export type { Restorer } from './formats/restorers';
 export {

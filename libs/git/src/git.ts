@@ -5,7 +5,7 @@ const TIMEOUT_MS = 30 * 60_000;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** Andon's commits carry this identity, so that they need none from the host. */
-export const IDENTITY = {
+const IDENTITY = {
   GIT_AUTHOR_NAME: 'Andon',
   GIT_AUTHOR_EMAIL: 'andon@localhost',
   GIT_COMMITTER_NAME: 'Andon',

@@ -15,7 +15,7 @@ export {
   SAMPLE_BYTES,
   wideEncodingOf,
 } from './encoding';
-export { Git, GitError, IDENTITY, joinNul, NO_SETTINGS, splitNul } from './git';
+export { Git, GitError, joinNul, NO_SETTINGS, splitNul } from './git';
 export { createGitDirectory } from './git-directory';
 export { type HistoryQuery, readHistory } from './history';
 export { withAlternates, parentOptions, type Revision, textOf } from './mirror';

@@ -14,7 +14,7 @@ export interface PathKind {
 const PROSE = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(README|CHANGELOG|NOTICE|AUTHORS)(\.txt)?$/;
 const FIGURE = /(^|\/)docs?\/.*\.(png|jpg|jpeg|gif|svg|webp)$/;
 
-export const INFRA_PATHS = [
+const INFRA_PATHS = [
   '{infra,infrastructure,deploy,deployment,deployments,ops,terraform,ansible,helm,k8s,kubernetes}/**',
   '{.devcontainer,Procfile,fly.toml}',
   '**/{Dockerfile,Containerfile,*.Dockerfile,.dockerignore}',

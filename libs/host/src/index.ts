@@ -6,7 +6,7 @@ export type { ServiceLoaders } from './services/services';
 export { adoptOrStop } from './stack/adopt';
 export { Connection } from './stack/connection';
 export { type EnsureOptions, stopByUser, withChangeLock } from './stack/ensure';
-export { markStopped, prepareHome } from './stack/files';
+export { markStopped } from './stack/files';
 export { CHANGE_LOCK_FD, type LaunchReport, launchStack } from './stack/launch';
 export { requireLinux } from './stack/platform';
 export { planSchema, runningStack, type StackPlan, type StackRecord } from './stack/record';

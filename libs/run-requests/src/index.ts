@@ -1,10 +1,19 @@
-export * from './config-file';
-export * from './idempotency';
-export * from './inboxes';
-export * from './intake-calls';
-export * from './libraries';
-export * from './library-log';
-export * from './providers';
-export * from './recorder';
-export * from './refusal';
-export * from './runs';
+export { ConfigFile } from './config-file';
+export { Idempotency, type Sender } from './idempotency';
+export { Inboxes } from './inboxes';
+export type { IntakeCall, IntakeCalls } from './intake-calls';
+export { Libraries, type Installed } from './libraries';
+export { applied, LibraryLog, type Change } from './library-log';
+export { runRequestProviders } from './providers';
+export { Recorder } from './recorder';
+export {
+  asRefusal,
+  badConfiguration,
+  badRequest,
+  parseRequest,
+  RequestRefusal,
+  unusable,
+  valid,
+  type RefusalKind,
+} from './refusal';
+export { Runs, visiblePart } from './runs';

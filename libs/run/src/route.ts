@@ -56,7 +56,7 @@ function request(decision: DecisionBuilder, node: string, service: StepService, 
 }
 
 /** A step that an outage or a budget stopped is repeated under the same attempt number. */
-export function nextVisit(run: Run, node: string): { step: number; node: string; attempt: number } {
+function nextVisit(run: Run, node: string): { step: number; node: string; attempt: number } {
   const previous = run.steps.findLast((step) => step.node === node);
   const unjudged = previous?.result?.outcome === 'stopped' && !previous.result.report;
   return { step: run.steps.length + 1, node, attempt: (previous?.attempt ?? 0) + (unjudged ? 0 : 1) };

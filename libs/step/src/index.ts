@@ -1,4 +1,13 @@
-export * from './standalone';
+export {
+  causeOf,
+  describeCommands,
+  extractGuidance,
+  lostBytesRecord,
+  refusePath,
+  scanChange,
+  type CommandRun,
+  type Section,
+} from './standalone';
 export { Agents, type Question, type Reply } from './agents';
 export { changeOf, guardDiffSize, protectionOf } from './change-guards';
 export { excerpt } from './excerpt';

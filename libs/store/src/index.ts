@@ -1,24 +1,44 @@
 export { checkDatabase, Database, prepareDatabase, withDatabase } from './database';
-export * from './log/artifact-store';
+export { ArtifactStore, MissingArtifactError, PurgedArtifactError } from './log/artifact-store';
 export { TamperRepository } from './log/tamper.repository';
-export * from './log/chain';
-export * from './log/event.repository';
-export * from './log/fleet.repository';
-export * from './log/lease.repository';
-export * from './log/log-store';
-export * from './log/read-models';
-export * from './log/relay.repository';
-export * from './log/run-row';
-export * from './log/texts';
+export {
+  byStream,
+  foldOnto,
+  foldStream,
+  isRunStream,
+  seal,
+  viewOf,
+  type EventRow,
+  type Folded,
+  type NewEvent,
+  type SealedEvent,
+  type Tip,
+} from './log/chain';
+export { EventRepository } from './log/event.repository';
+export { FleetRepository } from './log/fleet.repository';
+export { LeaseRepository, parseProgress, type RunDeadlines } from './log/lease.repository';
+export {
+  PostgresLogStore,
+  RejectedChangesError,
+  type Changes,
+  type Head,
+  type LogAccess,
+  type LogStore,
+  type Overview,
+} from './log/log-store';
+export { ensureReadModels, rebuild, type Unreadable } from './log/read-models';
+export { RelayRepository } from './log/relay.repository';
+export { rowOf, spendOf, type RunRow, type SpendByDay } from './log/run-row';
+export { Texts } from './log/texts';
 export { sharesSessions } from './pooler';
-export * from './retry';
-export * from './step-role';
-export * from './intake/bookmark.repository';
-export * from './audit/checkpoint.repository';
-export * from './audit/event-search.repository';
-export * from './audit/purge.repository';
-export * from './audit/sql-reader';
-export * from './scores/score.repository';
+export { isDatabaseFull, retryOutages } from './retry';
+export { artifactRoleUrl, checkStepRole, isStepRole, StepRoleError } from './step-role';
+export { BookmarkRepository } from './intake/bookmark.repository';
+export { CheckpointRepository } from './audit/checkpoint.repository';
+export { EventSearchRepository } from './audit/event-search.repository';
+export { PurgeRepository } from './audit/purge.repository';
+export { issueSqlReader } from './audit/sql-reader';
+export { ScoreRepository } from './scores/score.repository';
 export type { ApiTokenEntity } from './access/api-token.entity';
 export { ApiTokenRepository, type TokenFilter } from './access/api-token.repository';
 export { CredentialRepository } from './access/credential.repository';
@@ -30,6 +50,6 @@ export { SignInLinkRepository } from './access/sign-in-link.repository';
 export { EventFeedRepository, type FeedPage } from './views/event-feed.repository';
 export { FlowRepository } from './views/flow.repository';
 export { RunListRepository } from './views/run-list.repository';
-export * from './intake/stats.repository';
-export * from './intake/task.repository';
-export * from './intake/ticket-run.repository';
+export { StatsRepository } from './intake/stats.repository';
+export { TASK_LEASE_MS, TaskRepository, type LeasedTask, type Task } from './intake/task.repository';
+export { TicketRunRepository, type TicketRun } from './intake/ticket-run.repository';

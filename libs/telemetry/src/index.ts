@@ -5,4 +5,4 @@ export { startMonitor } from './monitor';
 export { recordRun } from './run-record';
 export { startTracing } from './spans';
 export { recordStep } from './step-record';
-export * from './trace-ids';
+export { traceIdsOf, traceparentOf } from './trace-ids';

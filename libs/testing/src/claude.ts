@@ -7,7 +7,7 @@ import { temporaryFolder } from './repository';
 export const DUMMY_LOGIN = 'dummy-login-token';
 
 /** A folder for PATH that holds only the project's own Claude Code, whether or not npm ran its install script. */
-export function claudeFolder(): string {
+function claudeFolder(): string {
   const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
   const libc = process.platform === 'linux' && !header.glibcVersionRuntime ? '-musl' : '';
   const name = `@anthropic-ai/claude-code-${process.platform}-${process.arch}${libc}`;

@@ -1,9 +1,34 @@
-export * from './servers';
-export * from './artifacts';
-export * from './repository';
-export * from './shop';
-export * from './site';
-export * from './claude';
-export * from './workspace-fixture';
+export { startTestServers } from './servers';
+export { memoryArtifacts } from './artifacts';
+export { commitFiles, createRepository, git, temporaryFolder, writeFiles, type Files } from './repository';
+export {
+  botch,
+  call,
+  CART_FILES,
+  GOOD_SCRIPT,
+  judged,
+  mend,
+  planned,
+  QUANTITY_TEST,
+  shell,
+  SHOP,
+  TICKET,
+  totalTest,
+  totalWith,
+  triaged,
+  write,
+  wrote,
+} from './shop';
+export { createSite, eventually, type Site } from './site';
+export { claudeEnvironment, DUMMY_LOGIN } from './claude';
+export {
+  hostEnvFor,
+  isEnvFile,
+  LAYERINGS,
+  outputOf,
+  runScript,
+  workspaceFixture,
+  type FixtureOptions,
+} from './workspace-fixture';
 export { startCompanyProxy, type CompanyProxy } from './company-proxy';
 export { mountSmallDisk, type SmallDisk } from './small-disk';

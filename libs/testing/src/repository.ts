@@ -15,7 +15,7 @@ export function temporaryFolder(): string {
   return folder;
 }
 
-export function removeTemporaryFolders(): void {
+function removeTemporaryFolders(): void {
   for (const folder of folders.splice(0)) {
     execFileSync('chmod', ['-R', 'u+rwX', folder]);
     rmSync(folder, { recursive: true });

@@ -1,8 +1,7 @@
 export { polledAt } from './adapters/issue/polls';
 export { describeSchedules } from './adapters/schedule';
-export type { IntakeConfig } from './projects';
-export * from './replies';
-export * from './repositories';
-export * from './settings';
-export * from './sources';
-export * from './ticket-source';
+export { MOST_QUESTIONS, needsMention, questionOf, takesReplies } from './replies';
+export { chooseRepository, hostedAt, nameOf, repositoriesOf, targetOf, type ProjectRepository } from './repositories';
+export { checkIntakeSettings, intakeSettings } from './settings';
+export { SOURCE_CREDENTIALS, TICKET_SOURCES, WEBHOOKS } from './sources';
+export { BY_REQUEST, MOST_RUNS, type Inbox, type Intake, type Ticket, type Webhook } from './ticket-source';

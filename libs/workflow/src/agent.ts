@@ -2,8 +2,8 @@ import { executorNameSchema } from '@andon/settings';
 import { z } from 'zod';
 import { roleSchema, toolNameSchema } from './roles';
 
-export * from './front-matter';
-export * from './model-names';
+export { bodyOf, bodyProblems, parseFrontMatter, type MarkdownFile } from './front-matter';
+export { misspeltTier, modelNamed } from './model-names';
 
 export const effortSchema = z.enum(['low', 'medium', 'high', 'xhigh', 'max']);
 export type Effort = z.infer<typeof effortSchema>;
@@ -19,7 +19,7 @@ export const harnessSchema = z.strictObject({
 });
 
 /** Keys of Warp's agents that have no effect here. They are accepted, so that one file serves both. */
-export const WARP_ONLY_KEYS = {
+const WARP_ONLY_KEYS = {
   runner: unused,
   environmentId: unused,
   secrets: unused,

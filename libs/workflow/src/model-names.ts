@@ -1,6 +1,6 @@
 import { configSchema, quote, suggest } from '@andon/settings';
 
-export const MODEL_TIERS = Object.keys(configSchema.shape.models.unwrap().shape);
+const MODEL_TIERS = Object.keys(configSchema.shape.models.unwrap().shape);
 
 /** Warp's tiers, and Claude Code's short names. */
 const ALIASES = new Map([

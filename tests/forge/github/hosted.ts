@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 
 let lastId = 1000;
 
-export const now = () => new Date().toISOString().replace(/\.\d+/, '');
+const now = () => new Date().toISOString().replace(/\.\d+/, '');
 
 export const userOf = (login: string) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
 

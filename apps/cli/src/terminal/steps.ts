@@ -3,7 +3,7 @@ import type { Colors } from './output';
 import { clip, oneLine } from './text';
 import { dollars, duration } from './units';
 
-export const spoken = (word: string): string => oneLine(word).replaceAll('_', ' ');
+const spoken = (word: string): string => oneLine(word).replaceAll('_', ' ');
 
 export const stepName = ({ node, attempt }: StepView): string => `${oneLine(node)}${attempt > 1 ? ` #${attempt}` : ''}`;
 

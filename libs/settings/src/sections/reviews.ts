@@ -52,5 +52,4 @@ export const projectReviewSettings = {
     .optional(),
 };
 
-export type BrowserSettings = z.infer<typeof browserSettingsSchema>;
 export type DriverSettings = z.infer<typeof driverSchema>;
