@@ -68,7 +68,11 @@ export async function boundaries({ source, tests }) {
         // Nx's graph has the specs' imports too, which run in circles. knip finds those of the source.
         '@nx/enforce-module-boundaries': [
           'error',
-          { depConstraints, checkDynamicDependenciesExceptions: ['@andon/**'], ignoredCircularDependencies: [['*', '*']] },
+          {
+            depConstraints,
+            checkDynamicDependenciesExceptions: ['@andon/**'],
+            ignoredCircularDependencies: [['*', '*']],
+          },
         ],
       },
     },

@@ -1,5 +1,5 @@
-import { parseConfig } from '@andon/library';
-import { parseProjectFile, projectFileSchema } from '.';
+import { parseConfig } from './full-config';
+import { parseProjectFile, projectFileSchema } from '@andon/settings';
 
 function problemsOf(parse: typeof parseConfig | typeof parseProjectFile, content: object): string[] {
   const parsed = parse({ name: 'a.yaml', text: JSON.stringify(content) });

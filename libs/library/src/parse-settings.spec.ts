@@ -1,6 +1,6 @@
-import { parseConfig } from '@andon/library';
+import { parseConfig } from './full-config';
 import fc from 'fast-check';
-import { describeProblems, MAX_FILE_BYTES, parseProjectFile } from './index';
+import { describeProblems, MAX_FILE_BYTES, parseProjectFile } from '@andon/settings';
 
 const project = (text) => parseProjectFile({ name: 'andon.yaml', text });
 const config = (text) => parseConfig({ name: 'config.yaml', text });
