@@ -4,8 +4,13 @@ import { isBuiltin } from 'node:module';
 import { join, relative } from 'node:path';
 import { readJson } from '../bootstrap/checkout.js';
 
-// Every command loads these, and as hundreds of small files they would be most of its start-up.
-const INLINED = ['zod', 'execa'];
+// Every command or every stack loads these, and as thousands of small files they would be most of its start-up.
+// A package that reads files of its own cannot be among them, nor reflect-metadata: chunks keep no order of effects.
+const INLINED = [
+  /^(zod|execa|commander|yaml|iconv-lite|picomatch|diff|markdown-it|undici|prom-client)$/,
+  /^(typeorm|pg|rxjs|express|express-rate-limit)$/,
+  /^(@nestjs\/.*|@nats-io\/.*|@anthropic-ai\/sdk|@opentelemetry\/api)$/,
+];
 
 // The second runs inside the sandbox, beside the browser that it drives.
 const ENTRIES = { main: 'build/apps/cli/src/main.js', 'browser-runner': 'build/libs/browser/src/runner/main.js' };
@@ -17,7 +22,9 @@ function packages(root) {
   return {
     name: 'packages',
     setup(bundler) {
-      bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
+      // Zod's messages in other languages are a third of it. It imports the English ones by their own path.
+      bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents: 'export {};' }));
+      bundler.onResolve({ filter: /^[^./#]/ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
         if (pluginData === sourceLookup) return undefined;
         if (path.startsWith('@andon/')) {
           const source = await bundler.resolve(path, { kind, resolveDir, pluginData: sourceLookup });
@@ -25,9 +32,12 @@ function packages(root) {
           return { path: join(root, 'build', relative(root, source.path).replace(/\.ts$/, '.js')) };
         }
         const name = /^(@[^/]+\/)?[^/]+/.exec(path)[0];
-        if (!isBuiltin(path) && (INLINED.includes(name) || relative(root, importer).includes('node_modules')))
-          return undefined;
-        if (isBuiltin(path) || name in dependencies) return { external: true };
+        if (isBuiltin(path)) return { external: true };
+        const owner = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(relative(root, importer))?.[0];
+        if (name in dependencies && INLINED.some((pattern) => pattern.test(name))) return undefined;
+        // What a package only tries to load, such as another database's driver, stays out.
+        if (owner) return name in (readJson(join(root, owner, 'package.json')).dependencies ?? {}) ? undefined : { external: true };
+        if (name in dependencies) return { external: true };
         return { errors: [{ text: `An installed Andon would lack ${name}. Add it to package.json's dependencies.` }] };
       });
     },
