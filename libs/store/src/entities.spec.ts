@@ -1,7 +1,9 @@
 import { packageRoot } from '@andon/home';
 import { startTestServers } from '@andon/testing';
+import { jest } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { Database, ensureReadModels, withDatabase } from '.';
 import { managerOf } from './database';
 import { query } from './testing';
@@ -19,8 +21,15 @@ describe.each([
 ])('on %s', (_, name, dump) => {
   let database: Database;
 
-  const changes = async () =>
-    (await managerOf(database).dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
+  async function changes() {
+    const { dataSource } = managerOf(database);
+    // TypeORM reads a schema with several queries at once on one connection, which `pg` deprecates.
+    const runner = dataSource.createQueryRunner();
+    const [send, inTurn] = [runner.query.bind(runner), pLimit(1)];
+    runner.query = (...args) => inTurn(send, ...args);
+    jest.spyOn(dataSource, 'createQueryRunner').mockReturnValueOnce(runner);
+    return (await dataSource.driver.createSchemaBuilder().log()).upQueries.map(({ query }) => query);
+  }
 
   beforeAll(async () => {
     await withDatabase(servers.databaseUrl, (server) => query(server, `CREATE DATABASE ${name}`));
