@@ -36,7 +36,10 @@ function packages(root) {
         const owner = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(relative(root, importer))?.[0];
         if (name in dependencies && INLINED.some((pattern) => pattern.test(name))) return undefined;
         // What a package only tries to load, such as another database's driver, stays out.
-        if (owner) return name in (readJson(join(root, owner, 'package.json')).dependencies ?? {}) ? undefined : { external: true };
+        if (owner)
+          return name in (readJson(join(root, owner, 'package.json')).dependencies ?? {})
+            ? undefined
+            : { external: true };
         if (name in dependencies) return { external: true };
         return { errors: [{ text: `An installed Andon would lack ${name}. Add it to package.json's dependencies.` }] };
       });

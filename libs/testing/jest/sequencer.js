@@ -2,7 +2,12 @@ import Sequencer from '@jest/test-sequencer';
 import { relative } from 'node:path';
 
 // A spec's size says little of its time, and a long one that starts last leaves the other workers idle.
-const SLOWEST_FIRST = [/^tests\/controls\//, /^tests\//, /\.property\.spec|^(infra|libs\/(agent|workspace|sandbox))\//, /^/];
+const SLOWEST_FIRST = [
+  /^tests\/controls\//,
+  /^tests\//,
+  /\.property\.spec|^(infra|libs\/(agent|workspace|sandbox))\//,
+  /^/,
+];
 
 const rankOf = ({ path, context }) =>
   SLOWEST_FIRST.findIndex((pattern) => pattern.test(relative(context.config.rootDir, path)));
