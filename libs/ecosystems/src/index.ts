@@ -23,6 +23,7 @@ export {
 } from './lockfiles';
 export { configuresRunner, isCache, isGenerated, isInstalled, isInstallFolder, isManifest, isOutput } from './paths';
 export { readPackageSettings, registriesIn, registryRoot, registryUrl, takesBareToken } from './registries';
+export type { BrokenSuite, TestCase, TestReport } from './reports/test-report';
 export {
   BUILD_FAILURE,
   restorableKindOf,

@@ -2,6 +2,7 @@ import { commandEntrySchema } from '@andon/settings';
 import { z } from 'zod';
 import { pullRequestSchema } from './forge-facts';
 import { reasonSchema } from './reason';
+import { hunkSchema, testSummarySchema } from './test-summary';
 import { changeSchema, commitSchema, hashSchema, sourceSchema, usageSchema } from './primitives';
 
 export const guardRecordSchema = z.object({
@@ -20,6 +21,10 @@ export const checkSchema = z.object({
   durationMs: z.int(),
   /** It failed and passed on one commit. */
   flaky: z.boolean().optional(),
+  /** How many tests it reported by name. Unset where only its exit code is known. */
+  tests: z.int().nonnegative().optional(),
+  /** Its exit code is not 0, and tests that are red or flaky on the base explain that. */
+  tolerated: z.boolean().optional(),
 });
 export type Check = z.infer<typeof checkSchema>;
 
@@ -41,6 +46,7 @@ export const proofSchema = z.enum([
   'only_tests',
   'base_fails',
   'flaky',
+  'exit_code_only',
 ]);
 export type Proof = z.infer<typeof proofSchema>;
 
@@ -92,10 +98,19 @@ export const stepResultSchema = stepTraceSchema.extend({
   checks: z.array(checkSchema).optional(),
   commands: commandsSchema.optional(),
   proof: proofSchema.optional(),
+  /** Unset where no check reports its tests. */
+  tests: testSummarySchema.optional(),
+  /** Every check's report, test by test. */
+  testResults: hashSchema.optional(),
+  /** Hunks of source that can be put back without a test noticing, and those for which that was not tried. */
+  untested: z.array(hunkSchema).optional(),
+  untried: z.array(hunkSchema).optional(),
   userVisible: z.boolean().optional(),
   /** A plan's files, and those of them for which it gives a step. */
   planned: z.array(z.string()).optional(),
   explained: z.array(z.string()).optional(),
+  /** A plan's tests that are red on the base, and that the change must turn green. */
+  mustPass: z.array(z.string()).optional(),
   /** From delivery: the merge that has to be judged first, or else the pull request that has the commit. */
   merge: mergeSchema.optional(),
   pullRequest: pullRequestSchema.optional(),

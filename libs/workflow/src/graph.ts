@@ -5,6 +5,8 @@ import { roleSchema, toolNameSchema } from './roles';
 export const NEEDS_HUMAN = 'needs_human';
 /** The id of the implicit step that opens every run. */
 export const PREPARE = 'prepare';
+/** The step that runs the checks on the base commit. No workflow can use this id. */
+export const BASE_CHECKS = 'prepare:checks';
 
 const id = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/i, 'must be a short name of letters, digits, - and _');
 

@@ -31,6 +31,7 @@ export {
   graphSchema,
   NEEDS_HUMAN,
   nodeSchema,
+  BASE_CHECKS,
   PREPARE,
   type AgentNode,
   type Graph,

@@ -16,6 +16,7 @@ export const PROOF_NOTES: Record<Proof, string> = {
   only_tests: 'not tried. The change holds nothing but tests.',
   base_fails: 'not tried. The checks already fail on the base, and pass with the change.',
   flaky: 'not tried. A check is flaky, so its failure would prove nothing.',
+  exit_code_only: 'not proved. No check names its tests, so only exit codes are known.',
 };
 
 export interface ChangedPaths {
