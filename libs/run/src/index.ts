@@ -31,6 +31,7 @@ export { matchSchema, type FixedAgent, type Match, type RunSettings } from './ru
 export {
   attemptsOf,
   baseChecksOf,
+  baseChecksStepOf,
   conflictedPaths,
   currentPlan,
   endingOfPullRequest,
@@ -44,6 +45,7 @@ export {
   mergesOf,
   nodeOf,
   openStep,
+  openSteps,
   roleOf,
   spentMicroUsd,
   stepsSinceLastWrite,

@@ -1,4 +1,4 @@
-import { PREPARE, type WorkflowNode } from '@andon/workflow';
+import { BASE_CHECKS, PREPARE, type WorkflowNode } from '@andon/workflow';
 import type { EventData, RunRequest } from './events';
 import { keyOfRepository, type Notice, type Observation, type PullRequest } from './forge-facts';
 import type { Reason } from './reason';
@@ -71,6 +71,8 @@ export const isActive = (run: Pick<Run, 'status'>): boolean => ['queued', 'runni
 export const hasRequestKey = (run: Run, requestKey: string): boolean =>
   run.requestKey === requestKey || run.replyKeys.includes(requestKey);
 
+export const openSteps = (run: Run): Step[] => run.steps.filter((step) => !step.outcome);
+
 export function openStep(run: Run): Step | undefined {
   const last = run.steps.at(-1);
   return last?.outcome ? undefined : last;
@@ -84,7 +86,8 @@ export function roleOf(run: Run, step: Pick<Step, 'node'>): string | undefined {
   return node?.role;
 }
 
-export const isVerification = (step: Step): boolean => step.service === 'verifier' && step.node !== PREPARE;
+export const isVerification = (step: Step): boolean =>
+  step.service === 'verifier' && step.node !== PREPARE && step.node !== BASE_CHECKS;
 
 export const spentMicroUsd = (run: Run): number => run.steps.reduce((sum, step) => sum + step.usage.costMicroUsd, 0);
 
@@ -122,8 +125,16 @@ export function endingOfPullRequest({ observations }: Run): Observation | undefi
   return last?.kind === 'reopened' ? undefined : last;
 }
 
-export const baseChecksOf = (run: Run): Check[] =>
-  run.steps.findLast((step) => step.node === PREPARE)?.result?.checks ?? [];
+/**
+ * The step that runs the base's checks under the latest preparation. It may be open, or have stopped.
+ * In release 0.1.0, `prepare` ran them itself.
+ */
+export function baseChecksStepOf(run: Run): Step | undefined {
+  const step = run.steps.findLast(({ node }) => node === PREPARE || node === BASE_CHECKS);
+  return step?.node === BASE_CHECKS || step?.result?.checks ? step : undefined;
+}
+
+export const baseChecksOf = (run: Run): Check[] => baseChecksStepOf(run)?.result?.checks ?? [];
 
 export const lastWriter = (run: Run): string | undefined =>
   run.steps.findLast((step) => step.service === 'coder')?.node;
