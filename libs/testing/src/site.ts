@@ -9,14 +9,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { git } from './repository';
 import { GOOD_SCRIPT, SHOP, TICKET } from './shop';
 
-const BIN = join(packageRoot, 'bin', 'andon.js');
 const INHERITED =
   /^(PATH|HOME|LANG|XDG_\w+|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|\w+_(PROXY|ROOT|HOME)|npm_config_registry)$/i;
 
 export type Site = Awaited<ReturnType<typeof createSite>>;
 
 /** One installation in a temporary folder, driven through the built CLI, with a scripted model on loopback. */
-export async function createSite(config: object = {}, extraEnv: Record<string, string | undefined> = {}) {
+export async function createSite(config: object = {}, extraEnv: Record<string, string | undefined> = {}, checkout = packageRoot) {
   const root = mkdtempSync(join(tmpdir(), 'andon-site-'));
   const model = await startScriptedModel(GOOD_SCRIPT);
   const env: Record<string, string | undefined> = {
@@ -40,7 +39,7 @@ export async function createSite(config: object = {}, extraEnv: Record<string, s
 
   /** Await it for `exitCode`, `stdout` and `stderr`, or use it as a running process. */
   const andon = (...args: string[]) =>
-    execa(process.execPath, [BIN, ...args], {
+    execa(process.execPath, [join(checkout, 'bin', 'andon.js'), ...args], {
       cwd: root,
       env,
       extendEnv: false,
