@@ -157,6 +157,7 @@ it("keeps a run's own cap and model through retries, until a person raises the c
   const { id } = await post('runs', { ...start, overrides: { runCostUsd: 0.1, model: 'auto-fast' } });
   const stopped = await atRest(id);
   expect(stopped.reason).toMatchObject({ code: 'cost_budget', message: expect.stringContaining('--max-cost') });
+  expect(stopped.reason?.message.match(/Raise/g)).toHaveLength(1);
 
   expect((await post(`runs/${id}/retry`, {})).httpStatus).toBe(200);
   expect((await atRest(id)).costUsd).toBeLessThanOrEqual(0.1);

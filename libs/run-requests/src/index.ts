@@ -1,3 +1,4 @@
+export { adviceOf } from './advice';
 export { ConfigFile } from './config-file';
 export { Idempotency, type Sender } from './idempotency';
 export { Inboxes } from './inboxes';

@@ -1,9 +1,10 @@
 import { Bus } from '@andon/bus';
 import { removeHiddenText, type Cleaned } from '@andon/guards';
 import { subjects, type CommandReply, type CommandMessage, type RunView } from '@andon/protocol';
-import { costCapOf, nextStepOf, runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
+import { runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
 import { EventRepository, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
+import { adviceOf } from './advice';
 import { Idempotency, type Repeatable, type Sender } from './idempotency';
 import { engineUnreachable } from './recorder';
 import { badRequest, RequestRefusal } from './refusal';
@@ -35,7 +36,8 @@ export class Runs {
   }
 
   /** Why a run has stopped or failed, and what to do next. */
-  async reasonOf({ id, stop, failure, settings }: Run): Promise<RunView['reason']> {
+  async reasonOf(run: Run): Promise<RunView['reason']> {
+    const { id, stop, failure } = run;
     if (failure)
       return {
         code: 'internal_fault',
@@ -44,12 +46,7 @@ export class Runs {
     if (!stop) return null;
     const { code, message, detail } = stop.reason;
     const report = detail ? await this.texts.showReport(detail) : undefined;
-    const isCapped = code === 'cost_budget' && costCapOf(settings) === settings.limits.runCostUsd;
-    const ofCap = `This run has its own cap of $${settings.limits.runCostUsd}, which only \`andon retry ${id} --max-cost DOLLARS\` raises. If it met a limit of config.yaml instead:`;
-    return {
-      code,
-      message: [message, report?.summary, isCapped && ofCap, nextStepOf(code, id)].filter(Boolean).join('\n'),
-    };
+    return { code, message: [message, report?.summary, adviceOf(run, code).nextStep].filter(Boolean).join('\n') };
   }
 
   async answer(

@@ -19,6 +19,8 @@ export async function refusalOfFault(fault: Fault, secrets: Secrets): Promise<Re
     const when = fault.retryAfterMs ? `in ${Math.ceil(fault.retryAfterMs / 1000)} seconds` : 'later';
     return new Refusal('limited', `${cause} Try again ${when}.`, AGENT_EXIT.limited);
   }
+  if (fault.kind === 'over_budget')
+    return new Refusal('cost_budget', `${cause} Raise limits.runCostUsd or limits.dayCostUsd in config.yaml.`, AGENT_EXIT.failed);
   // A run has one code for both ways in which an agent fails.
   if (fault.kind === 'timed_out') return new Refusal('timed_out', cause, AGENT_EXIT.timedOut);
   return new Refusal(FAULT_CODES[fault.kind], cause, EXITS[fault.kind] ?? AGENT_EXIT.failed);

@@ -29,5 +29,5 @@ export const overBudget = (spentMicroUsd: number, allowanceMicroUsd: number): Fa
   kind: 'over_budget',
   message:
     `The agent has spent ${dollars(spentMicroUsd)} of its allowance of ${dollars(allowanceMicroUsd)}, ` +
-    'and the rest does not cover another model call. Raise limits.runCostUsd or limits.dayCostUsd in config.yaml.',
+    'and the rest does not cover another model call.',
 });

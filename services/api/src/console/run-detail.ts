@@ -4,12 +4,11 @@ import {
   fold,
   isActive,
   isLiftedBySettings,
-  nextStepOf,
   readEvent,
-  remedyOf,
   resumptionOf,
   type Run,
 } from '@andon/run';
+import { adviceOf } from '@andon/run-requests';
 import { graphOf } from './run-graph';
 
 const ACTIONS = ['run.requested', 'run.answered', 'run.retried', 'run.cancelled'];
@@ -62,8 +61,7 @@ export function detailOf(stored: readonly EventView[]): RunDetail {
     agents,
     takes: takes(run),
     halt: run.halt ?? null,
-    nextStep: run.stop ? nextStepOf(run.stop.reason.code, run.id) : null,
-    remedy: run.stop ? remedyOf(run.stop.reason.code) : null,
+    ...(run.stop ? adviceOf(run, run.stop.reason.code) : { nextStep: null, remedy: null }),
     costCapUsd: costCapOf(run.settings) ?? null,
   };
 }
