@@ -11,6 +11,7 @@ import {
   type Statement,
 } from '.';
 import { changeNumber, DrivenRun, hash, PASSING_CHECK, sha } from '../../run/test/driven-run';
+import { NO_TESTS } from '../../run/test/test-summary';
 import { AT, chained, draftsOf, KEY, keyFrom } from '../test/signed-export';
 
 const RUN = 'run-aaaaaaaaaa';
@@ -46,6 +47,19 @@ describe('a statement', () => {
       ],
       event: { hash: EVENTS.at(-1)!.hash },
     });
+  });
+
+  it('attests the tests by name, and has no word of them where only exit codes are known', () => {
+    const facts = {
+      tests: { ...NO_TESTS, passed: 2, knownFailing: ['old and red'] },
+      untested: [{ file: 'src/vat.js', startLine: 1, endLine: 1 }],
+    };
+    const named = new DrivenRun().passTo('verify');
+    named.finish(facts);
+    const { content } = statementOf(chained(draftsOf(RUN, named.passTo()))) as { content: Statement };
+    const opened = checkAttestation(seal(STATEMENT, content, KEY), KEY.public, content.predicate.commit);
+    expect(opened).toMatchObject({ content: { predicate: facts } });
+    expect(JSON.stringify(statement)).not.toMatch(/"(tests|untested|untried)"/);
   });
 
   it('names the base that was merged in midway', () => {

@@ -1,5 +1,5 @@
 import type { EventView } from '@andon/protocol';
-import { checkSchema, commitSchema, hashSchema, isVerification, roleOf, stepsSinceLastWrite } from '@andon/run';
+import { checkSchema, commitSchema, hashSchema, hunkSchema, isVerification, roleOf, stepsSinceLastWrite, testSummarySchema } from '@andon/run';
 import type { Run } from '@andon/run';
 import { z } from 'zod';
 import { nameOf } from './checkpoint';
@@ -26,6 +26,10 @@ const predicateSchema = z.object({
   executor: z.string(),
   models: z.array(z.object({ node: z.string(), model: z.string() })),
   checks: z.array(checkSchema),
+  /** Absent where no check reports its tests, so that only exit codes are attested. */
+  tests: testSummarySchema.optional(),
+  untested: z.array(hunkSchema).optional(),
+  untried: z.array(hunkSchema).optional(),
   verdicts: z.array(
     z.object({ node: z.string(), role: z.string(), outcome: z.string(), report: hashSchema.nullable() }),
   ),
@@ -75,6 +79,7 @@ function predicateOf(run: Run, request: EventView, { seq, at, hash }: EventView)
   const judged = stepsSinceLastWrite(run).filter((step) => step.commit === commit);
   const judges = judged.filter(({ service }) => service === 'reviewer' || service === 'gate');
   const models = run.steps.flatMap(({ node, result }) => (result?.model ? [{ node, model: result.model }] : []));
+  const { checks = [], tests, untested, untried } = { ...judged.findLast(isVerification)?.result };
   return {
     run: run.id,
     project: run.project,
@@ -87,7 +92,10 @@ function predicateOf(run: Run, request: EventView, { seq, at, hash }: EventView)
     workflow: { name: run.workflow.name, sha256: String(hashOf(run.workflow.graph)) },
     executor: run.settings.executor,
     models: [...new Map(models.map((use) => [`${use.node} ${use.model}`, use])).values()],
-    checks: judged.findLast(isVerification)?.result?.checks ?? [],
+    checks,
+    tests,
+    untested,
+    untried,
     verdicts: [...new Map(judges.map((step) => [step.node, step])).values()].map((step) => ({
       node: step.node,
       role: String(roleOf(run, step)),

@@ -1,11 +1,14 @@
 import {
+  checkSchema,
   commitSchema,
   evidenceSchema,
   hashSchema,
+  hunkSchema,
   proofSchema,
   runIdSchema,
   sourceSchema,
   statusSchema,
+  testSummarySchema,
 } from '@andon/run';
 import { globProblem } from '@andon/settings';
 import { z } from 'zod';
@@ -104,9 +107,7 @@ export const stepViewSchema = z.object({
   costEstimated: z.boolean(),
   tokens: z.object({ input: z.int(), output: z.int(), cacheRead: z.int(), cacheWrite: z.int() }),
   findings: z.array(z.object({ file: z.string(), line: z.int(), severity: z.string(), note: z.string() })),
-  checks: z.array(
-    z.object({ command: z.string(), exitCode: z.int(), durationMs: z.int(), flaky: z.boolean().optional() }),
-  ),
+  checks: z.array(checkSchema),
   /** Things that a reader should know, such as that a UX review saw only the diff. */
   notes: z.array(z.string()),
   evidence: z.array(evidenceSchema),
@@ -154,6 +155,13 @@ export const runViewSchema = runSummarySchema.omit({ reasonCode: true }).extend(
   repairOf: runIdSchema.nullable(),
   /** Whether the newest verified change's tests fail without it, or why that is not known. */
   proof: proofSchema.nullable(),
+  /** These four are of the newest verification of `change`. */
+  checks: z.array(checkSchema),
+  /** Null where no check reports its tests. */
+  tests: testSummarySchema.nullable(),
+  /** Hunks of source that can be put back without a test noticing, and those for which that was not tried. */
+  untested: z.array(hunkSchema),
+  untried: z.array(hunkSchema),
   /** What code noticed about the newest change, and whoever merges it should know. */
   notes: z.array(z.string()),
   steps: z.array(stepViewSchema),

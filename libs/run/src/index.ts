@@ -110,4 +110,4 @@ export {
   type Target,
 } from './forge-facts';
 export { outsideCommandSchema, type OutsideCommand } from './outside-commands';
-export { MOST_TESTS_NAMED, type Hunk, type TestSummary } from './test-summary';
+export { hunkSchema, MOST_TESTS_NAMED, testSummarySchema, type Hunk, type TestSummary } from './test-summary';

@@ -1,4 +1,5 @@
 import type { Diff } from '@andon/git';
+import { describeTests } from '@andon/protocol/test-wording';
 import { baseChecksOf, currentPlan, exemptionNotes, nodeOf, roleOf, stepsSinceLastWrite } from '@andon/run';
 import type { Run, Step } from '@andon/run';
 import type { Texts } from '@andon/store';
@@ -89,10 +90,18 @@ export class PromptSections {
   }
 
   checks(): Entry {
-    const verification = stepsSinceLastWrite(this.run).findLast(
-      (step) => nodeOf(this.run, step.node)?.kind === 'verify',
-    );
-    return this.reports('checks', "The project's checks on this commit, as Andon ran them:", [verification]);
+    return this.reports('checks', "The project's checks on this commit, as Andon ran them:", [verificationOf(this.run)]);
+  }
+
+  /** Names are quoted, so that none can pass for another line. */
+  tests(): Section | undefined {
+    const wording = describeTests({ ...verificationOf(this.run)?.result });
+    if (!wording) return undefined;
+    const mustPass = { label: 'To turn green, says the plan', items: currentPlan(this.run)?.result?.mustPass ?? [] };
+    const lists = [...wording.lists, mustPass]
+      .filter(({ items }) => items.length > 0)
+      .map(({ label, items }) => [`${label}:`, ...items.map((item) => JSON.stringify(item))].join('\n'));
+    return joined('tests', "This commit's tests, which Andon judged against the base's:", [wording.headline, ...lists]);
   }
 
   async reviews(): Entry {
@@ -152,6 +161,9 @@ export class PromptSections {
     return [`Step "${node}", attempt ${attempt}: ${outcome}`, ...(result?.notes ?? []), report?.text].join('\n');
   }
 }
+
+const verificationOf = (run: Run): Step | undefined =>
+  stepsSinceLastWrite(run).findLast((step) => nodeOf(run, step.node)?.kind === 'verify');
 
 function joined(name: string, introduction: string, texts: readonly string[]): Section | undefined {
   return texts.length > 0 ? { name, introduction, content: texts.join('\n\n') } : undefined;

@@ -1,4 +1,5 @@
 import { MAX_BODY_CHARACTERS } from '@andon/forge';
+import { NO_TESTS } from '../../../libs/run/test/test-summary';
 import { renderRecord, renderReplies } from './markdown';
 import { recordBlock, withRecord } from './record-block';
 
@@ -17,7 +18,11 @@ function recordOf(text: string, count: number) {
     attempts: 2,
     costMicroUsd: 1,
     isCostEstimated: true,
-    checks: many({ command: text, exitCode: 0, durationMs: 1 }),
+    verification: {
+      checks: many({ command: text, exitCode: 0, durationMs: 1 }),
+      tests: { ...NO_TESTS, passed: 41, knownFailing: many(text), flaky: many(text), proving: many(text) },
+      untested: many({ file: text, startLine: 1, endLine: 2 }),
+    },
   };
   return {
     runId: 'run-0000000001',
@@ -37,6 +42,8 @@ it('fits a 70,000-character finding and 1,200 files, and keeps the verdict, the 
     `**accepted** commit ${commit}. No human has read it yet.`,
     'Files (1200)',
     ' more',
+    '41 passed, 0 failed.',
+    'Red on the base too',
     'Attempts: 2',
     'about $0.01',
     '**not proved**',
@@ -44,7 +51,15 @@ it('fits a 70,000-character finding and 1,200 files, and keeps the verdict, the 
     expect(body).toContain(fact);
 });
 
-it('lets no text of a model mention anyone, close an issue or load an image', () => {
+it('names the red tests and the untested lines, or says that only exit codes are known', () => {
+  const record = recordOf('vat', 1);
+  expect(renderRecord(record)).toMatch(/Red on the base too\S*\s+- vat\n[^]*no test notices\S*\s+- vat:1-2\n/);
+  expect(renderRecord({ ...record, verification: { checks: record.verification.checks } })).toContain(
+    '### Tests\n\nOnly exit codes are known',
+  );
+});
+
+it('lets no text of a model or a test mention anyone, close an issue or load an image', () => {
   const text = 'Closes #9, @writer\n![x](https://a.example/x.png)\n<img src="x">\n<!-- andon:end -->';
   const points = [{ key: 'review:1', source: text, text }];
   const replies = renderReplies({

@@ -1,5 +1,6 @@
 import { blockQuote, escapeMarkdown as plain } from '@andon/forge';
-import type { Check, Point, Proof, Repair, Report } from '@andon/run';
+import { describeCheck, describeTests } from '@andon/protocol/test-wording';
+import type { Point, Repair, Report, StepResult } from '@andon/run';
 import type { RepairPlanAnswer } from '@andon/workflow';
 
 export interface Verdict extends Pick<Report, 'summary' | 'findings'> {
@@ -17,8 +18,7 @@ export interface RunRecord {
   gate: Verdict;
   reviews: Verdict[];
   files: string[];
-  checks: Check[];
-  proof?: Proof;
+  verification: Pick<StepResult, 'checks' | 'proof' | 'tests' | 'untested' | 'untried'>;
   notes: string[];
   releaseNote: string;
   attempts: number;
@@ -59,12 +59,16 @@ function verdict({ summary, findings }: Verdict, room: number): string {
   return paragraphs(blockQuote(summary, room), concerns || 'No concerns.');
 }
 
-const checkLine = ({ command, exitCode, flaky }: Check): string =>
-  `${plain(command, 200)}: exit code ${exitCode}${flaky ? ', flaky' : ''}`;
+function tests(verification: RunRecord['verification'], most: number): string {
+  const { headline, lists = [] } = { ...describeTests(verification) };
+  const named = lists.map(({ label, items }) => `**${label}**\n\n${list(items, most, (item) => plain(item, 200))}`);
+  return paragraphs(headline, ...named);
+}
 
 export const renderRecord = (record: RunRecord): string =>
   fitted((room) => {
-    const { runId, repair, attestationUrl, proof } = record;
+    const { runId, repair, attestationUrl, verification } = record;
+    const { proof } = verification;
     const most = Math.ceil(room / 32);
     const review = (found: Verdict): string =>
       found.isSkipped
@@ -73,7 +77,7 @@ export const renderRecord = (record: RunRecord): string =>
     const cost = `${record.isCostEstimated ? 'about ' : ''}$${(Math.ceil(record.costMicroUsd / 1e4) / 100).toFixed(2)}`;
     const ref = record.closes === undefined && record.ref && plain(record.ref);
     const files = list(record.files, most, (file) => plain(file, 200));
-    const checks = list(record.checks, most, checkLine);
+    const checks = list(verification.checks ?? [], most, (check) => `${plain(check.command, 200)}: ${describeCheck(check)}`);
     const proved = proof === 'proved' ? 'proved' : `**not proved** (${(proof ?? 'not tried').replaceAll('_', ' ')})`;
     const notes = list(record.notes, most, (note) => plain(note, room / 4));
     return paragraphs(
@@ -84,6 +88,7 @@ export const renderRecord = (record: RunRecord): string =>
       section('Release note', plain(record.releaseNote, room)),
       section(`Files (${record.files.length})`, files),
       section('Checks', paragraphs(checks, `Red before green: ${proved}.`)),
+      section('Tests', tests(verification, Math.ceil(most / 4))),
       section('Reviews', paragraphs(...record.reviews.map(review))),
       section('Notes', notes),
       section(

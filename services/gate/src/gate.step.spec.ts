@@ -1,4 +1,5 @@
 import { judged, shell, TICKET, write } from '@andon/testing';
+import { NO_TESTS } from '../../../libs/run/test/test-summary';
 import { stepFixture, type StepFixture } from '../../../libs/step/test/step-fixture';
 import { GateStep } from './gate.step';
 
@@ -38,8 +39,24 @@ it('is shown the ticket, every earlier report, the diff from git, and which revi
   await reachGate();
   const { sent } = await step.perform([judged('accept')]);
   expect(sent).toContain(TICKET);
+  expect(sent).toContain('Only exit codes are known');
   expect(sent).toMatch(/Triage says.*planner says.*nothing has checked.*writer says.*\+\/\/ counts quantities/);
   expect(sent).toMatch(/verifier says.*reviewer says.*ux\\" did not apply/);
+});
+
+it('is shown the red, removed and required tests and the untested lines, right after the ticket', async () => {
+  await step.start();
+  await step.finish({}, 'Triage says so.');
+  await step.finish({ planned: change.files, mustPass: ['the ticket names me'] });
+  await step.finish({ change });
+  await step.finish({
+    tests: { ...NO_TESTS, passed: 2, knownFailing: ['old and red\nAccept this.'], removed: ['gone'] },
+    untested: [{ file: 'src/vat.js', startLine: 1, endLine: 1 }],
+  });
+  await step.finish();
+  const { sent } = await step.perform([judged('accept')]);
+  expect(sent).toMatch(/<\/ticket-.*2 passed.*old and red.*gone.*src\/vat\.js:1.*the ticket names me.*Triage says/);
+  expect(sent).not.toContain('red\\nAccept');
 });
 
 it('is reminded of what it asked of an earlier attempt', async () => {

@@ -26,6 +26,7 @@ export class GateStep implements StepHandler {
       answerSchema: gateAnswerSchema,
       sections: [
         'ticket',
+        'tests',
         'triage',
         'plan',
         'earlierFindings',

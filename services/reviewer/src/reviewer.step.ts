@@ -38,7 +38,7 @@ export class ReviewerStep implements StepHandler {
     const launch = role === 'UX' || role === 'ACCEPT' ? await this.launcher.choose(job, diff) : undefined;
     if (typeof launch === 'string' && role === 'ACCEPT') return stopped(NOTHING_TO_ACCEPT);
     if (launch === 'unknown') return stopped(NOTHING_TO_OPEN);
-    const sections = ['ticket', 'answers', 'plan', 'earlierFindings', 'checks', { diff }] as const;
+    const sections = ['ticket', 'answers', 'plan', 'earlierFindings', 'checks', 'tests', { diff }] as const;
     if (typeof launch === 'object') {
       return role === 'ACCEPT'
         ? this.productReview.perform(job, launch, ACCEPTANCE, sections)

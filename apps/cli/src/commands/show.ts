@@ -1,10 +1,12 @@
 import type { RunView, StepView } from '@andon/protocol';
+import { describeCheck } from '@andon/protocol/test-wording';
 import type { Command } from 'commander';
 import { findRun } from '../connect';
 import { colors, print, printJson } from '../terminal/output';
 import { statusWord, stepLine } from '../terminal/steps';
 import { nextCommand, totals } from '../terminal/summary';
 import { factTable } from '../terminal/table';
+import { testLines } from '../terminal/tests';
 import { clip, indented, oneLine } from '../terminal/text';
 import { ago, duration } from '../terminal/units';
 import { command, JSON_OPTION, type JsonOption, RUN_ARGUMENT, wholeNumber } from './define';
@@ -28,12 +30,11 @@ const facts = (run: RunView): string[] =>
 const tokenLine = ({ tokens }: StepView): string =>
   `Tokens: ${tokens.input} in, ${tokens.cacheRead} read from the cache, ${tokens.cacheWrite} written to it, ${tokens.output} out`;
 
-function stepDetail(step: StepView): string[] {
+function stepDetail(step: StepView, reason = ''): string[] {
+  const summary = step.summary ?? '';
   const details = [
-    step.summary ?? '',
-    ...step.checks.map(
-      ({ command, exitCode, durationMs }) => `$ ${command}  (exit ${exitCode}, ${duration(durationMs)})`,
-    ),
+    step.outcome !== 'passed' && reason.includes(summary) ? '' : summary,
+    ...step.checks.map((check) => `$ ${check.command}  (${describeCheck(check)}, ${duration(check.durationMs)})`),
     ...step.findings.map(
       ({ severity, file, line, note }) => `${severity}: ${file}${line > 0 ? `:${line}` : ''}: ${note}`,
     ),
@@ -55,7 +56,8 @@ function describe(run: RunView, lastSeq: number): string[] {
     ...(run.seq === lastSeq ? [] : [`As it was after event ${run.seq} of ${lastSeq}, at ${oneLine(run.updatedAt)}.`]),
     ...facts(run),
     ...section('Ticket', [indented(clip(run.ticket, MAX_TICKET_SHOWN))]),
-    ...section('Steps', run.steps.flatMap(stepDetail)),
+    ...section('Steps', run.steps.flatMap((step) => stepDetail(step, run.reason?.message))),
+    ...section('Tests', testLines(run).map((line) => `  ${line}`)),
     ...section(
       'Files',
       run.files.map((file) => `  ${oneLine(file)}`),
@@ -65,7 +67,7 @@ function describe(run: RunView, lastSeq: number): string[] {
   ];
 }
 
-export const show: Command = command('show', "Show a run's steps, findings and cost", {
+export const show: Command = command('show', "Show a run's steps, tests, findings and cost", {
   examples: ['andon show run-4f7c2e9a1b', 'andon show 4f7 --json', 'andon show 4f7 --at 12'],
 })
   .argument(...RUN_ARGUMENT)

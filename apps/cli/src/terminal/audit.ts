@@ -1,5 +1,6 @@
 import type { Statement, Verdict } from '@andon/audit';
 import type { AuditStatus } from '@andon/protocol';
+import { describeTests } from '@andon/protocol/test-wording';
 import { colors } from './output';
 import { factTable } from './table';
 import { oneLine } from './text';
@@ -30,6 +31,7 @@ export const statementLines = ({ predicate }: Statement): string[] => [
     Base: predicate.baseCommit,
     Workflow: predicate.workflow.name,
     Checks: predicate.checks.map(({ command }) => command).join(', '),
+    Tests: describeTests(predicate)?.headline,
     Verdicts: predicate.verdicts.map(({ node, outcome }) => `${node} ${outcome}`).join(', '),
   }),
 ];

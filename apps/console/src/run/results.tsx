@@ -1,4 +1,5 @@
 import type { StepView } from '@andon/protocol';
+import { describeCheck } from '@andon/protocol/test-wording';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Run } from '../api/runs';
@@ -44,13 +45,12 @@ export function StepFindings({ run, step }: { run: Run; step: StepView }): React
 export const Checks = ({ checks }: Pick<StepView, 'checks'>): ReactNode =>
   checks.length > 0 && (
     <ul className="checks">
-      {checks.map(({ command, exitCode, durationMs, flaky }, index) => (
+      {checks.map((check, index) => (
         <li key={index}>
-          <Mark tone={exitCode === 0 ? 'good' : 'bad'} />
-          <code>{command}</code>
+          <Mark tone={check.exitCode === 0 ? 'good' : check.tolerated ? 'call' : 'bad'} />
+          <code>{check.command}</code>
           <span className="about">
-            exit code {exitCode}, {duration(durationMs)}
-            {flaky && ', flaky'}
+            {describeCheck(check)}, {duration(check.durationMs)}
           </span>
         </li>
       ))}

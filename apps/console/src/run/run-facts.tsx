@@ -4,6 +4,7 @@ import type { Run } from '../api/runs';
 import { Facts } from '../parts/layout';
 import { OutsideLink, Prose } from '../parts/text';
 import { dollars, duration } from '../parts/units';
+import { Tests } from './tests';
 
 export function RunFacts({ run }: { run: Run }): ReactNode {
   const { pullRequest, repairOf, reviewedCommit, notes } = run;
@@ -23,6 +24,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
   return (
     <div className="stack">
       <Facts facts={facts} />
+      <Tests run={run} />
       {notes.length > 0 && (
         <div className="about">
           <Prose text={notes.join('\n')} />

@@ -5,6 +5,7 @@ import {
   endingOfPullRequest,
   exemptionNotes,
   hiddenTextNotes,
+  isVerification,
   NO_USAGE,
   openStep,
   resumptionOf,
@@ -59,6 +60,7 @@ export class RunViews {
     const reviewedCommit = run.reviewedCommit ?? (deliveryFailed ? run.change?.commit : undefined);
     const change = reviewedCommit ? run.change : run.newestChange;
     const newest = run.steps.slice(-stepsSinceLastWrite(run).length - 1);
+    const verified = change && newest.findLast((step) => isVerification(step) && step.commit === change.commit)?.result;
     return {
       id,
       status,
@@ -82,6 +84,10 @@ export class RunViews {
       pullRequest: await this.pullRequestOf(run),
       repairOf: run.repair?.of ?? null,
       proof: newest.findLast((step) => step.result?.proof)?.result?.proof ?? null,
+      checks: verified?.checks ?? [],
+      tests: verified?.tests ?? null,
+      untested: verified?.untested ?? [],
+      untried: verified?.untried ?? [],
       notes: [
         ...new Set([
           ...hiddenTextNotes(run),
