@@ -93,7 +93,11 @@ async function measure(scratch: Scratch): Promise<Figures[]> {
 }
 
 const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
-const row = (...cells: string[]): string => cells.map((cell, index) => cell.padEnd(index < 2 ? 18 : 11)).join('').trimEnd();
+const row = (...cells: string[]): string =>
+  cells
+    .map((cell, index) => cell.padEnd(index < 2 ? 18 : 11))
+    .join('')
+    .trimEnd();
 
 const machine = describeMachine();
 const figures = await withScratch(measure);

@@ -80,4 +80,6 @@ const TURNS: Record<string, Turn[]> = {
 export const MODEL_CALLS = Object.values(TURNS).flat().length;
 
 export const scriptTaking = (delayMs: number): Script =>
-  Object.fromEntries(Object.entries(TURNS).map(([role, turns]) => [role, [turns.map((turn) => ({ ...turn, delayMs }))]]));
+  Object.fromEntries(
+    Object.entries(TURNS).map(([role, turns]) => [role, [turns.map((turn) => ({ ...turn, delayMs }))]]),
+  );

@@ -1,5 +1,14 @@
 import type { EventView } from '@andon/protocol';
-import { checkSchema, commitSchema, hashSchema, hunkSchema, isVerification, roleOf, stepsSinceLastWrite, testSummarySchema } from '@andon/run';
+import {
+  checkSchema,
+  commitSchema,
+  hashSchema,
+  hunkSchema,
+  isVerification,
+  roleOf,
+  stepsSinceLastWrite,
+  testSummarySchema,
+} from '@andon/run';
 import type { Run } from '@andon/run';
 import { z } from 'zod';
 import { nameOf } from './checkpoint';

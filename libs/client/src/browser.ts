@@ -1,7 +1,7 @@
 import type { ErrorView } from '@andon/protocol';
 import { ApiClient, type ApiRequest, type ReplySchema } from './core';
 
-export { isActive, type Query, urlOf } from './core';
+export { isActive, type Query, urlOf, workedMs } from './core';
 
 /** A connection can die without a word, as when a laptop sleeps. */
 export const READ_TIMEOUT_MS = 30_000;

@@ -1,6 +1,8 @@
 import type * as protocol from '@andon/protocol';
 import type { z } from 'zod';
 
+export { workedMs } from './working-time';
+
 export type Query = Record<string, string | number | undefined>;
 type Period = { days?: number | string; project?: string };
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';

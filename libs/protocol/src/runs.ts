@@ -100,6 +100,8 @@ export const stepViewSchema = z.object({
   outcome: z.string().nullable(),
   /** One or more sentences on how the step went. May be a model's text. */
   summary: z.string().nullable(),
+  /** What it is doing while it runs, such as the tool that it called last. */
+  activity: z.string().nullable(),
   startedAt: z.string().nullable(),
   durationMs: z.int().nullable(),
   model: z.string().nullable(),
@@ -165,7 +167,7 @@ export const runViewSchema = runSummarySchema.omit({ reasonCode: true }).extend(
   /** What code noticed about the newest change, and whoever merges it should know. */
   notes: z.array(z.string()),
   steps: z.array(stepViewSchema),
-  /** What the step in flight is doing, such as the tool that it called last. */
+  /** That of the newest step in flight. */
   activity: z.string().nullable(),
   /** The sequence number of the run's last event. */
   seq: z.int(),

@@ -20,7 +20,11 @@ export async function refusalOfFault(fault: Fault, secrets: Secrets): Promise<Re
     return new Refusal('limited', `${cause} Try again ${when}.`, AGENT_EXIT.limited);
   }
   if (fault.kind === 'over_budget')
-    return new Refusal('cost_budget', `${cause} Raise limits.runCostUsd or limits.dayCostUsd in config.yaml.`, AGENT_EXIT.failed);
+    return new Refusal(
+      'cost_budget',
+      `${cause} Raise limits.runCostUsd or limits.dayCostUsd in config.yaml.`,
+      AGENT_EXIT.failed,
+    );
   // A run has one code for both ways in which an agent fails.
   if (fault.kind === 'timed_out') return new Refusal('timed_out', cause, AGENT_EXIT.timedOut);
   return new Refusal(FAULT_CODES[fault.kind], cause, EXITS[fault.kind] ?? AGENT_EXIT.failed);

@@ -90,7 +90,9 @@ export class PromptSections {
   }
 
   checks(): Entry {
-    return this.reports('checks', "The project's checks on this commit, as Andon ran them:", [verificationOf(this.run)]);
+    return this.reports('checks', "The project's checks on this commit, as Andon ran them:", [
+      verificationOf(this.run),
+    ]);
   }
 
   /** Names are quoted, so that none can pass for another line. */

@@ -15,7 +15,11 @@ const INHERITED =
 export type Site = Awaited<ReturnType<typeof createSite>>;
 
 /** One installation in a temporary folder, driven through the built CLI, with a scripted model on loopback. */
-export async function createSite(config: object = {}, extraEnv: Record<string, string | undefined> = {}, checkout = packageRoot) {
+export async function createSite(
+  config: object = {},
+  extraEnv: Record<string, string | undefined> = {},
+  checkout = packageRoot,
+) {
   const root = mkdtempSync(join(tmpdir(), 'andon-site-'));
   const model = await startScriptedModel(GOOD_SCRIPT);
   const env: Record<string, string | undefined> = {

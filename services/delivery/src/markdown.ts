@@ -77,7 +77,11 @@ export const renderRecord = (record: RunRecord): string =>
     const cost = `${record.isCostEstimated ? 'about ' : ''}$${(Math.ceil(record.costMicroUsd / 1e4) / 100).toFixed(2)}`;
     const ref = record.closes === undefined && record.ref && plain(record.ref);
     const files = list(record.files, most, (file) => plain(file, 200));
-    const checks = list(verification.checks ?? [], most, (check) => `${plain(check.command, 200)}: ${describeCheck(check)}`);
+    const checks = list(
+      verification.checks ?? [],
+      most,
+      (check) => `${plain(check.command, 200)}: ${describeCheck(check)}`,
+    );
     const proved = proof === 'proved' ? 'proved' : `**not proved** (${(proof ?? 'not tried').replaceAll('_', ' ')})`;
     const notes = list(record.notes, most, (note) => plain(note, room / 4));
     return paragraphs(

@@ -30,7 +30,8 @@ export const logs: Command = command('logs', "Print a run's transcripts and comm
   .option(...JSON_OPTION)
   .action(async (name: string, options: JsonOption & { step?: string }) => {
     const { connection, run } = await findRun(name);
-    const steps = run.steps.filter(({ node }) => options.step === undefined || node === options.step);
+    // `prepare` takes in `prepare:checks`.
+    const steps = run.steps.filter(({ node }) => [undefined, node, node.split(':')[0]].includes(options.step));
     if (options.step !== undefined && steps.length === 0) {
       const nodes = [...new Set(run.steps.map(({ node }) => node))].join(', ');
       throw new Refusal('bad_usage', `${run.id} has no step "${options.step}". Choose from ${nodes}.`);

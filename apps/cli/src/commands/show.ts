@@ -34,6 +34,7 @@ function stepDetail(step: StepView, reason = ''): string[] {
   const summary = step.summary ?? '';
   const details = [
     step.outcome !== 'passed' && reason.includes(summary) ? '' : summary,
+    step.activity ?? '',
     ...step.checks.map((check) => `$ ${check.command}  (${describeCheck(check)}, ${duration(check.durationMs)})`),
     ...step.findings.map(
       ({ severity, file, line, note }) => `${severity}: ${file}${line > 0 ? `:${line}` : ''}: ${note}`,
@@ -56,8 +57,14 @@ function describe(run: RunView, lastSeq: number): string[] {
     ...(run.seq === lastSeq ? [] : [`As it was after event ${run.seq} of ${lastSeq}, at ${oneLine(run.updatedAt)}.`]),
     ...facts(run),
     ...section('Ticket', [indented(clip(run.ticket, MAX_TICKET_SHOWN))]),
-    ...section('Steps', run.steps.flatMap((step) => stepDetail(step, run.reason?.message))),
-    ...section('Tests', testLines(run).map((line) => `  ${line}`)),
+    ...section(
+      'Steps',
+      run.steps.flatMap((step) => stepDetail(step, run.reason?.message)),
+    ),
+    ...section(
+      'Tests',
+      testLines(run).map((line) => `  ${line}`),
+    ),
     ...section(
       'Files',
       run.files.map((file) => `  ${oneLine(file)}`),

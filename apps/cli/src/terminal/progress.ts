@@ -1,7 +1,7 @@
 import { isActive } from '@andon/client/core';
-import type { RunView } from '@andon/protocol';
+import type { RunView, StepView } from '@andon/protocol';
 import { colorsOf, isTerminal } from './output';
-import { stepLine, stepName } from './steps';
+import { NAME_WIDTH, stepLine, stepName } from './steps';
 import { clip, oneLine } from './text';
 import { dollars, duration } from './units';
 
@@ -10,11 +10,30 @@ const FRAME_MS = 100;
 const PLAIN_WIDTH = 200;
 const USUAL_QUEUE_WAIT_MS = 2000;
 
-/** Shows a run as it moves: a line for each step that ends and, on a terminal, a last line that is redrawn. */
+function doingOf(run: RunView, step: StepView): string {
+  if (step.activity) return oneLine(step.activity);
+  if (run.pausedUntil) return `paused by a limit until ${new Date(run.pausedUntil).toLocaleString()}`;
+  const isLate = !step.startedAt && Date.now() - Date.parse(run.updatedAt) > USUAL_QUEUE_WAIT_MS;
+  return isLate ? `waiting for the ${step.service} service` : '';
+}
+
+/** The run's spend is on the last line only. */
+function openLines(run: RunView): { name: string; doing: string; text: string }[] {
+  const open = isActive(run) ? run.steps.filter(({ outcome }) => outcome === null) : [];
+  return open.map((step) => {
+    const [name, doing] = [stepName(step), doingOf(run, step)];
+    const time = step.startedAt && duration(Date.now() - Date.parse(step.startedAt));
+    const spent = step === open.at(-1) && run.costUsd > 0 && `${dollars(run.costUsd, run.costEstimated)} so far`;
+    return { name, doing, text: `${name.padEnd(NAME_WIDTH)} ${[time, spent, doing].filter(Boolean).join(' · ')}` };
+  });
+}
+
+/** Shows a run as it moves: a line for each step that ends and, on a terminal, a redrawn line for each that is open. */
 export class Progress {
   private run?: RunView;
-  private stepsShown = 0;
-  private lastPlain = '';
+  private readonly stepsShown = new Set<number>();
+  private readonly lastDoing = new Map<string, string>();
+  private linesDrawn = 0;
   private readonly timer?: NodeJS.Timeout;
 
   constructor(private readonly stream: NodeJS.WriteStream) {
@@ -23,21 +42,23 @@ export class Progress {
 
   show(run: RunView): void {
     this.run = run;
-    const open = run.steps.findIndex(({ outcome }) => outcome === null);
-    const ended = run.steps.slice(this.stepsShown, open < 0 ? undefined : open);
-    this.stepsShown += ended.length;
-    for (const step of ended) this.line(stepLine(step, colorsOf(this.stream), this.width()));
+    for (const [index, step] of run.steps.entries()) {
+      if (step.outcome === null || this.stepsShown.has(index)) continue;
+      this.stepsShown.add(index);
+      this.line(stepLine(step, colorsOf(this.stream), this.width()));
+    }
 
     if (this.timer) return this.redraw();
-    const now = this.now();
-    if (!now?.doing || `${now.step} ${now.doing}` === this.lastPlain) return;
-    this.lastPlain = `${now.step} ${now.doing}`;
-    this.line(clip(`  ${now.text}`, PLAIN_WIDTH));
+    for (const { name, doing, text } of openLines(run)) {
+      if (!doing || this.lastDoing.get(name) === doing) continue;
+      this.lastDoing.set(name, doing);
+      this.line(clip(`  ${text}`, PLAIN_WIDTH));
+    }
   }
 
   end(): void {
     clearInterval(this.timer);
-    if (this.timer) this.stream.write('\r\x1b[K');
+    this.stream.write(this.erase());
   }
 
   private width(): number {
@@ -45,30 +66,23 @@ export class Progress {
   }
 
   private line(text: string): void {
-    this.stream.write(`${this.timer ? '\r\x1b[K' : ''}${text}\n`);
+    this.stream.write(`${this.erase()}${text}\n`);
   }
 
-  private now(): { step: string; doing: string; text: string } | undefined {
-    const { run } = this;
-    const open = run?.steps.find(({ outcome }) => outcome === null);
-    if (!run || !open || !isActive(run)) return undefined;
-
-    let doing = open.startedAt ? oneLine(run.activity ?? '') : '';
-    if (!open.startedAt && Date.now() - Date.parse(run.updatedAt) > USUAL_QUEUE_WAIT_MS) {
-      doing = `waiting for the ${open.service} service`;
-    }
-    if (run.pausedUntil) doing = `paused by a limit until ${new Date(run.pausedUntil).toLocaleString()}`;
-    const step = stepName(open);
-    const time = open.startedAt ? duration(Date.now() - Date.parse(open.startedAt)) : '';
-    const spent = run.costUsd > 0 ? `${dollars(run.costUsd, run.costEstimated)} so far` : '';
-    return { step, doing, text: `${step.padEnd(11)} ${[time, spent, doing].filter(Boolean).join(' · ')}` };
+  /** The controls that take the redrawn lines away. */
+  private erase(): string {
+    const above = Math.max(0, this.linesDrawn - 1);
+    this.linesDrawn = 0;
+    return this.timer ? `\r\x1b[K${'\x1b[A\x1b[K'.repeat(above)}` : '';
   }
 
   private redraw(): void {
-    const text = this.now()?.text;
-    if (!text) return;
     const frame = colorsOf(this.stream).cyan(FRAMES[Math.floor(Date.now() / FRAME_MS) % FRAMES.length]);
-    // Wrapping is off meanwhile, so that wide characters cannot push the line onto a second one.
-    this.stream.write(`\r\x1b[K\x1b[?7l${frame} ${clip(text, this.width() - 3)}\x1b[?7h`);
+    const open = this.run ? openLines(this.run).slice(-(this.stream.rows || 24)) : [];
+    const lines = open.map(({ text }) => `${frame} ${clip(text, this.width() - 3)}`);
+    if (lines.length === 0 && this.linesDrawn === 0) return;
+    // Wrapping is off meanwhile, so that wide characters cannot push a line onto a second one.
+    this.stream.write(`${this.erase()}\x1b[?7l${lines.join('\n')}\x1b[?7h`);
+    this.linesDrawn = lines.length;
   }
 }

@@ -20,12 +20,13 @@ function markOf(outcome: string | null, colors: Colors): string {
   return colors.yellow('!');
 }
 
-const FACTS_WIDTH = 42;
+export const NAME_WIDTH = 'prepare:checks'.length;
+const FACTS_WIDTH = NAME_WIDTH + 31;
 
 /** A step on one line, with as much of its summary as fits in `width`. */
 export function stepLine(step: StepView, colors: Colors, width: number): string {
   const facts = [
-    stepName(step).padEnd(11),
+    stepName(step).padEnd(NAME_WIDTH),
     spoken(step.outcome ?? (step.startedAt ? 'running' : 'waiting')).padEnd(11),
     (step.durationMs === null || step.outcome === 'skipped' ? '' : duration(step.durationMs)).padStart(6),
     (step.costUsd > 0 ? dollars(step.costUsd, step.costEstimated) : '').padStart(6),

@@ -1,4 +1,4 @@
-import { isActive } from '@andon/client/core';
+import { isActive, workedMs } from '@andon/client/core';
 import type { RunView } from '@andon/protocol';
 import { colors } from './output';
 import { testLines } from './tests';
@@ -9,9 +9,12 @@ const MAX_FILES_NAMED = 8;
 const MAX_TESTS_NAMED = 5;
 
 export function totals(run: RunView): string {
-  const workedMs = run.steps.reduce((sum, step) => sum + (step.durationMs ?? 0), 0);
   const cost = dollars(run.costUsd, run.costEstimated) + (run.costEstimated ? ' (estimated)' : '');
-  return [...(run.attempts > 0 ? [counted(run.attempts, 'attempt')] : []), duration(workedMs), cost].join(', ');
+  return [
+    ...(run.attempts > 0 ? [counted(run.attempts, 'attempt')] : []),
+    duration(workedMs(run.steps, Date.parse(run.updatedAt))),
+    cost,
+  ].join(', ');
 }
 
 function files({ files }: RunView): string {

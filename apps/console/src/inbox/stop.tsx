@@ -1,8 +1,9 @@
+import type { StepView } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Run } from '../api/runs';
 import { Fold } from '../parts/layout';
-import { Badge } from '../parts/status';
+import { Badge, isOutdated, toneOf } from '../parts/status';
 import { Prose } from '../parts/text';
 import { counted, sentence } from '../parts/units';
 import { diffUrl, TOP } from '../run/diff/places';
@@ -11,25 +12,41 @@ import { Screenshots } from '../run/screenshots';
 import { StepLog } from '../run/step-log';
 import { Respond } from './respond';
 
-function Evidence({ run }: { run: Run }): ReactNode {
-  // An escalation only hands the run over. The step before it has the evidence.
-  const step = run.steps.findLast(({ log, outcome }) => log !== null && outcome !== 'skipped');
-  const alreadyShown = step?.summary && run.reason?.message.includes(step.summary);
+/** An escalation only hands the run over. The evidence is with the steps that did not pass, which may be several. */
+function stepsBehindStop(run: Run): StepView[] {
+  const logged = run.steps.filter(({ log }) => log !== null);
+  const latest = [...new Map(logged.map((step) => [step.node, step])).values()];
+  const troubled = latest.filter((step) => ['bad', 'call'].includes(toneOf(step)) && !isOutdated(run, step));
+  return troubled.length > 0 ? troubled : logged.slice(-1);
+}
+
+function StepEvidence({ run, step }: { run: Run; step: StepView }): ReactNode {
+  const alreadyShown = step.summary && run.reason?.message.includes(step.summary);
   return (
     <>
-      {step?.summary && !alreadyShown && step.outcome !== 'passed' && <Prose text={step.summary} />}
-      {step && <Checks checks={step.checks} />}
-      {step && <StepFindings run={run} step={step} />}
-      {step && step.evidence.length > 0 && (
+      {step.summary && !alreadyShown && step.outcome !== 'passed' && <Prose text={step.summary} />}
+      <Checks checks={step.checks} />
+      <StepFindings run={run} step={step} />
+      {step.evidence.length > 0 && (
         <Fold summary={`What ${step.node} saw`}>
           <Screenshots evidence={step.evidence} />
         </Fold>
       )}
-      {step?.log && (
+      {step.log && (
         <Fold summary={`What ${step.node} did`}>
           <StepLog step={step} hash={step.log} />
         </Fold>
       )}
+    </>
+  );
+}
+
+function Evidence({ run }: { run: Run }): ReactNode {
+  return (
+    <>
+      {stepsBehindStop(run).map((step) => (
+        <StepEvidence key={step.node} run={run} step={step} />
+      ))}
       {run.change && (
         <Link to={diffUrl(run.id, TOP)}>
           Read the {run.reviewedCommit ? 'reviewed' : 'unreviewed'} change to {counted(run.files.length, 'file')}

@@ -26,6 +26,12 @@ export function toneOf({ outcome }: StepView): Tone {
 
 export const outcomeOf = (step: StepView): string => step.outcome ?? (step.startedAt ? 'running' : 'waiting');
 
+/** A verdict on an earlier change says nothing of this one. */
+export const isOutdated = ({ steps }: RunView, step: StepView): boolean =>
+  ['verifier', 'reviewer', 'gate'].includes(step.service) &&
+  !/^prepare(:|$)/.test(step.node) &&
+  steps.indexOf(step) < steps.findLastIndex(({ service }) => service === 'coder');
+
 // Each tone has its own shape, for those who cannot tell the colours apart.
 export const SHAPES: Record<Tone, string> = {
   good: 'M3.5 8.5l3 3 6-7',

@@ -1,11 +1,11 @@
 import type { RunGraph } from '@andon/protocol';
 import { useEffect, useRef, type ReactNode } from 'react';
 import type { Run } from '../api/runs';
-import { outcomeOf, SHAPES, toneOf, type Tone } from '../parts/status';
+import { isOutdated, outcomeOf, SHAPES, toneOf, type Tone } from '../parts/status';
 import { spoken } from '../parts/units';
 import { layOut, NODE, pathBetween } from './graph-layout';
 
-const JUDGES = ['verifier', 'reviewer', 'gate'];
+const NAMES = new Map(Object.entries({ needs_human: 'a person', 'prepare:checks': 'base checks' }));
 const MOST_CHARACTERS = 11;
 /** Below this the labels are too small to read, and the graph scrolls. */
 const LEAST_SCALE = 0.8;
@@ -14,10 +14,7 @@ function stateOf(run: Run, { id, kind, role, visits }: RunGraph['nodes'][number]
   if (kind === 'person' && run.status === 'needs_human') return { tone: 'call', note: 'waiting' };
   const step = run.steps.findLast(({ node }) => node === id);
   const times = visits > 1 ? ` ×${visits}` : '';
-  const lastWrite = run.steps.findLastIndex(({ service }) => service === 'coder');
-  // A verdict on an earlier change says nothing of this one.
-  if (step && kind !== 'prepare' && JUDGES.includes(step.service) && run.steps.indexOf(step) < lastWrite)
-    return { tone: 'idle', note: `${spoken(outcomeOf(step))} earlier` };
+  if (step && isOutdated(run, step)) return { tone: 'idle', note: `${spoken(outcomeOf(step))} earlier` };
   if (step) return { tone: toneOf(step), note: spoken(outcomeOf(step)) + (visits > 1 ? ` #${visits}` : '') };
   if (visits > 0) return { tone: 'idle', note: (kind === 'person' ? 'asked' : 'taken') + times };
   return { note: role?.toLowerCase() ?? '' };
@@ -69,7 +66,7 @@ export function Graph({ run }: { run: Run }): ReactNode {
         {graph.nodes.map((node) => {
           const { tone, note } = stateOf(run, node);
           const { x = 0, y = 0 } = places.get(node.id) ?? {};
-          const name = node.kind === 'person' ? 'a person' : node.id;
+          const name = NAMES.get(node.id) ?? node.id;
           return (
             <g key={node.id} className={`node ${tone ?? 'ahead'}`} transform={`translate(${x} ${y})`} role="img">
               <title>{`${name}: ${tone ? note : 'not reached'}`}</title>

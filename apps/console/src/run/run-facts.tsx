@@ -1,3 +1,4 @@
+import { workedMs } from '@andon/client/browser';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Run } from '../api/runs';
@@ -10,7 +11,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
   const { pullRequest, repairOf, reviewedCommit, notes } = run;
   const facts = {
     [run.costEstimated ? 'Cost, estimated' : 'Cost']: dollars(run.costUsd, run.costEstimated),
-    'Working time': duration(run.steps.reduce((sum, step) => sum + (step.durationMs ?? 0), 0)),
+    'Working time': duration(workedMs(run.steps, Date.parse(run.updatedAt))),
     Attempts: run.attempts,
     'Reviewed commit': reviewedCommit && <span className="mono">{reviewedCommit.slice(0, 12)}</span>,
     'Pull request': pullRequest && (

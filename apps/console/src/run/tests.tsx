@@ -17,7 +17,11 @@ export function Tests({ run }: { run: Run }): ReactNode {
         <Mark tone={tone} /> <strong>Tests</strong> {wording.headline}
       </p>
       {wording.lists.map(({ label, items }) => (
-        <Fold key={label} summary={`${label} (${number(items.length)})`} startsOpen={items.length <= MOST_SHOWN_AT_FIRST}>
+        <Fold
+          key={label}
+          summary={`${label} (${number(items.length)})`}
+          startsOpen={items.length <= MOST_SHOWN_AT_FIRST}
+        >
           <ul className="mono">
             {items.map((item, index) => (
               <li key={index}>{item}</li>

@@ -1,3 +1,4 @@
+import { workedMs } from '@andon/client/browser';
 import type { RunDetail, StepView } from '@andon/protocol';
 import { Fragment, type ReactNode } from 'react';
 import { useArtifact, type Run } from '../api/runs';
@@ -25,7 +26,7 @@ const SKIPS: Record<string, string> = {
 
 function summaryOf(run: Run, step: StepView): string {
   if (step.summary) return step.summary.replaceAll('`', '');
-  if (step.outcome === null && run.activity) return run.activity;
+  if (step.activity) return step.activity;
   const { when } = run.detail.graph.nodes.find(({ id }) => id === step.node) ?? {};
   return (step.outcome === 'skipped' && SKIPS[when ?? '']) || sentence(outcomeOf(step));
 }
@@ -65,14 +66,15 @@ function StepBody({ run, step }: { run: Run; step: StepView }): ReactNode {
   );
 }
 
-/** The bars share an axis of working time, on which a night's wait for a person takes no room. */
+/** The bars share an axis of working time, on which a night's wait for a person takes no room, and steps may overlap. */
 export function Timeline({ run }: { run: Run }): ReactNode {
   const nowMs = useNow(1000);
   const lengths = run.steps.map(
     ({ durationMs, startedAt }) => durationMs ?? (startedAt ? Math.max(0, nowMs - Date.parse(startedAt)) : 0),
   );
   const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-  const shareOf = (ms: number): string => `${(100 * ms) / (sum(lengths) || 1)}%`;
+  const totalMs = workedMs(run.steps) || 1;
+  const shareOf = (ms: number): string => `${(100 * ms) / totalMs}%`;
   const actionsAfter = (steps: number): ReactNode =>
     run.detail.actions.map((action, index) => action.afterStep === steps && <Action key={index} action={action} />);
   const refusedIn = (step: number): number =>
@@ -104,7 +106,10 @@ export function Timeline({ run }: { run: Run }): ReactNode {
               {step.startedAt && (
                 <i
                   className={tone}
-                  style={{ left: `min(${shareOf(sum(lengths.slice(0, index)))}, 100% - 3px)`, width: shareOf(ms) }}
+                  style={{
+                    left: `min(${shareOf(workedMs(run.steps, Date.parse(step.startedAt)))}, 100% - 3px)`,
+                    width: shareOf(ms),
+                  }}
                 />
               )}
             </span>

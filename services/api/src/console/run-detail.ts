@@ -1,13 +1,5 @@
 import type { EventView, RunDetail } from '@andon/protocol';
-import {
-  costCapOf,
-  fold,
-  isActive,
-  isLiftedBySettings,
-  readEvent,
-  resumptionOf,
-  type Run,
-} from '@andon/run';
+import { costCapOf, fold, isActive, isLiftedBySettings, readEvent, resumptionOf, type Run } from '@andon/run';
 import { adviceOf } from '@andon/run-requests';
 import { graphOf } from './run-graph';
 

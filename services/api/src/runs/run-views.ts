@@ -125,6 +125,7 @@ export class RunViews {
       service: step.service,
       outcome: step.outcome ?? null,
       summary: report?.summary ?? result?.reason?.message ?? null,
+      activity: progress?.activity ?? null,
       startedAt: startedAt ?? null,
       durationMs: startedAt && endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : null,
       model: result?.model ?? null,
