@@ -47,12 +47,12 @@ const purityRules = {
 async function cacheProjectGraph() {
   process.env.NX_ISOLATE_PLUGINS ??= 'false';
   const { createProjectGraphAsync } = await import('nx/src/devkit-exports.js');
-  await createProjectGraphAsync({ exitOnError: false });
+  return createProjectGraphAsync({ exitOnError: false });
 }
 
 /** ESLint configuration for who may import whom, by the tags in each project's package.json. Specs may import all. */
 export async function boundaries({ source, tests }) {
-  await cacheProjectGraph();
+  const projects = Object.keys((await cacheProjectGraph()).nodes);
   const isPure = (folder) => readJson(join(checkout, folder, 'package.json')).nx?.tags?.includes('pure');
   const pureSource = projectFolders(checkout)
     .filter(isPure)
@@ -71,7 +71,7 @@ export async function boundaries({ source, tests }) {
           {
             depConstraints,
             checkDynamicDependenciesExceptions: ['@andon/**'],
-            ignoredCircularDependencies: [['*', '*']],
+            ignoredCircularDependencies: projects.map((name) => [name, `!${name}`]),
           },
         ],
       },
