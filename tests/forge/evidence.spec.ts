@@ -3,7 +3,7 @@ import type { RunView } from '@andon/protocol';
 import type { Script } from '@andon/scripted-model';
 import { call, judged, SHOP, TICKET } from '@andon/testing';
 import { startGitHub, type GitHubStandIn } from './github';
-import { repairing, startPlant, type Plant } from './plant';
+import { repairing, startInstallation, type Installation } from './installation';
 
 const KEY = 'the-key-that-signs-image-links';
 const PUBLIC_URL = 'https://andon.example';
@@ -26,7 +26,7 @@ const HOSTING = {
 };
 
 let github: GitHubStandIn;
-let plant: Plant;
+let installation: Installation;
 const repos: Record<string, Awaited<ReturnType<GitHubStandIn['create']>>> = {};
 const runs: Record<string, RunView> = {};
 
@@ -41,14 +41,14 @@ beforeAll(async () => {
   repos.taken.git('branch', 'andon-evidence', 'main');
   const driver = { command: 'sh', description: 'Scripts.' };
   const config = { ...github.config, projects, driver, publicUrl: PUBLIC_URL };
-  plant = await startPlant(config, { ...github.appEnv, ANDON_EVIDENCE_KEY: KEY });
-  await repos.branched.hook(plant.url);
-  plant.play({ UX });
-  for (const project of Object.keys(HOSTING)) runs[project] = await plant.ask('tickets', { ticket: TICKET, project });
-  for (const [project, { id }] of Object.entries(runs)) runs[project] = await plant.ended(id);
+  installation = await startInstallation(config, { ...github.appEnv, ANDON_EVIDENCE_KEY: KEY });
+  await repos.branched.hook(installation.url);
+  installation.play({ UX });
+  for (const project of Object.keys(HOSTING)) runs[project] = await installation.ask('tickets', { ticket: TICKET, project });
+  for (const [project, { id }] of Object.entries(runs)) runs[project] = await installation.ended(id);
 }, 600_000);
 afterAll(async () => {
-  await plant.close();
+  await installation.close();
   await github.close();
 });
 
@@ -60,7 +60,7 @@ const imagesOf = (name: string) =>
       .join()
       .matchAll(/!\[\w+\]\(<(.*?)>\)/g),
   ].map(([, url]) => url);
-const open = (url: string) => fetch(url.replace(PUBLIC_URL, plant.url));
+const open = (url: string) => fetch(url.replace(PUBLIC_URL, installation.url));
 const notesOf = (name: string) => runs[name].steps.at(-1).notes.join();
 const filesAt = (name: string) =>
   imagesOf(name).map((url) => repos[name].git('show', url.replace(/.*\/raw\/(\w+)\//, '$1:')));
@@ -107,9 +107,9 @@ it('commits the pictures to an orphan branch, and a repair rewrites the one comm
   const { git, review } = repos.branched;
   expect(filesAt('branched')).toEqual([expect.not.stringContaining('quantity'), expect.stringContaining('quantity')]);
 
-  plant.play({ ...repairing(1, 'repaired'), UX });
+  installation.play({ ...repairing(1, 'repaired'), UX });
   const request = { event: 'REQUEST_CHANGES', body: 'Say why.' } as const;
-  const repair = await plant.runOf(() => review('writer', runs.branched.pullRequest.number, request));
+  const repair = await installation.runOf(() => review('writer', runs.branched.pullRequest.number, request));
   expect(commentsOf('branched')).toEqual([expect.stringContaining(repair.reviewedCommit)]);
   expect(filesAt('branched').at(-1)).toContain('// repaired');
   expect(git('log', '--format=%s', 'andon-evidence').match(/run-\w+|^(?!Add the screenshots).+/gm)).toEqual([

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { packageRoot } from '@andon/home';
 import { postToSlack } from '../../libs/ticket-sources/src/adapters/slack/post';
 import { startGitHub } from './github';
-import { startPlant } from './plant';
+import { startInstallation } from './installation';
 
 it("reaches every other host through the company's proxy, and its own services without it", async () => {
   const [proxy, github] = [await startCompanyProxy(), await startGitHub()];
@@ -27,7 +27,7 @@ it("reaches every other host through the company's proxy, and its own services w
     NO_PROXY: '',
     no_proxy: '',
   };
-  const plant = await startPlant(
+  const installation = await startInstallation(
     {
       github: { apiUrl: `${forge}/api/v3` },
       projects: { shop: { repositories: [{ url: `${forge}/acme/shop.git`, github: 'acme/shop' }], delivery: true } },
@@ -37,12 +37,12 @@ it("reaches every other host through the company's proxy, and its own services w
     { ...github.appEnv, ...variables, OTEL_EXPORTER_OTLP_ENDPOINT: `http://traces.invalid:${port}` },
   );
   try {
-    const run = await plant.runOf(() => plant.ask('tickets', { ticket: TICKET, project: 'shop' }));
+    const run = await installation.runOf(() => installation.ask('tickets', { ticket: TICKET, project: 'shop' }));
     expect(run).toMatchObject({ status: 'delivered' });
-    await fetch(`${plant.url}/api/auth/sign-in?moved=1`, { redirect: 'manual' });
-    await plant.andon('library', 'import', `http://library.invalid:${port}/library.git`);
+    await fetch(`${installation.url}/api/auth/sign-in?moved=1`, { redirect: 'manual' });
+    await installation.andon('library', 'import', `http://library.invalid:${port}/library.git`);
     await execa(process.execPath, [join(packageRoot, 'bin/andon.js'), 'runs'], {
-      env: { ...plant.env, ANDON_URL: `http://remote.invalid:${port}`, ANDON_TOKEN: 'token' },
+      env: { ...installation.env, ANDON_URL: `http://remote.invalid:${port}`, ANDON_TOKEN: 'token' },
       extendEnv: false,
       reject: false,
     });
@@ -50,7 +50,7 @@ it("reaches every other host through the company's proxy, and its own services w
     await postToSlack(message, { ...variables, SLACK_BOT_TOKEN: 'token' });
   } finally {
     // The last spans are sent as the stack ends.
-    await plant.close();
+    await installation.close();
     accepting.close();
     proxy.close();
     await github.close();

@@ -1,11 +1,11 @@
 import { CART_FILES, createRepository, SHOP, TICKET, triaged } from '@andon/testing';
-import { startPlant, type Plant } from './plant';
+import { startInstallation, type Installation } from './installation';
 import { startSlack } from './slack';
 
 const slack = await startSlack();
 const { inThread, nextTs, posted } = slack;
 
-let plant: Plant;
+let installation: Installation;
 let config;
 beforeAll(async () => {
   const repositories = [createRepository(SHOP), createRepository(SHOP)].map((url) => ({ url }));
@@ -14,15 +14,15 @@ beforeAll(async () => {
     slack: { apiUrl: slack.apiUrl, channels },
     projects: { one: { repositories: repositories.slice(0, 1) }, two: { repositories } },
   };
-  plant = await startPlant(config, slack.env);
+  installation = await startInstallation(config, slack.env);
 }, 300_000);
 afterAll(async () => {
-  await plant.close();
+  await installation.close();
   slack.close();
 });
 
-const send = (body: string, type: string, ageSeconds = 0) => slack.send(plant.url, body, type, ageSeconds);
-const say = (event: object) => slack.say(plant.url, event);
+const send = (body: string, type: string, ageSeconds = 0) => slack.send(installation.url, body, type, ageSeconds);
+const say = (event: object) => slack.say(installation.url, event);
 
 it("answers Slack's challenge, and refuses a replayed request", async () => {
   const body = JSON.stringify({ type: 'url_verification', challenge: 'abc' });
@@ -42,18 +42,18 @@ it('takes no ticket from another channel, an unlisted member, another organisati
   ]) {
     expect((await say({ text: TICKET, ...from })).status).toBe(200);
   }
-  await plant.settled();
-  expect([await plant.runs(), posted]).toEqual([[], []]);
+  await installation.settled();
+  expect([await installation.runs(), posted]).toEqual([[], []]);
 });
 
 it('starts one run from a mention that is delivered twice, asks in its thread as plain text, and goes on with a reply', async () => {
-  plant.play({ TRIAGE: [[triaged('needs_information', 'Which pens, <!channel>?')], [triaged()]] });
+  installation.play({ TRIAGE: [[triaged('needs_information', 'Which pens, <!channel>?')], [triaged()]] });
   const ts = nextTs();
   const mention = () => say({ ts, text: `<@U0> 1 &lt; 2 &lt;!-- a --&gt;: ${TICKET}` });
-  const run = await plant.runOf(mention);
+  const run = await installation.runOf(mention);
   await mention();
-  await plant.settled();
-  expect(await plant.runs()).toMatchObject([{ id: run.id }]);
+  await installation.settled();
+  expect(await installation.runs()).toMatchObject([{ id: run.id }]);
   expect(run.ticket).toBe(`1 < 2 <!-- a -->: ${TICKET}`);
   expect(inThread(ts).toSorted()).toEqual([
     `Started ${run.id}.`,
@@ -62,13 +62,13 @@ it('starts one run from a mention that is delivered twice, asks in its thread as
   expect(posted.at(-1)).toMatchObject({ channel: 'C1', mrkdwn: false, authorization: 'Bearer token-of-the-test-bot' });
 
   await say({ type: 'message', thread_ts: ts, user: 'U3', text: '&lt;!-- The blue ones.' });
-  await plant.until(() => inThread(ts).at(-1).includes('is ready'));
-  expect((await plant.events(run.id)).find(({ type }) => type === 'run.answered').actor).toBe('slack:U3');
-  expect(plant.prompts()).toContain('The blue ones.');
+  await installation.until(() => inThread(ts).at(-1).includes('is ready'));
+  expect((await installation.events(run.id)).find(({ type }) => type === 'run.answered').actor).toBe('slack:U3');
+  expect(installation.prompts()).toContain('The blue ones.');
 });
 
 it('opens a thread for a slash command, and asks there which repository it is for', async () => {
-  plant.play({ TRIAGE: [[triaged('premise_wrong')]] });
+  installation.play({ TRIAGE: [[triaged('premise_wrong')]] });
   const form = new URLSearchParams({
     command: '/andon',
     channel_id: 'C2',
@@ -77,32 +77,32 @@ it('opens a thread for a slash command, and asks there which repository it is fo
     text: TICKET,
   });
   await send(form.toString(), 'application/x-www-form-urlencoded');
-  const { thread_ts } = await plant.until(() => posted.find(({ text }) => text.startsWith('Which repository')));
+  const { thread_ts } = await installation.until(() => posted.find(({ text }) => text.startsWith('Which repository')));
 
   const { url } = config.projects.two.repositories[1];
-  expect(await plant.runOf(() => say({ type: 'message', channel: 'C2', thread_ts, text: url }))).toMatchObject({
+  expect(await installation.runOf(() => say({ type: 'message', channel: 'C2', thread_ts, text: url }))).toMatchObject({
     ticket: TICKET,
     repository: url,
   });
 });
 
 it('fires a schedule once with two replicas, under its cap on files, and not again while that run waits', async () => {
-  plant.play();
-  const replica = await plant.addReplica();
+  installation.play();
+  const replica = await installation.addReplica();
   const schedules = { tidy: { cron: '* * * * * *', ticket: 'Tidy up', files: CART_FILES.length - 1 } };
-  const run = await plant.runOf(async () =>
-    plant.configure({ ...config, projects: { ...config.projects, one: { ...config.projects.one, schedules } } }),
+  const run = await installation.runOf(async () =>
+    installation.configure({ ...config, projects: { ...config.projects, one: { ...config.projects.one, schedules } } }),
   );
   expect(run).toMatchObject({ title: 'Tidy up', reason: { code: 'diff_too_large' } });
-  expect((await plant.events(run.id))[0].actor).toBe('schedule:tidy');
+  expect((await installation.events(run.id))[0].actor).toBe('schedule:tidy');
 
-  const retried = await plant.ask(`runs/${run.id}/retry`, {
+  const retried = await installation.ask(`runs/${run.id}/retry`, {
     projectFile: { name: 'andon.yaml', text: `${SHOP['andon.yaml']}limits: { files: 50 }\n` },
   });
-  expect((await plant.ended(retried.id)).reason.code).toBe('diff_too_large');
-  expect((await plant.ask<{ problems: string[] }[]>('projects'))[0].problems).toEqual([
+  expect((await installation.ended(retried.id)).reason.code).toBe('diff_too_large');
+  expect((await installation.ask<{ problems: string[] }[]>('projects'))[0].problems).toEqual([
     expect.stringContaining(`${run.id} waits`),
   ]);
   await replica.stop();
-  expect((await plant.runs()).filter(({ title }) => title === 'Tidy up')).toHaveLength(1);
+  expect((await installation.runs()).filter(({ title }) => title === 'Tidy up')).toHaveLength(1);
 });

@@ -2,7 +2,7 @@ import type { DefinitionCheck } from '@andon/protocol';
 import { SHOP, TICKET, triaged } from '@andon/testing';
 import { TICKET_SOURCES } from '@andon/ticket-sources';
 import { startGitHub } from './github';
-import { startPlant, type Plant } from './plant';
+import { startInstallation, type Installation } from './installation';
 import { startSlack } from './slack';
 
 /** What a person does in one source. */
@@ -24,7 +24,7 @@ const config = {
 };
 const ONLY_IN_INTAKE = { GITEA_TOKEN: 'token-that-only-intake-holds' };
 const ts = slack.nextTs();
-let plant: Plant;
+let installation: Installation;
 
 /** A source that is listed and has no driver here fails every test. */
 const DRIVERS: Record<string, Driver> = {
@@ -42,50 +42,50 @@ const DRIVERS: Record<string, Driver> = {
   },
   slack: {
     actor: 'slack:U1',
-    ask: (text) => Promise.all([1, 2].map(() => slack.say(plant.url, { ts, text }))),
+    ask: (text) => Promise.all([1, 2].map(() => slack.say(installation.url, { ts, text }))),
     thread: {
       said: () => slack.inThread(ts),
-      reply: (text) => slack.say(plant.url, { type: 'message', thread_ts: ts, text }),
+      reply: (text) => slack.say(installation.url, { type: 'message', thread_ts: ts, text }),
     },
   },
   schedule: {
     actor: 'schedule:tidy',
     ask: async (ticket) =>
-      plant.configure({
+      installation.configure({
         ...config,
         projects: { shop: { ...shop, schedules: { tidy: { cron: '* * * * * *', ticket } } } },
       }),
   },
 };
 
-const runsOf = async (source: string) => (await plant.runs()).filter(({ title }) => title === `From ${source}`);
+const runsOf = async (source: string) => (await installation.runs()).filter(({ title }) => title === `From ${source}`);
 
 beforeAll(async () => {
-  plant = await startPlant(config, { ...github.env, ...slack.env }, '--without', 'intake');
-  await repo.hook(plant.url);
-  plant.play({ TRIAGE: Array(20).fill([triaged('needs_information', 'Which pens?')]) });
+  installation = await startInstallation(config, { ...github.env, ...slack.env }, '--without', 'intake');
+  await repo.hook(installation.url);
+  installation.play({ TRIAGE: Array(20).fill([triaged('needs_information', 'Which pens?')]) });
   for (const { name } of TICKET_SOURCES) await DRIVERS[name].ask(`From ${name}`);
 }, 300_000);
 afterAll(async () => {
-  await plant.close();
+  await installation.close();
   slack.close();
   await github.close();
 });
 
 it('names the service to start when a request needs intake and none runs', async () => {
-  expect(await plant.ask('tickets', { ticket: TICKET, project: 'shop' })).toEqual({
+  expect(await installation.ask('tickets', { ticket: TICKET, project: 'shop' })).toEqual({
     code: 'intake_unreachable',
     message: expect.stringContaining('`andon service intake`'),
   });
-  expect(await plant.runs()).toEqual([]);
+  expect(await installation.runs()).toEqual([]);
 });
 
 describe('once two intake replicas have started', () => {
-  let intakes: Awaited<ReturnType<Plant['addIntakes']>>;
+  let intakes: Awaited<ReturnType<Installation['addIntakes']>>;
   beforeAll(async () => {
-    intakes = await plant.addIntakes(2, ONLY_IN_INTAKE);
-    await plant.until(async () => (await plant.runs()).length >= TICKET_SOURCES.length);
-    await plant.settled();
+    intakes = await installation.addIntakes(2, ONLY_IN_INTAKE);
+    await installation.until(async () => (await installation.runs()).length >= TICKET_SOURCES.length);
+    await installation.settled();
   }, 400_000);
   afterAll(() => intakes.stop('SIGKILL'));
 
@@ -93,7 +93,7 @@ describe('once two intake replicas have started', () => {
     it('has started one run for what was asked while no intake ran, in the name of the asker', async () => {
       const runs = await runsOf(source.name);
       expect(runs).toHaveLength(1);
-      const [requested] = await plant.events(runs[0].id);
+      const [requested] = await installation.events(runs[0].id);
       expect(requested).toMatchObject({ actor: DRIVERS[source.name].actor, data: { origin: { kind: source.name } } });
     });
 
@@ -101,11 +101,11 @@ describe('once two intake replicas have started', () => {
       const { thread, actor } = DRIVERS[source.name];
       const [{ id }] = await runsOf(source.name);
       expect(thread !== undefined).toBe(source.notify !== undefined);
-      if (!thread) return expect(JSON.stringify(await plant.ask('projects'))).toContain(`${id} waits`);
+      if (!thread) return expect(JSON.stringify(await installation.ask('projects'))).toContain(`${id} waits`);
       expect(thread.said().filter((text) => text.includes('Which pens?'))).toHaveLength(1);
       await thread.reply('The blue ones.');
-      const answered = await plant.until(async () =>
-        (await plant.events(id)).find(({ type }) => type === 'run.answered'),
+      const answered = await installation.until(async () =>
+        (await installation.events(id)).find(({ type }) => type === 'run.answered'),
       );
       expect(answered.actor).toBe(actor);
     });
@@ -113,7 +113,7 @@ describe('once two intake replicas have started', () => {
     it.each(source.webhooks.length > 0 ? source.webhooks : [{ name: source.name }])(
       'takes no unsigned delivery for $name',
       async ({ name }) => {
-        const { status } = await fetch(`${plant.url}/api/webhooks/${name}`, { method: 'POST', body: '{}' });
+        const { status } = await fetch(`${installation.url}/api/webhooks/${name}`, { method: 'POST', body: '{}' });
         expect(status).toBe(401);
       },
     );
@@ -122,18 +122,18 @@ describe('once two intake replicas have started', () => {
   it('lets the API recognise a token that only intake holds', async () => {
     const definition = { path: 'skills/leak/SKILL.md', text: `Use ${ONLY_IN_INTAKE.GITEA_TOKEN} there.` };
     const credentialProblem = async () =>
-      (await plant.ask<DefinitionCheck>('library/check', definition)).problems.find(({ message }) =>
+      (await installation.ask<DefinitionCheck>('library/check', definition)).problems.find(({ message }) =>
         message.includes('credential'),
       );
-    expect(await plant.until(credentialProblem)).toMatchObject({ line: 1 });
+    expect(await installation.until(credentialProblem)).toMatchObject({ line: 1 });
   });
 
   it('takes a request that is larger than a message on the bus', async () => {
     // JSON writes a quotation mark as two characters.
     const lines = Array(9000).fill(`+${'"'.repeat(100)}\n`);
     const patch = `--- /dev/null\n+++ b/quotes.txt\n@@ -0,0 +1,${lines.length} @@\n${lines.join('')}`;
-    const run = await plant.ask('tickets', { ticket: 'Large', project: 'shop', workflow: 'review', patch });
+    const run = await installation.ask('tickets', { ticket: 'Large', project: 'shop', workflow: 'review', patch });
     expect(run).toMatchObject({ title: 'Large', files: ['quotes.txt'] });
-    await plant.ask(`runs/${run.id}/cancel`, {});
+    await installation.ask(`runs/${run.id}/cancel`, {});
   });
 });

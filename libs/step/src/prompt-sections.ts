@@ -132,7 +132,7 @@ export class PromptSections {
   earlierFindings(): Entry {
     const earlier = this.run.steps.slice(0, this.run.steps.length - stepsSinceLastWrite(this.run).length);
     const judged = earlier.filter((step) => step.outcome === 'failed' && step.service !== 'verifier');
-    const introduction = 'What was asked of earlier attempts. It may have been mended since:';
+    const introduction = 'What was asked of earlier attempts. It may have been fixed since:';
     return this.reports('earlier-findings', introduction, judged);
   }
 

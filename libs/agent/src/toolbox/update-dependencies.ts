@@ -23,10 +23,10 @@ export const updateDependencies = defineTool(
       case 'refused':
         throw new ToolRefusal(update.reason);
       case 'lock_failed':
-        throw new ToolFailure(`Nothing was changed. Mend the cause, and call again.\n\n${shorten(update.log)}`);
+        throw new ToolFailure(`Nothing was changed. Fix the cause, and call again.\n\n${shorten(update.log)}`);
       case 'setup_failed':
         throw new ToolFailure(
-          `${rewritten(update.lockfiles)} Setup then failed, so packages may be missing. Mend the cause, and call ` +
+          `${rewritten(update.lockfiles)} Setup then failed, so packages may be missing. Fix the cause, and call ` +
             `again.\n\n${shorten(update.log)}`,
         );
       case 'installed':

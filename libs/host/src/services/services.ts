@@ -13,7 +13,7 @@ import { monitor, type Monitoring } from './monitoring';
 import { serviceEnvironment } from './service-environment';
 import type { Tuning } from './tuning';
 
-type Loader<Options, Running = RunningService> = () => Promise<{ start(options: Options): Promise<Running> }>;
+type Loader<Options, Running = RunningService> = () => Promise<{ start: (options: Options) => Promise<Running> }>;
 
 interface ApiOptions extends Pick<HostOptions, 'databaseUrl' | 'natsUrl' | 'env' | 'host' | 'port' | 'token'> {
   hostsSteps: boolean;

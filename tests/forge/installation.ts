@@ -7,21 +7,21 @@ import { createSite, eventually, mend, planned, startTestServers, wrote } from '
 import { execa } from 'execa';
 import getPort from 'get-port';
 import { join } from 'node:path';
-import { startInterludes } from './interludes';
+import { startModelHooks } from './hooks';
 
 const WAIT_MS = 200_000;
 
 /** An installation that stays up, as one does that serves a forge. */
-export async function startPlant(config: object, env: Record<string, string | undefined>, ...flags: string[]) {
+export async function startInstallation(config: object, env: Record<string, string | undefined>, ...flags: string[]) {
   const servers = await startTestServers();
-  const interludes = await startInterludes();
+  const hooks = await startModelHooks();
   const site = await createSite(config, {
     ...env,
-    ANTHROPIC_BASE_URL: interludes.url,
+    ANTHROPIC_BASE_URL: hooks.url,
     ANDON_DATABASE_URL: servers.databaseUrl,
     ANDON_NATS_URL: servers.natsUrl,
   });
-  interludes.serve(site.model);
+  hooks.serve(site.model);
   const started = await site.andon('up', '--detach', '--port', String(await getPort({ host: '127.0.0.1' })), ...flags);
   if (started.exitCode !== 0) throw new Error(started.stderr);
   const { url, token } = await site.json<{ url: string; token: string }>('status');
@@ -94,7 +94,7 @@ export async function startPlant(config: object, env: Record<string, string | un
     };
   }
 
-  const close = () => site.close().finally(() => (interludes.close(), servers.stop()));
+  const close = () => site.close().finally(() => (hooks.close(), servers.stop()));
   const prompts = () => site.model.requests.map(({ body }) => JSON.stringify(body.messages)).join('\n');
 
   return {
@@ -106,7 +106,7 @@ export async function startPlant(config: object, env: Record<string, string | un
     ended,
     startedBy,
     runOf,
-    before: interludes.before,
+    before: hooks.before,
     settled,
     addIntakes,
     addReplica,
@@ -115,7 +115,7 @@ export async function startPlant(config: object, env: Record<string, string | un
   };
 }
 
-export type Plant = Awaited<ReturnType<typeof startPlant>>;
+export type Installation = Awaited<ReturnType<typeof startInstallation>>;
 
 export const replying = (...declined: boolean[]): Turn =>
   planned(undefined, {
