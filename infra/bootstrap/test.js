@@ -1,24 +1,25 @@
-// `npm test`, `npm run test:toolchains` and `npm run test:packaging`. Arguments after the suite's name go to jest.
+// `npm test` and the further suites. Arguments after the suite's name go to jest.
 import { spawnSync } from 'node:child_process';
 import { BROWSER, DESKTOP, POOLER } from './catalogue.js';
 import { checkout } from './checkout.js';
 import { setUp } from './set-up.js';
+import { SUITE_FOLDERS } from './suites.js';
 
-const suites = {
-  main: ['--testPathIgnorePatterns', '<rootDir>/tests/(toolchains|packaging|forge|browser)/', '/node_modules/'],
-  toolchains: ['--roots', 'tests/toolchains'],
-  forge: ['--roots', 'tests/forge'],
-  browser: ['--roots', 'tests/browser'],
-  packaging: ['--roots', 'tests/packaging'],
-};
-
-const programs = { main: [...BROWSER, ...POOLER], browser: [...BROWSER, ...DESKTOP] };
+const programs = { main: [...BROWSER, ...POOLER], system: [...BROWSER, ...POOLER], browser: [...BROWSER, ...DESKTOP] };
 
 const [suite, ...args] = process.argv.slice(2);
 await setUp({ more: programs[suite], forTests: true });
 
+const options = SUITE_FOLDERS[suite]
+  ? ['--roots', ...SUITE_FOLDERS[suite].map((folder) => `tests/${folder}`)]
+  : [
+      '--testPathIgnorePatterns',
+      `<rootDir>/tests/(${Object.values(SUITE_FOLDERS).flat().join('|')})/`,
+      '/node_modules/',
+    ];
+
 // The suite's options come last, because they take lists and would swallow a path that followed them.
-const jest = spawnSync('npm', ['run', '--silent', 'jest', '--', ...args, ...suites[suite]], {
+const jest = spawnSync('npm', ['run', '--silent', 'jest', '--', ...args, ...options], {
   cwd: checkout,
   stdio: 'inherit',
 });

@@ -110,3 +110,9 @@ test('refuses a package that an installed Andon would lack', async () => {
   write('apps/cli/src/main.ts', "import 'picocolors';");
   expect(await build()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('would lack picocolors') });
 });
+
+test('refuses a late import of bundled CommonJS, whose names would be undefined', async () => {
+  write('package.json', { type: 'module', workspaces: ['apps/*', 'libs/*'], dependencies: { undici: '*' } });
+  write('apps/cli/src/main.ts', "export const { fetch } = await import('undici');");
+  expect(await build()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('undici is bundled CommonJS') });
+});

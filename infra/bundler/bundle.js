@@ -15,6 +15,12 @@ const INLINED = [
 // The second runs inside the sandbox, beside the browser that it drives.
 const ENTRIES = { main: 'build/apps/cli/src/main.js', 'browser-runner': 'build/libs/browser/src/runner/main.js' };
 
+/** Once bundled, such an import has only a default export, and its names would be undefined at run time. */
+function refuseCommonJs(root, name) {
+  if (readJson(join(root, 'node_modules', name, 'package.json')).type === 'module') return undefined;
+  return { errors: [{ text: `${name} is bundled CommonJS. Import it statically, in a file that is loaded late.` }] };
+}
+
 function packages(root) {
   const { dependencies = {} } = readJson(join(root, 'package.json'));
   const sourceLookup = Symbol();
@@ -34,7 +40,8 @@ function packages(root) {
         const name = /^(@[^/]+\/)?[^/]+/.exec(path)[0];
         if (isBuiltin(path)) return { external: true };
         const owner = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(relative(root, importer))?.[0];
-        if (name in dependencies && INLINED.some((pattern) => pattern.test(name))) return undefined;
+        if (name in dependencies && INLINED.some((pattern) => pattern.test(name)))
+          return kind === 'dynamic-import' && !owner ? refuseCommonJs(root, name) : undefined;
         // What a package only tries to load, such as another database's driver, stays out.
         if (owner)
           return name in (readJson(join(root, owner, 'package.json')).dependencies ?? {})

@@ -1,5 +1,6 @@
 // Gives Nx the targets of every project, so that no package.json repeats them.
-const OWN_SCRIPT = ['tests/browser', 'tests/forge', 'tests/packaging', 'tests/toolchains'];
+import { SUITE_FOLDERS } from '../bootstrap/suites.js';
+
 const BUILT = ['apps/cli', 'apps/console'];
 
 const build = { command: 'npm run --silent build', cache: true, outputs: ['{workspaceRoot}/dist'] };
@@ -9,7 +10,8 @@ const lint = { command: 'eslint --max-warnings 0 {projectRoot}', cache: true };
 const END_TO_END = { tags: ['end-to-end'], implicitDependencies: ['@andon/cli', '@andon/console'] };
 
 function projectOf(root, files) {
-  const script = OWN_SCRIPT.includes(root) ? root.replace('tests/', 'test:') : 'test';
+  const suite = Object.keys(SUITE_FOLDERS).find((name) => SUITE_FOLDERS[name].some((own) => root === `tests/${own}`));
+  const script = suite ? `test:${suite}` : 'test';
   const test = { command: `npm run --silent ${script} -- {projectRoot}/`, cache: true };
   const hasSpecs = files.some((file) => file.endsWith('.spec.ts'));
   return {
@@ -24,6 +26,7 @@ export const createNodesV2 = [
   (files) => {
     const rootOf = (file) => file.split('/', 2).join('/');
     const roots = new Set(files.filter((file) => !file.endsWith('.json')).map(rootOf));
+    roots.delete('infra/run.js');
     return [...roots].map((root) => {
       const own = files.filter((file) => rootOf(file) === root);
       return [own[0], { projects: { [root]: projectOf(root, own) } }];

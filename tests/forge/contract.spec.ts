@@ -314,7 +314,9 @@ describe.each(FORGES)('on $name', (adapter) => {
         expect(repo.git('rev-list', '--count', 'main')).toBe('1');
         await repo.review('writer', number, { event: 'APPROVE', body: 'Good.' });
         await repo.merge(number);
-        await installation.until(async () => (await installation.ask(`runs/${first.id}`)).pullRequest.state === 'merged');
+        await installation.until(
+          async () => (await installation.ask(`runs/${first.id}`)).pullRequest.state === 'merged',
+        );
         expect(await installation.json('stats')).toMatchObject({
           ...{ runs: 4, repairs: 3, opened: 1, accepted: 1, open: 0, closed: 0, approved: 1, changesRequested: 1 },
           costPerAcceptedUsd: expect.closeTo(first.costUsd + repair.costUsd + second.costUsd, 6),
@@ -346,7 +348,9 @@ describe.each(FORGES)('on $name', (adapter) => {
       installation.play({ TRIAGE: [[triaged('needs_information', 'Which pens?')], [triaged('premise_wrong')]] });
       const before = await installation.runs();
       await late.comment('outsider', edited, '@andon it is fine');
-      await installation.until(async () => (await said(edited)).length > 0 || (await installation.runs()).length > before.length);
+      await installation.until(
+        async () => (await said(edited)).length > 0 || (await installation.runs()).length > before.length,
+      );
       await late.comment('outsider', edited, '@andon really');
       await installation.settled();
       expect(await installation.runs()).toHaveLength(before.length);

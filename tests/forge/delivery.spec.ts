@@ -41,7 +41,8 @@ afterAll(async () => {
 });
 beforeEach(() => installation.play());
 
-const start = (project: string, ticket = TICKET) => installation.runOf(() => installation.ask('tickets', { ticket, project }));
+const start = (project: string, ticket = TICKET) =>
+  installation.runOf(() => installation.ask('tickets', { ticket, project }));
 const retry = async (id: string) => installation.ended((await installation.ask(`runs/${id}/retry`, {})).id);
 const pullsOf = (name: string) => repos[name].hosted.issues.filter(({ pull }) => pull);
 const branchesOf = (name: string) => repos[name].git('branch', '--format=%(refname:short)').split('\n');
@@ -107,7 +108,9 @@ it('keeps the reviewed commit when delivery fails, files one fault without priva
     reason: { code: 'delivery_failed', message: expect.stringContaining('422') },
     reviewedCommit: run.change.commit,
   });
-  await installation.until(async () => (await installation.events(other.id)).some(({ type }) => type === 'notice.posted'));
+  await installation.until(async () =>
+    (await installation.events(other.id)).some(({ type }) => type === 'notice.posted'),
+  );
   expect(repos.faults.hosted.issues).toMatchObject([{ title: 'Andon fault: broken delivery' }]);
   expect(JSON.stringify(repos.faults.hosted.issues[0].body)).not.toMatch(/PRIVATE|plain|cart/);
 
@@ -127,7 +130,9 @@ it('runs the ticket about a fault, and files nothing about a fault in that run',
   const run = await installation.runOf(() => repos.faults.label('writer', 1));
   expect(run.reason.code).toBe('reviewer_unreachable');
   const ordinary = await start('off');
-  await installation.until(async () => (await installation.events(ordinary.id)).some(({ type }) => type === 'notice.posted'));
+  await installation.until(async () =>
+    (await installation.events(ordinary.id)).some(({ type }) => type === 'notice.posted'),
+  );
 
   expect(repos.faults.hosted.issues.map(({ title }) => title)).toEqual([
     'Andon fault: broken delivery',
@@ -181,13 +186,20 @@ it('repairs an open pull request that has come to conflict, and keeps its histor
 
 it("takes a request from comment 31, and loses nothing of a person's push during the repair", async () => {
   const overrides = { runCostUsd: 15 };
-  const first = await installation.runOf(() => installation.ask('tickets', { ticket: TICKET, project: 'repaired', overrides }));
+  const first = await installation.runOf(() =>
+    installation.ask('tickets', { ticket: TICKET, project: 'repaired', overrides }),
+  );
   const { number } = first.pullRequest;
   for (let count = 0; count < 30; count++) repos.repaired.hosted.comment('outsider', number, 'OUTSIDER');
   let theirs: string;
   installation.play(repairing(1, 'repaired'));
-  installation.before('FOREMAN', async () => (theirs = await repos.repaired.push(first.branch, { 'NOTES.md': 'Mine\n' })));
-  const run = await installation.runOf(() => repos.repaired.comment('writer', number, '@andon name the variable better'));
+  installation.before(
+    'FOREMAN',
+    async () => (theirs = await repos.repaired.push(first.branch, { 'NOTES.md': 'Mine\n' })),
+  );
+  const run = await installation.runOf(() =>
+    repos.repaired.comment('writer', number, '@andon name the variable better'),
+  );
 
   expect(trailOf(run)).toBe(`prepare plan code ${THROUGH} deliver:merged prepare ${THROUGH} deliver`);
   expect(repos.repaired.git('log', '--format=%H', `main..${run.branch}`).split('\n')).toEqual([

@@ -44,7 +44,8 @@ beforeAll(async () => {
   installation = await startInstallation(config, { ...github.appEnv, ANDON_EVIDENCE_KEY: KEY });
   await repos.branched.hook(installation.url);
   installation.play({ UX });
-  for (const project of Object.keys(HOSTING)) runs[project] = await installation.ask('tickets', { ticket: TICKET, project });
+  for (const project of Object.keys(HOSTING))
+    runs[project] = await installation.ask('tickets', { ticket: TICKET, project });
   for (const [project, { id }] of Object.entries(runs)) runs[project] = await installation.ended(id);
 }, 600_000);
 afterAll(async () => {

@@ -88,7 +88,9 @@ it('starts one run when two replicas hear of one issue by three deliveries and a
 
   expect(await runsOn('All at once')).toHaveLength(1);
   expect(saidOn(number)).toHaveLength(1);
-  expect(await installation.ask('tickets', { ticket: hooked.issueUrl(number) })).toMatchObject({ code: 'ticket_taken' });
+  expect(await installation.ask('tickets', { ticket: hooked.issueUrl(number) })).toMatchObject({
+    code: 'ticket_taken',
+  });
 });
 
 it('is not kept going by its own comments or by a bot that answers each, and caps the runs of an issue', async () => {
@@ -118,7 +120,9 @@ it('finds a label, a closed pull request and its reopening by polling alone, and
   github.server.faults.set('GET ~/issues/comments', [() => new Answer(401, { message: 'Bad credentials' })]);
   pollOften();
   await installation.until(async () =>
-    (await installation.ask<ProjectView[]>('projects')).some(({ problems }) => problems.join().includes('Bad credentials')),
+    (await installation.ask<ProjectView[]>('projects')).some(({ problems }) =>
+      problems.join().includes('Bad credentials'),
+    ),
   );
   const run = await installation.runOf(async () =>
     polled.label('writer', await polled.openIssue('outsider', 'Polled', TICKET)),
@@ -188,11 +192,15 @@ it('asks which repository a ticket is for, unless it names one', async () => {
     exitCode: 2,
     stderr: expect.stringMatching(/Which repository.*acme\/hooked, acme\/polled.*--repo/),
   });
-  expect(await installation.ask('tickets', { ticket: TICKET, project: 'shop', repository: '../../etc' })).toMatchObject({
-    code: 'unknown_repository',
-  });
+  expect(await installation.ask('tickets', { ticket: TICKET, project: 'shop', repository: '../../etc' })).toMatchObject(
+    {
+      code: 'unknown_repository',
+    },
+  );
   expect(
-    await installation.runOf(() => installation.ask('tickets', { ticket: 'In acme/polled, the total is wrong.', project: 'shop' })),
+    await installation.runOf(() =>
+      installation.ask('tickets', { ticket: 'In acme/polled, the total is wrong.', project: 'shop' }),
+    ),
   ).toMatchObject({ repository: polled.entry.url });
 });
 

@@ -1,6 +1,8 @@
 import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { upstreamFor, upstreamOf } from './upstream';
 
+export { fetch } from 'undici';
+
 /** Chooses between the proxy and a direct connection for each origin, so a redirect is judged anew. */
 export function dispatcherOf(
   env: NodeJS.ProcessEnv,

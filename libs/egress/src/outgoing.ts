@@ -10,7 +10,7 @@ const dispatchers = new Map<string, Dispatcher>();
 export function proxiedFetch(env: NodeJS.ProcessEnv): typeof fetch {
   const key = JSON.stringify(upstreamOf(env));
   return async (input, init) => {
-    const [{ fetch }, { dispatcherOf }] = await Promise.all([import('undici'), import('./dispatcher')]);
+    const { dispatcherOf, fetch } = await import('./dispatcher');
     const dispatcher = dispatchers.get(key) ?? dispatcherOf(env);
     dispatchers.set(key, dispatcher);
     return fetch(input as RequestInfo, { ...(init as RequestInit), dispatcher });
