@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join, relative } from 'node:path';
 import { readJson } from '../bootstrap/checkout.js';
+import { bundleHooks } from './hooks.js';
 
 // Every command or every stack loads these, and as thousands of small files they would be most of its start-up.
 // A package that reads files of its own cannot be among them, nor reflect-metadata: chunks keep no order of effects.
@@ -77,5 +78,5 @@ export async function bundle(root) {
     write: false,
     plugins: [packages(root)],
   });
-  return outputFiles;
+  return [...outputFiles, ...(await bundleHooks(root))];
 }

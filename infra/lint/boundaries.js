@@ -6,7 +6,7 @@ import { noSql } from './no-sql.js';
 // What a pure project may import. None of these reads a file, a socket or the clock for its caller.
 const purePackages = [
   ...['@xmldom/xmldom', 'canonicalize', 'croner', 'htmlparser2', 'ini', 'leven', 'markdown-it', 'picomatch'],
-  ...['smol-toml', 'yaml', 'zod'],
+  ...['smol-toml', 'tap-parser', 'yaml', 'zod'],
 ];
 const pureBuiltins = ['assert', 'assert/strict', 'buffer', 'crypto', 'path', 'path/posix', 'url', 'util', 'zlib'];
 
@@ -83,6 +83,7 @@ export async function boundaries({ source, tests }) {
       plugins: { andon: { rules: { 'no-sql': noSql } } },
       rules: { 'andon/no-sql': 'error' },
     },
-    { files: pureSource, ignores: tests, rules: purityRules },
+    // A hook runs in the sandbox, inside a project's test runner.
+    { files: pureSource, ignores: [...tests, 'libs/ecosystems/src/*/hooks/**'], rules: purityRules },
   ];
 }

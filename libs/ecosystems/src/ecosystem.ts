@@ -3,6 +3,7 @@ import type { Declarations } from './formats/declarations';
 import type { EntryReader } from './formats/lockfile-entries';
 import type { Restorer } from './formats/restorers';
 import type { Table } from './formats/tables';
+import type { Runner } from './reports/runner';
 
 export type Env = Record<string, string>;
 type Awaitable<T> = T | Promise<T>;
@@ -263,6 +264,8 @@ export interface Caches {
 export type TestPatterns = Record<'test' | 'skip' | 'assertion', RegExp>;
 
 interface Tests {
+  /** How to learn which tests a check ran. */
+  runners?: Runner[];
   /** Globs of tests and their fixtures, for a project that names none. */
   paths?: string[];
   /** Looked for in the test files of every language. */

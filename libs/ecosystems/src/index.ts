@@ -23,6 +23,10 @@ export {
 } from './lockfiles';
 export { configuresRunner, isCache, isGenerated, isInstalled, isInstallFolder, isManifest, isOutput } from './paths';
 export { readPackageSettings, registriesIn, registryRoot, registryUrl, takesBareToken } from './registries';
+export { readNamedReport } from './reports/named-report';
+export { ReportBuilder, UnreadableReportError } from './reports/report-builder';
+export type { ReportFile, Selection } from './reports/runner';
+export { askRunners, canNarrow, RUNNERS } from './reports/runners';
 export type { BrokenSuite, TestCase, TestReport } from './reports/test-report';
 export {
   BUILD_FAILURE,

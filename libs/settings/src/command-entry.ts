@@ -2,10 +2,8 @@ import { z } from 'zod';
 
 const text = z.string().trim().min(1);
 
-const folder = text.refine(
-  (path) => !path.startsWith('/') && !path.split('/').includes('..'),
-  'must be a folder inside the repository',
-);
+const isInside = (path: string): boolean => !path.startsWith('/') && !path.split('/').includes('..');
+const folder = text.refine(isInside, 'must be a folder inside the repository');
 
 export const commandEntrySchema = z.union([
   text,
@@ -13,6 +11,10 @@ export const commandEntrySchema = z.union([
     run: text.describe('The command line, for bash.'),
     cwd: folder.optional().describe('The folder to run in, from the root of the repository.'),
     paths: z.array(text).min(1).optional().describe('Globs, from the root, of the files that this command concerns.'),
+    report: text
+      .refine(isInside, 'must be a glob of files inside the folder that the command runs in')
+      .optional()
+      .describe('For `verify`: a glob, from `cwd`, of the JUnit XML or TAP that it writes. Known runners need none.'),
   }),
 ]);
 export type CommandEntry = z.infer<typeof commandEntrySchema>;

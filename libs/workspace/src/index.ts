@@ -1,3 +1,4 @@
+export { type CheckOptions, type CheckResult, runCheck } from './checks/run-check';
 export {
   ChangeBreaksSetupError,
   type DependencyRequest,

@@ -25,6 +25,7 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
   let closed: Promise<void> | undefined;
   const inTurn = <T>(job: () => Promise<T>): Promise<T> =>
     closed ? Promise.reject(new Error('The workspace is closed.')) : queue(job);
+  const exec: Workspace['exec'] = (command) => state.copy.exec({ ...command, signal: orEnded(command.signal) });
 
   async function commit(message: string): Promise<PendingCommit> {
     const folder = await context.cache.scratch();
@@ -33,7 +34,8 @@ export async function openWorkspace(request: WorkingCopyRequest, artifacts: Arti
   }
 
   return {
-    exec: (command) => inTurn(() => state.copy.exec({ ...command, signal: orEnded(command.signal) })),
+    exec: (command) => inTurn(() => exec(command)),
+    hold: (work) => inTurn(() => work({ exec, folder: state.copy.folder, written: state.copy.workspace.written })),
     history: (query) => readHistory(request.head, query, hide ?? (() => false)),
     keep(path) {
       // A model can name a path that no file can have.

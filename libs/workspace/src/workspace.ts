@@ -95,9 +95,20 @@ export interface OpenRequest {
   signal: AbortSignal;
 }
 
+/** A workspace in which nothing else runs. */
+export interface HeldCopy {
+  exec(command: Command): Promise<CommandResult>;
+  /** A host folder that no command can see. It goes with the workspace. */
+  folder: string;
+  /** The host folder in which every file that a command wrote to the workspace can be found. */
+  written: string;
+}
+
 export interface Workspace {
   /** Each call gets a fresh sandbox, and calls run one at a time. Writes last until `close`. */
   exec(command: Command): Promise<CommandResult>;
+  /** Takes one turn for a command and for reading what it wrote, which no other command can then swap for a link. */
+  hold<T>(work: (copy: HeldCopy) => Promise<T>): Promise<T>;
   history(query: HistoryQuery): Promise<string>;
   /** If this file is written, that is on purpose: it is committed even among generated output, or if git ignores it. */
   keep(path: string): void;

@@ -4,6 +4,7 @@ import { app } from './app';
 import { detection } from './detect';
 import { files } from './files';
 import { lockfiles } from './lockfiles';
+import { runner } from './runner';
 import { registries, toolchain } from './toolchain';
 
 const PASSED = [
@@ -61,6 +62,7 @@ export const node: Ecosystem = {
   },
   caches: { home: ['.npm', '.yarn', '.bun'], workspace: /\.yarn\/cache|\.pnpm-store/, registry: /^\.npm\// },
   tests: {
+    runners: [runner],
     paths: ['**/{__tests__,__snapshots__,__mocks__}/**', '**/*.test-d.*', '**/test.{js,mjs,cjs,ts}'],
     patterns: {
       // The chain is bounded, because a search from every `it.` to the end of a long one takes quadratic time.

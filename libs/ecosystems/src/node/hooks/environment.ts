@@ -1,0 +1,20 @@
+import { delimiter } from 'node:path';
+import { ASKING } from '../../reports/runner';
+
+const shim = `${process.env[ASKING]}/shims/node`;
+const withoutFolders = (path: string, prefix: string): string[] =>
+  path.split(delimiter).filter((folder) => !folder.startsWith(prefix));
+
+/** The shim took itself off the PATH, and a script that this process starts will need it. */
+export const withShim = (path: string): string => [shim, ...withoutFolders(path, shim)].join(delimiter);
+
+/** Gives tests the variables that they would have had without Andon. */
+export function stopAsking(): void {
+  const { env } = process;
+  if (!env[ASKING]) return;
+  if (env.PATH) env.PATH = withoutFolders(env.PATH, `${env[ASKING]}/`).join(delimiter);
+  const options = env.NODE_OPTIONS?.replace(`--require=${__filename}`, '').trim();
+  if (options) env.NODE_OPTIONS = options;
+  else delete env.NODE_OPTIONS;
+  delete env[ASKING];
+}
