@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { eachLine } from './lines';
 import { type ReportBuilder, UnreadableReportError } from './report-builder';
 import type { ReportFile, RunnerContext } from './runner';
+import type { TestCase } from './test-report';
 
+/** For a runner whose tests are not told apart by file and name. */
+const id = z.string().optional();
 const file = z.string().nullish();
 const message = z.string().nullish();
 
@@ -12,7 +15,7 @@ const entrySchema = z.discriminatedUnion('event', [
   z.object({ event: z.literal('start'), runner: z.string().max(40), file }),
   /** What is to blame if the journal ends here. */
   z.object({ event: z.literal('enter'), name: z.string().nullish(), file }),
-  z.object({ event: z.enum(['passed', 'failed', 'skipped']), name: z.string(), file, message }),
+  z.object({ event: z.enum(['passed', 'failed', 'skipped']), id, name: z.string(), file, message }),
   z.object({ event: z.literal('broken'), name: z.string().nullish(), file, message: z.string() }),
   z.object({ event: z.literal('end'), isPartial: z.boolean().optional() }),
 ]);
@@ -23,11 +26,13 @@ export interface HookRequest {
   root: string;
   output: string;
   /** As in `Selection`, with only this hook's tests. */
-  only?: { tests: { name: string; file?: string }[]; files: readonly string[]; names: readonly string[] };
+  only?: { tests: Pick<TestCase, 'id' | 'name' | 'file'>[]; files: readonly string[]; names: readonly string[] };
 }
 
 export function hookRequest({ root, output, only }: RunnerContext, runners: readonly string[]): string {
-  const tests = only?.tests.flatMap(({ runner, name, file }) => (runners.includes(runner) ? { name, file } : []));
+  const tests = only?.tests.flatMap(({ runner, id, name, file }) =>
+    runners.includes(runner) ? { id, name, file } : [],
+  );
   return JSON.stringify({ root, output, only: only && tests && { ...only, tests } } satisfies HookRequest);
 }
 
@@ -54,7 +59,7 @@ async function readJournal(journal: ReportFile, report: ReportBuilder): Promise<
       const [{ runner }, file] = [start, entry.file ?? start.file ?? undefined];
       const found = { runner, file, name: entry.name ?? file ?? runner, message: entry.message ?? '' };
       if (entry.event === 'broken') report.addBroken(found);
-      else report.add({ ...found, status: entry.event });
+      else report.add({ ...found, id: entry.id, status: entry.event });
       if (entry.name === entered?.name) entered = undefined;
     }
   });
