@@ -1,6 +1,6 @@
-import { homeOf, messageOf, Refusal } from '@andon/home';
+import { homeOf, messageOf, Refusal, replaceFile } from '@andon/home';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pageOf } from './page/page';
 import { type Report, reportSchema } from './report';
@@ -21,8 +21,7 @@ export async function reportNames(): Promise<string[]> {
 export async function saveReport(report: Report): Promise<Report> {
   const { json, html } = pathsOf(report.name);
   await mkdir(folder(), { recursive: true, mode: 0o700 });
-  await writeFile(`${json}.new`, JSON.stringify(report, null, 2));
-  await rename(`${json}.new`, json);
+  await replaceFile(json, JSON.stringify(report, null, 2));
   await writeFile(html, pageOf(report));
   return report;
 }

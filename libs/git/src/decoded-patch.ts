@@ -1,7 +1,7 @@
+import { withTemporaryFolder } from '@andon/home';
 import { execa } from 'execa';
 import { isUtf8 } from 'node:buffer';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DiffFile } from './diff-file';
 import { BOM, decode, encode, isText, SAMPLE_BYTES, wideEncodingOf } from './encoding';
@@ -69,8 +69,7 @@ const withBytesSpelt = (bytes: Buffer): string =>
 
 async function hunksOf(before: string, after: string): Promise<string> {
   if (before === after) return '';
-  const cwd = await mkdtemp(join(tmpdir(), 'andon-diff-'));
-  try {
+  return withTemporaryFolder('andon-diff-', async (cwd) => {
     await Promise.all([writeFile(join(cwd, 'before'), before), writeFile(join(cwd, 'after'), after)]);
     const env = { PATH: process.env.PATH, GIT_DIR: '/nonexistent', ...NO_SETTINGS };
     const options = { cwd, env, extendEnv: false, reject: false, stripFinalNewline: false } as const;
@@ -78,7 +77,5 @@ async function hunksOf(before: string, after: string): Promise<string> {
     const start = stdout.indexOf('\n@@');
     if (exitCode !== 1 || start < 0) throw new Error(`git diff failed: ${stderr}`);
     return stdout.slice(start + 1);
-  } finally {
-    await rm(cwd, { recursive: true, force: true });
-  }
+  });
 }

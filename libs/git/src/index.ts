@@ -21,7 +21,7 @@ export { type HistoryQuery, readHistory } from './history';
 export { withAlternates, parentOptions, type Revision, textOf } from './mirror';
 export { type Remote, withRemote } from './remote-branches';
 export { createBranch } from './repository/create-branch';
-export type { Login } from './repository/remote';
+export { cloneError, gitWithRemote, isUrl, type Login, withoutLogin } from './repository/remote';
 export { openRepository, type Repository } from './repository/repository';
 export { RepositoryError } from './repository/repository-error';
 export {

@@ -10,6 +10,7 @@ export {
   SPACE_TO_START,
   SPACE_TO_WRITE,
 } from './disk';
+export { replaceFile, withTemporaryFolder } from './files';
 export { type Home, homeOf } from './home';
 export { packageRoot, version } from './package-root';
 export { asRefusal, codeOf, EXIT, messageOf, Refusal } from './refusal';

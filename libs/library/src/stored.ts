@@ -1,7 +1,6 @@
-import type { Home } from '@andon/home';
+import { type Home, replaceFile } from '@andon/home';
 import { refuse, type Parsed } from '@andon/settings';
-import { randomUUID } from 'node:crypto';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 
@@ -38,7 +37,5 @@ export async function writeStoredCopy(home: Home, stored: Stored): Promise<void>
   if (stored === NOTHING_STORED) return rm(copyIn(home), { force: true });
   const text = JSON.stringify(stored);
   if (text === (await readFile(copyIn(home), 'utf8').catch(() => undefined))) return;
-  const temporary = `${copyIn(home)}.${randomUUID()}`;
-  await writeFile(temporary, text, { mode: 0o600 });
-  await rename(temporary, copyIn(home));
+  await replaceFile(copyIn(home), text, 0o600);
 }

@@ -1,9 +1,9 @@
 import type { Api } from '@andon/client';
 import { isActive } from '@andon/client/core';
-import { Refusal } from '@andon/home';
+import { Refusal, replaceFile } from '@andon/home';
 import { baseChecksOf, type Run } from '@andon/run';
 import { existsSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { WrittenCase } from '../cases/case-file';
@@ -31,9 +31,7 @@ async function copyBundles(api: Api, { source }: Run, set: string): Promise<stri
   await mkdir(join(set, 'bundles'), { recursive: true });
   for (const hash of source.bundles) {
     const file = join(set, 'bundles', hash);
-    if (existsSync(file)) continue;
-    await writeFile(`${file}.new`, api.read(hash));
-    await rename(`${file}.new`, file);
+    if (!existsSync(file)) await replaceFile(file, api.read(hash));
   }
   return source.bundles.map((hash) => `bundles/${hash}`);
 }

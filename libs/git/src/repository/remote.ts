@@ -16,8 +16,15 @@ export function isUrl(location: string): boolean {
 }
 
 /** An SSH user name is part of the address. Over HTTP the name may itself be a token. */
-function withoutLogin(text: string): string {
+export function withoutLogin(text: string): string {
   return text.replace(/(ssh:\/\/[^/:@\s]*):[^/\s]*@/gi, '$1@').replace(/(?<!ssh):\/\/[^/\s]*@/gi, '://');
+}
+
+/** What git said, without the URL's login. Gives any other error back as it is. */
+export function cloneError(url: string, error: unknown, remedy: string): unknown {
+  if (!(error instanceof GitError)) return error;
+  const cause = withoutLogin(error.reason).split('\n')[0] || 'git did not finish';
+  return new RepositoryError(`Cannot clone ${withoutLogin(url)}: ${cause}\n${remedy}`, true);
 }
 
 /** Git settings that sign in to a remote. They are asked for at each use, as a token can expire in between. */
@@ -57,12 +64,7 @@ export async function openRemote(
     const branchNamedAndon = !!(await git.commitOf('refs/heads/andon'));
     return { git, location, local: false, checkedOut: false, ...found, hasUncommittedWork: false, branchNamedAndon };
   } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    throw new RepositoryError(
-      `Cannot clone ${location}: ${withoutLogin(error.reason).split('\n')[0]}\n` +
-        'Check the URL, and that `git clone` can reach it without asking for a password.',
-      true,
-    );
+    throw cloneError(url, error, 'Check the URL, and that `git clone` can reach it without asking for a password.');
   } finally {
     await release();
   }

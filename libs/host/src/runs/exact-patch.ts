@@ -1,9 +1,9 @@
 import { createBranch } from '@andon/git';
+import { withTemporaryFolder } from '@andon/home';
 import type { RunView } from '@andon/protocol';
 import type { Artifacts } from '@andon/run';
 import { execa } from 'execa';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 type Change = Pick<NonNullable<RunView['change']>, 'commit' | 'bundle'>;
@@ -12,16 +12,15 @@ type Change = Pick<NonNullable<RunView['change']>, 'commit' | 'bundle'>;
  * The patch as git gives it, binary files included, from the run's bundles in a scratch repository. With `packed`, every
  * file is in git's binary form.
  */
-export async function exactPatch(
+export function exactPatch(
   artifacts: Artifacts,
   { source }: Pick<RunView, 'source'>,
   change: Change,
   { packed = false } = {},
 ): Promise<Uint8Array> {
-  const folder = await mkdtemp(join(tmpdir(), 'andon-patch-'));
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
-  const git = execa({ cwd: folder, env, extendEnv: false, encoding: 'buffer', stripFinalNewline: false });
-  try {
+  return withTemporaryFolder('andon-patch-', async (folder) => {
+    const git = execa({ cwd: folder, env, extendEnv: false, encoding: 'buffer', stripFinalNewline: false });
     await git`git init --bare --object-format=${change.commit.length === 64 ? 'sha256' : 'sha1'}`;
     await createBranch({ folder, branch: 'change', source, change, artifacts });
     if (packed) {
@@ -29,9 +28,7 @@ export async function exactPatch(
       await writeFile(join(folder, 'info/attributes'), '* -diff\n');
     }
     return (await git`git diff-tree -r -M --patch --binary ${source.baseCommit} ${change.commit}`).stdout;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 const countMarks = (patch: string): number => patch.split('[secret removed').length;
