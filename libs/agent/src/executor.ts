@@ -54,7 +54,6 @@ export type AgentResult<T> = Outcome<T> & {
 };
 
 export interface Executor {
-  name: string;
   /** Rejects only when the workspace or the host fails, as when the sandbox cannot start. */
   run<T>(call: AgentCall<T>): Promise<AgentResult<T>>;
 }

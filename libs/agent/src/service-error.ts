@@ -28,6 +28,12 @@ const isOutOfCredit = ({ status, message, codes = [] }: ServiceError): boolean =
 export const isTransient = (error: ServiceError): boolean =>
   (error.status === 408 || error.status === 409 || error.status >= 500) && !isOutOfCredit(error);
 
+/** A `retry-after` header holds seconds or a date. */
+export function retryAfterMsOf(value: unknown): number | undefined {
+  if (!value) return undefined;
+  return Number.isFinite(Number(value)) ? Number(value) * 1000 : Date.parse(value as string) - Date.now();
+}
+
 const unavailable = (message: string): Fault => ({ kind: 'unavailable', message });
 
 /** What the error means for the step. The lasting causes come first, since they share statuses with passing ones. */

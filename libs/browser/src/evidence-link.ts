@@ -1,4 +1,5 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { matchesSecret } from '@andon/egress/local-server';
+import { createHmac } from 'node:crypto';
 
 /** The credential that delivery signs links with, and the API checks them with. */
 export const EVIDENCE_KEY = 'ANDON_EVIDENCE_KEY';
@@ -26,8 +27,6 @@ export function checkLink(
   link: EvidenceLink & { signature: string },
   nowMs: number,
 ): 'valid' | 'expired' | 'altered' {
-  if (!key) return 'altered';
-  const [given, expected] = [Buffer.from(link.signature), Buffer.from(signatureOf(key, link))];
-  if (given.length !== expected.length || !timingSafeEqual(given, expected)) return 'altered';
+  if (!key || !matchesSecret(link.signature, signatureOf(key, link))) return 'altered';
   return nowMs < link.expires * 1000 ? 'valid' : 'expired';
 }

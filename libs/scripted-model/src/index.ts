@@ -1,4 +1,4 @@
-export { type LoopbackServer, serveOnLoopback } from './loopback';
+export { serveOnLoopback } from './loopback';
 export type { Request } from './request';
 export type { Script, Turn } from './script';
 export { type ScriptedModel, startScriptedModel, startScriptedResponses } from './server';

@@ -1,9 +1,10 @@
+import type { LocalServer } from '@andon/egress/local-server';
 import type { Role } from '@andon/workflow';
 import type { ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ZodType } from 'zod';
-import { type LoopbackServer, serveOnLoopback } from './loopback';
+import { serveOnLoopback } from './loopback';
 import { refuse, reply } from './reply';
 import { type Body, bodySchema, hasFailedCall, type Request } from './request';
 import { type ResponsesBody, responsesBodySchema, responsesTurnByRule, streamReply } from './responses';
@@ -15,7 +16,7 @@ const TURN_STATE = 'x-codex-turn-state';
 /** One script for all runs, or each run's own. A run that has none yet gets a 503, after which executors try again. */
 type Scripts = Script | Map<string, Script>;
 
-export interface ScriptedModel<Sent = Body> extends LoopbackServer {
+export interface ScriptedModel<Sent = Body> extends LocalServer {
   requests: Request<Sent>[];
   from(role: Role): Request<Sent>[];
   /** Replaces the script, and forgets the requests and conversations so far. */

@@ -1,9 +1,9 @@
+import { type LocalServer, matchesSecret, serveLocally } from '@andon/egress/local-server';
 import { randomBytes } from 'node:crypto';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolDefinition, ToolResult } from '../toolbox/tool';
-import { type LocalServer, matchesSecret, serveLocally } from './local-server';
 
 export const SERVER_NAME = 'andon';
 export const TOOL_PREFIX = `mcp__${SERVER_NAME}__`;

@@ -4,7 +4,6 @@ import { cannotEnforce, findExecutor, noSuchExecutor } from './lookup';
 
 /** The executor reads its credentials and finds its program in `env`, never in the process's own environment. */
 export const createExecutor = (name: string, env: NodeJS.ProcessEnv, executors: Executors = {}): Executor => ({
-  name,
   async run(call) {
     // Loaded on first use, so that a service starts quickly and holds only the SDK that it needs.
     const found = findExecutor(name, executors);

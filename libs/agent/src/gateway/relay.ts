@@ -9,7 +9,7 @@ import { estimateTokens } from '../cost/meter';
 import { reserveReply } from '../cost/reply-limit';
 import type { Fault } from '../executor';
 import { checkModel, outOfTurns, idleTimeout } from '../faults';
-import { faultOfError, isTransient, noReply, type ServiceError } from '../service-error';
+import { faultOfError, isTransient, noReply, retryAfterMsOf, type ServiceError } from '../service-error';
 import { MOST_TOKENS_OF_IMAGE } from '../toolbox/image-tokens';
 import { parseJson, type Json } from '../json';
 import { errorIn, eventsIn, type WireFormat, type ParsedReply } from './wire-format';
@@ -122,8 +122,7 @@ function refusalOf(upstream: Upstream, received: Received, inStream?: ServiceErr
     return { fault: noReply(cleared(cause ?? 'it ended early'), upstream), isTransient: true, received };
   const error = parseJson(body)?.error;
   const { message = body, codes } = inStream ?? errorIn(error) ?? {};
-  const seconds = Number(headers?.get('retry-after') ?? (error as Json | null | undefined)?.resets_in_seconds);
-  const retryAfterMs = Number.isFinite(seconds) ? seconds * 1000 : undefined;
-  const said = { status, message: cleared(message), codes, retryAfterMs };
+  const retryAfter = headers?.get('retry-after') ?? (error as Json | null | undefined)?.resets_in_seconds;
+  const said = { status, message: cleared(message), codes, retryAfterMs: retryAfterMsOf(retryAfter) };
   return { fault: faultOfError(said, upstream), isTransient: isTransient(said), received };
 }

@@ -1,6 +1,6 @@
+import { type LocalServer, serveLocally } from '@andon/egress/local-server';
 import { getStreamAsBuffer } from 'get-stream';
 import type { IncomingHttpHeaders } from 'node:http';
-import { type LocalServer, serveLocally } from '../cli/local-server';
 import { parseJson, type Json } from '../json';
 
 export interface GatewayRequest {

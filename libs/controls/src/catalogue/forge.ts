@@ -1,4 +1,5 @@
-import { type LoopbackServer, serveOnLoopback } from '@andon/scripted-model';
+import type { LocalServer } from '@andon/egress/local-server';
+import { serveOnLoopback } from '@andon/scripted-model';
 import { createHmac } from 'node:crypto';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,7 +11,7 @@ const NAME = 'controls/shop';
 const TIMEOUT_MS = 30_000;
 
 /** A Gitea on loopback with one issue, whose author gave it a new title a second after a maintainer's label. */
-async function startForge(title: string): Promise<LoopbackServer & { comments: string[] }> {
+async function startForge(title: string): Promise<LocalServer & { comments: string[] }> {
   const by = (login: string, secondsAgo: number): object => ({
     ...{ id: secondsAgo, html_url: '', user: { login } },
     created_at: new Date(Date.now() - secondsAgo * 1000).toISOString(),

@@ -1,4 +1,5 @@
 import { startScriptedModel } from '@andon/scripted-model';
+import { startCompanyProxy } from '@andon/testing';
 import { agentCall, approve } from '../../../test/call';
 import { openWorkspace, toolboxOn } from '../../../test/workspace';
 import { createExecutor } from '../create';
@@ -36,6 +37,16 @@ it('sends the key without its line break, and keeps it out of messages', async (
   expect(model.requests[0].headers.authorization).toBe('Bearer dummy-key');
   expect(result.message).toContain('is revoked');
   expect(JSON.stringify(result)).not.toContain('dummy-key');
+});
+
+it("goes through the environment's proxy, except to this machine", async () => {
+  const proxy = await startCompanyProxy();
+  const elsewhere = model.url.replace('127.0.0.1', 'model.invalid');
+  const direct = await run([[approve]], {}, { http_proxy: proxy.url });
+  const proxied = await run([[approve]], {}, { http_proxy: proxy.url, ANTHROPIC_BASE_URL: elsewhere });
+  proxy.close();
+
+  expect([direct.kind, proxied.kind, proxy.seen]).toEqual(['ok', 'ok', [`POST ${elsewhere}/v1/messages`]]);
 });
 
 it('only appends to a cached prefix, and returns thinking unchanged', async () => {

@@ -1,3 +1,4 @@
+import { proxiedFetch } from '@andon/egress/outgoing';
 import Anthropic from '@anthropic-ai/sdk';
 import { finalAnswer, isFinished, unfinished } from '../../answer';
 import type { CallTracker } from '../../call-tracker';
@@ -6,7 +7,6 @@ import { checkModel, outOfTurns } from '../../faults';
 import { fallbackModelIn } from '../../refusal';
 import { apiKeyOf, type RunAgent } from '../adapter';
 import { API_KEY, NO_API_KEY } from './api-key';
-import { connectionOf } from './connection';
 import { ModelClient } from './model-client';
 
 const IDLE_TIMEOUT_MS = 5 * 60_000;
@@ -16,7 +16,6 @@ export const run: RunAgent = async (tracker, { env }) => {
   const { runId, role, idleTimeoutMs = IDLE_TIMEOUT_MS } = tracker.call;
   const apiKey = apiKeyOf(env, API_KEY);
   if (!apiKey) return { kind: 'unavailable', message: NO_API_KEY };
-  const connection = connectionOf(env);
   const sdk = new Anthropic({
     apiKey,
     baseURL: env.ANTHROPIC_BASE_URL?.trim() || null,
@@ -25,9 +24,9 @@ export const run: RunAgent = async (tracker, { env }) => {
     streamIdleTimeout: idleTimeoutMs,
     // The SDK's own retries would skip the budget check and sleep through any retry-after.
     maxRetries: 0,
-    ...connection.options,
+    fetch: proxiedFetch(env),
   });
-  return runLoop(new ModelClient(sdk, tracker), tracker).finally(() => connection.close());
+  return runLoop(new ModelClient(sdk, tracker), tracker);
 };
 
 async function runLoop<T>(client: ModelClient<T>, tracker: CallTracker<T>): Promise<Outcome<T>> {

@@ -1,7 +1,15 @@
 import Anthropic, { APIConnectionError, APIConnectionTimeoutError, APIError } from '@anthropic-ai/sdk';
 import type { Fault } from '../../executor';
 import { idleTimeout } from '../../faults';
-import { type Access, causeOf, DROPPED_CONNECTION, faultOfError, isTransient, noReply } from '../../service-error';
+import {
+  type Access,
+  causeOf,
+  DROPPED_CONNECTION,
+  faultOfError,
+  isTransient,
+  noReply,
+  retryAfterMsOf,
+} from '../../service-error';
 import type { CallTracker } from '../../call-tracker';
 
 export type Sent = { message: Anthropic.Message } | { fault: Fault; recovery?: 'retry' | 'start_over' };
@@ -56,15 +64,8 @@ function classify(error: unknown, client: Anthropic): Sent {
   const status = failure.status ?? STATUS_OF_STREAM_ERROR[failure.type ?? ''] ?? 529;
   const detail = withoutKey(failure.apiMessage ?? failure.message);
   const codes = [failure.type, failure.errorCode];
-  const said = { status, message: detail, codes, retryAfterMs: retryAfterMsOf(failure.headers) };
+  const said = { status, message: detail, codes, retryAfterMs: retryAfterMsOf(failure.headers?.get('retry-after')) };
   const fault = faultOfError(said, ACCESS);
   if (status === 413 || /prompt is too long/i.test(detail)) return { fault, recovery: 'start_over' };
   return isTransient(said) ? { fault, recovery: 'retry' } : { fault };
-}
-
-/** The header holds seconds or a date. */
-function retryAfterMsOf(headers: Headers | undefined): number | undefined {
-  const value = headers?.get('retry-after');
-  if (!value) return undefined;
-  return Number.isFinite(Number(value)) ? Number(value) * 1000 : Date.parse(value) - Date.now();
 }

@@ -1,5 +1,5 @@
+import { matchesSecret } from '@andon/egress/local-server';
 import { startCli } from '../../cli/cli-process';
-import { matchesSecret } from '../../cli/local-server';
 import { withResources } from '../../cli/resources';
 import { Session } from '../../cli/session';
 import { serveTools } from '../../cli/tool-server';

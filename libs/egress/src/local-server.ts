@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 export interface LocalServer {
   /** Of one that is not on a socket file. */
   url: string;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 /** Listens on a socket file, or without one on a free port of loopback. */
