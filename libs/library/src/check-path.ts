@@ -1,24 +1,22 @@
 import type { Home } from '@andon/home';
-import { locateProjectFile, projectFileSchema, refuse } from '@andon/settings';
-import type { Parsed, Problem, TextFile } from '@andon/settings';
+import { locateProjectFile, problemsOf, projectFileSchema, refuse } from '@andon/settings';
+import type { Problem, TextFile } from '@andon/settings';
 import { parseAgent } from '@andon/workflow';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { problemsOfLayers } from './validate-layers';
-import { fullConfigSchema } from './full-config';
+import { fullConfigSchema, parseConfig } from './config';
 import { planImport } from './import/plan';
 import { readImportFolder } from './import/read';
 import { filesOf, isOperatorOwned, parseLayer } from './layer';
 import { MANIFEST } from './layout';
 import { overlay, type Library } from './library';
-import { parseConfig } from './full-config';
-import { misnamed } from './load-config';
 import { loadLibrary, readInstalled } from './load-library';
 import { readFolder } from './read-folder';
 import { notInstalled, resolveWorkflow } from './resolve-workflow';
 import { parseScorer } from './scorer';
 import { parseSkill } from './skill';
-import { isAbsent, readUserFile } from './user-file';
+import { isAbsent, misnamed, readUserFile } from './user-file';
 
 export interface CheckReport {
   /** The files that were examined, valid or not. When there are none, there is a problem. */
@@ -28,8 +26,6 @@ export interface CheckReport {
 
 const NOTHING_HERE =
   'There is nothing to check here: no andon.yaml, config.yaml, workflows/NAME.md or agents/NAME/agent.md. In a repository, `andon init` writes andon.yaml.';
-
-const problemsOf = (parsed?: Parsed<unknown>): Problem[] => (parsed?.ok === false ? parsed.problems : []);
 
 /** Checks a settings, workflow or agent file, or the folder of a repository, a library or an Andon home. */
 export async function checkPath(path: string, home: Home): Promise<CheckReport> {
@@ -95,7 +91,7 @@ async function checkFile(path: string, home: Home): Promise<CheckReport> {
 
 async function checkDefinition(file: TextFile, home: Home): Promise<Problem[]> {
   const folder = dirname(resolve(file.name));
-  if (basename(file.name) === 'SKILL.md') return problemsOf(parseSkill(basename(folder), file));
+  if (basename(file.name) === 'SKILL.md') return problemsOf(parseSkill(file));
   if (basename(file.name) === 'scorer.md') return problemsOf(parseScorer(basename(folder), file));
   if (basename(file.name) === 'agent.md' || /^[ \t]*["']?agentType\b/m.test(file.text))
     return problemsOf(parseAgent(basename(folder), file));

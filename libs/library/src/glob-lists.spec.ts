@@ -1,4 +1,4 @@
-import { parseConfig } from './full-config';
+import { parseConfig } from './config';
 import { parseProjectFile, projectFileSchema } from '@andon/settings';
 
 function problemsOf(parse: typeof parseConfig | typeof parseProjectFile, content: object): string[] {

@@ -1,6 +1,6 @@
 import { projectFileSchema } from '@andon/settings';
 import { z } from 'zod';
-import { fullConfigSchema } from './full-config';
+import { fullConfigSchema } from './config';
 
 /** The schemas that editors use, by their file name in `schemas/`. */
 export function jsonSchemas(): Record<string, object> {

@@ -1,12 +1,13 @@
+import type { DefinitionSummary } from '@andon/protocol';
 import { parseYaml, type Located, type Parsed, type Problem, type TextFile } from '@andon/settings';
 import { locateWorkflow, parseAgent, type AgentDefinition, type Graph } from '@andon/workflow';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { MANIFEST, parseDefinitionPath, type DefinitionPath } from './layout';
 import { manifestSchema, type Manifest } from './manifest';
 import { parseScorer, type ScorerDefinition } from './scorer';
 import { parseSkill, type SkillDefinition } from './skill';
 
-export type Origin = 'built-in' | 'imported' | 'folder' | 'saved';
+export type Origin = DefinitionSummary['origin'];
 
 export const isOperatorOwned = ({ origin }: { origin: Origin }): boolean => origin === 'folder' || origin === 'saved';
 
@@ -33,11 +34,14 @@ export interface Layer {
   problems: Problem[];
 }
 
+/** The libraries on this machine's disk. */
+export interface Folders {
+  builtIn: Layer[];
+  home: Layer;
+}
+
 /** The same for a file whose line ends or byte-order mark an editor or git has changed. */
-export const hashOf = (text: string): string =>
-  createHash('sha256')
-    .update(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'))
-    .digest('hex');
+export const hashOf = (text: string): string => hash('sha256', text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
 
 export const filesOf = (texts: Record<string, string>, prefix = ''): Files =>
   new Map(Object.entries(texts).map(([path, text]) => [path, { name: prefix + path, text }]));
@@ -45,7 +49,7 @@ export const filesOf = (texts: Record<string, string>, prefix = ''): Files =>
 const PARSERS = {
   workflow: (_name: string, file: TextFile) => locateWorkflow(file),
   agent: parseAgent,
-  skill: parseSkill,
+  skill: (_name: string, file: TextFile) => parseSkill(file),
   scorer: parseScorer,
 };
 

@@ -42,10 +42,7 @@ function viewsOf(layers: readonly Layer[], { outdated }: Stored): DefinitionView
 }
 
 export function listLibraries(layers: readonly Layer[], stored: Stored): LibraryView {
-  const summaryOf = (view: DefinitionView): DefinitionSummary => {
-    const { library, origin, path, kind, name, description, role, hash, replacedBy, edit } = view;
-    return { library, origin, path, kind, name, description, role, hash, replacedBy, edit };
-  };
+  const summaryOf = ({ text, builtInText, graph, ...summary }: DefinitionView): DefinitionSummary => summary;
   return {
     libraries: layers
       .filter(({ files }) => files.size > 0)

@@ -2,16 +2,11 @@ import { packageRoot, type Home } from '@andon/home';
 import { unlessProblems, type Parsed } from '@andon/settings';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { filesOf, parseLayer, type Layer } from './layer';
+import { filesOf, type Folders, type Layer, parseLayer } from './layer';
 import { overlay, type Library } from './library';
 import { withoutUneditedCopies } from './upgrades';
 import { readFolder } from './read-folder';
 import { readStoredCopy, type Stored } from './stored';
-
-export interface Folders {
-  builtIn: Layer[];
-  home: Layer;
-}
 
 /** Every installed library, whichever repositories it applies to. A broken one is a problem, never a silent fall back. */
 export async function loadLibrary(home: Home): Promise<Parsed<Library>> {

@@ -1,4 +1,4 @@
-import { parseConfig } from './full-config';
+import { parseConfig } from './config';
 import fc from 'fast-check';
 import { describeProblems, MAX_FILE_BYTES, parseProjectFile } from '@andon/settings';
 

@@ -3,8 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { parseLayer, type Layer, type Origin } from './layer';
 import { MANIFEST, parseDefinitionPath } from './layout';
-import { misnamed } from './load-config';
-import { isAbsent, readUserFile, unreadable } from './user-file';
+import { isAbsent, misnamed, readUserFile, unreadable } from './user-file';
 
 const MAX_ENTRIES = 500;
 

@@ -8,7 +8,6 @@ import { workflowPath, type Library } from './library';
 import { findAgent, type ResolvedAgent } from './find-agent';
 
 export interface ResolvedWorkflow {
-  name: string;
   graph: Graph;
   /** By the id of each agent and gate node. */
   agents: Record<string, ResolvedAgent>;
@@ -20,11 +19,11 @@ export const STANDARD = 'standard';
 export function resolveWorkflow(library: Library, choice: string | TextFile): Parsed<ResolvedWorkflow> {
   if (typeof choice !== 'string') {
     const workflow = locateWorkflow(choice);
-    return workflow.ok ? resolveAgents(library, choice.name, workflow.value) : workflow;
+    return workflow.ok ? resolveAgents(library, workflow.value) : workflow;
   }
   const workflow = library.workflows.get(choice);
   if (!workflow) return refuse('workflow', 0, notInstalled(library, choice));
-  const plain = resolveAgents(library, choice, workflow);
+  const plain = resolveAgents(library, workflow);
   if (!plain.ok) return plain;
 
   // A review that may be skipped does not stand for one that a library adds.
@@ -34,7 +33,7 @@ export function resolveWorkflow(library: Library, choice: string | TextFile): Pa
   const reviewed = withReviews(library, workflow.content, certain);
   if (!reviewed.ok) return reviewed;
   const { graph, addedBy } = reviewed.value;
-  return addedBy.size === 0 ? plain : resolveAgents(library, choice, { ...workflow, content: graph }, addedBy);
+  return addedBy.size === 0 ? plain : resolveAgents(library, { ...workflow, content: graph }, addedBy);
 }
 
 /** A run's own choice comes first, then the repository's, then that of the highest library that has one. */
@@ -77,7 +76,6 @@ export function notInstalled(library: Library, name: string): string {
 
 function resolveAgents(
   library: Library,
-  name: string,
   { content: graph, problemAt }: Located<Graph>,
   addedBy = new Map<string, string>(),
 ): Parsed<ResolvedWorkflow> {
@@ -91,5 +89,5 @@ function resolveAgents(
     const adder = addedBy.get(node.id);
     agents[node.id] = adder ? { ...found.agent, reason: `The library ${adder} adds this review.` } : found.agent;
   });
-  return unlessProblems(problems, { name, graph, agents });
+  return unlessProblems(problems, { graph, agents });
 }

@@ -1,5 +1,5 @@
 import { unlessProblems, type Parsed, type TextFile } from '@andon/settings';
-import { bodyOf, bodyProblems, parseFrontMatter, roleSchema, type Role } from '@andon/workflow';
+import { bodyOf, bodyProblems, parseFrontMatter, roleSchema } from '@andon/workflow';
 import { z } from 'zod';
 
 const unused = z.unknown().optional();
@@ -15,18 +15,13 @@ export const skillHeaderSchema = z.strictObject({
   'allowed-tools': unused,
 });
 
-export interface SkillDefinition {
-  name: string;
-  description: string;
-  /** Without them, every role. */
-  roles?: Role[];
-  text: string;
-}
+/** Without `roles`, it is for every role. */
+export type SkillDefinition = Pick<z.infer<typeof skillHeaderSchema>, 'description' | 'roles'> & { text: string };
 
-export function parseSkill(name: string, file: TextFile): Parsed<SkillDefinition> {
+export function parseSkill(file: TextFile): Parsed<SkillDefinition> {
   const parsed = parseFrontMatter(file, skillHeaderSchema);
   if (!parsed.ok) return parsed;
   const { description, roles } = parsed.value.content;
-  const skill = { name, description, roles, text: bodyOf(parsed.value) };
+  const skill = { description, roles, text: bodyOf(parsed.value) };
   return unlessProblems(bodyProblems(file, parsed.value, 'skill'), skill);
 }

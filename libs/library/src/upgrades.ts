@@ -1,7 +1,6 @@
 import type { TextFile } from '@andon/settings';
-import { hashOf, parseLayer, type Layer } from './layer';
+import { type Folders, hashOf, type Layer, parseLayer } from './layer';
 import { MANIFEST } from './layout';
-import type { Folders } from './load-library';
 import type { Stored } from './stored';
 
 /** What an upgrade did. */

@@ -1,5 +1,6 @@
 import { MAX_FILE_BYTES, refuse, TOO_LARGE, type Parsed, type TextFile } from '@andon/settings';
 import { lstat, readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
 
 /** Reads a settings, workflow or agent file. One that is missing, unreadable or too large is a problem. */
 export async function readUserFile(path: string): Promise<Parsed<TextFile>> {
@@ -26,4 +27,11 @@ export async function isAbsent(path: string): Promise<boolean> {
     () => false,
     ({ code }: NodeJS.ErrnoException) => code === 'ENOENT' || code === 'ENOTDIR',
   );
+}
+
+/** Refuses a `.yml` file that stands where the `.yaml` one is missing, because its limits would not apply. */
+export async function misnamed(path: string): Promise<Parsed<never> | undefined> {
+  const sibling = path.replace(/\.yaml$/, '.yml');
+  if (await isAbsent(sibling)) return undefined;
+  return refuse(sibling, 0, `Andon reads only ${basename(path)}. Rename this file.`);
 }

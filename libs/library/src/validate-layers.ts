@@ -1,4 +1,4 @@
-import { quote, type Problem } from '@andon/settings';
+import { type Problem, problemsOf, quote } from '@andon/settings';
 import { roleSchema } from '@andon/workflow';
 import type { Layer } from './layer';
 import { overlay, type Library } from './library';
@@ -22,10 +22,7 @@ export function problemsOfLayers(layers: readonly Layer[]): Problem[] {
 function problemsBetween(library: Library): Problem[] {
   const named = [...library.layers.flatMap((layer) => unknownNamesIn(layer, library)), ...missingBases(library)];
   if (named.length > 0) return named;
-  return [...library.workflows.keys()].flatMap((name) => {
-    const resolved = resolveWorkflow(library, name);
-    return resolved.ok ? [] : resolved.problems;
-  });
+  return [...library.workflows.keys()].flatMap((name) => problemsOf(resolveWorkflow(library, name)));
 }
 
 function unknownNamesIn({ manifest: { content, problemAt } }: Layer, library: Library): Problem[] {

@@ -13,6 +13,7 @@ export { contentOf, locateProjectFile, parseProjectFile } from './parse-settings
 export {
   describeProblems,
   MAX_FILE_BYTES,
+  problemsOf,
   quote,
   refuse,
   unlessProblems,

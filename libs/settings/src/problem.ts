@@ -23,6 +23,8 @@ export function refuse(file: string, line: number, message: string): { ok: false
   return { ok: false, problems: [{ file, line, message }] };
 }
 
+export const problemsOf = (parsed?: Parsed<unknown>): Problem[] => (parsed?.ok === false ? parsed.problems : []);
+
 /** The value when there is no problem, else the problems in the order of their lines. */
 export function unlessProblems<T>(problems: Problem[], value: T): Parsed<T> {
   if (problems.length === 0) return { ok: true, value };

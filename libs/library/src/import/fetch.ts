@@ -1,7 +1,7 @@
 import { cloneError, gitWithRemote, isUrl, withoutLogin } from '@andon/git';
 import { withTemporaryFolder } from '@andon/home';
 import type { ImportRequest } from '@andon/protocol';
-import type { Parsed } from '@andon/settings';
+import { type Parsed, problemsOf } from '@andon/settings';
 import { join, resolve } from 'node:path';
 import { readImportFolder } from './read';
 
@@ -28,8 +28,7 @@ export async function fetchFiles(
   return withTemporaryFolder('andon-import-', async (folder) => {
     await clone(source, ref ?? 'HEAD', folder);
     const files = await readImportFolder(folder);
-    for (const problem of files.ok ? [] : files.problems)
-      problem.file = problem.file.replace(folder, withoutLogin(source));
+    for (const problem of problemsOf(files)) problem.file = problem.file.replace(folder, withoutLogin(source));
     return { source: withoutLogin(source), files };
   });
 }

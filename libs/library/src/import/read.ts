@@ -1,14 +1,11 @@
-import { MAX_LIBRARY_FILES } from '@andon/protocol';
+import { type ImportRequest, MAX_LIBRARY_FILES } from '@andon/protocol';
 import { refuse, unlessProblems, type Parsed, type Problem } from '@andon/settings';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, posix, sep } from 'node:path';
 import { readUserFile, unreadable } from '../user-file';
 
 /** `text` is null for a file that is only reported. */
-export interface GivenFile {
-  path: string;
-  text: string | null;
-}
+export type GivenFile = ImportRequest['files'][number];
 
 const FOLDERS = /^(agents|workers|workflows|skills|scorers|automations|runners|benchmarks|routers|webhooks)(\/|$)/;
 const READ = /^(factory|library)\.yaml$|^workflows\/[^/]+\.md$|\/((agent|worker|scorer)\.md|SKILL\.md)$/;
