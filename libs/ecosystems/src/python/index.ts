@@ -3,6 +3,7 @@ import { sumOf } from '../formats/patterns';
 import { caches } from './caches';
 import { detection } from './detect';
 import { files, lockfiles } from './files';
+import { runner } from './runner';
 import { registries, toolchain } from './toolchain';
 
 /** Setup makes the virtualenv in the project's folder, where it has dependencies. */
@@ -59,6 +60,7 @@ export const python: Ecosystem = {
     ],
   },
   tests: {
+    runners: [runner],
     paths: ['**/{*_test,test_*,tests,conftest}.py'],
     patterns: {
       test: /def test/,
