@@ -23,6 +23,7 @@ export {
 } from './lockfiles';
 export { configuresRunner, isCache, isGenerated, isInstalled, isInstallFolder, isManifest, isOutput } from './paths';
 export { readPackageSettings, registriesIn, registryRoot, registryUrl, takesBareToken } from './registries';
+export { describeFailures, labelOf } from './reports/describe';
 export { readNamedReport } from './reports/named-report';
 export { ReportBuilder, UnreadableReportError } from './reports/report-builder';
 export type { ReportFile, Selection } from './reports/runner';

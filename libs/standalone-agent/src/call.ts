@@ -54,8 +54,8 @@ async function callIn(scratch: Scratch, call: Call, secrets: Secrets): Promise<C
 
   const tools = workflow.grantTools(role, agent.tools);
   const detected = await detectCommands(tree);
-  // Without a shell, nothing that setup installs could be run.
-  const setup = tools.includes('run_command') ? (project.setup ?? detected.setup) : [];
+  // Without these tools, nothing that setup installs could be run.
+  const setup = tools.includes('run_command') || tools.includes('run_tests') ? (project.setup ?? detected.setup) : [];
   const protection = { protectedPaths: project.protectedPaths, allowProtected: [] };
   const kind = pathKindOf(role, testPathTest(project.testPaths));
   const instructions = {
@@ -91,7 +91,13 @@ async function callIn(scratch: Scratch, call: Call, secrets: Secrets): Promise<C
       prompt: renderPrompt([{ name: 'ticket', introduction: 'The ticket:', content: call.prompt }], TASK),
       answerSchema:
         ANSWER_SCHEMAS[role] ?? (workflow.isWriter(role) ? workflow.writerAnswerSchema : workflow.reviewAnswerSchema),
-      access: { workspace, tools, secrets, refuseWrite: (path) => refusePath(path, protection, kind) },
+      access: {
+        workspace,
+        tools,
+        secrets,
+        checks: instructions.commands.verify,
+        refuseWrite: (path) => refusePath(path, protection, kind),
+      },
       prices,
       allowanceMicroUsd: Math.round(Math.min(limits.runCostUsd, limits.dayCostUsd) * 1e6),
       timeoutMs: call.options.timeout ? call.options.timeout * 1000 : timeoutMs,

@@ -105,7 +105,14 @@ export class Agents {
       system: (tools) => systemPrompt(role, tools, instructions),
       prompt: renderPrompt(sections, question.task),
       answerSchema: question.answerSchema,
-      access: { workspace, tools: granted, productTools: product?.tools, refuseWrite, secrets: this.secrets },
+      access: {
+        workspace,
+        tools: granted,
+        productTools: product?.tools,
+        checks: run.commands?.verify,
+        refuseWrite,
+        secrets: this.secrets,
+      },
       prices: run.settings.prices,
       allowanceMicroUsd: (step.lease?.ceilingMicroUsd ?? step.lease?.allowanceMicroUsd ?? 0) - before,
       reserve:

@@ -14,7 +14,9 @@ export interface AgentRequest<Answer> extends Omit<AgentCall<Answer>, 'system' |
   /** Gets the tools that the agent really holds. */
   system: (tools: readonly ToolName[]) => string;
   /** What the agent may use, and the secrets to keep from it. Only a scorer goes without. */
-  access?: Pick<ToolboxOptions, 'workspace' | 'tools' | 'productTools' | 'refuseWrite'> & { secrets: Secrets };
+  access?: Pick<ToolboxOptions, 'workspace' | 'tools' | 'productTools' | 'checks' | 'refuseWrite'> & {
+    secrets: Secrets;
+  };
 }
 
 /** The stop code for each way in which an agent can fail. A rate limit is no failure. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 export const READ_TOOLS = ['read_file', 'list_files', 'search', 'history'] as const;
 export const WRITE_TOOLS = ['write_file', 'edit_file', 'delete_file'] as const;
-const WRITER_TOOLS = [...READ_TOOLS, ...WRITE_TOOLS, 'run_command', 'update_dependencies'] as const;
+const WRITER_TOOLS = [...READ_TOOLS, ...WRITE_TOOLS, 'run_command', 'run_tests', 'update_dependencies'] as const;
 
 /** Playwright MCP's, but for the last two. None runs an agent's script, so a page is used as a person would use it. */
 export const BROWSER_TOOLS = [

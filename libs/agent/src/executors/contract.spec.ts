@@ -154,6 +154,15 @@ describe.each(Object.entries(SUBJECTS))('the %s executor', (_, subject) => {
     expect(model.requests[1].text.includes('1\\n'.repeat(14_000))).toBe(true);
   });
 
+  it('runs one test by name, and tells the model why it failed', async () => {
+    const checks = [
+      `echo "require('node:test')('adds', () => { throw Error('off by ' + 1); })" >/tmp/a.js; node --test /tmp/a.js`,
+    ];
+    const toolbox = toolboxOn(workspace, { ...EVERY_TOOL, checks });
+    await run([{ tool: 'run_tests', input: { name: 'adds' } }, approve], { toolbox });
+    expect(model.requests[1].text).toMatch(/FAILED adds.*off by 1/);
+  });
+
   it('refuses and records a tool that the role does not hold, and goes on', async () => {
     const toolbox = toolboxOn(workspace, { tools: READ_TOOLS });
     const result = await run([{ tool: 'write_file', input: { path: 'new.js', content: 'x' } }, approve], { toolbox });

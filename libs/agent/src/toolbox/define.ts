@@ -48,8 +48,8 @@ export const argument = (maxBytes = 4096): z.ZodString =>
 export const filePath = argument().describe('From the root of the repository, such as "src/index.js".');
 
 /** The first lines that fit in a result, and always at least one. */
-export function linesThatFit(lines: string[]): string[] {
+export function linesThatFit(lines: string[], mostBytes = MAX_RESULT_BYTES): string[] {
   let bytes = 0;
-  const firstTooMany = lines.findIndex((line) => (bytes += Buffer.byteLength(line) + 1) > MAX_RESULT_BYTES);
+  const firstTooMany = lines.findIndex((line) => (bytes += Buffer.byteLength(line) + 1) > mostBytes);
   return firstTooMany === -1 ? lines : lines.slice(0, Math.max(1, firstTooMany));
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../one-line';
 
-const SUBJECT_FIELDS = ['command', 'pattern', 'path', 'commit', 'search', 'url', 'element', 'target', 'name'];
+const SUBJECT_FIELDS = ['command', 'pattern', 'path', 'commit', 'search', 'url', 'element', 'target', 'name', 'file'];
 
 /** What a tool call is about, in one line. The input comes from a model and can be anything. */
 export function describeCall(input: unknown): string {

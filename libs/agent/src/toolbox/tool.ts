@@ -1,10 +1,11 @@
 import type { HistoryQuery } from '@andon/git';
 import type { Command, CommandResult } from '@andon/sandbox';
+import type { CommandEntry } from '@andon/settings';
 import type { ToolName } from '@andon/workflow';
-import type { DependencyRequest, DependencyUpdate } from '@andon/workspace';
+import type { DependencyRequest, DependencyUpdate, Workspace } from '@andon/workspace';
 import type { Annotations } from './annotations';
 
-export interface ToolWorkspace {
+export interface ToolWorkspace extends Pick<Workspace, 'hold'> {
   exec(command: Command): Promise<CommandResult>;
   history(query: HistoryQuery): Promise<string>;
   /** Marks a file as part of the change, even where git would ignore it. */
@@ -23,6 +24,8 @@ export interface ToolboxOptions {
   /** What the agent may hold. Of a product's tools it gets those that are also in `productTools`. */
   tools: readonly ToolName[];
   productTools?: readonly ProductTool[];
+  /** The project's verify commands. */
+  checks?: readonly CommandEntry[];
   /** The reason why this path, from the root of the repository and with links resolved, may not be written. */
   refuseWrite: (path: string) => string | undefined;
   hidden: (path: string) => boolean;

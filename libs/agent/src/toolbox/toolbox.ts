@@ -10,6 +10,7 @@ import { history } from './history';
 import { listFiles } from './list-files';
 import { readFile } from './read-file';
 import { runCommand } from './run-command';
+import { runTests } from './run-tests';
 import { search } from './search';
 import type { ProductTool, Toolbox, ToolboxOptions, ToolCallRecord, ToolOutput, ToolResult } from './tool';
 import { updateDependencies } from './update-dependencies';
@@ -24,6 +25,7 @@ const TOOLS: Record<Exclude<ToolName, ProductToolName>, Tool> = {
   edit_file: editFile,
   delete_file: deleteFile,
   run_command: runCommand,
+  run_tests: runTests,
   update_dependencies: updateDependencies,
 };
 
@@ -37,8 +39,8 @@ function workspaceTools(context: ToolContext): ProductTool[] {
 
 /** The only way from an agent to its workspace, whatever the executor. A fault of the workspace rejects the call. */
 export function createToolbox({ tools, productTools = [], ...options }: ToolboxOptions): Toolbox {
-  const { annotations = new Annotations(new Secrets([])) } = options;
-  const context = { ...options, annotations };
+  const { annotations = new Annotations(new Secrets([])), checks = [] } = options;
+  const context = { ...options, annotations, checks };
   const existing = [...workspaceTools(context), ...productTools];
   const held = [...new Set(tools)].flatMap((name) => existing.find((tool) => tool.name === name) ?? []);
   const calls: ToolCallRecord[] = [];
