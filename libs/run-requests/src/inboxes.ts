@@ -1,4 +1,4 @@
-import { BookmarkRepository, Database, TaskRepository, Texts, TicketRunRepository } from '@andon/store';
+import { BookmarkRepository, TaskRepository, Texts, TicketRunRepository } from '@andon/store';
 import type { Inbox } from '@andon/ticket-sources';
 import { Injectable } from '@nestjs/common';
 import { ConfigFile } from './config-file';
@@ -7,14 +7,15 @@ import { ConfigFile } from './config-file';
 @Injectable()
 export class Inboxes {
   constructor(
+    private readonly bookmarks: BookmarkRepository,
     private readonly config: ConfigFile,
-    private readonly database: Database,
+    private readonly tasks: TaskRepository,
     private readonly texts: Texts,
+    private readonly ticketRuns: TicketRunRepository,
   ) {}
 
   async open(): Promise<Inbox> {
-    const { database, texts } = this;
-    const [bookmarks, tasks] = [new BookmarkRepository(database), new TaskRepository(database)];
-    return { config: await this.config.read(), bookmarks, tasks, texts, ticketRuns: new TicketRunRepository(database) };
+    const { bookmarks, tasks, texts, ticketRuns } = this;
+    return { config: await this.config.read(), bookmarks, tasks, texts, ticketRuns };
   }
 }

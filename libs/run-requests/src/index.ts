@@ -5,7 +5,6 @@ export { Inboxes } from './inboxes';
 export type { IntakeCall, IntakeCalls } from './intake-calls';
 export { Libraries, type Installed } from './libraries';
 export { applied, LibraryLog, type Change } from './library-log';
-export { runRequestProviders } from './providers';
 export { Recorder } from './recorder';
 export {
   asRefusal,

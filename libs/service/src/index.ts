@@ -1,4 +1,4 @@
+export { startConnected, type Connections } from './connections';
 export { Credentials, provideCredentials } from './credentials';
-export { Presence } from './presence';
-export { provideRepositories, provideTexts } from './providers';
-export { SERVICE_OPTIONS, startService } from './start-service';
+export { provideTexts, SERVICE_OPTIONS, sharedModule } from './providers';
+export { startService } from './start-service';

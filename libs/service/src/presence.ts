@@ -1,7 +1,7 @@
 import { log, PeriodicTask } from '@andon/bus';
 import { HEARTBEAT_MS } from '@andon/protocol';
 import type { ServiceName } from '@andon/run';
-import { FleetRepository, type Database } from '@andon/store';
+import type { FleetRepository } from '@andon/store';
 import type { OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
@@ -10,14 +10,11 @@ import { hostname } from 'node:os';
 export class Presence implements OnModuleInit, OnModuleDestroy {
   private readonly id = `${hostname()}-${process.pid}-${randomUUID().slice(0, 8)}`;
   private readonly heartbeat = new PeriodicTask('A heartbeat', 2 * HEARTBEAT_MS, () => this.beat());
-  private readonly fleet: FleetRepository;
 
   constructor(
-    database: Database,
+    private readonly fleet: FleetRepository,
     private readonly service: ServiceName,
-  ) {
-    this.fleet = new FleetRepository(database);
-  }
+  ) {}
 
   async onModuleInit(): Promise<void> {
     await this.beat();

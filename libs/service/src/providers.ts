@@ -1,11 +1,24 @@
-import type { ServiceOptions } from '@andon/bus';
+import { Bus, type ServiceOptions } from '@andon/bus';
+import { homeOf } from '@andon/home';
+import type { ServiceName } from '@andon/run';
+import { ConfigFile, Idempotency, Inboxes, Libraries, LibraryLog, Recorder, Runs } from '@andon/run-requests';
 import { knownSecrets, Secrets } from '@andon/secrets';
-import { ArtifactStore, Database, Texts } from '@andon/store';
-import type { Provider } from '@nestjs/common';
+import {
+  ArtifactStore,
+  BookmarkRepository,
+  Database,
+  EventRepository,
+  FleetRepository,
+  RunListRepository,
+  TaskRepository,
+  Texts,
+  TicketRunRepository,
+} from '@andon/store';
+import type { DynamicModule, Provider } from '@nestjs/common';
+import type { Connections } from './connections';
+import { Presence } from './presence';
 
-/** The store's repositories are plain classes, which Nest cannot construct unaided. */
-export const provideRepositories = (...types: (new (database: Database) => object)[]): Provider[] =>
-  types.map((type) => ({ provide: type, inject: [Database], useFactory: (database: Database) => new type(database) }));
+export const SERVICE_OPTIONS = Symbol('service options');
 
 /** `ArtifactStore`, and `Texts`, which clears what it stores of every credential that `Secrets` knows. */
 export function provideTexts(
@@ -18,4 +31,25 @@ export function provideTexts(
     { provide: Secrets, useValue: secrets },
     { provide: Texts, useValue: new Texts(artifacts, secrets) },
   ];
+}
+
+/** What every module of the API, intake, the scorer or the signer may inject, with the service's `own` additions. */
+export function sharedModule(
+  name: ServiceName,
+  options: ServiceOptions,
+  { database, bus }: Connections,
+  own: Provider[],
+): DynamicModule {
+  const providers = [
+    { provide: SERVICE_OPTIONS, useValue: options },
+    { provide: Bus, useValue: bus },
+    { provide: Database, useValue: database },
+    { provide: ConfigFile, useValue: new ConfigFile(homeOf(options.env)) },
+    { provide: Presence, useValue: new Presence(new FleetRepository(database), name) },
+    ...provideTexts(options, new ArtifactStore(database)),
+    ...[BookmarkRepository, EventRepository, RunListRepository, TaskRepository, TicketRunRepository],
+    ...[Idempotency, Inboxes, Libraries, LibraryLog, Recorder, Runs],
+    ...own,
+  ];
+  return { module: class SharedModule {}, global: true, providers, exports: providers };
 }

@@ -1,10 +1,10 @@
-import { Bus, listenOnBus, type Delivery, type RunningService, type ServiceOptions } from '@andon/bus';
+import { listenOnBus, type Delivery, type RunningService, type ServiceOptions } from '@andon/bus';
 import { CacheUse } from '@andon/cache';
 import { homeOf } from '@andon/home';
 import { subjects, workSchema } from '@andon/protocol';
 import type { StepService } from '@andon/run';
-import { provideCredentials, provideTexts } from '@andon/service';
-import { ArtifactStore, Database, retryOutages } from '@andon/store';
+import { provideCredentials, provideTexts, startConnected } from '@andon/service';
+import { ArtifactStore, retryOutages } from '@andon/store';
 import { zeroStepMetrics } from '@andon/telemetry';
 import { Workspaces } from '@andon/workspace';
 import { Controller, type Type } from '@nestjs/common';
@@ -37,39 +37,39 @@ function controllerOf(service: StepService): Type {
 }
 
 /** Starts the Nest application of a step service around the handler that is particular to it. */
-export async function startStepService(
+export function startStepService(
   service: StepService,
   handler: Type<StepHandler>,
   options: StepServiceOptions,
   ownProviders: Type[] = [],
   ownControllers: Type[] = [],
 ): Promise<RunningService> {
-  const { databaseUrl, natsUrl, env, concurrency = SLOTS } = options;
-  const [database, bus] = await Promise.all([Database.connect(databaseUrl), Bus.connect(natsUrl, service)]);
-  // A step that failed for a restart of PostgreSQL would pay for its model calls again.
-  const artifacts = new ArtifactStore(database, 'skip', retryOutages);
-  const cacheDir = homeOf(env).cache;
-  zeroStepMetrics(service);
-  const providers = [
-    { provide: SERVICE, useValue: service },
-    { provide: ENV, useValue: env },
-    ...provideTexts(options, artifacts),
-    { provide: Workspaces, useValue: new Workspaces({ cacheDir, artifacts }) },
-    { provide: CacheUse, useValue: CacheUse.of(cacheDir) },
-    handler,
-    { provide: HANDLER, useFactory: (own: StepHandler) => new FullDiskHandler(own, cacheDir), inject: [handler] },
-    Agents,
-    provideCredentials(service, env),
-    Worker,
-    ...ownProviders,
-  ];
-  const controllers = [controllerOf(service), ...ownControllers];
-  const app = await listenOnBus(bus, { controllers, providers }, concurrency);
-  return {
-    async stop(graceMs = 0): Promise<void> {
-      app.get(Worker).allowGrace(graceMs);
-      await app.close();
-      await Promise.all([bus.close(), database.close()]);
-    },
-  };
+  const { env, concurrency = SLOTS } = options;
+  return startConnected<RunningService>(service, options, { poolSize: 2 }, async ({ database, bus }) => {
+    // A step that failed for a restart of PostgreSQL would pay for its model calls again.
+    const artifacts = new ArtifactStore(database, 'skip', retryOutages);
+    const cacheDir = homeOf(env).cache;
+    zeroStepMetrics(service);
+    const providers = [
+      { provide: SERVICE, useValue: service },
+      { provide: ENV, useValue: env },
+      ...provideTexts(options, artifacts),
+      { provide: Workspaces, useValue: new Workspaces({ cacheDir, artifacts }) },
+      { provide: CacheUse, useValue: CacheUse.of(cacheDir) },
+      handler,
+      { provide: HANDLER, useFactory: (own: StepHandler) => new FullDiskHandler(own, cacheDir), inject: [handler] },
+      Agents,
+      provideCredentials(service, env),
+      Worker,
+      ...ownProviders,
+    ];
+    const controllers = [controllerOf(service), ...ownControllers];
+    const app = await listenOnBus(bus, { controllers, providers }, concurrency);
+    return {
+      stop(graceMs = 0): Promise<void> {
+        app.get(Worker).allowGrace(graceMs);
+        return app.close();
+      },
+    };
+  });
 }

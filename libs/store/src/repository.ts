@@ -1,7 +1,9 @@
+import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { managerOf, type Database } from './database';
+import { Database, managerOf } from './database';
 
-/** Queries on a pool, or within the transaction that `exclusively` gives. */
+/** Queries on a pool, or within the transaction that `exclusively` gives. A module lists a subclass as its provider. */
+@Injectable()
 export abstract class Repository {
   protected readonly manager: EntityManager;
 

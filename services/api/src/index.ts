@@ -1,13 +1,15 @@
-import { Bus, nestLogger, type RunningService } from '@andon/bus';
-import { Database, RunListRepository } from '@andon/store';
-import { NestFactory } from '@nestjs/core';
+import { nestLogger, type RunningService } from '@andon/bus';
+import { sharedModule, startConnected, type Connections } from '@andon/service';
+import { RunListRepository } from '@andon/store';
+import { DiscoveryModule, NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
 import { AccessSettings } from './access/access-settings';
 import { AuthGuard } from './access/auth.guard';
 import { AppModule } from './app.module';
-import { CoreModule } from './core.module';
 import { EventWaiter } from './events/event-waiter';
 import { OpenRequests } from './http/open-requests';
+import { provideOpenApi } from './http/openapi';
+import { IntakeClient } from './intake/intake-client';
 import type { ApiOptions } from './options';
 
 export type { ApiOptions };
@@ -18,20 +20,13 @@ export interface RunningApi extends RunningService {
   activeRuns(): Promise<number>;
 }
 
-export async function start(options: ApiOptions): Promise<RunningApi> {
-  const [database, bus] = await Promise.all([
-    Database.connect(options.databaseUrl, 4),
-    Bus.connect(options.natsUrl, 'api'),
-  ]);
-  const disconnect = (): Promise<unknown> => Promise.all([bus.close(), database.close()]);
+async function listen(options: ApiOptions, connections: Connections): Promise<RunningApi> {
+  const shared = sharedModule('api', options, connections, [IntakeClient, provideOpenApi]);
   const app = await NestFactory.create<NestExpressApplication>(
-    { module: AppModule, imports: [CoreModule.forRoot(options, database, bus)] },
+    { module: AppModule, imports: [{ ...shared, imports: [DiscoveryModule] }] },
     new ExpressAdapter(),
     { logger: nestLogger, abortOnError: false, bodyParser: false, forceCloseConnections: true },
-  ).catch(async (error: unknown) => {
-    await disconnect();
-    throw error;
-  });
+  );
   const [settings, guard, runs] = [app.get(AccessSettings), app.get(AuthGuard), app.get(RunListRepository)];
   app.set('trust proxy', (_address: string, hop: number) => hop < settings.current.trustedProxies);
   app.disable('x-powered-by').disable('etag');
@@ -41,7 +36,6 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
     app.get(EventWaiter).release();
     await requests.drain(graceMs);
     await app.close();
-    await disconnect();
   }
   await app.listen(options.port, options.host).catch(async (error: unknown) => {
     await stop();
@@ -53,4 +47,10 @@ export async function start(options: ApiOptions): Promise<RunningApi> {
     lastRequestAt: () => guard.lastRequestAt,
     activeRuns: () => runs.countActive(),
   };
+}
+
+export function start(given: ApiOptions): Promise<RunningApi> {
+  // As a variable, the token is cleared from text like any other credential.
+  const options = { ...given, env: { ...given.env, ANDON_TOKEN: given.token } };
+  return startConnected('api', options, { poolSize: 4 }, (connections) => listen(options, connections));
 }

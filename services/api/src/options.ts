@@ -1,7 +1,5 @@
 import type { ServiceOptions } from '@andon/bus';
 
-export const OPTIONS = Symbol('options');
-
 export interface ApiOptions extends ServiceOptions {
   /** 0 takes any free port. */
   port: number;

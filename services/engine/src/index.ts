@@ -1,5 +1,4 @@
 import {
-  Bus,
   listenOnBus,
   log,
   serveWatchers,
@@ -7,7 +6,7 @@ import {
   type RunningService,
   type ServiceOptions,
 } from '@andon/bus';
-import { provideRepositories } from '@andon/service';
+import { startConnected } from '@andon/service';
 import {
   Database,
   ensureReadModels,
@@ -45,15 +44,11 @@ function runLogOf(database: Database, queue: WorkQueue, relay: Relay): RunLog {
   });
 }
 
-export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Promise<RunningService> {
-  const replicas = streamReplicasOf(env);
-  const database = await Database.connect(databaseUrl, 6);
-  let bus: Bus | undefined;
-  const disconnect = (): Promise<unknown> => Promise.all([bus?.close(), database.close()]);
-  try {
+export async function start(options: ServiceOptions): Promise<RunningService> {
+  const replicas = streamReplicasOf(options.env);
+  return startConnected('engine', options, { poolSize: 6 }, async ({ database, bus }) => {
     await database.migrate();
     await ensureReadModels(database, unreadable);
-    bus = await Bus.connect(natsUrl, 'engine');
     const queue = new WorkQueue(bus, replicas);
     await queue.ensureAtStart();
     serveWatchers(bus);
@@ -61,7 +56,7 @@ export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Prom
       controllers: [CommandsController, HeartbeatsController],
       providers: [
         { provide: Database, useValue: database },
-        ...provideRepositories(FleetRepository, LeaseRepository, RelayRepository),
+        ...[FleetRepository, LeaseRepository, RelayRepository],
         { provide: WorkQueue, useValue: queue },
         { provide: RunLog, useFactory: runLogOf, inject: [Database, WorkQueue, Relay] },
         Deadlines,
@@ -70,16 +65,8 @@ export async function start({ databaseUrl, natsUrl, env }: ServiceOptions): Prom
       ],
     });
     await app.get(Deadlines).start();
-    return {
-      async stop(): Promise<void> {
-        await app.close();
-        await disconnect();
-      },
-    };
-  } catch (error) {
-    await disconnect();
-    throw error;
-  }
+    return { stop: () => app.close() };
+  });
 }
 
 export const rebuildReadModels = (databaseUrl: string): Promise<number> =>

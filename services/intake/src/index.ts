@@ -1,9 +1,8 @@
 import type { RunningService, ServiceOptions } from '@andon/bus';
 import { Commits } from '@andon/git';
 import { homeOf } from '@andon/home';
-import { runRequestProviders } from '@andon/run-requests';
-import { provideRepositories, startService } from '@andon/service';
-import { ArtifactStore, RunListRepository, TaskRepository, TicketRunRepository } from '@andon/store';
+import { startService } from '@andon/service';
+import { ArtifactStore } from '@andon/store';
 import { CallsController } from './calls.controller';
 import { Notices } from './notices';
 import { PullRequests } from './pull-requests/pull-requests';
@@ -25,8 +24,6 @@ export function start(options: ServiceOptions): Promise<RunningService> {
     controllers: [CallsController],
     providers: [
       { provide: Commits, inject: [ArtifactStore], useFactory: commitsIn },
-      ...runRequestProviders(options.env),
-      ...provideRepositories(RunListRepository, TaskRepository, TicketRunRepository),
       ...[AgentSelector, Clones, RepositoryTraits, Retries, RunStarter, SettingsResolver, StartRequests],
       ...[Notices, PullRequests, Repairs, SourceContext, TaskWorker],
     ],

@@ -1,6 +1,5 @@
 import type { RunningService, ServiceOptions } from '@andon/bus';
-import { Recorder } from '@andon/run-requests';
-import { provideRepositories, startService } from '@andon/service';
+import { startService } from '@andon/service';
 import { CheckpointRepository } from '@andon/store';
 import { Attestations } from './attestations';
 import { LastCheckpointStore } from './last-checkpoint-store';
@@ -14,7 +13,6 @@ export const start = async (options: ServiceOptions): Promise<RunningService> =>
     controllers: [SignerController],
     providers: [
       { provide: SIGNING_KEY, useValue: await loadSigningKey(options.env) },
-      ...provideRepositories(CheckpointRepository),
-      ...[Attestations, LastCheckpointStore, Recorder, Signer, SigningSchedule],
+      ...[Attestations, CheckpointRepository, LastCheckpointStore, Signer, SigningSchedule],
     ],
   });

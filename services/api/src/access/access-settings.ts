@@ -1,11 +1,12 @@
 import { log } from '@andon/bus';
 import { homeOf, type Home } from '@andon/home';
 import { loadConfig } from '@andon/library';
+import { SERVICE_OPTIONS } from '@andon/service';
 import { configSchema, describeProblems, type Config } from '@andon/settings';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { statSync, watch, type FSWatcher } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OPTIONS, type ApiOptions } from '../options';
+import type { ApiOptions } from '../options';
 
 /** For a change that sends no notice, as behind a link or on a network's disk. */
 const POLL_MS = 250;
@@ -33,7 +34,7 @@ export class AccessSettings implements OnModuleInit, OnModuleDestroy {
   private version?: string;
   private loading: Promise<void> = Promise.resolve();
 
-  constructor(@Inject(OPTIONS) { env }: ApiOptions) {
+  constructor(@Inject(SERVICE_OPTIONS) { env }: ApiOptions) {
     this.home = homeOf(env);
   }
 

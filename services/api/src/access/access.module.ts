@@ -1,4 +1,3 @@
-import { provideRepositories } from '@andon/service';
 import {
   ApiTokenRepository,
   CredentialRepository,
@@ -44,13 +43,12 @@ import { TokensController } from './tokens.controller';
     SessionSweeper,
     StoredCredentials,
     Tokens,
-    ...provideRepositories(
-      ApiTokenRepository,
-      CredentialRepository,
-      InstallationRepository,
-      SessionRepository,
-      SignInLinkRepository,
-    ),
+
+    ApiTokenRepository,
+    CredentialRepository,
+    InstallationRepository,
+    SessionRepository,
+    SignInLinkRepository,
     {
       provide: InstallationEntity,
       inject: [InstallationRepository],

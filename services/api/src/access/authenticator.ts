@@ -1,8 +1,9 @@
 import { CSRF_HEADER } from '@andon/protocol';
+import { SERVICE_OPTIONS } from '@andon/service';
 import { ApiTokenRepository, type Identity } from '@andon/store';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Request } from 'express';
-import { OPTIONS, type ApiOptions } from '../options';
+import type { ApiOptions } from '../options';
 import { digestOf, sameSecret } from './bearer-secret';
 import { unauthorized, type Caller } from './caller';
 import { SessionCookies } from './session-cookies';
@@ -16,7 +17,7 @@ export class Authenticator {
   private readonly local: Caller;
 
   constructor(
-    @Inject(OPTIONS) private readonly options: ApiOptions,
+    @Inject(SERVICE_OPTIONS) private readonly options: ApiOptions,
     private readonly cookies: SessionCookies,
     private readonly sessions: Sessions,
     private readonly sweeper: SessionSweeper,

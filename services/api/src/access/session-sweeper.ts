@@ -1,6 +1,7 @@
 import { log } from '@andon/bus';
+import { SERVICE_OPTIONS } from '@andon/service';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { OPTIONS, type ApiOptions } from '../options';
+import type { ApiOptions } from '../options';
 import { AccessSettings } from './access-settings';
 import { digestOf } from './bearer-secret';
 import { grantorOf } from './claims';
@@ -16,7 +17,7 @@ export class SessionSweeper implements OnModuleInit, OnModuleDestroy {
   private timer?: NodeJS.Timeout;
 
   constructor(
-    @Inject(OPTIONS) private readonly options: ApiOptions,
+    @Inject(SERVICE_OPTIONS) private readonly options: ApiOptions,
     private readonly endings: SessionEndings,
     private readonly settings: AccessSettings,
   ) {}

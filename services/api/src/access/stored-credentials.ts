@@ -4,10 +4,11 @@ import { cleanValue, CREDENTIAL_KINDS, kindOf, SUBSCRIPTION_REMEDY, SUBSCRIPTION
 import { CREDENTIALS_KEY, type CredentialView } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
 import { knownSecrets, Secrets } from '@andon/secrets';
+import { SERVICE_OPTIONS } from '@andon/service';
 import { CredentialRepository, InstallationEntity } from '@andon/store';
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { ApiError } from '../http/api-error';
-import { OPTIONS, type ApiOptions } from '../options';
+import type { ApiOptions } from '../options';
 import { readKey, readOrCreateKey } from './credentials-key';
 import { seal, unseal } from './encryption';
 
@@ -27,7 +28,7 @@ export class StoredCredentials implements OnModuleInit {
   private warnedOf = '';
 
   constructor(
-    @Inject(OPTIONS) private readonly options: ApiOptions,
+    @Inject(SERVICE_OPTIONS) private readonly options: ApiOptions,
     private readonly repository: CredentialRepository,
     private readonly installation: InstallationEntity,
     private readonly recorder: Recorder,
@@ -55,8 +56,8 @@ export class StoredCredentials implements OnModuleInit {
 
   /** Every secret that the API holds, wherever it came from. */
   async allSecrets(): Promise<string[]> {
-    const { env, token, databaseUrl, natsUrl } = this.options;
-    const own = { ...env, ANDON_TOKEN: token, [CREDENTIALS_KEY.variable]: readKey(env) };
+    const { env, databaseUrl, natsUrl } = this.options;
+    const own = { ...env, [CREDENTIALS_KEY.variable]: readKey(env) };
     return [...knownSecrets(own, [databaseUrl, natsUrl]), ...knownSecrets(Object.fromEntries(await this.values()), [])];
   }
 

@@ -1,4 +1,3 @@
-import { provideRepositories } from '@andon/service';
 import { CheckpointRepository, EventSearchRepository, PurgeRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
 import { RunsModule } from '../runs/runs.module';
@@ -11,6 +10,6 @@ import { SigningController } from './signing.controller';
 @Module({
   imports: [RunsModule],
   controllers: [HistoryController, PurgesController, QueryController, SigningController],
-  providers: [...provideRepositories(CheckpointRepository, EventSearchRepository, PurgeRepository), SignerClient],
+  providers: [CheckpointRepository, EventSearchRepository, PurgeRepository, SignerClient],
 })
 export class AuditModule {}

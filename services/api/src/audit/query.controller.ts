@@ -8,13 +8,14 @@ import {
   type SqlReader,
 } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
+import { SERVICE_OPTIONS } from '@andon/service';
 import { Database, EventSearchRepository, issueSqlReader, viewOf } from '@andon/store';
 import { Controller, Get, HttpCode, Inject, Post, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import type { z } from 'zod';
 import { ApiError } from '../http/api-error';
 import { Actor, Route } from '../http/route';
-import { OPTIONS, type ApiOptions } from '../options';
+import type { ApiOptions } from '../options';
 import { CSV_HEADER, csvOf } from './csv';
 import { sendFile } from './download';
 
@@ -22,7 +23,7 @@ import { sendFile } from './download';
 export class QueryController {
   constructor(
     private readonly database: Database,
-    @Inject(OPTIONS) private readonly options: ApiOptions,
+    @Inject(SERVICE_OPTIONS) private readonly options: ApiOptions,
     private readonly recorder: Recorder,
     private readonly search: EventSearchRepository,
   ) {}

@@ -1,7 +1,6 @@
-import { provideRepositories } from '@andon/service';
 import { FlowRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
 import { ConsoleController } from './console.controller';
 
-@Module({ controllers: [ConsoleController], providers: provideRepositories(FlowRepository) })
+@Module({ controllers: [ConsoleController], providers: [FlowRepository] })
 export class ConsoleModule {}

@@ -1,4 +1,3 @@
-import { provideRepositories } from '@andon/service';
 import { EventFeedRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
 import { EventWaiter } from './event-waiter';
@@ -6,7 +5,7 @@ import { EventsController } from './events.controller';
 
 @Module({
   controllers: [EventsController],
-  providers: [EventWaiter, ...provideRepositories(EventFeedRepository)],
+  providers: [EventWaiter, EventFeedRepository],
   exports: [EventWaiter],
 })
 export class EventsModule {}

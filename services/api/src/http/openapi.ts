@@ -1,8 +1,9 @@
 import { version } from '@andon/home';
 import { accessRoleSchema, errorViewSchema, IDEMPOTENCY_HEADER } from '@andon/protocol';
-import { RequestMethod, type Type } from '@nestjs/common';
+import { RequestMethod, type Provider, type Type } from '@nestjs/common';
 import { HTTP_CODE_METADATA, METHOD_METADATA, PATH_METADATA, ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
+import { DiscoveryService } from '@nestjs/core';
 import { posix } from 'node:path';
 import { z, type ZodType } from 'zod';
 import { ROUTE, type Content, type RouteSpec, type Tier } from './route';
@@ -77,9 +78,9 @@ function inputsOf(controller: Type, handler: string): Pick<Described, 'query' | 
 }
 
 /** Throws when a handler does not declare its route, so that none is served without a tier. */
-export function openApiDocument(controllers: readonly Type[]): OpenApiDocument {
+function openApiDocument(discovery: DiscoveryService): OpenApiDocument {
   const paths: OpenApiDocument['paths'] = {};
-  for (const controller of controllers) {
+  for (const controller of discovery.getControllers().map(({ metatype }) => metatype as Type)) {
     for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(controller.prototype))) {
       const handler = value as (() => unknown) | undefined;
       const method = handler && read<RequestMethod>(METHOD_METADATA, handler);
@@ -104,3 +105,5 @@ export function openApiDocument(controllers: readonly Type[]): OpenApiDocument {
     paths,
   };
 }
+
+export const provideOpenApi: Provider = { provide: OPENAPI, inject: [DiscoveryService], useFactory: openApiDocument };

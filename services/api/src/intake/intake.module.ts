@@ -1,4 +1,3 @@
-import { provideRepositories } from '@andon/service';
 import { StatsRepository } from '@andon/store';
 import { WEBHOOKS } from '@andon/ticket-sources';
 import { Module } from '@nestjs/common';
@@ -10,6 +9,6 @@ import { controllerOf } from './webhooks.controller';
 @Module({
   imports: [AccessModule, RunsModule],
   controllers: [IntakeController, ...WEBHOOKS.map(controllerOf)],
-  providers: provideRepositories(StatsRepository),
+  providers: [StatsRepository],
 })
 export class IntakeModule {}

@@ -1,4 +1,3 @@
-import { provideRepositories } from '@andon/service';
 import { LeaseRepository } from '@andon/store';
 import { Module } from '@nestjs/common';
 import { EventsModule } from '../events/events.module';
@@ -8,7 +7,7 @@ import { RunsController } from './runs.controller';
 @Module({
   imports: [EventsModule],
   controllers: [RunsController],
-  providers: [RunViews, ...provideRepositories(LeaseRepository)],
+  providers: [RunViews, LeaseRepository],
   exports: [RunViews],
 })
 export class RunsModule {}
