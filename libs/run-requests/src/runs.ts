@@ -1,8 +1,8 @@
 import { Bus } from '@andon/bus';
 import { removeHiddenText, type Cleaned } from '@andon/guards';
-import { subjects, type CommandReply, type CommandMessage, type RunView } from '@andon/protocol';
+import { subjects, type CommandMessage, type CommandReply, type EventView, type RunView } from '@andon/protocol';
 import { runIdSchema, type HiddenText, type OutsideCommand, type Run } from '@andon/run';
-import { EventRepository, Texts } from '@andon/store';
+import { EventRepository, foldStream, Texts } from '@andon/store';
 import { Injectable } from '@nestjs/common';
 import { adviceOf } from './advice';
 import { Idempotency, type Repeatable, type Sender } from './idempotency';
@@ -29,10 +29,14 @@ export class Runs {
     private readonly texts: Texts,
   ) {}
 
+  async eventsOf(id: string): Promise<EventView[]> {
+    const events = runIdSchema.safeParse(id).success ? await this.events.readStream(id) : [];
+    if (events.length > 0) return events;
+    throw new RequestRefusal('not_found', 'unknown_run', 'There is no such run. `andon runs` lists them.');
+  }
+
   async find(id: string): Promise<Run> {
-    const run = runIdSchema.safeParse(id).success ? await this.events.readRun(id) : undefined;
-    if (!run) throw new RequestRefusal('not_found', 'unknown_run', 'There is no such run. `andon runs` lists them.');
-    return run;
+    return foldStream(await this.eventsOf(id)) as Run;
   }
 
   /** Why a run has stopped or failed, and what to do next. */

@@ -5,6 +5,9 @@ import { RequestRefusal, type RefusalKind } from '@andon/run-requests';
 import { TimeoutError } from '@nats-io/transport-node';
 import { ApiError } from './http/api-error';
 
+/** Any answer may have to wait until a large backlog is signed. */
+const SIGNER_TIMEOUT_MS = 15 * 60_000;
+
 function errorOf(service: SupportService, error: unknown): Error {
   if (error instanceof RemoteError) {
     const { message, refusal } = error.fault;
@@ -29,3 +32,8 @@ export function askService<Answer>(
     throw errorOf(service, error);
   });
 }
+
+type SignerRequest = 'key' | 'checkpoint' | 'status' | 'export' | 'suspect' | 'attest' | 'restart';
+
+export const askSigner = <Answer>(bus: Bus, request: SignerRequest, message?: object): Promise<Answer> =>
+  askService(bus, 'signer', request, message, SIGNER_TIMEOUT_MS);

@@ -1,8 +1,7 @@
 import { gradeRequestSchema, subjects, type Grades } from '@andon/protocol';
 import { isActive } from '@andon/run';
-import { ConfigFile, Libraries, RequestRefusal } from '@andon/run-requests';
+import { ConfigFile, Libraries, RequestRefusal, Runs } from '@andon/run-requests';
 import { gradedSteps } from '@andon/scores';
-import { EventRepository } from '@andon/store';
 import { Controller } from '@nestjs/common';
 import { MessagePattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
@@ -14,20 +13,19 @@ const requestSchema = gradeRequestSchema.extend({ actor: z.string() });
 export class GradesController {
   constructor(
     private readonly config: ConfigFile,
-    private readonly events: EventRepository,
     private readonly grader: Grader,
     private readonly libraries: Libraries,
+    private readonly runs: Runs,
   ) {}
 
   @MessagePattern<string>(subjects.request('scorer', 'grade'))
   async grade(@Payload() message: unknown): Promise<Grades> {
     const { run: id, scorer: only, maxCostUsd = Infinity, actor } = requestSchema.parse(message);
     const [run, { scorers }, config] = await Promise.all([
-      this.events.readRun(id),
+      this.runs.find(id),
       this.libraries.current(),
       this.config.read(),
     ]);
-    if (!run) throw new RequestRefusal('not_found', 'unknown_run', 'There is no such run. `andon runs` lists them.');
     if (isActive(run))
       throw new RequestRefusal('conflict', 'run_active', `${id} has not ended. Grade it after \`andon wait ${id}\`.`);
     if (only !== undefined && !scorers.has(only))

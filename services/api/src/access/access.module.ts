@@ -18,7 +18,6 @@ import { Oidc } from './oidc';
 import { RevocationInterceptor } from './revocation.interceptor';
 import { RoleChecks } from './role-checks';
 import { SessionCookies } from './session-cookies';
-import { SessionEndings } from './session-endings';
 import { SessionSweeper } from './session-sweeper';
 import { Sessions } from './sessions';
 import { SessionsController } from './sessions.controller';
@@ -38,7 +37,6 @@ import { TokensController } from './tokens.controller';
     Oidc,
     RoleChecks,
     SessionCookies,
-    SessionEndings,
     Sessions,
     SessionSweeper,
     StoredCredentials,

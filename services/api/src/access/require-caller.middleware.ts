@@ -1,3 +1,4 @@
+import { badRequest } from '@andon/run-requests';
 import { Injectable, type NestMiddleware } from '@nestjs/common';
 import type { NextFunction, Request, Response } from 'express';
 import { ApiError } from '../http/api-error';
@@ -41,7 +42,7 @@ export class RequireCallerMiddleware implements NestMiddleware {
 
   private check(request: Request): void {
     if (isReadOnly(request) && (Number(request.get('content-length')) > 0 || request.get('transfer-encoding'))) {
-      throw new ApiError(400, 'bad_request', `A ${request.method} request takes no body.`);
+      throw badRequest(`A ${request.method} request takes no body.`);
     }
     if (this.routes.openRouteOf(request)) return;
     if (!isApiPath(request)) {

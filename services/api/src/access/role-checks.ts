@@ -9,7 +9,7 @@ import { unauthorized, type Caller, type Session } from './caller';
 import { roleOf } from './claims';
 import { logProviderFailure, Oidc } from './oidc';
 import { sealTokens, unsealTokens, type ProviderTokens } from './provider-tokens';
-import { API_ACTOR, SessionEndings, type EndReason } from './session-endings';
+import { API_ACTOR, Sessions, type EndReason } from './sessions';
 
 /** A role is checked again once it is this old, and no longer trusted once it is that old. */
 const FRESH_MS = 2 * 60_000;
@@ -25,10 +25,10 @@ export type Purpose = 'read' | 'change' | 'grant';
 @Injectable()
 export class RoleChecks {
   constructor(
-    private readonly endings: SessionEndings,
     private readonly oidc: Oidc,
     private readonly recorder: Recorder,
-    private readonly sessions: SessionRepository,
+    private readonly repository: SessionRepository,
+    private readonly sessions: Sessions,
     private readonly settings: AccessSettings,
   ) {}
 
@@ -64,11 +64,11 @@ export class RoleChecks {
     session: Session,
     options: { withinMs: number; wait: boolean },
   ): Promise<RoleCheck> {
-    const since = await this.sessions.timeAgo(options.withinMs);
+    const since = await this.repository.timeAgo(options.withinMs);
     for (;;) {
-      const taken = await this.sessions.beginRoleCheck(session.id, since);
-      if (taken) await this.askProvider(actor, session, taken).finally(() => this.sessions.endRoleCheck(session.id));
-      const check = await this.sessions.roleCheckSince(session.id, since);
+      const taken = await this.repository.beginRoleCheck(session.id, since);
+      if (taken) await this.askProvider(actor, session, taken).finally(() => this.repository.endRoleCheck(session.id));
+      const check = await this.repository.roleCheckSince(session.id, since);
       if (!check) throw unauthorized();
       if (taken || check.confirmed || !check.underWay || !options.wait) return check;
       await sleep(POLL_MS);
@@ -79,16 +79,17 @@ export class RoleChecks {
     const { oidc } = this.settings.current;
     if (!oidc) throw unauthorized();
     const keep = (renewed: ProviderTokens): Promise<void> =>
-      this.sessions.update(session.id, { providerTokens: sealTokens(session, renewed) });
+      this.repository.update(session.id, { providerTokens: sealTokens(session, renewed) });
     const answer = await this.oidc
       .askAgain(oidc, unsealTokens(session, held.tokens), keep)
       .catch((error: Error) => logProviderFailure('A check of a role', error));
     if (answer === 'refused') return this.end(session, 'provider_refused');
-    if (typeof answer !== 'object') return this.sessions.update(session.id, { uncheckable: answer === 'uncheckable' });
+    if (typeof answer !== 'object')
+      return this.repository.update(session.id, { uncheckable: answer === 'uncheckable' });
 
     const role = roleOf(answer, oidc);
     if (!role) return this.end(session, 'no_role');
-    await this.sessions.confirmRole(session.id, await this.recordChange(actor, session, held.role, role));
+    await this.repository.confirmRole(session.id, await this.recordChange(actor, session, held.role, role));
   }
 
   /** While the engine is away a role can only fall, since the log would lack a rise. */
@@ -102,7 +103,7 @@ export class RoleChecks {
   }
 
   private async end({ id }: Session, reason: EndReason): Promise<never> {
-    await this.endings.endOne(id, { by: API_ACTOR, reason });
+    await this.sessions.endOne(id, { by: API_ACTOR, reason });
     if (reason === 'no_role') throw unauthorized();
     throw new ApiError(401, 'sign_in_again', 'The identity provider no longer confirms this session. Sign in again.');
   }

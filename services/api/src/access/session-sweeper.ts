@@ -5,7 +5,7 @@ import type { ApiOptions } from '../options';
 import { AccessSettings } from './access-settings';
 import { digestOf } from './bearer-secret';
 import { grantorOf } from './claims';
-import { API_ACTOR, SessionEndings } from './session-endings';
+import { API_ACTOR, Sessions } from './sessions';
 
 const RETRY_MS = 5000;
 
@@ -18,7 +18,7 @@ export class SessionSweeper implements OnModuleInit, OnModuleDestroy {
 
   constructor(
     @Inject(SERVICE_OPTIONS) private readonly options: ApiOptions,
-    private readonly endings: SessionEndings,
+    private readonly sessions: Sessions,
     private readonly settings: AccessSettings,
   ) {}
 
@@ -32,7 +32,7 @@ export class SessionSweeper implements OnModuleInit, OnModuleDestroy {
     await this.settings.refresh();
     await this.sweep();
     this.settings.onChange(() => void this.sweep().catch(warn));
-    const retry = (): Promise<void> => this.settle().then(() => this.endings.recordLeftovers());
+    const retry = (): Promise<void> => this.settle().then(() => this.sessions.recordEnded());
     this.timer = setInterval(() => void retry().catch(warn), RETRY_MS).unref();
   }
 
@@ -49,7 +49,7 @@ export class SessionSweeper implements OnModuleInit, OnModuleDestroy {
   /** Resolves once every change so far has ended its sessions. */
   async settle(): Promise<void> {
     for (const grantors of this.pending) {
-      await this.endings.endAll({ grantedByNoneOf: grantors }, { by: API_ACTOR, reason: 'settings_changed' });
+      await this.sessions.endAll({ grantedByNoneOf: grantors }, { by: API_ACTOR, reason: 'settings_changed' });
       this.pending.delete(grantors);
     }
   }

@@ -3,7 +3,6 @@ import { Controller, Delete, Get, Param, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { ApiError } from '../http/api-error';
 import { Actor, Route } from '../http/route';
-import { SessionEndings } from './session-endings';
 import { Sessions } from './sessions';
 
 const ofActorSchema = z.object({ actor: actorNameSchema });
@@ -15,10 +14,7 @@ const unknownSession = (cause: string): ApiError =>
 
 @Controller('api/sessions')
 export class SessionsController {
-  constructor(
-    private readonly endings: SessionEndings,
-    private readonly sessions: Sessions,
-  ) {}
+  constructor(private readonly sessions: Sessions) {}
 
   @Get()
   @Route({ tier: 'admin', summary: 'List who is signed in, newest first', reply: listSchema })
@@ -32,7 +28,7 @@ export class SessionsController {
     @Query({ schema: ofActorSchema }) { actor }: { actor: string },
     @Actor() by: string,
   ): Promise<SessionView[]> {
-    const ended = await this.endings.endAll({ actor }, { by, reason: 'ended_by_admin' });
+    const ended = await this.sessions.endAll({ actor }, { by, reason: 'ended_by_admin' });
     if (ended.length === 0) throw unknownSession(`${actor} has no session.`);
     return ended;
   }
@@ -43,7 +39,7 @@ export class SessionsController {
     @Param({ schema: z.object({ id: sessionIdSchema }) }) { id }: { id: string },
     @Actor() by: string,
   ): Promise<SessionView> {
-    const [ended] = await this.endings.endOne(id, { by, reason: 'ended_by_admin' });
+    const [ended] = await this.sessions.endOne(id, { by, reason: 'ended_by_admin' });
     if (!ended) throw unknownSession(`No session has the id ${id}.`);
     return ended;
   }

@@ -1,14 +1,32 @@
 import type { SessionView } from '@andon/protocol';
 import { Recorder } from '@andon/run-requests';
-import { SessionRepository, SignInLinkRepository, type Identity, type SessionSummary } from '@andon/store';
+import {
+  SessionRepository,
+  SignInLinkRepository,
+  type EndedSession,
+  type GrantFilter,
+  type Identity,
+  type SessionSummary,
+} from '@andon/store';
 import { Injectable } from '@nestjs/common';
+import { ApiError } from '../http/api-error';
 import { digestOf, randomSecret } from './bearer-secret';
 import type { Caller, SessionSecrets } from './caller';
 import { sealTokens, type ProviderTokens } from './provider-tokens';
 
 export const LINK_MS = 10 * 60_000;
 
-export const sessionViewOf = ({ id, actor, name, role, ...session }: SessionSummary): SessionView => ({
+export const API_ACTOR = 'service:api';
+
+export type EndReason =
+  'signed_out' | 'ended_by_admin' | 'settings_changed' | 'no_role' | 'provider_refused' | 'role_unconfirmed';
+
+interface Ending {
+  by: string;
+  reason: EndReason;
+}
+
+const viewOf = ({ id, actor, name, role, ...session }: SessionSummary): SessionView => ({
   id,
   actor,
   name,
@@ -20,7 +38,10 @@ export const sessionViewOf = ({ id, actor, name, role, ...session }: SessionSumm
 
 const digestOfBoth = ({ cookie, csrfToken }: SessionSecrets): string => digestOf(`${cookie} ${csrfToken}`);
 
-/** Who is signed in, and the links that sign someone in. */
+/**
+ * Who is signed in, and the links that sign someone in. A session ends at once, even while the engine is away, and its
+ * row stays until the log has the event.
+ */
 @Injectable()
 export class Sessions {
   constructor(
@@ -57,7 +78,7 @@ export class Sessions {
   }
 
   async list(actor?: string): Promise<SessionView[]> {
-    return (await this.repository.listLive(actor)).map(sessionViewOf);
+    return (await this.repository.listLive(actor)).map(viewOf);
   }
 
   /** Gives the link's code. */
@@ -70,5 +91,42 @@ export class Sessions {
 
   spendLink(code: string): Promise<(Identity & { next: string }) | undefined> {
     return this.links.spend(digestOf(code));
+  }
+
+  /** With the links that would start another. */
+  async endAll(filter: GrantFilter, ending: Ending): Promise<SessionView[]> {
+    await this.links.deleteAll(filter);
+    return this.end(filter, ending);
+  }
+
+  endOne(id: string, ending: Ending): Promise<SessionView[]> {
+    return this.end({ id }, ending);
+  }
+
+  async recordEnded(): Promise<void> {
+    await this.record(await this.repository.lockEnded());
+  }
+
+  /** Throws when a person asked and the log does not have it yet. */
+  private async end(filter: GrantFilter | { id: string }, ending: Ending): Promise<SessionView[]> {
+    const rows = await this.repository.end(filter, ending.by, ending.reason);
+    const recorded = await this.record(rows.map((row) => ({ ...row, ...ending })));
+    if (recorded || ending.by === API_ACTOR) return rows.map(viewOf);
+    const message = 'The session has ended. The engine is away, and will record that when it is back.';
+    throw new ApiError(503, 'engine_unreachable', message);
+  }
+
+  private async record(ended: EndedSession[]): Promise<boolean> {
+    for (const { id, actor, by, reason } of ended) {
+      const data = { id, of: actor, reason };
+      try {
+        await this.recorder.record({ type: 'session.ended', actor: by, data });
+      } catch {
+        await this.repository.unlockEnded(ended.map((each) => each.id));
+        return false;
+      }
+      await this.repository.delete(id);
+    }
+    return true;
   }
 }

@@ -18,7 +18,7 @@ import { Body, Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common'
 import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { ApiError } from '../http/api-error';
-import { Route } from '../http/route';
+import { okSchema, Route } from '../http/route';
 import { orEmpty } from '../http/zod-validation.pipe';
 import { AccessSettings } from './access-settings';
 import { Authenticator } from './authenticator';
@@ -28,7 +28,6 @@ import { checksSchema, logProviderFailure, Oidc } from './oidc';
 import type { ProviderTokens } from './provider-tokens';
 import { hostnameOf } from './request-checks';
 import { SessionCookies } from './session-cookies';
-import { SessionEndings } from './session-endings';
 import { LINK_MS, Sessions } from './sessions';
 
 const SIGN_IN_MS = 10 * 60_000;
@@ -51,7 +50,6 @@ export class SignInController {
   constructor(
     private readonly authenticator: Authenticator,
     private readonly cookies: SessionCookies,
-    private readonly endings: SessionEndings,
     private readonly oidc: Oidc,
     private readonly sessions: Sessions,
     private readonly settings: AccessSettings,
@@ -144,13 +142,13 @@ export class SignInController {
   }
 
   @Post('sign-out')
-  @Route({ tier: 'viewer', summary: 'End this session', reply: z.object({ ok: z.literal(true) }) })
+  @Route({ tier: 'viewer', summary: 'End this session', reply: okSchema })
   @HttpCode(200)
   async signOut(@Req() request: Request, @Res({ passthrough: true }) response: Response): Promise<{ ok: true }> {
     const { session, actor } = signedIn(request);
     if (!session) throw new ApiError(409, 'no_session', 'A token has no session. `andon token revoke` ends a token.');
     this.cookies.clear(response, 'session');
-    await this.endings.endOne(session.id, { by: actor, reason: 'signed_out' });
+    await this.sessions.endOne(session.id, { by: actor, reason: 'signed_out' });
     return { ok: true };
   }
 

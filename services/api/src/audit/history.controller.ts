@@ -1,30 +1,30 @@
 import { envelopeSchema, type Envelope } from '@andon/audit';
+import { Bus } from '@andon/bus';
 import { runViewSchema, type RunView } from '@andon/protocol';
 import { commitSchema, runIdSchema, type Run } from '@andon/run';
-import { EventRepository, EventSearchRepository, foldStream } from '@andon/store';
+import { badRequest, Runs } from '@andon/run-requests';
+import { EventSearchRepository, foldStream } from '@andon/store';
 import { Controller, Get, Param } from '@nestjs/common';
+import { askSigner } from '../ask-service';
 import { ApiError } from '../http/api-error';
 import { Route } from '../http/route';
-import { eventsOfRun } from '../runs/run-events';
 import { RunViews } from '../runs/run-views';
-import { SignerClient } from './signer-client';
 
 @Controller('api')
 export class HistoryController {
   constructor(
-    private readonly events: EventRepository,
+    private readonly bus: Bus,
+    private readonly runs: Runs,
     private readonly search: EventSearchRepository,
-    private readonly signer: SignerClient,
     private readonly views: RunViews,
   ) {}
 
   @Get('runs/:id/at/:seq')
   @Route({ tier: 'viewer', summary: 'A run as it stood after one of its events', reply: runViewSchema })
   async at(@Param('id') id: string, @Param('seq') seq: string): Promise<RunView> {
-    const events = await eventsOfRun(this.events, id);
+    const events = await this.runs.eventsOf(id);
     if (!/^[1-9]\d*$/.test(seq) || Number(seq) > events.length) {
-      const message = `${id} has the events 1 to ${events.length}. \`andon events ${id}\` lists them.`;
-      throw new ApiError(400, 'bad_request', message);
+      throw badRequest(`${id} has the events 1 to ${events.length}. \`andon events ${id}\` lists them.`);
     }
     const run = foldStream(events.slice(0, Number(seq))) as Run;
     // With its lease, the view would mix in what the step reports now.
@@ -35,8 +35,8 @@ export class HistoryController {
   @Route({ tier: 'viewer', summary: "The signed statement on a run's ready commit", reply: envelopeSchema })
   async ofRun(@Param('id') id: string): Promise<Envelope> {
     const readied = runIdSchema.safeParse(id).success && (await this.search.findReadied({ run: id }));
-    if (readied) return this.signer.ask('attest', readied);
-    await eventsOfRun(this.events, id);
+    if (readied) return askSigner(this.bus, 'attest', readied);
+    await this.runs.eventsOf(id);
     const message = `${id} has no ready commit, so it has no attestation. \`andon show ${id}\` says how far it got.`;
     throw new ApiError(404, 'no_attestation', message);
   }
@@ -45,12 +45,12 @@ export class HistoryController {
   @Route({ tier: 'viewer', summary: 'The signed statement on a commit', reply: envelopeSchema })
   async ofCommit(@Param('commit') commit: string): Promise<Envelope> {
     if (!commitSchema.safeParse(commit).success) {
-      throw new ApiError(400, 'bad_request', 'Give the whole commit id, as `git rev-parse` prints it.');
+      throw badRequest('Give the whole commit id, as `git rev-parse` prints it.');
     }
     // Asked first, so that a delivery which ends in between is seen by one of the two.
     const isDue = await this.isBeingDelivered(commit);
     const readied = await this.search.findReadied({ commit });
-    if (readied) return this.signer.ask('attest', readied);
+    if (readied) return askSigner(this.bus, 'attest', readied);
     if (isDue) {
       throw new ApiError(
         409,
@@ -63,7 +63,7 @@ export class HistoryController {
 
   /** A commit is pushed, and so its CI starts, before the end of the step that makes it ready. */
   private async isBeingDelivered(commit: string): Promise<boolean> {
-    const runs = await Promise.all((await this.search.runsInDelivery()).map((id) => this.events.readRun(id)));
-    return runs.some((run) => run?.change?.commit === commit);
+    const runs = await Promise.all((await this.search.runsInDelivery()).map((id) => this.runs.find(id)));
+    return runs.some((run) => run.change?.commit === commit);
   }
 }

@@ -6,23 +6,22 @@ import {
   type RunArtifact,
 } from '@andon/protocol';
 import { hashSchema } from '@andon/run';
-import { Recorder } from '@andon/run-requests';
+import { badRequest, Recorder, Runs } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
-import { ArtifactStore, EventRepository, MissingArtifactError, PurgeRepository } from '@andon/store';
+import { ArtifactStore, MissingArtifactError, PurgeRepository } from '@andon/store';
 import { Body, Controller, Get, HttpCode, Param, Post, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { ApiError } from '../http/api-error';
 import { Actor, Route } from '../http/route';
-import { eventsOfRun } from '../runs/run-events';
 import { artifactsOf } from './run-artifacts';
 
 @Controller('api')
 export class PurgesController implements OnModuleInit {
   constructor(
     private readonly artifacts: ArtifactStore,
-    private readonly events: EventRepository,
     private readonly purges: PurgeRepository,
     private readonly recorder: Recorder,
+    private readonly runs: Runs,
     private readonly secrets: Secrets,
   ) {}
 
@@ -34,7 +33,7 @@ export class PurgesController implements OnModuleInit {
   @Get('runs/:id/artifacts')
   @Route({ tier: 'viewer', summary: "The artifacts that a run's events name", reply: z.array(runArtifactSchema) })
   async list(@Param('id') id: string): Promise<RunArtifact[]> {
-    return artifactsOf(this.purges, await eventsOfRun(this.events, id));
+    return artifactsOf(this.purges, await this.runs.eventsOf(id));
   }
 
   @Post('artifacts/:hash/purge')
@@ -46,7 +45,7 @@ export class PurgesController implements OnModuleInit {
     @Body({ schema: auditReasonSchema }) body: { reason: string },
   ): Promise<PurgeView> {
     if (!hashSchema.safeParse(hash).success) {
-      throw new ApiError(400, 'bad_request', 'Give the whole hash, as `andon audit artifacts RUN` prints it.');
+      throw badRequest('Give the whole hash, as `andon audit artifacts RUN` prints it.');
     }
     const reason = await this.secrets.clear(body.reason);
     const alreadyPurged = (await this.purgedAt(hash)) !== null;

@@ -1,4 +1,5 @@
 import { envelopeSchema, exportLog, type ExportPlan } from '@andon/audit';
+import { Bus } from '@andon/bus';
 import { auditKeySchema, auditReasonSchema, auditStatusSchema, type AuditKey, type AuditStatus } from '@andon/protocol';
 import { Secrets } from '@andon/secrets';
 import { CheckpointRepository } from '@andon/store';
@@ -6,16 +7,16 @@ import { Body, Controller, Get, HttpCode, Post, Res } from '@nestjs/common';
 import type { Response } from 'express';
 import { setFlagsFromString } from 'node:v8';
 import { z } from 'zod';
+import { askSigner } from '../ask-service';
 import { Actor, Route } from '../http/route';
 import { sendFile } from './download';
-import { SignerClient } from './signer-client';
 
 @Controller('api/audit')
 export class SigningController {
   constructor(
+    private readonly bus: Bus,
     private readonly checkpoints: CheckpointRepository,
     private readonly secrets: Secrets,
-    private readonly signer: SignerClient,
   ) {}
 
   /** The events come from the store, as no message on the bus could hold them. */
@@ -24,15 +25,15 @@ export class SigningController {
   async export(@Res() response: Response): Promise<void> {
     // By default V8 lets garbage grow to several times what is live, and an export makes little else.
     setFlagsFromString('--heap-growing-percent=30');
-    const plan = await this.signer.ask<ExportPlan>('export');
-    const lines = exportLog(this.checkpoints, plan, (epoch, from) => this.signer.ask('suspect', { epoch, from }));
+    const plan = await askSigner<ExportPlan>(this.bus, 'export');
+    const lines = exportLog(this.checkpoints, plan, (epoch, from) => askSigner(this.bus, 'suspect', { epoch, from }));
     await sendFile(response, 'andon-export', 'jsonl', lines);
   }
 
   @Get('key')
   @Route({ tier: 'viewer', summary: 'The public key of checkpoints and attestations', reply: auditKeySchema })
   publicKey(): Promise<AuditKey> {
-    return this.signer.ask('key');
+    return askSigner(this.bus, 'key');
   }
 
   @Get('checkpoint')
@@ -42,13 +43,13 @@ export class SigningController {
     reply: z.object({ checkpoint: envelopeSchema }),
   })
   checkpoint(): Promise<unknown> {
-    return this.signer.ask('checkpoint');
+    return askSigner(this.bus, 'checkpoint');
   }
 
   @Get('status')
   @Route({ tier: 'viewer', summary: 'How far the log is signed, or why signing has stopped', reply: auditStatusSchema })
   status(): Promise<AuditStatus> {
-    return this.signer.ask('status');
+    return askSigner(this.bus, 'status');
   }
 
   @Post('restart')
@@ -62,6 +63,6 @@ export class SigningController {
     @Actor() actor: string,
     @Body({ schema: auditReasonSchema }) body: { reason: string },
   ): Promise<AuditStatus> {
-    return this.signer.ask('restart', { actor, reason: await this.secrets.clear(body.reason) });
+    return askSigner(this.bus, 'restart', { actor, reason: await this.secrets.clear(body.reason) });
   }
 }

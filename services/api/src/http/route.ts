@@ -1,6 +1,6 @@
 import type { AccessRole } from '@andon/protocol';
 import { createParamDecorator, SetMetadata, type CustomDecorator, type ExecutionContext } from '@nestjs/common';
-import type { ZodObject, ZodType } from 'zod';
+import { z, type ZodObject, type ZodType } from 'zod';
 import { signedIn } from '../access/caller';
 
 export type Tier = 'open' | AccessRole;
@@ -17,6 +17,8 @@ export interface RouteSpec {
   repeatable?: boolean;
   reply: Content | 'redirect';
 }
+
+export const okSchema = z.object({ ok: z.literal(true) });
 
 export const ROUTE = 'andon:route';
 

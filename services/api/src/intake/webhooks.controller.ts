@@ -1,6 +1,6 @@
 import { Bus } from '@andon/bus';
 import { subjects } from '@andon/protocol';
-import { Inboxes } from '@andon/run-requests';
+import { badRequest, Inboxes } from '@andon/run-requests';
 import type { Webhook } from '@andon/ticket-sources';
 import { Controller, HttpCode, Post, Req, type Type } from '@nestjs/common';
 import type { Request } from 'express';
@@ -13,7 +13,7 @@ function payloadOf(request: Request, text: string): unknown {
   try {
     return form && !form.payload ? form : JSON.parse(form?.payload ?? text);
   } catch {
-    throw new ApiError(400, 'bad_request', 'The body is not JSON.');
+    throw badRequest('The body is not JSON.');
   }
 }
 

@@ -9,7 +9,7 @@ import {
   problemsOfLayers,
 } from '@andon/library';
 import type { ImportReport, importRequestSchema, SaveDefinition } from '@andon/protocol';
-import { applied, Libraries, LibraryLog, valid, type Change, type Installed } from '@andon/run-requests';
+import { applied, badRequest, Libraries, LibraryLog, valid, type Change, type Installed } from '@andon/run-requests';
 import { Secrets } from '@andon/secrets';
 import { unlessProblems, type Problem } from '@andon/settings';
 import { Database } from '@andon/store';
@@ -111,7 +111,7 @@ export class LibraryEditor {
 
 /** Saving the built-in text hands the file back to Andon, so that upgrades reach it again. */
 function changeOf({ layers }: Installed, { path, text }: SaveDefinition): Change {
-  if (!parseDefinitionPath(path)) throw new ApiError(400, 'bad_request', `A definition's path is ${LAYOUT}.`);
+  if (!parseDefinitionPath(path)) throw badRequest(`A definition's path is ${LAYOUT}.`);
   const builtIn = builtInFiles(layers).get(path);
   const hasOther = layers.some(
     ({ origin, files }) => (origin === 'imported' || origin === 'folder') && files.has(path),

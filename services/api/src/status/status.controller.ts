@@ -6,7 +6,7 @@ import { Controller, Get, Inject } from '@nestjs/common';
 import { z } from 'zod';
 import { ApiError } from '../http/api-error';
 import { OPENAPI } from '../http/openapi';
-import { Route } from '../http/route';
+import { okSchema, Route } from '../http/route';
 
 @Controller('api')
 export class StatusController {
@@ -18,18 +18,14 @@ export class StatusController {
   ) {}
 
   @Get('health')
-  @Route({ tier: 'open', summary: 'Whether the API reaches its database', reply: z.object({ ok: z.literal(true) }) })
+  @Route({ tier: 'open', summary: 'Whether the API reaches its database', reply: okSchema })
   async health(): Promise<{ ok: true }> {
     await this.database.ping('artifacts');
     return { ok: true };
   }
 
   @Get('ready')
-  @Route({
-    tier: 'open',
-    summary: 'Whether the API reaches its database and the bus',
-    reply: z.object({ ok: z.literal(true) }),
-  })
+  @Route({ tier: 'open', summary: 'Whether the API reaches its database and the bus', reply: okSchema })
   async ready(): Promise<{ ok: true }> {
     const { ok, checks } = await runChecks({
       database: () => this.database.ping('runs'),
