@@ -1,8 +1,7 @@
-import { requireSpace, SPACE_TO_WRITE } from '@andon/home';
+import { requireSpace, SPACE_TO_WRITE, tryLock } from '@andon/home';
 import { chmod, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { EmbeddedServerError } from './embedded-server-error';
-import { lockFolder } from './folder-lock';
 import type { RunningServer } from './listen';
 import { startNats } from './nats';
 import { startPostgres } from './postgres';
@@ -37,26 +36,26 @@ export interface Servers<Which extends WhichServers = { postgres: true; nats: tr
 const starters = { postgres: startPostgres, nats: startNats };
 
 async function startOne(server: keyof WhichServers, parent: string, options: ServerOptions): Promise<Supervised> {
-  if (process.platform !== 'linux') {
-    throw new EmbeddedServerError(
-      "Andon's servers and sandbox need Linux. Use a container, a virtual machine or WSL 2.",
-    );
-  }
   const folder = join(parent, server);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await chmod(folder, 0o700);
-  const lock = await lockFolder(folder, options.lockWaitSeconds ?? 20);
+  // The server inherits the lock, so it lasts until both have ended, however they end, and nothing else uses the data.
+  const lock = await tryLock(folder, 'exclusive', options.lockWaitSeconds ?? 20);
+  if (!lock) {
+    const remedy = 'Stop it with `andon down`, or choose another ANDON_HOME.';
+    throw new EmbeddedServerError(`Another Andon uses the servers in ${folder}. ${remedy}`);
+  }
   const start = (): Promise<RunningServer> => {
     requireSpace(folder, SPACE_TO_WRITE);
     return starters[server](folder, lock.fd);
   };
-  const running = await supervise(folder, start).catch(async (error: unknown) => {
-    await lock.close();
+  const running = await supervise(folder, start).catch((error: unknown) => {
+    lock.release();
     throw error;
   });
 
   void running.lost.then((how) => options.onExit?.({ server, message: `The ${server} server ${how}` }));
-  return { ...running, stop: () => running.stop().then(() => lock.close()) };
+  return { ...running, stop: () => running.stop().then(() => lock.release()) };
 }
 
 /** Starts Andon's own servers, with their data in `folder/postgres` and `folder/nats`. They end with this process. */

@@ -12,6 +12,7 @@ export {
 } from './disk';
 export { replaceFile, withTemporaryFolder } from './files';
 export { type Home, homeOf } from './home';
+export { type Lock, takeLock, tryLock } from './lock';
 export { packageRoot, version } from './package-root';
 export { asRefusal, codeOf, EXIT, messageOf, Refusal } from './refusal';
 export { readTextFile } from './text-file';

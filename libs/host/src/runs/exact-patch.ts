@@ -31,7 +31,7 @@ export function exactPatch(
   });
 }
 
-const countMarks = (patch: string): number => patch.split('[secret removed').length;
+const countRedactions = (patch: string): number => patch.split('[secret removed').length;
 
 /** For `git apply`. Where the stored diff hides a secret, it is kept as a comment, over a patch that shows none. */
 export async function applicablePatch(
@@ -41,7 +41,7 @@ export async function applicablePatch(
   stored: string,
 ): Promise<Uint8Array> {
   const exact = Buffer.from(await exactPatch(api, run, change));
-  if (countMarks(stored) <= countMarks(exact.toString())) return exact;
+  if (countRedactions(stored) <= countRedactions(exact.toString())) return exact;
   const comment = stored
     .trimEnd()
     .split('\n')

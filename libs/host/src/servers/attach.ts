@@ -1,8 +1,7 @@
-import { EXIT, type Home, Refusal } from '@andon/home';
+import { EXIT, Refusal, takeLock, type Home } from '@andon/home';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withChangeLock } from '../stack/ensure';
 import { fileOf } from '../stack/files';
-import { takeLock } from '../stack/lock';
 import type { Addresses } from './logins';
 import { outsideServer } from './outside-servers';
 import { isAlive } from '../stack/process-identity';

@@ -1,11 +1,10 @@
-import { type Home, Refusal } from '@andon/home';
+import { startServers } from '@andon/embedded';
+import { Refusal, takeLock, type Home } from '@andon/home';
 import { isStepService, type ServiceName } from '@andon/run';
 import { artifactRoleUrl, checkStepRole, isStepRole, StepRoleError, withDatabase, type Database } from '@andon/store';
 import { withChangeLock } from '../stack/ensure';
 import { fileOf } from '../stack/files';
-import { takeLock } from '../stack/lock';
 import { outsideServer } from './outside-servers';
-import { startOwnServers } from './own-servers';
 import { runningStack } from '../stack/record';
 
 async function migrate(database: Database): Promise<void> {
@@ -67,7 +66,7 @@ export async function withHomeDatabase<T>(
       changeLock.release();
       return work(stack.databaseUrl).finally(() => hold.release());
     }
-    const servers = await startOwnServers(home, { postgres: true, nats: false });
+    const servers = await startServers(fileOf(home, 'servers'), { postgres: true, nats: false });
     return work(servers.databaseUrl).finally(() => servers.stop());
   });
 }

@@ -1,3 +1,4 @@
+import { startServers } from '@andon/embedded';
 import { EXIT, type Home, Refusal, version } from '@andon/home';
 import { SERVICES } from '@andon/run';
 import { rmSync } from 'node:fs';
@@ -7,7 +8,6 @@ import { fingerprintOf } from '../stack/fingerprint';
 import { LOOPBACK } from './listen';
 import { untilUnneeded } from './idle';
 import { outsideServer } from '../servers/outside-servers';
-import { startOwnServers } from '../servers/own-servers';
 import { ownIdentity } from '../stack/process-identity';
 import { recordStack, runningStack, type StackPlan, type StackRecord } from '../stack/record';
 import { loadServices, type ServiceLoaders, startServices } from './services';
@@ -41,8 +41,8 @@ export async function hostStack(
   let fail: (error: Refusal) => void;
   const serverEnded = new Promise<never>((_, reject) => (fail = reject));
   serverEnded.catch(() => undefined); // Nothing awaits it until the stack is up.
-  const servers = await startOwnServers(
-    home,
+  const servers = await startServers(
+    fileOf(home, 'servers'),
     { postgres: !database, nats: !bus },
     { onExit: ({ message }) => fail(new Refusal('server_ended', message, EXIT.failed)) },
   );

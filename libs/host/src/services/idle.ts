@@ -1,8 +1,7 @@
 import { log } from '@andon/bus';
-import { type Home, messageOf } from '@andon/home';
+import { messageOf, tryLock, type Home } from '@andon/home';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileOf } from '../stack/files';
-import { tryLock } from '../stack/lock';
 import { runningStack } from '../stack/record';
 
 export interface Activity {

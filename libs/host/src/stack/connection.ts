@@ -1,11 +1,10 @@
 import { Api, ApiOutage, remoteApi } from '@andon/client';
-import { EXIT, type Home, homeOf, diskShortage, Refusal, SPACE_TO_START } from '@andon/home';
+import { diskShortage, EXIT, homeOf, Refusal, SPACE_TO_START, type Home, type Lock } from '@andon/home';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type EnsureOptions, ensureStack } from './ensure';
 import { fileOf } from './files';
-import type { Lock } from './lock';
 import { apiUrlOf, runningStack } from './record';
 import { readToken } from './token';
 

@@ -1,10 +1,9 @@
 import { Api } from '@andon/client';
-import type { Home } from '@andon/home';
+import { takeLock, tryLock, type Home, type Lock } from '@andon/home';
 import { existsSync } from 'node:fs';
 import { fileOf, markStopped, prepareHome } from './files';
 import { changesBetween, type Fingerprint, fingerprintOf } from './fingerprint';
 import { launchStack } from './launch';
-import { type Lock, takeLock, tryLock } from './lock';
 import { requireLinux } from './platform';
 import { apiUrlOf, runningStack, type StackPlan, type StackRecord } from './record';
 import { stopStack } from './stop';

@@ -1,10 +1,9 @@
-import { EXIT, type Home, packageRoot, Refusal, requireSpace, SPACE_TO_WRITE } from '@andon/home';
+import { EXIT, packageRoot, Refusal, requireSpace, SPACE_TO_WRITE, type Home, type Lock } from '@andon/home';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileOf } from './files';
-import type { Lock } from './lock';
 import type { StackPlan, StackRecord } from './record';
 
 /** What a stack in the background tells the command that started it. */
