@@ -1,9 +1,9 @@
+import type { Servers } from '@andon/embedded';
 import { execa } from 'execa';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { TestServers } from './servers';
 
 function dockerIsSetUp(): boolean {
   const folders = ['/var/run', process.env.XDG_RUNTIME_DIR, join(homedir(), '.docker', 'desktop')];
@@ -20,7 +20,7 @@ export async function dockerAnswers(): Promise<boolean> {
 }
 
 /** The oldest releases that Andon is tested with, and a database role with the embedded one's rights. */
-export async function startContainers(): Promise<TestServers> {
+export async function startContainers(): Promise<Servers> {
   const { GenericContainer, Wait } = await import('testcontainers');
   const password = randomBytes(24).toString('hex');
   const roles = `CREATE ROLE andon LOGIN CREATEROLE CREATEDB PASSWORD '${password}'; CREATE DATABASE andon OWNER andon;`;

@@ -1,16 +1,10 @@
-import { startServers } from '@andon/embedded';
+import { startServers, type Servers } from '@andon/embedded';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { dockerAnswers, startContainers } from './server-containers';
 
-export interface TestServers {
-  databaseUrl: string;
-  natsUrl: string;
-  stop(): Promise<void>;
-}
-
-async function startEmbedded(): Promise<TestServers> {
+async function startEmbedded(): Promise<Servers> {
   const folder = await mkdtemp(join(tmpdir(), 'andon-servers-'));
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
   const servers = await startServers(folder).catch(async (error: unknown) => {
@@ -21,7 +15,7 @@ async function startEmbedded(): Promise<TestServers> {
 }
 
 /** An empty PostgreSQL and JetStream. ANDON_TEST_SERVERS=embedded keeps them out of Docker. */
-export async function startTestServers(): Promise<TestServers> {
+export async function startTestServers(): Promise<Servers> {
   const inDocker = process.env.ANDON_TEST_SERVERS !== 'embedded' && (await dockerAnswers());
   return inDocker ? startContainers() : startEmbedded();
 }
