@@ -2,7 +2,7 @@ import { start as startApi } from '@andon/api';
 import { start as startEngine } from '@andon/engine';
 import { start as startScorer } from '@andon/scorer';
 import { start as startSigner } from '@andon/signer';
-import { Database, prepareDatabase } from '@andon/store';
+import { Database, withDatabase } from '@andon/store';
 import { query } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -20,7 +20,7 @@ export async function createInstallation() {
   const home = mkdtempSync(join(tmpdir(), 'andon-access-'));
   const [servers, provider] = await Promise.all([startTestServers(), startIdentityProvider({ clientSecret })]);
   const { databaseUrl, natsUrl } = servers;
-  await prepareDatabase(databaseUrl);
+  await withDatabase(databaseUrl, (database) => database.migrate());
 
   /** Replaces config.yaml. The provider stays unless `access` names another `oidc`. */
   const configure = (access: object = {}, rest: object = {}) =>

@@ -21,4 +21,3 @@ export { lineOf, SPAN_EVENTS, type LogSource, type StoredEvent } from './log-cur
 export { checkpointLine, SignedLog, type StoredCheckpoint } from './signed-log';
 export { checkAttestation, STATEMENT, statementOf, type Statement } from './statement';
 export { verifyExport, type Verdict, type VerifyOptions } from './verify';
-export { CompressedRuns } from './compressed-runs';

@@ -1,4 +1,4 @@
-import { createHash, createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
+import { createPrivateKey, createPublicKey, hash, type KeyObject } from 'node:crypto';
 
 export interface PublicKey {
   /** The SHA-256 of the key in DER. */
@@ -31,9 +31,7 @@ function ed25519(create: () => KeyObject): KeyObject | undefined {
 }
 
 const described = (object: KeyObject): PublicKey => ({
-  id: createHash('sha256')
-    .update(object.export({ type: 'spki', format: 'der' }))
-    .digest('hex'),
+  id: hash('sha256', object.export({ type: 'spki', format: 'der' })),
   pem: String(object.export({ type: 'spki', format: 'pem' })),
   object,
 });

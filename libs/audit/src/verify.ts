@@ -1,4 +1,5 @@
 import type { EventView } from '@andon/protocol';
+import { CompressedRuns } from './compressed-runs';
 import { explainMissingEvent } from './missing-event';
 import { CHECKPOINT, END, entryOf, eventOf, extend, nameOf, sameHead, START } from './checkpoint';
 import type { Checkpoint, End, LogHead, Restart } from './checkpoint';
@@ -8,7 +9,7 @@ import { hashOf } from './event-hash';
 import { Lines, type Line } from './export-line';
 import type { PublicKey } from './keys';
 import { Rejection, type Fault } from './rejection';
-import { replay, type RunStates } from './replay';
+import { replay } from './replay';
 
 export interface VerifyOptions {
   key: PublicKey;
@@ -16,7 +17,6 @@ export interface VerifyOptions {
   earlier?: EarlierFile[];
   /** The epoch that the auditor knows of. */
   epoch?: number;
-  runStates?: RunStates;
 }
 
 /** How much was examined. */
@@ -54,14 +54,12 @@ class Verification {
   private earlier: EarlierCheckpoints[] = [];
   private readonly heads = new Map<string, { seq: number; hash: string }>();
   private readonly counts = { checkpoints: 0, runs: 0, readyCommits: 0, purges: 0 };
-  private readonly runStates: RunStates;
+  private readonly runStates = new CompressedRuns();
 
   constructor(
     private readonly lines: Lines,
     private readonly options: VerifyOptions,
-  ) {
-    this.runStates = options.runStates ?? new Map();
-  }
+  ) {}
 
   async run(): Promise<Verified> {
     for (const file of this.options.earlier ?? [])

@@ -2,7 +2,7 @@ import { subjects, workSchema, type Poison } from '@andon/protocol';
 import type { StepService } from '@andon/run';
 import type { Msg, Subscription } from '@nats-io/transport-node';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { bytesOf, PROBE_HEADER, type Bus, type Fault, type Reply } from './bus';
 import { WorkConsumer, type Delivery } from './work-consumer';
@@ -17,7 +17,7 @@ export const EVERY_REPLICA = { everyReplica: true };
 
 export const poisonOf = (data: Uint8Array): Poison => ({
   bytes: data.length,
-  sha256: createHash('sha256').update(data).digest('hex'),
+  sha256: hash('sha256', data),
 });
 
 /** What is not JSON is refused by the same schemas as any other wrong message. */

@@ -1,6 +1,5 @@
 import {
   checkAttestation,
-  CompressedRuns,
   parseJson,
   type PublicKey,
   readPublicKey,
@@ -54,7 +53,7 @@ async function* linesOfFile(path: string): AsyncIterable<string> {
 
 export function verifyFile(file: string, key: PublicKey, earlierFiles: string[], epoch?: number): Promise<Verdict> {
   const earlier = earlierFiles.map((name) => ({ name, lines: linesOfFile(name) }));
-  return verifyExport(linesOfFile(file), { key, earlier, epoch, runStates: new CompressedRuns() });
+  return verifyExport(linesOfFile(file), { key, earlier, epoch });
 }
 
 /** Hands the whole export to `write`. Returns why it will not verify, if its last line shows that. */

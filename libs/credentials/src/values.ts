@@ -35,25 +35,15 @@ export const SUBSCRIPTION_REMEDY =
 const isSubscriptionToken = (name: string, value: string): boolean =>
   name === SUBSCRIPTION_TOKEN || /sk-ant-o[ar]t\d/.test(value);
 
+const refusal = (message: string): RequestRefusal => new RequestRefusal('invalid', 'bad_credential', message);
+
 /** The value as it is stored, without what an editor or a shell put around it. */
 export function cleanValue(name: string, given: string): string {
-  if (isSubscriptionToken(name, given)) {
-    throw new RequestRefusal(
-      'invalid',
-      'bad_credential',
-      `The token of a Claude subscription may not be stored. ${SUBSCRIPTION_REMEDY}`,
-    );
-  }
+  if (isSubscriptionToken(name, given))
+    throw refusal(`The token of a Claude subscription may not be stored. ${SUBSCRIPTION_REMEDY}`);
   const { fits, wanted } = FORMS[kindOf(name).form];
   const value = given.replaceAll('\r\n', '\n').trim();
-  if (!fits(value))
-    throw new RequestRefusal('invalid', 'bad_credential', `${name} must be ${wanted}. Nothing was stored.`);
-  if (value.startsWith(`${name}=`)) {
-    throw new RequestRefusal(
-      'invalid',
-      'bad_credential',
-      `Give the value alone, without "${name}=". Nothing was stored.`,
-    );
-  }
+  if (!fits(value)) throw refusal(`${name} must be ${wanted}. Nothing was stored.`);
+  if (value.startsWith(`${name}=`)) throw refusal(`Give the value alone, without "${name}=". Nothing was stored.`);
   return value;
 }

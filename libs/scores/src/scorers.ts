@@ -1,10 +1,9 @@
 import type { ScorerDefinition } from '@andon/library';
 import { roleOf, type Run, type Step } from '@andon/run';
 import type { ScoringSettings } from '@andon/settings';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
-export const digestOf = (...parts: unknown[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+export const digestOf = (...parts: unknown[]): string => hash('sha256', JSON.stringify(parts));
 
 /** Grades that were given under different rubrics or by different models are not averaged together. */
 export const rubricOf = ({ rubric, labels, passingScore, model }: ScorerDefinition): string =>

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Enough to recognise a secret in a text, and not enough to use it. */
 export interface Fingerprint {
@@ -11,7 +11,7 @@ export interface Fingerprint {
 const BASE = 0x01000193;
 
 const roll = (sum: number, code: number): number => (Math.imul(sum, BASE) + code) | 0;
-const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+const digestOf = (text: string): string => hash('sha256', text);
 
 export function fingerprintOf(secret: string): Fingerprint {
   let sum = 0;

@@ -116,10 +116,6 @@ export async function withDatabase<T>(databaseUrl: string, work: (database: Data
   }
 }
 
-export async function prepareDatabase(databaseUrl: string): Promise<void> {
-  await withDatabase(databaseUrl, (database) => database.migrate());
-}
-
 export function checkDatabase(databaseUrl: string): Promise<string> {
   return withDatabase(databaseUrl, async (database) => {
     const [row] = await query<{ server_version: string }>(database, 'SHOW server_version');

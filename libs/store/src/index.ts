@@ -1,4 +1,4 @@
-export { checkDatabase, Database, prepareDatabase, withDatabase } from './database';
+export { checkDatabase, Database, withDatabase } from './database';
 export { ArtifactStore, MissingArtifactError, PurgedArtifactError } from './log/artifact-store';
 export { TamperRepository } from './log/tamper.repository';
 export {

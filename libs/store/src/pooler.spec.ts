@@ -4,15 +4,7 @@ import getPort from 'get-port';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  artifactRoleUrl,
-  checkDatabase,
-  checkStepRole,
-  ensureReadModels,
-  prepareDatabase,
-  sharesSessions,
-  withDatabase,
-} from '.';
+import { artifactRoleUrl, checkDatabase, checkStepRole, ensureReadModels, sharesSessions, withDatabase } from '.';
 import { query } from './testing';
 
 const MODES = ['session', 'transaction', 'statement'];
@@ -56,7 +48,7 @@ afterAll(async () => {
 });
 
 it('migrates through a pool of one connection', async () => {
-  await prepareDatabase(through('narrow'));
+  await withDatabase(through('narrow'), (database) => database.migrate());
   await withDatabase(through('narrow'), async (database) => {
     await ensureReadModels(database);
     expect([await database.unknownMigrations(), await query(database, 'SELECT FROM runs')]).toEqual([[], []]);

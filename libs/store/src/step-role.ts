@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { managerOf, query, withDatabase, type Database } from './database';
 import { StepRoleEntity } from './log/step-role.entity';
@@ -49,7 +49,7 @@ async function ownRoleUrl(database: Database, databaseUrl: string): Promise<stri
   const [{ place }] = await manager.query<[{ place: string }]>('SELECT current_database() AS place');
   const url = new URL(databaseUrl);
   // Roles belong to the whole server, which may hold several installations.
-  url.searchParams.set('user', `andon_steps_${createHash('sha256').update(place).digest('hex').slice(0, 8)}`);
+  url.searchParams.set('user', `andon_steps_${hash('sha256', place).slice(0, 8)}`);
   url.searchParams.set('password', password);
   // Without a name, the database is that of the user. A pooler may know it by a name of its own.
   const pathname = url.pathname.length > 1 ? url.pathname : `/${encodeURIComponent(place)}`;

@@ -11,7 +11,6 @@ import {
   Database,
   EventRepository,
   PostgresLogStore,
-  prepareDatabase,
   retryOutages,
   Texts,
   withDatabase,
@@ -27,7 +26,10 @@ let database: Database;
 
 beforeAll(async () => {
   servers = await startTestServers();
-  await Promise.all([prepareDatabase(servers.databaseUrl), prepareDatabase(servers.databaseUrl)]);
+  await Promise.all([
+    withDatabase(servers.databaseUrl, (database) => database.migrate()),
+    withDatabase(servers.databaseUrl, (database) => database.migrate()),
+  ]);
   database = await Database.connect(servers.databaseUrl);
 });
 

@@ -1,6 +1,6 @@
 import { exportLog, readSigningKey, verifyExport, type SigningKey } from '@andon/audit';
 import { Bus, ensureStreams } from '@andon/bus';
-import { CheckpointRepository, Database, EventRepository, prepareDatabase } from '@andon/store';
+import { CheckpointRepository, Database, EventRepository, withDatabase } from '@andon/store';
 import { append, query } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -74,7 +74,7 @@ async function signedTwice() {
 
 beforeAll(async () => {
   servers = await startTestServers();
-  await prepareDatabase(servers.databaseUrl);
+  await withDatabase(servers.databaseUrl, (database) => database.migrate());
   [database, bus] = await Promise.all([Database.connect(servers.databaseUrl, 4), Bus.connect(servers.natsUrl, 'test')]);
 });
 beforeEach(() => Promise.all([asOwner('DELETE FROM events; DELETE FROM checkpoints'), wipeBus()]));

@@ -1,7 +1,7 @@
 import { isExecutorVariable } from '@andon/agent/executors';
 import { type Home, packageRoot, version } from '@andon/home';
 import { SOURCE_CREDENTIALS, WEBHOOKS } from '@andon/ticket-sources';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { readIfPresent } from './files';
 
@@ -16,7 +16,7 @@ const SETTINGS =
 
 const WATCHED = [FORGE_CREDENTIALS, OWN_CREDENTIALS, SETTINGS];
 
-const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
+const digest = (text: string): string => hash('sha256', text);
 
 export function fingerprintOf(home: Home, env: NodeJS.ProcessEnv): Fingerprint {
   const config = readIfPresent(home.configFile) ?? '';

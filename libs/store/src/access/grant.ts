@@ -43,4 +43,3 @@ export const grantsWhere = (filter: GrantFilter): FindOptionsWhere<Grant> =>
 
 /** By the database's clock, so that replicas agree. */
 export const EXPIRED = { expiresAt: Raw(() => 'expires_at < now()') };
-export const inMs = (ms: number) => (): string => `now() + ${ms} * interval '1 millisecond'`;

@@ -1,8 +1,8 @@
 import { In, IsNull, type QueryDeepPartialEntity } from 'typeorm';
 import { query } from '../database';
-import { Repository } from '../repository';
+import { inMs, Repository } from '../repository';
 import { ACTIVE_TOKEN } from './api-token.entity';
-import { EXPIRED, FROM_TOKEN, grantsWhere, inMs, type Grant, type GrantFilter } from './grant';
+import { EXPIRED, FROM_TOKEN, grantsWhere, type Grant, type GrantFilter } from './grant';
 import { SessionEntity } from './session.entity';
 
 export type SessionSummary = Pick<

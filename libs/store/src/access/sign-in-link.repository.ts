@@ -1,5 +1,5 @@
-import { Repository } from '../repository';
-import { EXPIRED, grantsWhere, inMs, type GrantFilter } from './grant';
+import { inMs, Repository } from '../repository';
+import { EXPIRED, grantsWhere, type GrantFilter } from './grant';
 import { SignInLinkEntity } from './sign-in-link.entity';
 
 export class SignInLinkRepository extends Repository {

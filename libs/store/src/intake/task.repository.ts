@@ -1,5 +1,5 @@
 import { In, IsNull, Not, Raw } from 'typeorm';
-import { Repository } from '../repository';
+import { inMs, Repository } from '../repository';
 import { TaskEntity } from './task.entity';
 
 /** Its other fields are known to whoever performs its kind. */
@@ -19,8 +19,6 @@ export interface LeasedTask {
 export const TASK_LEASE_MS = 15_000;
 
 const keyOf = (task: Task): string => JSON.stringify(Object.entries(task).sort());
-/** By the database's clock, which all replicas share. */
-const inMs = (ms: number) => (): string => `now() + ${Math.round(ms)} * interval '1 ms'`;
 
 /** Intake's queue. Adding a task twice makes one, and one replica at a time works on it. */
 export class TaskRepository extends Repository {

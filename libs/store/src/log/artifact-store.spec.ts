@@ -2,15 +2,7 @@ import { Secrets } from '@andon/secrets';
 import { startTestServers } from '@andon/testing';
 import { createHash, randomBytes } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import {
-  artifactRoleUrl,
-  ArtifactStore,
-  Database,
-  prepareDatabase,
-  PurgedArtifactError,
-  Texts,
-  withDatabase,
-} from '..';
+import { artifactRoleUrl, ArtifactStore, Database, PurgedArtifactError, Texts, withDatabase } from '..';
 import { query } from '../testing';
 
 const CHUNK_BYTES = 2 ** 20;
@@ -25,7 +17,7 @@ const isStored = async (chunk: Buffer) =>
 
 beforeAll(async () => {
   servers = await startTestServers();
-  await prepareDatabase(servers.databaseUrl);
+  await withDatabase(servers.databaseUrl, (database) => database.migrate());
   database = await Database.connect(servers.databaseUrl);
   artifacts = new ArtifactStore(database);
 });
