@@ -3,7 +3,7 @@ import { code, described, page, table } from './markdown';
 
 const CAUSES: Record<string, string> = {
   premise_wrong: 'Triage has evidence that the ticket is mistaken.',
-  needs_information: 'Triage cannot decide, or the base fails for a reason that the ticket does not name.',
+  needs_information: 'Triage cannot decide, or a check cannot run on the base and the ticket is not about that.',
   cannot_plan: 'The planner needs a decision.',
   cannot_build: 'The writer stopped rather than guess.',
   gate_escalated: 'The gate wants a person to decide.',
@@ -14,6 +14,8 @@ const CAUSES: Record<string, string> = {
   outside_role: 'A TESTS, DOCS or INFRA agent changed a file that is not of its kind.',
   secret_in_diff: 'The change holds what looks like a credential. It is not stored, so this one attempt is lost.',
   verify_changed: 'The change [alters what the checks run](verification.md#changes-to-what-the-checks-run).',
+  base_fails:
+    'A check fails on the base and on the change, and [no named test explains it](verification.md#a-red-base).',
   diff_too_large: 'The change is over a limit. You can also raise the limit, and use `andon retry`.',
   acceptance_unverified:
     'A reviewer [could not verify](product-reviews.md#when-acceptance-cannot-verify) a claim. If you change `ui` or the driver, use `andon retry`.',

@@ -271,7 +271,11 @@ interface Tests {
   /** Looked for in the test files of every language. */
   patterns?: Partial<TestPatterns>;
   /** For a language whose source files hold its unit tests. There, these patterns alone count. */
-  inSource?: TestPatterns & { extension: string };
+  inSource?: TestPatterns & {
+    extension: string;
+    /** For each line of a file, whether it is there for tests alone. */
+    testLines(lines: readonly string[]): boolean[];
+  };
   /** Matches a line of a test that stands among the code. */
   amongCode?: RegExp;
   /** Matches the output of tests that failed only because they cannot be built, or cannot import what they test. */

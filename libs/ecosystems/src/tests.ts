@@ -26,6 +26,10 @@ const IN_SOURCE = collect(({ tests }) => tests?.inSource);
 export const inSourceTestPatterns = (path: string): TestPatterns | undefined =>
   IN_SOURCE.find(({ extension }) => path.endsWith(`.${extension}`));
 
+/** For each line of a source file, whether it belongs to the tests that the file holds. */
+export const testLinesOf = (path: string, lines: readonly string[]): boolean[] =>
+  IN_SOURCE.find(({ extension }) => path.endsWith(`.${extension}`))?.testLines(lines) ?? [];
+
 const AMONG_CODE = collect(({ tests }) => tests?.amongCode);
 export const TESTS_AMONG_CODE = anyOf(AMONG_CODE, 'm');
 export const BUILD_FAILURE = anyOf(collect(({ tests }) => tests?.buildFailure));

@@ -12,6 +12,15 @@ describe('the evidence for a commit', () => {
     expect(missingEvidence({ ...run, change: changeNumber(77) })).toHaveLength(4);
   });
 
+  it.each([
+    [true, []],
+    [undefined, ['verification']],
+  ])('with a red check whose `tolerated` is %s lacks %j', (tolerated, missing) => {
+    const driven = new DrivenRun().passTo('verify');
+    driven.finish({ checks: [{ command: 'npm test', exitCode: 1, durationMs: 1, tolerated }] });
+    expect(missingEvidence(driven.passTo().run)).toEqual(missing);
+  });
+
   it('lacks verification once the run is prepared anew', () => {
     const driven = new DrivenRun().passTo('deliver').halt('sandbox_unavailable');
     driven.send({ type: 'retry', settings: settingsWith({}, { verify: ['make'] }) });

@@ -31,5 +31,5 @@ export function missingEvidence(run: Run): string[] {
 function verified(step: Step | undefined): boolean {
   // Stryker disable next-line ArrayDeclaration: a list of anything but passed checks is refused like an empty one.
   const { outcome, checks = [] } = { ...step?.result };
-  return outcome === 'passed' && checks.length > 0 && checks.every((check) => check.exitCode === 0);
+  return outcome === 'passed' && checks.length > 0 && checks.every((check) => check.exitCode === 0 || check.tolerated);
 }

@@ -12,6 +12,7 @@ const ANSWERED = {
   outside_role: 'Tell the writer',
   secret_in_diff: 'Tell the writer',
   verify_changed: '--allow',
+  base_fails: 'andon retry',
   diff_too_large: 'Tell the writer',
   acceptance_unverified: 'how to check',
   repairs_exhausted: 'one more repair',

@@ -23,6 +23,10 @@ const REMEDIES = {
     'answer',
     'Read the diff. Add `--allow` if you consent to it, or else tell the writer what to do instead,',
   ],
+  base_fails: [
+    'answer',
+    'Fix the check, or give it a `report` in andon.yaml, and use `andon retry`. Or have the writer fix it',
+  ],
   diff_too_large: ['answer', REDIRECT],
   retries_exhausted: ['answer', 'To grant one more attempt, give it a direction'],
   repairs_exhausted: ['answer', 'Take the branch over. Or grant one more repair, and give it a direction'],
@@ -58,8 +62,9 @@ export type Reason = z.infer<typeof reasonSchema>;
 export const remedyOf = (code: ReasonCode): string => REMEDIES[code][1];
 export const resumptionOf = (code: ReasonCode): Resumption => REMEDIES[code][0];
 
-/** A guard's refusal that a change of settings lifts, so that `retry` serves it as well as `answer`. */
-export const isLiftedBySettings = (code: ReasonCode): boolean => code === 'protected_path' || code === 'diff_too_large';
+/** A refusal of the change that other settings may lift, so that `retry` serves it as well as `answer`. */
+export const isLiftedBySettings = (code: ReasonCode): boolean => 
+  code === 'protected_path' || code === 'diff_too_large' || code === 'base_fails';
 
 export function nextStepOf(code: ReasonCode, runId: string): string {
   const remedy = remedyOf(code);

@@ -5,6 +5,15 @@ const answer = (more = {}) => ({ type: 'answer', text: hash(1), ...more }) as co
 const retry = (settings = settingsWith()) => ({ type: 'retry', settings }) as const;
 const NEW_COMMANDS = settingsWith({}, { verify: ['make check'] });
 
+it.each([
+  ['code', { type: 'answer', text: hash(5) }],
+  ['verify', { type: 'retry', settings: settingsWith() }],
+])('goes on at %s after a stop for a base that fails', (node, command) => {
+  const driven = new DrivenRun().passTo('verify').halt('base_fails');
+  driven.send(command);
+  expect(driven.step?.node).toBe(node);
+});
+
 describe('a change to what the verify commands run', () => {
   const stopped = () => new DrivenRun().passTo('verify').halt('verify_changed', { subject: hash(7) });
 

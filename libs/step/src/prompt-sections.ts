@@ -123,6 +123,7 @@ export class PromptSections {
         step.outcome === 'failed' ||
         step.outcome === 'needs_human' ||
         step.result?.reason?.code === 'verify_changed' ||
+        step.result?.reason?.code === 'base_fails' ||
         roleOf(this.run, step) === 'DIAGNOSE',
     );
     return this.reports('sent-back', 'Why the last attempt was sent back:', steps);

@@ -21,6 +21,10 @@ export const planAnswerSchema = z.object({
   properties: z.array(z.string()),
   steps: z.array(z.object({ file: path, symbol: z.string(), change: z.string() })),
   files: z.array(path),
+  mustPass: z
+    .array(z.string())
+    .optional()
+    .describe('Tests that are red on the base, and that the change must turn green.'),
   userVisible: z.boolean(),
   involvesAi: z.boolean(),
   releaseNote: z.string(),

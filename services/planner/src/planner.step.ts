@@ -62,7 +62,9 @@ export class PlannerStep implements StepHandler {
     const hasStep = (file: string): boolean =>
       answer.steps.some((step) => fromRoot(step.file) === file && step.change.trim() !== '');
     const explained = [...planned.filter(hasStep), ...(job.run.repair?.explained ?? [])];
-    return { outcome: 'passed', report, planned, explained, userVisible: answer.userVisible };
+    const tests = answer.mustPass?.map((name) => name.trim()).filter(Boolean);
+    const mustPass = tests?.length ? tests : undefined;
+    return { outcome: 'passed', report, planned, explained, mustPass, userVisible: answer.userVisible };
   }
 
   private async diagnose(job: Job): Promise<Outcome> {

@@ -6,6 +6,7 @@ import { sumOf } from '../formats/patterns';
 import { restoreKeys } from '../formats/restorers';
 import { repeated } from '../formats/shell';
 import { field, keysIn, textsAt, within } from '../formats/tables';
+import { testLines } from './test-lines';
 import { registries, toolchain } from './toolchain';
 import { posix } from 'node:path';
 
@@ -79,7 +80,7 @@ export const rust: Ecosystem = {
   tests: {
     paths: ['**/tests.rs'],
     // In source, `it.next()`, `.skip(` and `.expect(` are ordinary calls.
-    inSource: { extension: 'rs', test: /#\[(\w+::)?test/, skip: /#\[ignore/, assertion: /assert/ },
+    inSource: { extension: 'rs', test: /#\[(\w+::)?test/, skip: /#\[ignore/, assertion: /assert/, testLines },
     buildFailure: /could not compile/,
     amongCode: /#\[[\w:]*test\b|^\s*\/\/[/!] ```/,
     countPassed: (output) => sumOf(output, [/^test result: ok\. (\d+) passed/gm]),

@@ -20,7 +20,7 @@ const SLACK_LINES = 2;
 const STOPS_ON_MERIT = new Set([
   ...['premise_wrong', 'needs_information', 'cannot_plan', 'cannot_build', 'gate_escalated', 'retries_exhausted'],
   ...['empty_diff', 'protected_path', 'out_of_scope', 'outside_role', 'secret_in_diff', 'diff_too_large'],
-  'verify_changed',
+  ...['verify_changed', 'base_fails'],
 ]);
 
 const error = (detail: string): Verdict => ({ outcome: 'error', detail });
