@@ -63,7 +63,7 @@ export const remedyOf = (code: ReasonCode): string => REMEDIES[code][1];
 export const resumptionOf = (code: ReasonCode): Resumption => REMEDIES[code][0];
 
 /** A refusal of the change that other settings may lift, so that `retry` serves it as well as `answer`. */
-export const isLiftedBySettings = (code: ReasonCode): boolean => 
+export const isLiftedBySettings = (code: ReasonCode): boolean =>
   code === 'protected_path' || code === 'diff_too_large' || code === 'base_fails';
 
 export function nextStepOf(code: ReasonCode, runId: string): string {

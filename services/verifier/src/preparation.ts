@@ -2,18 +2,15 @@ import { detectCommands, detectUiPaths } from '@andon/ecosystems';
 import { checkVerifyCommands } from '@andon/guards';
 import type { Commands, Reason, Run } from '@andon/run';
 import { commandLine } from '@andon/settings';
-import { causeOf, describeCommands, extractGuidance, stopped, type Job, type Outcome } from '@andon/step';
+import { describeCommands, extractGuidance, stopped, type Job, type Outcome } from '@andon/step';
 import { Texts } from '@andon/store';
 import { SetupFailedError, Workspaces } from '@andon/workspace';
 import { Injectable } from '@nestjs/common';
-import { allPass, Checks, excerpts, nameFailures, recordsOf, type CheckRun } from './checks';
-import { flakinessNotes, tryAgain } from './flakiness';
 
-/** Opens every run, before any model is asked: setup, then the verify commands on the base. */
+/** Opens every run, before any model is asked: finds the commands, and runs setup. */
 @Injectable()
 export class Preparation {
   constructor(
-    private readonly checks: Checks,
     private readonly texts: Texts,
     private readonly workspaces: Workspaces,
   ) {}
@@ -30,22 +27,11 @@ export class Preparation {
     const setup = await this.workspaces.setUp(environment, job.signal);
     if (!setup.ok) throw new SetupFailedError(setup);
 
-    const run = (some: readonly string[]): Promise<CheckRun[]> => this.checks.run(job, { commands: some, environment });
-    const runAll = async (): Promise<CheckRun[]> => tryAgain(await run(verify), run);
-    // A failure may be the machine's, so only a pass is remembered.
-    const runs = await this.workspaces.remember(
-      environment,
-      JSON.stringify([verify, environment.services]),
-      runAll,
-      allPass,
-    );
-    job.trace.log = await this.texts.put(describeCommands([...setup.commands, ...runs]));
-
-    const summary = allPass(runs)
-      ? 'The base passes its checks.'
-      : `The base already fails: ${nameFailures(runs)}.\n${causeOf(runs, job.run.id)}`;
-    const report = await this.texts.putReport({ summary, text: excerpts(runs) });
-    return { outcome: 'passed', commands, report, checks: recordsOf(runs), notes: flakinessNotes(runs) };
+    job.trace.log = await this.texts.put(describeCommands(setup.commands));
+    const report = await this.texts.putReport({
+      summary: commands.setup.length > 0 ? 'Setup passed.' : 'There is no setup.',
+    });
+    return { outcome: 'passed', commands, report };
   }
 
   private async commandsOf({ source, settings }: Run): Promise<Commands & { tooMany?: string }> {

@@ -6,10 +6,11 @@ const [WEB, API] = ['cd web || exit; npm test', `cd './it'\\''s api' || exit; go
 
 it.each([
   ['no entries', [], ['a'], [], []],
-  ['no files', [web, api], [], [WEB, API], []],
-  ['files that no entry concerns', [web, api], ['README.md'], [WEB, API], []],
-  ['a file of one package', [web, api], ['README.md', 'api/main.go'], [API], [WEB]],
+  ['no files', [web, api], [], [web, api], []],
+  ['files that no entry concerns', [web, api], ['README.md'], [web, api], []],
+  ['a file of one package', [web, api], ['README.md', 'api/main.go'], [api], [WEB]],
+  ['a file of the other', [web, api], ['web/a.js'], [web], [API]],
   ['an entry without paths', ['make lint', web], ['README.md'], ['make lint'], [WEB]],
-])('chooses checks for %s', (_, entries, files, commands, skipped) => {
-  expect(selectChecks(entries, files)).toEqual({ commands, skipped });
+])('chooses checks for %s', (_, entries, files, chosen, skipped) => {
+  expect(selectChecks(entries, files)).toEqual({ entries: chosen, skipped });
 });

@@ -5,7 +5,7 @@ import { commandLine, pathsOf, type CommandEntry } from '@andon/settings';
 export function selectChecks(
   entries: readonly CommandEntry[],
   files: readonly string[],
-): { commands: string[]; skipped: string[] } {
+): { entries: readonly CommandEntry[]; skipped: string[] } {
   const affected = entries.filter((entry) => {
     const paths = pathsOf(entry);
     const matches = paths && matcherOf(paths);
@@ -13,7 +13,7 @@ export function selectChecks(
   });
   const chosen = affected.length > 0 ? affected : entries;
   return {
-    commands: chosen.map(commandLine),
+    entries: chosen,
     skipped: entries.filter((entry) => !chosen.includes(entry)).map(commandLine),
   };
 }

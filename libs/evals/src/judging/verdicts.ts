@@ -1,5 +1,5 @@
 import type { RunView, StepView } from '@andon/protocol';
-import { PREPARE } from '@andon/workflow';
+import { BASE_CHECKS, PREPARE } from '@andon/workflow';
 import { posix } from 'node:path';
 import type { Place } from '../cases/case-file';
 import type { TicketCase } from '../cases/load-case';
@@ -35,7 +35,10 @@ function faultOf(run: JudgedRun): Verdict {
 
 /** Such a base most often means that this machine lacks the case's toolchain. */
 export function failingBase({ steps }: JudgedRun): Verdict | undefined {
-  const failed = steps.find(({ node }) => node === PREPARE)?.checks.find(({ exitCode }) => exitCode !== 0);
+  const failed = steps
+    .filter(({ node }) => node === PREPARE || node === BASE_CHECKS)
+    .flatMap(({ checks }) => checks)
+    .find(({ exitCode }) => exitCode !== 0);
   if (!failed) return undefined;
   return error(
     `\`${failed.command}\` fails before any change, with exit code ${failed.exitCode}. Is its program installed?`,

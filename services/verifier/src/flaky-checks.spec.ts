@@ -1,4 +1,4 @@
-import { blameFlakiness, flakinessNotes, MOST_BASE_RUNS, tryAgain } from './flakiness';
+import { blameFlakiness, flakinessNotes, MOST_BASE_RUNS, tryAgain } from './flaky-checks';
 
 const runs = (...exitCodes: number[]) =>
   exitCodes.map((exitCode, index) => ({

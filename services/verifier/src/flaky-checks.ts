@@ -1,26 +1,32 @@
+import { BUILD_FAILURE } from '@andon/ecosystems';
 import type { Check } from '@andon/run';
-import { failed, type CheckRun } from './checks';
+import type { CheckRun } from './checks';
+import { brokenOf, failed, isRed, testsOf } from './verdict/results';
 
 export const MOST_BASE_RUNS = 8;
 
 type Rerun = (commands: readonly string[]) => Promise<CheckRun[]>;
 
 export interface BaseRecord {
-  /** What `prepare` saw. */
+  /** The base's first results. */
   checks: readonly Check[];
   rerun: Rerun;
 }
 
-const commandsUpTo = (runs: readonly Check[], wanted: (run: Check) => boolean): string[] =>
+const commandsUpTo = (runs: readonly CheckRun[], wanted: (run: CheckRun) => boolean): string[] =>
   runs.slice(0, runs.findLastIndex(wanted) + 1).map((run) => run.command);
 
-/** Runs failed checks once more, after those before them, which may build what they need. One that now passes is flaky. */
+/** A red test is run again by its name, and what cannot be built will not be built the next time either. */
+const failsUnnamed = (run: CheckRun): boolean =>
+  failed(run) && !testsOf(run).some(isRed) && !brokenOf(run).some(({ message }) => BUILD_FAILURE.test(message));
+
+/** Runs such checks once more, after those before them, which may build what they need. One that now passes is flaky. */
 export async function tryAgain(runs: readonly CheckRun[], rerun: Rerun): Promise<CheckRun[]> {
-  if (!runs.some(failed) || runs.some((run) => run.fault)) return [...runs];
-  const again = await rerun(commandsUpTo(runs, failed));
+  if (!runs.some(failsUnnamed) || runs.some((run) => run.fault)) return [...runs];
+  const again = await rerun(commandsUpTo(runs, failsUnnamed));
   return runs.map((run, index) => {
     const second = again[index];
-    if (!failed(run) || !second || second.fault || failed(second)) return run;
+    if (!failsUnnamed(run) || !second || second.fault || failed(second)) return run;
     return { ...second, flaky: true, output: `${run.output}\n[That failed. A second run on the same commit passed.]` };
   });
 }
