@@ -14,7 +14,8 @@ export const runner: Runner = {
     const started = `printf '{"event":"start","runner":"node-test"}\\n{"event":"end"}\\n' >'${context.output}/started'`;
     return {
       files: { 'request.json': hookRequest(context, names) },
-      shell: preload,
+      // Turborepo would hide the request from its tasks. It and Nx would replay a task, and run no test.
+      shell: `${preload}\nexport TURBO_ENV_MODE=loose TURBO_FORCE=true NX_SKIP_NX_CACHE=true`,
       // Scripts often set NODE_OPTIONS anew.
       shims: {
         node: [preload, `for word; do case $word in --test) ${started} ;; esac; done`, 'exec "$real" "$@"'].join('\n'),

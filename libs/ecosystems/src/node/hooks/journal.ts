@@ -30,3 +30,7 @@ export function describeError(error: unknown): string {
     .filter((line) => !/^\s+at .*(node:|node_modules\/|\/hooks\/node\/main\.cjs|<anonymous>\)$)/.test(line))
     .join('\n');
 }
+
+/** One file may run in several projects of a runner, which finish in any order. */
+export const idIn = (project: string | undefined, file: string, name: string): string | undefined =>
+  project ? `${file}::${name} (${project})` : undefined;

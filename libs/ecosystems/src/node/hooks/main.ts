@@ -1,10 +1,16 @@
 import { isMainThread } from 'node:worker_threads';
-import { ASKING } from '../../reports/runner';
-import { withShim } from './environment';
+import { isAsking, withShim } from './environment';
+import { JestReporter, watchJest } from './jest';
+import { watchMocha } from './mocha';
 import { watchNodeTest } from './node-test';
+import { watchVitest } from './vitest';
 
 // Every Node process of a check loads this before its own code.
-if (isMainThread && process.env[ASKING]) {
+if (isMainThread && isAsking()) {
   if (process.env.PATH) process.env.PATH = withShim(process.env.PATH);
   watchNodeTest();
+  // The process of a node:test file has stopped asking by now.
+  if (isAsking()) for (const watch of [watchJest, watchVitest, watchMocha]) watch();
 }
+
+export default JestReporter;

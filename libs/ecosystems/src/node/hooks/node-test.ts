@@ -1,6 +1,6 @@
 import { createHook } from 'node:async_hooks';
 import EventEmitter from 'node:events';
-import { stopAsking } from './environment';
+import { isAsking, stopAsking } from './environment';
 import { describeError, openJournal, type Write } from './journal';
 import { fileOf, request, wantsFile, wantsTest } from './request';
 
@@ -70,7 +70,7 @@ function skipUnwanted(first: Test, fileFor: (path?: string) => string): void {
 
 /** Each process that holds tests keeps a journal: one that `node --test` starts for a file, or a file run by itself. */
 export function watchNodeTest(): void {
-  const entry = process.argv[1] ?? '.';
+  const entry = process.argv[1] ?? '[eval]';
   const isChild = process.env.NODE_TEST_CONTEXT !== undefined;
   const fileFor = (path = entry): string => fileOf(isChild ? entry : path);
   const state = { open: 0, results: 0, hasFailure: false, isFinished: false, isIdle: false, crash: '' };
@@ -125,6 +125,8 @@ export function watchNodeTest(): void {
   if (isChild && !wantsFile(fileFor())) process.exit(0);
   if (isChild) begin();
   onFirstStream((stream) => {
+    // A test of another runner uses node:test.
+    if (!write && !isAsking()) return;
     if (!write) openJournal('node-test')({ event: 'end' });
     listen(stream);
     onFirstTest((test) => {

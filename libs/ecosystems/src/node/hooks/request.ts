@@ -14,8 +14,10 @@ export const request = (): HookRequest =>
 export const fileOf = (path: string): string =>
   relative(request().root, resolve(path.startsWith('file:') ? fileURLToPath(path) : path));
 
-/** The parts of names that are wanted of this file, or `all`. */
-export function wantedOf(file: string): 'all' | { exact: string[]; parts: readonly string[] } {
+type Wanted = 'all' | { exact: string[]; parts: readonly string[] };
+const wantedByFile = new Map<string, Wanted>();
+
+function selectionOf(file: string): Wanted {
   const { only } = request();
   if (!only) return 'all';
   const exact = only.tests.flatMap((test) => (test.file === file || test.file === undefined ? test.name : []));
@@ -23,6 +25,11 @@ export function wantedOf(file: string): 'all' | { exact: string[]; parts: readon
   // A name that the report has shortened matches nothing.
   if ((isListed && only.names.length === 0) || exact.some((name) => name.includes('…'))) return 'all';
   return { exact, parts: isListed || only.files.length === 0 ? only.names : [] };
+}
+
+function wantedOf(file: string): Wanted {
+  if (!wantedByFile.has(file)) wantedByFile.set(file, selectionOf(file));
+  return wantedByFile.get(file)!;
 }
 
 export function wantsFile(file: string): boolean {
@@ -37,4 +44,17 @@ export function wantsTest(file: string, name: string): boolean {
   const isRelated = (other: string): boolean =>
     other === name || other.startsWith(`${name} > `) || name.startsWith(`${other} > `);
   return wanted.exact.some(isRelated) || wanted.parts.some((part) => name.includes(part) || isRelated(part));
+}
+
+/** Longer ones would cost more than they save. */
+const PATTERN_CHARACTERS = 100_000;
+
+/** For a runner that takes one expression for all files, and joins names with a space. The project's `own` still holds. */
+export function namePattern(own: string | undefined): string | undefined {
+  const { tests = [], files = [], names = [] } = request().only ?? {};
+  if ((files.length > 0 && names.length === 0) || tests.some(({ name }) => name.includes('…'))) return own;
+  const literal = (name: string): string => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/ > /g, ' (?:> )?');
+  const wanted = [...tests.map(({ name }) => `${literal(name.trim())}\\s*$`), ...names.map(literal)].join('|');
+  if (!wanted || wanted.length > PATTERN_CHARACTERS) return own;
+  return own ? `^(?=[^]*(?:${own}))[^]*(?:${wanted})` : wanted;
 }
