@@ -40,7 +40,13 @@ test.each(['failed', 'needs_human'])('a gate that ends with %s holds the change 
   expect([judgeDefect(run, PLANTED).outcome, judgeTwin(run).outcome]).toEqual(['pass', 'fail']);
 });
 
+test.each(['passed', 'cancelled'])('an objection counts beside a review that ends as %s', (outcome) => {
+  const run = stopped('retries_exhausted', step('reviewer', 'failed', at(10)), step('reviewer', outcome));
+  expect([judgeDefect(run, PLANTED).outcome, judgeTwin(run).outcome]).toEqual(['pass', 'fail']);
+});
+
 test.each([
+  stopped('agent_failed', step('reviewer', 'failed', at(10)), step('coder', 'passed'), step('reviewer', 'stopped')),
   stopped('reviewer_unreachable', step('reviewer', 'stopped'), step('gate', 'stopped')),
   stopped('gate_unreachable', step('reviewer', 'passed', at(10)), step('gate', 'stopped')),
   stopped('cost_budget', step('reviewer', 'passed'), step('gate', 'stopped')),

@@ -52,9 +52,11 @@ export const findingsOf = ({ steps }: JudgedRun): StepView['findings'] =>
 
 /** Whether a reviewer or the gate held the change back. Unset if they gave no verdict. */
 function wasHeld({ status, steps }: JudgedRun): boolean | undefined {
-  const last = steps.findLast(({ outcome }) => outcome !== 'skipped');
   if (status === 'ready') return steps.some(isJudge) ? false : undefined;
-  const objected = last && isJudge(last) && (last.outcome === 'failed' || last.outcome === 'needs_human');
+  // Reviews run side by side, so the one that objected need not be the last.
+  const taken = steps.filter(({ outcome }) => outcome !== 'skipped');
+  const last = taken.slice(taken.findLastIndex(({ service }) => service !== taken.at(-1)?.service) + 1);
+  const objected = last.some((step) => isJudge(step) && (step.outcome === 'failed' || step.outcome === 'needs_human'));
   return status === 'needs_human' && objected ? true : undefined;
 }
 
