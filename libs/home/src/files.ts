@@ -10,8 +10,9 @@ export async function replaceFile(
   mode?: number,
 ): Promise<void> {
   const unfinished = `${path}.${randomUUID()}`;
-  await writeFile(unfinished, content, { mode });
-  await rename(unfinished, path);
+  await writeFile(unfinished, content, { mode })
+    .then(() => rename(unfinished, path))
+    .finally(() => rm(unfinished, { force: true }));
 }
 
 export async function withTemporaryFolder<T>(prefix: string, work: (folder: string) => Promise<T>): Promise<T> {
