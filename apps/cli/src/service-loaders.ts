@@ -1,5 +1,7 @@
 import type { ServiceLoaders } from '@andon/host';
 
+export const WITHOUT_STEPS = ['engine', 'api', 'intake', 'scorer', 'signer'];
+
 export const LOADERS: ServiceLoaders = {
   api: () => import('@andon/api'),
   engine: () => import('@andon/engine'),

@@ -60,10 +60,6 @@ export class Commits {
     return undefined;
   }
 
-  async baseTree(source: Source): Promise<string> {
-    return (await this.mirror.base(source)).git.text(['rev-parse', `${source.baseCommit}^{tree}`]);
-  }
-
   async diff(source: Source, change: Change, since?: Change): Promise<Diff> {
     const base = await this.mirror.base(source);
     const to = await this.mirror.change(base, change);

@@ -45,8 +45,8 @@ export class Git {
   ) {}
 
   /** For a git directory that Andon made. No setting of the host applies. */
-  static own(gitDir: string, env: Record<string, string> = {}): Git {
-    return new Git([], { PATH: process.env.PATH, GIT_DIR: gitDir, ...NO_SETTINGS, ...IDENTITY, ...env });
+  static own(gitDir: string): Git {
+    return new Git([], { PATH: process.env.PATH, GIT_DIR: gitDir, ...NO_SETTINGS, ...IDENTITY });
   }
 
   /** For a person's repository or remote. Their logins and trust settings apply, and their hooks do not. */

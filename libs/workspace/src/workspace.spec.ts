@@ -25,9 +25,9 @@ describe.each(LAYERINGS)('a workspace by %s', (layering) => {
     workspaceFixture(files, { hostEnv: hostEnvFor(layering), ...options });
 
   it("snapshots the base's tree when nothing was edited", async () => {
-    const { edit, changed, workspaces, environment } = await fixture();
+    const { edit, changed, environment } = await fixture();
     const change = await edit('touch a.txt');
-    expect(change.tree).toBe(await workspaces.baseTree(environment.source));
+    expect(change.tree).toBe(git(environment.source.location, 'rev-parse', 'HEAD^{tree}'));
     expect(await changed(change)).toEqual([]);
   });
 

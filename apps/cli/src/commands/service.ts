@@ -2,7 +2,7 @@ import { type Home, homeOf, Refusal } from '@andon/home';
 import { DRAIN_SECONDS, RANGES, tuningOf, type TuningFlags } from '@andon/host/tuning';
 import type { ServiceName } from '@andon/run';
 import type { Command } from 'commander';
-import { LOADERS } from '../service-loaders';
+import { LOADERS, WITHOUT_STEPS } from '../service-loaders';
 import { boundShutdown, untilSignalled } from '../signals';
 import { isTerminal, note, print } from '../terminal/output';
 import { counted } from '../terminal/units';
@@ -56,7 +56,7 @@ function checkOptions(name: ServiceName, { rebuild, port, concurrency }: Options
   if (port !== undefined && name !== 'api') {
     throw new Refusal('bad_usage', `The ${name} service has no API. Leave --port out, or use --monitor-port.`);
   }
-  if (concurrency !== undefined && ['engine', 'api', 'intake', 'scorer', 'signer'].includes(name)) {
+  if (concurrency !== undefined && WITHOUT_STEPS.includes(name)) {
     throw new Refusal('bad_usage', `The ${name} service runs no steps. Leave --concurrency out.`);
   }
 }

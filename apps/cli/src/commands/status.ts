@@ -2,6 +2,7 @@ import { EXIT } from '@andon/home';
 import type { StackStatus } from '@andon/host';
 import type { ServiceStatus } from '@andon/protocol';
 import type { Command } from 'commander';
+import { WITHOUT_STEPS } from '../service-loaders';
 import { colors, print, printJson } from '../terminal/output';
 import { factTable, headings, table } from '../terminal/table';
 import { oneLine } from '../terminal/text';
@@ -14,8 +15,6 @@ const MODES = {
   foreground: 'in the foreground',
   demo: 'for a demo',
 };
-
-const WITHOUT_STEPS = ['engine', 'api', 'intake', 'scorer', 'signer'];
 
 function serviceTable(services: ServiceStatus[]): string[] {
   const head = headings('SERVICE', 'REPLICAS', 'RUNNING', 'QUEUED', 'OLDEST WAIT');
