@@ -6,6 +6,7 @@ import { DIFFS } from './diffs';
 import { FILE_BYTES } from './file-bytes';
 import { FORGE } from './forge';
 import { INSTALLATION } from './installation';
+import { NAMED_TESTS } from './named-tests';
 import { PATHS } from './paths';
 import { PRODUCT } from './product';
 import { PROMPTS } from './prompts';
@@ -25,6 +26,7 @@ const GROUPS = [
   PATHS,
   COMMITS,
   VERIFICATION,
+  NAMED_TESTS,
   PROMPTS,
   SANDBOX,
   BUDGETS,
