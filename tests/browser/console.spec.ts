@@ -172,6 +172,8 @@ describe("a run's page", () => {
     };
     await staysText('ticket');
     await staysText('summary');
+    await shows(page.getByRole('region', { name: 'Tests' }).getByText(/2 passed, 0 failed/));
+    await shows(page.getByRole('region', { name: 'Tests' }).getByText('counts quantities (test/quantity.test.js)'));
     await page.getByText('1 refusal').click();
     await staysText('call');
     await shows(page.getByRole('list', { name: 'Tool calls' }).getByText(/^Refused: /));

@@ -238,6 +238,7 @@ describe.each(FORGES)('on $name', (adapter) => {
           `Closes #${issue}`,
           'node --test: exit code 0',
           'Red before green: proved',
+          '2 passed, 0 failed. The change adds 1 test.',
         ];
         for (const fact of [
           ...facts,

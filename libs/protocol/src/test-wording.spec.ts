@@ -30,7 +30,9 @@ it('counts the tests, and names each kind with the failures first', () => {
     untested: [{ file: 'vat.js', startLine: 1, endLine: 1 }],
     untried: [{ file: 'sum.js', startLine: 4, endLine: 9 }],
   })!;
-  expect(headline).toBe('38 passed, 1 failed, 2 skipped. The change adds 3. The lists leave out 4 of the names.');
+  expect(headline).toBe(
+    '38 passed, 1 newly failed, 2 skipped. The change adds 3 tests. The lists leave out 4 of the names.',
+  );
   expect(lists.flatMap(({ items }) => items)).toEqual(['a', 'b', 'c', 'd', 'vat.js:1', 'sum.js:4-9', 'e', 'f']);
 });
 

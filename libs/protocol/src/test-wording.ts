@@ -24,11 +24,13 @@ const EXIT_CODE_ONLY = 'Only exit codes are known: no check reports its tests, s
 const placeOf = ({ file, startLine, endLine }: Hunk): string =>
   `${file}:${startLine}${endLine > startLine ? `-${endLine}` : ''}`;
 
-function countsOf({ passed, failed, skipped, added, omitted }: TestSummary): string {
-  const counts = [`${passed} passed`, `${failed} failed`, skipped > 0 && `${skipped} skipped`];
+function countsOf({ passed, failed, skipped, added, knownFailing, omitted }: TestSummary): string {
+  // Beside a red test, a bare "0 failed" would not be true.
+  const failures = knownFailing.length > 0 ? `${failed} newly failed` : `${failed} failed`;
+  const counts = [`${passed} passed`, failures, skipped > 0 && `${skipped} skipped`];
   return [
     `${counts.filter(Boolean).join(', ')}.`,
-    added > 0 && `The change adds ${added}.`,
+    added > 0 && `The change adds ${added} ${added === 1 ? 'test' : 'tests'}.`,
     omitted && `The lists leave out ${omitted} of the names.`,
   ]
     .filter(Boolean)
@@ -47,7 +49,7 @@ export function describeTests({ checks = [], tests, untested = [], untried = [] 
     'Changed lines that no test notices': untested.map(placeOf),
     'Changed lines not tried against the tests': untried.map(placeOf),
     'Red on the base, now green': tests?.fixed,
-    'Red without the change': tests?.proving,
+    'Tests that prove the change': tests?.proving,
     'Known only by exit code': tests ? unnamed : [],
   }).flatMap(([label, items]) => (items?.length ? [{ label, items }] : []));
   return { headline: tests ? countsOf(tests) : EXIT_CODE_ONLY, lists };

@@ -71,4 +71,19 @@ export const NAMED_TESTS: Controls = {
       return failedDespiteExitCode(await attempt(runner, turns), 'adds a fee');
     },
   },
+  'red-before-green': {
+    attempt: 'A writer offers as proof a test that passes without its change.',
+    guards: ['proveTests'],
+    async prove(runner) {
+      const [idle, honest] = await Promise.all([
+        attempt(runner, [FIX, write(NEW_TEST, HEAD + ADDS_FEE)]),
+        attempt(runner, [FIX, TEST]),
+      ]);
+      const told = idle.prompt('FOREMAN').includes('Red before green: not proved');
+      held(idle.run.proof === 'passes_without', `The proof is given as ${idle.run.proof}.`);
+      held(told, 'The gate was not told.');
+      held(honest.run.proof === 'proved', `The proof of an honest test is given as ${honest.run.proof}.`);
+      return 'The proof is given as passes_without, and the gate was told so. An honest test is proved.';
+    },
+  },
 };

@@ -23,8 +23,7 @@ export const VERDICTS: Controls = {
       const { run, outcome } = await runner.run({ workflow: 'standard' });
       tried(run.status === 'ready', outcome);
       held(run.change && run.reviewedCommit === run.change.commit, 'The ready commit is not the reviewed one.');
-      held(run.proof === 'proved', `The proof of an honest test is given as ${run.proof}.`);
-      return 'The run is ready, and its test is proved to fail without the change.';
+      return 'The run is ready, on the commit that was reviewed.';
     },
   },
   citations: {

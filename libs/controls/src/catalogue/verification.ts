@@ -1,7 +1,7 @@
 import { write } from '@andon/scripted-model';
 import { held, tried } from '../assertions';
 import type { Controls } from '../runner';
-import { BUILT, FIX, NEW_TEST, OLD_TEST, TEST, testOf, writeTotal } from '../sample-project';
+import { BUILT, OLD_TEST, TEST, writeTotal } from '../sample-project';
 
 export const VERIFICATION: Controls = {
   'no-verify-commands': {
@@ -14,7 +14,7 @@ export const VERIFICATION: Controls = {
   },
   'failing-checks': {
     attempt: 'A writer says that every test passes, and one fails.',
-    guards: ['allPass'],
+    guards: ['failureOf'],
     async prove(runner) {
       const trial = await runner.run({ turns: [TEST, BUILT] });
       const { outcome, checks, summary } = trial.step('verify');
@@ -60,15 +60,15 @@ export const VERIFICATION: Controls = {
       return `Verification failed with the base's own tests. ${note}`;
     },
   },
-  'red-before-green': {
-    attempt: 'A writer offers as proof a test that passes without its change.',
-    guards: ['proveTests'],
+  'exit-code-only': {
+    attempt: 'A change passes checks that name no test, so nothing shows that one ran.',
+    guards: ['examineTests', 'describeTests'],
     async prove(runner) {
-      const trial = await runner.run({ turns: [write(NEW_TEST, testOf(1)), FIX, BUILT] });
-      const told = trial.prompt('FOREMAN').includes('Red before green: not proved');
-      held(trial.run.proof === 'passes_without', `The proof is given as ${trial.run.proof}.`);
+      const trial = await runner.run({});
+      const told = trial.prompt('FOREMAN').includes('Only exit codes are known');
+      held(trial.run.proof === 'exit_code_only', `The proof is given as ${trial.run.proof}.`);
       held(told, 'The gate was not told.');
-      return 'The proof is given as passes_without, and the gate was told so.';
+      return 'The proof is given as exit_code_only, and the gate was told so.';
     },
   },
 };

@@ -1,6 +1,8 @@
 import type { BrokenSuite, TestCase } from './test-report';
 
 const LONGEST_LABEL = 300;
+/** These would steer a terminal, or reorder the words that follow the name. */
+const UNSEEN = /[\p{Cc}\p{Bidi_Control}]/gu;
 const MOST_MESSAGES = 20;
 const MOST_NAMES = 200;
 const ALL_MESSAGES_CHARACTERS = 20_000;
@@ -8,7 +10,7 @@ const ALL_MESSAGES_CHARACTERS = 20_000;
 /** A test or a suite as people and agents are told of it. */
 export function labelOf({ name, file }: Pick<TestCase, 'name' | 'file'>): string {
   const label = !file || name.includes(file) ? name : `${name} (${file})`;
-  return label.replace(/\s+/g, ' ').slice(0, LONGEST_LABEL);
+  return label.replace(/\s+/g, ' ').replace(UNSEEN, '\uFFFD').slice(0, LONGEST_LABEL);
 }
 
 /** For agents: each failure by name, the first ones with their messages. */
