@@ -1,34 +1,13 @@
 import { eventually, git } from '@andon/testing';
 import { execa } from 'execa';
 import getPort from 'get-port';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import which from 'which';
-import { programsFolder } from '../../infra/bootstrap/path.js';
+import { condaProgram } from '../toolchains/conda-program';
 import { BOT, pushFiles, WEBHOOK_SECRET, type TestForge, type TestRepository } from './test-forge';
 
 const PASSWORD = 'password-of-the-test-server';
-
-/** The one on PATH, or else conda-forge's. */
-async function giteaProgram() {
-  const prefix = join(programsFolder(), 'gitea');
-  const program = which.sync('gitea', { nothrow: true }) ?? join(prefix, 'bin', 'gitea');
-  if (existsSync(program)) return program;
-  if (!which.sync('micromamba', { nothrow: true }))
-    throw new Error('Put gitea on PATH, or micromamba, which installs it.');
-  await execa('micromamba', [
-    'create',
-    '--yes',
-    '--no-deps',
-    '--prefix',
-    prefix,
-    '--channel',
-    'conda-forge',
-    'gitea=1.25',
-  ]);
-  return program;
-}
 
 const settings = (root: string, port: number) => `
 RUN_USER = ${userInfo().username}
@@ -65,7 +44,7 @@ LEVEL = Error
 
 /** A real Gitea on loopback. Andon's token has the scopes and the role that the docs ask for, and no more. */
 export async function startGitea(): Promise<TestForge> {
-  const [program, port] = [await giteaProgram(), await getPort({ host: '127.0.0.1' })];
+  const [program, port] = [await condaProgram('gitea', '1.25'), await getPort({ host: '127.0.0.1' })];
   const root = mkdtempSync(join(tmpdir(), 'andon-gitea-'));
   const url = `http://127.0.0.1:${port}`;
   writeFileSync(join(root, 'app.ini'), settings(root, port));

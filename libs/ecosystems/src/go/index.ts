@@ -7,6 +7,7 @@ import { captures } from '../formats/patterns';
 import { pick, settingLines } from '../formats/tables';
 import { detection } from './detect';
 import { command } from './lock';
+import { runner } from './runner';
 
 const SETTINGS = /^GO(PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB|INSECURE|TOOLCHAIN)$/;
 /** Go's build cache is addressed by content. It gets other people's packages only. */
@@ -58,6 +59,7 @@ export const go: Ecosystem = {
     warm: ({ paths }) => (paths.includes('go.mod') ? [['sh', '-c', BUILD_DEPENDENCIES]] : []),
   },
   tests: {
+    runners: [runner],
     paths: ['**/*_test.go'],
     patterns: { test: /func Test/, skip: /go:build/, assertion: /\brequire\.[A-Z]|\bt\.(Error|Fatal)/ },
     buildFailure: /\[(build|setup) failed\]|\.go:[\d:]+ undefined: /,

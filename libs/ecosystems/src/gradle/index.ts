@@ -2,6 +2,7 @@ import type { Ecosystem } from '../ecosystem';
 import { captures, withoutSpace } from '../formats/patterns';
 import type { Restorer } from '../formats/restorers';
 import { jvmOptions } from '../maven/jvm-network';
+import { runner } from './runner';
 
 const linesOf = (text: string): string[] =>
   text
@@ -56,4 +57,5 @@ export const gradle: Ecosystem = {
   toolchain: { programs: ['gradle'] },
   registries: { useProxy: (proxy) => ({ options: { GRADLE_OPTS: jvmOptions(proxy) } }) },
   caches: { home: ['.gradle'] },
+  tests: { runners: [runner] },
 };

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Ecosystem } from '../ecosystem';
 import { captures, withoutSpace } from '../formats/patterns';
 import { detectMaven } from './detect';
+import { runner } from './runner';
 import { registries, toolchain } from './toolchain';
 
 const CHECK_PARTS =
@@ -60,6 +61,7 @@ export const maven: Ecosystem = {
     },
   },
   tests: {
+    runners: [runner],
     patterns: { test: /@(Parameterized)?Test\b/, skip: /@(Disabled|Ignore)/ },
     buildFailure: /COMPILATION ERROR/,
   },

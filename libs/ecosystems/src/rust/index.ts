@@ -7,6 +7,7 @@ import { restoreKeys } from '../formats/restorers';
 import { repeated } from '../formats/shell';
 import { field, keysIn, textsAt, within } from '../formats/tables';
 import { testLines } from './test-lines';
+import { runner } from './runner';
 import { registries, toolchain } from './toolchain';
 import { posix } from 'node:path';
 
@@ -78,6 +79,7 @@ export const rust: Ecosystem = {
   },
   caches: { home: ['.cargo/registry', '.cargo/git'], registry: /^\.cargo\/((registry|git)\/|\.[a-z-]+$)/ },
   tests: {
+    runners: [runner],
     paths: ['**/tests.rs'],
     // In source, `it.next()`, `.skip(` and `.expect(` are ordinary calls.
     inSource: { extension: 'rs', test: /#\[(\w+::)?test/, skip: /#\[ignore/, assertion: /assert/, testLines },

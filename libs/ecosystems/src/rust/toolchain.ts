@@ -4,7 +4,7 @@ import type { Registries, Toolchain } from '../ecosystem';
 import { field, pick, type Table } from '../formats/tables';
 
 export const toolchain: Toolchain = {
-  programs: ['cargo', 'rustc', 'rustup'],
+  programs: ['cargo', 'rustc', 'rustup', 'cargo-nextest'],
   privateFiles: ['credentials', 'credentials.toml', 'config', 'config.toml'],
   variables: ['RUSTUP_TOOLCHAIN'],
   path: { home: ['.cargo/bin'] },
