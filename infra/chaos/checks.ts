@@ -4,7 +4,7 @@ import type { Run } from '@andon/run';
 import type { Request } from '@andon/scripted-model';
 import { foldStream, rowOf } from '@andon/store';
 import { Fixtures } from '@andon/store/testing';
-import { brokenPromises, type RawEvent } from '../../libs/run/test/oracle';
+import { brokenOverlaps, brokenPromises, type RawEvent } from '../../libs/run/test/oracle';
 import type { Installation } from '../fleet/installation';
 import { brokenBudgets, repeatsOf } from '../fleet/log-checks';
 
@@ -13,7 +13,7 @@ export type Performed = { runId: string; service: string; step: number; token: n
 export type Outcome = { counts: Record<string, number>; failures: string[] };
 type Pull = { number: number; branch: string; commit?: string };
 
-const NODES = { TRIAGE: 'triage', SPEC: 'plan', IMPLEMENT: 'code', SECURITY: 'security', FOREMAN: 'gate' };
+const NODES = { TRIAGE: 'triage', SPEC: 'plan', IMPLEMENT: 'code', SECURITY: 'security', UX: 'ux', FOREMAN: 'gate' };
 
 const ofType = (events: RawEvent[], wanted: string): RawEvent['data'][] =>
   events.filter(({ type }) => type === wanted).map(({ data }) => data);
@@ -22,6 +22,7 @@ const ofType = (events: RawEvent[], wanted: string): RawEvent['data'][] =>
 export function* faultsOfRun(events: RawEvent[], performed: Performed[], requests: Request[]): Iterable<string> {
   const starts = ofType(events, 'step.started');
   yield* repeatsOf(events);
+  yield* brokenOverlaps(events);
   yield* brokenPromises(events).map((lack) => `it is ready, and was not ${lack}`);
 
   for (const { step, token } of performed) {
@@ -82,12 +83,14 @@ export async function checkOutcome(
   const runIds = ofType(log, 'run.requested').map(({ id }) => String(id));
   const failures = accepted.filter((id) => !runIds.includes(id)).map((id) => `${id} is lost`);
   if (pulls.length !== runIds.length) failures.push(`${runIds.length} runs opened ${pulls.length} pull requests`);
+  const overlaps: Outcome['counts'] = {};
   for (const id of runIds) {
     const own = <T extends { runId?: unknown }>(entries: T[]): T[] => entries.filter(({ runId }) => runId === id);
     const faults = [
       ...faultsOfRun(own(log), own(performed), own(fleet.model.requests)),
       ...faultsOfDelivery(own(log), pulls),
     ];
+    brokenOverlaps(own(log), (what) => (overlaps[what] = (overlaps[what] ?? 0) + 1));
     const [[row], folded] = [await tables.runs([id]), rowOf(foldStream(own(log)) as Run)];
     if (!row || row.status !== folded.status || row.seq !== folded.seq || row.costMicroUsd !== folded.cost_micro_usd)
       faults.push('its row is not its fold');
@@ -101,6 +104,7 @@ export async function checkOutcome(
   const releases = ofType(log, 'step.released');
   const counts: Outcome['counts'] = {
     runs: runIds.length,
+    ...overlaps,
     'pull requests': pulls.length,
     events: log.length,
     'events on the bus since its last wipe': hashes.length,
@@ -110,5 +114,6 @@ export async function checkOutcome(
   };
   for (const { cause } of releases) counts[`steps ${cause}`] = releases.filter((other) => other.cause === cause).length;
   if (!counts['steps lost']) failures.push('No step was cut off, so nothing was tested');
+  if (!counts['reviews side by side']) failures.push('No reviews ran side by side, so that was not tested');
   return { counts, failures: [...failures, ...brokenBudgets(log).broken] };
 }

@@ -92,10 +92,12 @@ export class Faults {
     });
   }
 
-  private untilTakenOver({ runId, token }: LeaseEntity): Promise<unknown> {
+  private async untilTakenOver({ runId, token }: LeaseEntity): Promise<unknown> {
+    const started = await until('the log can be read', () => this.tables.startOf(runId, token).catch(() => undefined));
     return until(`the step of ${runId} is taken over`, async () => {
       const [run] = await this.tables.runs([runId]).catch(() => []);
-      return run && (!run.active || (run.token ?? token) !== token);
+      const open = run?.openSteps.find(({ step }) => step === started.step);
+      return run && (!open || (open.token ?? token) !== token);
     });
   }
 }

@@ -1,13 +1,13 @@
 import { ApiOutage } from '@andon/client';
 import { Refusal } from '@andon/home';
-import { stepServiceSchema, type StepService } from '@andon/run';
+import { ownFaultOf, stepServiceSchema, type StepService } from '@andon/run';
 import { EventRepository } from '@andon/store';
 import { Fixtures } from '@andon/store/testing';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until, type Scratch } from '../fleet/harness';
 import { install, type Replica } from '../fleet/installation';
-import { FILES, scriptWith, TICKET } from '../fleet/one-line-change';
+import { FILE, FILES, PROJECT_FILE, scriptWith, TICKET } from '../fleet/one-line-change';
 import { checkOutcome, type Outcome, type Performed } from './checks';
 import { Faults } from './faults';
 import { startGitHub } from './github';
@@ -19,11 +19,12 @@ const VICTIMS: [StepService[], StepService[]][] = [
   [['triage', 'planner', 'gate'], ['coder']],
   [['verifier'], ['triage', 'planner', 'gate']],
 ];
+/** The change counts as one to the interface, so that two reviews run side by side. */
+const PROJECT = `${PROJECT_FILE.text}ui: { start: false, paths: [${FILE}] }\n`;
 const MODEL_MS = 900;
 const MAX_RECOVERY_MS = 15_000;
 /** If nothing is appended for this long while runs are active, they are stuck. */
 const STUCK_MS = 90_000;
-const MAX_CRASHES = 3;
 const MIN_ROUNDS = 4;
 
 /** Feeds tickets to an installation that delivers to the stand-in for GitHub, while its parts fail. */
@@ -33,7 +34,7 @@ export async function runScenario(
 ): Promise<Outcome & { recoveriesMs: number[] }> {
   const github = await startGitHub();
   scratch.use({ stop: () => github.close() });
-  const { entry, hosted } = await github.create('shop', FILES);
+  const { entry, hosted } = await github.create('shop', { ...FILES, [PROJECT_FILE.name]: PROJECT });
   const projects = { shop: { repositories: [entry], delivery: true } };
   const config = { ...github.config, projects, limits: { dayCostUsd: 10_000, unreachableSeconds: 600 } };
   const script = scriptWith(() => MODEL_MS);
@@ -74,7 +75,7 @@ export async function runScenario(
     // A step that is cut off three times goes to a person by design. The test plays that person, and nothing else.
     for (const { id } of await new Fixtures(database).unreachableRuns()) {
       const run = await new EventRepository(database).readRun(id);
-      if (Number(run?.steps.findLast(({ escalation }) => !escalation)?.crashes) < MAX_CRASHES) continue;
+      if (!run || !ownFaultOf(run)?.endsWith('_crashed')) continue;
       await api.retry(id, {});
       count('runs retried after three cut-offs');
     }

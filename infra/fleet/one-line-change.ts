@@ -19,6 +19,7 @@ export function scriptWith(delayMsOf: (role: Role) => number, ...first: Turn[]):
     ...part('SPEC', planned([FILE])),
     ...part('IMPLEMENT', wrote(), [write(FILE, 'export const answer = 42;\n')]),
     ...part('SECURITY', judged('approved')),
+    ...part('UX', judged('approved')),
     ...part('FOREMAN', judged('accept')),
   };
 }

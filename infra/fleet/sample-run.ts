@@ -1,4 +1,12 @@
-import type { Run, RunRequest, RunSettings, Step, StepResult, StepService } from '@andon/run';
+import {
+  stepHolding,
+  type Run,
+  type RunRequest,
+  type RunSettings,
+  type Step,
+  type StepResult,
+  type StepService,
+} from '@andon/run';
 import { configSchema, projectFileSchema } from '@andon/settings';
 import type { Graph } from '@andon/workflow';
 import { hash as digest } from 'node:crypto';
@@ -34,6 +42,19 @@ const graph: Graph = {
   ],
 };
 
+/** The same run with three reviews side by side. */
+export const THREE_REVIEWS: RunRequest['workflow'] = {
+  name: 'three-reviews',
+  graph: {
+    ...graph,
+    nodes: [
+      ...graph.nodes.map((node) => (node.id === 'security' ? { ...node, next: 'review' } : node)),
+      { id: 'review', kind: 'agent', role: 'REVIEW', next: 'custom', onChangesRequested: 'retry' },
+      { id: 'custom', kind: 'agent', role: 'CUSTOM', next: 'gate', onChangesRequested: 'retry' },
+    ],
+  },
+};
+
 export function settingsWith(limits = {}): RunSettings {
   const config = configSchema.parse({ limits });
   const names = graph.nodes.filter((node) => 'role' in node).map(({ id }) => id);
@@ -61,15 +82,17 @@ export function requestOf(id: string, settings: RunSettings, project: string | n
   return { id, ticket: hashOf(TICKET), ref: null, project, source, branch: `andon/${id}`, workflow, settings };
 }
 
+const checks = [{ command: 'npm test', exitCode: 0, durationMs: 1 }];
+
+/** For the step that was claimed last. `prepare` brings the base's checks, so they need no step of their own. */
 export function passOf(run: Run): StepResult {
-  const { node, service } = run.steps.at(-1) as Step;
-  if (node === 'prepare') return { outcome: 'passed', commands: { setup: [], verify: ['npm test'] } };
+  const { node, service } = stepHolding(run, run.token) as Step;
+  if (node === 'prepare') return { outcome: 'passed', commands: { setup: [], verify: ['npm test'] }, checks };
   if (service === 'coder') {
     const hash = hashOf(`${run.id} ${run.token}`);
     const commit = hash.slice(0, 40);
     const change = { commit, tree: commit, bundle: hash, diff: hash, files: ['src/a.js'], refused: false };
     return { outcome: 'passed', change };
   }
-  const checks = service === 'verifier' ? [{ command: 'npm test', exitCode: 0, durationMs: 1 }] : undefined;
-  return { outcome: 'passed', commit: run.change?.commit, checks };
+  return { outcome: 'passed', commit: run.change?.commit, checks: service === 'verifier' ? checks : undefined };
 }

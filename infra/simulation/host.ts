@@ -1,6 +1,7 @@
 import { HEARTBEAT_MS, LEASE_MS } from '@andon/protocol';
-import { NO_USAGE, openStep, runLeftMicroUsd } from '@andon/run';
-import type { Lease, Run, Step, StepEnding, StepResult, StepService } from '@andon/run';
+import { NO_USAGE, runLeftMicroUsd, stepHolding } from '@andon/run';
+import type { LeasedStep, Run, StepEnding, StepResult, StepService } from '@andon/run';
+import { BASE_CHECKS, PREPARE } from '@andon/workflow';
 import { Allowance } from '../../libs/step/src/allowance';
 import { claim, systemCommand, reserve, unreadableResult } from '../../services/engine/src/operations';
 import { hashOf, passOf } from '../fleet/sample-run';
@@ -18,18 +19,24 @@ export type Try = { run: Run; position: number; costMicroUsd: number; isShort?: 
 /** The report by which a result can be traced to the try that gave it. */
 export const reportOf = (runId: string, token: number): string => hashOf(`report ${runId} ${token}`);
 
+const claimedStep = (run: Run): LeasedStep => stepHolding(run, run.token) as LeasedStep;
+
 function endingOf(world: World, { run, costMicroUsd, isShort }: Try): StepEnding {
-  const { service, node, lease, escalation } = openStep(run) as Step;
+  const { service, node, lease, escalation } = claimedStep(run);
   const usage = { ...NO_USAGE, costMicroUsd };
   const released = { kind: 'released', trace: { usage } } as const;
   if (world.injects('worker threw', 0.02)) return { ...released, cause: 'crashed' };
-  if (lease?.allowanceMicroUsd && world.injects('provider limited', 0.03))
+  if (lease.allowanceMicroUsd && world.injects('provider limited', 0.03))
     return { ...released, cause: 'limited', retryAfterMs: world.between(1000, 8000) };
 
   const result: StepResult = { ...passOf(run), usage, report: reportOf(run.id, run.token) };
+  if (node === PREPARE && world.random() < 0.9) result.checks = undefined;
+  if (node === BASE_CHECKS) result.commit = undefined;
   if (escalation) result.outcome = world.pick(['needs_human', 'passed'] as const);
   else if (isShort)
     Object.assign(result, { outcome: 'stopped', reason: { code: 'cost_budget', message: 'No money.' } });
+  else if ([BASE_CHECKS, 'triage'].includes(node) && world.injects(`${node} stopped`, 0.05))
+    Object.assign(result, { outcome: 'stopped', reason: { code: 'sandbox_unavailable', message: 'No sandbox.' } });
   else if (JUDGES.includes(service) && world.injects('no verdict', 0.1))
     Object.assign(result, { outcome: 'stopped', reason: { code: 'agent_failed', message: 'No valid answer.' } });
   else if ([...JUDGES, 'verify'].includes(node === 'verify' ? node : service) && world.injects('sent back', 0.08))
@@ -65,7 +72,7 @@ export class Host extends Process {
       const job = [...this.jobs].find((run) => run.id === runId && run.token === token);
       if (job && !this.muted.has(job)) lease.endMs = this.world.nowMs + LEASE_MS;
       else if (!job && this.claiming === 0 && this.world.count('unheard claim returned')) {
-        const service = database.runs.get(runId)?.service as StepService;
+        const service = database.openStepsOf(runId).find((open) => open.token === token)?.service as StepService;
         const ending = { kind: 'released', cause: 'interrupted', trace: {} } as const;
         void this.fleet.ask(this, () => systemCommand(runId, this.id, { type: 'end', token, service, ending }));
       }
@@ -89,8 +96,11 @@ export class Host extends Process {
   private async outlive(run: Run): Promise<void> {
     this.muted.add(run);
     const endMs = this.world.nowMs + 2 * LEASE_MS;
-    while (this.world.nowMs < endMs && (this.fleet.database.leases.get(run.id)?.token ?? 0) <= run.token)
-      await this.wait(150);
+    const isTakenOver = (): boolean =>
+      this.fleet.database
+        .openStepsOf(run.id)
+        .some(({ step, token = 0 }) => step === claimedStep(run).step && token > run.token);
+    while (this.world.nowMs < endMs && !isTakenOver()) await this.wait(150);
   }
 
   private async take(pointer: QueuedPointer): Promise<void> {
@@ -108,7 +118,7 @@ export class Host extends Process {
   /** Makes model calls, each within the worker's real `Allowance`. */
   private async spend(run: Run, service: StepService, attempt: Try): Promise<void> {
     const { fleet, world } = this;
-    const lease = openStep(run)?.lease as Lease;
+    const lease = claimedStep(run).lease;
     const allowance = new Allowance(lease, runLeftMicroUsd(run), {
       wait: (ms) => this.wait(ms),
       ask: async (request) => {
@@ -139,7 +149,9 @@ export class Host extends Process {
     const attempt = { run, position: fleet.database.head.position, costMicroUsd: 0 };
     this.performed.push(attempt);
     await this.spend(run, service, attempt);
-    await this.wait(world.between(5, world.injects('slow step', 0.15) ? 6000 : 600));
+    await this.wait(
+      world.between(5, world.injects('slow step', claimedStep(run).node === BASE_CHECKS ? 0.6 : 0.15) ? 6000 : 600),
+    );
     if (world.injects('step outlived its lease', 0.01)) await this.outlive(run);
     const operation = world.injects('unreadable result', 0.003)
       ? unreadableResult({ runId, token }, service)

@@ -2,7 +2,7 @@ import type { EventView } from '@andon/protocol';
 import { evolve, readEvent, type Run } from '@andon/run';
 import { rowOf, viewOf, type EventRow } from '@andon/store';
 import { isDeepStrictEqual } from 'node:util';
-import { brokenPromises, type RawEvent } from '../../libs/run/test/oracle';
+import { brokenOverlaps, brokenPromises, type RawEvent } from '../../libs/run/test/oracle';
 import { brokenBudgets, repeatsOf } from '../fleet/log-checks';
 import { hashOf } from '../fleet/sample-run';
 import { reportOf, type Try } from './host';
@@ -27,10 +27,14 @@ function* missingVerdicts(events: RawEvent[], count: (what: string) => void): It
 
 /** P7: only the try that holds the lease may end a step. */
 function* staleResults(events: RawEvent[]): Iterable<string> {
-  let token = 0;
+  const tokens = new Map<unknown, number>();
   for (const { type, data, runId } of events) {
-    if (type === 'step.started') token = Number(data.token);
-    if (type === 'step.finished' && data.report && data.report !== reportOf(String(runId), token))
+    if (type === 'step.started') tokens.set(data.step, Number(data.token));
+    if (
+      type === 'step.finished' &&
+      data.report &&
+      data.report !== reportOf(String(runId), Number(tokens.get(data.step)))
+    )
       yield 'P7: a try that had lost its lease ended a step';
   }
 }
@@ -44,10 +48,22 @@ function* needlessFailures(events: RawEvent[]): Iterable<string> {
 
 /** P5: no try spends more than the log has set aside for it. */
 function* overspending(events: RawEvent[]): Iterable<string> {
-  let allowance = 0;
+  const allowances = new Map<unknown, number>();
   for (const { type, data } of events) {
-    allowance = data.allowanceMicroUsd ?? allowance;
+    const allowance = data.allowanceMicroUsd ?? allowances.get(data.step) ?? 0;
+    allowances.set(data.step, allowance);
     if ((data.usage?.costMicroUsd ?? 0) > allowance) yield `P5: ${type} is charged more than its allowance`;
+  }
+}
+
+/** P5: a request for money that arrives again could take back what its worker is already spending. */
+function* repeatedRequests(events: RawEvent[]): Iterable<string> {
+  const ordinals = new Map<unknown, number>();
+  for (const { type, data } of events) {
+    if (type === 'step.started') ordinals.set(data.step, 0);
+    if (data.ordinal === undefined) continue;
+    if (data.ordinal <= Number(ordinals.get(data.step))) yield 'P5: an old request changed an allowance';
+    ordinals.set(data.step, data.ordinal);
   }
 }
 
@@ -88,17 +104,20 @@ export function violationsOf(database: MemoryDatabase, performed: Try[], accepte
       count(`run ${String(database.runs.get(stream)?.status)}`);
       for (const { data } of events) if (data.cause === 'lost') count('lease lost');
       broken.push(...brokenPromises(events).map((lack) => `P1: it is ready, and was not ${lack}`));
+      broken.push(...brokenOverlaps(events, count).map((what) => `P1: ${what}`));
       broken.push(
         ...missingVerdicts(events, count),
         ...staleResults(events),
         ...needlessFailures(events),
         ...overspending(events),
+        ...repeatedRequests(events),
       );
       broken.push(...repeatsOf(events).map((what) => `P7: ${what}`));
     }
     found.push(...broken.map((violation) => `${violation} (${stream})`));
   }
 
+  if (database.active.length === 0 && database.leases.size > 0) found.push('P7: a lease outlived its run');
   const tries = performed.map(({ run }) => `${run.id} ${run.token}`);
   if (new Set(tries).size < tries.length) found.push('P7: one lease was given twice');
   const { broken, spend } = brokenBudgets(log);

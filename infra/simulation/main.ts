@@ -13,6 +13,7 @@ const MUST_OCCUR = [
   ...['engine killed', 'engine frozen', 'worker killed', 'worker frozen', 'database down', 'bus wiped'],
   ...['commit met another engine', 'batch rejected', 'budget held', 'provider limited', 'reviewer_unreachable'],
   ...['allowance raised', 'step waited for money', 'lease granted to an idle slot'],
+  ...['reviews side by side', "step beside the base's checks", 'prepare:checks stopped', 'triage stopped'],
   ...['run ready', 'run needs_human', 'run cancelled'],
 ];
 const MIN_SEEDS_TO_COVER = 100;

@@ -1,5 +1,4 @@
 import { LEASE_MS, type EventView } from '@andon/protocol';
-import type { StepService } from '@andon/run';
 import { byStream, RejectedChangesError, viewOf } from '@andon/store';
 import type {
   Changes,
@@ -7,8 +6,9 @@ import type {
   Head,
   LogAccess,
   LogStore,
+  OpenStepRow,
   Overview,
-  RunDeadlines,
+  StepDeadlines,
   RunRow,
   SpendByDay,
 } from '@andon/store';
@@ -18,6 +18,8 @@ const LOCK_MS = 3000;
 
 /** A transaction that holds the log's lock. */
 type Session = { untilMs: number; changes?: Changes };
+
+const leaseKey = ({ runId, token }: { runId: string; token?: number }): string => `${runId} ${token}`;
 
 /** PostgreSQL's tables, with the keys that they have there. */
 export class MemoryDatabase {
@@ -40,6 +42,10 @@ export class MemoryDatabase {
     return [...this.runs].filter(([, row]) => row.active);
   }
 
+  openStepsOf(runId: string): OpenStepRow[] {
+    return this.runs.get(runId)?.open_steps as OpenStepRow[];
+  }
+
   write({ events, runRows, spend, endedLeases, startedLeases }: Changes): void {
     for (const { stream, body, hash } of events) {
       const row = { position: this.rows.length + 1, body, hash };
@@ -48,26 +54,29 @@ export class MemoryDatabase {
     }
     for (const row of runRows) this.runs.set(row.id as string, row);
     for (const [day, microUsd] of Object.entries(spend)) this.spend[day] = (this.spend[day] ?? 0) + microUsd;
-    for (const runId of endedLeases) this.leases.delete(runId);
-    for (const lease of startedLeases) this.leases.set(lease.runId, { ...lease, endMs: this.world.nowMs + LEASE_MS });
+    for (const lease of endedLeases) this.leases.delete(leaseKey(lease));
+    for (const lease of startedLeases)
+      this.leases.set(leaseKey(lease), { ...lease, endMs: this.world.nowMs + LEASE_MS });
   }
 
   /** What the sweep's query gives. */
-  deadlines(): RunDeadlines[] {
+  deadlines(): StepDeadlines[] {
     const { nowMs } = this.world;
-    return this.active.map(([id, row]) => ({
-      id,
-      step: row.step as number,
-      service: row.service as StepService,
-      token: (row.token as number | undefined) ?? null,
-      progress: null,
-      paused: Boolean(row.paused_until),
-      pauseOver: Date.parse(row.paused_until as string) <= nowMs,
-      leaseOver: (this.leases.get(id)?.endMs ?? 0) < nowMs,
-      unreachableMs: row.patience_ms as number,
-      waitedMs: nowMs - Date.parse(row.waiting_since as string),
-      silentMs: this.seenAtMs.has(row.service) ? nowMs - Number(this.seenAtMs.get(row.service)) : null,
-    }));
+    return this.active.flatMap(([id, row]) =>
+      this.openStepsOf(id).map(({ step, service, token, waiting_since }) => ({
+        id,
+        step,
+        service,
+        token: token ?? null,
+        progress: null,
+        paused: Boolean(row.paused_until),
+        pauseOver: Date.parse(row.paused_until as string) <= nowMs,
+        leaseOver: (this.leases.get(leaseKey({ runId: id, token }))?.endMs ?? 0) < nowMs,
+        unreachableMs: row.patience_ms as number,
+        waitedMs: nowMs - Date.parse(waiting_since),
+        silentMs: this.seenAtMs.has(service) ? nowMs - Number(this.seenAtMs.get(service)) : null,
+      })),
+    );
   }
 }
 
@@ -76,7 +85,7 @@ export function storeOf(
   database: MemoryDatabase,
   engine: Process,
   faultOdds: number,
-): LogStore & { deadlines: () => Promise<RunDeadlines[]> } {
+): LogStore & { deadlines: () => Promise<StepDeadlines[]> } {
   const { world } = database;
 
   async function call<T>(query: () => T, session?: Session, needsLock = false): Promise<T> {

@@ -1,7 +1,7 @@
 import type { Command, RunSettings, StepService } from '@andon/run';
 import type { Head } from '@andon/store';
 import { record, userCommand } from '../../services/engine/src/operations';
-import { requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../fleet/sample-run';
+import { requestOf, runIdOf, settingsWith, STEP_SERVICES, THREE_REVIEWS } from '../fleet/sample-run';
 import { Fleet } from './fleet';
 import { Host, type Try } from './host';
 import { violationsOf } from './invariants';
@@ -38,14 +38,16 @@ function injectFault(fleet: Fleet, startHost: () => unknown): void {
 async function actAsUser(fleet: Fleet, id: string, settings: RunSettings, accepted: string[]): Promise<void> {
   const { world } = fleet;
   const person = new Process(world);
-  const send = (command: Command): Promise<unknown> => fleet.ask(person, () => userCommand(id, PERSON, () => command));
+  const send = (command: Command): Promise<unknown> => fleet.ask(person, () => userCommand(id, PERSON, command));
   await person.wait(world.between(0, 4000));
   void fleet.ask(person, () => record({ stream: 'access', type: 'person.signed_in', actor: PERSON, data: {} }));
   if (world.injects('unstorable request', 0.1)) {
     const bad = requestOf(runIdOf(`bad ${id}`), settings, '\0');
-    void fleet.ask(person, () => userCommand(bad.id, PERSON, () => ({ type: 'request', request: bad })));
+    void fleet.ask(person, () => userCommand(bad.id, PERSON, { type: 'request', request: bad }));
   }
-  const command: Command = { type: 'request', request: requestOf(id, settings, world.pick([null, 'shop', 'blog'])) };
+  const request = requestOf(id, settings, world.pick([null, 'shop', 'blog']));
+  const workflow = world.pick([request.workflow, THREE_REVIEWS, THREE_REVIEWS]);
+  const command: Command = { type: 'request', request: { ...request, workflow } };
   while (!(await send(command)));
   accepted.push(id);
   await person.wait(world.between(0, FAULTS_MS / 2));

@@ -6,6 +6,6 @@ it('holds every promise over a quick set of seeds, and catches each planted faul
   expect(stderr).toBe('');
   const { failures, caught, events } = JSON.parse(stdout);
   expect(failures).toEqual([]);
-  expect(Object.keys(caught)).toHaveLength(9);
+  expect(Object.keys(caught)).toHaveLength(12);
   expect(events).toBeGreaterThan(10_000);
 }, 400_000);

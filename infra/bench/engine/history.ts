@@ -1,4 +1,4 @@
-import { decide, evolve, openStep, type Command, type Run, type RunSettings } from '@andon/run';
+import { decide, evolve, openSteps, type Command, type Run, type RunSettings } from '@andon/run';
 import { ArtifactStore, ensureReadModels, rowOf, seal, withDatabase, type NewEvent } from '@andon/store';
 import { Fixtures } from '@andon/store/testing';
 import { passOf, requestOf, runIdOf, settingsWith, TICKET } from '../../fleet/sample-run';
@@ -16,7 +16,7 @@ function finishedRun(id: string, settings: RunSettings, nowMs: number): { run: R
     return decision.events.reduce(evolve, before) as Run;
   }
   let run = send(undefined, { type: 'request', request: requestOf(id, settings) });
-  for (let open; (open = openStep(run));) {
+  for (let open; (open = openSteps(run)[0]);) {
     const { step, service } = open;
     run = send(run, {
       type: 'claim',

@@ -1,27 +1,45 @@
 import { dayLeftMicroUsd, runLeftMicroUsd, type DaySpend } from './budgets';
 import type { Reserve } from './commands';
 import type { DecisionBuilder } from './decision-builder';
-import type { Lease, Run, Step } from './state';
+import { leasedSteps, openSteps, roleOf, type Lease, type LeasedStep, type Run, type Step } from './state';
 
 /** Covers most steps whole, and lets 50 start at once within the default day. */
 const FIRST_MICRO_USD = 4_000_000;
 /** Granted beyond what was asked, so that not every model call has to ask. */
 const SPARE_MICRO_USD = 2_000_000;
 
-/** What a step of this run sets aside as it starts, if the day has that much. */
-export const firstAllowanceOf = (run: Run): number => Math.min(FIRST_MICRO_USD, runLeftMicroUsd(run));
+/** What a step of this run sets aside as it starts, if the day has that much. Agents side by side share what is left. */
+export function firstAllowanceOf(run: Run): number {
+  const agents = openSteps(run).filter((step) => roleOf(run, step)).length;
+  return Math.min(FIRST_MICRO_USD, Math.ceil(runLeftMicroUsd(run) / agents));
+}
 
-/** The most that the open step could get, if the other steps spent nothing more. */
-export const largestAllowanceOf = (run: Run, day: DaySpend): number =>
-  Math.min(runLeftMicroUsd(run), dayLeftMicroUsd(run, day));
+/** What a try is known to have spent. */
+export const usedMicroUsd = (lease: Lease): number => lease.lastRequest?.spentMicroUsd ?? 0;
+
+const runLeftWithout = (run: Run, own: Step, amountOf: (lease: Lease) => number): number =>
+  leasedSteps(run)
+    .filter(({ step }) => step !== own.step)
+    .reduce((left, { lease }) => left - amountOf(lease), runLeftMicroUsd(run));
+
+/** The part of the run's budget that none of its other steps holds. */
+export const runFreeMicroUsd = (run: Run, step: Step): number =>
+  runLeftWithout(run, step, (lease) => lease.allowanceMicroUsd);
+
+/** The most that the step could get, if the other steps spent nothing more. */
+export const largestAllowanceOf = (run: Run, step: Step, day: DaySpend): number =>
+  Math.min(runLeftWithout(run, step, usedMicroUsd), dayLeftMicroUsd(run, day));
 
 /** A running step asks for more. It gets less than it needs only when no wait could bring more. */
-export function reserve(decision: DecisionBuilder, { step }: Step, lease: Lease, { request, others }: Reserve): void {
+export function reserve(decision: DecisionBuilder, asking: LeasedStep, { request, others }: Reserve): void {
+  const { run } = decision;
+  const { step, lease } = asking;
   const { ordinal, spentMicroUsd, neededMicroUsd, canWait } = request;
   // A request that arrives again must not take back what the worker has been given since.
   if (ordinal !== (lease.lastRequest?.ordinal ?? 0) + 1) return;
-  const ceiling = largestAllowanceOf(decision.run, others);
-  const free = Math.min(ceiling, dayLeftMicroUsd(decision.run, others) - others.reservedMicroUsd);
+  const ceiling = largestAllowanceOf(run, asking, others);
+  const dayFree = dayLeftMicroUsd(run, others) - others.reservedMicroUsd;
+  const free = Math.min(ceiling, runFreeMicroUsd(run, asking), dayFree);
   const waiting = canWait && free < Math.min(neededMicroUsd, ceiling);
   if (waiting && lease.lastRequest?.waiting) return;
 

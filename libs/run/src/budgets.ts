@@ -1,4 +1,4 @@
-import type { RetryNode } from '@andon/workflow';
+import { BASE_CHECKS, type RetryNode } from '@andon/workflow';
 import { retriesTakenAt } from './evolve';
 import { spentMicroUsd, type Run } from './state';
 import type { GuardRecord } from './step-result';
@@ -12,14 +12,18 @@ export interface DaySpend {
 const microUsd = (usd: number): number => Math.round(usd * 1e6);
 const dollars = (micro: number): string => `$${(micro / 1e6).toFixed(2)}`;
 
-export function checkStepBudget(run: Run): GuardRecord {
-  const steps = run.steps.filter((step) => step.outcome !== 'skipped' && !step.escalation).length;
+/** `wanted` steps would start together. The base's checks count as part of `prepare`. */
+export function checkStepBudget(run: Run, wanted = 1): GuardRecord {
+  const steps = run.steps.filter(
+    ({ outcome, escalation, node }) => outcome !== 'skipped' && !escalation && node !== BASE_CHECKS,
+  ).length;
   const limit = run.settings.limits.steps;
-  const message = `The run has taken ${steps} steps, and limits.steps allows ${limit}.`;
+  const more = wanted > 1 ? `, its reviews need ${wanted} more` : '';
+  const message = `The run has taken ${steps} steps${more}, and limits.steps allows ${limit}.`;
   return {
     guard: 'step_budget',
     examined: { steps, limit },
-    refusal: steps < limit ? undefined : { code: 'step_budget', message },
+    refusal: steps + wanted <= limit ? undefined : { code: 'step_budget', message },
   };
 }
 

@@ -10,6 +10,9 @@ export interface SpendReport {
   largestCallMicroUsd: number;
 }
 
+/** By fencing token. */
+export type SpendReports = Partial<Record<number, SpendReport>>;
+
 export interface Claim {
   type: 'claim';
   step: number;
@@ -37,7 +40,7 @@ export type Command =
   | { type: 'lose'; token: number; lastReport?: SpendReport }
   | { type: 'giveUp'; step: number }
   | { type: 'resume' }
-  | { type: 'cancel'; lastReport?: SpendReport };
+  | { type: 'cancel'; lastReports?: SpendReports };
 
 export interface Refusal {
   code: 'unknown_run' | 'stale' | 'later' | 'wrong_state';

@@ -11,7 +11,7 @@ describe('a judge without a verdict', () => {
     const driven = new DrivenRun().passTo('security');
     driven.finish(fault);
     expect(driven.step).toMatchObject({
-      step: 7,
+      step: 8,
       node: 'gate:escalate',
       service: 'gate',
       escalation: { code: 'reviewer_unreachable' },

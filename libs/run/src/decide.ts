@@ -4,10 +4,10 @@ import type { Command, Decision, Refusal } from './commands';
 import { DecisionBuilder } from './decision-builder';
 import type { RunEvent } from './events';
 import { evolve } from './evolve';
-import { chargeFor, claim, end, lose, stopStep } from './leases';
+import { claim, end, lose, stopStep } from './leases';
 import { recordCleaning, recordExemptions, continueRun, wrongState } from './replies';
 import { enter } from './route';
-import { hasRequestKey, isActive, openStep, roleOf, type Run } from './state';
+import { hasRequestKey, isActive, roleOf, stepHolding, waitingSteps, type Run } from './state';
 
 const STALE: Refusal = { code: 'stale', message: 'The run has moved on.' };
 
@@ -35,25 +35,28 @@ function start({ request, removed }: Extract<Command, { type: 'request' }>, nowM
 
 function apply(decision: DecisionBuilder, command: Exclude<Command, { type: 'request' }>): Refusal | undefined {
   const { run } = decision;
-  const step = openStep(run);
-  const waiting = step && !step.lease && run.status !== 'paused' ? step : undefined;
   switch (command.type) {
-    case 'claim':
-      if (waiting?.step !== command.step || waiting.service !== command.service) return STALE;
-      return claim(decision, waiting, command);
-    case 'reserve':
-      if (step?.lease?.token !== command.token || step.service !== command.service || !roleOf(run, step)) return STALE;
-      return void reserve(decision, step, step.lease, command);
-    case 'end':
-      if (step?.lease?.token !== command.token || step.service !== command.service) return STALE;
-      return void end(decision, step, command.ending);
-    case 'lose':
-      if (step?.lease?.token !== command.token) return STALE;
-      return void lose(decision, step, command.lastReport);
+    case 'claim': {
+      const step = waitingSteps(run).find((each) => each.step === command.step);
+      return step?.service === command.service ? claim(decision, step, command) : STALE;
+    }
+    case 'reserve': {
+      const step = stepHolding(run, command.token);
+      return step?.service === command.service && roleOf(run, step) ? void reserve(decision, step, command) : STALE;
+    }
+    case 'end': {
+      const step = stepHolding(run, command.token);
+      return step?.service === command.service ? void end(decision, step, command.ending) : STALE;
+    }
+    case 'lose': {
+      const step = stepHolding(run, command.token);
+      return step ? void lose(decision, step, command.lastReport) : STALE;
+    }
     case 'giveUp': {
-      if (waiting?.step !== command.step) return STALE;
-      const message = `No ${waiting.service} service answered for ${run.settings.limits.unreachableSeconds} seconds.`;
-      return void stopStep(decision, waiting, { code: 'worker_unreachable', message });
+      const step = waitingSteps(run).find((each) => each.step === command.step);
+      if (!step) return STALE;
+      const message = `No ${step.service} service answered for ${run.settings.limits.unreachableSeconds} seconds.`;
+      return void stopStep(decision, step, { code: 'worker_unreachable', message });
     }
     case 'resume':
       if (!run.pause || Date.parse(run.pause.until) > decision.nowMs) return STALE;
@@ -61,13 +64,7 @@ function apply(decision: DecisionBuilder, command: Exclude<Command, { type: 'req
     case 'cancel':
       if (run.status === 'cancelled') return undefined;
       if (!isActive(run) && !run.stop) return wrongState(`The run has already ended as ${run.status}.`);
-      if (step?.lease) {
-        decision.emit('step.released', {
-          step: step.step,
-          cause: 'cancelled',
-          usage: chargeFor(step, command.lastReport),
-        });
-      }
+      decision.releaseAll('cancelled', command.lastReports);
       return void decision.emit('run.cancelled', {});
     case 'answer':
     case 'retry':

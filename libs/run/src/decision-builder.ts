@@ -1,7 +1,9 @@
+import { chargeFor } from './charges';
+import type { SpendReports } from './commands';
 import type { EventData, EventType, RunEvent } from './events';
 import { evolve } from './evolve';
 import type { Reason } from './reason';
-import type { Run } from './state';
+import { leasedSteps, type Run } from './state';
 import type { GuardRecord } from './step-result';
 
 /** The events of one decision, and the run as it stands after them. */
@@ -26,6 +28,18 @@ export class DecisionBuilder {
   }
 
   stop(reason: Reason, resumeAt: string): void {
+    this.releaseAll('unneeded');
     this.emit('run.escalated', { reason, resumeAt });
+  }
+
+  fail(message: string): void {
+    this.releaseAll('unneeded');
+    this.emit('run.failed', { message });
+  }
+
+  /** Ends every lease, and charges what it may have spent. Its worker hears of that at its next heartbeat. */
+  releaseAll(cause: 'cancelled' | 'unneeded', lastReports: SpendReports = {}): void {
+    for (const { step, lease } of leasedSteps(this.run))
+      this.emit('step.released', { step, cause, usage: chargeFor(lease, lastReports[lease.token]) });
   }
 }

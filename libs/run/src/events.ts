@@ -72,6 +72,8 @@ export const EVENT_DATA_SCHEMAS = {
     then: z.string().optional(),
     /** Set when the gate service is asked to hand the run to a person. */
     escalation: reasonSchema.optional(),
+    /** The node at which these reviews begin, unless it is this one. */
+    beside: z.string().optional(),
   }),
   'step.skipped': z.object({ ...visit, service: stepServiceSchema, when: z.string(), commit: commitSchema.optional() }),
   'step.started': z.object({
@@ -93,7 +95,12 @@ export const EVENT_DATA_SCHEMAS = {
   'guard.passed': guardRecordSchema.extend({ step: step.optional() }),
   'guard.refused': guardRecordSchema.extend({ step: step.optional() }),
   'retry.taken': z.object({ node: z.string() }),
-  'run.paused': z.object({ until: z.string(), byProvider: z.boolean() }),
+  'run.paused': z.object({
+    until: z.string(),
+    byProvider: z.boolean(),
+    /** The step that met the limit. */
+    step: step.optional(),
+  }),
   'run.resumed': z.object({}),
   'run.escalated': z.object({ reason: reasonSchema, resumeAt: z.string() }),
   'run.answered': z.object({ text: hashSchema, allowed: hashSchema.optional(), requestKey: requestKeySchema }),

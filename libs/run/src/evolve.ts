@@ -1,6 +1,6 @@
 import type { RunEvent } from './events';
 import type { RunSettings } from './run-settings';
-import { openStep, type Run, type Step } from './state';
+import type { Run, Step } from './state';
 import type { StepTrace } from './step-result';
 import { NO_USAGE, type Usage } from './primitives';
 
@@ -33,11 +33,12 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     case 'step.started': {
       const { token, worker, allowanceMicroUsd, ceilingMicroUsd } = event.data;
       const lease = { token, worker, allowanceMicroUsd, ceilingMicroUsd, since: at };
-      return { status: 'running', token, ...amendOpen(run, (step) => ({ lease, startedAt: step.startedAt ?? at })) };
+      const started = amend(run, event.data, (step) => ({ lease, startedAt: step.startedAt ?? at }));
+      return { status: 'running', token, ...started };
     }
     case 'allowance.changed': {
       const changes = { allowanceMicroUsd: event.data.allowanceMicroUsd, lastRequest: event.data };
-      return amendOpen(run, ({ lease }) => ({ lease: lease && { ...lease, ...changes } }));
+      return amend(run, event.data, ({ lease }) => ({ lease: lease && { ...lease, ...changes } }));
     }
     case 'step.released': {
       const crashed = event.data.cause === 'crashed' || event.data.cause === 'lost';
@@ -57,12 +58,13 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
       return {
         status: 'paused',
         pause: event.data,
-        pausedMs: run.pausedMs + Date.parse(event.data.until) - Date.parse(at),
+        // A second step can lengthen a pause, and the time that they share counts once.
+        pausedMs: run.pausedMs + Date.parse(event.data.until) - Date.parse(run.pause?.until ?? at),
       };
     case 'run.resumed':
       return { status: 'running', pause: undefined, ...amendOpen(run, () => ({ waitingSince: at })) };
     case 'run.escalated':
-      return { status: 'needs_human', stop: event.data, halt };
+      return { status: 'needs_human', stop: event.data, halt, ...closeOpen(run, 'cancelled', at) };
     case 'run.answered': {
       const answers = run.stop ? [...run.answers, { text: event.data.text, question: run.stop.reason }] : run.answers;
       const consents = run.consents.concat(event.data.allowed ?? []);
@@ -90,7 +92,7 @@ function changesOf(run: Run, event: Exclude<RunEvent, { type: 'run.requested' }>
     case 'run.failed':
       return { status: 'failed', failure: event.data.message, halt, ...closeOpen(run, 'stopped', at) };
     case 'run.cancelled':
-      return { status: 'cancelled', stop: undefined, pause: undefined, ...closeOpen(run, 'cancelled', at) };
+      return { status: 'cancelled', stop: undefined, ...closeOpen(run, 'cancelled', at) };
     // Stryker disable next-line ConditionalExpression,BlockStatement: spreading nothing is the same as spreading {}.
     default: {
       // A new type of event does not compile until someone has decided what it changes.
@@ -121,18 +123,27 @@ export const preparationOf = ({ project, sandbox }: RunSettings): string =>
     sandbox,
   ]);
 
-function amendOpen(run: Run, changes: (step: Step) => Partial<Step>): Partial<Run> {
-  const step = openStep(run);
-  return step ? { steps: run.steps.with(-1, { ...step, ...changes(step) }) } : {};
-}
+type Amendment = (step: Step) => Partial<Step>;
 
-const closeOpen = (run: Run, outcome: Step['outcome'], at: string): Partial<Run> =>
-  amendOpen(run, () => ({ outcome, lease: undefined, endedAt: at }));
+const amendWhere = (run: Run, test: (step: Step) => boolean, changes: Amendment): Partial<Run> => ({
+  steps: run.steps.map((step) => (test(step) ? { ...step, ...changes(step) } : step)),
+});
 
-function endTry(run: Run, trace: StepTrace, changes: (step: Step) => Partial<Step>): Partial<Run> {
+const amend = (run: Run, named: { step: number }, changes: Amendment): Partial<Run> =>
+  amendWhere(run, ({ step }) => step === named.step, changes);
+
+const amendOpen = (run: Run, changes: Amendment): Partial<Run> => amendWhere(run, ({ outcome }) => !outcome, changes);
+
+/** A run that has ended, or waits for a person, has no open step and no pause. */
+const closeOpen = (run: Run, outcome: Step['outcome'], at: string): Partial<Run> => ({
+  pause: undefined,
+  ...amendOpen(run, () => ({ outcome, lease: undefined, endedAt: at })),
+});
+
+function endTry(run: Run, trace: StepTrace & { step: number }, changes: Amendment): Partial<Run> {
   const { change, usage = NO_USAGE } = trace;
   return {
-    ...amendOpen(run, (step) => ({
+    ...amend(run, trace, (step) => ({
       ...changes(step),
       lease: undefined,
       usage: addUsage(step.usage, usage),

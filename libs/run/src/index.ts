@@ -1,6 +1,6 @@
-export { firstAllowanceOf } from './allowances';
+export { firstAllowanceOf, usedMicroUsd } from './allowances';
 export { runLeftMicroUsd, type DaySpend } from './budgets';
-export type { Claim, Command, Refusal, SpendReport } from './commands';
+export type { Claim, Command, Refusal, SpendReport, SpendReports } from './commands';
 export { ESCALATE } from './conclude';
 export { applies } from './conditions';
 export { decide } from './decide';
@@ -42,14 +42,18 @@ export {
   isPassedWrite,
   issueToClose,
   isVerification,
+  leasedSteps,
   mergesOf,
   nodeOf,
-  openStep,
   openSteps,
   roleOf,
   spentMicroUsd,
+  stepHolding,
   stepsSinceLastWrite,
+  unblockedSteps,
+  waitingSteps,
   type Lease,
+  type LeasedStep,
   type Run,
   type Step,
 } from './state';

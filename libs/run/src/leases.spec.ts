@@ -90,7 +90,8 @@ describe('money', () => {
     for (const type of ['lose', 'cancel'] as const) {
       const driven = new DrivenRun().passTo(node);
       driven.claim();
-      driven.send({ type, token: driven.run.token, lastReport });
+      const { token } = driven.run;
+      driven.send(type === 'lose' ? { type, token, lastReport } : { type, lastReports: { [token]: lastReport } });
       expect([spentMicroUsd(driven.run), driven.run.steps.at(-1)?.usage.estimated]).toEqual([charge, charge > 0]);
     }
   });
@@ -157,7 +158,11 @@ describe("a provider's limit", () => {
     expect(driven.claim({ providerPausedUntilMs })).toEqual(['step.started']);
     driven.finish();
     driven.claim({ providerPausedUntilMs });
-    expect(driven.run.pause).toEqual({ until: new Date(providerPausedUntilMs).toISOString(), byProvider: false });
+    expect(driven.run.pause).toEqual({
+      until: new Date(providerPausedUntilMs).toISOString(),
+      byProvider: false,
+      step: 2,
+    });
   });
 
   it('waits longer each time when no reset is given, and goes to a person at the bound', () => {

@@ -1,19 +1,17 @@
-import { largestAllowanceOf, firstAllowanceOf } from './allowances';
+import { largestAllowanceOf, firstAllowanceOf, runFreeMicroUsd } from './allowances';
 import { checkCostBudget, dayLeftMicroUsd } from './budgets';
+import { chargeFor } from './charges';
 import type { Claim, Refusal, SpendReport } from './commands';
 import { conclude } from './conclude';
 import type { DecisionBuilder } from './decision-builder';
 import type { Reason } from './reason';
-import { roleOf, type Lease, type Step } from './state';
+import { roleOf, type Lease, type LeasedStep, type Step } from './state';
 import type { StepEnding } from './step-result';
-import { NO_USAGE, type Usage } from './primitives';
 
 export const MAX_CRASHES = 3;
 const FIRST_PAUSE_MS = 60_000;
 const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_GUESSED_PAUSE_MS = 1_800_000;
-/** Charged for a model step that vanished before it said anything. */
-const UNREPORTED_MICRO_USD = 1_000_000;
 
 export function claim(decision: DecisionBuilder, step: Step, command: Claim): Refusal | undefined {
   let money: Pick<Lease, 'allowanceMicroUsd' | 'ceilingMicroUsd'> = { allowanceMicroUsd: 0 };
@@ -23,8 +21,12 @@ export function claim(decision: DecisionBuilder, step: Step, command: Claim): Re
 
     const { day } = command;
     const record = checkCostBudget(decision.run, day);
-    const ceilingMicroUsd = largestAllowanceOf(decision.run, day);
-    const allowanceMicroUsd = Math.min(firstAllowanceOf(decision.run), ceilingMicroUsd);
+    const ceilingMicroUsd = largestAllowanceOf(decision.run, step, day);
+    const runFree = runFreeMicroUsd(decision.run, step);
+    const allowanceMicroUsd = Math.min(firstAllowanceOf(decision.run), ceilingMicroUsd, runFree);
+    if (!record.refusal && runFree <= 0) {
+      return { code: 'later', message: "Other steps hold what is left of the run's budget." };
+    }
     if (!record.refusal && dayLeftMicroUsd(decision.run, day) - day.reservedMicroUsd < allowanceMicroUsd) {
       return { code: 'later', message: "Other steps hold what is left of today's budget." };
     }
@@ -52,19 +54,9 @@ export function end(decision: DecisionBuilder, step: Step, ending: StepEnding): 
   if (cause === 'limited') pause(decision, step, ending.retryAfterMs ?? guessMs, step.service !== 'delivery', detail);
 }
 
-export function lose(decision: DecisionBuilder, step: Step, lastReport: SpendReport | undefined): void {
-  decision.emit('step.released', { step: step.step, cause: 'lost', usage: chargeFor(step, lastReport) });
+export function lose(decision: DecisionBuilder, step: LeasedStep, lastReport: SpendReport | undefined): void {
+  decision.emit('step.released', { step: step.step, cause: 'lost', usage: chargeFor(step.lease, lastReport) });
   limitCrashes(decision, step);
-}
-
-/** A worker that is cut off may have been in the middle of its largest call, which its allowance covered. */
-export function chargeFor(step: Step, lastReport: SpendReport | undefined): Usage {
-  const { allowanceMicroUsd, lastRequest } = step.lease as Lease;
-  if (allowanceMicroUsd === 0) return NO_USAGE;
-  const usage = lastReport?.usage ?? NO_USAGE;
-  const seen = Math.max(usage.costMicroUsd, lastRequest?.spentMicroUsd ?? 0);
-  const unseen = lastReport?.largestCallMicroUsd ?? UNREPORTED_MICRO_USD;
-  return { ...usage, costMicroUsd: Math.max(seen, Math.min(seen + unseen, allowanceMicroUsd)), estimated: true };
 }
 
 export const stopStep = (decision: DecisionBuilder, step: Step, reason: Reason): void =>
@@ -77,10 +69,14 @@ function limitCrashes(decision: DecisionBuilder, step: Step, detail?: string): v
 }
 
 function pause(decision: DecisionBuilder, step: Step, wantedMs: number, byProvider: boolean, detail?: string): void {
-  const { pauseMinutes } = decision.run.settings.limits;
-  const waitMs = Math.ceil(Math.max(wantedMs, SHORTEST_PAUSE_MS));
-  if (decision.run.pausedMs + waitMs <= pauseMinutes * 60_000) {
-    return decision.emit('run.paused', { until: new Date(decision.nowMs + waitMs).toISOString(), byProvider });
+  const { run, nowMs } = decision;
+  const { pauseMinutes } = run.settings.limits;
+  const untilMs = nowMs + Math.ceil(Math.max(wantedMs, SHORTEST_PAUSE_MS));
+  // A step beside this one may have paused the run already.
+  const addedMs = untilMs - (run.pause ? Date.parse(run.pause.until) : nowMs);
+  if (addedMs <= 0) return;
+  if (run.pausedMs + addedMs <= pauseMinutes * 60_000) {
+    return decision.emit('run.paused', { until: new Date(untilMs).toISOString(), byProvider, step: step.step });
   }
   const [code, who] =
     step.service === 'delivery'

@@ -1,7 +1,6 @@
-import { isReviewer, PREPARE } from '@andon/workflow';
+import { PREPARE } from '@andon/workflow';
+import { isApproval, isReview } from './reviews';
 import { isVerification, stepsSinceLastWrite, type Run, type Step } from './state';
-
-const APPROVALS: Step['outcome'][] = ['passed', 'skipped'];
 
 /**
  * What the run's commit still lacks before it may be called ready. Workflow validation already rules these gaps out;
@@ -18,9 +17,7 @@ export function missingEvidence(run: Run): string[] {
   const verification = run.steps.slice(prepared).findLast((step) => isVerification(step) && judged.includes(step));
   const lastVerdict = judged.findLast((step) => step.service !== 'delivery');
 
-  const unreviewed = run.workflow.graph.nodes
-    .filter((node) => 'role' in node && isReviewer(node.role))
-    .filter((node) => !APPROVALS.includes(lastAt(node.id)?.outcome));
+  const unreviewed = run.workflow.graph.nodes.filter(isReview).filter((node) => !isApproval(lastAt(node.id)));
   return [
     ...(verified(verification) ? [] : ['verification']),
     ...unreviewed.map((node) => `the review "${node.id}"`),

@@ -3,6 +3,7 @@ import type { DecisionBuilder } from './decision-builder';
 import type { HiddenText } from './events';
 import { preparationOf } from './evolve';
 import { isLiftedBySettings, nextStepOf, resumptionOf } from './reason';
+import { reviewsFrom } from './reviews';
 import { enter } from './route';
 import type { RunSettings } from './run-settings';
 import { isVerification, lastWriter, roleOf, stepsSinceLastWrite, type Run, type Step } from './state';
@@ -64,7 +65,8 @@ function staleVerification(run: Run, resumeAt: string): string | undefined {
   if (run.commands) return undefined;
   const steps = stepsSinceLastWrite(run);
   // Work that was sent back is not judged again, unless that very node has run since or is about to.
-  const verdicts = steps.filter((step) => !step.escalation && step.node !== resumeAt);
+  const upcoming = [resumeAt, ...reviewsFrom(run, resumeAt).map(({ id }) => id)];
+  const verdicts = steps.filter((step) => !step.escalation && !upcoming.includes(step.node));
   const lastOutcomes = [...new Map(verdicts.map((step) => [step.node, step.outcome])).values()];
   if (lastOutcomes.some((outcome) => SENT_BACK.includes(outcome))) return undefined;
   if (steps.some((step) => step.service === 'coder')) return undefined;

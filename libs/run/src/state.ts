@@ -31,6 +31,8 @@ export interface Step extends EventData<'step.requested'> {
   log?: string;
 }
 
+export type LeasedStep = Step & { lease: Lease };
+
 /** The fold of a run's events. It is plain data, so the engine can send it to a worker. */
 export interface Run extends RunRequest {
   seq: number;
@@ -38,7 +40,7 @@ export interface Run extends RunRequest {
   updatedAt: string;
   status: Status;
   steps: Step[];
-  /** The last fencing token handed out. */
+  /** The last fencing token handed out. In the run that answers a claim, it is that claim's. */
   token: number;
   retriesTaken: Record<string, number>;
   answers: { text: string; question: Reason }[];
@@ -73,10 +75,20 @@ export const hasRequestKey = (run: Run, requestKey: string): boolean =>
 
 export const openSteps = (run: Run): Step[] => run.steps.filter((step) => !step.outcome);
 
-export function openStep(run: Run): Step | undefined {
-  const last = run.steps.at(-1);
-  return last?.outcome ? undefined : last;
+/** The step whose lease has this fencing token. */
+export const stepHolding = (run: Run, token: number): LeasedStep | undefined =>
+  leasedSteps(run).find(({ lease }) => lease.token === token);
+
+export const leasedSteps = (run: Run): LeasedStep[] => run.steps.filter((step): step is LeasedStep => !!step.lease);
+
+/** The open steps that do not wait for another. Verification needs the results of the base's checks. */
+export function unblockedSteps(run: Run): Step[] {
+  const open = openSteps(run);
+  return open.some(({ node }) => node === BASE_CHECKS) ? open.filter((step) => !isVerification(step)) : open;
 }
+
+/** The steps for which the run needs a worker now. */
+export const waitingSteps = (run: Run): Step[] => (run.pause ? [] : unblockedSteps(run).filter(({ lease }) => !lease));
 
 export const nodeOf = (run: Run, id: string): WorkflowNode | undefined =>
   run.workflow.graph.nodes.find((node) => node.id === id);
@@ -127,7 +139,7 @@ export function endingOfPullRequest({ observations }: Run): Observation | undefi
 
 /**
  * The step that runs the base's checks under the latest preparation. It may be open, or have stopped.
- * In release 0.1.0, `prepare` ran them itself.
+ * A `prepare` that reports checks, as each did in release 0.1.0, is that step itself.
  */
 export function baseChecksStepOf(run: Run): Step | undefined {
   const step = run.steps.findLast(({ node }) => node === PREPARE || node === BASE_CHECKS);

@@ -119,7 +119,7 @@ export const stepResultSchema = stepTraceSchema.extend({
 });
 export type StepResult = z.infer<typeof stepResultSchema>;
 
-export const releaseCauseSchema = z.enum(['limited', 'crashed', 'interrupted', 'lost', 'cancelled']);
+export const releaseCauseSchema = z.enum(['limited', 'crashed', 'interrupted', 'lost', 'cancelled', 'unneeded']);
 
 /** How a worker hands a step back: done, or to be run again. */
 export const stepEndingSchema = z.discriminatedUnion('kind', [

@@ -1,10 +1,10 @@
 import { configSchema, projectFileSchema } from '@andon/settings';
-import type { Graph } from '@andon/workflow';
+import { BASE_CHECKS, type Graph } from '@andon/workflow';
 import {
   decide,
   evolve,
   NO_USAGE,
-  openStep,
+  unblockedSteps,
   type Command,
   type HiddenText,
   type ReasonCode,
@@ -76,6 +76,7 @@ export class DrivenRun {
   run!: Run;
   events: RunEvent[] = [];
   nowMs = START_MS;
+  private chosen?: string;
 
   constructor(settings = settingsWith(), graph = STANDARD, removed?: HiddenText, more: Partial<RunRequest> = {}) {
     const source = { location: '/shop', key: hash('a'), baseCommit: sha('b'), bundles: [hash('c')] };
@@ -87,8 +88,20 @@ export class DrivenRun {
     });
   }
 
+  /** The step that the test works on: the one named with `at` while it is open, or else the workflow's first. */
   get step() {
-    return openStep(this.run);
+    const open = unblockedSteps(this.run);
+    return open.find(({ node }) => node === this.chosen) ?? open.find(({ node }) => node !== BASE_CHECKS) ?? open[0];
+  }
+
+  private get target() {
+    const { step, service, lease } = this.step ?? this.run.steps.at(-1)!;
+    return { step, service, token: lease?.token ?? this.run.token };
+  }
+
+  at(node?: string) {
+    this.chosen = node;
+    return this;
   }
 
   /** Gives the refusal, or else the types of the new events. */
@@ -101,7 +114,7 @@ export class DrivenRun {
   }
 
   claim(more: Partial<Extract<Command, { type: 'claim' }>> = {}) {
-    const { step, service } = this.run.steps.at(-1)!;
+    const { step, service } = this.target;
     return this.send({
       type: 'claim',
       step,
@@ -117,8 +130,8 @@ export class DrivenRun {
     const ordinal = (this.step?.lease?.lastRequest?.ordinal ?? 0) + 1;
     return this.send({
       type: 'reserve',
-      token: this.run.token,
-      service: this.run.steps.at(-1)!.service,
+      token: this.target.token,
+      service: this.target.service,
       request: { ordinal, spentMicroUsd: spent * 1e6, neededMicroUsd: needed * 1e6, canWait: true, ...asked },
       others: { spentMicroUsd: daySpent * 1e6, reservedMicroUsd: held * 1e6 },
       ...more,
@@ -127,15 +140,15 @@ export class DrivenRun {
 
   end(ending: Extract<Command, { type: 'end' }>['ending']) {
     if (!this.step?.lease) this.claim();
-    return this.send({ type: 'end', token: this.run.token, service: this.run.steps.at(-1)!.service, ending });
+    return this.send({ type: 'end', token: this.target.token, service: this.target.service, ending });
   }
 
-  /** Ends the open step as a correct worker would pass it, with `result` on top. */
+  /** Ends the open step as a correct worker would pass it, with `result` on top. `prepare` brings the base's checks. */
   finish(result: Partial<StepResult> = {}) {
     const { node, service, step } = this.step!;
     const sound: Partial<StepResult> =
       node === 'prepare'
-        ? { commands: { setup: [], verify: ['npm test'] } }
+        ? { commands: { setup: [], verify: ['npm test'] }, checks: [PASSING_CHECK] }
         : service === 'coder'
           ? { change: changeNumber(step) }
           : { commit: this.run.change?.commit, checks: service === 'verifier' ? [PASSING_CHECK] : undefined };

@@ -3,6 +3,7 @@ import type { EventData, RunRequest } from '../src';
 
 type StepData = EventData<'step.requested'> &
   EventData<'step.started'> &
+  EventData<'allowance.changed'> &
   EventData<'step.finished'> &
   EventData<'step.released'>;
 type RunData = RunRequest & EventData<'run.paused'> & EventData<'run.failed'>;
@@ -67,4 +68,44 @@ export function brokenPromises(events: RawEvent[]): string[] {
     'accepted last': lastVerdict?.node.kind === 'gate' && passed(lastVerdict),
   };
   return Object.entries(promises).flatMap(([name, kept]) => (kept ? [] : name));
+}
+
+/**
+ * What is wrong with the steps that a log has open at once. Only the base's checks may be open beside another step, or
+ * reviews beside reviews. Verification starts after the base's checks have passed, and no lease outlasts a halt.
+ */
+export function brokenOverlaps(events: RawEvent[], count: (what: string) => unknown = () => undefined): string[] {
+  const open = new Map<unknown, RawEvent['data']>();
+  const leased = new Set<unknown>();
+  const broken: string[] = [];
+  const isBase = ({ node }: RawEvent['data']) => node === 'prepare:checks';
+  let hasBase = false;
+
+  for (const { type, data } of events) {
+    const step = open.get(data.step) ?? data;
+    const others = [...open.values()].filter((other) => other !== step);
+    if (type === 'step.requested') {
+      const fits = (other: typeof step) =>
+        isBase(other) !== isBase(step) || (other.service === 'reviewer' && step.service === 'reviewer');
+      if (!others.every(fits))
+        broken.push(`${step.node} was requested beside ${others.map(({ node }) => node).join()}`);
+      open.set(data.step, data);
+    }
+    if (type === 'step.started') {
+      if (step.service === 'verifier' && !step.node?.startsWith('prepare') && !hasBase)
+        broken.push("verification started without the base's checks");
+      if (leased.size > 0)
+        count(step.service === 'reviewer' ? 'reviews side by side' : "step beside the base's checks");
+      leased.add(data.step);
+    }
+    if (type === 'step.finished' && step.node?.startsWith('prepare'))
+      hasBase = data.outcome === 'passed' && !!data.checks;
+    if (type === 'step.finished') open.delete(data.step);
+    if (type === 'step.finished' || type === 'step.released') leased.delete(data.step);
+    if (/^run\.(escalated|failed|cancelled|readied)$/.test(type)) {
+      if (leased.size > 0) broken.push(`a lease outlasted ${type}`);
+      open.clear();
+    }
+  }
+  return broken;
 }

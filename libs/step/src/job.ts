@@ -1,5 +1,5 @@
 import type { Progress } from '@andon/protocol';
-import { nodeOf, openStep } from '@andon/run';
+import { nodeOf, stepHolding } from '@andon/run';
 import type { GuardRecord, Reason, Run, Step, StepResult, StepTrace } from '@andon/run';
 import type { WorkflowNode } from '@andon/workflow';
 import type { Environment } from '@andon/workspace';
@@ -37,8 +37,8 @@ export class Job {
     /** Without it, the lease's allowance is all that the step gets. */
     readonly allowance?: Allowance,
   ) {
-    const step = openStep(run);
-    if (!step) throw new Error(`${run.id} has no open step.`);
+    const step = stepHolding(run, run.token);
+    if (!step) throw new Error(`${run.id} has no step that was just claimed.`);
     this.step = step;
     this.node = nodeOf(run, step.node);
     this.deadlineMs = Date.now() + run.settings.limits.stepMinutes * 60_000;

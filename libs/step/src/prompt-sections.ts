@@ -1,9 +1,16 @@
 import type { Diff } from '@andon/git';
 import { describeTests } from '@andon/protocol/test-wording';
-import { baseChecksOf, currentPlan, exemptionNotes, nodeOf, roleOf, stepsSinceLastWrite } from '@andon/run';
+import {
+  baseChecksOf,
+  baseChecksStepOf,
+  currentPlan,
+  exemptionNotes,
+  nodeOf,
+  roleOf,
+  stepsSinceLastWrite,
+} from '@andon/run';
 import type { Run, Step } from '@andon/run';
 import type { Texts } from '@andon/store';
-import { PREPARE } from '@andon/workflow';
 import type { Workspaces } from '@andon/workspace';
 import { changeOf } from './change-guards';
 import { readRepairItems } from './repair-items';
@@ -69,11 +76,15 @@ export class PromptSections {
     return joined('answers', introduction, await Promise.all(exchanges));
   }
 
-  baseChecks(): Entry {
-    const prepare = this.run.steps.findLast((step) => step.node === PREPARE);
+  async baseChecks(): Entry {
+    const step = baseChecksStepOf(this.run);
+    if (step?.outcome !== 'passed') {
+      const content = 'They have no result yet. Do not assume that they pass.';
+      return { name: 'base-checks', introduction: "The project's checks on the base commit run beside you:", content };
+    }
     const fails = baseChecksOf(this.run).some((check) => check.exitCode !== 0);
     const introduction = `The project's checks ${fails ? 'ALREADY FAIL' : 'pass'} on the base commit, before any change:`;
-    return this.reports('base-checks', introduction, [prepare]);
+    return this.reports('base-checks', introduction, [step]);
   }
 
   triage(): Entry {

@@ -1,10 +1,11 @@
 import { log } from '@andon/bus';
 import { subjects } from '@andon/protocol';
-import { decide, fold, NO_USAGE } from '@andon/run';
+import { NO_USAGE } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { eventually } from '@andon/testing';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
+import { runIdOf } from '../../../infra/fleet/sample-run';
+import { DrivenRun } from '../../run/test/driven-run';
 import { Worker } from './worker';
 
 // The faults below are logged, as they should be.
@@ -13,8 +14,9 @@ log.level = 'silent';
 const usage = { ...NO_USAGE, costMicroUsd: 7 };
 
 function runOf(name: number) {
-  const request = requestOf(runIdOf(name), settingsWith());
-  return { ...fold((decide(undefined, { type: 'request', request }, 0) as any).events), token: 1 };
+  const driven = new DrivenRun(undefined, undefined, undefined, { id: runIdOf(name) });
+  driven.claim();
+  return driven.run;
 }
 
 /** A worker that has taken one step, before an engine that answers results with `onResult`. */

@@ -3,7 +3,7 @@ import { CacheUse } from '@andon/cache';
 import { ENGINE_TIMEOUT_MS, HEARTBEAT_MS, LEASE_MS, subjects } from '@andon/protocol';
 import type { ClaimMessage, ClaimReply, Heartbeat, HeartbeatReply, ResultMessage, ResultReply } from '@andon/protocol';
 import type { ReservationMessage, ReservationReply, Work } from '@andon/protocol';
-import { openStep, runLeftMicroUsd, type Run, type StepEnding, type StepService } from '@andon/run';
+import { runLeftMicroUsd, stepHolding, type Run, type StepEnding, type StepService } from '@andon/run';
 import { Secrets } from '@andon/secrets';
 import { Texts } from '@andon/store';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
@@ -120,7 +120,7 @@ export class Worker implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private allowanceOf(run: Run, controller: AbortController): Allowance | undefined {
-    const lease = openStep(run)?.lease;
+    const lease = stepHolding(run, run.token)?.lease;
     return (
       lease &&
       new Allowance(lease, runLeftMicroUsd(run), {

@@ -12,6 +12,7 @@ import { CreateIntake } from './migrations/create-intake';
 import { CreateScores } from './migrations/create-scores';
 import { CreateLog } from './migrations/create-log';
 import { FollowAccess } from './migrations/follow-access';
+import { LeaseSteps } from './migrations/lease-steps';
 import { ShareLog } from './migrations/share-log';
 import { SCORES_ENTITIES } from './scores/entities';
 
@@ -47,7 +48,16 @@ export class Database {
       installExtensions: false,
       parseInt8: true,
       entities: [...LOG_ENTITIES, ...ACCESS_ENTITIES, ...AUDIT_ENTITIES, ...INTAKE_ENTITIES, ...SCORES_ENTITIES],
-      migrations: [CreateLog, CreateAccess, CreateAudit, CreateIntake, CreateScores, ShareLog, FollowAccess],
+      migrations: [
+        CreateLog,
+        CreateAccess,
+        CreateAudit,
+        CreateIntake,
+        CreateScores,
+        ShareLog,
+        FollowAccess,
+        LeaseSteps,
+      ],
       // No setting of the session belongs here: PgBouncer refuses most at start-up, and would lend the rest to others.
       extra: { Client, keepAlive: true, keepAliveInitialDelayMillis: 10_000 },
     });

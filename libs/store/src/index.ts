@@ -16,7 +16,7 @@ export {
 } from './log/chain';
 export { EventRepository } from './log/event.repository';
 export { FleetRepository } from './log/fleet.repository';
-export { LeaseRepository, parseProgress, type RunDeadlines } from './log/lease.repository';
+export { LeaseRepository, parseProgress, type StepDeadlines } from './log/lease.repository';
 export {
   PostgresLogStore,
   RejectedChangesError,
@@ -28,7 +28,7 @@ export {
 } from './log/log-store';
 export { ensureReadModels, rebuild, type Unreadable } from './log/read-models';
 export { RelayRepository } from './log/relay.repository';
-export { rowOf, spendOf, type RunRow, type SpendByDay } from './log/run-row';
+export { rowOf, spendOf, type OpenStepRow, type RunRow, type SpendByDay } from './log/run-row';
 export { Texts } from './log/texts';
 export { sharesSessions } from './pooler';
 export { isDatabaseFull, retryOutages } from './retry';

@@ -1,5 +1,6 @@
 // For tests, benchmarks and the chaos test. The product never loads it.
 import type { EventView } from '@andon/protocol';
+import type { EventData } from '@andon/run';
 import { In, Like } from 'typeorm';
 import { query, type Database } from './database';
 import { seal, viewOf, type NewEvent, type SealedEvent, type Tip } from './log/chain';
@@ -44,6 +45,12 @@ export class Fixtures extends Repository {
 
   runs(ids: string[]): Promise<RunEntity[]> {
     return this.manager.findBy(RunEntity, { id: In(ids) });
+  }
+
+  /** The data of the event that granted a lease. */
+  async startOf(runId: string, token: number): Promise<EventData<'step.started'> | undefined> {
+    const starts = await this.manager.findBy(EventEntity, { stream: runId, type: 'step.started' });
+    return starts.map((row) => viewOf(row).data as EventData<'step.started'>).find((data) => data.token === token);
   }
 
   unreachableRuns(): Promise<RunEntity[]> {

@@ -1,9 +1,11 @@
 import {
   firstAllowanceOf,
   isActive,
-  openStep,
+  leasedSteps,
   roleOf,
   runLeftMicroUsd,
+  usedMicroUsd,
+  waitingSteps,
   type Claim,
   type DaySpend,
   type Lease,
@@ -12,18 +14,13 @@ import {
   type StepService,
 } from '@andon/run';
 import type { Folded, SpendByDay } from '@andon/store';
-import { FairQueue, shareOf, Counter } from './fair-queue';
+import { FairQueue, shareOf, Counter, type Waiting } from './fair-queue';
 
-/** The step for which a run needs a worker now. */
-export function waitingStep(run: Run | undefined): Step | undefined {
-  const step = run && isActive(run) && !run.pause ? openStep(run) : undefined;
-  return step?.lease ? undefined : step;
-}
+const executorOf = ({ settings }: Run, step: Step | undefined): string =>
+  settings.agents[step?.node ?? '']?.executor ?? settings.executor;
 
-const executorOf = (run: Run): string =>
-  run.settings.agents[run.steps.at(-1)?.node ?? '']?.executor ?? run.settings.executor;
-
-const usedOf = (lease: Lease | undefined): number => lease?.lastRequest?.spentMicroUsd ?? 0;
+/** A pause that release 0.1.0 stored names no step, and was its run's last. */
+const pausedExecutorOf = (run: Run): string => executorOf(run, run.steps.at((run.pause?.step ?? 0) - 1));
 
 /** Every active run, and what they have in common: the queues, the day's budget and the providers' pauses. */
 export class ActiveRuns {
@@ -53,8 +50,8 @@ export class ActiveRuns {
 
   /** Only for what is committed: a claim that is undone must not cost its share a turn. */
   noteTurns(before: Run | undefined, run: Run): void {
-    for (const { service, startedAt } of run.steps.slice(Math.max(0, (before?.steps.length ?? 0) - 1))) {
-      if (startedAt) this.queueOf(service).hadTurn(run, Date.parse(startedAt));
+    for (const [index, { service, startedAt }] of run.steps.entries()) {
+      if (startedAt && !before?.steps[index]?.startedAt) this.queueOf(service).hadTurn(run, Date.parse(startedAt));
     }
   }
 
@@ -62,8 +59,8 @@ export class ActiveRuns {
     for (const [day, microUsd] of Object.entries(spend)) this.spentMicroUsd.add(day, sign * microUsd);
   }
 
-  /** The runs that a free worker of the service should get, the most deserving first. */
-  due(service: StepService): Run[] {
+  /** The steps that a free worker of the service should get, the most deserving first. */
+  due(service: StepService): Waiting[] {
     return this.queueOf(service).heads();
   }
 
@@ -71,8 +68,8 @@ export class ActiveRuns {
     return this.queueOf(service).length;
   }
 
-  limitsFor(run: Run, nowMs: number): Pick<Claim, 'day' | 'providerPausedUntilMs'> {
-    const pauses = [...this.pausedByProvider].filter((paused) => executorOf(paused) === executorOf(run));
+  limitsFor({ run, step }: Waiting, nowMs: number): Pick<Claim, 'day' | 'providerPausedUntilMs'> {
+    const pauses = [...this.pausedByProvider].filter((paused) => pausedExecutorOf(paused) === executorOf(run, step));
     const untilMs = Math.max(0, ...pauses.map(({ pause }) => Date.parse(String(pause?.until))));
     return {
       day: {
@@ -83,13 +80,12 @@ export class ActiveRuns {
     };
   }
 
-  /** The day as the run's step sees it when it asks for more. */
-  dayWithout(run: Run, nowMs: number): DaySpend {
-    const lease = openStep(run)?.lease;
-    const used = this.usedMicroUsd - usedOf(lease);
+  /** The day as the holder of a lease sees it when it asks for more. */
+  dayWithout(lease: Lease, nowMs: number): DaySpend {
+    const used = this.usedMicroUsd - usedMicroUsd(lease);
     return {
       spentMicroUsd: this.spentOn(nowMs) + used,
-      reservedMicroUsd: this.reservedMicroUsd - (lease?.allowanceMicroUsd ?? 0) - used,
+      reservedMicroUsd: this.reservedMicroUsd - lease.allowanceMicroUsd - used,
     };
   }
 
@@ -106,8 +102,8 @@ export class ActiveRuns {
     if (held === 0) return 0;
     return [...this.queues.values()]
       .flatMap((queue) => queue.heads())
-      .filter((run) => this.allowancesByShare.of(shareOf(run)) < held && roleOf(run, openStep(run) as Step))
-      .reduce((most, run) => Math.max(most, firstAllowanceOf(run)), 0);
+      .filter(({ run, step }) => this.allowancesByShare.of(shareOf(run)) < held && roleOf(run, step))
+      .reduce((most, { run }) => Math.max(most, firstAllowanceOf(run)), 0);
   }
 
   private queueOf(service: StepService): FairQueue {
@@ -118,13 +114,17 @@ export class ActiveRuns {
 
   private count(run: Run, sign: 1 | -1): void {
     if (run.pause?.byProvider) this.pausedByProvider[sign > 0 ? 'add' : 'delete'](run);
-    const step = openStep(run);
-    if (waitingStep(run) && step) this.queueOf(step.service)[sign > 0 ? 'add' : 'remove'](run);
-    if (!step?.lease) return;
-    this.queueOf(step.service)[sign > 0 ? 'started' : 'ended'](run);
-    const { allowanceMicroUsd, lastRequest } = step.lease;
+    for (const step of waitingSteps(run)) this.queueOf(step.service)[sign > 0 ? 'add' : 'remove']({ run, step });
+    for (const { service, lease } of leasedSteps(run)) {
+      this.queueOf(service)[sign > 0 ? 'started' : 'ended'](run);
+      this.countMoney(run, lease, sign);
+    }
+  }
+
+  private countMoney(run: Run, lease: Lease, sign: 1 | -1): void {
+    const { allowanceMicroUsd, lastRequest } = lease;
     this.reservedMicroUsd += sign * allowanceMicroUsd;
-    this.usedMicroUsd += sign * usedOf(step.lease);
+    this.usedMicroUsd += sign * usedMicroUsd(lease);
     if (lastRequest?.waiting)
       this.awaitedMicroUsd += sign * (Math.min(lastRequest.neededMicroUsd, runLeftMicroUsd(run)) - allowanceMicroUsd);
     if (allowanceMicroUsd > 0) this.allowancesByShare.add(shareOf(run), sign);

@@ -1,4 +1,4 @@
-import { decide, evolve, isActive, NO_USAGE, openStep, spentMicroUsd, type Run } from '@andon/run';
+import { decide, evolve, isActive, NO_USAGE, openSteps, spentMicroUsd, type Run } from '@andon/run';
 import fc from 'fast-check';
 import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
 import { Batch } from './batch';
@@ -16,7 +16,7 @@ function day(limits: object, callsOfRuns: number[][]) {
   const ended = new Map<string, Run>();
   const finish = (run: Run, result: object) => {
     const ending = { kind: 'finished', guards: [], result };
-    const end = { type: 'end', token: run.token, service: openStep(run).service, ending } as never;
+    const end = { type: 'end', token: run.token, service: openSteps(run)[0].service, ending } as never;
     return apply(systemCommand(run.id, 'test', end)).run as Run;
   };
   const steps = callsOfRuns.map((calls, index) => {
@@ -30,7 +30,7 @@ function day(limits: object, callsOfRuns: number[][]) {
     finish(run, passOf(run));
     return { id: request.id, calls: calls.map((usd) => usd * USD), spent: 0, isShort: false };
   });
-  const leaseOf = (id: string) => activeRuns.get(id) && openStep(activeRuns.get(id).run).lease;
+  const leaseOf = (id: string) => activeRuns.get(id) && openSteps(activeRuns.get(id).run)[0].lease;
   const isOver = (id: string) => ended.has(id) || !activeRuns.get(id) || !isActive(activeRuns.get(id).run);
 
   function turn(step: (typeof steps)[number]) {

@@ -1,5 +1,14 @@
 import type { EventView, RecordMessage, Work } from '@andon/protocol';
-import { evolve, openStep, readEvent, type Run, type RunEvent, type StepService } from '@andon/run';
+import {
+  evolve,
+  leasedSteps,
+  readEvent,
+  waitingSteps,
+  type Lease,
+  type Run,
+  type RunEvent,
+  type StepService,
+} from '@andon/run';
 import {
   foldOnto,
   isRunStream,
@@ -14,7 +23,7 @@ import {
   type SpendByDay,
   type Tip,
 } from '@andon/store';
-import { waitingStep, type ActiveRuns } from './active-runs';
+import type { ActiveRuns } from './active-runs';
 
 export interface Pointer extends Work {
   service: StepService;
@@ -30,6 +39,11 @@ interface Touched extends RunChange {
   tip: Tip;
   row: RunRow;
 }
+
+const leasesOf = (run: Run | undefined): Lease[] => (run ? leasedSteps(run).map(({ lease }) => lease) : []);
+
+const without = (leases: Lease[], others: Lease[]): Lease[] =>
+  leases.filter(({ token }) => !others.some((other) => other.token === token));
 
 /** The appends of one commit. Each changes the active set at once, so that the next decision sees it. */
 export class Batch {
@@ -76,9 +90,10 @@ export class Batch {
     this.activeRuns.charge(spend);
     for (const [day, microUsd] of Object.entries(spend)) this.spend[day] = (this.spend[day] ?? 0) + microUsd;
 
-    const step = waitingStep(run);
-    if (step && step.step !== waitingStep(from?.run)?.step)
-      this.pointers.push({ service: step.service, runId, step: step.step });
+    const waited = from ? waitingSteps(from.run).map(({ step }) => step) : [];
+    for (const { service, step } of waitingSteps(run)) {
+      if (!waited.includes(step)) this.pointers.push({ service, runId, step });
+    }
     return run;
   }
 
@@ -99,10 +114,9 @@ export class Batch {
     };
     for (const [runId, { before, run, row }] of this.touched) {
       changes.runRows.push(row);
-      const [held, lease] = [before && openStep(before.run)?.lease, openStep(run)?.lease];
-      if (held?.token === lease?.token) continue;
-      if (held) changes.endedLeases.push(runId);
-      if (lease) changes.startedLeases.push({ runId, token: lease.token, worker: lease.worker });
+      const [held, leases] = [leasesOf(before?.run), leasesOf(run)];
+      for (const { token } of without(held, leases)) changes.endedLeases.push({ runId, token });
+      for (const { token, worker } of without(leases, held)) changes.startedLeases.push({ runId, token, worker });
     }
     return changes;
   }

@@ -13,7 +13,7 @@ import {
   type ReservationReply,
   type ResultReply,
 } from '@andon/protocol';
-import { stepServiceSchema, type Command, type Run, type StepService } from '@andon/run';
+import { stepServiceSchema, type SpendReports, type StepService } from '@andon/run';
 import { LeaseRepository } from '@andon/store';
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
@@ -42,12 +42,8 @@ export class CommandsController {
   @MessagePattern<string>(subjects.commands)
   async fromPerson(@Payload() message: unknown, @Ctx() question: Question): Promise<CommandReply> {
     const { runId, actor, command } = await this.parser.parse(commandMessageSchema, message, question);
-    const last = command.type === 'cancel' ? await this.leases.lastReport(runId) : undefined;
-    const commandOf = (run?: Run): Command =>
-      command.type === 'cancel' && last?.token === run?.token
-        ? { ...command, lastReport: last?.progress?.spend }
-        : command;
-    return replyOf(await this.runs.submit(userCommand(runId, actor, commandOf)));
+    const whole = command.type === 'cancel' ? { ...command, lastReports: await this.spendOf(runId) } : command;
+    return replyOf(await this.runs.submit(userCommand(runId, actor, whole)));
   }
 
   @MessagePattern<string>(subjects.records)
@@ -79,8 +75,7 @@ export class CommandsController {
     }
     const lease = await this.parser.parse(leaseSchema, message, question);
     await this.parser.recordUnreadable(question.subject, poisonOf(question.data));
-    const last = await this.leases.lastReport(lease.runId);
-    return replyOf(await this.runs.submit(unreadableResult(lease, service, last?.progress?.spend)));
+    return replyOf(await this.runs.submit(unreadableResult(lease, service, await this.spendOf(lease.runId))));
   }
 
   @MessagePattern<string>(subjects.poison('*'))
@@ -88,5 +83,10 @@ export class CommandsController {
     const poison = await this.parser.parse(poisonSchema, message, question);
     await this.parser.recordUnreadable(subjects.work(senderOf(question)), poison);
     return {};
+  }
+
+  private async spendOf(runId: string): Promise<SpendReports> {
+    const reports = [...(await this.leases.lastReports(runId))];
+    return Object.fromEntries(reports.map(([token, progress]) => [token, progress?.spend]));
   }
 }

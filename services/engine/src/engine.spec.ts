@@ -2,11 +2,19 @@ import { queuedPointers } from '@andon/bus';
 import { subjects } from '@andon/protocol';
 import { NO_USAGE } from '@andon/run';
 import { startStepService } from '@andon/step';
-import { PostgresLogStore, rebuild } from '@andon/store';
+import { FleetRepository, LeaseRepository, PostgresLogStore, rebuild } from '@andon/store';
 import { append, Fixtures, query } from '@andon/store/testing';
 import { eventually, startTestServers } from '@andon/testing';
 import { once } from 'node:events';
-import { hashOf, passOf, requestOf, runIdOf, settingsWith, STEP_SERVICES } from '../../../infra/fleet/sample-run';
+import {
+  hashOf,
+  passOf,
+  requestOf,
+  runIdOf,
+  settingsWith,
+  STEP_SERVICES,
+  THREE_REVIEWS,
+} from '../../../infra/fleet/sample-run';
 import { published, ROOMY, startEngines, times, type Engines } from '../test/engines';
 import { claim, systemCommand, userCommand } from './operations';
 import { RunLog } from './run-log';
@@ -230,6 +238,60 @@ describe('a lease', () => {
   });
 });
 
+describe('steps side by side', () => {
+  const beatAs = (service, steps: object[]) =>
+    fleet.bus.ask<any>(subjects.heartbeats(service), { worker: `${service}-worker`, steps });
+  const deadlines = async () => (await new LeaseRepository(fleet.database).deadlines()).map(({ step }) => step).sort();
+
+  async function besideTheBase() {
+    await fleet.request();
+    const { run } = await fleet.claim('verifier');
+    await fleet.end(run, { kind: 'finished', guards: [], result: { ...passOf(run), checks: undefined } });
+    return (await fleet.claim('verifier', 'verifier-worker')).run;
+  }
+
+  it("hold verification back until the base's checks have ended", async () => {
+    const base = await besideTheBase();
+    await fleet.pass('triage', 'planner', 'coder');
+    expect([(await fleet.claim('verifier')).refusal.code, await deadlines()]).toEqual(['stale', [2]]);
+    await fleet.end(base);
+    await fleet.pass('verifier', 'reviewer', 'gate', 'delivery');
+    expect((await fleet.read(base.id)).status).toBe('ready');
+  });
+
+  it("revoke the base's checks when the run stops", async () => {
+    const base = await besideTheBase();
+    const { run } = await fleet.claim('triage');
+    expect((await beatAs('verifier', [reporting(base, 0)])).revoked).toEqual([]);
+    const result = { outcome: 'stopped', reason: { code: 'premise_wrong', message: 'No.' } };
+    await fleet.end(run, { kind: 'finished', guards: [], result });
+    expect((await beatAs('verifier', [reporting(base, 0)])).revoked).toEqual([{ runId: run.id, token: base.token }]);
+    expect(await query(fleet.database, 'SELECT FROM leases')).toEqual([]);
+  });
+
+  it('each have a lease of their own, and are each charged by their own beat', async () => {
+    const id = await fleet.request({ workflow: THREE_REVIEWS });
+    await fleet.pass('verifier', 'triage', 'planner', 'coder', 'verifier');
+    const claims = await times(4, () => fleet.claim('reviewer', 'reviewer-worker'));
+    const [first, second, third] = claims.flatMap(({ run }) => run ?? []).sort((a, b) => a.token - b.token);
+    const { services, activeRuns } = await new FleetRepository(fleet.database).status();
+    expect([activeRuns, services.find(({ name }) => name === 'reviewer').running]).toEqual([1, 3]);
+
+    await fleet.end(second);
+    expect(await beatAs('reviewer', [reporting(first, 100), reporting(second, 0)])).toEqual({
+      revoked: [{ runId: id, token: second.token }],
+      unlisted: [{ runId: id, token: third.token }],
+    });
+    await beatAs('reviewer', [reporting(first, 100), reporting(third, 300)]);
+    await fleet.command(id, { type: 'cancel' });
+    expect((await fleet.read(id)).steps.slice(-3).map(({ outcome, usage }) => [outcome, usage.costMicroUsd])).toEqual([
+      ['cancelled', 101],
+      ['passed', 0],
+      ['cancelled', 301],
+    ]);
+  });
+});
+
 describe('a worker that is told to stop', () => {
   async function startWorker() {
     const jobs = [];
@@ -287,7 +349,10 @@ describe('poison', () => {
 
   it('in place of a result fails the run, unless its sender has no lease', async () => {
     const run = await inTriage();
-    expect((await fleet.end({ ...run, token: 1 }, { kind: 'what' })).refusal.code).toBe('stale');
+    expect(
+      (await fleet.bus.ask<any>(subjects.results('triage'), { runId: run.id, token: 1, ending: { kind: 'what' } }))
+        .refusal.code,
+    ).toBe('stale');
     await fleet.end(run, { kind: 'what' });
     expect(await fleet.read(run.id)).toMatchObject({
       failure: 'The triage service sent a result that cannot be read.',
@@ -308,10 +373,7 @@ describe('one commit for several runs', () => {
       unreadable: (runId) => setAside.push(runId),
     });
   const starting = (name: string, project = null) =>
-    userCommand(runIdOf(name), 'user:test', () => ({
-      type: 'request',
-      request: requestOf(runIdOf(name), ROOMY, project),
-    }));
+    userCommand(runIdOf(name), 'user:test', { type: 'request', request: requestOf(runIdOf(name), ROOMY, project) });
   const outcomes = async (...operations) => {
     const runs = logOf();
     const results = await Promise.allSettled(operations.map((operation) => runs.submit(operation)));
@@ -346,7 +408,7 @@ describe('one commit for several runs', () => {
     const events = [{ type: 'run.teleported', at: after.at, actor: 'engine', data: {} }];
     await fleet.database.exclusively('log', (sql) => append(sql, { stream: id, after, events }));
 
-    const cancel = userCommand(id, 'user:test', () => ({ type: 'cancel' }));
+    const cancel = userCommand(id, 'user:test', { type: 'cancel' });
     expect(await outcomes(cancel, starting('sound'))).toEqual([expect.stringContaining('newer Andon'), 'queued']);
     expect((await fleet.claim('verifier')).run.id).toBe(runIdOf('sound'));
     expect(await rebuild(fleet.database, (runId) => setAside.push(runId))).toBeGreaterThan(0);

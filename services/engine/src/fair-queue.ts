@@ -1,14 +1,17 @@
-import { openStep, type Run } from '@andon/run';
+import type { Run, Step } from '@andon/run';
+
+/** A step that needs a worker. */
+export interface Waiting {
+  run: Run;
+  step: Step;
+}
 
 /** Who takes turns with whom: projects, and repositories for runs that have none. */
 export const shareOf = ({ project, source }: Run): string =>
   project === null ? `repository:${source.key}` : `project:${project}`;
 
 /** A step that was cut off has had its wait, and takes the next free slot however long the line is. */
-function placeOf(run: Run): string {
-  const step = openStep(run);
-  return !step || step.startedAt ? '' : step.waitingSince;
-}
+const placeOf = ({ step }: Waiting): string => (step.startedAt ? '' : step.waitingSince);
 
 const compare = (first: string, second: string): number => Number(first > second) - Number(first < second);
 
@@ -33,7 +36,7 @@ export class Counter {
  * has the same order.
  */
 export class FairQueue {
-  private readonly lines = new Map<string, Run[]>();
+  private readonly lines = new Map<string, Waiting[]>();
   private readonly running = new Counter();
   private readonly lastTurnMs = new Map<string, number>();
 
@@ -41,15 +44,16 @@ export class FairQueue {
     return [...this.lines.values()].reduce((sum, line) => sum + line.length, 0);
   }
 
-  add(run: Run): void {
-    const line = this.lines.get(shareOf(run)) ?? [];
-    this.lines.set(shareOf(run), line);
-    line.splice(line.findLastIndex((other) => placeOf(other) <= placeOf(run)) + 1, 0, run);
+  add(waiting: Waiting): void {
+    const line = this.lines.get(shareOf(waiting.run)) ?? [];
+    this.lines.set(shareOf(waiting.run), line);
+    line.splice(line.findLastIndex((other) => placeOf(other) <= placeOf(waiting)) + 1, 0, waiting);
   }
 
-  remove(run: Run): void {
+  remove({ run, step }: Waiting): void {
     const line = this.lines.get(shareOf(run)) ?? [];
-    line.splice(line.indexOf(run), 1);
+    const index = line.findIndex((other) => other.step === step);
+    line.splice(index, 1);
     if (line.length === 0) this.lines.delete(shareOf(run));
   }
 
@@ -65,12 +69,16 @@ export class FairQueue {
     this.lastTurnMs.set(shareOf(run), Math.max(atMs, this.turnOf(shareOf(run))));
   }
 
-  /** The first run of each share, in the order in which they are due. */
-  heads(): Run[] {
+  /** The first step of each share, in the order in which they are due. */
+  heads(): Waiting[] {
     return [...this.lines]
-      .map(([share, line]) => ({ run: line[0] as Run, running: this.running.of(share), turnMs: this.turnOf(share) }))
-      .sort((a, b) => a.running - b.running || a.turnMs - b.turnMs || compare(placeOf(a.run), placeOf(b.run)))
-      .map(({ run }) => run);
+      .map(([share, line]) => ({
+        head: line[0] as Waiting,
+        running: this.running.of(share),
+        turnMs: this.turnOf(share),
+      }))
+      .sort((a, b) => a.running - b.running || a.turnMs - b.turnMs || compare(placeOf(a.head), placeOf(b.head)))
+      .map(({ head }) => head);
   }
 
   private turnOf(share: string): number {

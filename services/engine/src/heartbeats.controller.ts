@@ -21,9 +21,10 @@ export class HeartbeatsController {
   async beat(@Payload() message: unknown, @Ctx() question: Question): Promise<HeartbeatReply> {
     const heartbeat = await this.parser.parse(heartbeatSchema, message, question);
     const held = await this.leases.renew(String(question.subject.split('.').at(-1)), heartbeat);
-    const tokens = new Map(held.map(({ runId, token }) => [runId, token]));
+    const isHeld = (lease: LeaseId): boolean =>
+      held.some(({ runId, token }) => runId === lease.runId && token === lease.token);
     return {
-      revoked: heartbeat.steps.filter(({ runId, token }) => tokens.get(runId) !== token).map(leaseOf),
+      revoked: heartbeat.steps.filter((lease) => !isHeld(lease)).map(leaseOf),
       unlisted: held.filter(({ listed }) => !listed).map(leaseOf),
     };
   }

@@ -1,5 +1,5 @@
 import { STANDBY_MS } from '@andon/protocol';
-import { openStep } from '@andon/run';
+import { openSteps } from '@andon/run';
 import { Database, ensureReadModels, EventRepository, PostgresLogStore } from '@andon/store';
 import { query } from '@andon/store/testing';
 import { startTestServers } from '@andon/testing';
@@ -21,7 +21,7 @@ beforeAll(async () => {
 afterEach(async () => {
   const { runs } = engine();
   for (const { id } of await query<{ id: string }>(database, 'SELECT id FROM runs WHERE active'))
-    await runs.submit(userCommand(id, 'user:test', () => ({ type: 'cancel' })));
+    await runs.submit(userCommand(id, 'user:test', { type: 'cancel' }));
 });
 afterAll(async () => {
   await database.close();
@@ -41,9 +41,7 @@ function engine(store = new PostgresLogStore(database)) {
   });
   async function start(project = null, settings = ROOMY) {
     const id = runIdOf(++runsSoFar);
-    await runs.submit(
-      userCommand(id, 'user:test', () => ({ type: 'request', request: requestOf(id, settings, project) })),
-    );
+    await runs.submit(userCommand(id, 'user:test', { type: 'request', request: requestOf(id, settings, project) }));
     return id;
   }
   async function prepare() {
@@ -59,7 +57,7 @@ function engine(store = new PostgresLogStore(database)) {
   return { runs, pointers, clock, start, prepare, standBy, fireTimers };
 }
 
-const leaseOf = async (id: string) => openStep(await new EventRepository(database).readRun(id)).lease;
+const leaseOf = async (id: string) => openSteps(await new EventRepository(database).readRun(id))[0].lease;
 
 it('lets a slot go when no step comes, and then sends a pointer', async () => {
   const { pointers, start, standBy, fireTimers } = engine();

@@ -1,5 +1,5 @@
 import { STANDBY_MS } from '@andon/protocol';
-import { openStep, type Run, type StepService } from '@andon/run';
+import type { Run, StepService } from '@andon/run';
 import type { Batch } from './batch';
 import { claim, type Pending } from './operations';
 
@@ -77,7 +77,7 @@ export class IdleSlots {
     const pointer = batch.pointers.findIndex((each) => each.service === service);
     if (pointer < 0) return undefined;
     // A step that was cut off goes round all replicas, or the one that failed it could use up its tries.
-    if (batch.activeRuns.due(service).some((run) => openStep(run)?.startedAt)) return undefined;
+    if (batch.activeRuns.due(service).some(({ step }) => step.startedAt)) return undefined;
     const reply = claim(service, worker, batch.nowMs, maxBytes).apply(batch);
     if ('refusal' in reply) return undefined;
     batch.pointers.splice(pointer, 1);

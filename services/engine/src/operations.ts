@@ -9,13 +9,13 @@ import {
   decide,
   isActive,
   isCausedBySender,
-  openStep,
+  leasedSteps,
+  stepHolding,
   type Command,
   type Refusal,
   type Run,
   type RunEvent,
-  type SpendReport,
-  type Step,
+  type SpendReports,
   type StepService,
 } from '@andon/run';
 import type { Folded } from '@andon/store';
@@ -55,11 +55,14 @@ function execute(batch: Batch, runId: string, from: Folded | undefined, actor: s
   return { run: batch.append(runId, from, events) };
 }
 
-/** Ends a run as `failed`. A step in flight is charged like one that was lost. */
-function fail(batch: Batch, from: Folded, message: string, lastReport?: SpendReport): Execution {
+/** Ends a run as `failed`. Each step in flight is charged like one that was lost. */
+function fail(batch: Batch, from: Folded, message: string, lastReports: SpendReports = {}): Execution {
   const { run } = from;
-  const lost = decide(run, { type: 'lose', token: run.token, lastReport }, batch.nowMs);
-  const released = 'events' in lost ? lost.events.filter(({ type }) => type === 'step.released') : [];
+  const released = leasedSteps(run).flatMap(({ lease: { token } }) => {
+    const lost = decide(run, { type: 'lose', token, lastReport: lastReports[token] }, batch.nowMs);
+    // What would follow from the loss is left out.
+    return 'events' in lost ? lost.events.slice(0, 1) : [];
+  });
   const failed: RunEvent = { type: 'run.failed', at: new Date(batch.nowMs).toISOString(), data: { message } };
   const events = [...released, failed].map((event) => ({ ...event, actor: ENGINE }));
   return { run: batch.append(run.id, from, events) };
@@ -72,23 +75,22 @@ function executeOrFail(batch: Batch, runId: string, actor: string, command: Comm
     return execute(batch, runId, from, actor, command);
   } catch (error) {
     if (!from || !isActive(from.run)) throw error;
-    const usage = command.type === 'end' ? usageOf(command) : undefined;
-    const lastReport = 'lastReport' in command ? command.lastReport : usage && { usage, largestCallMicroUsd: 0 };
     const message = `The engine could not record "${command.type}": ${String(error).slice(0, 300)}`;
-    return fail(batch, from, message, batch.rejection ? undefined : lastReport);
+    return fail(batch, from, message, batch.rejection ? {} : reportsIn(command));
   }
 }
 
-const usageOf = ({ ending }: Extract<Command, { type: 'end' }>): SpendReport['usage'] | undefined =>
-  (ending.kind === 'finished' ? ending.result : ending.trace).usage;
+function reportsIn(command: Command): SpendReports {
+  if (command.type === 'lose') return { [command.token]: command.lastReport };
+  if (command.type !== 'end') return {};
+  const { usage } = command.ending.kind === 'finished' ? command.ending.result : command.ending.trace;
+  return { [command.token]: usage && { usage, largestCallMicroUsd: 0 } };
+}
 
 /** From a person or a forge. A fault goes back to the sender, and leaves the run as it was. */
-export const userCommand = (runId: string, actor: string, commandOf: (run?: Run) => Command): Operation<Execution> => ({
+export const userCommand = (runId: string, actor: string, command: Command): Operation<Execution> => ({
   stream: runId,
-  apply(batch): Execution {
-    const from = batch.find(runId);
-    return execute(batch, runId, from, actor, commandOf(from?.run));
-  },
+  apply: (batch) => execute(batch, runId, batch.find(runId), actor, command),
 });
 
 /** From a worker or a deadline. */
@@ -108,8 +110,9 @@ export const claim = (
     // The worker no longer listens for the answer.
     if (batch.nowMs - askedAtMs > ENGINE_TIMEOUT_MS) return { refusal: LATER };
     let refusal = STALE;
-    for (const run of batch.activeRuns.due(service).slice(0, MAX_CANDIDATES)) {
-      const { step, startedAt } = openStep(run) as Step;
+    for (const waiting of batch.activeRuns.due(service).slice(0, MAX_CANDIDATES)) {
+      const { run } = waiting;
+      const { step, startedAt } = waiting.step;
       // No worker can hear of such a lease, so the step has come back, and would do so without end.
       if (startedAt && Buffer.byteLength(JSON.stringify(run)) > maxBytes) {
         fail(batch, batch.find(run.id) as Folded, TOO_LARGE);
@@ -120,11 +123,11 @@ export const claim = (
         step,
         service,
         worker,
-        ...batch.activeRuns.limitsFor(run, batch.nowMs),
+        ...batch.activeRuns.limitsFor(waiting, batch.nowMs),
       };
       const execution = executeOrFail(batch, run.id, `service:${service}`, command);
       // A claim can also pause or stop the run.
-      if ('run' in execution) return openStep(execution.run)?.lease ? execution : { refusal: STALE };
+      if ('run' in execution) return execution.run.token > run.token ? execution : { refusal: STALE };
       ({ refusal } = execution);
     }
     return { refusal };
@@ -138,10 +141,11 @@ export const reserve = (
 ): Operation<ReservationReply> => ({
   apply(batch): ReservationReply {
     const from = batch.activeRuns.get(runId);
-    if (!from) return { refusal: STALE };
-    const others = batch.activeRuns.dayWithout(from.run, batch.nowMs);
+    const asking = from && stepHolding(from.run, token);
+    if (!asking) return { refusal: STALE };
+    const others = batch.activeRuns.dayWithout(asking.lease, batch.nowMs);
     const execution = executeOrFail(batch, runId, ENGINE, { type: 'reserve', token, service, request, others });
-    const lease = 'run' in execution ? openStep(execution.run)?.lease : undefined;
+    const lease = 'run' in execution ? stepHolding(execution.run, token)?.lease : undefined;
     return lease ? { lease } : { refusal: STALE };
   },
 });
@@ -150,14 +154,13 @@ export const reserve = (
 export const unreadableResult = (
   { runId, token }: { runId: string; token: number },
   service: StepService,
-  lastReport?: SpendReport,
+  lastReports?: SpendReports,
 ): Operation<Execution> => ({
   stream: runId,
   apply(batch): Execution {
     const from = batch.find(runId);
-    const step = from && openStep(from.run);
-    if (!from || step?.lease?.token !== token || step.service !== service) return { refusal: STALE };
-    return fail(batch, from, `The ${service} service sent a result that cannot be read.`, lastReport);
+    if (!from || stepHolding(from.run, token)?.service !== service) return { refusal: STALE };
+    return fail(batch, from, `The ${service} service sent a result that cannot be read.`, lastReports);
   },
 });
 

@@ -1,6 +1,6 @@
 import { HEARTBEAT_MS, LEASE_MS } from '@andon/protocol';
 import type { Command } from '@andon/run';
-import { parseProgress, type RunDeadlines } from '@andon/store';
+import { parseProgress, type StepDeadlines } from '@andon/store';
 import type { Pointer } from './batch';
 import { ENGINE, systemCommand, onlyActive } from './operations';
 import type { RunLog } from './run-log';
@@ -15,22 +15,23 @@ export interface SweeperIo {
   nowMs(): number;
   /** Sends a heartbeat through the bus and into the database, and throws unless it arrives. */
   beat(): Promise<unknown>;
-  deadlines(): Promise<RunDeadlines[]>;
+  deadlines(): Promise<StepDeadlines[]>;
   queued(): Promise<Map<string, number>>;
   resend(pointers: Pointer[]): Promise<void>;
   onError(runId: string, error: unknown): void;
 }
 
-function commandDue(run: RunDeadlines, listenedMs: number): Command | undefined {
-  if (run.paused) return run.pauseOver ? { type: 'resume' } : undefined;
-  if (run.token !== null) {
-    if (!run.leaseOver || listenedMs < LEASE_MS) return undefined;
-    return { type: 'lose', token: run.token, lastReport: parseProgress(run.progress)?.spend };
+function commandDue(step: StepDeadlines, listenedMs: number): Command | undefined {
+  // A step goes on while another has paused its run.
+  if (step.token !== null) {
+    if (!step.leaseOver || listenedMs < LEASE_MS) return undefined;
+    return { type: 'lose', token: step.token, lastReport: parseProgress(step.progress)?.spend };
   }
+  if (step.paused) return step.pauseOver ? { type: 'resume' } : undefined;
   // A service that beats is alive, however long its queue and however short the limit.
-  const silentMs = Math.min(run.silentMs ?? Infinity, listenedMs);
-  const unreachable = run.waitedMs > run.unreachableMs && silentMs > Math.max(run.unreachableMs, 2 * HEARTBEAT_MS);
-  return unreachable ? { type: 'giveUp', step: run.step } : undefined;
+  const silentMs = Math.min(step.silentMs ?? Infinity, listenedMs);
+  const unreachable = step.waitedMs > step.unreachableMs && silentMs > Math.max(step.unreachableMs, 2 * HEARTBEAT_MS);
+  return unreachable ? { type: 'giveUp', step: step.step } : undefined;
 }
 
 /** Every deadline is a row, so any engine can fire it, whichever engine set it. */
@@ -52,19 +53,19 @@ export class Sweeper {
     if (nowMs - this.lastSweepMs > MAX_SWEEP_GAP_MS) this.listeningSinceMs = nowMs;
     this.lastSweepMs = nowMs;
 
-    const waiting: RunDeadlines[] = [];
-    const firing = (await this.runs.submit(onlyActive(rows))).map(async (run) => {
-      const command = commandDue(run, nowMs - this.listeningSinceMs);
+    const waiting: StepDeadlines[] = [];
+    const firing = (await this.runs.submit(onlyActive(rows))).map(async (step) => {
+      const command = commandDue(step, nowMs - this.listeningSinceMs);
       if (command)
-        await this.runs.submit(systemCommand(run.id, ENGINE, command)).catch((e) => this.io.onError(run.id, e));
-      else if (run.token === null && !run.paused && run.waitedMs > REISSUE_AFTER_MS) waiting.push(run);
+        await this.runs.submit(systemCommand(step.id, ENGINE, command)).catch((e) => this.io.onError(step.id, e));
+      else if (step.token === null && !step.paused && step.waitedMs > REISSUE_AFTER_MS) waiting.push(step);
     });
     await Promise.all(firing);
     await this.reissue(waiting);
   }
 
   /** Any pointer serves any step of its service, so only their number matters. */
-  private async reissue(waiting: readonly RunDeadlines[]): Promise<void> {
+  private async reissue(waiting: readonly StepDeadlines[]): Promise<void> {
     const queued = await this.io.queued();
     const lacking = waiting.filter(({ service }) => {
       const left = queued.get(service) ?? 0;

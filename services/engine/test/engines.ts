@@ -1,6 +1,6 @@
 import { Bus } from '@andon/bus';
 import { subjects, type CommandReply } from '@andon/protocol';
-import { openStep, type Run } from '@andon/run';
+import { stepHolding, type Run } from '@andon/run';
 import { Database, EventRepository } from '@andon/store';
 import { query } from '@andon/store/testing';
 import { passOf, requestOf, runIdOf, settingsWith } from '../../../infra/fleet/sample-run';
@@ -31,7 +31,11 @@ export async function startEngines(servers: { databaseUrl: string; natsUrl: stri
     bus.ask<CommandReply & { run?: Run }>(subjects.claims(service), { runId: runIdOf('any'), step: 1, worker });
 
   const end = (run: Run, ending: object = { kind: 'finished', guards: [], result: passOf(run) }) =>
-    bus.ask<CommandReply>(subjects.results(openStep(run).service), { runId: run.id, token: run.token, ending });
+    bus.ask<CommandReply>(subjects.results(stepHolding(run, run.token).service), {
+      runId: run.id,
+      token: run.token,
+      ending,
+    });
 
   /** Performs one step of each service, in order. */
   async function pass(...services: string[]) {

@@ -1,5 +1,5 @@
 import type { AuditFilter } from '@andon/protocol';
-import type { SelectQueryBuilder } from 'typeorm';
+import { Raw, type SelectQueryBuilder } from 'typeorm';
 import { Repository } from '../repository';
 import { EventEntity } from '../log/event.entity';
 import { RunEntity } from '../log/run.entity';
@@ -40,7 +40,8 @@ export class EventSearchRepository extends Repository {
   }
 
   async runsInDelivery(): Promise<string[]> {
-    return (await this.manager.findBy(RunEntity, { active: true, service: 'delivery' })).map(({ id }) => id);
+    const openSteps = Raw((column) => `${column} @> '[{"service": "delivery"}]'`);
+    return (await this.manager.findBy(RunEntity, { active: true, openSteps })).map(({ id }) => id);
   }
 
   private async matching({ run, project, actor, type, commit, since, until }: AuditFilter): Promise<Query> {

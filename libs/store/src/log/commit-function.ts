@@ -18,7 +18,7 @@ export const addSpend = (spend: string): string => `
 export const commitFunction = (runColumns: readonly string[]): string => `
   DROP FUNCTION IF EXISTS commit_batch;
   CREATE FUNCTION commit_batch(
-    expected text, links json, bodies text, run_rows json, spend json, ended text[], started json
+    expected text, links json, bodies text, run_rows json, spend json, ended json, started json
   ) RETURNS bigint LANGUAGE plpgsql
   -- Plans are kept for the life of a connection, and must suit tables that have grown since.
   SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
@@ -39,7 +39,10 @@ export const commitFunction = (runColumns: readonly string[]): string => `
 
     IF run_rows IS NOT NULL THEN ${upsertRuns(runColumns, 'run_rows')}; END IF;
     IF spend IS NOT NULL THEN ${addSpend('spend')}; END IF;
-    IF ended IS NOT NULL THEN DELETE FROM leases WHERE run_id = ANY (ended); END IF;
+    IF ended IS NOT NULL THEN
+      DELETE FROM leases USING json_to_recordset(ended) AS lease ("runId" text, token int)
+      WHERE (run_id, leases.token) = ("runId", lease.token);
+    END IF;
     IF started IS NOT NULL THEN
       INSERT INTO leases (run_id, token, worker, expires_at)
       SELECT *, clock_timestamp() + interval '${LEASE_MS} ms'

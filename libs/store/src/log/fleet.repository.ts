@@ -3,22 +3,24 @@ import { SERVICES, statusSchema } from '@andon/run';
 import { Raw } from 'typeorm';
 import { query } from '../database';
 import { Repository } from '../repository';
+import { EACH_OPEN_STEP } from './run-row';
 import { WorkerEntity } from './worker.entity';
 
 interface Load {
   service: string | null;
-  active: number;
-  paused: number;
   queued: number;
   running: number;
   oldestWaitSeconds: number | null;
 }
 
 const LOAD = `
-  SELECT service, count(*) AS active, count(paused_until) AS paused, count(token) AS running,
+  SELECT service, count(token) AS running,
     count(*) FILTER (WHERE waits) AS queued,
     round(extract(epoch FROM now() - min(waiting_since) FILTER (WHERE waits)), 1)::float8 AS "oldestWaitSeconds"
-  FROM (SELECT *, token IS NULL AND paused_until IS NULL AS waits FROM runs WHERE active) AS runs GROUP BY service`;
+  FROM (SELECT *, token IS NULL AND paused_until IS NULL AS waits FROM runs ${EACH_OPEN_STEP} WHERE active) AS steps
+  GROUP BY service`;
+
+const RUNS = 'SELECT count(*) AS "activeRuns", count(paused_until) AS "pausedRuns" FROM runs WHERE active';
 
 export interface FleetTotals {
   runsByStatus: Record<string, number>;
@@ -41,8 +43,8 @@ export class FleetRepository extends Repository {
       const waited = oldestWaitSeconds === null ? null : Math.max(0, oldestWaitSeconds);
       return { name, replicas: workers.length, workers, queued, running, oldestWaitSeconds: waited };
     });
-    const total = (column: 'active' | 'paused'): number => loads.reduce((sum, load) => sum + load[column], 0);
-    return { services, activeRuns: total('active'), pausedRuns: total('paused') };
+    const [runs] = await query<Omit<FleetStatus, 'services'>>(this.database, RUNS);
+    return { services, activeRuns: runs?.activeRuns ?? 0, pausedRuns: runs?.pausedRuns ?? 0 };
   }
 
   async totals(): Promise<FleetTotals> {

@@ -1,12 +1,12 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** A worker's hold on a run's open step, which its heartbeats renew. */
+/** A worker's hold on one of a run's open steps, which its heartbeats renew. */
 @Entity('leases')
 export class LeaseEntity {
   @PrimaryColumn('text', { name: 'run_id' })
   runId!: string;
 
-  @Column('integer')
+  @PrimaryColumn('integer')
   token!: number;
 
   @Column('timestamptz', { name: 'expires_at' })

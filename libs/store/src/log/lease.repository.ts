@@ -3,9 +3,10 @@ import type { StepService } from '@andon/run';
 import { query } from '../database';
 import { Repository } from '../repository';
 import { LeaseEntity } from './lease.entity';
+import { EACH_OPEN_STEP } from './run-row';
 
-/** An active run, with its deadlines as the database's clock sees them. */
-export interface RunDeadlines {
+/** An open step of the run `id`, with its deadlines as the database's clock sees them. */
+export interface StepDeadlines {
   id: string;
   step: number;
   service: StepService;
@@ -21,13 +22,13 @@ export interface RunDeadlines {
 }
 
 const DEADLINES = `
-  SELECT runs.id, step, runs.service, runs.token, progress, patience_ms AS "unreachableMs",
+  SELECT runs.id, step, open.service, open.token, progress, patience_ms AS "unreachableMs",
     paused_until IS NOT NULL AS paused, paused_until <= now() AS "pauseOver",
     expires_at IS NULL OR least(expires_at, overdue_at) < now() AS "leaseOver",
     extract(epoch FROM now() - waiting_since)::float8 * 1000 AS "waitedMs",
     extract(epoch FROM now() - seen.at)::float8 * 1000 AS "silentMs"
-  FROM runs LEFT JOIN leases ON run_id = runs.id AND leases.token = runs.token
-    LEFT JOIN (SELECT service, max(seen_at) AS at FROM workers GROUP BY service) seen ON seen.service = runs.service
+  FROM runs ${EACH_OPEN_STEP} LEFT JOIN leases ON run_id = runs.id AND leases.token = open.token
+    LEFT JOIN (SELECT service, max(seen_at) AS at FROM workers GROUP BY service) seen ON seen.service = open.service
   WHERE active ORDER BY waiting_since`;
 
 // One statement, so that a beat which arrives out of order renews nothing.
@@ -42,13 +43,17 @@ const BEAT = `
     SELECT listed.* FROM unnest($5::text[], $6::bigint[], $7::text[]) AS listed (run_id, token, progress)
   ), held AS (
     SELECT run_id, leases.token, listed.progress FROM leases
-    JOIN runs ON runs.id = run_id AND runs.service = $2 LEFT JOIN listed USING (run_id)
-    WHERE listed.token = leases.token OR leases.worker = $1 AND listed.token IS NULL
+    JOIN runs ON runs.id = run_id
+      AND open_steps @> jsonb_build_array(jsonb_build_object('token', leases.token, 'service', $2::text))
+    LEFT JOIN listed USING (run_id, token)
+    WHERE listed.progress IS NOT NULL OR leases.worker = $1
   ), renewed AS (
     UPDATE leases SET expires_at = now() + interval '${LEASE_MS} ms', progress = held.progress FROM held
-    WHERE (leases.run_id, leases.token) = (held.run_id, held.token) AND EXISTS (SELECT FROM seen) AND leases.run_id IN (
-      SELECT run_id FROM leases WHERE run_id IN (SELECT run_id FROM held WHERE progress IS NOT NULL) FOR UPDATE SKIP LOCKED
-    )
+    WHERE (leases.run_id, leases.token) = (held.run_id, held.token) AND EXISTS (SELECT FROM seen)
+      AND (leases.run_id, leases.token) IN (
+        SELECT run_id, token FROM leases
+        WHERE (run_id, token) IN (SELECT run_id, token FROM held WHERE progress IS NOT NULL) FOR UPDATE SKIP LOCKED
+      )
   )
   SELECT run_id AS "runId", token, progress IS NOT NULL AS listed FROM held`;
 
@@ -56,10 +61,10 @@ export const parseProgress = (progress: string | null): Progress | undefined =>
   progress ? (JSON.parse(progress) as Progress) : undefined;
 
 export class LeaseRepository extends Repository {
-  /** What the worker that holds a run's lease last reported. Heartbeats are not events: only their sum is. */
-  async lastReport(runId: string): Promise<{ token: number; progress?: Progress } | undefined> {
-    const lease = await this.manager.findOneBy(LeaseEntity, { runId });
-    return lease ? { token: lease.token, progress: parseProgress(lease.progress) } : undefined;
+  /** What the holders of a run's leases last reported, by token. Heartbeats are not events: only their sum is. */
+  async lastReports(runId: string): Promise<Map<number, Progress | undefined>> {
+    const leases = await this.manager.findBy(LeaseEntity, { runId });
+    return new Map(leases.map(({ token, progress }) => [token, parseProgress(progress)]));
   }
 
   /** Notes the worker as alive and renews the leases that it lists. Gives all that it holds, listed or not. */
@@ -78,7 +83,7 @@ export class LeaseRepository extends Repository {
     ]);
   }
 
-  deadlines(): Promise<RunDeadlines[]> {
+  deadlines(): Promise<StepDeadlines[]> {
     return query(this.database, DEADLINES);
   }
 }

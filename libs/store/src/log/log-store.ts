@@ -27,8 +27,7 @@ export interface Changes {
   events: SealedEvent[];
   runRows: RunRow[];
   spend: SpendByDay;
-  /** The ids of runs whose lease has ended. */
-  endedLeases: string[];
+  endedLeases: { runId: string; token: number }[];
   startedLeases: { runId: string; token: number; worker: string }[];
 }
 
@@ -95,7 +94,7 @@ export class PostgresLogStore extends Repository implements LogStore {
       events.map(({ body }) => body).join('\n'),
       jsonUnlessEmpty(runRows),
       jsonUnlessEmpty(spend),
-      endedLeases.length ? endedLeases : null,
+      jsonUnlessEmpty(endedLeases),
       jsonUnlessEmpty(startedLeases),
     ]).catch((error: Error & { code?: string }) => {
       throw REJECTIONS.test(error.code ?? '') ? new RejectedChangesError(error.message) : error;

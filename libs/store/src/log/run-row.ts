@@ -2,11 +2,13 @@ import {
   endingOfPullRequest,
   isActive,
   keyOfRepository,
-  openStep,
+  openSteps,
   ownFaultOf,
   spentMicroUsd,
+  unblockedSteps,
   type Notice,
   type Run,
+  type StepService,
   type StepTrace,
 } from '@andon/run';
 
@@ -27,9 +29,32 @@ export type RunRow = Record<string, unknown>;
 /** A worker stops its own step at the limit. This long after, the engine takes it for stuck. */
 const OVERDUE_GRACE_MS = 120_000;
 
+/** An open step that has a worker or needs one. */
+export interface OpenStepRow {
+  step: number;
+  service: StepService;
+  waiting_since: string;
+  token?: number;
+  overdue_at?: string;
+}
+
+/** To follow `FROM runs`: one row for each of a run's `OpenStepRow`s. */
+export const EACH_OPEN_STEP = `CROSS JOIN jsonb_to_recordset(open_steps)
+  AS open (step int, service text, waiting_since timestamptz, token int, overdue_at timestamptz)`;
+
+function openStepRowsOf(run: Run): OpenStepRow[] {
+  const allowedMs = run.settings.limits.stepMinutes * 60_000 + OVERDUE_GRACE_MS;
+  return unblockedSteps(run).map(({ step, service, waitingSince, lease }) => ({
+    step,
+    service,
+    waiting_since: waitingSince,
+    token: lease?.token,
+    overdue_at: lease && new Date(Date.parse(lease.since) + allowedMs).toISOString(),
+  }));
+}
+
 /** What lists, deadlines and intake need of a run, by column. */
 export function rowOf(run: Run): RunRow {
-  const step = openStep(run);
   const { limits, executor } = run.settings;
   return {
     id: run.id,
@@ -48,14 +73,10 @@ export function rowOf(run: Run): RunRow {
     seq: run.seq,
     executor,
     paused_until: run.pause?.until,
-    step: step?.step,
-    service: step?.service,
-    waiting_since: step?.waitingSince,
+    open_steps: openStepRowsOf(run),
     patience_ms: limits.unreachableSeconds * 1000,
-    token: step?.lease?.token,
-    overdue_at: step?.lease && new Date(Date.parse(step.lease.since) + limits.stepMinutes * 60_000 + OVERDUE_GRACE_MS),
     ref: run.ref,
-    node: step?.node ?? run.stop?.resumeAt,
+    node: openSteps(run).at(-1)?.node ?? run.stop?.resumeAt,
     evaluation: run.evaluation ?? false,
     reviewed_commit: run.reviewedCommit,
     ...forgeColumnsOf(run),

@@ -1,5 +1,6 @@
 import { Column, Entity, Index, PrimaryColumn } from 'typeorm';
 import { SHAPE } from './read-model-tables';
+import type { OpenStepRow } from './run-row';
 
 /** A read model, dropped and folded from the log again whenever its shape changes. */
 @Entity('runs', { comment: SHAPE })
@@ -59,23 +60,11 @@ export class RunEntity {
   @Column('timestamptz', { name: 'paused_until', nullable: true })
   pausedUntil!: Date | null;
 
-  @Column('integer', { nullable: true })
-  step!: number | null;
-
-  @Column('text', { nullable: true })
-  service!: string | null;
-
-  @Column('timestamptz', { name: 'waiting_since', nullable: true })
-  waitingSince!: Date | null;
+  @Column('jsonb', { name: 'open_steps' })
+  openSteps!: OpenStepRow[];
 
   @Column('double precision', { name: 'patience_ms', nullable: true })
   unreachableMs!: number | null;
-
-  @Column('integer', { nullable: true })
-  token!: number | null;
-
-  @Column('timestamptz', { name: 'overdue_at', nullable: true })
-  overdueAt!: Date | null;
 
   @Column('text', { nullable: true })
   ref!: string | null;

@@ -17,8 +17,8 @@ const percentile = (share: number): string =>
 const STEPS = `
   WITH step_events AS (
     SELECT stream, type, at, CASE type WHEN 'step.requested' THEN substring(body FROM '"node":"([^"]+)"') END AS node,
-      count(*) FILTER (WHERE type IN ('step.requested', 'step.skipped')) OVER (PARTITION BY stream ORDER BY seq) AS step
-    FROM events WHERE stream = ANY ($1) AND type IN ('step.requested', 'step.skipped', 'step.started', 'step.finished')
+      substring(body FROM '"step":([0-9]+)')::int AS step
+    FROM events WHERE stream = ANY ($1) AND type IN ('step.requested', 'step.started', 'step.finished')
   ), steps AS (
     SELECT max(node) AS node, step,
       max(at) FILTER (WHERE type = 'step.finished') - max(at) FILTER (WHERE type = 'step.started') AS worked

@@ -21,7 +21,7 @@ async function addRun(id: string, seconds: number, ticket: string, columns: Part
   await managerOf(database).insert(RunEntity, {
     ...{ id, status: 'ready', active: false, evaluation: false, ticket: await put(ticket), costMicroUsd: 250_000 },
     ...{ repository: '/shop', repositoryKey: 'shop', baseCommit: id, bundles: [], executor: 'anthropic', seq: 1 },
-    ...{ delivers: false, pullApproved: false, pullChangesRequested: false, noticeDue: false },
+    ...{ delivers: false, pullApproved: false, pullChangesRequested: false, noticeDue: false, openSteps: [] },
     ...{ createdAt: new Date(Date.now() - (10 - seconds) * 60_000), updatedAt: at(seconds), ...columns },
   });
 }
@@ -40,9 +40,9 @@ beforeAll(async () => {
   await append(database, {
     stream: 'run-a1',
     events: [
-      { type: 'step.requested', at: at(10), actor: 'engine', data: { node: 'code' } },
-      { type: 'step.started', at: at(11), actor: 'coder', data: {} },
-      { type: 'step.finished', at: at(14), actor: 'coder', data: {} },
+      { type: 'step.requested', at: at(10), actor: 'engine', data: { node: 'code', step: 1 } },
+      { type: 'step.started', at: at(11), actor: 'coder', data: { step: 1 } },
+      { type: 'step.finished', at: at(14), actor: 'coder', data: { step: 1 } },
       { type: 'run.escalated', at: at(15), actor: 'engine', data: { reason: { code: 'empty_diff' } } },
     ],
   });

@@ -6,8 +6,8 @@ import {
   exemptionNotes,
   hiddenTextNotes,
   isVerification,
+  leasedSteps,
   NO_USAGE,
-  openStep,
   resumptionOf,
   spentMicroUsd,
   stepsSinceLastWrite,
@@ -48,12 +48,14 @@ export class RunViews {
   }
 
   async of(run: Run): Promise<RunView> {
-    const reported = openStep(run)?.lease && (await this.leases.lastReport(run.id));
-    const progress = reported?.token === run.token ? reported.progress : undefined;
+    const leased = leasedSteps(run);
+    const reports = leased.length > 0 ? await this.leases.lastReports(run.id) : undefined;
+    const progressOf = ({ lease }: Step): Progress | undefined => lease && reports?.get(lease.token);
+    const underWay = leased.flatMap((step) => progressOf(step) ?? []);
     const [ticket, reason, steps] = await Promise.all([
       this.texts.show(run.ticket),
       this.runs.reasonOf(run),
-      Promise.all(run.steps.map((step) => this.stepOf(step, step.lease && progress))),
+      Promise.all(run.steps.map((step) => this.stepOf(step, progressOf(step)))),
     ]);
     const { id, status, ref, project, source, createdAt, updatedAt, seq } = run;
     const deliveryFailed = run.stop?.reason.code === 'delivery_failed';
@@ -96,10 +98,10 @@ export class RunViews {
         ]),
       ],
       attempts: attemptsOf(run),
-      costUsd: usd(spentMicroUsd(run) + (progress?.spend?.usage.costMicroUsd ?? 0)),
+      costUsd: usd(underWay.reduce((sum, { spend }) => sum + (spend?.usage.costMicroUsd ?? 0), spentMicroUsd(run))),
       costEstimated: steps.some((step) => step.costEstimated),
       steps,
-      activity: progress?.activity ?? null,
+      activity: underWay.at(-1)?.activity ?? null,
       createdAt,
       updatedAt,
       seq,
