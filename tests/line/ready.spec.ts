@@ -35,7 +35,7 @@ it('takes a ticket to a reviewed branch, and records what each step cost', async
     pullRequest: null,
   });
   expect(run.steps.map((step) => `${step.node} ${step.outcome}`).join()).toBe(
-    'prepare passed,triage passed,plan passed,code passed,verify passed,security passed,ux skipped,gate passed,deliver passed',
+    'prepare passed,prepare:checks passed,triage passed,plan passed,code passed,verify passed,security passed,ux skipped,gate passed,deliver passed',
   );
   expect(git(repo, 'rev-parse', run.branch!, `${run.branch}^`)).toBe(`${run.reviewedCommit}\n${run.baseCommit}`);
   expect(git(repo, 'log', '-1', '--format=%B', run.branch!)).toBe(`${TICKET}\n\nRefs: SHOP-7\nAndon-Run: ${run.id}`);
