@@ -23,10 +23,12 @@ function replacementsOf({
 }: Knockout): NonNullable<Knockout['replace']> {
   if (replace) return replace;
   // Declarations are hoisted, so even a list of functions that is built as the module loads gets the wrapper.
-  const wrapper = `function ${name}(...args) { return (${String(wrap)})(${name}$original, ...args); }\n`;
-  const next = firstParameter ? `\\(${firstParameter}` : '\\(| = ';
-  const declaration = new RegExp(`^(async function|function|var) ${name}(?=${next})`, 'gm');
-  return [[declaration, (_, kind) => `${wrapper}${kind} ${name}$original`]];
+  const wrapperOf = (built: string): string =>
+    `function ${built}(...args) { return (${String(wrap)})(${built}$original, ...args); }\n`;
+  // The bundler numbers functions that share a name.
+  const head = firstParameter ? `(${name}\\d*)(?=\\(${firstParameter})` : `(${name})(?=\\(| = )`;
+  const declaration = new RegExp(`^(async function|function|var) ${head}`, 'gm');
+  return [[declaration, (_, kind, built = name) => `${wrapperOf(built)}${kind} ${built}$original`]];
 }
 
 /** Throws unless each replacement fits exactly one place, as a guard that stayed in would prove nothing. */
