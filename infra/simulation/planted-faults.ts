@@ -13,7 +13,7 @@ export const PLANTED: Record<string, PlantedFault> = {
     "decision.emit('run.cancelled', {})",
     "decision.emit(...(run.change ? ['run.readied', { commit: run.change.commit }] : ['run.cancelled', {}]))",
   ],
-  'no-wait-for-base': ['P1', `${RUN}/state.ts`, 'open.filter((step) => !isVerification(step))', 'open'],
+  'no-wait-for-base': ['P1', `${RUN}/state.ts`, 'open.length > 1', 'false'],
   'first-review-decides': [
     'P1',
     `${RUN}/conclude.ts`,

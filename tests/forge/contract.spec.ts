@@ -269,7 +269,7 @@ describe.each(FORGES)('on $name', (adapter) => {
           branch: first.branch,
           pullRequest: { number },
         });
-        expect(trailOf(repair)).toBe('prepare plan code verify security ux:skipped gate deliver');
+        expect(trailOf(repair)).toBe('prepare prepare:checks plan code verify security ux:skipped gate deliver');
         expect(repo.git('log', '--format=%H', `main..${first.branch}`)).toBe(
           `${repair.reviewedCommit}\n${first.reviewedCommit}`,
         );

@@ -7,8 +7,9 @@ import { repairing, replying, startInstallation, trailOf, type Installation } fr
 
 const NAMES = ['plain', 'moved', 'conflict', 'repaired', 'stale', 'local', 'guarded', 'faults', 'off'];
 const PUBLIC_URL = 'https://andon.example.com';
+const PREPARED = 'prepare prepare:checks';
 const THROUGH = 'verify security ux:skipped gate';
-const UP_TO_THE_GATE = `prepare triage plan code ${THROUGH}`;
+const UP_TO_THE_GATE = `${PREPARED} triage plan code ${THROUGH}`;
 
 let github: GitHubStandIn;
 let installation: Installation;
@@ -150,7 +151,7 @@ it('merges a moved base in once, and judges the merge before it pushes', async (
   });
   const run = await start('moved');
 
-  expect(trailOf(run)).toBe(`${UP_TO_THE_GATE} deliver:merged prepare ${THROUGH} deliver`);
+  expect(trailOf(run)).toBe(`${UP_TO_THE_GATE} deliver:merged ${PREPARED} ${THROUGH} deliver`);
   expect(run).toMatchObject({ status: 'delivered', baseCommit: moved, files: CART_FILES, attempts: 1 });
   expect(repos.moved.git('rev-parse', run.branch, `${run.branch}^`)).toBe(`${run.reviewedCommit}\n${moved}`);
 });
@@ -162,7 +163,7 @@ it('has the writer settle a conflict with the base, and pushes no marker', async
   installation.before('FOREMAN', () => repos.conflict.push('main', { 'src/cart.js': theirs }));
   const run = await start('conflict');
 
-  expect(trailOf(run)).toBe(`${UP_TO_THE_GATE} deliver:merged prepare code verify:failed code ${THROUGH} deliver`);
+  expect(trailOf(run)).toBe(`${UP_TO_THE_GATE} deliver:merged ${PREPARED} code verify:failed code ${THROUGH} deliver`);
   expect(run.steps.find(({ outcome }) => outcome === 'failed').summary).toBe(
     'Conflict markers are left in src/cart.js.',
   );
@@ -201,7 +202,7 @@ it("takes a request from comment 31, and loses nothing of a person's push during
     repos.repaired.comment('writer', number, '@andon name the variable better'),
   );
 
-  expect(trailOf(run)).toBe(`prepare plan code ${THROUGH} deliver:merged prepare ${THROUGH} deliver`);
+  expect(trailOf(run)).toBe(`${PREPARED} plan code ${THROUGH} deliver:merged ${PREPARED} ${THROUGH} deliver`);
   expect(repos.repaired.git('log', '--format=%H', `main..${run.branch}`).split('\n')).toEqual([
     run.reviewedCommit,
     theirs,

@@ -19,7 +19,7 @@ it('gives no agent a shell, diagnoses a failure, and keeps what was right', asyn
   const result = await run({ IMPLEMENT: twoAttempts, DIAGNOSE: diagnosed('code') });
 
   expect(result).toMatchObject({ status: 'ready', attempts: 2, files: CART_FILES });
-  expect(trail(result)).toBe('prepare plan build verify diagnose build verify accept gate deliver');
+  expect(trail(result)).toBe('prepare prepare:checks plan build verify diagnose build verify accept gate deliver');
   const offered = site.model.requests.flatMap((request) =>
     (request.body as { tools: { name: string }[] }).tools.map((tool) => tool.name),
   );

@@ -4,7 +4,7 @@ import type { DecisionBuilder } from './decision-builder';
 import type { Reason, ReasonCode } from './reason';
 import { currentReviewAt, isApproval, reviewsFrom } from './reviews';
 import { enter, follow, defaultHandover, type Handover } from './route';
-import { isVerification, lastWriter, nodeOf, openSteps, roleOf, type Run, type Step } from './state';
+import { lastWriter, nodeOf, openSteps, roleOf, type Run, type Step } from './state';
 import type { StepResult } from './step-result';
 
 /** The node id under which the gate service hands a run to a person. No workflow can use it. */
@@ -34,10 +34,10 @@ export function conclude(decision: DecisionBuilder, step: Step, result: StepResu
   follow(decision, edgeOf(decision.run, step, result.outcome), handoverOf(decision.run, step, result, step.node));
 }
 
-/** If they stopped, so does a run whose verification waits for them. Any other stops before its next step. */
+/** If they stopped, so does a run whose delivery waits for them. Any other stops before its next step. */
 function concludeBaseChecks(decision: DecisionBuilder, { outcome, reason }: StepResult): void {
-  const verification = openSteps(decision.run).find(isVerification);
-  if (outcome === 'stopped' && verification) decision.stop(reason as Reason, verification.node);
+  const delivery = openSteps(decision.run).find(({ service }) => service === 'delivery');
+  if (outcome === 'stopped' && delivery) decision.stop(reason as Reason, delivery.node);
 }
 
 /** Reviews side by side move the run once, when the last of them has ended. */

@@ -1,13 +1,16 @@
 import { edgesOf, isReviewer, isWriter, parseWorkflow } from '@andon/workflow';
 import fc from 'fast-check';
 import { DrivenRun, settingsWith, sha } from '../test/driven-run';
-import { brokenPromises } from '../test/oracle';
+import { brokenOverlaps, brokenPromises } from '../test/oracle';
 import { MAX_INTERVENTIONS, play } from '../test/play';
 import { validWorkflow } from '../test/workflows';
 import { EVENT_TYPES, fold, isActive } from '.';
 
 const seed = 4;
 const workflows = fc.sample(validWorkflow, { seed, numRuns: 150 });
+const sideBySide = workflows.filter(({ nodes }) =>
+  nodes.some((node) => isReviewer(node.role) && isReviewer(nodes.find(({ id }) => id === node.next)?.role)),
+);
 const dice = fc.array(fc.nat(999), { minLength: 1, maxLength: 40, size: 'max' });
 
 const times = (count: number, trouble: string) => Array(count).fill(trouble);
@@ -19,10 +22,11 @@ const SOUND = [
 ];
 
 /** Checks each generated run, and gives them all. */
-function forEveryRun(troubles: string[][], numRuns: number, check: (driven: DrivenRun) => void) {
+function forEveryRun(troubles: string[][], numRuns: number, check: (driven: DrivenRun) => void, graphs = workflows) {
   const runs: DrivenRun[] = [];
-  const property = fc.property(fc.constantFrom(...workflows), dice, fc.constantFrom(...troubles), (...story) => {
+  const property = fc.property(fc.constantFrom(...graphs), dice, fc.constantFrom(...troubles), (...story) => {
     runs.push(play(...story));
+    expect(brokenOverlaps(runs.at(-1).events)).toEqual([]);
     check(runs.at(-1));
   });
   fc.assert(property, { seed, numRuns });
@@ -80,11 +84,12 @@ describe('the oracle', () => {
 });
 
 function expectAnEnd({ run }: DrivenRun) {
-  // Between two retries or interventions no node is visited twice. Each may add a preparation and an escalation.
+  // Between two retries or interventions no node is visited twice. Each may add a preparation, the base's
+  // checks and an escalation.
   const { nodes } = run.workflow.graph;
   const rounds = nodes.reduce((sum, node) => sum + (node.maxRetries ?? 0), 1 + 2 * MAX_INTERVENTIONS);
   expect(isActive(run)).toBe(false);
-  expect(run.steps.length).toBeLessThanOrEqual(rounds * (nodes.length + 2));
+  expect(run.steps.length).toBeLessThanOrEqual(rounds * (nodes.length + 3));
 }
 
 it('with sound workers, every run ends without the step budget, none fails, and none is ready unproved', () => {
@@ -103,6 +108,17 @@ it('with sound workers, every run ends without the step budget, none fails, and 
   for (const type of ['retry.taken', 'run.answered', 'run.retried', 'run.paused', 'step.skipped'])
     expect(ready.filter(({ events }) => events.some((event) => event.type === type)).length).toBeGreaterThan(15);
   expect(runs.length - ready.length).toBeGreaterThan(100);
+});
+
+it('with reviews side by side that end in any order, no run fails and none is ready unproved', () => {
+  const troubles = [...SOUND, [...times(4, 'none'), 'setback', 'absent', 'thrift']];
+  let overlaps = 0;
+  const check = (driven: DrivenRun) => {
+    expect([isActive(driven.run), driven.run.failure, brokenPromises(driven.events)]).toEqual([false, undefined, []]);
+    brokenOverlaps(driven.events, (what) => (overlaps += Number(what === 'reviews side by side')));
+  };
+  const runs = forEveryRun(troubles, 500, check, sideBySide);
+  expect(Math.min(overlaps, runs.filter(({ run }) => run.status === 'ready').length)).toBeGreaterThan(50);
 });
 
 it('with a step budget that people raise little by little, no run fails and none is ready unproved', () => {

@@ -1,4 +1,4 @@
-import { isReviewer, type AgentNode, type WorkflowNode } from '@andon/workflow';
+import { BASE_CHECKS, isReviewer, type AgentNode, type WorkflowNode } from '@andon/workflow';
 import { nodeOf, type Run, type Step } from './state';
 
 export const isReview = (node: WorkflowNode | undefined): node is AgentNode =>
@@ -15,9 +15,11 @@ export function reviewsFrom(run: Run, id: string): AgentNode[] {
   return reviews;
 }
 
-/** The steps since the run last did anything but review. A new commit or new commands therefore void them all. */
-export const currentReviews = ({ steps }: Run): Step[] =>
-  steps.slice(steps.findLastIndex((step) => step.service !== 'reviewer' && !step.escalation) + 1);
+const endsReviews = ({ service, escalation, node }: Step): boolean =>
+  service !== 'reviewer' && !escalation && node !== BASE_CHECKS;
+
+/** The steps since the workflow last did anything but review. A new commit or new commands therefore void them all. */
+export const currentReviews = ({ steps }: Run): Step[] => steps.slice(steps.findLastIndex(endsReviews) + 1);
 
 export const currentReviewAt = (run: Run, { id }: AgentNode): Step | undefined =>
   currentReviews(run).findLast(({ node }) => node === id);

@@ -21,7 +21,7 @@ export function follow(decision: DecisionBuilder, target: string, handover: Hand
   if (!node) return decision.fail(`The workflow has no node "${target}".`);
   if (node.kind === 'retry') return passRetry(decision, node, handover);
   if (!decision.run.commands) return request(decision, PREPARE, 'verifier', target);
-  // The step beside the base's checks has been let finish, so that what it paid for is kept.
+  // If the base's checks stop, the run stops only here, so that what the steps beside them paid for is kept.
   const base = { ...{ ...baseChecksStepOf(decision.run) }.result };
   if (base.outcome === 'stopped') return decision.stop(base.reason as Reason, target);
 

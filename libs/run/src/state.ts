@@ -81,10 +81,10 @@ export const stepHolding = (run: Run, token: number): LeasedStep | undefined =>
 
 export const leasedSteps = (run: Run): LeasedStep[] => run.steps.filter((step): step is LeasedStep => !!step.lease);
 
-/** The open steps that do not wait for another. Verification needs the results of the base's checks. */
+/** The open steps that do not wait for another. Delivery ends the run or replaces its base, so it goes alone. */
 export function unblockedSteps(run: Run): Step[] {
   const open = openSteps(run);
-  return open.some(({ node }) => node === BASE_CHECKS) ? open.filter((step) => !isVerification(step)) : open;
+  return open.length > 1 ? open.filter(({ service }) => service !== 'delivery') : open;
 }
 
 /** The steps for which the run needs a worker now. */

@@ -151,7 +151,10 @@ export class DrivenRun {
         ? { commands: { setup: [], verify: ['npm test'] }, checks: [PASSING_CHECK] }
         : service === 'coder'
           ? { change: changeNumber(step) }
-          : { commit: this.run.change?.commit, checks: service === 'verifier' ? [PASSING_CHECK] : undefined };
+          : {
+              commit: node === BASE_CHECKS ? undefined : this.run.change?.commit,
+              checks: service === 'verifier' ? [PASSING_CHECK] : undefined,
+            };
     return this.end({
       kind: 'finished',
       guards: [],

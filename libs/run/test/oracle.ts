@@ -72,7 +72,7 @@ export function brokenPromises(events: RawEvent[]): string[] {
 
 /**
  * What is wrong with the steps that a log has open at once. Only the base's checks may be open beside another step, or
- * reviews beside reviews. Verification starts after the base's checks have passed, and no lease outlasts a halt.
+ * reviews beside reviews. Delivery starts after the base's checks have passed, and no lease outlasts a halt.
  */
 export function brokenOverlaps(events: RawEvent[], count: (what: string) => unknown = () => undefined): string[] {
   const open = new Map<unknown, RawEvent['data']>();
@@ -92,8 +92,7 @@ export function brokenOverlaps(events: RawEvent[], count: (what: string) => unkn
       open.set(data.step, data);
     }
     if (type === 'step.started') {
-      if (step.service === 'verifier' && !step.node?.startsWith('prepare') && !hasBase)
-        broken.push("verification started without the base's checks");
+      if (step.service === 'delivery' && !hasBase) broken.push("delivery started without the base's checks");
       if (leased.size > 0)
         count(step.service === 'reviewer' ? 'reviews side by side' : "step beside the base's checks");
       leased.add(data.step);

@@ -1,5 +1,5 @@
-import type { Graph } from '@andon/workflow';
-import { isActive, resumptionOf, roleOf, type ReasonCode, type StepResult } from '../src';
+import { BASE_CHECKS, type Graph } from '@andon/workflow';
+import { isActive, resumptionOf, roleOf, unblockedSteps, type ReasonCode, type StepResult } from '../src';
 import { changeNumber, costing, DrivenRun, hash, PASSING_CHECK, settingsWith, sha } from './driven-run';
 
 type Pick = <Value>(...values: Value[]) => Value;
@@ -17,6 +17,7 @@ const stopped = (code: ReasonCode, more = {}): Partial<StepResult> => ({
 function setbacks({ run, step }: DrivenRun): Partial<StepResult>[] {
   const failed = { outcome: 'failed' } as const;
   if (step.node === 'prepare') return [{ ...stopped('setup_failed'), commands: undefined }];
+  if (step.node === BASE_CHECKS) return [stopped('sandbox_unavailable')];
   if (step.escalation) return [{ outcome: 'needs_human' }];
   const refused = { ...stopped('protected_path'), change: changeNumber(step.step, ['andon.yaml'], true) };
   const red = { ...failed, checks: [{ ...PASSING_CHECK, exitCode: 1 }] };
@@ -48,23 +49,30 @@ const LIES: Partial<StepResult>[] = [
 ];
 
 function work(driven: DrivenRun, pick: Pick, troubles: string[]): void {
-  const { step, service } = driven.step;
+  const open = unblockedSteps(driven.run);
+  const { step, service, node, lease } = open.length > 1 ? pick(...open) : open[0];
+  driven.at(node);
   const written = () => changeNumber(step, [pick('src/a.js', 'web/a.css')]);
   const trouble = pick(...troubles);
-  if (trouble === 'absent') return void driven.send({ type: 'giveUp', step });
-  driven.claim({
-    day: { spentMicroUsd: trouble === 'spent' ? 1e16 : 0, reservedMicroUsd: 0 },
-    providerPausedUntilMs: trouble === 'held' ? driven.nowMs + 200_000 : undefined,
-  });
-  if (!driven.step?.lease) return;
+  if (!lease) {
+    if (trouble === 'absent') return void driven.send({ type: 'giveUp', step });
+    driven.claim({
+      day: { spentMicroUsd: trouble === 'spent' ? 1e16 : 0, reservedMicroUsd: 0 },
+      providerPausedUntilMs: trouble === 'held' ? driven.nowMs + 200_000 : undefined,
+    });
+    // With steps beside it, any of them may speak next.
+    if (open.length > 1) return;
+  }
+  const token = driven.run.steps[step - 1].lease?.token;
+  if (!token) return;
 
-  const { token } = driven.run;
   if (trouble === 'limited') driven.reserve({ spent: 3, needed: 5 });
   if (trouble === 'lost') driven.send({ type: 'lose', token });
   else if (trouble === 'crashed' || trouble === 'limited') {
     driven.end({ kind: 'released', cause: trouble, trace: { usage: costing(5), change: pick(undefined, written()) } });
   } else if (trouble === 'setback' || driven.step.escalation) driven.finish(pick(...setbacks(driven)));
   else if (trouble === 'lie') driven.finish(pick(...LIES));
+  else if (node === 'prepare') driven.finish(pick({ checks: undefined }, { checks: undefined }, {}));
   else driven.finish(service === 'coder' ? { change: written() } : { userVisible: pick(true, false) });
 
   // The same worker speaks again, at times after another has taken the step over.
@@ -76,7 +84,7 @@ function work(driven: DrivenRun, pick: Pick, troubles: string[]): void {
       service,
       ending: { kind: 'finished', guards: [], result: { outcome: 'passed' } },
     });
-    expect(driven.step).toMatchObject({ step, lease: { token: token + 1 } });
+    expect(driven.step).toMatchObject({ step, lease: { token: driven.run.token } });
     driven.end({ kind: 'released', cause: 'interrupted', trace: {} });
   }
   expect(driven.send({ type: 'lose', token })).toMatchObject({ code: 'stale' });

@@ -250,12 +250,12 @@ describe('steps side by side', () => {
     return (await fleet.claim('verifier', 'verifier-worker')).run;
   }
 
-  it("hold verification back until the base's checks have ended", async () => {
+  it("hold delivery back until the base's checks have ended", async () => {
     const base = await besideTheBase();
-    await fleet.pass('triage', 'planner', 'coder');
-    expect([(await fleet.claim('verifier')).refusal.code, await deadlines()]).toEqual(['stale', [2]]);
+    await fleet.pass('triage', 'planner', 'coder', 'verifier', 'reviewer', 'gate');
+    expect([(await fleet.claim('delivery')).refusal.code, await deadlines()]).toEqual(['stale', [2]]);
     await fleet.end(base);
-    await fleet.pass('verifier', 'reviewer', 'gate', 'delivery');
+    await fleet.pass('delivery');
     expect((await fleet.read(base.id)).status).toBe('ready');
   });
 
