@@ -37,7 +37,7 @@ it('starts a killed stack again and follows the run to its branch', async () => 
 
   expect([exitCode, stdout]).toEqual([0, expect.stringContaining(`${id} is ready`)]);
   expect(stderr).not.toContain('\x1b');
-  expect(stderr.match(/^✓ \w+/gm)).toEqual(
+  expect(stderr.match(/^✓ \w+(?= )/gm)).toEqual(
     ['prepare', 'triage', 'plan', 'code', 'verify', 'security', 'gate', 'deliver'].map((node) => `✓ ${node}`),
   );
   expect(git(repo, 'branch', '--list', 'andon/*')).toBe(`andon/${id}`);
