@@ -75,13 +75,20 @@ it('sends failed checks, requested changes and a rejection back with the finding
   expect(site.model.from('SECURITY')).toHaveLength(3);
 });
 
-it('reviews a change to the interface from its diff, and says so to people and to the gate', async () => {
+it('reviews a change to the interface from its diff, beside the security review, and the writer hears both at once', async () => {
   const run = await site.run(site.repo({ 'andon.yaml': 'setup: []\nverify: [node --test]\nui: { start: false }\n' }), {
     SPEC: [[planned([...CART_FILES, 'web/cart.html'])]],
-    IMPLEMENT: [[...mend(), write('web/cart.html', '<p>Total</p>\n'), wrote()]],
+    IMPLEMENT: [
+      [...mend(), write('web/cart.html', '<p>Total</p>\n'), wrote()],
+      [write('web/cart.html', '<p>Your total</p>\n'), wrote()],
+    ],
+    SECURITY: [[judged('changes_requested', 'A refund is possible.')], [judged('approved')]],
+    UX: [[judged('changes_requested', 'Whose total is it?')], [judged('approved')]],
   });
 
-  expect(run.steps.find((step) => step.node === 'ux')).toMatchObject({
+  expect(run).toMatchObject({ status: 'ready', attempts: 2 });
+  expect(promptOf('IMPLEMENT', 2)).toMatch(/A refund is possible.*Whose total is it/s);
+  expect(run.steps.findLast((step) => step.node === 'ux')).toMatchObject({
     outcome: 'passed',
     notes: [expect.stringContaining('no browser')],
   });

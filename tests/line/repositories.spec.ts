@@ -1,4 +1,4 @@
-import { CART_FILES, createSite, git, mend, shell, TICKET, totalTest, triaged, wrote, type Site } from '@andon/testing';
+import { CART_FILES, createSite, git, mend, shell, TICKET, totalTest, wrote, type Site } from '@andon/testing';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -77,7 +77,7 @@ describe('a project whose tests need a dev dependency, with no andon.yaml and no
       IMPLEMENT: [[...mend(), shell('npm test && ls coverage node_modules'), wrote()]],
     });
     expect(run).toMatchObject({ status: 'ready', files: CART_FILES });
-    expect(run.steps[0]?.summary).toBe('The base passes its checks.');
+    expect(run.steps.slice(0, 2).map(({ summary }) => summary)).toEqual(['Setup passed.', 'The base passes its checks.']);
     expect(site.model.from('IMPLEMENT').at(-1)?.text).toMatch(/coverage:\\nreport/);
   });
 
@@ -88,16 +88,14 @@ describe('a project whose tests need a dev dependency, with no andon.yaml and no
   });
 });
 
-it('tells triage that the base already fails', async () => {
-  const repo = site.repo({ 'test/old.test.js': totalTest('gives a discount', '[]', -1) });
-  const run = await site.run(repo, { TRIAGE: [[triaged('needs_information', 'The discount test fails already.')]] });
+it('names a test that already fails on the base', async () => {
+  const run = await site.run(site.repo({ 'test/old.test.js': totalTest('gives a discount', '[]', -1) }));
 
-  expect(run.reason?.code).toBe('needs_information');
-  expect(run.steps[0]).toMatchObject({
-    summary: expect.stringMatching(/already fails.*gives a discount.*andon logs/s),
+  expect(run.steps[1]).toMatchObject({
+    node: 'prepare:checks',
+    summary: expect.stringMatching(/already fails.*gives a discount/s),
     checks: [{ command: 'node --test', exitCode: 1 }],
   });
-  expect(site.model.from('TRIAGE')[0]?.text).toMatch(/ALREADY FAIL.*gives a discount/);
 });
 
 it('runs eight tickets at once on one repository, each to its own branch', async () => {

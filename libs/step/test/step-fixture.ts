@@ -11,7 +11,7 @@ import { performStep } from '../src/perform-step';
 
 export type StepFixture = Awaited<ReturnType<typeof stepFixture>>;
 type Parts = { agents: Agents; secrets: Secrets; texts: Texts; workspaces: Workspaces };
-type Options = { limits?: object; project?: object; allowProtected?: string[]; nodes?: Record<string, object> };
+type Options = { limits?: object; project?: object; allowProtected?: string[]; nodes?: Record<string, object>; base?: Partial<StepResult> };
 
 /** Runs one step's handler on the sample shop. Git, the sandbox and the decider are real, and the model is scripted. */
 export async function stepFixture(node: string, createHandler: (parts: Parts) => StepHandler, files: Files = {}) {
@@ -36,12 +36,12 @@ export async function stepFixture(node: string, createHandler: (parts: Parts) =>
     get driven() {
       return driven;
     },
-    /** Starts a run of the standard workflow, with `nodes` over it, and passes `prepare`. */
-    async start({ limits, project, allowProtected = [], nodes = {} }: Options = {}) {
+    /** Starts a run of the standard workflow, with `nodes` over it, and passes `prepare` with `base` over its result. */
+    async start({ limits, project, allowProtected = [], nodes = {}, base }: Options = {}) {
       const settings = settingsWith(limits, { protectedPaths: ['deploy/**'], ...project });
       const more = { prices: configSchema.parse({}).prices, allowProtected, agents: { [node]: agent } };
       driven = new DrivenRun({ ...settings, ...more }, standardWith(nodes), undefined, request);
-      await finish({}, 'The checks ran on the base.');
+      await finish(base, 'The checks ran on the base.');
     },
     /** The change that a writer leaves by running this shell script. */
     async changeOf(script: string) {

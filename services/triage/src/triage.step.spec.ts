@@ -21,6 +21,16 @@ it("passes a ticket that it confirms, having been shown the ticket and the base'
   expect((await step.texts.readReport(report!)).summary).toContain('src/cart.js:1 Only the price is added.');
 });
 
+it("is told when the base's checks have no result yet, and when they fail", async () => {
+  await step.start({ base: { checks: undefined } });
+  expect((await step.perform([triaged()])).sent).toContain('Do not assume that they pass.');
+
+  await step.start({ base: { checks: undefined } });
+  step.driven.at('prepare:checks');
+  await step.finish({ checks: [{ command: 'npm test', exitCode: 1, durationMs: 1 }] }, 'gives a discount');
+  expect((await step.perform([triaged()])).sent).toMatch(/ALREADY FAIL.*gives a discount/s);
+});
+
 it("stops at a ticket that is untrue, and is shown the person's answer when the run goes on", async () => {
   expect((await step.perform([triaged('premise_wrong')])).reason?.code).toBe('premise_wrong');
 
