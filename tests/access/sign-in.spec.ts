@@ -239,6 +239,7 @@ describe('the front door', () => {
     const { headers } = await new Visitor(site.url).ask('GET', path);
     expect(headers['content-security-policy']).toMatch(/^default-src 'none';.*script-src 'self';/);
     expect(headers['content-security-policy']).toContain("frame-ancestors 'none'");
+    expect(headers['content-security-policy']).toContain("require-trusted-types-for 'script';trusted-types 'none'");
     expect(headers['content-security-policy']).not.toMatch(/unsafe|\*/);
     expect(headers['x-content-type-options']).toBe('nosniff');
     expect(headers).not.toHaveProperty('access-control-allow-origin');

@@ -66,7 +66,7 @@ describe('the read routes', () => {
     const ask = (path: string) =>
       fetch(desk.url + path, { headers: { accept: 'text/html', authorization: `Bearer ${desk.token}` } });
     const policy = (await ask('/runs/anything')).headers.get('content-security-policy');
-    expect(policy).toMatch(/^default-src 'none'; script-src 'self'; style-src 'self';.*require-trusted-types-for/);
+    expect(policy).toMatch(/^default-src 'none';script-src 'self';style-src 'self';.*require-trusted-types-for/);
     expect((await ask('/api/nothing')).headers.get('content-type')).toMatch(/json/);
     for (const path of ['/assets/nothing.js', '/assets/..%2f..%2fmain.js']) {
       expect([path, (await ask(path)).status]).toEqual([path, 404]);

@@ -4,6 +4,7 @@ const SELF = "'self'";
 const NONE = "'none'";
 
 export const securityHeaders = helmet({
+  // Nothing inline, nothing from elsewhere, and no way to turn a string into markup.
   contentSecurityPolicy: {
     useDefaults: false,
     directives: {
@@ -12,12 +13,13 @@ export const securityHeaders = helmet({
       styleSrc: SELF,
       fontSrc: SELF,
       connectSrc: SELF,
-      manifestSrc: SELF,
       imgSrc: [SELF, 'blob:'],
-      mediaSrc: [SELF, 'blob:'],
+      mediaSrc: 'blob:',
       formAction: SELF,
       baseUri: NONE,
       frameAncestors: NONE,
+      requireTrustedTypesFor: "'script'",
+      trustedTypes: NONE,
     },
   },
   strictTransportSecurity: { includeSubDomains: false },

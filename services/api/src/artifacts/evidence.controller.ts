@@ -53,7 +53,6 @@ export class EvidenceController {
     response
       .set({
         'Content-Type': mediaType,
-        'X-Content-Type-Options': 'nosniff',
         'Content-Security-Policy': "default-src 'none'; media-src 'self'",
         'Cross-Origin-Resource-Policy': 'cross-origin',
         'Cache-Control': `private, max-age=${Math.max(0, seconds)}`,
