@@ -1,6 +1,7 @@
+import { replaceFile } from '@andon/home';
 import getPort from 'get-port';
 import { randomBytes } from 'node:crypto';
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 
@@ -31,8 +32,6 @@ export async function readAccess(folder: string): Promise<Access | undefined> {
   }
 }
 
-export async function writeAccess(folder: string, access: Access): Promise<void> {
-  const file = join(folder, FILE);
-  await writeFile(`${file}.new`, JSON.stringify(access), { mode: 0o600, flush: true });
-  await rename(`${file}.new`, file);
+export function writeAccess(folder: string, access: Access): Promise<void> {
+  return replaceFile(join(folder, FILE), JSON.stringify(access), 0o600);
 }

@@ -3,15 +3,16 @@ import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** A reader sees the old content or the new, and never a part. */
+/** No reader and no crash sees a part of the content. With `link` as `publish`, an existing file stays and it throws. */
 export async function replaceFile(
   path: string,
   content: string | AsyncIterable<Uint8Array>,
   mode?: number,
+  publish = rename,
 ): Promise<void> {
   const unfinished = `${path}.${randomUUID()}`;
-  await writeFile(unfinished, content, { mode })
-    .then(() => rename(unfinished, path))
+  await writeFile(unfinished, content, { mode, flush: true })
+    .then(() => publish(unfinished, path))
     .finally(() => rm(unfinished, { force: true }));
 }
 

@@ -5,8 +5,8 @@ import { RequestRefusal } from '@andon/run-requests';
 import { SERVICE_OPTIONS } from '@andon/service';
 import { JetStreamApiCodes, JetStreamApiError } from '@nats-io/jetstream';
 import { Inject, Injectable } from '@nestjs/common';
-import { readFile, rename } from 'node:fs/promises';
-import { auditFile, writeWhole } from './signing-key';
+import { readFile } from 'node:fs/promises';
+import { auditFile, writeAuditFile } from './signing-key';
 
 export interface CheckpointCopy {
   place: string;
@@ -53,7 +53,7 @@ export class LastCheckpointStore {
   async write(line: string): Promise<void> {
     this.held = line;
     await Promise.all([
-      writeWhole(this.file, line, rename),
+      writeAuditFile(this.file, line),
       this.bus.jetStream.publish(subjects.checkpoints, line).catch(busFailed),
     ]);
   }

@@ -1,30 +1,23 @@
 import { readSigningKey, type SigningKey } from '@andon/audit';
-import { homeOf } from '@andon/home';
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { homeOf, replaceFile } from '@andon/home';
+import { generateKeyPairSync } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { link, mkdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
 export const SIGNING_KEY = Symbol('signing key');
 
 export const auditFile = (env: NodeJS.ProcessEnv, name: string): string => join(homeOf(env).root, 'audit', name);
 
-/** Writes beside `file` and has `publish` put it in place, so that no reader and no crash sees half of it. */
-export async function writeWhole(file: string, content: string, publish: typeof link): Promise<void> {
-  const temporary = `${file}.${randomUUID()}`;
+export async function writeAuditFile(file: string, content: string, publish?: typeof link): Promise<void> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  try {
-    await writeFile(temporary, content, { mode: 0o600, flush: true });
-    await publish(temporary, file);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  await replaceFile(file, content, 0o600, publish);
 }
 
 async function createKeyFile(file: string): Promise<void> {
   const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
   // A link never replaces a file, so replicas that start at once on one home agree on the first key.
-  await writeWhole(file, String(pem), link).catch((error: NodeJS.ErrnoException) => {
+  await writeAuditFile(file, String(pem), link).catch((error: NodeJS.ErrnoException) => {
     if (existsSync(file)) return;
     throw new Error(`Andon cannot keep its signing key in ${file} (${error.code}). Set ANDON_AUDIT_KEY.`);
   });
