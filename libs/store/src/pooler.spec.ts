@@ -4,7 +4,15 @@ import getPort from 'get-port';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { artifactRoleUrl, checkDatabase, checkStepRole, ensureReadModels, sharesSessions, withDatabase } from '.';
+import {
+  artifactRoleUrl,
+  checkDatabase,
+  checkStepRole,
+  ensureReadModels,
+  issueSqlReader,
+  sharesSessions,
+  withDatabase,
+} from '.';
 import { query } from './testing';
 
 const MODES = ['session', 'transaction', 'statement'];
@@ -73,6 +81,12 @@ it('refuses statement mode, and names the modes that work', async () => {
 it('tells whether what one client sets in its session would reach another', async () => {
   const urls = [servers.databaseUrl, through('session_mode'), through('transaction_mode')];
   expect(await Promise.all(urls.map(sharesSessions))).toEqual([false, false, true]);
+});
+
+it("gives the SQL reader the pooler's name for the database, and nothing of the owner's login", async () => {
+  const owners = `${through('session_mode')}?application_name=owner`;
+  const reader = await withDatabase(owners, (database) => issueSqlReader(database, owners, async () => undefined));
+  expect(reader?.url).toMatch(/^postgres:\/\/127[.\d:]+\/session_mode\?user=andon_audit_\w+&password=\w+$/);
 });
 
 describe('the role of step services', () => {

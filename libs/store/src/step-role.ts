@@ -41,19 +41,29 @@ async function grant(database: Database, name: string, password: string | undefi
   await query(database, `GRANT SELECT, INSERT ON artifacts, artifact_chunks TO ${role}`);
 }
 
-async function ownRoleUrl(database: Database, databaseUrl: string): Promise<string> {
+/** The name of a role that Andon makes, and the owner's URL with that role's login. */
+export async function loginOf(
+  database: Database,
+  purpose: 'steps' | 'audit',
+  { databaseUrl, password }: { databaseUrl: string; password: string },
+): Promise<{ role: string; url: URL }> {
+  const [{ place }] = await managerOf(database).query<[{ place: string }]>('SELECT current_database() AS place');
+  // Roles belong to the whole server, which may hold several installations.
+  const role = `andon_${purpose}_${hash('sha256', place).slice(0, 8)}`;
+  const url = new URL(databaseUrl);
+  url.searchParams.set('user', role);
+  url.searchParams.set('password', password);
+  // Without a name, the database is that of the user. A pooler may know it by a name of its own.
+  const pathname = url.pathname.length > 1 ? url.pathname : `/${encodeURIComponent(place)}`;
+  return { role, url: Object.assign(url, { username: '', password: '', pathname }) };
+}
+
+async function ownRoleUrl(database: Database, databaseUrl: string): Promise<URL> {
   const manager = managerOf(database);
   const generated = { password: randomBytes(24).toString('hex') };
   await manager.createQueryBuilder().insert().into(StepRoleEntity).values(generated).orIgnore().execute();
   const { password } = await manager.findOneByOrFail(StepRoleEntity, { onlyRow: true });
-  const [{ place }] = await manager.query<[{ place: string }]>('SELECT current_database() AS place');
-  const url = new URL(databaseUrl);
-  // Roles belong to the whole server, which may hold several installations.
-  url.searchParams.set('user', `andon_steps_${hash('sha256', place).slice(0, 8)}`);
-  url.searchParams.set('password', password);
-  // Without a name, the database is that of the user. A pooler may know it by a name of its own.
-  const pathname = url.pathname.length > 1 ? url.pathname : `/${encodeURIComponent(place)}`;
-  return Object.assign(url, { username: '', password: '', pathname }).href;
+  return (await loginOf(database, 'steps', { databaseUrl, password })).url;
 }
 
 /**

@@ -1,10 +1,5 @@
-import { Raw, type FindOptionsWhere } from 'typeorm';
-import { Repository } from '../repository';
+import { Repository, startsWith } from '../repository';
 import { BookmarkEntity } from './bookmark.entity';
-
-const startingWith = (prefix: string): FindOptionsWhere<BookmarkEntity> => ({
-  key: Raw((key) => `starts_with(${key}, :prefix)`, { prefix }),
-});
 
 /** What intake has dealt with, and how far it has read. What came of it is in the log. */
 export class BookmarkRepository extends Repository {
@@ -25,10 +20,10 @@ export class BookmarkRepository extends Repository {
   }
 
   async valuesUnder(prefix: string): Promise<string[]> {
-    return (await this.rows.findBy(startingWith(prefix))).map(({ value }) => value);
+    return (await this.rows.findBy({ key: startsWith(prefix) })).map(({ value }) => value);
   }
 
   async deleteUnder(prefix: string): Promise<void> {
-    await this.rows.delete(startingWith(prefix));
+    await this.rows.delete({ key: startsWith(prefix) });
   }
 }

@@ -1,6 +1,6 @@
 import { IsNull, Not, Raw } from 'typeorm';
 import { RunEntity } from '../log/run.entity';
-import { Repository } from '../repository';
+import { Repository, startsWith } from '../repository';
 
 export interface TicketRun {
   id: string;
@@ -48,14 +48,13 @@ export class TicketRunRepository extends Repository {
   async watchedIn(repository: string): Promise<number[]> {
     const opened = { pullRepository: repository, pullOpenedAt: SET };
     const recently = Raw((column) => `${column} > now() - interval '14 days'`);
-    const isIssue = Raw((column) => `starts_with(${column}, :prefix)`, { prefix: `${repository}#` });
     const [pulls, waiting] = await Promise.all([
       // A pull request that was closed can be opened again.
       this.rows.findBy([
         { ...opened, pullEnding: IsNull() },
         { ...opened, pullEnding: 'closed', pullEndedAt: recently },
       ]),
-      this.rows.findBy({ status: 'needs_human', ticketKey: isIssue }),
+      this.rows.findBy({ status: 'needs_human', ticketKey: startsWith(`${repository}#`) }),
     ]);
     return [
       ...pulls.map((run) => Number(run.pullNumber)),

@@ -7,10 +7,9 @@ import {
   type RunSearchQuery,
 } from '@andon/protocol';
 import type { Status } from '@andon/run';
-import { Raw } from 'typeorm';
 import { query } from '../database';
 import { RunEntity } from '../log/run.entity';
-import { Repository } from '../repository';
+import { Repository, startsWith } from '../repository';
 
 const IN_INBOX = "status = 'needs_human' AND NOT evaluation";
 
@@ -51,7 +50,7 @@ export class RunListRepository extends Repository {
   private readonly runs = this.manager.getRepository(RunEntity);
 
   list({ status, prefix, limit }: { status?: Status; prefix: string; limit: number }): Promise<RunEntity[]> {
-    const id = Raw((column) => `starts_with(${column}, :prefix)`, { prefix });
+    const id = startsWith(prefix);
     return this.runs.find({ where: { id, ...(status && { status }) }, order: { createdAt: 'DESC' }, take: limit });
   }
 
