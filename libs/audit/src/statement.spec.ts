@@ -12,13 +12,13 @@ import {
 } from '.';
 import { changeNumber, DrivenRun, hash, PASSING_CHECK, sha } from '../../run/test/driven-run';
 import { NO_TESTS } from '../../run/test/test-summary';
-import { AT, chained, draftsOf, KEY, keyFrom } from '../test/signed-export';
+import { AT, chained, eventsOfRun, KEY, keyFrom } from '../test/signed-export';
 
 const RUN = 'run-aaaaaaaaaa';
 const driven = new DrivenRun().passTo('security');
 driven.finish({ outcome: 'failed', model: 'judge' });
 driven.passTo('security').finish({ model: 'judge' });
-const EVENTS = chained(draftsOf(RUN, driven.passTo()));
+const EVENTS = chained(eventsOfRun(RUN, driven.passTo()));
 const COMMIT = driven.run.reviewedCommit!;
 const { content: statement } = statementOf(EVENTS) as { content: Statement };
 const envelope = seal(STATEMENT, statement, KEY);
@@ -56,17 +56,17 @@ describe('a statement', () => {
     };
     const named = new DrivenRun().passTo('verify');
     named.finish(facts);
-    const { content } = statementOf(chained(draftsOf(RUN, named.passTo()))) as { content: Statement };
+    const { content } = statementOf(chained(eventsOfRun(RUN, named.passTo()))) as { content: Statement };
     const opened = checkAttestation(seal(STATEMENT, content, KEY), KEY.public, content.predicate.commit);
     expect(opened).toMatchObject({ content: { predicate: facts } });
     expect(JSON.stringify(statement)).not.toMatch(/"(tests|untested|untried)"/);
   });
 
   it('names the base that was merged in midway', () => {
-    const drafts = draftsOf(RUN);
+    const unchained = eventsOfRun(RUN);
     const { run } = new DrivenRun().passTo();
     const data = { source: { ...run.source, baseCommit: sha('e') }, change: changeNumber(Number(run.reviewedCommit)) };
-    const events = chained(drafts.toSpliced(1, 0, { stream: RUN, type: 'base.merged', data }));
+    const events = chained(unchained.toSpliced(1, 0, { stream: RUN, type: 'base.merged', data }));
     expect(statementOf(events)).toMatchObject({ content: { predicate: { baseCommit: sha('e') } } });
   });
 

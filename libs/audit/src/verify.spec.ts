@@ -2,18 +2,18 @@ import fc from 'fast-check';
 import { Readable } from 'node:stream';
 import { hashOf, verifyExport, type VerifyOptions } from '.';
 import { changeNumber, DrivenRun, sha } from '../../run/test/driven-run';
-import { chained, draftsOf, exportOf, KEY, keyFrom } from '../test/signed-export';
+import { chained, eventsOfRun, exportOf, KEY, keyFrom } from '../test/signed-export';
 
 const [A, B, C] = ['run-aaaaaaaaaa', 'run-bbbbbbbbbb', 'run-cccccccccc'];
 const signIn = { stream: 'sessions', type: 'user.signed_in', data: { role: 'admin' } };
-const stopped = draftsOf(B, new DrivenRun().passTo('plan').halt('cannot_plan'));
+const stopped = eventsOfRun(B, new DrivenRun().passTo('plan').halt('cannot_plan'));
 // Two runs at once, a sign-in, and a last run on its own.
-const DRAFTS = [
-  ...draftsOf(A).flatMap((draft, index) => [draft, ...stopped.slice(index, index + 1)]),
+const UNCHAINED = [
+  ...eventsOfRun(A).flatMap((given, index) => [given, ...stopped.slice(index, index + 1)]),
   signIn,
-  ...draftsOf(C),
+  ...eventsOfRun(C),
 ];
-const EVENTS = chained(DRAFTS);
+const EVENTS = chained(UNCHAINED);
 const LINES = exportOf(EVENTS);
 
 const textsOf = (lines: unknown[]) =>
@@ -198,15 +198,15 @@ describe('a log that the signer was made to sign', () => {
 });
 
 describe('a ready run', () => {
-  const ready = draftsOf(A);
+  const ready = eventsOfRun(A);
   const { steps, reviewedCommit: commit } = new DrivenRun().passTo().run;
-  const verifyRun = (drafts: typeof ready) => verify(exportOf(chained(drafts)));
+  const verifyRun = (unchained: typeof ready) => verify(exportOf(chained(unchained)));
   const withResult = (node: string, edit: object) => {
     const { step } = steps.find((each) => each.node === node)!;
-    return ready.map((draft) =>
-      draft.type === 'step.finished' && draft.data.step === step
-        ? { ...draft, data: { ...draft.data, ...edit } }
-        : draft,
+    return ready.map((given) =>
+      given.type === 'step.finished' && given.data.step === step
+        ? { ...given, data: { ...given.data, ...edit } }
+        : given,
     );
   };
 
@@ -224,8 +224,8 @@ describe('a ready run', () => {
     const skip = ready.findIndex(({ type }) => type === 'step.skipped');
     const change = { ...changeNumber(Number(commit)), files: ['web/a.css'] };
     const always = ready.with(skip, { ...ready[skip]!, data: { ...ready[skip]!.data, node: 'security' } });
-    for (const drafts of [withResult('code', { change }), always]) {
-      expect(await verifyRun(drafts)).toMatchObject(fault('not_ready', A, skip + 1));
+    for (const unchained of [withResult('code', { change }), always]) {
+      expect(await verifyRun(unchained)).toMatchObject(fault('not_ready', A, skip + 1));
     }
   });
 

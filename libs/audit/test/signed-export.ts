@@ -6,22 +6,22 @@ export const keyFrom = (seed: number) => readSigningKey(Buffer.alloc(32, seed).t
 export const KEY = keyFrom(1);
 export const AT = '2027-01-01T00:00:00.000Z';
 
-type Draft = Pick<EventView, 'stream' | 'type' | 'data'> & Partial<EventView>;
+type UnchainedEvent = Pick<EventView, 'stream' | 'type' | 'data'> & Partial<EventView>;
 
 /** Numbers and hashes events, as the engine does, and as a database's owner can. */
-export function chained(drafts: readonly Draft[]): EventView[] {
+export function chained(unchained: readonly UnchainedEvent[]): EventView[] {
   const heads = new Map<string, EventView>();
-  return drafts.map((draft) => {
-    const head = heads.get(draft.stream);
-    const runId = draft.stream.startsWith('run-') ? draft.stream : null;
+  return unchained.map((given) => {
+    const head = heads.get(given.stream);
+    const runId = given.stream.startsWith('run-') ? given.stream : null;
     const link = { seq: (head?.seq ?? 0) + 1, previousHash: head?.hash ?? null };
-    const body = JSON.parse(JSON.stringify({ at: AT, actor: 'engine', version: 1, ...draft, runId, ...link }));
-    heads.set(draft.stream, { ...body, hash: hashOf(body) });
-    return heads.get(draft.stream)!;
+    const body = JSON.parse(JSON.stringify({ at: AT, actor: 'engine', version: 1, ...given, runId, ...link }));
+    heads.set(given.stream, { ...body, hash: hashOf(body) });
+    return heads.get(given.stream)!;
   });
 }
 
-export const draftsOf = (stream: string, run = new DrivenRun().passTo()): Draft[] =>
+export const eventsOfRun = (stream: string, run = new DrivenRun().passTo()): UnchainedEvent[] =>
   run.events.map((event) => ({ ...event, stream, data: { ...event.data, ...('id' in event.data && { id: stream }) } }));
 
 /** An export, as the signer would give it if it had never seen other events. */

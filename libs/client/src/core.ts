@@ -86,7 +86,7 @@ export abstract class ApiClient {
     return this.get((s) => s.runPageSchema, 'console/runs', query);
   }
 
-  tally(): Promise<protocol.RunCounts> {
+  runCounts(): Promise<protocol.RunCounts> {
     return this.get((s) => s.runCountsSchema, 'console/tally');
   }
 

@@ -60,7 +60,7 @@ export async function followLog(client: QueryClient, stop: AbortSignal): Promise
   while (!stop.aborted) {
     try {
       if (behind) {
-        const { position } = await api.until(stop).tally();
+        const { position } = await api.until(stop).runCounts();
         // A log that was restored from a backup ends before the cursor, which would then never move again.
         if (cursor === undefined || Number(cursor) > position) {
           cursor = String(Math.max(0, position - KEPT_EVENTS));

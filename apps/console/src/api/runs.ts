@@ -26,7 +26,7 @@ export const useRunSearch = (query: Partial<Record<keyof RunSearchQuery, string>
     placeholderData: keepPreviousData,
   });
 
-export const useTally = (): UseQueryResult<RunCounts> => useRead(['runs', 'tally'], () => api.tally());
+export const useRunCounts = (): UseQueryResult<RunCounts> => useRead(['runs', 'tally'], () => api.runCounts());
 
 export const artifactUrl = (hash: string): string => `/api/artifacts/${hash}`;
 

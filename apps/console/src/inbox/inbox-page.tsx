@@ -1,7 +1,7 @@
 import type { RunSearchResult } from '@andon/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { useRun, useRunSearch, useTally } from '../api/runs';
+import { useRun, useRunSearch, useRunCounts } from '../api/runs';
 import { Pager, useFilters } from '../parts/forms';
 import { Page } from '../parts/layout';
 import { Empty, Loaded } from '../parts/states';
@@ -38,7 +38,7 @@ function Waiting({ found }: { found: RunSearchResult }): ReactNode {
 export function InboxPage(): ReactNode {
   const [{ before }] = useFilters();
   const query = useRunSearch({ status: 'inbox', before, limit: '10' });
-  const { inbox = 0, active = 0 } = useTally().data ?? {};
+  const { inbox = 0, active = 0 } = useRunCounts().data ?? {};
   const about = inbox > 0 && `${counted(inbox, 'run')} ${inbox === 1 ? 'needs' : 'need'} a person.`;
   return (
     <Page title="Inbox" about={about} actions={<StartLink />}>

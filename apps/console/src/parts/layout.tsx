@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { useTally } from '../api/runs';
+import { useRunCounts } from '../api/runs';
 
 interface Titled {
   title: string;
@@ -19,7 +19,7 @@ const Heading = ({ title, about, actions }: Omit<Titled, 'title' | 'children'> &
 );
 
 export function Page({ title, children, ...heading }: Titled): ReactNode {
-  const waiting = useTally().data?.inbox;
+  const waiting = useRunCounts().data?.inbox;
   return (
     <>
       <title>{`${waiting ? `(${waiting}) ` : ''}${title} · Andon`}</title>

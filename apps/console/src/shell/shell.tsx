@@ -3,7 +3,7 @@ import { Link, NavLink, Outlet, useLocation } from 'react-router';
 import { api, queries, useAction } from '../api/client';
 import { forgetCsrfToken } from '../api/csrf-token';
 import { followLog, useLive } from '../api/live';
-import { useTally } from '../api/runs';
+import { useRunCounts } from '../api/runs';
 import { Problem } from '../parts/states';
 import { GoTo } from './go-to';
 import lamp from './lamp.svg';
@@ -55,7 +55,7 @@ function Account(): ReactNode {
 }
 
 export function Shell(): ReactNode {
-  const { inbox = 0, active = 0 } = useTally().data ?? {};
+  const { inbox = 0, active = 0 } = useRunCounts().data ?? {};
   const sections = useSections();
   const connected = useLive('connected');
   useEffect(() => {
