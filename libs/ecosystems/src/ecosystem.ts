@@ -278,6 +278,8 @@ interface Tests {
   };
   /** Matches a line of a test that stands among the code. */
   amongCode?: RegExp;
+  /** Test files whose runner may report its tests as `isIsolated`. */
+  isolable?: RegExp;
   /** Matches the output of tests that failed only because they cannot be built, or cannot import what they test. */
   buildFailure?: RegExp;
   /** Shell text that makes the runner name the tests that pass. */

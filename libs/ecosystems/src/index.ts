@@ -34,6 +34,7 @@ export {
   restorableKindOf,
   countPassed,
   inSourceTestPatterns,
+  mayIsolateTests,
   testLinesOf,
   TESTS_AMONG_CODE,
   USUAL_TEST_PATHS,

@@ -30,6 +30,9 @@ export const inSourceTestPatterns = (path: string): TestPatterns | undefined =>
 export const testLinesOf = (path: string, lines: readonly string[]): boolean[] =>
   IN_SOURCE.find(({ extension }) => path.endsWith(`.${extension}`))?.testLines(lines) ?? [];
 
+const ISOLABLE = anyOf(collect(({ tests }) => tests?.isolable));
+export const mayIsolateTests = (path: string): boolean => ISOLABLE.test(path);
+
 const AMONG_CODE = collect(({ tests }) => tests?.amongCode);
 export const TESTS_AMONG_CODE = anyOf(AMONG_CODE, 'm');
 export const BUILD_FAILURE = anyOf(collect(({ tests }) => tests?.buildFailure));

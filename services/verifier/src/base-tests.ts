@@ -64,12 +64,10 @@ async function compareWithBase(
     comparisons,
     facts,
     skips.map(({ path }) => path),
+    findings.mustPass.met,
   );
-  const stillRed = [...pairTests(findings.mustPass.met, runs.flatMap(testsOf).filter(isRed)).keys()];
-  const notes =
-    stillRed.length > 0 ? [`As the base wrote them, these tests of mustPass still FAIL: ${listTests(stillRed)}.`] : [];
   if (excused.length + refused.length + vague.length === 0)
-    return { notes: notes.length > 0 ? notes : ["The base's own tests also pass on the new code."], details: [] };
+    return { notes: ["The base's own tests also pass on the new code."], details: [] };
 
   const masked = await failingAlone(verification, findings, excused);
   const failing = [...refused, ...masked];
@@ -83,7 +81,7 @@ async function compareWithBase(
   if (failing.length === 0 && unexplained.length === 0 && !isMadeFlaky) {
     const note =
       "The base's own tests FAIL on the new code. The plan has a step for the tests that the change alters; check that it gives the reason.";
-    return { notes: [...notes, note], details, removed: excused };
+    return { notes: [note], details, removed: excused };
   }
   const what = failing.length > 0 ? `these fail: ${listTests(failing)}` : unnamed.map(nameExit).join(', and ');
   const why =

@@ -42,7 +42,7 @@ export async function lookBehindFailures(
   const isPartial = check.report?.isPartial ?? false;
   const notes = isPartial ? [unrun('Its runner stops at one, so the tests behind it may not have run.')] : [];
   const unknown = unrun('If it does more after its tests, that is not known to pass.');
-  if (!canNarrow(testsOf(check))) return { base, check, notes: [...notes, unknown] };
+  if (!canNarrow([...testsOf(check), ...brokenOf(check)])) return { base, check, notes: [...notes, unknown] };
 
   let reachedEnd = false;
   async function look(wanted: Wanted): Promise<void> {
@@ -68,6 +68,18 @@ export async function lookBehindFailures(
   const green = reachedEnd ? undefined : greenTestOf(check);
   if (green) await look({ only: [green] });
   return { base, check, notes: reachedEnd || check.hidesFailure ? notes : [...notes, unknown] };
+}
+
+/** A base that stopped at a failure says nothing of the tests behind it. Those that are red now may have been so before. */
+export async function reachOnBase(
+  { base, failing, pairs }: Comparison,
+  { basePaths }: ChangeFacts,
+  probe: Probe,
+): Promise<CheckResult | undefined> {
+  const only = failing.filter((test) => !pairs.has(test) && (!test.file || basePaths.includes(test.file)));
+  if (!base?.report?.isPartial || !canNarrow(only)) return base;
+  const before = await probe('base', { only });
+  return before ? withMore(base, before) : base;
 }
 
 /** Adds the tests that only the probe reached. Those that it left out may be reported as skipped. */

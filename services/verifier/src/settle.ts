@@ -1,5 +1,5 @@
 import type { TestCase } from '@andon/ecosystems';
-import { lookBehindFailures, type Probe } from './behind-failures';
+import { lookBehindFailures, reachOnBase, type Probe } from './behind-failures';
 import type { CheckRun } from './checks';
 import { blameFlakiness, tryAgain } from './flaky-checks';
 import { settleFlakyTests } from './flaky-tests';
@@ -24,7 +24,7 @@ export async function runAndSettle(
 ): Promise<Settled> {
   const first = inTime(variant, await verification.run(variant));
   const base = await baseResults;
-  const again = await tryAgain(first, (commands) => verification.run(variant, commands));
+  const again = await tryAgain(first, (commands) => verification.run(variant, commands), base);
   const runs = await blameFlakiness(again, {
     checks: base,
     rerun: async (commands) => inTime(THE_BASE, await verification.run(THE_BASE, commands)),
@@ -39,7 +39,7 @@ export async function runAndSettle(
       };
       const rerun = (side: 'base' | 'change') => async (only: readonly TestCase[]) =>
         testsOf(await probe(side, { only }));
-      const old = sameCheck(base, run);
+      const old = await reachOnBase(compare(sameCheck(base, run), run, files), facts, probe);
       const check = await settleFlakyTests(compare(old, run, files), { change: rerun('change'), base: rerun('base') });
       return lookBehindFailures(compare(old, check, files), { ...facts, files }, probe);
     }),

@@ -38,6 +38,10 @@ export class Verification {
     private readonly workspaces: Workspaces,
   ) {}
 
+  get commands(): string[] {
+    return this.entries.map(commandLine);
+  }
+
   get log(): string {
     return this.logs.filter(Boolean).join('\n\n');
   }

@@ -8,6 +8,7 @@ import { describeChecks, describeFailures, recordOf } from './describe';
 import { flakinessNotes } from './flaky-checks';
 import { examineTests } from './proof/examine-tests';
 import { PROOF_NOTES } from './proof/red-before-green';
+import { runRestoredTests } from './restored-tests';
 import { runAndSettle, type Settled } from './settle';
 import type { ChangeFacts } from './verdict/change-facts';
 import { compare, isRedder, type Comparison } from './verdict/compare';
@@ -51,8 +52,9 @@ export async function verifyChange(verification: Verification, subject: Subject)
   const restorations = [...edits.restorations, ...tests];
 
   const changing = verification.beside(runAndSettle(verification, THE_CHANGE, subject.base, subject.facts));
+  const title = "The change with the base's own tests and settings";
   const restoring =
-    restorations.length > 0 ? settle("The change with the base's own tests and settings", restorations) : undefined;
+    restorations.length > 0 ? verification.beside(runRestoredTests(verification, { title, restorations }, subject.base, subject.facts)) : undefined;
   const judging = verification.beside(changing.then(({ base, runs }) => judge({ base, change: runs }, subject.facts)));
   const examining = verification.beside(
     subject.base.then((base) => examineTests(verification, subject.facts, base, judging)),
@@ -97,7 +99,11 @@ export async function verifyChange(verification: Verification, subject: Subject)
   const failure = [old.failure, failureOf(findings)].filter(Boolean).join(' ');
   if (failure) return conclude(findings, 'failed', failure, remarks, more);
 
-  const { proof, proving, untested, untried } = await examining;
+  const { untested, untried, ...examined } = await examining;
+  // A test that passes only as the change rewrote it proves nothing by having been red.
+  const mended = findings.mustPass.met.filter(({ id }) => !old.removed?.some((test) => test.id === id));
+  const proving = [...(examined.proving ?? []), ...mended];
+  const proof = proving.length > 0 ? 'proved' : examined.proof;
   remarks.notes.push(`Red before green: ${PROOF_NOTES[proof]}`);
   return {
     ...conclude(findings, 'passed', describePass(findings), remarks, { ...more, proving }),

@@ -72,6 +72,7 @@ export const node: Ecosystem = {
     },
     buildFailure:
       /Cannot find (module|package)|MODULE_NOT_FOUND|does not provide an export|error TS\d+|Failed to (resolve import|load url)|SyntaxError|is not a (function|constructor)\b/,
+    isolable: /\.[cm]?[jt]sx?$/,
     amongCode: /import\.meta\.vitest/,
     countPassed: (output) => sumOf(output, PASSED) - (output.match(FILE_WITHOUT_TESTS)?.length ?? 0),
   },

@@ -11,8 +11,8 @@ const message = z.string().nullish();
 
 /** A hook appends these to a file as they happen, one JSON object on a line, so a crash keeps what ran. */
 const entrySchema = z.discriminatedUnion('event', [
-  /** `file` is set where the process runs that file alone. */
-  z.object({ event: z.literal('start'), runner: z.string().max(40), file }),
+  /** `file` is set where the process runs that file alone, and `isolates` where the runner keeps files apart. */
+  z.object({ event: z.literal('start'), runner: z.string().max(40), file, isolates: z.boolean().optional() }),
   /** What is to blame if the journal ends here. */
   z.object({ event: z.literal('enter'), name: z.string().nullish(), file }),
   z.object({ event: z.enum(['passed', 'failed', 'skipped']), id, name: z.string(), file, message }),
@@ -59,7 +59,7 @@ async function readJournal(journal: ReportFile, report: ReportBuilder): Promise<
       const [{ runner }, file] = [start, entry.file ?? start.file ?? undefined];
       const found = { runner, file, name: entry.name ?? file ?? runner, message: entry.message ?? '' };
       if (entry.event === 'broken') report.addBroken(found);
-      else report.add({ ...found, id: entry.id, status: entry.event });
+      else report.add({ ...found, id: entry.id, status: entry.event, isIsolated: Boolean(start.isolates ?? start.file) || undefined });
       if (entry.name === entered?.name) entered = undefined;
     }
   });

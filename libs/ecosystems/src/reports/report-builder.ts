@@ -35,12 +35,12 @@ export class ReportBuilder {
   }
 
   /** The id is `file::name` unless one is given. One that is taken gets a number, in the order of the calls. */
-  add({ id, name, file, runner, status, message }: Omit<TestCase, 'id'> & { id?: string }): void {
+  add({ id, name, file, runner, status, message, isIsolated }: Omit<TestCase, 'id'> & { id?: string }): void {
     const place = this.placeOf(name, file);
     const usual = place.file === undefined ? place.name : `${place.file}::${place.name}`;
     const unique = this.unique(id === undefined ? usual : shortened(id, 2 * NAME_CHARACTERS));
     const why = message && status !== 'passed' ? { message: this.messageOf(message) } : {};
-    this.start().tests.push({ id: unique, ...place, runner, status, ...why });
+    this.start().tests.push({ id: unique, ...place, runner, status, ...why, ...(isIsolated && { isIsolated }) });
   }
 
   addBroken({ name, file, runner, message }: BrokenSuite): void {

@@ -10,6 +10,8 @@ export interface TestCase {
   status: 'passed' | 'failed' | 'skipped';
   /** Why it failed or was skipped. */
   message?: string;
+  /** Its file shares no memory with other test files. */
+  isIsolated?: true;
 }
 
 /** A file or package whose tests gave no verdict, because it could not be built or imported, or its process ended early. */

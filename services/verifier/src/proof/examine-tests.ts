@@ -29,7 +29,7 @@ export async function examineTests(
 
   const early = hasSource ? newFilesOnly(base, facts) : undefined;
   const first = early && (await both(new Trial(verification, early, base)));
-  const { comparisons, mustPass } = await judged;
+  const { comparisons } = await judged;
   const runs = comparisons.map(({ check }) => check);
   if (!runs.some(({ report }) => report)) return { proof: 'exit_code_only' };
   if (!hasSource) return { proof: 'only_tests', untested: [], untried: [] };
@@ -64,9 +64,7 @@ export async function examineTests(
   // A test that the change turns green notices hunks as a new one does.
   if (own.size > 0 && fixes && result.untested?.length && canNarrow(testsIn(withFixed)))
     result = { ...result, ...(await untestedBy(new Trial(verification, withFixed, runs))) };
-
-  const proving = [...(result.proving ?? []), ...mustPass.met];
-  return proving.length > 0 ? { ...result, proof: 'proved', proving } : result;
+  return result;
 }
 
 const testsIn = (narrowing: Narrowing): TestCase[] => [...narrowing.values()].flatMap(({ only = [] }) => only);

@@ -28,7 +28,8 @@ export const mentions = (text: string, { name }: Named): boolean =>
 
 /** Whether the test's name is made as it runs, from parameters, data or chance. `text` is that of its file. */
 export function isGenerated({ name }: Named, text: string | undefined): boolean {
-  if (text !== undefined && quotes(text, name)) return false;
+  const suites = name.split(/ [>›] /).slice(0, -1);
+  if (text !== undefined && quotes(text, name)) return !suites.every((suite) => quotes(text, suite));
   if (stemOf(name) !== name) return true;
   return text === undefined ? steadyName(name) !== name : !hasWord(text, functionOf(name));
 }

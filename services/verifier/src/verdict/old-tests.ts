@@ -1,8 +1,8 @@
 import { isSourceFile, type TestCase } from '@andon/ecosystems';
 import { posix } from 'node:path';
 import { countDeclared, homesOf, isExplained, type ChangeFacts, type FileVersions } from './change-facts';
-import type { Comparison } from './compare';
-import { testsOf } from './results';
+import { pairTests, type Comparison } from './compare';
+import { isRed, testsOf } from './results';
 
 /** The base's own tests on the new code. */
 export interface OldTests {
@@ -20,6 +20,7 @@ export function judgeOldTests(
   comparisons: readonly Comparison[],
   facts: ChangeFacts,
   skipping: readonly string[],
+  mustPass: readonly TestCase[],
 ): OldTests {
   const touched = facts.files.filter(({ path, previousPath }) => facts.isTest(path) || facts.isTest(previousPath));
   const altered = touched.filter(({ before, previousPath }) => before !== undefined && facts.isTest(previousPath));
@@ -41,7 +42,10 @@ export function judgeOldTests(
   }
 
   // One that the base does not have was made from the new source, and the change's own run has judged it.
-  const failing = comparisons.flatMap(({ failing, pairs }) => failing.filter((test) => pairs.has(test)));
+  const broke = comparisons.flatMap(({ failing, pairs }) => failing.filter((test) => pairs.has(test)));
+  // Or the change could meet `mustPass` by rewriting the test.
+  const red = comparisons.flatMap(({ check }) => testsOf(check).filter(isRed));
+  const failing = [...new Set([...broke, ...pairTests(mustPass, red).keys()])];
   const refused = failing.filter((test) => !suspectsOf(test).some(hasLeave));
   const hadNoTests = ({ base }: Comparison): boolean => base?.report?.tests.length === 0;
   const vague = comparisons.filter((each) => (each.isUnexplained || each.broken.length > 0) && !hadNoTests(each));

@@ -3,11 +3,14 @@ import { posix } from 'node:path';
 import { countDeclared, type ChangeFacts, type FileVersions } from './change-facts';
 import type { Comparison } from './compare';
 import { mentions } from './names';
-import { testsOf } from './results';
+import { isPassed, testsOf } from './results';
 
 /** Names of files that others include, or that another kind of tool reads. */
 const NOT_RUN_ITSELF =
   /(^|[/._-])(helpers?|utils?|support|shared|common|mixins?|mocks?|templates?|examples?|samples?)[/._]|(^|[/._-])(e2e|bench(es|marks?)?|test-d|tst)[/._-]|\btyp(es?|ings?)\b.*\.[cm]?tsx?$/i;
+
+/** Tests that are built or loaded only with some tag, feature or package. */
+const CONDITIONAL = /^\/\/go:build |#!?\[cfg\((?!test\))|importorskip/m;
 
 /** Whether the file is one that a runner could be given. */
 export const mayHoldTests = (path: string, { isTest }: ChangeFacts): boolean =>
@@ -37,8 +40,11 @@ export function findUnrunFiles(
   const isRun = ({ path, after = '' }: FileVersions): boolean =>
     ran.has(path) || fresh.some((test) => mentions(after, test) || isHomeless(test));
 
-  function hasReason({ path, after = '' }: FileVersions): boolean {
-    if (NOT_RUN_ITSELF.test(path) || USUAL_TEST_PATTERNS.skip.test(after)) return true;
+  function hasReason({ path, previousPath, before, after = '' }: FileVersions): boolean {
+    if (NOT_RUN_ITSELF.test(path) || USUAL_TEST_PATTERNS.skip.test(after) || CONDITIONAL.test(after)) return true;
+    // The project leaves this very file out. That is no excuse if the change has no other test.
+    const wasLeftOut = ranOnBase.size > 0 && !ranOnBase.has(previousPath) && countDeclared(previousPath, before) > 0;
+    if (wasLeftOut && fresh.some(isPassed)) return true;
     const isOtherLanguage = ![...ran].some((file) => posix.extname(file) === posix.extname(path));
     if (isOtherLanguage && reports.length < comparisons.length) return true;
     const peers = peersOf(path, facts);
