@@ -34,8 +34,9 @@ export const homesOf = (test: TestCase, { files, isTest, baseTexts }: ChangeFact
       : (isTest(previousPath) || inSourceTestPatterns(previousPath)) && mentions(before ?? '', test),
   );
 
-export const isExplained = ({ path, previousPath }: FileVersions, { explained }: ChangeFacts): boolean =>
-  explained.includes(path) || explained.includes(previousPath);
+/** By its old name: git takes a deleted test file and a like new one for a move. */
+export const isExplained = ({ previousPath }: FileVersions, { explained }: ChangeFacts): boolean =>
+  explained.includes(previousPath);
 
 export const declaresTest = (path: string, line: string): boolean =>
   (inSourceTestPatterns(path) ?? USUAL_TEST_PATTERNS).test.test(line);
