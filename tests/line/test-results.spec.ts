@@ -58,7 +58,7 @@ const named = (...names: string[]) => names.map((name) => expect.stringContainin
 
 /** One attempt, of which the plan names every file. Sent back, the writer gives up. */
 async function attempt(command: string, base: Files, change: Files, plan = {}) {
-  const shop = { 'src/cart.js': null, 'test/one.test.js': null };
+  const shop = { 'test/one.test.js': null };
   const repo = site.repo({ ...shop, 'andon.yaml': JSON.stringify({ setup: [], verify: [command] }), ...base });
   const edits = Object.entries(change).map(([path, text]) => write(path, text));
   const run = await site.run(repo, {
@@ -66,7 +66,7 @@ async function attempt(command: string, base: Files, change: Files, plan = {}) {
     IMPLEMENT: [[...edits, wrote()], [wrote('cannot_build')]],
   });
   const verified = run.steps.filter(({ node }) => node === 'verify');
-  expect(verified).toHaveLength(1);
+  expect(verified.length || run.reason).toBe(1);
   return { run, step: verified[0]! };
 }
 
