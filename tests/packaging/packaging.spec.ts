@@ -99,6 +99,7 @@ describe('installed from npm pack', () => {
     const files = readdirSync(installed, { recursive: true });
     expect(files).toEqual(expect.arrayContaining(['LICENSE', 'dist/main.js', 'library']));
     expect(files.filter((file) => file.endsWith('.ts') && !file.startsWith('node_modules/'))).toEqual([]);
+    expect(files).toEqual(expect.arrayContaining(['dist/hooks/node/main.cjs', 'dist/hooks/python/andon_tests.py']));
     expect(files).not.toContain('node_modules/jest');
     expect(files).toContain('library/evals/reviewer/go-typed-nil-error.yaml');
   });

@@ -1,3 +1,5 @@
+import { workspaceFixture } from '@andon/testing';
+import { runCheck } from '@andon/workspace';
 import { describeRunners, type RunnerCase } from './contract';
 
 const FILES = {
@@ -90,8 +92,21 @@ it("reads Django's parallel runs", async () => {
   expect(report?.tests.map(({ status }) => status).sort()).toEqual(['failed', 'passed', 'passed', 'skipped']);
 });
 
-it("still imports the project's sitecustomize, and reports nothing of a program without tests", async () => {
-  const own = "mkdir /tmp/own; echo 'print(6 * 7)' >/tmp/own/sitecustomize.py";
-  const { stdout, report } = await check(`${own}; PYTHONPATH=$PYTHONPATH:/tmp/own python3 -c 'import unittest'`);
-  expect([stdout.split('\n')[0], report]).toEqual(['42', undefined]);
+it('reports nothing of a program without tests, and leaves PYTHONPATH unset', async () => {
+  const { stdout, report } = await check(`python3 -c 'import unittest'; echo "\${PYTHONPATH-unset}"`);
+  expect([stdout.split('\n')[0], report]).toEqual(['unset', undefined]);
+});
+
+it.each([
+  ['no virtualenv', []],
+  ['a virtualenv that git does not ignore', ['python3 -m venv --without-pip env && rm -f env/.gitignore']],
+])('reads a project with %s, and leaves nothing to commit', async (_, setup) => {
+  const workspace = await (await workspaceFixture(FILES, { setup })).open({ hide: () => false });
+  try {
+    const { report } = await runCheck(workspace, 'PATH=env/bin:$PATH python3 -m unittest', { timeoutMs: 60_000 });
+    expect(report?.tests).toHaveLength(4);
+    expect((await workspace.snapshot('Nothing')).diff.files).toEqual([]);
+  } finally {
+    await workspace.close();
+  }
 });

@@ -37,6 +37,11 @@ function finish(): void {
 
 /** Jest loads this by the path of the bundle, whose default export it is. */
 export class JestReporter {
+  onRunStart({ numTotalTestSuites }: { numTotalTestSuites: number }): void {
+    // --shard leaves out some of what the search found.
+    if (run) run.waiting = numTotalTestSuites;
+  }
+
   onTestStart({ path }: TestFile): void {
     run?.write({ event: 'enter', file: fileOf(path) });
   }

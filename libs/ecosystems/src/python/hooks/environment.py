@@ -1,8 +1,7 @@
-"""The variables by which a check asks for results."""
+"""The variable by which a check asks for results."""
 import os
 
 ASKING = "ANDON_TESTS"
-HOOKS = os.path.dirname(__file__)
 FOLDER = os.environ.get(ASKING)
 
 
@@ -10,21 +9,13 @@ def is_asking():
     return bool(FOLDER and os.environ.get(ASKING))
 
 
-def with_hooks(env):
-    paths = [path for path in env.get("PYTHONPATH", "").split(os.pathsep) if path not in ("", HOOKS)]
-    return {ASKING: FOLDER, "PYTHONPATH": os.pathsep.join([HOOKS] + paths)}
-
-
 def stop_asking():
     """A runner that a test starts is left alone."""
     os.environ.pop(ASKING, None)
-    paths = [path for path in os.environ.pop("PYTHONPATH", "").split(os.pathsep) if path != HOOKS]
-    if any(paths):
-        os.environ["PYTHONPATH"] = os.pathsep.join(paths)
 
 
 def ask_again():
-    os.environ.update(with_hooks(os.environ))
+    os.environ[ASKING] = FOLDER
 
 
 def pass_to_children(_tox):
@@ -35,7 +26,7 @@ def pass_to_children(_tox):
 
     def __init__(self, *arguments, **options):
         if is_asking() and options.get("env") is not None:
-            options["env"] = {**options["env"], **with_hooks(options["env"])}
+            options["env"] = {**options["env"], ASKING: FOLDER}
         start(self, *arguments, **options)
 
     subprocess.Popen.__init__ = __init__

@@ -71,7 +71,7 @@ class Recorder:
         self.journal = None
         self.outcomes = {}
         self.finished = 0
-        self.is_partial = True
+        self.is_partial = False
 
     def broken(self, message, **place):
         self.journal.write("broken", message=message, **place)
@@ -85,6 +85,9 @@ class Recorder:
             path = getattr(failure[1], "path", None)
             self.broken("".join(traceback.format_exception(*failure)), file=path and file_of(path))
             self.journal.end(True)
+
+    def pytest_sessionstart(self):
+        self.is_partial = True
 
     def pytest_collectstart(self, collector):
         self.journal.write("enter", file=place_of(self.config, collector.nodeid)["file"])

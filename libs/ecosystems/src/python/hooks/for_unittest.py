@@ -1,4 +1,4 @@
-"""Listens to the result of unittest's text runner, which Django's runner uses too, also with --parallel."""
+"""Listens to the result that unittest's tests report to, as they do under Django's runner, also with --parallel."""
 import functools
 import os
 import re
@@ -6,6 +6,11 @@ import sys
 import traceback
 
 from .environment import ask_again, is_asking, stop_asking
+from .journal import Journal
+from .request import ONLY, file_of, wants_test
+
+# unittest and pytest leave such a module out of tracebacks.
+__unittest = True
 
 NO_TESTS_RAN = 5
 OUTCOMES = {
@@ -22,8 +27,6 @@ session = None
 
 
 def module_file(name):
-    from .request import file_of
-
     path = getattr(sys.modules.get(name), "__file__", None)
     if path:
         return file_of(path)
@@ -48,8 +51,6 @@ def place_of(test):
         name = found.group(1) if found else ""
         return {"file": module_file(name if name in sys.modules else name.rpartition(".")[0]), "name": test.id()}, True
     if hasattr(test, "_dt_test"):
-        from .request import file_of
-
         return {"file": test._dt_test.filename and file_of(test._dt_test.filename), "name": test.id()}, False
     if case.__module__ == "unittest.case" or not hasattr(test, "_testMethodName"):
         return {"name": test.id()}, False
@@ -58,17 +59,19 @@ def place_of(test):
 
 class Session:
     def __init__(self, runner):
-        from .journal import Journal
-        from .request import ONLY
-
         self.journal = Journal(runner)
         self.is_narrowed = bool(ONLY)
         self.is_running = self.has_run = self.is_partial = False
-        # The tests were run, but not by the text runner.
+        # Something else ran the tests, so this journal would wrongly say that there were none.
         self.is_foreign = False
-        self.outcome = None
+        self.outcome = self.result = None
 
     def listen(self, result):
+        if result is self.result:
+            return
+        self.result = result
+        describe = sys.modules["unittest"].TestResult()._exc_info_to_string
+
         def after(method, listener):
             original = getattr(result, method, None)
 
@@ -82,7 +85,7 @@ class Session:
 
         def record(status, test, detail=None):
             test = test.test_case if type(test).__name__ == "_SubTest" else test
-            message = result._exc_info_to_string(detail, test) if isinstance(detail, tuple) else detail
+            message = describe(detail, test) if isinstance(detail, tuple) else detail
             if status == "failed" and message is None:
                 message = "It passed, and was expected to fail."
             place, is_suite = place_of(test)
@@ -105,7 +108,6 @@ class Session:
         after("stopTest", stop)
         if self.is_narrowed:
             result.stop = lambda: None
-        return result
 
 
 def in_session(owner, method, runner, applies=lambda _self: True):
@@ -120,9 +122,11 @@ def in_session(owner, method, runner, applies=lambda _self: True):
         own = session = Session(runner)
         stop_asking()
         try:
-            return original(self, *arguments, **options)
+            value = original(self, *arguments, **options)
+            own.is_foreign = not own.has_run
+            return value
         except BaseException as error:
-            if not own.has_run and not own.is_foreign:
+            if not own.has_run:
                 own.journal.write("broken", message=traceback.format_exc())
                 own.is_partial = True
             elif own.is_narrowed and isinstance(error, SystemExit) and error.code == NO_TESTS_RAN:
@@ -138,54 +142,48 @@ def in_session(owner, method, runner, applies=lambda _self: True):
     setattr(owner, method, wrapper)
 
 
-def watch(unittest):
-    run = unittest.TextTestRunner.run
-    get_names = unittest.TestLoader.getTestCaseNames
+def record_calls(owner):
+    """Every runner calls the outermost suite with its result."""
+    call = owner.__call__
 
-    @functools.wraps(run)
-    def recorded_run(self, test):
-        own = session
-        if not own or own.is_running:
-            return run(self, test)
-        make_result = self._makeResult
-        self._makeResult = lambda: own.listen(make_result())
-        own.is_running, own.has_run, own.is_foreign = True, False, False
+    @functools.wraps(call)
+    def recorded(self, *arguments, **options):
+        own, result = session, arguments[0] if arguments else options.get("result")
+        if not own or own.is_running or own.is_foreign or result is None:
+            return call(self, *arguments, **options)
+        own.listen(result)
+        own.is_running, own.has_run = True, False
         try:
-            result = run(self, test)
+            value = call(self, *arguments, **options)
         finally:
             own.is_running = False
-            del self._makeResult
         own.has_run = True
         own.is_partial = own.is_partial or result.shouldStop
-        return result
+        return value
+
+    owner.__call__ = recorded
+
+
+def watch(unittest):
+    get_names = unittest.TestLoader.getTestCaseNames
 
     @functools.wraps(get_names)
     def wanted_names(self, testCaseClass):
         names = get_names(self, testCaseClass)
-        if not session or session.is_running or not session.is_narrowed:
+        if not session or session.is_running or session.is_foreign or not session.is_narrowed:
             return names
-        from .request import wants_test
-
         return [name for name in names if wants_test(**case_place(testCaseClass, name))]
 
-    start_test = unittest.TestResult.startTest
-
-    @functools.wraps(start_test)
-    def noticed_start(self, test):
-        if session and not session.is_running and not session.has_run:
-            session.is_foreign = True
-        start_test(self, test)
-
-    unittest.TestResult.startTest = noticed_start
-    unittest.TextTestRunner.run = recorded_run
     unittest.TestLoader.getTestCaseNames = wanted_names
+    record_calls(unittest.BaseTestSuite)
+    record_calls(unittest.TestCase)
     in_session(unittest.TextTestRunner, "run", "unittest")
     in_session(unittest.TestProgram, "__init__", "unittest")
 
 
 def make_way():
     """For pytest, where a Django project's runner starts it."""
-    if session and not session.is_running:
+    if session and not session.is_running and not session.has_run:
         session.is_foreign = True
         ask_again()
 
