@@ -63,7 +63,7 @@ export function describeRunners(files: Files, setup: string[], cases: Record<str
 
     it.each([
       ['a file', { onlyFiles: [fileOf(ids.rounds)] }, [`passed ${ids.rounds}`], 'rounds'],
-      ['a name', { onlyFiles: [fileOf(ids.adds)], onlyNames: ['add'] }, [`passed ${ids.adds}`], 'adds'],
+      ['a name in any file', { onlyNames: ['add'] }, [`passed ${ids.adds}`], 'adds'],
       ["another runner's file", { onlyFiles: ['cart_test.go'] }, [], ''],
     ])('narrows to %s', async (_, options, tests, names) => {
       const { report, ran, exitCode } = await check(command, options);

@@ -38,12 +38,11 @@ function onFirstStream(listen: (stream: EventEmitter) => void): void {
   };
 }
 
-/** Calls back with the first test below the root, while it is being made. */
+/** Calls back with the first test below the root, while it is being made. The root has been made by now. */
 function onFirstTest(found: (test: Test) => void): void {
-  let seen = 0;
   const hook = createHook({
     init(_id, type, _trigger, resource) {
-      if (type !== 'Test' || ++seen < 2) return;
+      if (type !== 'Test') return;
       hook.disable();
       found(resource as Test);
     },

@@ -7,7 +7,7 @@ import traceback
 
 from .environment import ask_again, is_asking, stop_asking
 from .journal import Journal
-from .request import ONLY, file_of, wants_test
+from .request import ONLY, file_of, wants_file, wants_test
 
 # unittest and pytest leave such a module out of tracebacks.
 __unittest = True
@@ -53,8 +53,13 @@ def place_of(test):
     if hasattr(test, "_dt_test"):
         return {"file": test._dt_test.filename and file_of(test._dt_test.filename), "name": test.id()}, False
     if case.__module__ == "unittest.case" or not hasattr(test, "_testMethodName"):
-        return {"name": test.id()}, False
+        return {"file": None, "name": test.id()}, False
     return case_place(case, test._testMethodName), False
+
+
+def is_wanted(test):
+    place, is_suite = place_of(test)
+    return (not place["file"] or wants_file(place["file"])) if is_suite else wants_test(**place)
 
 
 class Session:
@@ -165,16 +170,17 @@ def record_calls(owner):
 
 
 def watch(unittest):
-    get_names = unittest.TestLoader.getTestCaseNames
+    add_test = unittest.BaseTestSuite.addTest
 
-    @functools.wraps(get_names)
-    def wanted_names(self, testCaseClass):
-        names = get_names(self, testCaseClass)
-        if not session or session.is_running or session.is_foreign or not session.is_narrowed:
-            return names
-        return [name for name in names if wants_test(**case_place(testCaseClass, name))]
+    @functools.wraps(add_test)
+    def add_wanted(self, test):
+        is_loading = session and not session.is_running and not session.is_foreign
+        if is_loading and session.is_narrowed and isinstance(test, unittest.TestCase):
+            if not is_wanted(test):
+                return
+        add_test(self, test)
 
-    unittest.TestLoader.getTestCaseNames = wanted_names
+    unittest.BaseTestSuite.addTest = add_wanted
     record_calls(unittest.BaseTestSuite)
     record_calls(unittest.TestCase)
     in_session(unittest.TextTestRunner, "run", "unittest")
