@@ -15,12 +15,13 @@ interface Event {
 
 interface Package {
   running: Map<string, Excerpt>;
-  hasFailures: boolean;
+  /** Held until the package ends. A test may run others by `testing.RunTests`, and expect them to fail. */
+  failures: { entry: JournalEntry; shown: string }[];
   output: Excerpt;
   lastLine: string;
   panic?: string;
-  /** The test binary printed its own verdict, as it does only after its last test. */
-  isFinished: boolean;
+  /** The test binary's own, which it prints only after its last test. */
+  verdict?: 'PASS' | 'FAIL';
   isOver?: boolean;
 }
 
@@ -37,6 +38,8 @@ const STATUSES: Partial<Record<string, TestCase['status']>> = { pass: 'passed', 
 const NOTABLE = /^\s+\S+\.go:\d+: |^(panic|fatal error): |DATA RACE/;
 const FRAMING = /^\s*(=== (RUN|PAUSE|CONT|NAME) |--- (PASS|FAIL|SKIP): )/;
 const NOT_BUILT = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
+/** In a subtest that is named after a pointer, this differs on each run. */
+const ADDRESS = /0x[\da-f]{10,12}(?![\da-f])/g;
 const UNFINISHED = 'The process ended before this test did.';
 
 /** Turns the output of `go test -json` into results, and into the output that the command asked for. */
@@ -86,7 +89,7 @@ export class TestEvents {
     const known = this.packages.get(name);
     if (known) return known;
     const output = new Excerpt(NOTABLE);
-    const state: Package = { running: new Map(), hasFailures: false, output, lastLine: '', isFinished: false };
+    const state: Package = { running: new Map(), failures: [], output, lastLine: '' };
     this.packages.set(name, state);
     return state;
   }
@@ -95,7 +98,7 @@ export class TestEvents {
     if (/^(panic|fatal error): /.test(text)) state.panic ??= text;
     if (FRAMING.test(text)) return;
     state.lastLine = text;
-    if (!test && (text === 'PASS' || text === 'FAIL')) state.isFinished = true;
+    if (!test && (text === 'PASS' || text === 'FAIL')) state.verdict = text;
     else (state.running.get(test ?? '') ?? state.output).add(text);
   }
 
@@ -105,28 +108,31 @@ export class TestEvents {
   }
 
   private endTest(importPath: string, name: string, status: TestCase['status'], note?: string): void {
-    const state = this.stateOf(importPath);
-    const { running } = state;
+    const { running, failures } = this.stateOf(importPath);
     const output = [running.get(name)?.text, note].filter(Boolean).join('\n');
     running.delete(name);
-    if (status === 'failed') this.printPlain(`--- FAIL: ${name}${output && '\n'}${output}`);
-    state.hasFailures ||= status === 'failed';
     const file = this.listener.fileOfTest(importPath, name);
     const message = status === 'passed' ? undefined : output.replace(/^ {4}/gm, '') || undefined;
-    this.listener.record({ event: status, id: `${importPath}::${name}`, name, file, message });
+    const entry = { event: status, id: `${importPath}::${name.replace(ADDRESS, '0x…')}`, name, file, message };
+    if (status === 'failed') failures.push({ entry, shown: `--- FAIL: ${name}${output && '\n'}${output}` });
+    else this.listener.record(entry);
   }
 
   private endPackage(name: string, status: TestCase['status'], failedBuild?: string): void {
-    const { running, output, lastLine, panic, isFinished } = this.stateOf(name);
+    const { running, output, lastLine, panic, verdict, failures } = this.stateOf(name);
     const unfinished = [...running.keys()];
     for (const test of unfinished) this.endTest(name, test, 'failed', UNFINISHED);
-    const { hasFailures } = this.stateOf(name);
+    for (const { entry, shown } of verdict === 'PASS' ? [] : failures) {
+      this.printPlain(shown);
+      this.listener.record(entry);
+    }
+    const hasFailures = verdict !== 'PASS' && failures.length > 0;
     this.printPlain(status === 'failed' ? output.text : lastLine);
     this.packages.delete(name);
     this.hasResults = true;
 
     if (failedBuild || NOT_BUILT.test(lastLine)) return this.failBuild(name, this.builds.get(failedBuild ?? ''));
-    const endedEarly = status !== 'skipped' && (!isFinished || unfinished.length > 0) && !hasNoTests(lastLine);
+    const endedEarly = status !== 'skipped' && (!verdict || unfinished.length > 0) && !hasNoTests(lastLine);
     this.isPartial ||= endedEarly;
     // TestMain may fail a package whose tests all passed.
     if (!endedEarly && (status !== 'failed' || hasFailures)) return;
