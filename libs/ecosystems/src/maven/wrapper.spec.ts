@@ -40,7 +40,7 @@ it.each(['<testFailureIgnore>true</testFailureIgnore>', '<artifactId>scalatest-m
 
 it('asks again for the exit code where an inherited plugin may have overlooked red tests', async () => {
   const output = '[INFO] --- scalatest:2.2.0:test (test) @ shop ---';
-  const { exitCode, started } = await wrap(wrapMaven, 'mvn test', { files, output, exitCodes: [0, 1] });
+  const { exitCode, started } = await wrap(wrapMaven, 'mvn -q test', { files, output, exitCodes: [0, 1] });
   expect([exitCode, started[1]]).toEqual([1, 'mvn test --fail-at-end']);
 });
 

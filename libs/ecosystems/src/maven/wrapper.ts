@@ -12,7 +12,9 @@ const TEST_GOAL =
 /** No tests run, or the log goes elsewhere. */
 const UNTOUCHED = /^(-D(skipTests|maven\.test\.skip)(=true)?$|(-l|--log-file|-v|--version|-h|--help)(=|$))/;
 const DECIDES_ON_FAILURES =
-  /testFailureIgnore>\s*(?!false)[\w$]|maven\.test\.failure\.ignore|(^|\0)(-fn|--fail-never)\b/;
+  /testFailureIgnore>\s*(?!false)[\w$]|maven\.test\.failure\.ignore|(^|\s)(-fn|--fail-never)\b/;
+/** A quiet log does not tell which plugins ran. */
+const QUIET = /(^|\s)(-q|--quiet)\b/;
 const REPORT = /^TEST-.*\.xml$/;
 /** Where a build copies its resources, which may be reports. */
 const COPIED = /\/(test-)?classes\//;
@@ -22,12 +24,13 @@ export const wrapMaven: Wrapper = async (call) => {
   const { files, record } = call;
   if (!call.args.some((arg) => TEST_GOAL.test(arg)) || call.args.some((arg) => UNTOUCHED.test(arg))) return undefined;
   const modules = new Modules(call);
-  const settings = [call.args.join('\0'), files.read(`${call.cwd}/.mvn/maven.config`), ...modules.poms.values()];
+  const config = files.read(`${call.cwd}/.mvn/maven.config`);
+  const settings = [call.args.join(' '), config, ...modules.poms.values()];
   // `--fail-at-end` alone skips each module that depends on one with a red test. So Maven is told to overlook red
   // tests, and this fails in its place, unless the project has its own say or has tests that this cannot see.
-  const overlooks = !settings.some((text) => DECIDES_ON_FAILURES.test(text) || OTHER_PLUGINS.test(text));
+  const overlooks = !QUIET.test(config) && !settings.some((text) => DECIDES_ON_FAILURES.test(text) || OTHER_PLUGINS.test(text));
   const args = [
-    ...withoutOptions(call.args, /-ff|--fail-fast/),
+    ...withoutOptions(call.args, /-ff|--fail-fast|-q|--quiet/),
     ...(call.args.some((arg) => /^(-fn|--fail-never)$/.test(arg)) ? [] : ['--fail-at-end']),
     ...narrowing(call),
   ];
