@@ -77,7 +77,10 @@ describe('a project whose tests need a dev dependency, with no andon.yaml and no
       IMPLEMENT: [[...mend(), shell('npm test && ls coverage node_modules'), wrote()]],
     });
     expect(run).toMatchObject({ status: 'ready', files: CART_FILES });
-    expect(run.steps.slice(0, 2).map(({ summary }) => summary)).toEqual(['Setup passed.', 'The base passes its checks.']);
+    expect(run.steps.slice(0, 2).map(({ summary }) => summary)).toEqual([
+      'Setup passed.',
+      'The base passes its checks.',
+    ]);
     expect(site.model.from('IMPLEMENT').at(-1)?.text).toMatch(/coverage:\\nreport/);
   });
 

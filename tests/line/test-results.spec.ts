@@ -100,9 +100,7 @@ describe.each([
     const mocking = { mocks: language.mock };
     // Node gives each file a process, so there the mock has to be in the old test's own file.
     const hiding =
-      language === PYTHON
-        ? { [testFile('new')]: tests(mocking) }
-        : { [testFile('old')]: tests({ ...mocking, one }) };
+      language === PYTHON ? { [testFile('new')]: tests(mocking) } : { [testFile('old')]: tests({ ...mocking, one }) };
     const { run, step } = await attempt(command, base, { [source]: cart('6'), ...hiding });
     expect([step.outcome, run.tests?.failing]).toEqual(['failed', named('one')]);
   });

@@ -11,7 +11,13 @@ import { performStep } from '../src/perform-step';
 
 export type StepFixture = Awaited<ReturnType<typeof stepFixture>>;
 type Parts = { agents: Agents; secrets: Secrets; texts: Texts; workspaces: Workspaces };
-type Options = { limits?: object; project?: object; allowProtected?: string[]; nodes?: Record<string, object>; base?: Partial<StepResult> };
+type Options = {
+  limits?: object;
+  project?: object;
+  allowProtected?: string[];
+  nodes?: Record<string, object>;
+  base?: Partial<StepResult>;
+};
 
 /** Runs one step's handler on the sample shop. Git, the sandbox and the decider are real, and the model is scripted. */
 export async function stepFixture(node: string, createHandler: (parts: Parts) => StepHandler, files: Files = {}) {

@@ -31,7 +31,8 @@ const failsUnnamed = (run: CheckRun): boolean =>
  */
 export async function tryAgain(runs: readonly CheckRun[], rerun: Rerun, base?: readonly Check[]): Promise<CheckRun[]> {
   const mayBeChance = (run: CheckRun): boolean =>
-    failsUnnamed(run) && (!base || !run.report || run.exitCode > LAST_CODE_WITHOUT_SIGNAL || !!sameCheck(base, run)?.flaky);
+    failsUnnamed(run) &&
+    (!base || !run.report || run.exitCode > LAST_CODE_WITHOUT_SIGNAL || !!sameCheck(base, run)?.flaky);
   if (!runs.some(mayBeChance) || runs.some((run) => run.fault)) return [...runs];
   const again = await rerun(commandsUpTo(runs, mayBeChance));
   return runs.map((run) => {

@@ -8,7 +8,8 @@ import { failed, sameCheck, testsOf, withTests, type CheckResult } from './verdi
 import { mayHoldTests } from './verdict/unrun-files';
 import { inTime, type Variant, type Verification } from './verification';
 
-const LEAVES_TRACES = /\b(write|append|copy)File|\b(cp|rm|rename|unlink|symlink|exec|spawn|fork)(Sync)?\(|execa|execFile/;
+const LEAVES_TRACES =
+  /\b(write|append|copy)File|\b(cp|rm|rename|unlink|symlink|exec|spawn|fork)(Sync)?\(|execa|execFile/;
 
 /**
  * Runs the change with the base's tests. Where each test file has a process of its own, the files that the change leaves
@@ -54,7 +55,12 @@ async function runOnly(
     return undefined;
 
   const base = all
-    .map((check) => withTests(check, testsOf(check).filter(({ file = '' }) => old.includes(file))))
+    .map((check) =>
+      withTests(
+        check,
+        testsOf(check).filter(({ file = '' }) => old.includes(file)),
+      ),
+    )
     .filter((check) => testsOf(check).length > 0);
   const narrowing = new Map(base.map(({ command }) => [command, { onlyFiles: old }]));
   const ran = inTime(variant, await verification.runSome(variant, narrowing, all));

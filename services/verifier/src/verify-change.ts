@@ -54,7 +54,9 @@ export async function verifyChange(verification: Verification, subject: Subject)
   const changing = verification.beside(runAndSettle(verification, THE_CHANGE, subject.base, subject.facts));
   const title = "The change with the base's own tests and settings";
   const restoring =
-    restorations.length > 0 ? verification.beside(runRestoredTests(verification, { title, restorations }, subject.base, subject.facts)) : undefined;
+    restorations.length > 0
+      ? verification.beside(runRestoredTests(verification, { title, restorations }, subject.base, subject.facts))
+      : undefined;
   const judging = verification.beside(changing.then(({ base, runs }) => judge({ base, change: runs }, subject.facts)));
   const examining = verification.beside(
     subject.base.then((base) => examineTests(verification, subject.facts, base, judging)),

@@ -42,7 +42,9 @@ it('records a run of each kind, and the database that holds them', async () => {
     await site.json('cancel', ended[2]!.id);
     site.play({ TRIAGE: [[{ hang: true }]] });
     const open = await site.json('run', TICKET, '--repo', REPOSITORY, '--detach');
-    await eventually(async () => (await site.json('show', open.id)).steps.find(({ node }) => node === 'triage')?.startedAt);
+    await eventually(
+      async () => (await site.json('show', open.id)).steps.find(({ node }) => node === 'triage')?.startedAt,
+    );
 
     const runs = [];
     for (const { id } of [...ended, open]) runs.push({ ...(await site.json('show', id)), exitCode: undefined });

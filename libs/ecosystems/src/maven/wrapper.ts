@@ -28,7 +28,8 @@ export const wrapMaven: Wrapper = async (call) => {
   const settings = [call.args.join(' '), config, ...modules.poms.values()];
   // `--fail-at-end` alone skips each module that depends on one with a red test. So Maven is told to overlook red
   // tests, and this fails in its place, unless the project has its own say or has tests that this cannot see.
-  const overlooks = !QUIET.test(config) && !settings.some((text) => DECIDES_ON_FAILURES.test(text) || OTHER_PLUGINS.test(text));
+  const overlooks =
+    !QUIET.test(config) && !settings.some((text) => DECIDES_ON_FAILURES.test(text) || OTHER_PLUGINS.test(text));
   const args = [
     ...withoutOptions(call.args, /-ff|--fail-fast|-q|--quiet/),
     ...(call.args.some((arg) => /^(-fn|--fail-never)$/.test(arg)) ? [] : ['--fail-at-end']),

@@ -59,7 +59,13 @@ async function readJournal(journal: ReportFile, report: ReportBuilder): Promise<
       const [{ runner }, file] = [start, entry.file ?? start.file ?? undefined];
       const found = { runner, file, name: entry.name ?? file ?? runner, message: entry.message ?? '' };
       if (entry.event === 'broken') report.addBroken(found);
-      else report.add({ ...found, id: entry.id, status: entry.event, isIsolated: Boolean(start.isolates ?? start.file) || undefined });
+      else
+        report.add({
+          ...found,
+          id: entry.id,
+          status: entry.event,
+          isIsolated: Boolean(start.isolates ?? start.file) || undefined,
+        });
       if (entry.name === entered?.name) entered = undefined;
     }
   });
