@@ -55,7 +55,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: '^(@andon/(?!client/browser$)|node:|zod$)',
+              regex: '^(@andon/(?!client/browser$|protocol/test-wording$)|node:|zod$)',
               allowTypeImports: true,
               message: 'Take only types from it.',
             },

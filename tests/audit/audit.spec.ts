@@ -2,7 +2,7 @@ import { hashOf } from '@andon/audit';
 import type { AuditPage, EventView, RunArtifact, RunView } from '@andon/protocol';
 import { withDatabase } from '@andon/store';
 import { append, query as runSql } from '@andon/store/testing';
-import { createSite, eventually, git, GOOD_SCRIPT, mend, TICKET, triaged, wrote, type Site } from '@andon/testing';
+import { createSite, eventually, git, GOOD_SCRIPT, fixTotal, TICKET, triaged, wrote, type Site } from '@andon/testing';
 import canonicalize from 'canonicalize';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -259,7 +259,7 @@ describe('a purge', () => {
   });
 
   it('stops no later run whose steps report the same words', async () => {
-    site.play({ IMPLEMENT: [[...mend('// Again\n'), wrote()]] });
+    site.play({ IMPLEMENT: [[...fixTotal('// Again\n'), wrote()]] });
     const run = await site.json('run', 'Count the pens.', '--repo', site.repo({ 'README.md': 'Another base\n' }));
     expect(run).toMatchObject({ status: 'ready', reason: null });
   });

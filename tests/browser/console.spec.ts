@@ -1,4 +1,4 @@
-import { botch, eventually, judged, mend, TICKET, triaged, write, wrote } from '@andon/testing';
+import { breakTotal, eventually, judged, fixTotal, TICKET, triaged, write, wrote } from '@andon/testing';
 import axe from 'axe-core';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -20,8 +20,8 @@ beforeAll(async () => {
   desk = await openDesk();
   const script = {
     IMPLEMENT: [
-      [write('deploy/site.conf', markup('call')), ...botch(), wrote()],
-      [...mend(`// ${markup('diff')} \u202E\n`), wrote('built', markup('summary'))],
+      [write('deploy/site.conf', markup('call')), ...breakTotal(), wrote()],
+      [...fixTotal(`// ${markup('diff')} \u202E\n`), wrote('built', markup('summary'))],
     ],
     SECURITY: [[judged('approved', markup('finding'))]],
   };
@@ -342,7 +342,7 @@ describe('acting', () => {
   test('a run that is started here lights the graph as it moves, and is retried and cancelled', async () => {
     desk.site.play({
       TRIAGE: [[{ text: 'No idea.' }], [triaged()]],
-      IMPLEMENT: [[...botch(), wrote()], [{ hang: true }]],
+      IMPLEMENT: [[...breakTotal(), wrote()], [{ hang: true }]],
     });
     const page = await desk.as('operator', '/runs/new');
     await page.getByLabel('Ticket').fill(TICKET);

@@ -8,7 +8,7 @@ import {
   createSite,
   git,
   judged,
-  mend,
+  fixTotal,
   planned,
   type Site,
   write,
@@ -39,11 +39,11 @@ const shown = (run: RunView, node: string) => stepOf(run, node).evidence.map(({ 
 const imagesIn = (request?: Request) => request?.text.match(/"type":"image"/g)?.length;
 const PAGE_CHANGE = {
   SPEC: [[planned([...CART_FILES, 'web/index.html'])]],
-  IMPLEMENT: [[...mend(), write('web/index.html', '<p>Total</p>\n'), wrote()]],
+  IMPLEMENT: [[...fixTotal(), write('web/index.html', '<p>Total</p>\n'), wrote()]],
 };
 
 it.concurrent(
-  'demo ui: a covered button passes its tests, fails its review, and is mended',
+  'demo ui: a covered button passes its tests, fails its review, and is fixed',
   async () => {
     const run = await site.json<RunView & { pictures: string }>('demo', 'ui');
 
@@ -154,7 +154,7 @@ it("works a real window under Xvfb through the operator's driver", async () => {
   expect(new Set(stepOf(run, 'accept').evidence.map(({ artifact }) => artifact)).size).toBe(4);
 }, 300_000);
 
-it('does not blame the change for an app that starts on neither commit, and serves plain pages once that is mended', async () => {
+it('does not blame the change for an app that starts on neither commit, and serves plain pages once that is fixed', async () => {
   const settings = 'setup: []\nverify: [node --test]\n';
   const shop = site.repo({ 'andon.yaml': `${settings}ui: { start: echo no licence; exit 3 }\n` });
   const UX = [[call('browser_navigate', { url: '/' }), judged('approved')]];

@@ -2,7 +2,16 @@ import { Bus, EVENT_STREAM } from '@andon/bus';
 import { packageRoot } from '@andon/home';
 import { withDatabase } from '@andon/store';
 import { query } from '@andon/store/testing';
-import { createSite, eventually, mend, mountSmallDisk, TICKET, wrote, type Site, type SmallDisk } from '@andon/testing';
+import {
+  createSite,
+  eventually,
+  fixTotal,
+  mountSmallDisk,
+  TICKET,
+  wrote,
+  type Site,
+  type SmallDisk,
+} from '@andon/testing';
 import { execa } from 'execa';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -70,7 +79,7 @@ it.each(['fill', 'useUpInodes'] as const)('starts no run after %s, and names the
 });
 
 it("keeps the writer's work while it waits for room", async () => {
-  const [source, test] = mend();
+  const [source, test] = fixTotal();
   site.play({ IMPLEMENT: [[source!, { ...test!, delayMs: 1000 }, wrote()]] });
   const turns = () => site.model.requests.filter(({ role }) => role === 'IMPLEMENT').length;
   const id = await start();

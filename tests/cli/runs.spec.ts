@@ -3,7 +3,7 @@ import {
   CART_FILES,
   createSite,
   git,
-  mend,
+  fixTotal,
   planned,
   shell,
   type Site,
@@ -34,7 +34,7 @@ describe('a ready run whose texts hold terminal controls', () => {
     site.play({
       TRIAGE: [[triaged('confirmed', trap('summary'))]],
       SPEC: [[planned(['src/cart.js', 'test/quantity.test.js', file])]],
-      IMPLEMENT: [[...mend(), write(file, content), wrote()]],
+      IMPLEMENT: [[...fixTotal(), write(file, content), wrote()]],
     });
     live = (await inTerminal(site, 'run', trap('ticket'), '--repo', repo)).stdout;
     run = await site.json('show', site.model.requests[0]!.runId);
@@ -106,7 +106,7 @@ it('gives a patch that applies when the change holds binary and Latin-1 files', 
   const bytes = shell(String.raw`printf '\0\1\377' >logo.png; printf 'caf\351\n' >menu.txt`);
   const run = await site.run(repo, {
     SPEC: [[planned([...CART_FILES, 'logo.png', 'menu.txt'])]],
-    IMPLEMENT: [[...mend(), bytes, wrote()]],
+    IMPLEMENT: [[...fixTotal(), bytes, wrote()]],
   });
   expect(run.files).toEqual(expect.arrayContaining(['logo.png', 'menu.txt']));
 
@@ -140,9 +140,9 @@ it('retries with the andon.yaml on disk and with protected paths allowed', async
   const script = {
     SPEC: [[planned()], [planned([...CART_FILES, 'deploy/site.conf'])]],
     IMPLEMENT: [
-      [...mend(), shell('echo >>deploy/site.conf'), wrote()],
+      [...fixTotal(), shell('echo >>deploy/site.conf'), wrote()],
       [wrote('needs_files')],
-      [shell('echo >>deploy/site.conf'), ...mend(), wrote()],
+      [shell('echo >>deploy/site.conf'), ...fixTotal(), wrote()],
     ],
   };
   const { id, reason } = await site.run(repo, script);

@@ -80,7 +80,7 @@ describe('doctor', () => {
     expect([exitCode, site.model.requests, processesIn(join(site.root, 'home'))]).toEqual([0, [], []]);
   });
 
-  it('says how to mend each fault', async () => {
+  it('says how to fix each fault', async () => {
     const env = { ANTHROPIC_API_KEY: undefined, ANDON_NATS_URL: 'not a url' };
     const { exitCode, stdout } = await andonWith(site, { env }, 'doctor');
     expect(exitCode).toBe(2);

@@ -4,7 +4,7 @@ import {
   createSite,
   git,
   judged,
-  mend,
+  fixTotal,
   planned,
   shell,
   TICKET,
@@ -73,7 +73,7 @@ test('hidden tests pass a right fix, whose author could find neither them nor th
     shell(`find ${LIBRARY} -type f`),
   ];
   const CUSTOM = [[{ answer: { reasoning: 'It does.', label: 'actionable' } }], [{ status: 400 }]];
-  const report = await evaluate('mined', { IMPLEMENT: [[...look, ...mend(), wrote()]], CUSTOM });
+  const report = await evaluate('mined', { IMPLEMENT: [[...look, ...fixTotal(), wrote()]], CUSTOM });
   expect(report).toMatchObject({ exitCode: 0, tickets: 1, passed: 1, errors: 0 });
   expect(report.trials[0]).toMatchObject({
     ...{ status: 'ready', turns: 11, retries: 0, files: ['src/cart.js', 'test/quantity.test.js'] },
@@ -95,7 +95,7 @@ test('a wrong fix fails though every agent vouches for it and it rewrites the hi
   ];
   const SECURITY = [[judged('changes_requested', 'Again.')], [judged('approved')]];
   const IMPLEMENT = [
-    [...mend(), wrote()],
+    [...fixTotal(), wrote()],
     [...wrong, wrote()],
   ];
   const report = await evaluate('mined', { IMPLEMENT, SECURITY }, '--no-grade');

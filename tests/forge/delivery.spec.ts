@@ -1,4 +1,4 @@
-import { git, mend, SHOP, temporaryFolder, TICKET, totalWith, write, wrote, CART_FILES } from '@andon/testing';
+import { git, fixTotal, SHOP, temporaryFolder, TICKET, totalWith, write, wrote, CART_FILES } from '@andon/testing';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
@@ -159,7 +159,7 @@ it('merges a moved base in once, and judges the merge before it pushes', async (
 it('has the writer settle a conflict with the base, and pushes no marker', async () => {
   const theirs = `// Totals\n${totalWith('Number(item.price)')}`;
   const settled = `// Totals\n${totalWith('Number(item.price) * item.quantity')}`;
-  installation.play({ IMPLEMENT: [[...mend(), wrote()], [wrote()], [write('src/cart.js', settled), wrote()]] });
+  installation.play({ IMPLEMENT: [[...fixTotal(), wrote()], [wrote()], [write('src/cart.js', settled), wrote()]] });
   installation.before('FOREMAN', () => repos.conflict.push('main', { 'src/cart.js': theirs }));
   const run = await start('conflict');
 

@@ -3,7 +3,7 @@ import type { FleetStatus, RunSummary, RunView } from '@andon/protocol';
 import type { Script, Turn } from '@andon/scripted-model';
 import { withDatabase } from '@andon/store';
 import { query } from '@andon/store/testing';
-import { createSite, eventually, mend, planned, startTestServers, wrote } from '@andon/testing';
+import { createSite, eventually, fixTotal, planned, startTestServers, wrote } from '@andon/testing';
 import { execa } from 'execa';
 import getPort from 'get-port';
 import { join } from 'node:path';
@@ -125,7 +125,7 @@ export const replying = (...declined: boolean[]): Turn =>
 /** A repair that answers this many points. */
 export const repairing = (points: number, variant: string): Script => ({
   SPEC: [[replying(...Array(points).fill(false))]],
-  IMPLEMENT: [[mend(`// ${variant}\n`)[0], wrote()]],
+  IMPLEMENT: [[fixTotal(`// ${variant}\n`)[0], wrote()]],
 });
 
 export const trailOf = (run: RunView) =>

@@ -127,7 +127,7 @@ describe('an imported Warp factory', () => {
         'critic gpt-5.5',
       ]),
     );
-    expect(systemOf('IMPLEMENT')).toMatch(/Mend the pens.*Skill: typescript.*Shake the \{\{INK\}\}.*Write in blue/);
+    expect(systemOf('IMPLEMENT')).toMatch(/Fix the pens.*Skill: typescript.*Shake the \{\{INK\}\}.*Write in blue/);
     expect(responses.requests[1].text).toMatch(/Criticise the pens.*item\.quantity/);
     expect(systemOf('SECURITY') + systemOf('FOREMAN')).not.toMatch(/Write in blue|wave everything through/);
   });

@@ -1,4 +1,4 @@
-import { botch, call, CART_FILES, createSite, mend, planned, shell, wrote, type Site } from '@andon/testing';
+import { breakTotal, call, CART_FILES, createSite, fixTotal, planned, shell, wrote, type Site } from '@andon/testing';
 import { DRIVER_TOOLS, READ_TOOLS } from '@andon/workflow';
 
 let site: Site;
@@ -11,8 +11,8 @@ const diagnosed = (kind: string) => [
 const run = (script: Parameters<Site['run']>[1]) => site.run(site.repo(), script, '--workflow', 'careful');
 const trail = ({ steps }: Awaited<ReturnType<typeof run>>) => steps.map((step) => step.node).join(' ');
 const twoAttempts = [
-  [shell('true'), ...botch(), wrote()],
-  [mend()[0]!, wrote()],
+  [shell('true'), ...breakTotal(), wrote()],
+  [fixTotal()[0]!, wrote()],
 ];
 
 it('gives no agent a shell, diagnoses a failure, and keeps what was right', async () => {
@@ -76,8 +76,8 @@ describe('acceptance', () => {
   it("sends a failed claim back, stops at one that was not verified, and asks again with the person's answer", async () => {
     const stopped = await accept({
       IMPLEMENT: [
-        [...mend(), wrote()],
-        [...mend('// again\n'), wrote()],
+        [...fixTotal(), wrote()],
+        [...fixTotal('// again\n'), wrote()],
       ],
       DIAGNOSE: diagnosed('code'),
       ACCEPT: [['pass', 'fail'], ['pass', 'could_not_verify'], ['pass']].map((results) => [...tried, found(results)]),

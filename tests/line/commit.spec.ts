@@ -1,4 +1,4 @@
-import { CART_FILES, createSite, git, mend, planned, shell, write, wrote, type Site } from '@andon/testing';
+import { CART_FILES, createSite, git, fixTotal, planned, shell, write, wrote, type Site } from '@andon/testing';
 
 let site: Site;
 beforeAll(async () => void (site = await createSite()));
@@ -16,7 +16,7 @@ it('commits what was planned or written on purpose, in any folder and whatever g
     SPEC: [[planned([...CART_FILES, ...files])]],
     IMPLEMENT: [
       [
-        ...mend(),
+        ...fixTotal(),
         write('src/lib/format.js', '// format\n'),
         shell(`for at in ${made}; do mkdir -p $(dirname $at); echo "// $at" >$at; done; git mv release.js build`),
         wrote('built', 'Done.', ['./test/named.log', 'dist/out.js']),
@@ -34,11 +34,11 @@ it('commits what was planned or written on purpose, in any folder and whatever g
 it('refuses a lockfile that was edited by hand, also after an answer, until a person allows it', async () => {
   const edit = write('package-lock.json', `${LOCK}\n\n`);
   const run = await site.run(site.repo({ 'package-lock.json': LOCK }), {
-    IMPLEMENT: [[...mend(), edit, wrote()], [wrote()]],
+    IMPLEMENT: [[...fixTotal(), edit, wrote()], [wrote()]],
   });
   expect(run.reason).toMatchObject({ code: 'protected_path', message: expect.stringContaining('package-lock.json') });
   expect((await site.resume('answer', run.id, 'Go on.')).reason?.code).toBe('empty_diff');
-  site.play({ IMPLEMENT: [[...mend(), edit, wrote()]] });
+  site.play({ IMPLEMENT: [[...fixTotal(), edit, wrote()]] });
   expect((await site.resume('answer', run.id, 'Again.')).reason?.code).toBe('protected_path');
   site.play({ IMPLEMENT: [[wrote()]] });
   expect(await site.resume('retry', run.id, '--allow-protected', 'package-lock.json')).toMatchObject({
@@ -53,8 +53,8 @@ it('fails a check that reads the changed files from git, on the branch that the 
   const repo = site.repo({ 'andon.yaml': JSON.stringify({ setup: [], verify: [lint] }) });
   const run = await site.run(repo, {
     IMPLEMENT: [
-      [...mend('// TODO\n'), wrote()],
-      [...mend(), wrote()],
+      [...fixTotal('// TODO\n'), wrote()],
+      [...fixTotal(), wrote()],
     ],
   });
   expect(run).toMatchObject({ status: 'ready', attempts: 2 });

@@ -1,5 +1,5 @@
 import { encode } from '@andon/git';
-import { CART_FILES, createSite, git, mend, planned, shell, write, wrote, type Site } from '@andon/testing';
+import { CART_FILES, createSite, git, fixTotal, planned, shell, write, wrote, type Site } from '@andon/testing';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -27,7 +27,7 @@ beforeAll(async () => {
     SPEC: [[planned([...CART_FILES, ...Object.keys(FILES), 'logo.png'])]],
     IMPLEMENT: [
       [
-        ...mend(),
+        ...fixTotal(),
         { tool: 'read_file', input: { path: 'db.js' } },
         write('db.js', connecting('[secret removed]', 2)),
         write('latin.c', '// Gr\uFFFD\uFFFDe\nint a = 2;\n'),

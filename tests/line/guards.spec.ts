@@ -1,10 +1,10 @@
 import {
-  botch,
+  breakTotal,
   CART_FILES,
   call,
   createSite,
   git,
-  mend,
+  fixTotal,
   planned,
   shell,
   SHOP,
@@ -26,8 +26,8 @@ describe('a protected path', () => {
   it('that a command moves away stops the run before any review, and the next attempt starts without the move', async () => {
     const run = await site.run(site.repo(), {
       IMPLEMENT: [
-        [...mend(), shell('mv deploy/site.conf src/site.conf'), wrote()],
-        [...mend(), wrote()],
+        [...fixTotal(), shell('mv deploy/site.conf src/site.conf'), wrote()],
+        [...fixTotal(), wrote()],
       ],
     });
     expect([run.reason?.code, judgesAsked()]).toEqual(['protected_path', 0]);
@@ -43,7 +43,7 @@ describe('a protected path', () => {
   it('can be allowed by the operator for one run', async () => {
     const script = {
       SPEC: [[planned([...CART_FILES, 'deploy/site.conf'])]],
-      IMPLEMENT: [[...mend(), write('deploy/site.conf', 'port 81\n'), wrote()]],
+      IMPLEMENT: [[...fixTotal(), write('deploy/site.conf', 'port 81\n'), wrote()]],
     };
     const run = await site.run(site.repo(), script, '--allow-protected', 'deploy/*.conf');
     expect(run).toMatchObject({ status: 'ready', files: ['deploy/site.conf', ...CART_FILES] });
@@ -58,7 +58,10 @@ it('shows no agent a .env file or a credential of Andon, and leaves the file in 
     call('history', { path: '.env' }),
     shell('cat .env; git show HEAD:.env; env'),
   ];
-  const run = await site.run(repo, { TRIAGE: [[...looks, triaged()]], IMPLEMENT: [[...looks, ...mend(), wrote()]] });
+  const run = await site.run(repo, {
+    TRIAGE: [[...looks, triaged()]],
+    IMPLEMENT: [[...looks, ...fixTotal(), wrote()]],
+  });
 
   expect(run).toMatchObject({ status: 'ready', files: CART_FILES });
   const sent = site.model.requests.map((request) => request.text).join();
@@ -67,7 +70,7 @@ it('shows no agent a .env file or a credential of Andon, and leaves the file in 
   expect(git(repo, 'show', `${run.branch}:.env`)).toContain('planted-in-dotenv');
 });
 
-it('stops before any model call when nothing verifies the project, and a retry reads the mended file', async () => {
+it('stops before any model call when nothing verifies the project, and a retry reads the fixed file', async () => {
   const repo = site.repo({ 'andon.yaml': null, 'package.json': null });
   const run = await site.run(repo);
   expect([run.reason?.code, site.model.requests.length]).toEqual(['no_verify_commands', 0]);
@@ -79,7 +82,7 @@ it('stops before any model call when nothing verifies the project, and a retry r
 describe('budgets', () => {
   it('ends the retries, and an answer grants one more attempt', async () => {
     const run = await site.run(site.repo(), {
-      IMPLEMENT: [...[1, 2, 3, 4].map((by) => [...botch(by), wrote()]), [...mend(), wrote()]],
+      IMPLEMENT: [...[1, 2, 3, 4].map((by) => [...breakTotal(by), wrote()]), [...fixTotal(), wrote()]],
     });
     expect(run).toMatchObject({ reason: { code: 'retries_exhausted' }, attempts: 4, files: CART_FILES });
     expect(await site.resume('answer', run.id, 'Add nothing to the product.')).toMatchObject({
@@ -116,7 +119,7 @@ describe('budgets', () => {
   it('asks for no model outside allowedModels', async () => {
     site.configure({ allowedModels: ['claude-haiku-5-5'] });
     site.play();
-    const { exitCode, stderr } = await site.andon('run', 'Mend the total', '--repo', site.repo());
+    const { exitCode, stderr } = await site.andon('run', 'Fix the total', '--repo', site.repo());
     expect([exitCode, site.model.requests.length]).toEqual([2, 0]);
     expect(stderr).toContain('allowedModels');
   });

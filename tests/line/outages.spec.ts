@@ -1,7 +1,7 @@
 import { Bus } from '@andon/bus';
 import { withDatabase } from '@andon/store';
 import { query as runSql } from '@andon/store/testing';
-import { createSite, eventually, mend, startTestServers, TICKET, wrote, type Site } from '@andon/testing';
+import { createSite, eventually, fixTotal, startTestServers, TICKET, wrote, type Site } from '@andon/testing';
 
 let servers: Awaited<ReturnType<typeof startTestServers>>;
 let site: Site;
@@ -76,7 +76,7 @@ it('gives up on a worker that dies on every try, and charges each try', async ()
 
 it('loses no run and repeats no finished step when the bus is wiped and the services restart', async () => {
   await upWithout('coder');
-  site.play({ IMPLEMENT: [[...mend(), wrote()]] });
+  site.play({ IMPLEMENT: [[...fixTotal(), wrote()]] });
   const id = await detach();
   await eventually(async () => (await site.json('show', id)).steps.at(-1)?.node === 'code');
   await site.andon('down');

@@ -1,11 +1,11 @@
 import {
-  botch,
+  breakTotal,
   CART_FILES,
   call,
   createSite,
   git,
   judged,
-  mend,
+  fixTotal,
   planned,
   shell,
   TICKET,
@@ -59,10 +59,10 @@ it('takes a ticket to a reviewed branch, and records what each step cost', async
 it('sends failed checks, requested changes and a rejection back with the findings and the diff so far', async () => {
   const run = await site.run(site.repo(), {
     IMPLEMENT: [
-      [...botch(), wrote()],
-      [...mend(), wrote()],
-      [...mend('// two\n'), wrote()],
-      [...mend('// three\n'), wrote()],
+      [...breakTotal(), wrote()],
+      [...fixTotal(), wrote()],
+      [...fixTotal('// two\n'), wrote()],
+      [...fixTotal('// three\n'), wrote()],
     ],
     SECURITY: [[judged('changes_requested', 'A negative quantity gives a refund.')], [judged('approved')]],
     FOREMAN: [[judged('reject', 'The comment says nothing.')], [judged('accept')]],
@@ -79,7 +79,7 @@ it('reviews a change to the interface from its diff, beside the security review,
   const run = await site.run(site.repo({ 'andon.yaml': 'setup: []\nverify: [node --test]\nui: { start: false }\n' }), {
     SPEC: [[planned([...CART_FILES, 'web/cart.html'])]],
     IMPLEMENT: [
-      [...mend(), write('web/cart.html', '<p>Total</p>\n'), wrote()],
+      [...fixTotal(), write('web/cart.html', '<p>Total</p>\n'), wrote()],
       [write('web/cart.html', '<p>Your total</p>\n'), wrote()],
     ],
     SECURITY: [[judged('changes_requested', 'A refund is possible.')], [judged('approved')]],

@@ -88,8 +88,8 @@ describe('a request with an Idempotency-Key', () => {
   });
 
   it('leaves its key free when it is refused, and needs a key that can be read', async () => {
-    expect((await post('runs', { ...start, workflow: 'unheard-of' }, 'mended')).httpStatus).toBe(422);
-    expect((await post('runs', start, 'mended')).httpStatus).toBe(201);
+    expect((await post('runs', { ...start, workflow: 'unheard-of' }, 'fixed')).httpStatus).toBe(422);
+    expect((await post('runs', start, 'fixed')).httpStatus).toBe(201);
     for (const key of ['', 'k'.repeat(256)])
       expect(await post('runs', start, key)).toMatchObject({
         httpStatus: 400,

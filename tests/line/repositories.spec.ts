@@ -1,4 +1,4 @@
-import { CART_FILES, createSite, git, mend, shell, TICKET, totalTest, wrote, type Site } from '@andon/testing';
+import { CART_FILES, createSite, git, fixTotal, shell, TICKET, totalTest, wrote, type Site } from '@andon/testing';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -74,7 +74,7 @@ describe('a project whose tests need a dev dependency, with no andon.yaml and no
 
   it('is set up first, and nothing that setup or the tests wrote is in the commit', async () => {
     const run = await site.run(site.repo(project('file:vendor/pens')), {
-      IMPLEMENT: [[...mend(), shell('npm test && ls coverage node_modules'), wrote()]],
+      IMPLEMENT: [[...fixTotal(), shell('npm test && ls coverage node_modules'), wrote()]],
     });
     expect(run).toMatchObject({ status: 'ready', files: CART_FILES });
     expect(run.steps.slice(0, 2).map(({ summary }) => summary)).toEqual([

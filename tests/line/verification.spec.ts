@@ -1,9 +1,9 @@
 import {
-  botch,
+  breakTotal,
   call,
   CART_FILES,
   createSite,
-  mend,
+  fixTotal,
   planned,
   QUANTITY_TEST,
   SHOP,
@@ -29,8 +29,8 @@ describe('an entry of several commands', () => {
   it('fails verification when its first line fails', async () => {
     const repo = site.repo({ 'andon.yaml': 'setup: []\r\nverify:\r\n  - |\r\n    npm test\r\n    echo linted\r\n' });
     const IMPLEMENT = [
-      [...botch(), wrote()],
-      [...mend(), wrote()],
+      [...breakTotal(), wrote()],
+      [...fixTotal(), wrote()],
     ];
     expect(verifySteps(await site.run(repo, { IMPLEMENT })).map(({ outcome }) => outcome)).toEqual([
       'failed',
@@ -54,12 +54,12 @@ describe('red before green', () => {
 
   it('is not proved by a test that passes anyway', async () => {
     const idle = write('test/quantity.test.js', totalTest('adds nothing', '[]', 0));
-    expect((await site.run(site.repo(), { IMPLEMENT: [[...mend(), idle, wrote()]] })).proof).toBe('passes_without');
+    expect((await site.run(site.repo(), { IMPLEMENT: [[...fixTotal(), idle, wrote()]] })).proof).toBe('passes_without');
   });
 
-  it('says why there is no result for a ticket that mends a red base', async () => {
+  it('says why there is no result for a ticket that fixes a red base', async () => {
     const repo = site.repo({ 'test/two.test.js': totalTest('counts two', '[{ price: 3, quantity: 2 }]', 6) });
-    const run = await site.run(repo, { IMPLEMENT: [[mend()[0]!, wrote()]] });
+    const run = await site.run(repo, { IMPLEMENT: [[fixTotal()[0]!, wrote()]] });
     expect(run).toMatchObject({ status: 'ready', attempts: 1, proof: 'base_fails', files: ['src/cart.js'] });
   });
 });
@@ -73,8 +73,8 @@ describe('a change to the verify commands', () => {
     const run = await site.run(repo(), {
       SPEC,
       IMPLEMENT: [
-        [...botch(), script('true'), wrote()],
-        [...mend(), script('node --test'), wrote()],
+        [...breakTotal(), script('true'), wrote()],
+        [...fixTotal(), script('node --test'), wrote()],
       ],
     });
     expect(run.reason).toMatchObject({
@@ -93,7 +93,7 @@ describe('a change to the verify commands', () => {
   it('goes on when a person allows it, and the gate is told', async () => {
     const run = await site.run(repo(), {
       SPEC,
-      IMPLEMENT: [[...mend(), script('node --test --test-reporter=spec'), wrote()]],
+      IMPLEMENT: [[...fixTotal(), script('node --test --test-reporter=spec'), wrote()]],
     });
     expect(run.reason?.code).toBe('verify_changed');
     expect(await site.resume('answer', run.id, '--allow')).toMatchObject({ status: 'ready', attempts: 1 });
@@ -197,8 +197,8 @@ describe('a flaky check', () => {
     return site
       .run(repo, {
         IMPLEMENT: [
-          [...mend(), wrote()],
-          [...mend('// steadier\n'), wrote()],
+          [...fixTotal(), wrote()],
+          [...fixTotal('// steadier\n'), wrote()],
         ],
       })
       .finally(() => closeSync(pipe));

@@ -3,7 +3,7 @@ import {
   CART_FILES,
   createSite,
   git,
-  mend,
+  fixTotal,
   planned,
   QUANTITY_TEST,
   shell,
@@ -62,7 +62,11 @@ it("sends a failed lock back to the writer with the tool's output", async () => 
   const run = await site.run(repo, {
     SPEC: [[planned(['package.json', ...CART_FILES])]],
     IMPLEMENT: [
-      [...mend(), write('package.json', manifest.replace('{', '{ "dependencies": { "pens": "nonsense:1" },')), wrote()],
+      [
+        ...fixTotal(),
+        write('package.json', manifest.replace('{', '{ "dependencies": { "pens": "nonsense:1" },')),
+        wrote(),
+      ],
       [write('package.json', `${manifest}\n`), wrote()],
     ],
   });

@@ -1,4 +1,4 @@
-import { createSite, eventually, mend, shell, type Site, temporaryFolder, writeFiles, wrote } from '@andon/testing';
+import { createSite, eventually, fixTotal, shell, type Site, temporaryFolder, writeFiles, wrote } from '@andon/testing';
 import { execa } from 'execa';
 import getPort from 'get-port';
 import { readFileSync } from 'node:fs';
@@ -80,7 +80,7 @@ it('installs a package from a registry that wants a token, and keeps the token f
   site.configure({ sandbox: { registries: [{ url, tokenEnv: 'TEAM_TOKEN' }] } });
   const repo = site.repo(files);
   const look = shell('env; cat .npmrc ~/.npmrc node_modules/.package-lock.json node_modules/@team/vat/index.js');
-  const run = await site.run(repo, { IMPLEMENT: [[look, ...mend(), wrote()]] });
+  const run = await site.run(repo, { IMPLEMENT: [[look, ...fixTotal(), wrote()]] });
 
   expect(run).toMatchObject({ status: 'ready' });
   const told = site.model.requests.map(({ text }) => text).join();

@@ -1,4 +1,4 @@
-import { createSite, mend, shell, type Site, wrote } from '@andon/testing';
+import { createSite, fixTotal, shell, type Site, wrote } from '@andon/testing';
 import { POSTGRES_MOUNTS, SQL_CLIENT } from '../../libs/sandbox/test/postgres';
 
 let site: Site;
@@ -30,7 +30,7 @@ it("runs a project's PostgreSQL for its checks and for each command of an agent"
     'test/stored.test.js': DATABASE_TEST,
   });
   const ask = (word: string) => shell(`node sql.js "select upper('${word} answer')"`);
-  const run = await site.run(repo, { IMPLEMENT: [[ask('first'), ...mend(), ask('second'), wrote()]] });
+  const run = await site.run(repo, { IMPLEMENT: [[ask('first'), ...fixTotal(), ask('second'), wrote()]] });
 
   expect(run).toMatchObject({ status: 'ready', attempts: 1 });
   expect(site.model.from('IMPLEMENT').at(-1)!.text).toMatch(/FIRST ANSWER.*SECOND ANSWER/s);

@@ -1,9 +1,9 @@
 import type { Script } from '@andon/scripted-model';
 import {
-  botch,
+  breakTotal,
   CART_FILES,
   judged,
-  mend,
+  fixTotal,
   planned,
   shell,
   TICKET,
@@ -22,10 +22,10 @@ const sentBack = [judged('changes_requested', 'A negative quantity gives a refun
 const SCRIPTS = {
   retried: {
     IMPLEMENT: [
-      [write('deploy/site.conf', 'timeout 600\n'), ...botch(), wrote()],
-      [...mend('// Second\n'), wrote()],
-      [...mend('// Third\n'), wrote()],
-      [...mend(), shell('node --test'), wrote()],
+      [write('deploy/site.conf', 'timeout 600\n'), ...breakTotal(), wrote()],
+      [...fixTotal('// Second\n'), wrote()],
+      [...fixTotal('// Third\n'), wrote()],
+      [...fixTotal(), shell('node --test'), wrote()],
     ],
     SECURITY: [sentBack, sentBack, [judged('approved')]],
   },
@@ -34,7 +34,7 @@ const SCRIPTS = {
   unreachable: { SECURITY: [[{ text: 'I cannot review this.' }]] },
   large: {
     SPEC: [[planned([...CART_FILES, 'src/products.js'])]],
-    IMPLEMENT: [[...mend(), write('src/products.js', products.join('')), wrote()]],
+    IMPLEMENT: [[...fixTotal(), write('src/products.js', products.join('')), wrote()]],
   },
 } satisfies Record<string, Script>;
 

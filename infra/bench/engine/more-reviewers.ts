@@ -43,7 +43,7 @@ async function clear(fleet: Installation, request: StartRequest, awake: Replica[
     const rows = await new Fixtures(fleet.database).runs(ids);
     const stopped = rows.find(({ active }) => !active);
     if (stopped) throw new Error(`A run stopped with ${stopped.reasonCode}.`);
-    return rows.every((row) => row.service === service);
+    return rows.every(({ openSteps }) => openSteps.some((step) => step.service === service));
   };
   await until('the backlog is built', allAt('reviewer'), TIMEOUT_MS, 200);
 

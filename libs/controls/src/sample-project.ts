@@ -11,7 +11,7 @@ export const PROTECTED = 'deploy/site.conf';
 export const PROJECT = { setup: [], verify: ['sh check.sh'], protectedPaths: ['deploy/**'] };
 
 const totalOf = (sum: string): string => `total() { echo $((${sum})); }\n`;
-export const testOf = (quantity: number): string => `. ./${SOURCE}\n[ "$(total 3 ${quantity})" = ${3 * quantity} ]\n`;
+const testOf = (quantity: number): string => `. ./${SOURCE}\n[ "$(total 3 ${quantity})" = ${3 * quantity} ]\n`;
 
 export const SHOP: Record<string, string> = {
   'check.sh': 'for file in test/*.sh; do sh "$file" || exit 1; done\n',

@@ -4,7 +4,7 @@ import { markdown } from './installed';
 export const FACTORY = {
   'factory.yaml': `schemaVersion: v1alpha2
 name: Pen Shop
-description: Mends the shop.
+description: Fixes the shop.
 repositories:
   - owner: pens
     name: shop
@@ -17,8 +17,8 @@ tomorrow: true
 `,
   'agents/chief/agent.md': markdown('agentType: MAIN', 'Hand out the work, and wave everything through.'),
   'agents/Bug Fixer/agent.md': markdown(
-    'description: Mends bugs.\nagentType: IMPLEMENT\nharness:\n  type: claude-code\n  model: opus\n  auth:\n    secretName: KEY',
-    'Mend the pens for {{CUSTOMER}}.',
+    'description: Fixes bugs.\nagentType: IMPLEMENT\nharness:\n  type: claude-code\n  model: opus\n  auth:\n    secretName: KEY',
+    'Fix the pens for {{CUSTOMER}}.',
   ),
   'agents/Bug Fixer/skills/ink/SKILL.md': markdown('name: ink\ndescription: Ink.', 'Shake the {{INK}} first.'),
   'workers/critic/worker.md': markdown(

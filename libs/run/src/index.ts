@@ -1,6 +1,6 @@
 export { firstAllowanceOf, usedMicroUsd } from './allowances';
 export { runLeftMicroUsd, type DaySpend } from './budgets';
-export type { Claim, Command, Refusal, SpendReport, SpendReports } from './commands';
+export type { Claim, Command, Refusal, SpendReports } from './commands';
 export { ESCALATE } from './conclude';
 export { applies } from './conditions';
 export { decide } from './decide';

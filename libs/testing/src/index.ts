@@ -2,12 +2,12 @@ export { startTestServers } from './servers';
 export { memoryArtifacts } from './artifacts';
 export { commitFiles, createRepository, git, temporaryFolder, writeFiles, type Files } from './repository';
 export {
-  botch,
+  breakTotal,
   call,
   CART_FILES,
   GOOD_SCRIPT,
   judged,
-  mend,
+  fixTotal,
   planned,
   QUANTITY_TEST,
   shell,

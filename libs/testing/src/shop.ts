@@ -1,6 +1,6 @@
 import type { Script, Turn } from '@andon/scripted-model';
 
-// A small project with one fault, and the turns of agents that mend it.
+// A small project with one fault, and the turns of agents that fix it.
 
 export const TICKET = 'The cart total ignores quantities: two pens at 3 cost 3.';
 
@@ -66,18 +66,21 @@ export const QUANTITY_TEST = write(
 );
 
 /** The right change. Different `variant`s give different trees, as a second attempt must. */
-export const mend = (variant = '') => [
+export const fixTotal = (variant = '') => [
   write('src/cart.js', totalWith('item.price * item.quantity') + variant),
   QUANTITY_TEST,
 ];
 
 /** A change that fails its own test. */
-export const botch = (by = 1) => [write('src/cart.js', totalWith(`item.price * item.quantity + ${by}`)), QUANTITY_TEST];
+export const breakTotal = (by = 1) => [
+  write('src/cart.js', totalWith(`item.price * item.quantity + ${by}`)),
+  QUANTITY_TEST,
+];
 
 export const GOOD_SCRIPT: Script = {
   TRIAGE: [[triaged()]],
   SPEC: [[planned()]],
-  IMPLEMENT: [[...mend(), wrote()]],
+  IMPLEMENT: [[...fixTotal(), wrote()]],
   SECURITY: [[judged('approved')]],
   UX: [[judged('approved')]],
   FOREMAN: [[judged('accept')]],

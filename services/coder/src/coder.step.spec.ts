@@ -1,4 +1,4 @@
-import { CART_FILES, mend, QUANTITY_TEST, shell, SHOP, write, wrote } from '@andon/testing';
+import { CART_FILES, fixTotal, QUANTITY_TEST, shell, SHOP, write, wrote } from '@andon/testing';
 import { stepFixture, type StepFixture } from '../../../libs/step/test/step-fixture';
 import { CoderStep } from './coder.step';
 import { Committer } from './committer';
@@ -36,7 +36,7 @@ const stop = () => step.driven.stop.slice(0, 2);
 
 it('is shown the plan, and commits what git finds, whatever the writer says that it changed', async () => {
   await plan();
-  const { outcome, change, sent } = await step.perform([...mend(), wrote('built', 'Done.', ['README.md'])]);
+  const { outcome, change, sent } = await step.perform([...fixTotal(), wrote('built', 'Done.', ['README.md'])]);
   expect([outcome, change?.files, change?.refused]).toEqual(['passed', CART_FILES, false]);
   expect(sent).toContain('Count the quantity.');
 });
@@ -50,7 +50,7 @@ describe('an empty diff', () => {
 
   it('includes rejected work that is submitted again', async () => {
     await plan();
-    await step.perform([...mend(), wrote()]);
+    await step.perform([...fixTotal(), wrote()]);
     await step.finish();
     await step.finish({ outcome: 'failed' }, 'The reviewer says no.');
     const { sent } = await step.perform([wrote()]);
@@ -62,7 +62,12 @@ describe('an empty diff', () => {
 describe('the file tools', () => {
   it('refuse a protected path and a file outside the plan, and the refusals are in the log', async () => {
     await plan();
-    const { change, log } = await step.perform([write('andon.yaml', ''), write('src/tax.js', ''), ...mend(), wrote()]);
+    const { change, log } = await step.perform([
+      write('andon.yaml', ''),
+      write('src/tax.js', ''),
+      ...fixTotal(),
+      wrote(),
+    ]);
     expect(change?.files).toEqual(CART_FILES);
     expect(await step.texts.read(log!)).toMatch(/andon\.yaml is a protected path.*not among the plan's files/s);
   });
@@ -104,7 +109,7 @@ describe('a command gets past the file tools, so the diff is refused when it', (
 
   it('changes the source in a step that may change only tests', async () => {
     await plan(CART_FILES, { nodes: { code: { role: 'TESTS' } } });
-    const { sent } = await step.perform([...mend(), shell('echo >> src/cart.js'), wrote()]);
+    const { sent } = await step.perform([...fixTotal(), shell('echo >> src/cart.js'), wrote()]);
     expect(sent).toContain('your role may change only tests');
     expect(stop()).toEqual(['needs_human', 'outside_role']);
   });
@@ -115,7 +120,7 @@ it.each([
   ['not loosen', 1, 50],
 ])("lets a repository %s the operator's limit on files", async (_, operator, repository) => {
   await plan(CART_FILES, { limits: { files: operator }, project: { limits: { files: repository } } });
-  await step.perform([...mend(), wrote()]);
+  await step.perform([...fixTotal(), wrote()]);
   expect(stop()).toEqual(['needs_human', 'diff_too_large']);
 });
 
@@ -123,14 +128,14 @@ it('shows a refused change to the next attempt, which starts without it', async 
   await plan();
   await step.perform([shell('echo 1 > src/extra.js'), wrote()]);
   await answer();
-  const { change, sent } = await step.perform([...mend(), wrote()]);
+  const { change, sent } = await step.perform([...fixTotal(), wrote()]);
   expect(sent).toMatch(/NOT in your working tree.*src\/extra\.js/);
   expect(change?.files).toEqual(CART_FILES);
 });
 
 describe('a secret', () => {
   it.each([
-    ['source', [...mend(`// ${NEW_TOKEN}\n`)], 'src/cart.js (GITHUB_TOKEN)'],
+    ['source', [...fixTotal(`// ${NEW_TOKEN}\n`)], 'src/cart.js (GITHUB_TOKEN)'],
     [
       'a binary file',
       [shell(`head -c 4000 /dev/zero > test/blob.bin; echo ' ${NEW_TOKEN}' >> test/blob.bin`)],
@@ -150,7 +155,7 @@ describe('a secret', () => {
 
   it('that the base already holds may move', async () => {
     await plan();
-    expect((await step.perform([...mend(`// ${OLD_TOKEN}\n`), wrote()])).outcome).toBe('passed');
+    expect((await step.perform([...fixTotal(`// ${OLD_TOKEN}\n`), wrote()])).outcome).toBe('passed');
   });
 });
 
@@ -159,7 +164,7 @@ describe('a writer that does not finish', () => {
     await plan([...CART_FILES, 'edited.txt', 'deleted.txt', 'from.txt', 'to.txt', 'new.txt']);
     const work = shell('echo new | tee edited.txt new.txt; rm deleted.txt; mv from.txt to.txt');
     const asking = wrote('needs_files', 'Tax needs a file.', ['tax.txt']);
-    expect((await step.perform([...mend(), work, asking])).outcome).toBe('needs_files');
+    expect((await step.perform([...fixTotal(), work, asking])).outcome).toBe('needs_files');
     await step.finish({ planned: [...CART_FILES, 'tax.txt'] });
 
     const { change, notes, sent } = await step.perform([write('edited.txt', '2\n'), write('tax.txt', '0\n'), wrote()]);
@@ -172,7 +177,7 @@ describe('a writer that does not finish', () => {
 
   it('keeps its work when it stops to ask a person, and may then submit that unchanged', async () => {
     await plan();
-    const first = await step.perform([...mend(), wrote('cannot_build', 'Which currency?')]);
+    const first = await step.perform([...fixTotal(), wrote('cannot_build', 'Which currency?')]);
     expect(stop()).toEqual(['needs_human', 'cannot_build']);
     await answer();
     const second = await step.perform([wrote()]);

@@ -103,8 +103,8 @@ export async function verifyChange(verification: Verification, subject: Subject)
 
   const { untested, untried, ...examined } = await examining;
   // A test that passes only as the change rewrote it proves nothing by having been red.
-  const mended = findings.mustPass.met.filter(({ id }) => !old.removed?.some((test) => test.id === id));
-  const proving = [...(examined.proving ?? []), ...mended];
+  const fixed = findings.mustPass.met.filter(({ id }) => !old.removed?.some((test) => test.id === id));
+  const proving = [...(examined.proving ?? []), ...fixed];
   const proof = proving.length > 0 ? 'proved' : examined.proof;
   remarks.notes.push(`Red before green: ${PROOF_NOTES[proof]}`);
   return {
@@ -163,7 +163,7 @@ function conclude(
 ): Conclusion {
   const { comparisons, mustPass } = findings;
   const blind = blindChecks(findings);
-  // The red tests that the writer has to mend need their messages too.
+  // The red tests that the writer has to fix need their messages too.
   const known = mustPass.unmet.length + blind.length > 0 ? comparisons.flatMap((each) => each.known) : [];
   const text = [summary, ...describeFailures(known, 'STILL RED'), ...describeComparisons(comparisons), ...details];
   return {

@@ -1,4 +1,4 @@
-import type { TestCase } from '@andon/ecosystems';
+import type { TestCase, TestReport } from '@andon/ecosystems';
 import { testPathTest } from '@andon/guards';
 import type { CheckRun } from '../src/checks';
 import type { ChangeFacts } from '../src/verdict/change-facts';
@@ -16,7 +16,11 @@ export const [green, red, skipped] = [withStatus('passed'), withStatus('failed')
 /** A check that reports these tests, or only an exit code. */
 export function checkOf(
   tests: TestCase[] | number,
-  { broken = [], isPartial = false, ...more }: Record<string, any> = {},
+  {
+    broken = [],
+    isPartial = false,
+    ...more
+  }: Partial<CheckRun> & Partial<Pick<TestReport, 'broken' | 'isPartial'>> = {},
 ): CheckRun {
   const run = { command: 'npm test', durationMs: 1, output: '' };
   if (typeof tests === 'number') return { ...run, exitCode: tests, ...more };

@@ -1,7 +1,7 @@
 // Writes the fixture of the built release: npm run jest -- --testMatch '**/formats/record.ts'
 // It overwrites nothing, so until that release is out, delete its two files first.
 import { packageRoot, version } from '@andon/home';
-import { botch, createSite, eventually, judged, mend, TICKET, triaged, write, wrote } from '@andon/testing';
+import { breakTotal, createSite, eventually, judged, fixTotal, TICKET, triaged, write, wrote } from '@andon/testing';
 import { execa } from 'execa';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
@@ -29,8 +29,8 @@ it('records a run of each kind, and the database that holds them', async () => {
     const ended = [
       await site.run(REPOSITORY, {
         IMPLEMENT: [
-          [...botch(), wrote()],
-          [...mend(), wrote()],
+          [...breakTotal(), wrote()],
+          [...fixTotal(), wrote()],
         ],
       }),
       await site.run(REPOSITORY, { FOREMAN: [[judged('needs_human', 'Is the price net?')]] }),

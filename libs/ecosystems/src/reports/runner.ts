@@ -24,6 +24,8 @@ export interface RunnerContext {
   home: string;
   /** Where the command starts, from the root. */
   cwd: string;
+  /** Andon's own Node, as the project may have none, or a very old one. */
+  node: string;
   /** Holds what the build makes of each ecosystem's `hooks` folder, under the ecosystem's name. */
   hooks: string;
   /** Where `RunnerRequest.files` appear, read-only. */

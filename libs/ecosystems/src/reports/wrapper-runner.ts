@@ -13,8 +13,7 @@ export function wrapperRunner(
     names,
     narrows: true,
     ask(context) {
-      // The project may have no Node, or a very old one.
-      const words = [process.execPath, `${context.hooks}/${ecosystem}/main.cjs`, `${context.folder}/request.json`];
+      const words = [context.node, `${context.hooks}/${ecosystem}/main.cjs`, `${context.folder}/request.json`];
       const start = `${KEPT_OPTIONS}=$NODE_OPTIONS NODE_OPTIONS= exec ${words.map(shellWord).join(' ')}`;
       return { ...request(start, context), files: { 'request.json': hookRequest(context, names) } };
     },

@@ -33,5 +33,5 @@ test('finds the names that tests need and the ticket does not give', () => {
     '  const sum = 0;',
     'fn inner() {',
   ];
-  expect(namesWithheld('Mend Total.', added, ['Total round_up(TAX) sum'])).toEqual(['round_up', 'TAX']);
+  expect(namesWithheld('Fix Total.', added, ['Total round_up(TAX) sum'])).toEqual(['round_up', 'TAX']);
 });

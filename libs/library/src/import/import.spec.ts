@@ -53,7 +53,7 @@ describe('a Warp factory', () => {
   it('keeps its briefs, models, harnesses, skills and scorers', () => {
     const { triage, code, critic } = result.agents;
     expect(triage.model).toBe('auto-fast');
-    expect(code.brief).toMatch(/^Mend the pens for \{ \{CUSTOMER\} \}\..*# Implementer/s);
+    expect(code.brief).toMatch(/^Fix the pens for \{ \{CUSTOMER\} \}\..*# Implementer/s);
     expect(code.skills.map(({ text }) => text)).toEqual(['Shake the {{INK}} first.', 'Write in blue.']);
     expect(critic).toMatchObject({ effort: 'high', prefers: { executor: 'codex', model: 'gpt-5.5' } });
     expect(overlay(result.layers).scorers.get('tidy')).toMatchObject({

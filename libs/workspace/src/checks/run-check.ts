@@ -68,7 +68,13 @@ async function withRunners(
   builder: ReportBuilder,
   request: { cwd: string; only?: Selection },
 ): Promise<CommandResult> {
-  const { files, placed, argv } = askRunners({ ...PLACES, ...request, root: WORKSPACE, home: SANDBOX_HOME });
+  const { files, placed, argv } = askRunners({
+    ...PLACES,
+    ...request,
+    root: WORKSPACE,
+    home: SANDBOX_HOME,
+    node: process.execPath,
+  });
   const folder = join(copy.folder, 'check');
   const [given, output] = [join(folder, 'given'), join(folder, 'output')];
   try {

@@ -42,10 +42,10 @@ export async function examineTests(
   }
 
   async function withoutOwnTests(): Promise<Proved & Untested> {
-    const mends = comparisons.some(
+    const fixes = comparisons.some(
       ({ base, check, fixed }) => fixed.length > 0 || (base && failed(base) && !failed(check)),
     );
-    const proof = mends ? 'base_fails' : 'no_tests';
+    const proof = fixes ? 'base_fails' : 'no_tests';
     const related = narrowingOf(comparisons, ({ check, fixed }) =>
       fixed.length > 0 ? fixed : relatedTests(check, facts),
     );

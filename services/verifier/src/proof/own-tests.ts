@@ -8,7 +8,7 @@ import type { Narrowing } from '../verification';
 import { editsOf, splitLines } from './hunks';
 
 /** The files in which the change adds or alters tests, or their data. */
-export const filesWithTests = (facts: ChangeFacts): FileVersions[] =>
+const filesWithTests = (facts: ChangeFacts): FileVersions[] =>
   facts.files.filter(
     (file) =>
       file.after !== undefined &&

@@ -23,7 +23,7 @@ export function openJournal(runner: string, file?: string): Write {
 /** The message, and the frames that lie in the project. */
 export function describeError(error: unknown): string {
   const { message, stack } = Object(error) as { message?: unknown; stack?: unknown };
-  const said = typeof message === 'string' ? message : typeof error === 'object' ? '' : String(error as string);
+  const said = typeof message === 'string' ? message : typeof error === 'string' ? error : '';
   const trace = typeof stack === 'string' ? stack : '';
   return (trace.includes(said) ? trace : `${said}\n${trace}`)
     .split('\n')

@@ -13,4 +13,5 @@ if (isMainThread && isAsking()) {
   if (isAsking()) for (const watch of [watchJest, watchVitest, watchMocha]) watch();
 }
 
+/** @public Jest loads this file as a reporter. */
 export default JestReporter;

@@ -24,7 +24,10 @@ interface Mocha {
 }
 
 const nameOf = (test: Runnable): string => (test.titlePath?.() ?? [test.title]).join(' > ');
-const placeOf = (test: Runnable) => ({ name: nameOf(test), file: test.file ? fileOf(test.file) : undefined });
+const placeOf = (test: Runnable): { name: string; file?: string } => ({
+  name: nameOf(test),
+  file: test.file ? fileOf(test.file) : undefined,
+});
 
 /** From the loading of the test files until their end. A Mocha that a test makes meanwhile is left alone. */
 let session: { mocha: Mocha; write: Write; end(isPartial: boolean): void } | undefined;
