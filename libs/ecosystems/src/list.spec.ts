@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { collect, ECOSYSTEMS } from './all';
 import * as listed from './list';
 
-const SHARED_FOLDERS = ['detection', 'formats'];
+const SHARED_FOLDERS = ['detection', 'formats', 'reports'];
 
 it('lists every folder, under its own name', () => {
   const folders = readdirSync(join(packageRoot, 'libs/ecosystems/src'), { withFileTypes: true })

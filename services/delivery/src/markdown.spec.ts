@@ -42,7 +42,7 @@ it('fits a 70,000-character finding and 1,200 files, and keeps the verdict, the 
     `**accepted** commit ${commit}. No human has read it yet.`,
     'Files (1200)',
     ' more',
-    '41 passed, 0 failed.',
+    '41 passed, 0 newly failed.',
     'Red on the base too',
     'Attempts: 2',
     'about $0.01',
