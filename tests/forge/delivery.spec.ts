@@ -1,11 +1,23 @@
-import { git, fixTotal, SHOP, temporaryFolder, TICKET, totalWith, write, wrote, CART_FILES } from '@andon/testing';
+import {
+  git,
+  fixTotal,
+  SHOP,
+  temporaryFolder,
+  TICKET,
+  totalTest,
+  totalWith,
+  write,
+  wrote,
+  CART_FILES,
+  planned,
+} from '@andon/testing';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { Answer, startGitHub, type GitHubStandIn } from './github';
 import { repairing, replying, startInstallation, trailOf, type Installation } from './installation';
 
-const NAMES = ['plain', 'moved', 'conflict', 'repaired', 'stale', 'local', 'guarded', 'faults', 'off'];
+const NAMES = ['plain', 'moved', 'conflict', 'repaired', 'stale', 'local', 'guarded', 'faults', 'off', 'tested'];
 const PUBLIC_URL = 'https://andon.example.com';
 const PREPARED = 'prepare prepare:checks';
 const THROUGH = 'verify security ux:skipped gate';
@@ -274,6 +286,40 @@ it('refuses a protected branch, and one of the same name that holds other work',
   const theirs = await repos.guarded.push(run.branch, { 'NOTES.md': 'Mine\n' });
   expect((await retry(run.id)).reason.message).toContain('never forces');
   expect(repos.guarded.git('rev-parse', run.branch)).toBe(theirs);
+});
+
+describe("a run's tests, in its pull request and its attestation", () => {
+  async function deliverOn(files: Record<string, string>) {
+    await repos.tested.push('main', files);
+    const run = await start('tested');
+    expect(run.status).toBe('delivered');
+    const key = installation.file('andon.pub', (await installation.andon('audit', 'key')).stdout);
+    const { stdout } = await installation.andon('audit', 'check', run.reviewedCommit, '--key', key);
+    return { body: pullsOf('tested').find(({ number }) => number === run.pullRequest.number).body, attested: stdout };
+  }
+
+  it('are counted, with the test that is red on the base and the line that no test reads', async () => {
+    installation.play({
+      SPEC: [[planned([...CART_FILES, 'src/vat.js'])]],
+      IMPLEMENT: [[...fixTotal(), write('src/vat.js', 'exports.rate = 0.25;\n'), wrote()]],
+    });
+    const { body, attested } = await deliverOn({
+      'src/vat.js': 'exports.rate = 0.2;\n',
+      'test/old.test.js': totalTest('charges postage', '[]', 5),
+    });
+    for (const text of [body, attested]) {
+      expect(text).toContain('2 passed, 0 newly failed.');
+      expect(text).toMatch(/Red on the base too\W+charges postage/);
+      expect(text).toMatch(/no test notices\W+src\/vat\.js:1\n/);
+      expect(text).toMatch(/prove the change\W+counts quantities/);
+    }
+  });
+
+  it('are said to be unknown, where a check gives only its exit code', async () => {
+    const { body, attested } = await deliverOn({ 'andon.yaml': 'setup: []\nverify: [node --check src/cart.js]\n' });
+    expect([body, attested]).toEqual(Array(2).fill(expect.stringContaining('Only exit codes are known')));
+    expect(body).toContain('Red before green: **not proved** (exit code only).');
+  });
 });
 
 it('has linked an attestation from each pull request, and leaves a log in which every ready commit is proved', async () => {

@@ -1,8 +1,8 @@
 import type { Statement, Verdict } from '@andon/audit';
 import type { AuditStatus } from '@andon/protocol';
-import { describeTests } from '@andon/protocol/test-wording';
 import { colors } from './output';
 import { factTable } from './table';
+import { testSummary } from './tests';
 import { oneLine } from './text';
 import { counted } from './units';
 
@@ -31,9 +31,9 @@ export const statementLines = ({ predicate }: Statement): string[] => [
     Base: predicate.baseCommit,
     Workflow: predicate.workflow.name,
     Checks: predicate.checks.map(({ command }) => command).join(', '),
-    Tests: describeTests(predicate)?.headline,
     Verdicts: predicate.verdicts.map(({ node, outcome }) => `${node} ${outcome}`).join(', '),
   }),
+  ...testSummary(predicate, 'Tests'),
 ];
 
 export function signingLine({ signedEvents, signedAt, epoch, keyId, contradiction }: AuditStatus): string {

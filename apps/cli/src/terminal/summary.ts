@@ -1,12 +1,11 @@
 import { isActive, workedMs } from '@andon/client/core';
 import type { RunView } from '@andon/protocol';
 import { colors } from './output';
-import { testLines } from './tests';
+import { testSummary } from './tests';
 import { clip, indented, oneLine } from './text';
 import { counted, dollars, duration } from './units';
 
 const MAX_FILES_NAMED = 8;
-const MAX_TESTS_NAMED = 5;
 
 export function totals(run: RunView): string {
   const cost = dollars(run.costUsd, run.costEstimated) + (run.costEstimated ? ' (estimated)' : '');
@@ -49,6 +48,6 @@ export function summary(run: RunView, branchCreated: boolean): string[] {
   if (run.pullRequest) lines.push(`  Pull    ${oneLine(run.pullRequest.url)} (${run.pullRequest.state})`);
   if (run.reviewedCommit) lines.push(`  Files   ${files(run)}`);
   else if (run.change) lines.push(`  The unreviewed work so far is kept: \`andon diff ${run.id}\` shows it.`);
-  lines.push(...testLines(run, MAX_TESTS_NAMED).map((line, index) => (index > 0 ? '' : '  Tests').padEnd(10) + line));
+  lines.push(...testSummary(run, '  Tests'));
   return [...lines, ...run.notes.map((note) => `  Note    ${oneLine(note)}`)];
 }

@@ -2,6 +2,8 @@ import { describeTests, type TestFacts } from '@andon/protocol/test-wording';
 import { clip, oneLine } from './text';
 
 const MAX_NAME_CHARACTERS = 160;
+const MOST_IN_SUMMARY = 5;
+const LABEL_WIDTH = 10;
 
 /** A headline, and below it up to `most` names of each list, each on a line of its own. */
 export function testLines(facts: TestFacts, most = Infinity): string[] {
@@ -15,3 +17,7 @@ export function testLines(facts: TestFacts, most = Infinity): string[] {
   });
   return [wording.headline, ...lists];
 }
+
+/** The first names of each list, as one row of a table of facts. */
+export const testSummary = (facts: TestFacts, label: string): string[] =>
+  testLines(facts, MOST_IN_SUMMARY).map((line, index) => (index > 0 ? '' : label).padEnd(LABEL_WIDTH) + line);
