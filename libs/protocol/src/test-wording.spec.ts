@@ -41,6 +41,6 @@ it('tells a check that found no test from one that reports none, and says why a 
   expect(checks.map(describeCheck)).toEqual([
     'exit code 0',
     'exit code 0, 0 tests',
-    'exit code 1, 1 test, failing only as the base does',
+    'exit code 1, 1 test, no new failure',
   ]);
 });

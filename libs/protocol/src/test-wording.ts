@@ -61,7 +61,7 @@ export const describeCheck = ({ exitCode, tests, flaky, tolerated }: Check): str
     `exit code ${exitCode}`,
     tests !== undefined && `${tests} ${tests === 1 ? 'test' : 'tests'}`,
     flaky && 'flaky',
-    tolerated && 'failing only as the base does',
+    tolerated && 'no new failure',
   ]
     .filter(Boolean)
     .join(', ');
