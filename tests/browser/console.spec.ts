@@ -194,6 +194,29 @@ describe("a run's page", () => {
     await shows(page.getByRole('row', { name: /code #2 Passed paths 2/ }));
   });
 
+  test('names the red tests and the untested lines, as text, or says that only exit codes are known', async () => {
+    const page = await desk.as('viewer', '/projects');
+    const region = page.getByRole('region', { name: 'Tests' });
+    async function visitWith(facts: object) {
+      await page.route(`**/api/runs/${eventful.id}`, (route) => route.fulfill({ json: { ...eventful, ...facts } }));
+      await page.goto(`/runs/${eventful.id}`);
+    }
+
+    const untested = [{ file: 'src/vat.js', startLine: 4, endLine: 9 }];
+    await visitWith({ tests: { ...eventful.tests, knownFailing: [markup('test')] }, untested });
+    await shows(region.locator('details', { hasText: 'Red on the base too (1)' }).getByText(markup('test')));
+    await shows(region.locator('details', { hasText: 'no test notices (1)' }).getByText('src/vat.js:4-9'));
+    expect(await page.locator('#injected').count()).toBe(0);
+
+    await visitWith({ tests: null });
+    await shows(region.getByText('Only exit codes are known'));
+  });
+
+  test('draws the way from prepare to triage as taken', async () => {
+    const { graph } = await desk.api(`console/runs/${eventful.id}`);
+    expect(graph.edges).toContainEqual({ from: 'prepare', to: 'triage', failing: false, taken: true });
+  });
+
   test("leads from a step's finding to its line, on the commit that was judged", async () => {
     const page = await desk.as('viewer', `/runs/${eventful.id}`);
     await page.getByText('1 finding').click();

@@ -22,6 +22,8 @@ export function CancelRun({ run }: { run: Run }): ReactNode {
 function Answer({ run }: { run: Run }): ReactNode {
   const asksConsent = run.detail.takes.includes('allow');
   const { halt, remedy } = run.detail;
+  // This remedy is mostly about retrying, which has its own form.
+  const hint = run.reason?.code === 'base_fails' ? 'Tell the writer how to fix the check' : remedy;
   const [draft = '', keep] = useDraft<string>(`answer ${run.id} ${halt}`);
   const answer = useAction(
     ({ text = '', allow }: Values) => api.answer(run.id, { text, allow: allow === 'on', halt: halt ?? undefined }),
@@ -34,7 +36,7 @@ function Answer({ run }: { run: Run }): ReactNode {
           name="text"
           rows={3}
           required
-          placeholder={asksConsent ? undefined : (remedy ?? undefined)}
+          placeholder={asksConsent ? undefined : (hint ?? undefined)}
           value={draft}
           onChange={({ target }) => keep(target.value)}
         />
@@ -58,6 +60,8 @@ function Answer({ run }: { run: Run }): ReactNode {
 function Retry({ run }: { run: Run }): ReactNode {
   const alone = !run.detail.takes.includes('answer');
   const { costCapUsd, halt, remedy } = run.detail;
+  const otherWay =
+    run.reason?.code === 'base_fails' ? 'Or fix the check, or give it a `report` in andon.yaml' : 'Or raise the limit';
   const retry = useAction(({ glob, cap }: Values) =>
     api.retry(run.id, {
       allowProtected: glob ? [glob] : [],
@@ -72,7 +76,7 @@ function Retry({ run }: { run: Run }): ReactNode {
           <input name="glob" required placeholder="deploy/**" />
         </Field>
       ) : (
-        <Prose text={`${alone ? (remedy ?? 'Fix the cause') : 'Or raise the limit'}, then retry.`} />
+        <Prose text={`${alone ? (remedy ?? 'Fix the cause') : otherWay}, then retry.`} />
       )}
       {run.reason?.code === 'cost_budget' && costCapUsd !== null && (
         <Field label="This run's own cap, in dollars">

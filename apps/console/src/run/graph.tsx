@@ -5,7 +5,7 @@ import { isOutdated, outcomeOf, SHAPES, toneOf, type Tone } from '../parts/statu
 import { spoken } from '../parts/units';
 import { layOut, NODE, pathBetween } from './graph-layout';
 
-const NAMES = new Map(Object.entries({ needs_human: 'a person', 'prepare:checks': 'base checks' }));
+const NAMES = new Map(Object.entries({ needs_human: 'a person' }));
 const MOST_CHARACTERS = 11;
 /** Below this the labels are too small to read, and the graph scrolls. */
 const LEAST_SCALE = 0.8;

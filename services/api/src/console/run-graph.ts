@@ -1,6 +1,6 @@
 import type { RunGraph } from '@andon/protocol';
 import type { RunEvent } from '@andon/run';
-import { edgesOf, NEEDS_HUMAN, PREPARE, type Graph } from '@andon/workflow';
+import { BASE_CHECKS, edgesOf, NEEDS_HUMAN, PREPARE, type Graph } from '@andon/workflow';
 
 function visitOf({ type, data }: RunEvent): string[] {
   if (type === 'step.requested' || type === 'step.skipped' || type === 'retry.taken') return [data.node];
@@ -9,7 +9,8 @@ function visitOf({ type, data }: RunEvent): string[] {
 
 /** A workflow with its two implicit nodes, and the way that a run has taken through it. */
 export function graphOf({ start, nodes }: Graph, events: readonly RunEvent[]): RunGraph {
-  const trail = events.flatMap(visitOf);
+  // The base's checks run beside the workflow, and lie on none of its edges.
+  const trail = events.flatMap(visitOf).filter((id) => id !== BASE_CHECKS);
   const taken = new Set(trail.map((to, index) => `${trail[index - 1]} ${to}`));
   const edges = [
     { from: PREPARE, to: start, failing: false },
