@@ -1,4 +1,4 @@
-import { createSite, planned, write, wrote, type Site } from '@andon/testing';
+import { call, createSite, planned, write, wrote, type Site } from '@andon/testing';
 import { execFileSync } from 'node:child_process';
 import { closeSync, mkdtempSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
@@ -55,12 +55,15 @@ afterAll(() => site.close());
 type Files = Record<string, string>;
 const lastPrompt = (role: string) => site.model.from(role).at(-1)?.text ?? '';
 const named = (...names: string[]) => names.map((name) => expect.stringContaining(`test_${name} (`));
+const stepsFor = (...files: string[]) => ({ steps: files.map((file) => ({ file, symbol: 'total', change: 'Edit.' })) });
 
 /** One attempt, of which the plan names every file. Sent back, the writer gives up. */
-async function attempt(command: string, base: Files, change: Files, plan = {}) {
+async function attempt(command: string, base: Files, change: Record<string, string | null>, plan = {}) {
   const shop = { 'test/one.test.js': null };
   const repo = site.repo({ ...shop, 'andon.yaml': JSON.stringify({ setup: [], verify: [command] }), ...base });
-  const edits = Object.entries(change).map(([path, text]) => write(path, text));
+  const edits = Object.entries(change).map(([path, text]) =>
+    text === null ? call('delete_file', { path }) : write(path, text),
+  );
   const run = await site.run(repo, {
     SPEC: [[planned(Object.keys(change), plan)]],
     IMPLEMENT: [[...edits, wrote()], [wrote('cannot_build')]],
@@ -143,6 +146,20 @@ describe.each([
     expect(lastPrompt('FOREMAN')).toContain('test_unrelated');
   });
 
+  it('a file of mustPass that the base cannot load is held to what the base wrote', async () => {
+    const free = (expected: number, first = '') => ({
+      [testFile('free')]: tests({ free: equal('cart.total(3, 0)', expected) }, first),
+    });
+    const red = { ...base, ...free(0, language.importAddition) };
+    const plan = { mustPass: ['test_free'], ...stepsFor(source) };
+    for (const text of [cart('price + 0'), cart('price') + language.addition]) {
+      const { step } = await attempt(command, red, { [source]: text, ...free(3) }, plan);
+      expect(step).toMatchObject({ outcome: 'failed', summary: expect.stringContaining('the plan gives no reason') });
+    }
+    const { run } = await attempt(command, red, { [source]: cart('price * count') + language.addition }, plan);
+    expect(run).toMatchObject({ status: 'ready', proof: 'proved' });
+  });
+
   it('the writer gets a failure by name from the middle of more output than is kept', async () => {
     const noisy = { [testFile('new')]: tests({ a: language.print, b: two, c: language.print }) };
     await attempt(command, base, { [source]: cart('price + 0'), ...noisy });
@@ -164,7 +181,7 @@ describe('a red base', () => {
 
   it('sends back a change that leaves that test red', async () => {
     await attempt(command, base, { [source]: cart('price + 0') }, plan);
-    expect(lastPrompt('IMPLEMENT')).toMatch(/"test_two" must pass, and it fails.*not 6/s);
+    expect(lastPrompt('IMPLEMENT')).toMatch(/test_two\\" must pass, and it fails.*not 6/s);
   });
 
   it('sends back a change that rewrites that test without a step in the plan', async () => {
@@ -177,8 +194,85 @@ describe('a red base', () => {
     expect(step).toMatchObject({ outcome: 'failed', summary: expect.stringContaining('do not explain') });
   });
 
+  const tax = { 'tax.js': '', 'tax/a.test.js': tests({ taxed: equal('cart.rate', 19) }, "require('../tax');") };
+  const both = 'node --test test/ && node --test tax/';
+
+  it('does not hide a second suite that the source ends early', async () => {
+    const { step } = await attempt(both, { ...base, ...tax }, { 'tax.js': JAVASCRIPT.exit });
+    expect(step).toMatchObject({ outcome: 'failed', summary: expect.stringContaining('test_taxed') });
+  });
+
+  it('tolerates a red test in a second suite, which the base never reached', async () => {
+    const twice = { ...base, ...tax, [source]: cart('price', 21) };
+    const { run } = await attempt(both, twice, { [source]: cart('price * count', 21) }, plan);
+    expect(run).toMatchObject({ status: 'ready', tests: { knownFailing: named('taxed') } });
+  });
+
+  it('holds a change to a test of mustPass that fails only beside the others', async () => {
+    const disturbed = tests({ sets: 'cart.rate = 0;', reads: equal('cart.rate', 19) });
+    const files = { [source]: cart('price'), [testFile('old')]: disturbed };
+    const { step } = await attempt(command, files, { [source]: cart('price + 0') }, { mustPass: ['test_reads'] });
+    expect(step).toMatchObject({ outcome: 'failed', summary: expect.stringContaining('must pass, and it fails') });
+  });
+
   it('goes to a person after one attempt when only its exit code is known', async () => {
     const { run } = await attempt('exit 3', base, { [source]: cart('price * count') });
     expect(run).toMatchObject({ status: 'needs_human', attempts: 1, reason: { code: 'base_fails' } });
+  });
+});
+
+describe('an ordinary change is ready', () => {
+  const { source, testFile, command, cart, tests, equal } = JAVASCRIPT;
+  const [one, two] = [equal('cart.total(3, 1)', 3), equal('cart.total(3, 2)', 6)];
+  const base = { [source]: cart('price'), [testFile('old')]: tests({ one }) };
+  const fixed = { [source]: cart('price * count') };
+  const ready = async (...args: Parameters<typeof attempt>) => {
+    const { run, step } = await attempt(...args);
+    expect([step.summary, run.status]).toEqual([expect.stringContaining('Every check passes'), 'ready']);
+    return run;
+  };
+
+  it('with a renamed test and a new one, behind a linter', async () => {
+    const change = { ...fixed, [testFile('old')]: tests({ single: one, two }) };
+    const run = await ready(`node --check ${source} && ${command}`, base, change, stepsFor(source));
+    expect(run).toMatchObject({ proof: 'proved', tests: { proving: named('two') } });
+  });
+
+  it("with a new snapshot, for which the plan has a step at the test's file", async () => {
+    const snapshot = 'test/__snapshots__/card.test.js.snap';
+    const card = `assert.equal(cart.total(3, 2), require('node:fs').readFileSync('${snapshot}', 'utf8'));`;
+    const files = { ...base, [testFile('card')]: tests({ card }), [snapshot]: '3' };
+    const run = await ready(command, files, { ...fixed, [snapshot]: '6' }, stepsFor(source, testFile('card')));
+    expect(run.tests?.removed).toEqual(named('card'));
+  });
+
+  it('without a feature, its planned tests and their data', async () => {
+    const gift = {
+      'gift.js': '',
+      [testFile('gift')]: tests({ gift: one }, "require('../gift');"),
+      'test/gift.json': '{}',
+    };
+    const gone = Object.fromEntries(Object.keys(gift).map((path) => [path, null]));
+    const run = await ready(command, { ...base, ...gift }, gone, stepsFor('gift.js', testFile('gift')));
+    expect(run.tests?.removed).toEqual(named('gift'));
+  });
+
+  it('under a threshold on coverage, which only its new tests reach', async () => {
+    const covered = `${command} && { ! grep -q '* count' ${source} || grep -q test_two test/*; }`;
+    const change = { ...fixed, [testFile('old')]: tests({ one, two }) };
+    const run = await ready(covered, base, change, stepsFor(source));
+    expect(run.notes.join()).not.toContain('FAIL');
+  });
+
+  it("with a project's first test", async () => {
+    // As pytest does, this fails where there is no test.
+    const strict = `${command} && ls test/*.js`;
+    const run = await ready(strict, { [source]: cart('price') }, { ...fixed, [testFile('new')]: tests({ two }) });
+    expect(run.proof).toBe('proved');
+  });
+
+  it('by an exit code alone, although its script has an option named --test', async () => {
+    const run = await ready(`node ${source} --test`, base, fixed);
+    expect(run).toMatchObject({ proof: 'exit_code_only', tests: null });
   });
 });

@@ -64,7 +64,7 @@ async function compareWithBase(
     comparisons,
     facts,
     skips.map(({ path }) => path),
-    findings.mustPass.met,
+    findings,
   );
   if (excused.length + refused.length + vague.length === 0)
     return { notes: ["The base's own tests also pass on the new code."], details: [] };

@@ -50,7 +50,8 @@ export async function lookBehindFailures(
     if (!now) return;
     reachedEnd ||= !failed(now);
     const onlyFiles = wanted.onlyFiles?.filter((path) => facts.basePaths.includes(path));
-    const hasNews = failed(now) || testsOf(withMore(check, now)).length > testsOf(check).length;
+    const hasNews =
+      failed(now) || brokenOf(now).length > 0 || testsOf(withMore(check, now)).length > testsOf(check).length;
     const before = hasNews && onlyFiles?.length !== 0 ? await probe('base', { ...wanted, onlyFiles }) : undefined;
     if (base && before) base = withMore(base, before);
     check = withMore(check, now);
@@ -77,7 +78,8 @@ export async function reachOnBase(
   probe: Probe,
 ): Promise<CheckResult | undefined> {
   const only = failing.filter((test) => !pairs.has(test) && (!test.file || basePaths.includes(test.file)));
-  if (!base?.report?.isPartial || !canNarrow(only)) return base;
+  // A runner that ended well may still have kept the next one from starting.
+  if (!base?.report || !(base.report.isPartial || failed(base)) || !canNarrow(only)) return base;
   const before = await probe('base', { only });
   return before ? withMore(base, before) : base;
 }

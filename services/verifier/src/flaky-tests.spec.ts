@@ -60,6 +60,13 @@ it.each([
   expect((await settle({ slow }, { slow: '.' }, 'Timed out after 2000 ms')).flaky).toEqual(flaky);
 });
 
+it.each([
+  'AssertionError: 2 !== 3\n    at Timeout._onTimeout (test/a.test.js:3:1)',
+  'assert 2 == 3\n\n    def test_race():\n>       assert fetch(timeout=5) == 3',
+])('does not take %j for a timeout', async (message) => {
+  expect((await settle({ race: '.' }, { race: '.' }, message)).failing).toHaveLength(1);
+});
+
 it('does not take a test for red on the base that failed there by chance', async () => {
   const base = await settleRedBase(checkOf([red('chance'), red('old')]), giving({ chance: 'F.', old: 'F' }).rerun);
   expect(compare(base, checkOf([red('chance'), red('old')]), []).failing).toEqual([red('chance')]);

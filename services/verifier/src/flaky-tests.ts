@@ -9,7 +9,8 @@ export const ROUNDS = { steady: 3, most: 12 };
 const ROUNDS_OF_WHOLE_SUITES = { steady: 1, most: MOST_BASE_RUNS };
 /** So many tests do not fail together by chance. */
 const MOST_SUSPECTS = 25;
-const TOO_SLOW = /timed? ?out|deadline|elapsed|too (slow|long)/i;
+/** Not in a frame of the stack or a quoted line of source, where `setTimeout` may stand. */
+const TOO_SLOW = /^(?![\s>]).*(timed? ?out|deadline|elapsed|too (slow|long))/im;
 const MADE_FLAKY =
   'It passed when it was run again, and never failed on the base. So the change has made it flaky, or another test now disturbs it.';
 

@@ -85,6 +85,18 @@ it.each(['Jest', 'Mocha'] as const)('knows that %s stopped at the first failure'
   expect((await check(`${cases[name].command} --bail`)).report?.isPartial).toBe(true);
 });
 
+it.each([
+  ['node:test', '', true],
+  ['Jest', '', true],
+  ['Vitest', '', true],
+  ['Vitest', '--no-isolate', undefined],
+  ['Vitest', '--poolOptions.forks.singleFork', undefined],
+  ['Mocha', '', undefined],
+] as const)('tells whether %s %s keeps files apart', async (name, option, isIsolated) => {
+  const { report } = await check(`${cases[name].command} ${option}`, { onlyNames: ['rounds'] });
+  expect(report?.tests.map((test) => test.isIsolated)).toEqual([isIsolated]);
+});
+
 it("keeps Jest's projects apart, and the project's own reporters", async () => {
   const projects = ['one', 'two'].map((displayName) => ({ displayName, testMatch: ['**/tax.*'] }));
   const config = JSON.stringify({ projects, reporters: ['../quiet.cjs'] });

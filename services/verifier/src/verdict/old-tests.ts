@@ -2,7 +2,8 @@ import { isSourceFile, type TestCase } from '@andon/ecosystems';
 import { posix } from 'node:path';
 import { countDeclared, homesOf, isExplained, type ChangeFacts, type FileVersions } from './change-facts';
 import { pairTests, type Comparison } from './compare';
-import { isRed, testsOf } from './results';
+import { brokenOf, isRed, testsOf } from './results';
+import type { Findings } from './verdict';
 
 /** The base's own tests on the new code. */
 export interface OldTests {
@@ -20,11 +21,15 @@ export function judgeOldTests(
   comparisons: readonly Comparison[],
   facts: ChangeFacts,
   skipping: readonly string[],
-  mustPass: readonly TestCase[],
+  { comparisons: own, mustPass }: Findings,
 ): OldTests {
   const touched = facts.files.filter(({ path, previousPath }) => facts.isTest(path) || facts.isTest(previousPath));
   const altered = touched.filter(({ before, previousPath }) => before !== undefined && facts.isTest(previousPath));
   const hasLeave = (file: FileVersions): boolean => isExplained(file, facts) && !skipping.includes(file.path);
+  const isPlanned = ({ file }: Pick<TestCase, 'file'>): boolean =>
+    !!file && facts.explained.includes(file) && !skipping.includes(file);
+  const isAltered = ({ file }: Pick<TestCase, 'file'>): boolean =>
+    altered.some(({ previousPath }) => previousPath === file);
   const withTests = new Set(comparisons.flatMap(({ base }) => testsOf(base).flatMap(({ file }) => file ?? [])));
   const isSupport = ({ previousPath, before }: FileVersions): boolean =>
     withTests.size > 0 ? !withTests.has(previousPath) : countDeclared(previousPath, before) === 0;
@@ -45,13 +50,31 @@ export function judgeOldTests(
   const broke = comparisons.flatMap(({ failing, pairs }) => failing.filter((test) => pairs.has(test)));
   // Or the change could meet `mustPass` by rewriting the test.
   const red = comparisons.flatMap(({ check }) => testsOf(check).filter(isRed));
-  const failing = [...new Set([...broke, ...pairTests(mustPass, red).keys()])];
-  const refused = failing.filter((test) => !suspectsOf(test).some(hasLeave));
+  const broken = comparisons.flatMap(({ check }) => brokenOf(check)).filter(isAltered);
+  const unloaded = mustPass.met.flatMap((test) => {
+    const suite = broken.find(({ file }) => file === test.file);
+    return suite ? { ...test, message: suite.message } : [];
+  });
+  const failing = [...new Set([...broke, ...pairTests(mustPass.met, red).keys(), ...unloaded])];
+  // A step for the test's own file covers its snapshot too.
+  const refused = failing.filter((test) => !suspectsOf(test).some((file) => hasLeave(file) || isPlanned(test)));
+
   const hadNoTests = ({ base }: Comparison): boolean => base?.report?.tests.length === 0;
-  const vague = comparisons.filter((each) => (each.isUnexplained || each.broken.length > 0) && !hadNoTests(each));
+  const reported = new Set(own.flatMap(({ check }) => testsOf(check).map(({ file }) => file)));
+  // Every test that was put back has its result, so the exit code is about something else, such as coverage.
+  const namesAll = ({ check, broken, lost }: Comparison): boolean =>
+    check.report?.isPartial === false &&
+    broken.length + lost.length === 0 &&
+    touched.every(({ path }) => reported.has(path));
+  const vague = comparisons.filter(
+    (each) => (each.isUnexplained || each.broken.length > 0) && !hadNoTests(each) && !namesAll(each),
+  );
+  // Where only planned files went without a result, as when a feature goes, nothing is hidden in the others.
+  const mayHideMore = ({ isUnexplained, broken, lost }: Comparison): boolean =>
+    isUnexplained || ![...broken, ...lost].every((each) => isAltered(each) && isPlanned(each));
   const unexplained = [
     ...refused.flatMap(suspectsOf),
-    ...(vague.length > 0 ? (altered.length > 0 ? altered : touched).filter((file) => !hasLeave(file)) : []),
+    ...(vague.some(mayHideMore) ? (altered.length > 0 ? altered : touched).filter((file) => !hasLeave(file)) : []),
   ];
   return {
     excused: failing.filter((test) => !refused.includes(test)),

@@ -5,9 +5,13 @@ import type { Comparison } from './compare';
 import { mentions } from './names';
 import { isPassed, testsOf } from './results';
 
-/** Names of files that others include, or that another kind of tool reads. */
+/** Names of files that others include, unless they are named as the tests of such code. */
+const HELPER = /(^|[/._-])(helpers?|utils?|support|shared|common|mixins?|mocks?|templates?|examples?|samples?)[/._]/i;
+const NAMED_AS_TEST = /(^|\/)test_[^/]*$|[._](test|spec)\.\w+$/;
+
+/** Files that are copied, or that another kind of tool reads. */
 const NOT_RUN_ITSELF =
-  /(^|[/._-])(helpers?|utils?|support|shared|common|mixins?|mocks?|templates?|examples?|samples?)[/._]|(^|[/._-])(e2e|bench(es|marks?)?|test-d|tst)[/._-]|\btyp(es?|ings?)\b.*\.[cm]?tsx?$/i;
+  /(^|\/)(templates?|examples?|samples?)\/|(^|[/._-])(e2e|bench(es|marks?)?|test-d|tst)[/._-]|\btyp(es?|ings?)\b.*\.[cm]?tsx?$/i;
 
 /** Tests that are built or loaded only with some tag, feature or package. */
 const CONDITIONAL = /^\/\/go:build |#!?\[cfg\((?!test\))|importorskip/m;
@@ -41,6 +45,7 @@ export function findUnrunFiles(
     ran.has(path) || fresh.some((test) => mentions(after, test) || isHomeless(test));
 
   function hasReason({ path, previousPath, before, after = '' }: FileVersions): boolean {
+    if (HELPER.test(path) && !NAMED_AS_TEST.test(path)) return true;
     if (NOT_RUN_ITSELF.test(path) || USUAL_TEST_PATTERNS.skip.test(after) || CONDITIONAL.test(after)) return true;
     // The project leaves this very file out. That is no excuse if the change has no other test.
     const wasLeftOut = ranOnBase.size > 0 && !ranOnBase.has(previousPath) && countDeclared(previousPath, before) > 0;

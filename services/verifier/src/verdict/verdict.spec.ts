@@ -123,9 +123,12 @@ describe('a file of new tests that no check reports', () => {
     basePaths: [FILE, 'test/browser/old.test.js', 'test/old.slow.test.js'],
   });
 
-  it.each([OTHER, 'test/deep/b.test.js', 'src/b.spec.js'])('fails as %s', (path) => {
-    expect(failure(checkOf([a]), checkOf([a]), adding(path))).toContain(`No check runs the new tests in ${path}`);
-  });
+  it.each([OTHER, 'test/deep/b.test.js', 'src/b.spec.js', 'test/utils.test.js', 'test/common/b.test.js'])(
+    'fails as %s',
+    (path) => {
+      expect(failure(checkOf([a]), checkOf([a]), adding(path))).toContain(`No check runs the new tests in ${path}`);
+    },
+  );
 
   it('is not run because an old test has the same name', () => {
     expect(failure(checkOf([a]), checkOf([a]), adding(OTHER, declaring('a')))).toContain(OTHER);
@@ -134,6 +137,7 @@ describe('a file of new tests that no check reports', () => {
   it.each([
     ['test/fixtures/b.test.js'],
     ['test/helpers.js'],
+    ['templates/app/b.test.js'],
     ['test/b.test-d.ts'],
     ['e2e/b.test.js'],
     ['test/browser/b.test.js'],

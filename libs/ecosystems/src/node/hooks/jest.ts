@@ -71,7 +71,7 @@ function watchSearch({ SearchSource: { prototype } }: Core): void {
   prototype.getTestPaths = async function (...all) {
     const found = await getTestPaths.apply(this, all);
     if ((all[0] as GlobalConfig).listTests) return found;
-    run ??= { write: openJournal('jest'), askAgain: stopAsking(), waiting: 0 };
+    run ??= { write: openJournal('jest', { isolates: true }), askAgain: stopAsking(), waiting: 0 };
     const tests = found.tests.filter(({ path }) => wantsFile(fileOf(path)));
     run.waiting += tests.length;
     return { ...found, tests };

@@ -13,10 +13,10 @@ const bounded = (_: string, value: unknown): unknown =>
     ? `${value.slice(0, TEXT_CHARACTERS)}…${value.slice(-TEXT_CHARACTERS)}`
     : value;
 
-export function openJournal(runner: string, file?: string): Write {
+export function openJournal(runner: string, scope?: { file?: string; isolates?: boolean }): Write {
   const path = `${request().output}/${String(process.hrtime.bigint()).padStart(20, '0')}-${process.pid}`;
   const write: Write = (entry) => append(path, `${stringify(entry, bounded)}\n`);
-  write({ event: 'start', runner, file });
+  write({ event: 'start', runner, ...scope });
   return write;
 }
 

@@ -77,7 +77,7 @@ export function watchNodeTest(): void {
 
   function begin(): void {
     stopAsking();
-    const journal = (write = openJournal('node-test', isChild ? fileFor() : undefined));
+    const journal = (write = openJournal('node-test', isChild ? { file: fileFor() } : {}));
     process.on('uncaughtExceptionMonitor', (error) => (state.crash ||= describeError(error)));
     process.once('beforeExit', () => (state.isIdle = true));
     process.on('exit', (code) => {

@@ -15,10 +15,22 @@ interface FileTask extends Task {
 }
 /** Before Vitest 2.1, a project and a path. */
 type Specification = { moduleId?: string; 1?: string };
+interface Isolation {
+  isolate?: boolean;
+  singleFork?: boolean;
+  singleThread?: boolean;
+  poolOptions?: Record<string, Isolation | undefined>;
+}
 interface Vitest {
+  projects?: { config: Isolation }[];
   mode?: string;
   isCancelling?: boolean;
-  config: { testNamePattern?: RegExp; passWithNoTests?: boolean; bail?: number; coverage: { thresholds?: unknown } };
+  config: Isolation & {
+    testNamePattern?: RegExp;
+    passWithNoTests?: boolean;
+    bail?: number;
+    coverage: { thresholds?: unknown };
+  };
   configOverride: { testNamePattern?: RegExp };
   state: { getFiles(): FileTask[]; getUnhandledErrors(): { VITEST_TEST_PATH?: string }[] };
   start: (this: Vitest, ...all: unknown[]) => Promise<unknown>;
@@ -54,6 +66,9 @@ function record(write: Write, root: FileTask): boolean {
   return visit(root, []);
 }
 
+const isolates = ({ isolate, singleFork, singleThread, poolOptions }: Isolation = {}): boolean =>
+  isolate !== false && !singleFork && !singleThread && Object.values(poolOptions ?? {}).every(isolates);
+
 function narrow(vitest: Vitest): void {
   const { config, configOverride, runFiles } = vitest;
   const pattern = namePattern(config.testNamePattern?.source);
@@ -71,7 +86,8 @@ function listen({ prototype }: { prototype: Vitest }): void {
   const { start, report } = prototype;
   prototype.start = async function (...all) {
     if (!isAsking() || this.mode === 'benchmark') return start.apply(this, all);
-    const [write, askAgain] = [openJournal('vitest'), stopAsking()];
+    const configs = [this, ...(this.projects ?? [])].map(({ config }) => config);
+    const [write, askAgain] = [openJournal('vitest', { isolates: configs.every(isolates) }), stopAsking()];
     const recorded = new Set<FileTask>();
     let isPartial = false;
     const recordOnce = (file: FileTask): void => {
