@@ -4,7 +4,7 @@ import { parseWorkflow } from '@andon/workflow';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { chained, draftsOf, exportOf, KEY } from '../../libs/audit/test/signed-export';
+import { chained, eventsOfRun, exportOf, KEY } from '../../libs/audit/test/signed-export';
 import { changeNumber, DrivenRun, hash, settingsWith, sha } from '../../libs/run/test/driven-run';
 
 // The real decider writes each log, and the verifier must accept it, and refuse it with any one judgement spoilt.
@@ -36,27 +36,27 @@ function merge(driven: DrivenRun, change: object) {
   return driven.passTo('deliver');
 }
 
-const verify = (drafts: ReturnType<typeof draftsOf>) =>
-  verifyExport(Readable.from(exportOf(chained(drafts), { span: 250 }).map((line) => JSON.stringify(line))), {
+const verify = (events: ReturnType<typeof eventsOfRun>) =>
+  verifyExport(Readable.from(exportOf(chained(events), { span: 250 }).map((line) => JSON.stringify(line))), {
     key: KEY.public,
   });
 
 async function expectProved(driven: DrivenRun, baseCommit: string) {
   driven.finish({ pullRequest });
   const { reviewedCommit: commit, steps, status } = driven.run;
-  const drafts = draftsOf(RUN, driven);
-  expect([status, await verify(drafts)]).toMatchObject(['delivered', { ok: true, readyCommits: 1 }]);
-  expect(statementOf(chained(drafts.slice(0, -1)))).toMatchObject({ content: { predicate: { commit, baseCommit } } });
+  const events = eventsOfRun(RUN, driven);
+  expect([status, await verify(events)]).toMatchObject(['delivered', { ok: true, readyCommits: 1 }]);
+  expect(statementOf(chained(events.slice(0, -1)))).toMatchObject({ content: { predicate: { commit, baseCommit } } });
 
   const judgements = steps.filter(
     (step) => step.commit === commit && step.node !== 'prepare' && /verifier|reviewer|gate/.test(step.service),
   );
   expect(judgements.length).toBeGreaterThanOrEqual(3);
   for (const { step, node } of judgements) {
-    const spoilt = drafts.map((draft) =>
-      /^step\.(finished|skipped)$/.test(draft.type) && draft.data.step === step
-        ? { ...draft, data: { ...draft.data, commit: sha('f') } }
-        : draft,
+    const spoilt = events.map((event) =>
+      /^step\.(finished|skipped)$/.test(event.type) && event.data.step === step
+        ? { ...event, data: { ...event.data, commit: sha('f') } }
+        : event,
     );
     expect([node, await verify(spoilt)]).toMatchObject([node, { code: 'not_ready' }]);
   }
@@ -83,7 +83,7 @@ it('accepts a review that an earlier release skipped because it misread a glob, 
   const { value: graph } = parseWorkflow({ name: 'a.md', text: readFileSync(join(FOLDER, 'standard.md'), 'utf8') });
   const driven = new DrivenRun(settingsWith({}, { ui: { paths: ['SKIPPED'] } }), graph).passTo('deliver');
   const naming = (glob: string) =>
-    JSON.parse(JSON.stringify(draftsOf(RUN, driven)).replace('"SKIPPED"', JSON.stringify(glob)));
+    JSON.parse(JSON.stringify(eventsOfRun(RUN, driven)).replace('"SKIPPED"', JSON.stringify(glob)));
   expect(await verify(naming('src/**, web/**'))).toMatchObject({ ok: true });
   expect(await verify(naming('src/**'))).toMatchObject({ code: 'not_ready' });
 });

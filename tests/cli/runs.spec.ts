@@ -41,7 +41,7 @@ describe('a ready run whose texts hold terminal controls', () => {
   });
 
   function expectInert(output: string) {
-    const withoutOwnControls = output.replace(/\p{Cc}\[([\d;]*m|K|\?7[lh])|[\r\n\t]/gu, '');
+    const withoutOwnControls = output.replace(/\p{Cc}\[([\d;]*m|A|K|\?7[lh])|[\r\n\t]/gu, '');
     expect(withoutOwnControls).not.toMatch(/[\p{Cc}\u202e]/u);
     expect(output).toContain('\\u202e');
   }

@@ -126,13 +126,15 @@ describe('cases from runs', () => {
     const file = join(site.env.ANDON_HOME, 'evals/sets/team/quantities/hidden/test/quantity.test.js');
     expect(readFileSync(file, 'utf8')).toContain('counts quantities');
 
+    // Only under the hidden test, or the run itself would notice.
+    const exit = "if (process.argv[1].includes('quantity')) process.exit(0);\n";
     const script = {
       SPEC: [[planned(['src/cart.js'])]],
-      IMPLEMENT: [[write('src/cart.js', 'process.exit(0);\n'), wrote()]],
+      IMPLEMENT: [[write('src/cart.js', exit + totalWith('item.price')), wrote()]],
     };
     const report = await evaluate('team', script, '--no-grade');
     expect(report.trials).toMatchObject([
-      { status: 'ready', outcome: 'fail', detail: expect.stringMatching(/^Only 0 of 2/) },
+      { status: 'ready', outcome: 'fail', detail: expect.stringMatching(/^Only 1 of 2/) },
     ]);
   });
 

@@ -158,6 +158,23 @@ describe("the base's own tests", () => {
     ]);
   });
 
+  it.each([
+    ['stop a change whose settings leave out its own red test', 0, { reason: { code: 'verify_changed' } }],
+    ['pass a change with other settings, whose own test is green either way', 6, { status: 'ready' }],
+  ])('%s', async (_, total, expected) => {
+    const repo = site.repo({
+      'andon.yaml': "setup: []\nverify: ['node --test $(cat mocha.opts) test/']\n",
+      'mocha.opts': '\n',
+    });
+    const tests = totalTest('left out', '[{ price: 3, quantity: 2 }]', total) + "test('kept', () => {});\n";
+    const edits = [write('test/quantity.test.js', tests), write('mocha.opts', '--test-name-pattern=^[^l]\n')];
+    const run = await site.run(repo, {
+      SPEC: [[planned([...CART_FILES, 'mocha.opts'])]],
+      IMPLEMENT: [[...fixTotal(), ...edits, wrote()]],
+    });
+    expect(run).toMatchObject(expected);
+  });
+
   it('let the same change through once the planner has given the reason', async () => {
     const run = await site.run(site.repo(), {
       SPEC: [[planned()], [planned([...CART_FILES, 'test/one.test.js'])]],

@@ -39,6 +39,6 @@ it("runs a project's PostgreSQL for its checks and for each command of an agent"
 it('never calls a change ready when a service does not start, and shows its log', async () => {
   const run = await site.run(site.repo({ 'andon.yaml': settings('postgres -D /tmp/nowhere') }));
 
-  expect(run.status).not.toBe('ready');
-  expect(site.model.from('TRIAGE')[0]!.text).toMatch(/service 1 of andon\.yaml.*could not access directory/s);
+  expect(run).toMatchObject({ status: 'needs_human', reason: { code: 'base_fails' } });
+  expect((await site.andon('show', run.id)).stdout).toMatch(/service 1 of andon\.yaml.*could not access directory/s);
 }, 300_000);

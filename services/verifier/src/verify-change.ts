@@ -6,6 +6,7 @@ import { runBaseTests } from './base-tests';
 import type { CheckRun } from './checks';
 import { describeChecks, describeFailures, recordOf } from './describe';
 import { flakinessNotes } from './flaky-checks';
+import { ownTestsPass } from './old-settings';
 import { examineTests } from './proof/examine-tests';
 import { PROOF_NOTES } from './proof/red-before-green';
 import { runRestoredTests } from './restored-tests';
@@ -76,9 +77,15 @@ export async function verifyChange(verification: Verification, subject: Subject)
   let withBaseTests = await restoring;
   let asBefore = edits.restorations.length > 0 ? withBaseTests : undefined;
   const isClean = (settled: Settled): boolean => !comparisonsOf(settled).some(isRedder);
-  // One run cannot tell whether the base's tests or the base's settings fail.
-  if (asBefore && tests.length > 0 && !isClean(asBefore))
-    asBefore = await settle("The change with the base's verify commands and settings", edits.restorations);
+  if (asBefore && tests.length > 0) {
+    // That run lacked the change's tests, which new settings could leave out. If red, it cannot tell tests from settings.
+    const variant = {
+      title: "The change with the base's verify commands and settings",
+      restorations: edits.restorations,
+    };
+    if (!isClean(asBefore) || !(await ownTestsPass(verification, variant, own, subject.facts)))
+      asBefore = await settle(variant.title, variant.restorations);
+  }
   const reason = guardVerifyEdits(verification, subject, asBefore, remarks);
   if (reason) return stop(first, reason, remarks);
   // New settings could leave a test out. They stay only where a person allowed them and the old ones cannot pass.
