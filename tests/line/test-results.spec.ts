@@ -242,7 +242,8 @@ describe('an ordinary change is ready', () => {
     const snapshot = 'test/__snapshots__/card.test.js.snap';
     const card = `assert.equal(cart.total(3, 2), require('node:fs').readFileSync('${snapshot}', 'utf8'));`;
     const files = { ...base, [testFile('card')]: tests({ card }), [snapshot]: '3' };
-    const run = await ready(command, files, { ...fixed, [snapshot]: '6' }, stepsFor(source, testFile('card')));
+    const plan = { ...stepsFor(source, testFile('card')), files: [source, testFile('card')] };
+    const run = await ready(command, files, { ...fixed, [snapshot]: '6' }, plan);
     expect(run.tests?.removed).toEqual(named('card'));
   });
 
