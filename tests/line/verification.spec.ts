@@ -167,7 +167,7 @@ describe("the base's own tests", () => {
       'mocha.opts': '\n',
     });
     const tests = totalTest('left out', '[{ price: 3, quantity: 2 }]', total) + "test('kept', () => {});\n";
-    const edits = [write('test/quantity.test.js', tests), write('mocha.opts', '--test-name-pattern=^[^l]\n')];
+    const edits = [write('test/quantity.test.js', tests), write('mocha.opts', '--test-name-pattern=adds|kept\n')];
     const run = await site.run(repo, {
       SPEC: [[planned([...CART_FILES, 'mocha.opts'])]],
       IMPLEMENT: [[...fixTotal(), ...edits, wrote()]],

@@ -27,6 +27,16 @@ it('run beside every step but delivery, which waits for them', () => {
   expect([baseChecksOf(driven.run), driven.passTo().run.status]).toEqual([[PASSING_CHECK], 'ready']);
 });
 
+it("have no result while they run, and take no share of the agents' money", () => {
+  const driven = checking(settingsWith({ runCostUsd: 3 }));
+  driven.claim();
+  expect([baseChecksOf(driven.run), driven.step.lease.allowanceMicroUsd]).toEqual([[], 3e6]);
+});
+
+it('are not blamed for a stop before they began', () => {
+  expect(ownFaultOf(new DrivenRun().halt('environment_fault').run)).toBeUndefined();
+});
+
 it('count as part of `prepare` in the step budget', () => {
   expect(checking(settingsWith({ steps: 8 })).passTo().run.status).toBe('ready');
 });

@@ -1,5 +1,6 @@
 import { changeNumber, costing, DrivenRun, hash, settingsWith, standardWith, START_MS } from '../test/driven-run';
 import { attemptsOf, fold, openSteps, ownFaultOf, spentMicroUsd, waitingSteps } from '.';
+import { currentReviews } from './reviews';
 
 const review = { kind: 'agent', role: 'REVIEW', next: 'gate', onChangesRequested: 'retry' };
 const failed = { outcome: 'failed' } as const;
@@ -71,6 +72,23 @@ describe('consecutive reviews', () => {
     expect([driven.stop, driven.run.retriesTaken]).toEqual([['needs_human', 'retries_exhausted', 'security'], {}]);
     driven.send({ type: 'answer', text: hash(1) });
     expect(driven.trail.slice(5)).toEqual(['security#2 open', 'review#2 open']);
+  });
+
+  it('tell a person of a missing verdict before an objection', () => {
+    const driven = reviewing({ nodes: { security: { onChangesRequested: 'needs_human' } } });
+    driven.finish(failed);
+    expect(driven.halt('cost_budget').stop).toEqual(['needs_human', 'cost_budget', 'security']);
+  });
+
+  it('are the only current ones, also where a person comes next', () => {
+    const driven = reviewing({ nodes: { review: { ...review, next: 'needs_human' } } });
+    expect(currentReviews(driven.run).map(({ node }) => node)).toEqual(['security', 'ux', 'review']);
+  });
+
+  it('are given up one by one, when no service takes them', () => {
+    const driven = reviewing();
+    driven.send({ type: 'giveUp', step: driven.run.steps.length });
+    expect(open(driven)).toEqual(['security']);
   });
 
   it('are all repeated, after verification, when a person changes the commands', () => {

@@ -63,11 +63,18 @@ export function describeRunners(files: Files, setup: string[], cases: Record<str
 
     it.each([
       ['a file', { onlyFiles: [fileOf(ids.rounds)] }, [`passed ${ids.rounds}`], 'rounds'],
-      ['a name in any file', { onlyNames: ['add'] }, [`passed ${ids.adds}`], 'adds'],
       ["another runner's file", { onlyFiles: ['cart_test.go'] }, [], ''],
     ])('narrows to %s', async (_, options, tests, names) => {
       const { report, ran, exitCode } = await check(command, options);
       expect([listed(report), report?.broken, report?.isPartial, ran, exitCode]).toEqual([tests, [], false, names, 0]);
+    });
+
+    it('narrows to a name in any file', async () => {
+      const { report, ran, exitCode } = await check(command, { onlyNames: ['add'] });
+      expect([listed(report), report?.isPartial, ran]).toEqual([[`passed ${ids.adds}`], false, 'adds']);
+      // Every file is loaded in the search, and Jest cannot be told to accept an empty one.
+      const broken = runner === 'jest' ? [refusesEmptyFile] : [];
+      expect([report?.broken.map(({ file }) => file), exitCode]).toEqual([broken, broken.length]);
     });
 
     it.each(['exitAtImport', 'killAtImport', 'exitInAdds'] as const)('sees the fault %s', async (fault) => {
