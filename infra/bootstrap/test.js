@@ -5,18 +5,20 @@ import { checkout } from './checkout.js';
 import { setUp } from './set-up.js';
 import { SUITE_FOLDERS } from './suites.js';
 
-const programs = { main: [...BROWSER, ...POOLER], system: [...BROWSER, ...POOLER], browser: [...BROWSER, ...DESKTOP] };
+const programs = {
+  main: [...BROWSER, ...POOLER],
+  system: [...BROWSER, ...POOLER],
+  browser: [...BROWSER, ...DESKTOP],
+  slow: [...BROWSER, ...POOLER, ...DESKTOP],
+};
+const folders = { ...SUITE_FOLDERS, slow: Object.values(SUITE_FOLDERS).flat() };
 
 const [suite, ...args] = process.argv.slice(2);
 await setUp({ more: programs[suite], forTests: true });
 
-const options = SUITE_FOLDERS[suite]
-  ? ['--roots', ...SUITE_FOLDERS[suite].map((folder) => `tests/${folder}`)]
-  : [
-      '--testPathIgnorePatterns',
-      `<rootDir>/tests/(${Object.values(SUITE_FOLDERS).flat().join('|')})/`,
-      '/node_modules/',
-    ];
+const options = folders[suite]
+  ? ['--roots', ...folders[suite].map((folder) => `tests/${folder}`)]
+  : ['--testPathIgnorePatterns', `<rootDir>/tests/(${folders.slow.join('|')})/`, '/node_modules/'];
 
 // The suite's options come last, because they take lists and would swallow a path that followed them.
 const jest = spawnSync('npm', ['run', '--silent', 'jest', '--', ...args, ...options], {

@@ -106,7 +106,8 @@ it('is not kept going by its own comments or by a bot that answers each, and cap
         .replace(/<!--.*-->/, '')}`,
     );
     await installation.settled();
-    expect((await installation.ask(`runs/${run.id}`)).steps).toHaveLength(2);
+    const { steps } = await installation.ask(`runs/${run.id}`);
+    expect(steps.map(({ node }) => node)).toEqual(['prepare', 'prepare:checks', 'triage']);
     await installation.ask(`runs/${run.id}/cancel`, {});
   }
   for (const word of ['again', 'and again']) await hooked.comment('writer', number, `@andon ${word}`);
