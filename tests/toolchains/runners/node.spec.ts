@@ -6,7 +6,11 @@ const HEADS = {
   jest: '',
   vitest: "import { describe, it } from 'vitest';",
   mocha: '',
+  mocha2: '',
+  mocha6: '',
 };
+
+const OLD_MOCHAS: Record<string, string> = { mocha2: '2', mocha6: '6' };
 
 function projectFor(folder: keyof typeof HEADS, test: string): Files {
   const load = (name: string): string =>
@@ -15,6 +19,7 @@ function projectFor(folder: keyof typeof HEADS, test: string): Files {
     [`${folder}/package.json`]: JSON.stringify({
       name: `${folder}-shop`,
       scripts: { test: `NODE_OPTIONS=--no-warnings ${test}` },
+      devDependencies: OLD_MOCHAS[folder] && { mocha: OLD_MOCHAS[folder] },
     }),
     [`${folder}/test/cart.test.js`]: `${HEADS[folder]} ${load('ran')} ${load('shop')}
       describe('cart (net)', () => {
@@ -32,6 +37,8 @@ const COMMANDS = {
   jest: 'jest --runInBand --testTimeout 60000',
   vitest: 'vitest run --testTimeout 60000',
   mocha: 'mocha --timeout 60000',
+  mocha2: 'mocha --timeout 60000',
+  mocha6: 'mocha --timeout 60000',
 };
 const FOLDERS = Object.keys(COMMANDS) as (keyof typeof COMMANDS)[];
 
@@ -56,7 +63,7 @@ const FILES: Files = {
 
 const caseOf = (folder: keyof typeof COMMANDS, runner: string = folder): RunnerCase => ({
   runner,
-  command: `env -C ${folder} ${folder === 'node' ? '' : '../node_modules/.bin/'}${COMMANDS[folder]}`,
+  command: `env -C ${folder} ${folder === 'node' ? '' : `${OLD_MOCHAS[folder] ? '.' : '..'}/node_modules/.bin/`}${COMMANDS[folder]}`,
   wrapped: `npm test --workspace ${folder}`,
   ids: {
     adds: `${folder}/test/cart.test.js::cart (net) > adds`,
@@ -72,6 +79,8 @@ const cases = {
   Jest: caseOf('jest'),
   Vitest: caseOf('vitest'),
   Mocha: caseOf('mocha'),
+  'Mocha 2': caseOf('mocha2', 'mocha'),
+  'Mocha 6': caseOf('mocha6', 'mocha'),
 };
 const check = describeRunners(FILES, ['npm install --no-audit --no-fund'], cases);
 

@@ -8,6 +8,7 @@ interface Runnable {
   type?: string;
   file?: string;
   title: string;
+  parent?: Runnable;
   titlePath?(): string[];
 }
 interface Suite extends EventEmitter {
@@ -19,20 +20,31 @@ interface Mocha {
   files: string[];
   suite: Suite;
   options: { parallel?: boolean; grep?: RegExp; invert?: boolean; bail?: boolean; failZero?: boolean };
-  loadFilesAsync: (this: Mocha, ...all: unknown[]) => Promise<void>;
-  run: (this: Mocha, ...all: unknown[]) => EventEmitter & { total: number };
+  loadFiles: (this: Mocha, ...all: unknown[]) => void;
+  /** Since Mocha 7.1. */
+  loadFilesAsync?: (this: Mocha, ...all: unknown[]) => Promise<void>;
+  run: (this: Mocha, done?: (...all: unknown[]) => void) => EventEmitter & { total: number };
 }
 
-const nameOf = (test: Runnable): string => (test.titlePath?.() ?? [test.title]).join(' > ');
+/** Mocha 3 has no `titlePath`. */
+const titlesOf = (test: Runnable): string[] =>
+  test.titlePath?.() ?? (test.parent ? [...titlesOf(test.parent), test.title] : []);
+const nameOf = (test: Runnable): string => titlesOf(test).join(' > ');
 const placeOf = (test: Runnable): { name: string; file?: string } => ({
   name: nameOf(test),
   file: test.file ? fileOf(test.file) : undefined,
 });
 
-/** From the loading of the test files until their end. A Mocha that a test makes meanwhile is left alone. */
-let session: { mocha: Mocha; write: Write; end(isPartial: boolean): void } | undefined;
+interface Session {
+  mocha: Mocha;
+  write: Write;
+  end(isPartial: boolean): void;
+}
 
-function sessionOf(mocha: Mocha): typeof session {
+/** From the loading of the test files until their end. A Mocha that a test makes meanwhile is left alone. */
+let session: Session | undefined;
+
+function sessionOf(mocha: Mocha): Session | undefined {
   if (!session && isAsking()) {
     const [write, askAgain] = [openJournal('mocha'), stopAsking()];
     const end = (isPartial: boolean): void => {
@@ -63,35 +75,60 @@ function narrow(mocha: Mocha): void {
   if (pattern) options.grep = new RegExp(pattern);
 }
 
-function listen(prototype: Mocha): void {
-  const { loadFilesAsync, run } = prototype;
-
-  prototype.loadFilesAsync = async function (...all) {
-    const own = sessionOf(this);
-    if (!own) return loadFilesAsync.apply(this, all);
-    const { files } = this;
-    // One at a time, to know which is broken. Without files, the call still tells `run` that they are loaded.
+/** Leaves one file at a time in `mocha.files`, to know which is broken. Each step gives what to do if its loading throws. */
+function* eachFile(own: Session): Generator<(error: unknown) => void> {
+  const { mocha } = own;
+  const { files } = mocha;
+  try {
+    // Without files, a call still tells `run` that they are loaded.
     for (const path of [undefined, ...files]) {
-      try {
-        this.files = path ? [path] : [];
-        await loadFilesAsync.apply(this, all);
-      } catch (error) {
+      mocha.files = path ? [path] : [];
+      yield (error) => {
         const file = fileOf(path ?? '.');
         if (wantsFile(file)) own.write({ event: 'broken', file, message: describeError(error) });
-        if (request().only) continue;
+        if (request().only) return;
         own.end(true);
         throw error;
-      } finally {
-        this.files = files;
+      };
+    }
+  } finally {
+    mocha.files = files;
+  }
+}
+
+function listen(prototype: Mocha): void {
+  const { loadFiles, loadFilesAsync, run } = prototype;
+
+  if (loadFilesAsync)
+    prototype.loadFilesAsync = async function (...all) {
+      const own = sessionOf(this);
+      if (!own) return loadFilesAsync.apply(this, all);
+      for (const onError of eachFile(own)) await loadFilesAsync.apply(this, all).catch(onError);
+    };
+
+  // `run` calls this, if the files are not loaded yet.
+  prototype.loadFiles = function (...all) {
+    const own = session?.mocha === this && all.length === 0 ? session : undefined;
+    if (!own) return loadFiles.apply(this, all);
+    for (const onError of eachFile(own)) {
+      try {
+        loadFiles.call(this);
+      } catch (error) {
+        onError(error);
       }
     }
+    if (request().only) narrow(this);
   };
 
-  prototype.run = function (...all) {
+  prototype.run = function (done) {
     const own = sessionOf(this);
-    if (!own) return run.apply(this, all);
+    if (!own) return run.call(this, done);
     if (request().only) narrow(this);
-    const runner = run.apply(this, all);
+    const runner = run.call(this, (...all) => {
+      // An old Mocha without a test ends before anything can listen.
+      if (session === own) own.end(false);
+      done?.(...all);
+    });
     let [results, hasFailure] = [0, false];
     const record = (event: 'passed' | 'failed' | 'skipped', test: Runnable, message?: string): void => {
       results++;
@@ -115,6 +152,6 @@ function listen(prototype: Mocha): void {
 export function watchMocha(): void {
   onModule(/\/lib\/mocha\.c?js$/, ({ exports }) => {
     const { prototype } = Object(exports) as { prototype?: Mocha };
-    if (prototype && 'loadFilesAsync' in prototype) listen(prototype);
+    if (prototype && 'loadFiles' in prototype) listen(prototype);
   });
 }
