@@ -59,7 +59,8 @@ const outcomes = await withScratch(async (scratch) => {
         commit,
         paths.filter((path) => !isTest(path)),
       );
-      const isTried = first.attempts > 0;
+      // A base that fails without naming a test stops every change.
+      const isTried = first.attempts > 0 && first.reason?.code !== 'base_fails';
       const run = isAccepted(first) || !isTried ? first : await replay(site, clone, commit, paths);
       const accepted = run === first ? 'accepted' : 'accepted with its tests in the plan';
       const outcome = !isTried ? 'not tried' : isAccepted(run) ? accepted : 'refused';
