@@ -1,7 +1,7 @@
 import { canNarrow, isSampleData, type TestCase } from '@andon/ecosystems';
 import { declaresTest, type ChangeFacts, type FileVersions } from '../verdict/change-facts';
 import type { Comparison } from '../verdict/compare';
-import { mentions } from '../verdict/names';
+import { mentions, stemOf } from '../verdict/names';
 import { isPassed, testsOf, type CheckResult } from '../verdict/results';
 import { mayHoldTests } from '../verdict/unrun-files';
 import type { Narrowing } from '../verification';
@@ -36,9 +36,11 @@ export function ownTests(comparisons: readonly Comparison[], facts: ChangeFacts)
   const pick = (isOwn: (test: TestCase, comparison: Comparison) => boolean): Narrowing =>
     narrowingOf(comparisons, (comparison) => testsOf(comparison.check).filter((test) => isOwn(test, comparison)));
 
+  // Cases are often numbered by their place in a table, so a new row can take an old one's name.
+  const grown = new Set(comparisons.flatMap(({ added }) => added.map(tableOf)));
   const edited = pick((test, { pairs }) =>
     pairs.has(test)
-      ? files.some((file) => isIn(test, file) && mentions(file.headings, test))
+      ? files.some((file) => isIn(test, file) && (mentions(file.headings, test) || grown.has(tableOf(test))))
       : hasData || files.some((file) => isIn(test, file) || mentions(file.headings, test)),
   );
   // An edit outside any test, as to a table of cases or a snapshot, may concern every test of its file.
@@ -54,6 +56,8 @@ export function narrowingOf(
   const picked = comparisons.map((each) => [each.check.command, { only: pick(each).filter(isPassed) }] as const);
   return new Map(picked.filter(([, { only }]) => only.length > 0));
 }
+
+const tableOf = ({ file, name }: TestCase): string => `${file}\0${stemOf(name).replace(/\d+/g, '')}`;
 
 const isNamedAfter = (path: string, { file }: TestCase): boolean =>
   !!file && path.includes(`/${file.split('/').at(-1)}.`);
