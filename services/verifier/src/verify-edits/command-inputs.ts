@@ -28,6 +28,8 @@ const TASK_FILES: [runner: RegExp, file: RegExp][] = [
 /** Words that stand before the file that a command runs: interpreters, wrappers, options and variables. */
 const LAUNCHERS = anyOf(collect(({ commands }) => commands?.launchers));
 const LEADING = new RegExp(`^((ba|z)?sh|source|\\.|exec|then|do|else|env|run|-.*|\\w+=.*|${LAUNCHERS.source})$`);
+/** After an interpreter, the file is what is checked, and not what checks. */
+const PARSES_ONLY = '--check';
 // A short option has other meanings, as in `gcc -c cart.c`, so its file must also be named like settings.
 const SETTINGS_OPTION =
   /(?<=\s--(config|configuration|config-file|settings|rcfile|options)[ =]['"]?)[\w./-]+|(?<=\s-[cs][ =]['"]?)(?=[\w./-]*(\.conf(ig)?\b|\.\w+rc\b|\.(ini|cfg|toml|xml|jsonc?|ya?ml|neon)\b))[\w./-]+/g;
@@ -108,5 +110,8 @@ function namesIn(text: string, known: readonly string[]): string[] {
 
 function startedBy(text: string): string[] {
   const commands = text.split(/[;&|(\n]/).map((command) => command.match(/[^\s"'@)]+/g) ?? []);
-  return commands.flatMap((words) => words.find((word) => !LEADING.test(word)) ?? []);
+  return commands.flatMap((words) => {
+    const started = words.find((word) => word === PARSES_ONLY || !LEADING.test(word));
+    return started && started !== PARSES_ONLY ? started : [];
+  });
 }

@@ -88,6 +88,13 @@ it.each<[string, string]>([
   expect(await findEdits({ [path]: text })).toMatchObject({ commands: [], settings: [path], restorations: [{ path }] });
 });
 
+it.each([
+  ['node --check src/app.js', []],
+  ['node src/app.js --check', ['src/app.js']],
+])('tells whether `%s` starts the file', async (command, settings) => {
+  expect((await findEdits({ 'src/app.js': 'new' }, [command])).settings).toEqual(settings);
+});
+
 it('leaves a Makefile alone when no check runs make', async () => {
   expect((await findEdits({ Makefile: 'new' }, ['go test ./...'])).restorations).toEqual([]);
 });
