@@ -11,14 +11,16 @@ const programs = {
   browser: [...BROWSER, ...DESKTOP],
   slow: [...BROWSER, ...POOLER, ...DESKTOP],
 };
-const folders = { ...SUITE_FOLDERS, slow: Object.values(SUITE_FOLDERS).flat() };
+const apart = Object.values(SUITE_FOLDERS).flat();
+// Packaging installs and builds Andon several times, which CI has no time for.
+const folders = { ...SUITE_FOLDERS, slow: apart.filter((folder) => folder !== 'packaging') };
 
 const [suite, ...args] = process.argv.slice(2);
 await setUp({ more: programs[suite], forTests: true });
 
 const options = folders[suite]
   ? ['--roots', ...folders[suite].map((folder) => `tests/${folder}`)]
-  : ['--testPathIgnorePatterns', `<rootDir>/tests/(${folders.slow.join('|')})/`, '/node_modules/'];
+  : ['--testPathIgnorePatterns', `<rootDir>/tests/(${apart.join('|')})/`, '/node_modules/'];
 
 // The suite's options come last, because they take lists and would swallow a path that followed them.
 const jest = spawnSync('npm', ['run', '--silent', 'jest', '--', ...args, ...options], {

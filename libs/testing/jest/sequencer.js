@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 
 // A spec's size says little of its time, and a long one that starts last leaves the other workers idle.
 const SLOWEST_FIRST = [
-  /^tests\/(packaging|toolchains\/dependencies|line\/(test-results|verification))/,
+  /^tests\/(toolchains\/dependencies|line\/(test-results|verification))/,
   /^tests\/(controls|line|browser|forge)\//,
   /^tests\//,
   /\.property\.spec|^(infra|libs\/(agent|workspace|sandbox))\//,
