@@ -1,7 +1,7 @@
 import type { CheckRun } from './checks';
 import type { ChangeFacts } from './verdict/change-facts';
 import { compare, isRedder } from './verdict/compare';
-import { sameCheck, type CheckResult } from './verdict/results';
+import { sameCheck, testsOf, type CheckResult } from './verdict/results';
 import { mayHoldTests } from './verdict/unrun-files';
 import { inTime, type Variant, type Verification } from './verification';
 
@@ -16,5 +16,8 @@ export async function ownTestsPass(
   if (onlyFiles.length === 0 || !onlyFiles.every((path) => mayHoldTests(path, facts))) return false;
   const narrowing = new Map(runs.map(({ command }) => [command, { onlyFiles }]));
   const ran = inTime(variant, await verification.runSome(variant, narrowing, runs));
+  // A narrowed run that reached none of a file's tests says nothing about it.
+  const reached = new Set(ran.flatMap(testsOf).map(({ file }) => file));
+  if (ran.some(({ report }) => report) && !onlyFiles.every((path) => reached.has(path))) return false;
   return !ran.some((run) => isRedder(compare(sameCheck(base, run), run, [])));
 }
